@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(truestep VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "The reference that optimizer implementations are held to")
+
+option(TRUESTEP_KERNELS_ONLY "Build rules and fast alone, without Boost, MPFR or Eigen" OFF)
+option(TRUESTEP_CPU "Build the Highway kernels" ON)
+option(TRUESTEP_TESTS "Build the tests" OFF)
+option(TRUESTEP_BENCH "Build the benchmark" OFF)
+option(TRUESTEP_WERROR "Treat warnings as errors" OFF)
+option(TRUESTEP_SANITIZE "Build with ASan and UBSan" OFF)
+set(TRUESTEP_CUDA OFF CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO if nvcc is found")
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+add_subdirectory(rules)
+add_subdirectory(fast)
+if(NOT TRUESTEP_KERNELS_ONLY)
+  add_subdirectory(reference)
+  add_subdirectory(io)
+  add_subdirectory(oracle)
+  add_subdirectory(cli)
+endif()
+if(TRUESTEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TRUESTEP_BENCH)
+  add_subdirectory(bench)
+endif()
+
+include(cmake/install.cmake)

@@ -1,0 +1,26 @@
+include(GNUInstallDirs)
+
+# Gives `target` an include path on which only the calling folder appears, as truestep/<folder>.
+# Another folder's headers are found only by linking its target, so a wrong import cannot compile.
+function(truestep_expose_headers target visibility)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(root ${PROJECT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${root}/truestep)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/truestep/${folder} SYMBOLIC)
+  target_include_directories(${target} ${visibility} $<BUILD_INTERFACE:${root}>)
+endfunction()
+
+# The static library truestep::<name>, with the calling folder's headers.
+function(truestep_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  set(target truestep_${name})
+  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(truestep::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  truestep_expose_headers(${target} PUBLIC)
+  install(TARGETS ${target} EXPORT truestep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/truestep
+    FILES_MATCHING PATTERN "*.h" PATTERN "*.cuh")
+endfunction()
