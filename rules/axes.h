@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace truestep {
+
+enum class Numerator : std::uint8_t { gradient, ema, sign, nadam };
+enum class Accumulator : std::uint8_t { none, sum, ema, centered, norm };
+enum class Maximum : std::uint8_t { none, raw, hat };
+enum class Correction : std::uint8_t { off, on, lagged, m_only, v_only };
+enum class EpsPlace : std::uint8_t { none, outside, inside };
+enum class EpsScale : std::uint8_t { hat, raw };
+enum class Power : std::uint8_t { one, gamma };
+enum class Momentum : std::uint8_t { none, heavy_ball, nesterov };
+enum class FirstStep : std::uint8_t { zero, seed };
+enum class LrPlace : std::uint8_t { outside, inside };
+enum class Decay : std::uint8_t { none, l2, pre, post };
+enum class SignOfZero : std::uint8_t { zero, plus, minus };
+enum class Direction : std::uint8_t { minimize, maximize };
+
+/// The discrete choices that make an optimizer. The defaults give plain gradient descent.
+struct Axes {
+  Numerator numerator = Numerator::gradient;
+  Accumulator accumulator = Accumulator::none;
+  Maximum maximum = Maximum::none;
+  Correction correction = Correction::off;
+  EpsPlace eps = EpsPlace::outside;
+  EpsScale eps_scale = EpsScale::hat;
+  Power power = Power::one;
+  Momentum momentum = Momentum::none;
+  FirstStep first_step = FirstStep::zero;
+  LrPlace lr = LrPlace::outside;
+  Decay decay = Decay::none;
+  SignOfZero sign_of_zero = SignOfZero::zero;
+  Direction direction = Direction::minimize;
+
+  [[nodiscard]] constexpr bool averages_gradient() const {
+    return numerator == Numerator::ema || numerator == Numerator::nadam;
+  }
+  [[nodiscard]] constexpr bool averages_square() const {
+    return accumulator == Accumulator::ema || accumulator == Accumulator::centered;
+  }
+  [[nodiscard]] constexpr bool corrects_m() const {
+    return averages_gradient() && correction != Correction::off && correction != Correction::v_only;
+  }
+  [[nodiscard]] constexpr bool corrects_v() const {
+    return averages_square() && correction != Correction::off && correction != Correction::m_only;
+  }
+  bool operator==(const Axes&) const = default;
+};
+
+struct AxisValue {
+  std::string_view name;
+  std::string_view alias;
+  std::string_view meaning;  ///< a clause that can stand in a diagnosis
+};
+
+/// One field of Axes, for code that treats all of them alike. Values are in enumerator order.
+struct Axis {
+  std::string_view name;
+  std::string_view alias;
+  std::vector<AxisValue> values;
+  std::size_t (*get)(const Axes&);
+  void (*set)(Axes&, std::size_t);
+
+  [[nodiscard]] const AxisValue& value_in(const Axes& axes) const { return values[get(axes)]; }
+};
+
+const std::vector<Axis>& all_axes();
+
+}  // namespace truestep

@@ -1,0 +1,107 @@
+#include "truestep/rules/dialects.h"
+
+#include <algorithm>
+
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep {
+namespace {
+
+std::optional<std::string> look_up(std::string_view list, std::string_view key) {
+  for (const Assignment& entry : entries(list)) {
+    if (entry.key == key) return entry.value;
+  }
+  return std::nullopt;
+}
+
+// Switches one moment's correction off, leaving the other's as it is.
+Correction without(Correction correction, Correction only_this, Correction only_other) {
+  return correction == only_this || correction == Correction::off ? Correction::off : only_other;
+}
+
+}  // namespace
+
+std::vector<Assignment> entries(std::string_view list) {
+  std::vector<Assignment> result;
+  if (list.empty()) return result;
+  for (const std::string& word : split(list, ' ')) {
+    const auto equals = word.find('=');
+    result.push_back({word.substr(0, equals), word.substr(equals + 1)});
+  }
+  return result;
+}
+
+bool Dialect::takes(std::string_view canonical_key) const {
+  return look_up(defaults, canonical_key).has_value();
+}
+
+std::string Dialect::canonical(std::string_view key) const {
+  return look_up(aliases, key).value_or(std::string(key));
+}
+
+std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
+  const std::string wanted = look_up(state_names, state_name).value_or(std::string(state_name));
+  for (const Slot slot : kSlots) {
+    if (to_string(slot) == wanted) return slot;
+  }
+  return std::nullopt;
+}
+
+const Dialect& find_dialect(std::string_view name) {
+  const auto found = std::ranges::find(all_dialects(), name, &Dialect::name);
+  if (found != all_dialects().end()) return *found;
+
+  std::vector<std::string> names;
+  std::vector<std::string> same_optimizer;
+  for (const Dialect& dialect : all_dialects()) {
+    names.emplace_back(dialect.name);
+    if (dialect.name.ends_with("." + lower_case(name))) same_optimizer.emplace_back(dialect.name);
+  }
+  std::string advice = same_optimizer.empty() ? nearest(name, names) : join(same_optimizer, " or ");
+  if (name == "torch.amsgrad" || name == "keras.amsgrad") {
+    advice = std::string(name.substr(0, name.find('.'))) + ".adam amsgrad=true";
+  }
+  throw InputError("unknown rule " + quote(name) + "; did you mean " + advice +
+                   "? `truestep rules` lists them all");
+}
+
+bool apply_option(Axes& axes, std::string_view option, bool on) {
+  if (option == "nesterov" && axes.averages_gradient()) {
+    axes.numerator = on ? Numerator::nadam : Numerator::ema;
+  } else if (option == "nesterov") {
+    axes.momentum = on ? Momentum::nesterov : Momentum::heavy_ball;
+  } else if (option == "amsgrad") {
+    axes.maximum = on ? Maximum::raw : Maximum::none;
+  } else if (option == "centered") {
+    axes.accumulator = on ? Accumulator::centered : Accumulator::ema;
+  } else if (option == "maximize") {
+    axes.direction = on ? Direction::maximize : Direction::minimize;
+  } else if (option == "decoupled_weight_decay") {
+    axes.decay = on ? Decay::pre : Decay::l2;
+  } else if (option == "eps_in_sqrt") {
+    axes.eps = on ? EpsPlace::inside : EpsPlace::outside;
+  } else if (option == "bias_correction") {
+    axes.correction = on ? Correction::on : Correction::off;
+  } else if (option == "bias_correction_mu") {
+    if (!on) axes.correction = without(axes.correction, Correction::m_only, Correction::v_only);
+  } else if (option == "bias_correction_nu") {
+    if (!on) axes.correction = without(axes.correction, Correction::v_only, Correction::m_only);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Axes dialect_axes(const Rule& rule) {
+  Axes axes = find_dialect(rule.dialect).axes;
+  for (const auto& [option, on] : rule.options) apply_option(axes, option, on);
+  return axes;
+}
+
+bool accepts(const Rule& rule, Setting setting) {
+  return find_dialect(rule.dialect).takes(to_string(setting)) ||
+         (rule.axes != dialect_axes(rule) && uses(rule.axes, setting));
+}
+
+}  // namespace truestep

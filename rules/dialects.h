@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "truestep/rules/rule.h"
+
+namespace truestep {
+
+/// One optimizer as one source defines it. The lists are words of the form key=value.
+struct Dialect {
+  std::string_view name;
+  std::string_view summary;
+  Axes axes;
+  /// Every setting and option that it takes, with its default; `lr=` has none.
+  std::string_view defaults;
+  /// The source's own spellings: alias=canonical.
+  std::string_view aliases;
+  /// The source's own names for its state: name=slot.
+  std::string_view state_names;
+  /// It stores -b for the momentum buffer b.
+  bool negates_buffer = false;
+
+  [[nodiscard]] std::string_view source() const { return name.substr(0, name.find('.')); }
+  /// A step with momentum 0 leaves the buffer alone and ignores dampening.
+  [[nodiscard]] bool skips_zero_momentum() const { return source() == "torch"; }
+
+  /// State that is narrower than the parameter meets its decay factor in its own format.
+  [[nodiscard]] bool multiplies_in_state_format() const { return source() == "optax"; }
+
+  [[nodiscard]] bool takes(std::string_view canonical_key) const;
+  /// The canonical spelling of `key`, which is `key` itself unless it is one of the aliases.
+  [[nodiscard]] std::string canonical(std::string_view key) const;
+  /// The state that a canonical name, or one of the source's own, stands for.
+  [[nodiscard]] std::optional<Slot> slot_named(std::string_view state_name) const;
+};
+
+const std::vector<Dialect>& all_dialects();
+
+/// Throws InputError with the nearest name if there is no such dialect.
+const Dialect& find_dialect(std::string_view name);
+
+struct Assignment {
+  std::string key;
+  std::string value;
+};
+
+/// The words of one of a dialect's lists.
+std::vector<Assignment> entries(std::string_view list);
+
+/// Moves the axis that a true-or-false option controls. Returns false if there is no such option.
+bool apply_option(Axes& axes, std::string_view option, bool on);
+
+/// The dialect's axes under the rule's options, before any `axis.` override.
+Axes dialect_axes(const Rule& rule);
+
+/// Whether the setting may be given: the dialect has it, or overridden axes read it.
+bool accepts(const Rule& rule, Setting setting);
+
+}  // namespace truestep

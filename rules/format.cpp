@@ -1,0 +1,45 @@
+#include "truestep/rules/format.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep {
+
+std::string to_string(Format format) { return std::string(info(format).name); }
+
+Format parse_format(std::string_view text) {
+  std::vector<std::string> names;
+  for (const Format format : kFormats) {
+    if (text == info(format).name || text == info(format).short_name) return format;
+    names.push_back(to_string(format));
+  }
+  throw InputError("unknown number format " + quote(text) + "; did you mean " +
+                   nearest(text, names) + "? The formats are " + join(names, ", "));
+}
+
+double round_to(Format format, double value) {
+  if (format == Format::float64 || !std::isfinite(value)) return value;
+  const FormatInfo target = info(format);
+  const int exponent = std::ilogb(std::max(std::abs(value), target.smallest_normal));
+  const double spacing = std::ldexp(2 * target.unit_roundoff, exponent);
+  const double rounded = std::nearbyint(value / spacing) * spacing;
+  if (std::abs(rounded) <= target.largest) return rounded;
+  return std::copysign(std::numeric_limits<double>::infinity(), value);
+}
+
+std::string shortest_decimal(double value, Format format) {
+  std::array<char, 32> text{};
+  char* const first = text.data();
+  char* const last = first + text.size();
+  const bool narrow = format != Format::float64 && round_to(Format::float32, value) == value;
+  return {first, narrow ? std::to_chars(first, last, static_cast<float>(value)).ptr
+                        : std::to_chars(first, last, value).ptr};
+}
+
+}  // namespace truestep

@@ -1,0 +1,29 @@
+#include "truestep/rules/rule.h"
+
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/error.h"
+
+namespace truestep {
+
+void require_runnable(const Rule& rule) {
+  if (!rule.has_lr()) {
+    throw InputError(rule.dialect + " has no default learning rate: add lr=... to the rule");
+  }
+  if (rule.schedule == Schedule::fixed_horizon && rule.horizon < 1) {
+    throw InputError("schedule=fixed-horizon needs the number of steps: add horizon=...");
+  }
+  for (const Setting setting : kSettings) validate(setting, rule.settings[setting]);
+}
+
+Axes active_axes(const Rule& rule) {
+  Axes axes = rule.axes;
+  if (rule[Setting::momentum] == 0 &&
+      (rule[Setting::dampening] == 0 || find_dialect(rule.dialect).skips_zero_momentum())) {
+    axes.momentum = Momentum::none;
+  }
+  if (rule[Setting::weight_decay] == 0) axes.decay = Decay::none;
+  if (rule[Setting::eps] == 0) axes.eps = EpsPlace::none;
+  return axes;
+}
+
+}  // namespace truestep

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "truestep/rules/axes.h"
+#include "truestep/rules/format.h"
+#include "truestep/rules/settings.h"
+#include "truestep/rules/slots.h"
+
+namespace truestep {
+
+/// A setting at step t: s, s/sqrt(t), s/sqrt(horizon) or s/t.
+enum class Schedule : std::uint8_t { constant, inverse_sqrt, fixed_horizon, inverse };
+enum class NormScope : std::uint8_t { global, tensor };
+enum class Rounding : std::uint8_t { nearest, stochastic };
+enum class SetKind : std::uint8_t { everything, box, ball, half_space, simplex };
+
+/// The feasible set: box(low, high), ball(radius), halfspace(a1, ..., ad, b) or simplex.
+struct Constraint {
+  SetKind kind = SetKind::everything;
+  std::vector<Number> numbers;
+
+  bool operator==(const Constraint&) const = default;
+};
+
+/// The arithmetic that an implementation declares. What is unset follows the data.
+struct Profile {
+  std::optional<Format> compute;
+  std::optional<Format> scalars;
+  PerSlot<std::optional<Format>> state;
+  Rounding rounding = Rounding::nearest;
+  /// The old m or buffer meets its decay factor in the state's format, not the compute format.
+  /// Unset, it is so for Optax with state narrower than the parameter.
+  std::optional<bool> narrow_product;
+  /// The most additions that any term of a norm passes through; 0 allows any order.
+  std::int64_t sum_depth = 0;
+
+  [[nodiscard]] Format compute_for(Format param) const {
+    return compute.value_or(param == Format::float64 ? param : Format::float32);
+  }
+  bool operator==(const Profile&) const = default;
+};
+
+/// Everything that a rule string says.
+struct Rule {
+  std::string dialect;
+  /// The dialect's true-or-false options as they were set. `axes` already reflects them.
+  std::map<std::string, bool, std::less<>> options;
+  Axes axes;
+  Settings settings;
+  Schedule schedule = Schedule::constant;
+  Schedule beta1_schedule = Schedule::constant;
+  std::int64_t horizon = 0;
+  Constraint set;
+  NormScope norm_scope = NormScope::global;
+  Profile profile;
+
+  /// The setting's nearest double.
+  [[nodiscard]] double operator[](Setting setting) const { return settings[setting].value(); }
+  [[nodiscard]] bool has_lr() const { return (*this)[Setting::lr] >= 0; }
+};
+
+/// Throws InputError unless the rule can take a step: lr is set, and so is a horizon if needed.
+void require_runnable(const Rule& rule);
+
+/// The rule's axes without the parts that its settings switch off, such as momentum at 0.
+Axes active_axes(const Rule& rule);
+
+}  // namespace truestep

@@ -1,0 +1,87 @@
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/rule_string.h"
+#include "truestep/rules/spellings.h"
+#include "truestep/rules/text.h"
+
+namespace truestep {
+namespace {
+
+class Words {
+ public:
+  explicit Words(std::string name) : text_(std::move(name)) {}
+
+  void add(std::string_view key, std::string_view value) {
+    text_.append(" ").append(key).append("=").append(value);
+  }
+  void add_format(std::string_view key, std::optional<Format> format) {
+    if (format) add(key, info(*format).name);
+  }
+  /// The first enumerator is the default, and is left out.
+  template <class Enum, std::size_t Size>
+  void add_choice(std::string_view key, Enum value, const spellings::Words<Size>& words) {
+    if (value != Enum{}) add(key, words[static_cast<std::size_t>(value)]);
+  }
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+void add_profile(Words& words, const Profile& profile) {
+  words.add_format("compute", profile.compute);
+  words.add_format("scalars", profile.scalars);
+  PerSlot<std::optional<Format>> uniform;
+  uniform.values.fill(profile.state[Slot::m]);
+  if (profile.state == uniform) {
+    words.add_format("state", profile.state[Slot::m]);
+  } else {
+    for (const Slot slot : kSlots)
+      words.add_format("state." + to_string(slot), profile.state[slot]);
+  }
+  words.add_choice("rounding", profile.rounding, spellings::kRounding);
+  if (profile.narrow_product)
+    words.add("narrow_product", *profile.narrow_product ? "true" : "false");
+  if (profile.sum_depth != 0) words.add("sum_depth", std::to_string(profile.sum_depth));
+}
+
+}  // namespace
+
+std::string to_string(const Constraint& set) {
+  std::string name(spellings::kSet[static_cast<std::size_t>(set.kind)]);
+  if (set.numbers.empty()) return name;
+  std::vector<std::string> numbers;
+  for (const Number& number : set.numbers) numbers.push_back(number.text());
+  return name + "(" + join(numbers, ",") + ")";
+}
+
+std::string to_string(const Rule& rule) {
+  const Dialect& dialect = find_dialect(rule.dialect);
+  Words words(rule.dialect);
+  for (const Setting setting : kSettings) {
+    if (!accepts(rule, setting) || (setting == Setting::lr && !rule.has_lr())) continue;
+    const bool idle = rule[setting] == 0 && generic_settings()[setting].value() == 0;
+    if (dialect.takes(to_string(setting)) || !idle) {
+      words.add(to_string(setting), rule.settings[setting].text());
+    }
+  }
+  for (const Assignment& entry : entries(dialect.defaults)) {
+    const auto option = rule.options.find(entry.key);
+    if (option == rule.options.end()) continue;
+    const std::string_view value = option->second ? "true" : "false";
+    if (value != entry.value) words.add(entry.key, value);
+  }
+  const Axes unchanged = dialect_axes(rule);
+  for (const Axis& axis : all_axes()) {
+    if (axis.get(rule.axes) == axis.get(unchanged)) continue;
+    words.add("axis." + std::string(axis.name), axis.value_in(rule.axes).name);
+  }
+  words.add_choice("schedule", rule.schedule, spellings::kSchedule);
+  if (rule.horizon != 0) words.add("horizon", std::to_string(rule.horizon));
+  words.add_choice("beta1_schedule", rule.beta1_schedule, spellings::kSchedule);
+  if (rule.set.kind != SetKind::everything) words.add("set", to_string(rule.set));
+  words.add_choice("norm_scope", rule.norm_scope, spellings::kNormScope);
+  add_profile(words, rule.profile);
+  return words.text();
+}
+
+}  // namespace truestep

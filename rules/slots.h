@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "truestep/rules/axes.h"
+#include "truestep/rules/enum_array.h"
+
+namespace truestep {
+
+/// An optimizer's state arrays. `mean` is the gradient's average in a centered rule.
+enum class Slot : std::uint8_t { m, v, vmax, buffer, mean };
+
+inline constexpr std::array kSlots{Slot::m, Slot::v, Slot::vmax, Slot::buffer, Slot::mean};
+
+template <class Value>
+using PerSlot = EnumArray<Slot, Value, kSlots.size()>;
+
+inline std::string to_string(Slot slot) {
+  constexpr PerSlot<std::string_view> names{{"m", "v", "vmax", "buffer", "mean"}};
+  return std::string(names[slot]);
+}
+
+/// Whether a rule with these axes has the state array.
+constexpr bool keeps(const Axes& axes, Slot slot) {
+  const bool divides = axes.accumulator != Accumulator::none;
+  const PerSlot<bool> kept{
+      {axes.numerator != Numerator::gradient, divides, divides && axes.maximum != Maximum::none,
+       axes.momentum != Momentum::none, axes.accumulator == Accumulator::centered}};
+  return kept[slot];
+}
+
+/// Whether the state is one number for the whole tensor.
+constexpr bool is_scalar(const Axes& axes, Slot slot) {
+  return axes.accumulator == Accumulator::norm && (slot == Slot::v || slot == Slot::vmax);
+}
+
+}  // namespace truestep
