@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "truestep/rules/number.h"
+
+namespace truestep::reference {
+
+enum class ProblemKind : std::uint8_t {
+  quartic,        ///< sum of x_i^4, from 10; one dimension by default
+  quadratic,      ///< sum of i x_i^2 / 2, from 1; two dimensions by default
+  least_squares,  ///< |Ax - b|^2 with b = A x*, from 0; ten dimensions by default
+};
+
+/// A problem, described without its arithmetic, so that it is the same at every precision.
+/// A zero or an empty list asks for the default.
+struct ProblemSpec {
+  ProblemKind kind = ProblemKind::quartic;
+  std::int64_t dimension = 0;
+  std::vector<Number> start;  ///< one number for all coordinates, or one for each
+  std::int64_t rows = 0;      ///< of A; twice the dimension by default
+  std::int64_t batch = 0;  ///< rows drawn with replacement per step; by default the exact gradient
+  std::uint64_t seed = 0;
+};
+
+}  // namespace truestep::reference

@@ -1,0 +1,150 @@
+#include "truestep/reference/solve.h"
+
+#include <algorithm>
+
+#include "truestep/reference/make_method.h"
+#include "truestep/reference/problems.h"
+
+namespace truestep::reference {
+namespace {
+
+constexpr unsigned kGuardDigits = 10;
+// Cancellation can make a small number look like zero, so zero is believed only from here on.
+constexpr unsigned kDigitsToTrustZero = 200;
+constexpr unsigned kDigitsToGiveUp = 20000;
+
+struct Outputs {
+  std::vector<Real> numbers;  ///< x, then the average, then f(x); empty if the run overflowed
+  std::int64_t steps_taken = 0;
+};
+
+Real ten_to(std::int64_t exponent) { return pow(Real(10), exponent); }
+
+/// An iterate that lands exactly on 0 is computed as rounding error, whose sign a rule like Lion
+/// would turn into a whole step. So the gradient is taken at 0 where a step cancels nearly all
+/// digits. If the coordinate is not really 0, the run at twice the precision disagrees.
+class ZeroLandings {
+ public:
+  ZeroLandings(Vector<Real> x1, unsigned digits)
+      : last_non_zero_(std::move(x1)), noise_(ten_to(std::int64_t{kGuardDigits} - digits)) {}
+
+  Vector<Real> cleaned(Vector<Real> x) {
+    for (Index i = 0; i < x.size(); ++i) {
+      if (abs(x[i]) <= noise_ * abs(last_non_zero_[i])) {
+        x[i] = 0;
+      } else {
+        last_non_zero_[i] = x[i];
+      }
+    }
+    return x;
+  }
+
+ private:
+  Vector<Real> last_non_zero_;
+  Real noise_;
+};
+
+Outputs run(const SolveRequest& request, unsigned digits) {
+  const WorkingPrecision precision(digits);
+  Rule rule = request.rule;
+  if (rule.horizon == 0) rule.horizon = std::max<std::int64_t>(request.steps, 1);
+  const auto problem = make_problem<Real>(request.problem);
+  const Vector<Real> x1 = starting_point<Real>(request.problem);
+  const auto method = is_written(rule) ? as_written(rule, x1, request.step_sizes)
+                                       : from_template(rule, x1, request.step_sizes);
+  ZeroLandings landings(x1, digits);
+  while (method->steps() < request.steps) {
+    const Vector<Real> g = problem->gradient(landings.cleaned(method->x()));
+    if (!isfinite(g.squaredNorm())) return {{}, method->steps()};
+    method->step(g);
+  }
+  std::vector<Real> numbers(method->x().begin(), method->x().end());
+  for (const Real& entry : method->average()) numbers.push_back(entry);
+  numbers.push_back(problem->value(method->x()));
+  if (!isfinite(numbers.back())) numbers.clear();
+  return {numbers, method->steps()};
+}
+
+// Enough digits to tell every decimal of the request from its neighbours.
+unsigned longest_decimal(const SolveRequest& request) {
+  std::size_t longest = 0;
+  const auto scan = [&](const auto& numbers) {
+    for (const Number& number : numbers) longest = std::max(longest, number.text().size());
+  };
+  scan(request.rule.settings.values);
+  scan(request.rule.set.numbers);
+  scan(request.problem.start);
+  scan(request.step_sizes);
+  return static_cast<unsigned>(longest);
+}
+
+/// Compares a run at `digits` with one at twice as many.
+class Comparison {
+ public:
+  Comparison(unsigned wanted, unsigned digits) : wanted_(wanted), digits_(digits) {}
+
+  /// The number as text, if the two runs settle it.
+  std::optional<std::string> settle(const Real& coarse, const Real& fine) {
+    if (fine != 0 && abs(fine - coarse) <= abs(fine) * ten_to(-(wanted_ + kGuardDigits))) {
+      return fine.str(wanted_);
+    }
+    // What is left of an exact zero is rounding error, which shrinks with the precision.
+    const Real shrinkage = ten_to(2 * std::int64_t{kGuardDigits} - digits_);
+    const Real error = coarse == 0 ? shrinkage : abs(coarse);
+    if (digits_ < kDigitsToTrustZero || error > ten_to(-digits_ / 2)) return std::nullopt;
+    if (abs(fine) > error * shrinkage) return std::nullopt;
+    zero_exponent_ = -digits_;
+    return "0";
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> zero_exponent() const { return zero_exponent_; }
+
+ private:
+  std::int64_t wanted_;
+  std::int64_t digits_;
+  std::optional<std::int64_t> zero_exponent_;
+};
+
+std::optional<Solution> agreed(const Outputs& coarse, const Outputs& fine, unsigned wanted,
+                               unsigned digits) {
+  if (coarse.numbers.empty() && fine.numbers.empty() && coarse.steps_taken == fine.steps_taken) {
+    throw InputError("the run diverges: it leaves MPFR's range after " +
+                     std::to_string(fine.steps_taken) + " steps; try a smaller lr");
+  }
+  if (coarse.numbers.empty() || fine.numbers.empty()) return std::nullopt;
+  const WorkingPrecision precision(2 * digits);
+  Comparison comparison(wanted, digits);
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < fine.numbers.size(); ++i) {
+    const std::optional<std::string> text = comparison.settle(coarse.numbers[i], fine.numbers[i]);
+    if (!text) return std::nullopt;
+    texts.push_back(*text);
+  }
+  const auto middle = texts.begin() + std::ssize(texts) / 2;
+  return Solution{.x = {texts.begin(), middle},
+                  .value = texts.back(),
+                  .average = {middle, texts.end() - 1},
+                  .working_digits = digits,
+                  .confirming_digits = 2 * digits,
+                  .zero_exponent = comparison.zero_exponent()};
+}
+
+}  // namespace
+
+Solution solve(const SolveRequest& request) {
+  if (request.steps < 0 || request.digits < 1) {
+    throw InputError("solve needs at least 0 steps and at least 1 digit");
+  }
+  unsigned digits = request.digits + 2 * kGuardDigits + longest_decimal(request);
+  const unsigned limit = std::max(kDigitsToGiveUp, 4 * digits);
+  Outputs coarse = run(request, digits);
+  for (; digits <= limit; digits *= 2) {
+    Outputs fine = run(request, 2 * digits);
+    if (auto solution = agreed(coarse, fine, request.digits, digits)) return *solution;
+    coarse = std::move(fine);
+  }
+  throw InputError("the run is too sensitive to rounding: " + std::to_string(digits) +
+                   " digits do not confirm the result; try fewer steps");
+}
+
+}  // namespace truestep::reference

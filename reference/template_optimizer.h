@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "truestep/reference/vectors.h"
+#include "truestep/rules/rule.h"
+
+namespace truestep::reference {
+
+/// The library template with its exact meaning, over a list of tensors. S is Real or double.
+/// A set constrains each tensor on its own.
+template <class S>
+class TemplateOptimizer {
+ public:
+  TemplateOptimizer(Rule rule, const std::vector<Index>& sizes);
+
+  void step(std::int64_t t, const Settings& settings, std::span<Vector<S>> params,
+            std::span<const Vector<S>> grads);
+
+  /// One entry per element. Every element has its own copy of a scalar state.
+  [[nodiscard]] std::span<PerSlot<S>> state(std::size_t tensor) { return state_.at(tensor); }
+  [[nodiscard]] std::span<const PerSlot<S>> state(std::size_t tensor) const {
+    return state_.at(tensor);
+  }
+
+  /// Call after loading a momentum buffer, so that the next step does not count as the first.
+  void mark_buffer_loaded() { buffer_is_new_ = false; }
+
+ private:
+  Rule rule_;
+  std::vector<std::vector<PerSlot<S>>> state_;
+  bool buffer_is_new_ = true;
+};
+
+extern template class TemplateOptimizer<Real>;
+extern template class TemplateOptimizer<double>;
+
+}  // namespace truestep::reference
