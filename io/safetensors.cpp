@@ -1,0 +1,163 @@
+// The format: an 8-byte length, a JSON header of that length, then the data. The header gives each
+// array's "dtype", "shape" and "data_offsets", and may have text under "__metadata__".
+
+#include "truestep/io/safetensors.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "truestep/io/atomic_file.h"
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::io {
+namespace {
+
+using Json = nlohmann::json;
+using Kind = ElementType::Kind;
+
+constexpr std::uint64_t kLengthBytes = 8;
+constexpr std::uint64_t kLongestHeader = 100'000'000;  // the format's own limit
+constexpr const char* kMetadata = "__metadata__";
+
+const std::map<std::string, ElementType>& types() {
+  static const std::map<std::string, ElementType> table{
+      {"F64", ElementType::of(Format::float64)},   {"F32", ElementType::of(Format::float32)},
+      {"BF16", ElementType::of(Format::bfloat16)}, {"F16", ElementType::of(Format::float16)},
+      {"I64", {Kind::signed_integer, 8}},          {"U64", {Kind::unsigned_integer, 8}},
+      {"I32", {Kind::signed_integer, 4}},          {"U32", {Kind::unsigned_integer, 4}},
+      {"I16", {Kind::signed_integer, 2}},          {"U16", {Kind::unsigned_integer, 2}},
+      {"I8", {Kind::signed_integer, 1}},           {"U8", {Kind::unsigned_integer, 1}}};
+  return table;
+}
+
+std::string type_name(const ElementType& type) {
+  for (const auto& [name, known] : types()) {
+    if (known.kind == type.kind && known.bytes == type.bytes && known.format == type.format &&
+        !type.big_endian) {
+      return name;
+    }
+  }
+  throw InputError("safetensors has no name for an array's type");
+}
+
+// A JSON parser would keep the last of two equal keys without a word.
+Json parse_header(const std::string& text) {
+  std::vector<std::set<std::string>> keys;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > 3) throw InputError("the safetensors header is nested too deeply");
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key &&
+        !keys.back().insert(parsed.get<std::string>()).second) {
+      throw InputError("the header names " + quote(parsed.get<std::string>()) + " twice");
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, watch);
+  } catch (const Json::exception& error) {
+    throw InputError("the safetensors header is not valid JSON: " + quote(error.what()));
+  }
+}
+
+Shape whole_numbers(const Json& entry, const char* key) {
+  const auto found = entry.find(key);
+  const auto is_whole = [](const Json& item) { return item.is_number_unsigned(); };
+  if (found == entry.end() || !found->is_array() ||
+      !std::all_of(found->begin(), found->end(), is_whole)) {
+    throw InputError(std::string(key) + " must be a list of whole numbers");
+  }
+  return found->get<Shape>();
+}
+
+using Extent = std::pair<std::uint64_t, std::uint64_t>;
+
+Array read_entry(const Json& entry, const std::shared_ptr<const Bytes>& data,
+                 std::vector<Extent>& extents) {
+  if (!entry.is_object() || !entry.contains("dtype") || !entry["dtype"].is_string()) {
+    throw InputError("it has no dtype");
+  }
+  const Shape offsets = whole_numbers(entry, "data_offsets");
+  if (offsets.size() != 2 || offsets[0] > offsets[1]) {
+    throw InputError("data_offsets must be a start and an end");
+  }
+  if (offsets[0] < offsets[1]) extents.emplace_back(offsets[0], offsets[1]);
+  const auto type = types().find(entry["dtype"].get<std::string>());
+  return {whole_numbers(entry, "shape"), type == types().end() ? ElementType{} : type->second,
+          slice(data, offsets[0], offsets[1] - offsets[0])};
+}
+
+std::map<std::string, std::string> read_metadata(const Json& entry) {
+  if (entry.is_null()) return {};
+  const auto is_text = [](const Json& item) { return item.is_string(); };
+  if (!entry.is_object() || !std::all_of(entry.begin(), entry.end(), is_text)) {
+    throw InputError("it must map names to text");
+  }
+  return entry.get<std::map<std::string, std::string>>();
+}
+
+}  // namespace
+
+Arrays read_safetensors(const std::shared_ptr<const Bytes>& file) {
+  if (file->size() <= kLengthBytes || file->text(kLengthBytes, 1) != "{" ||
+      file->little_endian(0, kLengthBytes) > kLongestHeader) {
+    throw InputError("this is not a safetensors, .npz or .csv file");
+  }
+  const std::uint64_t length = file->little_endian(0, kLengthBytes);
+  const Json header = parse_header(file->text(kLengthBytes, length));
+  const auto data = slice(file, kLengthBytes + length, file->size() - kLengthBytes - length);
+
+  Arrays arrays;
+  std::vector<Extent> extents;
+  for (auto entry = header.begin(); entry != header.end(); ++entry) {
+    try {
+      if (entry.key() == kMetadata) {
+        arrays.metadata = read_metadata(*entry);
+      } else {
+        arrays.by_name[entry.key()] = read_entry(*entry, data, extents);
+      }
+    } catch (const InputError& error) {
+      throw InputError("in " + quote(entry.key()) + ": " + error.what());
+    }
+  }
+  std::ranges::sort(extents);
+  std::uint64_t end = 0;
+  for (const Extent& extent : extents) {
+    if (extent.first != end) throw InputError("the arrays' data overlap or leave a gap");
+    end = extent.second;
+  }
+  if (end != data->size()) throw InputError("there are bytes after the last array");
+  return arrays;
+}
+
+void write_safetensors(const std::filesystem::path& path, const Arrays& arrays) {
+  Json header = Json::object();
+  if (!arrays.metadata.empty()) header[kMetadata] = arrays.metadata;
+  std::uint64_t end = 0;
+  for (const auto& [name, array] : arrays.by_name) {
+    const std::uint64_t start = std::exchange(end, end + array.bytes().size());
+    header[name] = {{"dtype", type_name(array.type())},
+                    {"shape", array.shape()},
+                    {"data_offsets", {start, end}}};
+  }
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');
+  const std::uint64_t length = text.size();
+
+  AtomicFile file(path);
+  file.write(std::as_bytes(std::span(&length, 1)));
+  file.write(std::as_bytes(std::span(text)));
+  std::vector<std::byte> buffer;
+  for (const auto& [name, array] : arrays.by_name) {
+    for (std::uint64_t done = 0; done < array.bytes().size(); done += buffer.size()) {
+      buffer.resize(std::min<std::uint64_t>(array.bytes().size() - done, 1U << 20));
+      array.bytes().read(done, buffer);
+      file.write(buffer);
+    }
+  }
+  file.commit();
+}
+
+}  // namespace truestep::io
