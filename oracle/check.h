@@ -1,0 +1,17 @@
+#pragma once
+
+#include "truestep/io/array.h"
+#include "truestep/oracle/judge.h"
+#include "truestep/oracle/report.h"
+
+namespace truestep::oracle {
+
+struct CheckOptions : JudgeOptions {
+  /// A pass must also rule out every sibling rule.
+  bool strict = false;
+};
+
+/// Does this trace follow this rule? Throws InputError, naming the cause, if it is malformed.
+Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options = {});
+
+}  // namespace truestep::oracle

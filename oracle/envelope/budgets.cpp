@@ -1,0 +1,56 @@
+#include "truestep/oracle/envelope/budgets.h"
+
+namespace truestep::oracle {
+namespace {
+
+Storage storage(Format format, const Arithmetic& arithmetic) {
+  const FormatInfo stored = info(format);
+  const Format compute = arithmetic.compute;
+  // Even 16-bit arithmetic is usually done in float32 and then rounded again.
+  const double on_the_way = format != compute   ? arithmetic.unit()
+                            : stored.bytes == 2 ? info(Format::float32).unit_roundoff
+                                                : 0;
+  return {.load_error = holds(compute, format) ? 0 : slack(1, arithmetic.unit(), 2),
+          .store_error = on_the_way == 0 ? 0 : slack(1, on_the_way, 2),
+          .narrower = !holds(format, compute),
+          .rounder = format == Format::float64 ? 0 : 3 * 0x1p52 * stored.unit_roundoff,
+          .smallest_normal = stored.smallest_normal,
+          .largest = stored.largest};
+}
+
+// float16 subnormals are normal in float32, where the flushing happens.
+double flush_threshold(const Arithmetic& arithmetic) {
+  bool all_wide = arithmetic.param == Format::float64 && arithmetic.grad == Format::float64;
+  for (const Format format : arithmetic.state.values) all_wide &= format == Format::float64;
+  return std::max(arithmetic.tiny(), all_wide ? 0 : info(Format::float32).smallest_normal);
+}
+
+}  // namespace
+
+Budgets::Budgets(const Arithmetic& arithmetic)
+    : u(arithmetic.unit()),
+      tiny(arithmetic.tiny()),
+      limit(arithmetic.limit()),
+      largest(info(arithmetic.compute).largest),
+      flushed_below(flush_threshold(arithmetic)),
+      one_rounding(widened({1, 1}, 1, u, 2)),
+      root(widened({1, 1}, kRootRoundings, u, 1)),
+      // The norm may also be taken with a root and squared again.
+      norm(widened({1, 1}, arithmetic.sum_depth + 2 * kRootRoundings + 2, u, 1)),
+      add(slack(1, u, 3)),
+      mix(slack(2, u, 3)),
+      sum_term(slack(4, u, 0) / 4),  // no sum has more than four roundings, and gamma_k/k rises
+      decay_term(sum_term + slack(4, arithmetic.scalar_unit(), 0) / 4),
+      own(slack(0, u, 1)),
+      param(storage(arithmetic.param, arithmetic)),
+      grad(storage(arithmetic.grad, arithmetic)) {
+  for (const Slot slot : kSlots) state[slot] = storage(arithmetic.state[slot], arithmetic);
+  if (!arithmetic.narrow_product) return;
+  // The decay factor and its product with the old value are each rounded to the state's format.
+  for (const Slot slot : {Slot::m, Slot::buffer}) {
+    const double narrow_u = arithmetic.budget_share * info(arithmetic.state[slot]).unit_roundoff;
+    if (state[slot].narrower) state[slot].load_error += slack(2, narrow_u, 2);
+  }
+}
+
+}  // namespace truestep::oracle

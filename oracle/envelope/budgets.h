@@ -1,0 +1,39 @@
+#pragma once
+
+#include "truestep/oracle/envelope/arithmetic.h"
+
+namespace truestep::oracle {
+
+/// How an array's values enter and leave the compute format.
+struct Storage {
+  double load_error = 0;   ///< relative; zero if the compute format holds every stored value
+  double store_error = 0;  ///< relative: a rounding on the way to the storage format
+  bool narrower = false;   ///< a store rounds what was computed
+  /// Adding and subtracting 2^exponent times this rounds a double to the format; 0 for float64.
+  double rounder = 0;
+  double smallest_normal = 0;
+  double largest = 0;
+};
+
+/// The constants of the element primitives, worked out once.
+struct Budgets {
+  explicit Budgets(const Arithmetic& arithmetic);
+
+  double u;
+  double tiny;
+  double limit;
+  double largest;        ///< of the compute format
+  double flushed_below;  ///< when loading or storing
+  Bounds one_rounding;   ///< factors for a non-negative result
+  Bounds root;
+  Bounds norm;
+  double add;         ///< on the result of one addition
+  double mix;         ///< on the terms of an addition that may be regrouped
+  double sum_term;    ///< on all terms, for each term of the parameter's sum after the second
+  double decay_term;  ///< likewise, where the term may be folded into x (1 - lr wd)
+  double own;         ///< the envelope's own error, per term
+  Storage param, grad;
+  PerSlot<Storage> state;
+};
+
+}  // namespace truestep::oracle

@@ -1,0 +1,103 @@
+// Runs the template over a block and compares what it allows with what was seen.
+// Included once per target, after the primitives and the template.
+
+/// The envelope of one step of L::kSize neighbouring elements.
+template <class L>
+struct LaneStep {
+  using I = typename Envelope<L>::I;
+  using M = typename L::M;
+
+  Envelope<L> ops;
+  // Each starts as a copy: NEON's vectors cannot be default-constructed by the containers' code,
+  // which is not compiled for the target.
+  I old_x{L::set(0), L::set(0)};
+  I x = old_x;
+  PerSlot<I> state{{old_x, old_x, old_x, old_x, old_x}};
+
+  TRUESTEP_INLINE LaneStep(const StepModel& model, const Block& block, std::size_t i,
+                           PerDoubt<std::uint64_t>& doubts, double sign_choice)
+      : ops(model.budgets, doubts) {
+    ops.sign_choice = sign_choice;
+    HWY_UNROLL(5)
+    for (const Slot slot : kSlots) {
+      const Range& hidden = block.state[slot];
+      const Storage& storage = model.budgets.state[slot];
+      if (hidden.lo == nullptr) continue;
+      state[slot] = block.before[slot] != nullptr
+                        ? ops.load(L::load(block.before[slot] + i), storage)
+                        : ops.reload({L::load(hidden.lo + i), L::load(hidden.hi + i)}, storage);
+    }
+    old_x = ops.load(L::load(block.x + i), model.budgets.param);
+    const I grad = ops.load(L::load(block.grad + i), model.budgets.grad);
+    x = update(ops, model.k, old_x, grad, ops.spread(model.norm2), state);
+  }
+
+  static TRUESTEP_INLINE M known(const I& a) { return L::at_most(a.lo, a.hi); }
+  static TRUESTEP_INLINE M contains(const I& a, typename L::V seen) {
+    return L::both(L::at_most(a.lo, seen), L::at_most(seen, a.hi));
+  }
+  /// A NaN that is seen lies outside every known interval.
+  static TRUESTEP_INLINE M excludes(const I& a, typename L::V seen) {
+    return L::unless(known(a), contains(a, seen));
+  }
+  static TRUESTEP_INLINE void write(const I& a, const Range& to, std::size_t i) {
+    L::store(a.lo, to.lo + i);
+    L::store(a.hi, to.hi + i);
+  }
+};
+
+/// An uncertain sign allows up to three steps, and nothing between them. Returns the lanes whose
+/// parameter took none, one bit each. This is rare, so it is done one element at a time.
+inline HWY_NOINLINE unsigned between_signs(const StepModel& model, const Block& block,
+                                           std::size_t first, unsigned lanes) {
+  using Step = LaneStep<ScalarLanes>;
+  PerDoubt<std::uint64_t> counted_already;
+  for (unsigned lane = 0; (lanes >> lane) != 0; ++lane) {
+    for (double choice = -1; choice <= 1 && ((lanes >> lane) & 1U) != 0; ++choice) {
+      const Step step(model, block, first + lane, counted_already, choice);
+      if (!Step::excludes(step.x, block.new_x[first + lane])) lanes &= ~(1U << lane);
+    }
+  }
+  return lanes;
+}
+
+/// Judges whole vectors from element i on, and returns the first element left over.
+template <class L>
+HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& block, std::size_t i,
+                                       Counts& counts) {
+  using Step = LaneStep<L>;
+  for (; block.size - i >= L::kSize; i += L::kSize) {
+    const Step step(model, block, i, counts.doubts, kNaN);
+    const auto seen = L::load(block.new_x + i);
+    unsigned param_outside = L::bits(Step::excludes(step.x, seen));
+    if (L::any(step.ops.uncertain_sign)) {
+      param_outside |= between_signs(model, block, i, L::bits(step.ops.uncertain_sign));
+    }
+    unsigned outside = param_outside;
+    Step::write(step.x, block.allowed_x, i);
+    HWY_UNROLL(5)
+    for (const Slot slot : kSlots) {
+      if (block.state[slot].lo == nullptr) continue;
+      Step::write(step.state[slot], block.state[slot], i);
+      if (block.after[slot] == nullptr) continue;
+      outside |= L::bits(Step::excludes(step.state[slot], L::load(block.after[slot] + i)));
+    }
+
+    const unsigned known = L::bits(Step::known(step.x));
+    const unsigned still = known & L::bits(Step::contains(step.old_x, seen));
+    counts.judged += std::popcount(known | outside);
+    counts.moved += std::popcount(known & ~still);
+    if (still != 0) {
+      const auto pushed =
+          L::unless(Step::excludes(step.ops.push, L::set(0)), step.ops.near_the_box);
+      counts.stalled += std::popcount(still & ~outside & L::bits(pushed));
+    }
+    if (HWY_LIKELY(outside == 0)) continue;
+    counts.outside += std::popcount(outside);
+    counts.param_outside += std::popcount(param_outside);
+    counts.outside_and_still += std::popcount(param_outside & still);
+    counts.lowest_outside = std::min(counts.lowest_outside, i + std::countr_zero(outside));
+    counts.highest_outside = i + std::bit_width(outside) - 1;
+  }
+  return i;
+}

@@ -1,0 +1,81 @@
+#include "truestep/oracle/record.h"
+
+#include "truestep/oracle/trace.h"
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::oracle {
+namespace {
+
+Tensors rounded(Format format, Tensors tensors) {
+  for (Tensor& tensor : tensors) {
+    for (double& value : tensor.values) value = round_to(format, value);
+  }
+  return tensors;
+}
+
+/// Arrays that grow by a row at a time.
+class Rows {
+ public:
+  void append(const std::string& name, Format format, const Tensors& tensors) {
+    for (std::size_t j = 0; j < tensors.size(); ++j) {
+      Stack& stack = stacks_[tensors.size() == 1 ? name : std::to_string(j) + "/" + name];
+      if (stack.shape.empty()) {
+        stack = {format, tensors[j].shape, {}};
+        stack.shape.insert(stack.shape.begin(), 0);
+      }
+      ++stack.shape[0];
+      stack.values.insert(stack.values.end(), tensors[j].values.begin(), tensors[j].values.end());
+    }
+  }
+
+  [[nodiscard]] std::map<std::string, io::Array> arrays() const {
+    std::map<std::string, io::Array> arrays;
+    for (const auto& [name, stack] : stacks_) {
+      arrays[name] = io::Array::of(stack.shape, stack.format, stack.values);
+    }
+    return arrays;
+  }
+
+ private:
+  struct Stack {
+    Format format = Format::float64;
+    io::Shape shape;
+    std::vector<double> values;
+  };
+  std::map<std::string, Stack> stacks_;
+};
+
+}  // namespace
+
+io::Arrays record(Subject& subject, const Recording& recording) {
+  const Rule& rule = recording.rule;
+  const Format format = recording.format;
+  Tensors params = rounded(format, recording.start);
+  subject.start(rule, format, params);
+  Rows rows;
+  const auto snapshot = [&] {
+    rows.append("param", format, params);
+    for (const Slot slot : kSlots) {
+      if (!recording.show_state || !keeps(active_axes(rule), slot)) continue;
+      Tensors state = subject.state(slot);
+      if (slot == Slot::buffer && find_dialect(rule.dialect).negates_buffer) {
+        for (Tensor& tensor : state) {
+          for (double& value : tensor.values) value = -value;
+        }
+      }
+      rows.append(to_string(slot), rule.profile.state[slot].value_or(format), state);
+    }
+  };
+  snapshot();
+  for (std::int64_t t = 1; t <= recording.steps; ++t) {
+    const Tensors grads = rounded(format, recording.gradients(t, params));
+    rows.append("grad", format, grads);
+    subject.step(t, rule.settings, params, grads);
+    snapshot();
+  }
+  return {rows.arrays(),
+          {{"rule", to_string(rule)}, {"truestep_format", std::to_string(kTraceFormat)}}};
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,63 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "truestep/oracle/report.h"
+
+namespace truestep::oracle {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json number(double value) {
+  if (std::isfinite(value)) return value;
+  if (std::isnan(value)) return "NaN";
+  return value > 0 ? "Infinity" : "-Infinity";
+}
+
+Json range(const Bounds& bounds) { return Json::array({number(bounds.lo), number(bounds.hi)}); }
+
+Json witness_json(const Witness& witness) {
+  Json inputs = Json::object();
+  for (const Quantity& input : witness.inputs) inputs[input.name] = range(input.bounds);
+  return {{"tensor", witness.tensor},     {"array", witness.allowed.name},
+          {"step", witness.step},         {"element", witness.element},
+          {"index", witness.index},       {"inputs", inputs},
+          {"seen", number(witness.seen)}, {"allowed", range(witness.allowed.bounds)}};
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json json{{"verdict", to_string(report.verdict)},
+            {"reason", report.reason},
+            {"rule", report.rule},
+            {"arithmetic", report.arithmetic},
+            {"checked", report.checked},
+            {"outside", report.outside},
+            {"unjudged", report.unjudged},
+            {"tensors", report.tensors},
+            {"elements", report.elements},
+            {"steps", report.steps},
+            {"shown_state", report.shown_state},
+            {"hidden_state", report.hidden_state},
+            {"per_step_settings", report.per_step_settings},
+            {"rivals", Json::array()},
+            {"sampled_elements", report.sampled_elements},
+            {"lr_resolution", report.lr_resolution ? Json(*report.lr_resolution) : Json()},
+            {"hazards", Json::array()},
+            {"notes", report.notes}};
+  if (!report.diagnosis.empty()) json["diagnosis"] = report.diagnosis;
+  if (report.first_outside) json["first_outside"] = witness_json(*report.first_outside);
+  for (const Rival& rival : report.rivals) {
+    json["rivals"].push_back({{"name", rival.name},
+                              {"meaning", rival.meaning},
+                              {"required", rival.required},
+                              {"rejected", rival.rejected}});
+  }
+  for (const Hazard& hazard : report.hazards) {
+    json["hazards"].push_back({{"name", hazard.name}, {"description", hazard.description}});
+  }
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace truestep::oracle

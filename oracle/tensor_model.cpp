@@ -1,0 +1,55 @@
+#include "truestep/oracle/tensor_model.h"
+
+namespace truestep::oracle {
+namespace {
+
+// A buffer is new at step 1. Where a step with momentum 0 is skipped, it stays new until one has
+// it.
+bool buffer_is_new(const TraceTensor& tensor, std::size_t row, const Dialect& dialect) {
+  if (tensor.step(row) == 1) return true;
+  const auto& momentum = tensor.columns[Setting::momentum];
+  if (!momentum || momentum->values[row] == 0 || !dialect.skips_zero_momentum()) return false;
+  for (; tensor.step(row) != 1; --row) {
+    if (row == 0 || tensor.jumps_at(row) || momentum->values[row - 1] != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+TensorModel::TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> rule,
+                         const Arithmetic& arithmetic)
+    : tensor_(&tensor),
+      rule_(std::move(rule)),
+      arithmetic_(arithmetic),
+      budgets_(arithmetic),
+      axes_(active_axes(tensor.loudest(*rule_))),
+      dialect_(&find_dialect(rule_->dialect)) {}
+
+StepModel TensorModel::step(std::size_t row) const {
+  Settings settings = tensor_->settings_at(*rule_, row);
+  Number& lr = settings[Setting::lr];
+  if (lr_scale != 1) lr = Number::binary(lr.value() * lr_scale, lr.recorded_in());
+  const reference::Plan plan = reference::plan_step(*rule_, axes_, settings, tensor_->step(row),
+                                                    buffer_is_new(*tensor_, row, *dialect_));
+  ScalarEnvelope algebra(arithmetic_);
+  return {budgets_, reference::coefficients(algebra, *rule_, settings, plan),
+          norms ? (*norms)[row] : Bounds{}};
+}
+
+Bounds TensorModel::initial_state(Slot slot) const {
+  if (slot != Slot::v) return {};
+  const Number initial = tensor_->settings_at(*rule_, 0)[Setting::initial_accumulator];
+  const Bounds b = ScalarEnvelope(arithmetic_).constant(initial);
+  if (!budgets_.state[slot].narrower) return b;
+  return {round_to(arithmetic_.state[slot], b.lo), round_to(arithmetic_.state[slot], b.hi)};
+}
+
+// Only a rival can lack state that the trace needs. A running maximum still bounds the step from
+// above, whatever it was before; the upper end only has to stay clear of the overflow guards.
+Bounds TensorModel::unknown_state(Slot slot) const {
+  if (slot != Slot::vmax) return {kNaN, kNaN};
+  return {0, std::min(budgets_.limit * 0x1p-20, budgets_.state[slot].largest)};
+}
+
+}  // namespace truestep::oracle

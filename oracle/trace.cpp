@@ -1,0 +1,40 @@
+#include "truestep/oracle/trace.h"
+
+#include <algorithm>
+
+namespace truestep::oracle {
+
+Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {
+  Settings settings = rule.settings;
+  for (const Setting setting : kSettings) {
+    if (const auto& column = columns[setting]) {
+      settings[setting] = Number::binary(column->values[row], column->recorded_in);
+    }
+  }
+  return settings;
+}
+
+Rule TraceTensor::loudest(Rule rule) const {
+  for (const Setting setting : kSettings) {
+    if (const auto& column = columns[setting]) {
+      rule.settings[setting] = Number::binary(std::ranges::max(column->values));
+    }
+  }
+  return rule;
+}
+
+io::Shape TraceTensor::index_of(std::size_t element) const {
+  io::Shape index(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0; element /= shape[axis]) {
+    index[axis] = element % shape[axis];
+  }
+  return index;
+}
+
+std::optional<std::string> recorded_rule(const io::Arrays& arrays) {
+  const auto found = arrays.metadata.find("rule");
+  if (found == arrays.metadata.end()) return std::nullopt;
+  return found->second;
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "truestep/io/array.h"
+#include "truestep/rules/rule.h"
+
+namespace truestep::oracle {
+
+/// The newest trace format that this build reads.
+inline constexpr int kTraceFormat = 1;
+
+/// An array's values before and after each step.
+struct Series {
+  std::string name;
+  io::Array before, after;
+  /// `after` is `before`, one row on: a step starts where the last one ended.
+  bool continuous = false;
+  /// One number per step, not one per element.
+  bool scalar = false;
+
+  [[nodiscard]] Format format() const { return before.type().format; }
+};
+
+/// A setting's value at each step.
+struct Column {
+  std::vector<double> values;
+  Format recorded_in = Format::float64;
+};
+
+struct TraceTensor {
+  std::string name;  ///< empty if the trace has no prefixes
+  io::Shape shape;
+  std::size_t size = 0;
+  Series param;
+  io::Array grad;
+  PerSlot<std::optional<Series>> state;
+  std::shared_ptr<const std::vector<std::int64_t>> step_numbers;
+  PerSetting<std::shared_ptr<const Column>> columns;
+
+  [[nodiscard]] std::size_t rows() const { return step_numbers->size(); }
+  [[nodiscard]] std::int64_t step(std::size_t row) const { return (*step_numbers)[row]; }
+  /// Whether steps were taken, unrecorded, just before this row.
+  [[nodiscard]] bool jumps_at(std::size_t row) const {
+    return step(row) != (row == 0 ? 0 : step(row - 1)) + 1;
+  }
+  [[nodiscard]] Settings settings_at(const Rule& rule, std::size_t row) const;
+  /// The rule with each per-step setting at its largest: a part is active in it if it ever is.
+  [[nodiscard]] Rule loudest(Rule rule) const;
+  /// The position along each axis of the element with this row-major number.
+  [[nodiscard]] io::Shape index_of(std::size_t element) const;
+  /// The prefix of its arrays' names.
+  [[nodiscard]] std::string prefix() const { return name.empty() ? "" : name + "/"; }
+};
+
+struct Trace {
+  std::vector<TraceTensor> tensors;  ///< none of them empty
+  std::vector<std::string> notes;
+};
+
+/// The rule that the file's metadata names, if any.
+std::optional<std::string> recorded_rule(const io::Arrays& arrays);
+
+/// Reads arrays as a trace of `rule`, whose dialect says what the state is called.
+/// Throws InputError, naming the array, if they are not one.
+Trace bind_trace(const io::Arrays& arrays, const Rule& rule);
+
+}  // namespace truestep::oracle
