@@ -1,0 +1,43 @@
+#pragma once
+
+// Each command takes its parsed arguments, and returns what to print and its exit code.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace truestep::cli {
+
+enum class Exit : std::uint8_t { ok = 0, fail = 1, bad_input = 2, inconclusive = 3, internal = 4 };
+
+struct Outcome {
+  std::string output;
+  Exit code = Exit::ok;
+};
+
+struct CheckArguments {
+  std::string trace;
+  std::optional<std::string> rule;
+  std::optional<std::string> dtype;
+  bool strict = false;
+};
+Outcome check(const CheckArguments& arguments, bool json);
+
+/// Lists the dialects, or describes one rule.
+Outcome rules(const std::optional<std::string>& rule, bool json);
+
+struct SolveArguments {
+  std::string rule;
+  std::string problem = "quartic";
+  std::int64_t steps = 100;
+  unsigned digits = 50;
+  std::int64_t dimension = 0;
+  std::int64_t rows = 0;
+  std::int64_t batch = 0;
+  std::int64_t seed = 0;
+  std::optional<std::string> start;
+  std::optional<std::string> step_sizes;
+};
+Outcome solve(const SolveArguments& arguments, bool json);
+
+}  // namespace truestep::cli

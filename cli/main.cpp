@@ -1,0 +1,122 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <span>
+
+#include "truestep/cli/commands.h"
+#include "truestep/cli/json_line.h"
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::cli {
+namespace {
+
+CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
+  CLI::App* command = app.add_subcommand("check", "Judge a recorded trace against a rule");
+  command
+      ->add_option("trace", arguments.trace,
+                   "A .safetensors, .npz or .csv file, or a folder of .npy files")
+      ->required();
+  command->add_option("--rule", arguments.rule,
+                      "Such as 'torch.adamw lr=1e-3'; by default, the one in the trace's metadata");
+  command->add_option("--dtype", arguments.dtype,
+                      "How the parameters were stored: float64, float32, bfloat16 or float16");
+  command->add_flag("--strict", arguments.strict, "A pass must also rule out every sibling rule");
+  return command;
+}
+
+CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
+  const auto from = [](std::int64_t least, std::int64_t most) {
+    return CLI::Range(least, most).description("");
+  };
+  constexpr std::int64_t many = 1'000'000'000'000;
+  CLI::App* command = app.add_subcommand("solve", "Run a rule exactly on a small problem");
+  command->add_option("--rule", arguments.rule, "Such as 'paper.adagrad lr=1'")->required();
+  command->add_option("--problem", arguments.problem, "quartic, quadratic or least-squares")
+      ->capture_default_str();
+  command->add_option("--steps", arguments.steps)->check(from(0, many))->capture_default_str();
+  command->add_option("--digits", arguments.digits, "Significant digits to print")
+      ->check(from(1, 100'000))
+      ->capture_default_str();
+  command->add_option("--start", arguments.start, "The first iterate: one number, or a,b,...");
+  command->add_option("--dimension", arguments.dimension)->check(from(1, 10'000));
+  command->add_option("--step-sizes", arguments.step_sizes, "A file with one lr per line and step");
+  command->add_option("--rows", arguments.rows, "Least squares: rows of A")
+      ->check(from(1, 100'000));
+  command->add_option("--batch", arguments.batch, "Least squares: rows drawn for each step")
+      ->check(from(1, 100'000));
+  command->add_option("--seed", arguments.seed, "Least squares: for A, b and the batches")
+      ->check(from(0, many));
+  return command;
+}
+
+std::string usage_advice(const CLI::App& app, const CLI::ParseError& error) {
+  if (app.get_subcommands().empty()) {
+    const std::vector<std::string> words = app.remaining();
+    if (words.empty()) return "name a command: check, rules or solve";
+    return "unknown command " + quote(words[0]) + "; did you mean " +
+           nearest(words[0], {"check", "rules", "solve"}) + "?";
+  }
+  const bool extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+  return printable(error.what()) + (extras ? "; a rule with settings needs quotes around it" : "") +
+         " (see --help)";
+}
+
+Outcome dispatch(int argc, char** argv, bool json) {
+  CLI::App app("Does this optimizer compute the update that it claims?", "truestep");
+  app.set_version_flag("--version", "truestep " TRUESTEP_VERSION);
+  app.footer(
+      "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive, 4 our own failure.");
+  app.require_subcommand(1);
+
+  CheckArguments check_arguments;
+  SolveArguments solve_arguments;
+  std::vector<std::string> rule_words;
+  CLI::App* check_command = add_check(app, check_arguments);
+  CLI::App* rules_command = app.add_subcommand("rules", "List the rules, or print one's equations");
+  rules_command->add_option("rule", rule_words, "A name, with settings if you like");
+  CLI::App* solve_command = add_solve(app, solve_arguments);
+  for (CLI::App* command : {&app, check_command, rules_command, solve_command}) {
+    command->add_flag("--json")->description("Print one JSON object")->disable_flag_override();
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {  // --help or --version
+    std::ostringstream text;
+    app.exit(request, text);
+    return {text.str()};
+  } catch (const CLI::ParseError& error) {
+    throw InputError(usage_advice(app, error));
+  }
+  if (check_command->parsed()) return check(check_arguments, json);
+  if (solve_command->parsed()) return solve(solve_arguments, json);
+  return rules(rule_words.empty() ? std::nullopt : std::optional(join(rule_words, " ")), json);
+}
+
+Outcome complain(const std::string& message, Exit code, bool json) {
+  std::cerr << "truestep: " << message << '\n';
+  return {json ? line_of({{"error", message}}) : "", code};
+}
+
+Outcome run(int argc, char** argv) {
+  // Read before parsing, since a usage error must be JSON too.
+  const bool json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
+  try {
+    return dispatch(argc, argv, json);
+  } catch (const InputError& error) {
+    return complain(error.what(), Exit::bad_input, json);
+  } catch (const std::exception& error) {
+    return complain(std::string("internal error: ") + error.what(), Exit::internal, json);
+  }
+}
+
+}  // namespace
+}  // namespace truestep::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails
+  const truestep::cli::Outcome outcome = truestep::cli::run(argc, argv);
+  if (std::cout << outcome.output << std::flush) return static_cast<int>(outcome.code);
+  std::cerr << "truestep: cannot write to standard output\n";
+  return static_cast<int>(truestep::cli::Exit::internal);
+}

@@ -1,0 +1,58 @@
+# System packages, for ./run and ./test to source.
+
+# Debian 12's default Boost shares one precision between threads; later releases have a newer one.
+boost=libboost-dev
+if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
+
+build_packages=(g++ cmake ninja-build pkg-config "$boost" libmpfr-dev libgmp-dev libeigen3-dev
+  libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libzip-dev)
+
+list_requirements() {
+  cat <<'LIST'
+truestep needs a C++20 compiler with OpenMP, CMake 3.25, Ninja, pkg-config, and the development
+files of Boost 1.81, MPFR, GMP, Eigen 3.4, Highway 1.0.3, fmt 9, CLI11 2.1, nlohmann-json 3.11 and
+libzip; or later versions.
+LIST
+}
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get install ${missing[*]}"
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# A compiler can take 1 GB on one file, so a small machine gets fewer jobs than cores.
+build_jobs() {
+  local cores gigabytes
+  cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+  gigabytes=$(awk '/^MemTotal/ {print int($2 / 1e6)}' /proc/meminfo 2>/dev/null || true)
+  echo $((${gigabytes:-0} > 0 && gigabytes < cores ? gigabytes : cores))
+}
+
+# Configures a preset if it is new, or if the checkout has moved; then builds it.
+build_preset() {
+  local preset=$1
+  shift
+  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "build/$preset/CMakeCache.txt" ||
+    [[ ! -f build/$preset/build.ninja ]]; then
+    cmake --preset "$preset" --fresh --log-level=WARNING "$@" || return
+  fi
+  cmake --build --preset "$preset" -j "$(build_jobs)"
+}

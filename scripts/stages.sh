@@ -1,0 +1,133 @@
+# The stages of ./test, which sources this file in the root of the checkout.
+
+venv=$PWD/build/venv
+export OMP_WAIT_POLICY=passive # tests run side by side, and spinning threads would starve them
+export PYTHONDONTWRITEBYTECODE=1
+
+need() {
+  if has_apt; then install_packages "$@"; else echo "This stage needs the equivalents of: $*"; fi
+}
+
+# Makes a virtual environment, unless it already has these requirements.
+python_environment() {
+  local folder=$1 requirements=$2
+  if cmp -s "$requirements" "$folder/installed.txt"; then return; fi
+  python3 -m venv --clear "$folder"
+  "$folder/bin/python" -m pip install --quiet --no-compile -r "$requirements"
+  cp "$requirements" "$folder/installed.txt"
+}
+
+set_up_tests() {
+  need "${build_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev \
+    python3-venv ca-certificates git
+  python_environment "$venv" tests/requirements.txt
+}
+
+# Elsewhere nvcc is optional. Here it is required, and comes from NVIDIA's wheels if need be.
+stage_cuda() {
+  local nvcc
+  if ! nvcc=$(command -v nvcc); then
+    python_environment build/nvcc tests/fast/nvcc-requirements.txt
+    nvcc=$(echo "$PWD"/build/nvcc/lib/python*/site-packages/nvidia/cu13/bin/nvcc)
+    ln -sfn lib "${nvcc%/bin/nvcc}/lib64" # where nvcc looks for its runtime
+  fi
+  cmake --preset dev --fresh --log-level=WARNING -DCMAKE_CUDA_COMPILER="$nvcc"
+  cmake --build --preset dev -j "$(build_jobs)" --target truestep_cuda
+}
+
+stage_unit() {
+  build_preset dev
+  ctest --preset dev -j "$(build_jobs)"
+}
+
+stage_cli() {
+  build_preset dev
+  "$venv/bin/python" -m pytest tests/cli
+}
+
+stage_lint() {
+  need clang-format clang-tidy libomp-dev shellcheck
+  build_preset dev
+  git ls-files -z --cached --others --exclude-standard '*.h' '*.cpp' '*.cu' '*.cuh' |
+    xargs -0 clang-format --dry-run --Werror
+  shellcheck --external-sources --check-sourced run test .ci/run
+  "$venv/bin/python" -m ruff format --check .
+  "$venv/bin/python" -m ruff check .
+  "$venv/bin/python" -m mypy
+  run-clang-tidy -quiet -j "$(build_jobs)" -extra-arg=-Wno-unknown-warning-option \
+    -p build/dev '\.cpp$' >build/clang-tidy.log 2>&1 || {
+    grep -v -e '^clang-tidy' -e 'warnings generated' build/clang-tidy.log
+    return 1
+  }
+}
+
+# conda-forge has a CPU build of PyTorch; the wheel on PyPI brings gigabytes of CUDA libraries.
+stage_frameworks() {
+  local folder=$PWD/build/frameworks requirements=tests/frameworks/requirements.txt
+  build_preset dev
+  if ! command -v micromamba >/dev/null; then
+    python_environment "$folder" "$requirements"
+  elif ! cmp -s "$requirements" "$folder/installed.txt"; then
+    rm -rf "$folder"
+    sed -e 's/^torch==/pytorch-cpu==/' -e 's/^jax==\(.*\)/&\njaxlib=\1=cpu*/' "$requirements" |
+      xargs micromamba create --quiet --yes --prefix "$folder" -c conda-forge python=3.12
+    cp "$requirements" "$folder/installed.txt"
+  fi
+  "$folder/bin/python" -m pytest tests/frameworks
+}
+
+stage_install() {
+  "$venv/bin/python" -m pytest tests/install
+}
+
+# Builds rules and fast alone for AArch64. Each of its targets must give this machine's bits.
+stage_arm() {
+  local folder=$PWD/build/arm
+  need g++-aarch64-linux-gnu qemu-user
+  build_preset dev
+  if [[ ! -d $folder/root ]]; then
+    mkdir -p "$folder/lists/partial" "$folder/cache"
+    touch "$folder/status"
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+      -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$folder/lists"
+      -o Dir::State::status="$folder/status" -o Dir::Cache="$folder/cache")
+    (cd "$folder" && "${apt[@]}" update && "${apt[@]}" download libhwy-dev 'libhwy1*')
+    for package in "$folder"/libhwy*.deb; do dpkg -x "$package" "$folder/unpacked"; done
+    mv "$folder/unpacked" "$folder/root"
+  fi
+  local libraries=$folder/root/usr/lib/aarch64-linux-gnu
+  local emulate=(qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$libraries")
+  cmake --preset kernels -B "$folder/build" --log-level=WARNING -DTRUESTEP_TESTS=ON \
+    -DTRUESTEP_WERROR=ON -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -Dhwy_DIR="$libraries/cmake/hwy"
+  cmake --build "$folder/build" -j "$(build_jobs)"
+  {
+    build/dev/tests/print_digests
+    for cpu in max,sve128=on max,sve512=on; do
+      "${emulate[@]}" -cpu "$cpu" "$folder/build/tests/print_digests"
+    done
+  } | tee "$folder/digests"
+  grep -q '^neon ' "$folder/digests"
+  grep -q '^sve ' "$folder/digests"
+  [[ $(cut -d' ' -f2 "$folder/digests" | sort -u | wc -l) == 1 ]]
+
+  # The oracle's NEON path, from just the files of the campaign, which need no other Arm library.
+  aarch64-linux-gnu-g++ -std=c++20 -Og -ffp-contract=off -fopenmp -DFMT_HEADER_ONLY -Itests \
+    -Ibuild/dev/include/{rules,reference,io,oracle} -isystem "$folder/root/usr/include" \
+    -idirafter /usr/include tests/oracle/honest_campaign.cpp \
+    tests/support/{campaign,honest_program,honest_subject,scenarios}.cpp oracle/envelope/*.cpp \
+    oracle/{bind_trace,chunk_run,chunks,formats,judge,record,tensor_model,trace}.cpp \
+    io/{array,atomic_file,bytes,safetensors}.cpp "$folder/build/rules/libtruestep_rules.a" \
+    -L"$libraries" -lhwy -o "$folder/honest_campaign"
+  "${emulate[@]}" "$folder/honest_campaign" 3e5
+}
+
+stage_sanitize() {
+  build_preset sanitize
+  RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)"
+  TRUESTEP=$PWD/build/sanitize/truestep "$venv/bin/python" -m pytest tests/cli -k 'not memory'
+}
+
+stage_mutants() {
+  "$venv/bin/python" -m pytest tests/mutants
+}
