@@ -1,0 +1,14 @@
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(arrays, **metadata):
+        path = tmp_path / "trace.safetensors"
+        contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
+        save_file(contiguous, path, metadata=metadata or None)
+        return path
+
+    return write

@@ -1,0 +1,49 @@
+import re
+
+import numpy as np
+import pytest
+
+
+def test_adamw(truestep):
+    assert truestep.json("rules", "torch.adamw")["equations"] == [
+        "c1 = 1 - beta1^t",
+        "c2 = 1 - beta2^t",
+        "m = beta1 * m + (1 - beta1) * g",
+        "v = beta2 * v + (1 - beta2) * g^2",
+        "h = sqrt(v / c2) + eps",
+        "x = x - lr * weight_decay * x - lr / c1 * m / h",
+    ]
+    assert "exp_avg_sq for v" in truestep("rules", "torch.adamw").stdout
+
+
+def run_as_printed(described, grads):
+    """Executes the printed equations as Python."""
+    words = (word.split("=") for word in described["rule"].split()[1:])
+    names = {key: float(value) for key, value in words if re.fullmatch(r"[\d.e-]+", value)}
+    names |= {key: float(value) for key, value in described["initial_state"].items()}
+    names |= {"sqrt": np.sqrt, "max": np.maximum, "sign": np.sign, "clamp": np.clip}
+    history = [np.linspace(-0.5, 0.5, grads.shape[1])]
+    for t, g in enumerate(grads, 1):
+        names |= {"t": t, "g": g, "x": history[-1]}
+        for line in described["equations"]:
+            if not line.startswith("with "):
+                exec(line.replace("|g|^2", "(g @ g)").replace("^", "**"), names)
+        history.append(names["x"])
+    return np.stack(history)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "",
+        "axis.decay=post weight_decay=0.3 axis.mom=nesterov momentum=0.5 schedule=inverse-sqrt",
+        "axis.direction=maximize axis.max=hat axis.eps_scale=raw axis.bc=on set=box(-0.4,1)",
+        "axis.numerator=nadam axis.accumulator=centered axis.power=gamma axis.correction=m-only",
+    ],
+)
+def test_the_printed_equations_of_every_rule_pass_as_that_rule(truestep, save, extra):
+    grads = np.random.default_rng(0).standard_normal((5, 9))
+    for row in truestep.json("rules")["rules"]:
+        described = truestep.json("rules", f"{row['name']} lr=0.05 {extra}")
+        trace = save({"param": run_as_printed(described, grads), "grad": grads})
+        assert truestep.check(trace, described["rule"])["verdict"] == "pass", described

@@ -1,0 +1,53 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+class Command:
+    """The built truestep, or the one that TRUESTEP names."""
+
+    path = os.environ.get("TRUESTEP", str(ROOT / "build/dev/truestep"))
+
+    def __call__(self, *arguments, **options):
+        return subprocess.run(
+            [self.path, *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            check=False,
+            **options,
+        )
+
+    def json(self, *arguments):
+        result = self(*arguments, "--json")
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def check(self, trace, rule=None, *arguments):
+        result = self("check", trace, *(["--rule", rule] if rule else []), *arguments, "--json")
+        assert result.returncode in EXIT_CODES.values(), result.stderr
+        report = json.loads(result.stdout)
+        assert result.returncode == EXIT_CODES[report["verdict"]]
+        return report
+
+    def error(self, *arguments):
+        result = self(*arguments, "--json")
+        assert result.returncode == 2, result.stdout + result.stderr
+        return json.loads(result.stdout)["error"]
+
+
+@pytest.fixture(scope="session")
+def truestep():
+    return Command()
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT

@@ -1,0 +1,10 @@
+# Every floating-point operation in nvcc's output must round to nearest and keep subnormals.
+file(READ ${PTX} text)
+foreach(needed fma.rn.f32 div.rn.f32 sqrt.rn.f32 fma.rn.f64 div.rn.f64 sqrt.rn.f64)
+  if(NOT text MATCHES ${needed})
+    message(FATAL_ERROR "${PTX} has no ${needed}")
+  endif()
+endforeach()
+if(text MATCHES "[a-z.]*\\.(approx|ftz|full)[a-z0-9.]*|[ \t](add|sub|mul|mad)\\.f(32|64)")
+  message(FATAL_ERROR "${PTX} has the loosely rounded instruction ${CMAKE_MATCH_0}")
+endif()

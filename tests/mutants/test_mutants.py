@@ -1,0 +1,154 @@
+"""Plants one fault at a time in a copy of the source. The named C++ tests must then fail."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+PRIMITIVES = "oracle/envelope/primitives-inl.h"
+SCALARS = "oracle/envelope/scalar_envelope.cpp"
+BODIES = "fast/bodies-inl.h"
+KERNELS = "*PassesTheOracle*"
+BITS = "*SameBits*"
+HONEST = "Envelope.Honest*"
+
+# Each fault: the file, the text to find, its replacement, and the tests that must notice.
+MUTANTS = {
+    "the documents' AMSGrad drops its maximum": (
+        "reference/algorithms/amsgrad.h",
+        "q_.cwiseMax(q_hat_)",
+        "q_",
+        "Agreement.EachPaperRule*",
+    ),
+    "the ball's projection ignores the metric": (
+        "reference/feasible_set.cpp",
+        "shrunk(y.weighted, h.weights())",
+        "shrunk(y.weighted, Vector<S>::Ones(x.size()))",
+        "*OptimalityCondition*",
+    ),
+    "the active set never frees a coordinate": (
+        "reference/active_set.cpp",
+        "pull > hardest",
+        "pull > hardest + 1000",
+        "*OptimalityCondition*",
+    ),
+    "the kernel's AMSGrad divides by v": (
+        BODIES,
+        "quotient(o, m, divisor(o, k, vmax))",
+        "quotient(o, m, divisor(o, k, v))",
+        KERNELS,
+    ),
+    "the kernel's power has too few terms": (
+        "fast/constants.h",
+        "kExpTerms = 8",
+        "kExpTerms = 6",
+        KERNELS,
+    ),
+    "the kernel skips its tail": (
+        "fast/cpu/loops-inl.h",
+        "k, b, tail, end)",
+        "k, b, tail, tail)",
+        KERNELS,
+    ),
+    "the vector kernel does not fuse": (
+        "fast/cpu/vector_ops-inl.h",
+        "hn::MulAdd(a, b, c)",
+        "hn::Add(hn::Mul(a, b), c)",
+        BITS,
+    ),
+    "the norm's order depends on the vector width": (
+        "fast/cpu/loops-inl.h",
+        "o.store(add_square(o, sum, o.load(grad + i + lane)), &sums[lane])",
+        "(void)sum, o.store(add_square(o, o.load(&sums[0]), o.load(grad + i + lane)), &sums[0])",
+        BITS,
+    ),
+    "the CUDA kernel has the wrong stride": (
+        "fast/cuda/adamix_kernel.cuh",
+        "std::size_t{gridDim.x} * blockDim.x",
+        "std::size_t{blockDim.x}",
+        "EmulatedCuda.*",
+    ),
+    "the envelope forbids flushing in a product": (
+        PRIMITIVES,
+        "L::set(f.underflow) * growth",
+        "zero()",
+        HONEST,
+    ),
+    "the envelope forbids a rounded beta in the correction": (
+        SCALARS,
+        "widened(beta, 1, u_, 0)",
+        "Bounds{(beta.lo + beta.hi) / 2, (beta.lo + beta.hi) / 2}",
+        HONEST,
+    ),
+    "the envelope's average is off centre": (
+        SCALARS,
+        "return {middle, rest,",
+        "return {middle, rest * 1.0001,",
+        "*ContainsTheMpfrResult*",
+    ),
+    "the envelope is far too wide": (
+        "oracle/envelope/budgets.cpp",
+        "own(slack(0, u, 1))",
+        "own(slack(1, u, 1))",
+        "Check.PlainSgd*",
+    ),
+    "state can reject the required rivals": (
+        "oracle/rivals.cpp",
+        "with_lr_times(7.0 / 8), Evidence::param)",
+        "with_lr_times(7.0 / 8), Evidence::param_or_state)",
+        "Check.AWeightThatNeverMoves*",
+    ),
+    "the last chunk is dropped": (
+        "oracle/chunks.cpp",
+        "begin < size;",
+        "begin == 0 || begin + kChunkSize <= size;",
+        "Check.FindsOneWrongValue*",
+    ),
+}
+
+
+class Copy:
+    def __init__(self, root, folder):
+        self.source, self.build = folder / "source", folder / "build"
+        shutil.copytree(root, self.source, ignore=shutil.ignore_patterns("build", ".*"))
+        options = ["-DTRUESTEP_TESTS=ON", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-Og"]
+        self.must("cmake", "-G", "Ninja", "-S", self.source, "-B", self.build, *options)
+
+    def must(self, *command):
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    def run_tests(self, pattern):
+        jobs = str(min(os.cpu_count(), 8))
+        self.must("cmake", "--build", self.build, "--target", "truestep_tests", "-j", jobs)
+        return subprocess.run(
+            [self.build / "tests/truestep_tests", f"--gtest_filter={pattern}", "--gtest_fail_fast"],
+            capture_output=True,
+            text=True,
+            env=os.environ | {"RC_PARAMS": "seed=1 max_success=30 noshrink=1"},
+            check=False,
+        )
+
+
+@pytest.fixture(scope="module")
+def copy(root, tmp_path_factory):
+    made = Copy(root, tmp_path_factory.mktemp("mutants"))
+    unchanged = made.run_tests(":".join({tests for *_, tests in MUTANTS.values()}))
+    assert unchanged.returncode == 0, unchanged.stdout
+    return made
+
+
+@pytest.mark.parametrize("fault", MUTANTS)
+def test_a_planted_fault_is_caught(copy, fault):
+    file, old, new, tests = MUTANTS[fault]
+    path = copy.source / file
+    original = path.read_text()
+    mutated, count = re.subn(r"\s*".join(map(re.escape, old.split())), lambda _: new, original)
+    assert count == 1
+    try:
+        path.write_text(mutated)
+        assert "[  FAILED  ]" in copy.run_tests(tests).stdout
+    finally:
+        path.write_text(original)

@@ -1,0 +1,90 @@
+#include "support/campaign.h"
+#include "support/properties.h"
+#include "support/scenarios.h"
+#include "truestep/oracle/check.h"
+#include "truestep/reference/reference_subject.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::testing {
+namespace {
+
+class EachFormat : public ::testing::TestWithParam<Format> {};
+
+TEST_P(EachFormat, TheEnvelopeContainsTheMpfrResult) {
+  std::uint64_t judged = 0;
+  EXPECT_TRUE(rc::check([&] {
+    Dice dice(draw_seed());
+    const Rule rule = random_rule(dice);
+    const auto make_run = draw(0, 1) == 0 ? ordinary_run : hostile_run;
+    oracle::Recording run =
+        make_run(rule, GetParam(), {draw<std::size_t>(1, 40)}, draw(1, 20), dice.bits());
+    run.show_state = draw(0, 1) == 1;
+    // Hidden state in the compute format stands for the exact state too.
+    if (!run.show_state && GetParam() == Format::float32)
+      run.rule.profile.state.values.fill(Format::float64);
+    io::Arrays trace;
+    try {
+      trace = record(*reference::make_subject(), run);
+    } catch (const InputError&) {
+      RC_DISCARD("the exact rule divides by zero");
+    }
+    const oracle::Report report = oracle::check(trace, rule);
+    RC_LOG() << to_text(report);
+    RC_ASSERT(report.outside == 0U);
+    judged += report.checked;
+  }));
+  EXPECT_GT(judged, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Envelope, EachFormat, ::testing::ValuesIn(kFormats));
+
+TEST(Envelope, HonestProgramsRaiseNoAlarmUnlessTheBudgetsAreQuartered) {
+  const CampaignResult result = run_campaign(1, 3'000'000);
+  EXPECT_EQ(result.alarms, std::vector<std::uint64_t>{})
+      << "replay: honest_campaign --save SEED FILE";
+  EXPECT_GT(result.alarms_when_quartered, 0U);
+  EXPECT_GT(result.judged, result.unjudged);
+}
+
+// With g^2 fused in one of its two uses, z + beta (s - z) leaves its rounding error at beta = 1.
+TEST(Envelope, AllowsANegativeVWhereBeta2RoundsToOne) {
+  const auto row = [](double before, double after) {
+    return io::Array::of({2, 1}, Format::float32, std::vector{before, after});
+  };
+  const float g = 1.1F;
+  const float error = std::fma(-g, g, g * g);
+  ASSERT_NE(error, 0);
+  const io::Arrays trace{
+      {{"param", row(1, 1)},
+       {"v", row(0, -std::abs(error))},
+       {"grad", io::Array::of({1, 1}, Format::float32, std::vector<double>{g})}}};
+  EXPECT_EQ(oracle::check(trace, parse_rule("paper.rmsprop lr=0 beta2=0.99999999")).outside, 0U);
+  EXPECT_EQ(oracle::check(trace, parse_rule("paper.rmsprop lr=0 beta2=0.999")).outside, 1U);
+}
+
+// sqrt(v/c2 + eps) may be taken as sqrt(v + c2 eps)/sqrt(c2), where c2 eps can be flushed.
+TEST(Envelope, AnEpsThatTheCorrectionCanFlushGuardsNothing) {
+  const io::Arrays trace{
+      {{"param", io::Array::of({2}, Format::float32, std::vector{1.0, std::nan("")})},
+       {"grad", io::Array::of({1}, Format::float32, std::vector{0.0})}}};
+  EXPECT_EQ(oracle::check(trace, parse_rule("optax.adam lr=1 eps=0 eps_root=1e-36")).unjudged, 1U);
+  EXPECT_EQ(oracle::check(trace, parse_rule("optax.adam lr=1 eps=0 eps_root=1e-33")).outside, 1U);
+}
+
+RC_GTEST_PROP(Envelope, EveryTargetGivesTheScalarReport, ()) {
+  const io::Arrays trace = honest_trace(draw_seed());
+  RC_PRE(trace.by_name.begin()->second.shape()[0] < 20U);
+  const Rule rule = parse_rule(trace.metadata.at("rule"));
+  oracle::CheckOptions options;
+  // Narrow budgets put the data near the edges, where a difference in the last bit would show.
+  options.budget_share = draw_from(std::array{1.0, 0.1});
+  options.target = "scalar";
+  const std::string expected = to_json(oracle::check(trace, rule, options));
+  for (const std::string& target : oracle::envelope_targets()) {
+    options.target = target;
+    RC_ASSERT(to_json(oracle::check(trace, rule, options)) == expected);
+  }
+}
+
+}  // namespace
+}  // namespace truestep::testing

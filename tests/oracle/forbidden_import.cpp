@@ -1,0 +1,2 @@
+// Must not compile for a target that links the oracle alone.
+#include "truestep/fast/buffers.h"

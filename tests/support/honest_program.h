@@ -1,0 +1,45 @@
+#pragma once
+
+#include "honest_machine.h"
+#include "truestep/rules/rule.h"
+
+namespace truestep::testing {
+
+/// One element's step, on a machine that chooses how to evaluate it.
+class HonestProgram {
+ public:
+  HonestProgram(const Rule& rule, Format storage, std::int64_t t, std::uint64_t seed);
+
+  /// g after the sign and the L2 term.
+  double gradient(double x, double grad);
+  /// Returns the new parameter. `g` is from gradient(), and `v_plus_norm` is for a norm rule.
+  double step(double x, double g, double v_plus_norm, PerSlot<double>& state);
+  /// v + the sum of the squares.
+  double add_norm(double v, const std::vector<double>& gradients);
+
+ private:
+  struct Weights {
+    double beta, rest;
+  };
+
+  [[nodiscard]] double scalar(double exact) const { return m_.spill(exact); }
+  [[nodiscard]] double get(Setting setting) const { return scalar(rule_[setting]); }
+  double complement(double exact);
+  Weights weights(Setting setting);
+  double correction(Setting beta, std::int64_t ahead);
+  Factors learning_rate();
+  double average(Weights w, double s, Term z);
+  double keep(PerSlot<double>& state, Slot slot, double value);
+  double numerator(double g, PerSlot<double>& state, Factors& direction);
+  double second_moment(double g, double v_plus_norm, PerSlot<double>& state);
+  void divide(double g, double v_plus_norm, PerSlot<double>& state, Factors& direction);
+  double descend(double x, const Factors& lr, Term step, Term momentum_step);
+
+  const Rule& rule_;
+  Axes axes_;
+  Format storage_;
+  std::int64_t t_;
+  Machine m_;
+};
+
+}  // namespace truestep::testing

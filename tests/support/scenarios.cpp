@@ -1,0 +1,138 @@
+#include "scenarios.h"
+
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::testing {
+namespace {
+
+double random_setting(Dice& dice, Setting setting) {
+  const auto decades = [&](double low, double high) {
+    return std::pow(10, dice.uniform(low, high));
+  };
+  switch (setting) {
+    case Setting::lr:
+      return dice.one_in(10) ? decades(-12, 4) : decades(-5, 0);
+    case Setting::beta1:
+    case Setting::beta2:
+    case Setting::momentum:
+    case Setting::dampening:
+      return dice.pick({0.0, 0.5, dice.uniform(), dice.uniform(), 1 - decades(-5, -1)});
+    case Setting::gamma:
+      return dice.pick({0.0, 0.5, 1.0, dice.uniform(), dice.uniform()});
+    case Setting::eps:
+    case Setting::eps_root:
+      return dice.pick({0.0, decades(-40, 2), decades(-10, -1), decades(-10, -1)});
+    default:
+      return dice.one_in(4) ? 0 : decades(-4, 0);
+  }
+}
+
+void override_an_axis(Dice& dice, Rule& rule) {
+  const Axis& axis = dice.pick(all_axes());
+  axis.set(rule.axes, dice.below(axis.values.size()));
+}
+
+struct Element {
+  enum class Pattern : std::uint8_t { noise, constant, impulse, sparse, alternating, cancelling };
+
+  Pattern pattern;
+  double size;
+
+  double gradient(Dice& dice, std::int64_t t, double x, const Rule& rule) const {
+    switch (pattern) {
+      case Pattern::noise:
+        return size * dice.uniform(-1, 1);
+      case Pattern::constant:
+        return size;
+      case Pattern::impulse:
+        return t % 9 == 1 ? size : 0;
+      case Pattern::sparse:
+        return dice.one_in(4) ? size * dice.sized(-12, 0) : 0;
+      case Pattern::alternating:  // every second m is nearly zero
+        return t % 2 == 1 ? size : -size * rule[Setting::beta1];
+      case Pattern::cancelling:
+        return rule[Setting::weight_decay] == 0 ? size : -rule[Setting::weight_decay] * x;
+    }
+    return 0;
+  }
+};
+
+template <class Draw>
+Tensors tensors_of(const std::vector<std::size_t>& sizes, const Draw& draw) {
+  Tensors tensors;
+  for (const std::size_t size : sizes) {
+    Tensor& tensor = tensors.emplace_back(Tensor{{size}, std::vector<double>(size)});
+    for (double& value : tensor.values) value = draw();
+  }
+  return tensors;
+}
+
+}  // namespace
+
+Rule random_rule(Dice& dice) {
+  Rule rule = parse_rule(dice.pick(all_dialects()).name);
+  for (auto& [option, on] : rule.options) on = on != dice.one_in(4);
+  rule.axes = dialect_axes(rule);
+  while (dice.one_in(4)) override_an_axis(dice, rule);
+  const bool defaults = dice.one_in(4);
+  for (const Setting setting : kSettings) {
+    const bool needed = setting == Setting::lr && !rule.has_lr();
+    if (!accepts(rule, setting) || (!needed && (defaults || dice.one_in(3)))) continue;
+    rule.settings[setting] = Number::decimal(shortest_decimal(random_setting(dice, setting)));
+  }
+  if (dice.one_in(6)) {
+    rule.schedule = dice.pick({Schedule::inverse_sqrt, Schedule::fixed_horizon, Schedule::inverse});
+  }
+  if (rule.schedule == Schedule::fixed_horizon) rule.horizon = 1000;
+  if (uses(rule.axes, Setting::beta1) && dice.one_in(10)) rule.beta1_schedule = Schedule::inverse;
+  if (dice.one_in(8)) rule.set = {SetKind::box, {Number::decimal("-0.3"), Number::decimal("0.7")}};
+  if (rule.axes.accumulator == Accumulator::norm && dice.coin())
+    rule.norm_scope = NormScope::tensor;
+  return rule;
+}
+
+oracle::Recording ordinary_run(const Rule& rule, Format format,
+                               const std::vector<std::size_t>& sizes, std::int64_t steps,
+                               std::uint64_t seed) {
+  Dice dice(seed);
+  const Tensors start = tensors_of(sizes, [&] { return dice.sized(-8, -4); });
+  return {rule, format, start, steps, [dice, sizes](std::int64_t, const Tensors&) mutable {
+            return tensors_of(sizes, [&] { return dice.sized(-6, -1); });
+          }};
+}
+
+oracle::Recording hostile_run(const Rule& rule, Format format,
+                              const std::vector<std::size_t>& sizes, std::int64_t steps,
+                              std::uint64_t seed) {
+  Dice dice(seed);
+  const int lowest =
+      std::ilogb(info(format).smallest_normal) + std::ilogb(info(format).unit_roundoff);
+  const int highest = std::ilogb(info(format).largest) - 1;
+  // One overflow would leave a whole norm unjudged, so half of those runs have none.
+  const bool capped = rule.axes.accumulator == Accumulator::norm && dice.coin();
+  const auto any_size = [&] {
+    if (dice.coin()) return dice.sized(std::max(lowest, -30), 4);
+    const int edge = dice.pick({lowest, lowest / 2, highest / 2, highest});  // of g, or of g^2
+    const int exponent = dice.coin() ? edge + static_cast<int>(dice.below(41)) - 10
+                                     : lowest + static_cast<int>(dice.below(highest - lowest));
+    const int top = std::min(exponent, capped ? highest / 4 : highest);
+    return dice.sized(top, top);
+  };
+  const Tensors start = tensors_of(sizes, [&] { return dice.one_in(3) ? 0 : any_size(); });
+  std::vector<Element> elements;
+  for (const Tensor& tensor : start) {
+    for (std::size_t i = 0; i < tensor.values.size(); ++i) {
+      elements.push_back({static_cast<Element::Pattern>(dice.below(6)), any_size()});
+    }
+  }
+  return {rule, format, start, steps, [=](std::int64_t t, Tensors grads) mutable {
+            const Element* element = elements.data();
+            for (Tensor& tensor : grads) {
+              for (double& value : tensor.values) value = element++->gradient(dice, t, value, rule);
+            }
+            return grads;
+          }};
+}
+
+}  // namespace truestep::testing

@@ -1,0 +1,24 @@
+#pragma once
+
+// Random rules and data for the oracle and the kernels.
+
+#include "dice.h"
+#include "truestep/oracle/record.h"
+
+namespace truestep::testing {
+
+/// Any dialect, with default, loud or extreme settings, and at times overridden axes or a box.
+Rule random_rule(Dice& dice);
+
+/// A run on moderate numbers, which is able to rule out rivals.
+oracle::Recording ordinary_run(const Rule& rule, Format format,
+                               const std::vector<std::size_t>& sizes, std::int64_t steps,
+                               std::uint64_t seed);
+
+/// A run whose elements each follow one pattern (noise, constant, impulse, sparse, alternating,
+/// cancelling) at a size anywhere in the format's range, subnormals and near-overflow included.
+oracle::Recording hostile_run(const Rule& rule, Format format,
+                              const std::vector<std::size_t>& sizes, std::int64_t steps,
+                              std::uint64_t seed);
+
+}  // namespace truestep::testing
