@@ -1,4 +1,5 @@
-truestep_library(fast SOURCES kernel_subject.cpp step_plan.cpp PUBLIC truestep::rules)
+truestep_library(fast SOURCES cuda/emulated.cpp kernel_subject.cpp step_plan.cpp
+  PUBLIC truestep::rules)
 
 if(TRUESTEP_CPU)
   target_sources(truestep_fast PRIVATE cpu/step.cpp cpu/targets.cpp)

@@ -6,12 +6,10 @@ if(TRUESTEP_KERNELS_ONLY)
 endif()
 
 find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC
-  support/campaign.cpp support/cuda_emulation.cpp support/honest_program.cpp
-  support/honest_subject.cpp support/scenarios.cpp)
+  support/campaign.cpp support/honest_program.cpp support/honest_subject.cpp support/scenarios.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC truestep::oracle truestep::fast)
 

@@ -16,9 +16,10 @@ namespace truestep::fast::cuda {
 #include "truestep/fast/bodies-inl.h"
 // clang-format on
 
-/// Any grid covers the tensor: each thread strides over it.
+/// Any grid covers the tensor: each thread strides over it. It is static so that one program can
+/// hold both the real kernel and the emulated one.
 template <class T>
-__global__ void adamix_kernel(const Coefficients<T> k, const Buffers<T> b) {
+static __global__ void adamix_kernel(const Coefficients<T> k, const Buffers<T> b) {
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
   for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < b.size;
        i += stride) {

@@ -19,7 +19,7 @@ std::vector<std::size_t> draw_sizes() {
   return sizes;
 }
 
-EmulatedGrid draw_grid() { return {draw(0U, 3U), draw(1U, 40U), draw(0, 1) == 1}; }
+fast::cuda::EmulatedGrid draw_grid() { return {draw(0U, 3U), draw(1U, 40U), draw(0, 1) == 1}; }
 
 /// A pass on ordinary numbers, and nothing outside on extreme ones.
 void assert_passes(Subject& subject, const std::string& rule_text) {
@@ -96,7 +96,7 @@ RC_GTEST_PROP(Kernels, AnyRuleIsEitherRefusedOrComputedRightly, ()) {
 }
 
 RC_GTEST_PROP(EmulatedCuda, PassesTheOracle, ()) {
-  assert_passes(*make_emulated_cuda_subject(draw_grid()), draw_from(adamix_rules()));
+  assert_passes(*fast::cuda::make_emulated_subject(draw_grid()), draw_from(adamix_rules()));
 }
 
 RC_GTEST_PROP(EmulatedCuda, HasTheBitsOfTheCpuKernel, ()) {
@@ -104,7 +104,7 @@ RC_GTEST_PROP(EmulatedCuda, HasTheBitsOfTheCpuKernel, ()) {
   const Format format = draw_format();
   const std::vector<std::size_t> sizes = draw_sizes();
   const std::uint64_t seed = draw_seed();
-  const auto emulated = make_emulated_cuda_subject(draw_grid());
+  const auto emulated = fast::cuda::make_emulated_subject(draw_grid());
   RC_ASSERT(digest(*emulated, rule, format, sizes, true, seed) ==
             digest(*fast::cpu::make_subject(), rule, format, sizes, true, seed));
 }

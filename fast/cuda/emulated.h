@@ -4,7 +4,7 @@
 
 #include "truestep/rules/subject.h"
 
-namespace truestep::testing {
+namespace truestep::fast::cuda {
 
 struct EmulatedGrid {
   unsigned blocks = 0;  ///< 0 takes the launcher's own grid
@@ -13,6 +13,6 @@ struct EmulatedGrid {
 };
 
 /// Runs the source of the real CUDA kernel on the host, one thread after another.
-std::unique_ptr<Subject> make_emulated_cuda_subject(EmulatedGrid grid = {});
+std::unique_ptr<Subject> make_emulated_subject(EmulatedGrid grid = {});
 
-}  // namespace truestep::testing
+}  // namespace truestep::fast::cuda

@@ -1,4 +1,4 @@
-#include "cuda_emulation.h"
+#include "truestep/fast/cuda/emulated.h"
 
 #include <bit>
 #include <cmath>
@@ -40,27 +40,26 @@ double __longlong_as_double(long long a) { return std::bit_cast<double>(a); }
 
 #include "truestep/fast/cuda/adamix_kernel.cuh"
 
-namespace truestep::testing {
+namespace truestep::fast::cuda {
 
-std::unique_ptr<Subject> make_emulated_cuda_subject(EmulatedGrid grid) {
+std::unique_ptr<Subject> make_emulated_subject(EmulatedGrid grid) {
   const auto step = [grid](const Rule& rule, const Settings& settings, std::int64_t t,
                            auto tensors) {
     for (const auto& b : tensors) {
-      fast::cuda::launch_adamix(rule, settings, t, b,
-                                [&](unsigned blocks, unsigned threads, const auto& k) {
-                                  gridDim.x = grid.blocks != 0 ? grid.blocks : blocks;
-                                  blockDim.x = grid.blocks != 0 ? grid.threads : threads;
-                                  const unsigned count = gridDim.x * blockDim.x;
-                                  for (unsigned i = 0; i < count; ++i) {
-                                    const unsigned thread = grid.backwards ? count - 1 - i : i;
-                                    blockIdx.x = thread / blockDim.x;
-                                    threadIdx.x = thread % blockDim.x;
-                                    fast::cuda::adamix_kernel(k, b);
-                                  }
-                                });
+      launch_adamix(rule, settings, t, b, [&](unsigned blocks, unsigned threads, const auto& k) {
+        gridDim.x = grid.blocks != 0 ? grid.blocks : blocks;
+        blockDim.x = grid.blocks != 0 ? grid.threads : threads;
+        const unsigned count = gridDim.x * blockDim.x;
+        for (unsigned i = 0; i < count; ++i) {
+          const unsigned thread = grid.backwards ? count - 1 - i : i;
+          blockIdx.x = thread / blockDim.x;
+          threadIdx.x = thread % blockDim.x;
+          adamix_kernel(k, b);
+        }
+      });
     }
   };
-  return fast::make_kernel_subject("cuda/emulated", step, step);
+  return make_kernel_subject("cuda/emulated", step, step);
 }
 
-}  // namespace truestep::testing
+}  // namespace truestep::fast::cuda
