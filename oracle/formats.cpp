@@ -54,26 +54,33 @@ void require_format(const Series& series, Format declared, const char* how) {
 
 }  // namespace
 
-Arithmetic arithmetic_for(const TraceTensor& tensor, const Rule& rule,
-                          std::optional<Format> dtype) {
+Arithmetic declared_arithmetic(const Rule& rule, Format param, std::size_t norm_terms) {
   const Profile& profile = rule.profile;
-  const Format param = dtype.value_or(tensor.param.format());
-  // An array that is saved like the parameter was widened like it, if at all.
-  const auto real_format = [&](Format saved) {
-    return saved == tensor.param.format() ? param : saved;
-  };
   const Format compute = profile.compute_for(param);
   Arithmetic arithmetic{
       .compute = compute,
       .scalars = profile.scalars.value_or(compute),
       .param = param,
-      .grad = tensor.grad.type().format,
+      .grad = param,
       .narrow_product = profile.narrow_product.value_or(
-          find_dialect(rule.dialect).multiplies_in_state_format() && holds(param, compute))};
+          find_dialect(rule.dialect).multiplies_in_state_format() && holds(param, compute)),
+      .sum_depth = profile.sum_depth != 0 ? static_cast<double>(profile.sum_depth)
+                                          : static_cast<double>(norm_terms)};
+  for (const Slot slot : kSlots) arithmetic.state[slot] = profile.state[slot].value_or(param);
+  return arithmetic;
+}
+
+Arithmetic arithmetic_for(const TraceTensor& tensor, const Rule& rule, std::optional<Format> dtype,
+                          std::size_t norm_terms) {
+  Arithmetic arithmetic =
+      declared_arithmetic(rule, dtype.value_or(tensor.param.format()), norm_terms);
+  arithmetic.grad = tensor.grad.type().format;
   for (const Slot slot : kSlots) {
+    // An array that is saved like the parameter was widened like it, if at all.
     const auto& shown = tensor.state[slot];
-    arithmetic.state[slot] =
-        profile.state[slot].value_or(shown ? real_format(shown->format()) : param);
+    if (shown && !rule.profile.state[slot] && shown->format() != tensor.param.format()) {
+      arithmetic.state[slot] = shown->format();
+    }
   }
   return arithmetic;
 }

@@ -7,9 +7,13 @@
 
 namespace truestep::oracle {
 
+/// What the rule's profile says, for parameters and gradients in the format `param`.
+Arithmetic declared_arithmetic(const Rule& rule, Format param, std::size_t norm_terms);
+
 /// `dtype` is the user's word on the parameter's format. State takes the format that the profile
 /// declares, or else that of its array, or else the parameter's.
-Arithmetic arithmetic_for(const TraceTensor& tensor, const Rule& rule, std::optional<Format> dtype);
+Arithmetic arithmetic_for(const TraceTensor& tensor, const Rule& rule, std::optional<Format> dtype,
+                          std::size_t norm_terms = 1);
 
 /// Throws InputError if an array holds values that its declared format cannot, or is narrower.
 void require_declared_formats(const Trace& trace, const Rule& rule, std::optional<Format> dtype);

@@ -50,10 +50,8 @@ Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
   for (const TraceTensor& tensor : trace.tensors) all_elements += tensor.size;
   const auto shared_rule = std::make_shared<const Rule>(rule);
   for (const TraceTensor& tensor : trace.tensors) {
-    Arithmetic arithmetic = arithmetic_for(tensor, rule, options.dtype);
     const std::size_t terms = rule.norm_scope == NormScope::global ? all_elements : tensor.size;
-    arithmetic.sum_depth = rule.profile.sum_depth != 0 ? static_cast<double>(rule.profile.sum_depth)
-                                                       : static_cast<double>(terms);
+    Arithmetic arithmetic = arithmetic_for(tensor, rule, options.dtype, terms);
     arithmetic.budget_share = options.budget_share;
     models_.emplace_back(tensor, shared_rule, arithmetic);
   }

@@ -4,33 +4,13 @@
 #include <utility>
 
 #include "truestep/io/array.h"
+#include "truestep/oracle/page.h"
 #include "truestep/oracle/report.h"
 #include "truestep/oracle/wording.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 namespace {
-
-class Page {
- public:
-  /// Text beside a label, folded to 100 columns. Text under the same label leaves it empty.
-  void add(std::string_view label, std::string_view text) {
-    constexpr std::size_t margin = 15;
-    constexpr std::size_t width = 100;
-    std::string line = fmt::format("{:<{}}", label, margin - 1);
-    for (const std::string& word : split(printable(text), ' ')) {
-      if (line.size() >= margin && line.size() + 1 + word.size() > width) {
-        text_ += std::exchange(line, std::string(margin - 1, ' ')) + "\n";
-      }
-      line += " " + word;
-    }
-    text_ += line + "\n";
-  }
-  [[nodiscard]] const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
 
 std::string range_text(const Quantity& quantity) {
   const auto [lo, hi] = quantity.bounds;

@@ -17,6 +17,13 @@ bool buffer_is_new(const TraceTensor& tensor, std::size_t row, const Dialect& di
 
 }  // namespace
 
+Bounds initial_state(Slot slot, const Settings& settings, const Arithmetic& arithmetic) {
+  if (slot != Slot::v) return {};
+  const Bounds b = ScalarEnvelope(arithmetic).constant(settings[Setting::initial_accumulator]);
+  if (holds(arithmetic.state[slot], arithmetic.compute)) return b;
+  return {round_to(arithmetic.state[slot], b.lo), round_to(arithmetic.state[slot], b.hi)};
+}
+
 TensorModel::TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> rule,
                          const Arithmetic& arithmetic)
     : tensor_(&tensor),
@@ -38,11 +45,7 @@ StepModel TensorModel::step(std::size_t row) const {
 }
 
 Bounds TensorModel::initial_state(Slot slot) const {
-  if (slot != Slot::v) return {};
-  const Number initial = tensor_->settings_at(*rule_, 0)[Setting::initial_accumulator];
-  const Bounds b = ScalarEnvelope(arithmetic_).constant(initial);
-  if (!budgets_.state[slot].narrower) return b;
-  return {round_to(arithmetic_.state[slot], b.lo), round_to(arithmetic_.state[slot], b.hi)};
+  return oracle::initial_state(slot, tensor_->settings_at(*rule_, 0), arithmetic_);
 }
 
 // Only a rival can lack state that the trace needs. A running maximum still bounds the step from

@@ -5,6 +5,9 @@
 
 namespace truestep::oracle {
 
+/// What a state array can hold before step 1.
+Bounds initial_state(Slot slot, const Settings& settings, const Arithmetic& arithmetic);
+
 /// A rule as it applies to one tensor of a trace.
 class TensorModel {
  public:

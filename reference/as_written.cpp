@@ -13,21 +13,6 @@ namespace truestep::reference {
 namespace {
 
 template <class S>
-Sequence<S> scheduled(const S& value, Schedule schedule, std::int64_t horizon) {
-  switch (schedule) {
-    case Schedule::inverse_sqrt:
-      return inverse_sqrt(value);
-    case Schedule::fixed_horizon:
-      return fixed_horizon(value, horizon);
-    case Schedule::inverse:
-      return inverse(value);
-    case Schedule::constant:
-      break;
-  }
-  return constant(value);
-}
-
-template <class S>
 Sequence<S> eta_of(const Rule& rule, const std::vector<Number>& step_sizes) {
   return [rule, step_sizes](std::int64_t t) {
     const S lr = to_scalar<S>(step_size_at(t, rule, step_sizes));

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "truestep/reference/real.h"
+#include "truestep/rules/rule.h"
 
 namespace truestep::reference {
 
@@ -29,6 +30,22 @@ Sequence<S> fixed_horizon(const S& value, std::int64_t horizon) {
 template <class S>
 Sequence<S> inverse(S value) {
   return [value](std::int64_t t) { return value / static_cast<S>(t); };
+}
+
+/// The sequence that a rule string names.
+template <class S>
+Sequence<S> scheduled(const S& value, Schedule schedule, std::int64_t horizon) {
+  switch (schedule) {
+    case Schedule::inverse_sqrt:
+      return inverse_sqrt(value);
+    case Schedule::fixed_horizon:
+      return fixed_horizon(value, horizon);
+    case Schedule::inverse:
+      return inverse(value);
+    case Schedule::constant:
+      break;
+  }
+  return constant(value);
 }
 
 }  // namespace truestep::reference

@@ -59,7 +59,10 @@ TemplateOptimizer<S>::TemplateOptimizer(Rule rule, const std::vector<Index>& siz
   PerSlot<S> initial;
   initial.values.fill(S(0));
   initial[Slot::v] = to_scalar<S>(rule_.settings[Setting::initial_accumulator]);
-  for (const Index size : sizes) state_.emplace_back(size, initial);
+  for (const Index size : sizes) {
+    state_.emplace_back(size, initial);
+    metric_.push_back(Vector<S>::Ones(size));
+  }
 }
 
 template <class S>
@@ -83,7 +86,7 @@ void TemplateOptimizer<S>::step(std::int64_t t, const Settings& settings,
   ExactOps<S> ops;
   for (std::size_t j = 0; j < params.size(); ++j) {
     Vector<S>& x = params[j];
-    Vector<S> h(x.size());
+    Vector<S>& h = metric_[j];
     for (Index i = 0; i < x.size(); ++i) {
       x[i] = update(ops, k, x[i], grads[j][i], norms[j], state_[j][i]);
       h[i] = ops.divisor;

@@ -24,12 +24,16 @@ class TemplateOptimizer {
     return state_.at(tensor);
   }
 
+  /// The diagonal of H in the latest step; ones for a rule that does not divide.
+  [[nodiscard]] const Vector<S>& metric(std::size_t tensor) const { return metric_.at(tensor); }
+
   /// Call after loading a momentum buffer, so that the next step does not count as the first.
   void mark_buffer_loaded() { buffer_is_new_ = false; }
 
  private:
   Rule rule_;
   std::vector<std::vector<PerSlot<S>>> state_;
+  std::vector<Vector<S>> metric_;
   bool buffer_is_new_ = true;
 };
 
