@@ -36,4 +36,10 @@ void AtomicFile::require(bool success) const {
   throw InputError("cannot write " + quote(path_.string()) + ": " + cause);
 }
 
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  AtomicFile file(path);
+  file.write(std::as_bytes(std::span(text)));
+  file.commit();
+}
+
 }  // namespace truestep::io

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <span>
+#include <string_view>
 
 namespace truestep::io {
 
@@ -25,5 +26,8 @@ class AtomicFile {
   std::filesystem::path partial_;
   std::ofstream stream_;
 };
+
+/// Writes the file whole or not at all.
+void write_text(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace truestep::io

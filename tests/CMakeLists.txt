@@ -21,7 +21,7 @@ target_link_libraries(honest_campaign PRIVATE test_support)
 add_executable(truestep_tests
   support/main.cpp
   fast/kernel_properties_test.cpp fast/step_test.cpp
-  io/array_test.cpp
+  io/array_test.cpp io/reports_test.cpp
   oracle/check_test.cpp oracle/envelope_test.cpp
   reference/agreement_test.cpp reference/projection_test.cpp
   rules/rule_string_test.cpp)
