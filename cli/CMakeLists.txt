@@ -1,6 +1,8 @@
 find_package(CLI11 2.1 CONFIG REQUIRED)
 
-add_executable(truestep_cli check_command.cpp main.cpp rules_command.cpp solve_command.cpp)
+add_executable(truestep_cli
+  check_command.cpp figure_files.cpp main.cpp progress.cpp rules_command.cpp
+  solve_command.cpp)
 set_target_properties(truestep_cli PROPERTIES
   OUTPUT_NAME truestep EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 truestep_expose_headers(truestep_cli PRIVATE)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "truestep/io/figure.h"
+
+namespace truestep::cli {
+
+/// The values of --plot and --csv.
+struct FigureFiles {
+  std::optional<std::string> plot, csv;
+
+  [[nodiscard]] bool any() const { return plot || csv; }
+};
+
+/// Throws InputError unless `path` can be written. It leaves nothing behind, and names `option`.
+void require_writable(const std::string& option, const std::string& path);
+
+/// For use before a long run. Throws InputError for a file that cannot be written, that is named
+/// twice or is one of the command's `inputs`, or whose name promises a picture other than SVG.
+void require_writable(const FigureFiles& files, const std::vector<std::string>& inputs = {});
+
+/// Each file is written whole or not at all.
+void write_figure(const FigureFiles& files, const io::Figure& figure);
+
+}  // namespace truestep::cli
