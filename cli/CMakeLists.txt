@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 CONFIG REQUIRED)
 
 add_executable(truestep_cli
-  check_command.cpp figure_files.cpp main.cpp progress.cpp rules_command.cpp
+  check_command.cpp descent_figure.cpp figure_files.cpp main.cpp progress.cpp rules_command.cpp
   solve_command.cpp)
 set_target_properties(truestep_cli PROPERTIES
   OUTPUT_NAME truestep EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "truestep/cli/figure_files.h"
+
 namespace truestep::cli {
 
 enum class Exit : std::uint8_t { ok = 0, fail = 1, bad_input = 2, inconclusive = 3, internal = 4 };
@@ -37,6 +39,8 @@ struct SolveArguments {
   std::int64_t seed = 0;
   std::optional<std::string> start;
   std::optional<std::string> step_sizes;
+  std::optional<std::string> data;
+  FigureFiles figure;
 };
 Outcome solve(const SolveArguments& arguments, bool json);
 

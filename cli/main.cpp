@@ -32,8 +32,10 @@ CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
   constexpr std::int64_t many = 1'000'000'000'000;
   CLI::App* command = app.add_subcommand("solve", "Run a rule exactly on a small problem");
   command->add_option("--rule", arguments.rule, "Such as 'paper.adagrad lr=1'")->required();
-  command->add_option("--problem", arguments.problem, "quartic, quadratic or least-squares")
+  command
+      ->add_option("--problem", arguments.problem, "quartic, quadratic, least-squares or logistic")
       ->capture_default_str();
+  command->add_option("--data", arguments.data, "A LIBSVM file, for logistic or least-squares");
   command->add_option("--steps", arguments.steps)->check(from(0, many))->capture_default_str();
   command->add_option("--digits", arguments.digits, "Significant digits to print")
       ->check(from(1, 100'000))
@@ -43,10 +45,12 @@ CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
   command->add_option("--step-sizes", arguments.step_sizes, "A file with one lr per line and step");
   command->add_option("--rows", arguments.rows, "Least squares: rows of A")
       ->check(from(1, 100'000));
-  command->add_option("--batch", arguments.batch, "Least squares: rows drawn for each step")
+  command->add_option("--batch", arguments.batch, "Rows drawn for each step")
       ->check(from(1, 100'000));
-  command->add_option("--seed", arguments.seed, "Least squares: for A, b and the batches")
+  command->add_option("--seed", arguments.seed, "For the batches, and for A and b without --data")
       ->check(from(0, many));
+  command->add_option("--plot", arguments.figure.plot, "An SVG file for f(x_t) against t");
+  command->add_option("--csv", arguments.figure.csv, "A CSV file for the same points");
   return command;
 }
 

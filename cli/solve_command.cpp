@@ -1,8 +1,13 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "truestep/cli/commands.h"
+#include "truestep/cli/descent_figure.h"
 #include "truestep/cli/json_line.h"
+#include "truestep/cli/progress.h"
 #include "truestep/io/bytes.h"
+#include "truestep/io/libsvm.h"
 #include "truestep/reference/solve.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
@@ -12,7 +17,8 @@
 namespace truestep::cli {
 namespace {
 
-constexpr std::array<std::string_view, 3> kProblems{"quartic", "quadratic", "least-squares"};
+constexpr std::array<std::string_view, 4> kProblems{"quartic", "quadratic", "least-squares",
+                                                    "logistic"};
 
 std::vector<Number> read_step_sizes(const std::string& path) {
   const auto file = io::open_file(path);
@@ -48,7 +54,8 @@ reference::SolveRequest request_from(const SolveArguments& arguments) {
                                               .batch = arguments.batch,
                                               .seed = static_cast<std::uint64_t>(arguments.seed)},
                                   .steps = arguments.steps,
-                                  .digits = arguments.digits};
+                                  .digits = arguments.digits,
+                                  .curve = arguments.figure.any()};
   if (request.rule.profile != Profile{}) {
     throw InputError("solve computes the exact rule, so it takes no arithmetic profile");
   }
@@ -65,7 +72,65 @@ reference::SolveRequest request_from(const SolveArguments& arguments) {
   reading("--step-sizes", [&] {
     if (arguments.step_sizes) request.step_sizes = read_step_sizes(*arguments.step_sizes);
   });
+  reading("--data", [&] {
+    if (!arguments.data) return;
+    request.problem.data = std::make_shared<Dataset>(io::read_libsvm(*arguments.data));
+  });
   return request;
+}
+
+/// How the file was read.
+struct DataSummary {
+  std::string text;
+  Json json;
+};
+
+DataSummary summary_of(const Dataset& data, reference::ProblemKind kind) {
+  const auto counted = [](auto count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  };
+  DataSummary summary{
+      fmt::format("{} and {}; x[0] belongs to index {}.", counted(data.rows.size(), "row"),
+                  counted(data.columns, "feature"), data.first_index),
+      {{"rows", data.rows.size()}, {"features", data.columns}, {"first_index", data.first_index}}};
+  if (kind != reference::ProblemKind::logistic) return summary;
+  const auto add = [&](const char* key, const std::optional<Number>& label, const char* sign) {
+    summary.json[key] = label ? Json(label->text()) : Json();
+    if (label) summary.text += fmt::format(" Label {} is {}.", label->text(), sign);
+  };
+  const Classes classes = classes_of(data);
+  add("positive_label", classes.positive, "+1");
+  add("negative_label", classes.negative, "-1");
+  return summary;
+}
+
+void require_figure_files(const SolveArguments& arguments) {
+  std::vector<std::string> inputs;
+  if (arguments.data) inputs.push_back(*arguments.data);
+  if (arguments.step_sizes) inputs.push_back(*arguments.step_sizes);
+  require_writable(arguments.figure, inputs);
+}
+
+io::Figure figure_of(const SolveArguments& arguments, const reference::SolveRequest& request,
+                     const reference::Solution& solution) {
+  const std::string rule = to_string(request.rule);
+  const std::string name = rule.substr(0, rule.find(' '));
+  std::string title =
+      fmt::format("{} on {}", name, kProblems[static_cast<std::size_t>(request.problem.kind)]);
+  if (arguments.data) title += ", " + std::filesystem::path(*arguments.data).filename().string();
+  std::string subtitle = rule;
+  if (arguments.step_sizes) subtitle += ", with step sizes from a file";
+  if (arguments.batch != 0) {
+    subtitle += fmt::format(", in batches of {} with seed {}", arguments.batch, arguments.seed);
+  }
+  subtitle += fmt::format(". Computed at {} digits.", solution.confirming_digits);
+  return descent_figure(solution.curve, name, title, subtitle);
+}
+
+/// The progress line is gone when this returns or throws.
+reference::Solution solve_with_progress(reference::SolveRequest request) {
+  request.progress = terminal_progress();
+  return reference::solve(request);
 }
 
 std::string vector_text(std::string_view name, const std::vector<std::string>& entries) {
@@ -81,8 +146,14 @@ std::string vector_text(std::string_view name, const std::vector<std::string>& e
 }  // namespace
 
 Outcome solve(const SolveArguments& arguments, bool json) {
+  require_figure_files(arguments);
   const reference::SolveRequest request = request_from(arguments);
-  const reference::Solution solution = reference::solve(request);
+  std::optional<DataSummary> data;
+  reading("--data", [&] {
+    if (request.problem.data) data = summary_of(*request.problem.data, request.problem.kind);
+  });
+  const reference::Solution solution = solve_with_progress(request);
+  if (request.curve) write_figure(arguments.figure, figure_of(arguments, request, solution));
   const std::string rule = to_string(request.rule);
   if (json) {
     Json object{{"rule", rule},
@@ -95,10 +166,12 @@ Outcome solve(const SolveArguments& arguments, bool json) {
                 {"working_digits", solution.working_digits},
                 {"confirming_digits", solution.confirming_digits}};
     if (solution.zero_exponent) object["zero_exponent"] = *solution.zero_exponent;
+    if (data) object["data"] = data->json;
     return {line_of(object)};
   }
-  std::string text =
-      fmt::format("{}\nafter step {} on {}:\n\n", rule, request.steps, arguments.problem);
+  std::string text = rule + "\n";
+  if (data) text += "The data have " + data->text + "\n";
+  text += fmt::format("after step {} on {}:\n\n", request.steps, arguments.problem);
   text += vector_text("x", solution.x) + vector_text("f(x)", {solution.value}) +
           vector_text("average", solution.average);
   text += fmt::format("\nThe {} digits are tested: runs at {} and {} digits agree on them.\n",

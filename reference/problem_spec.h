@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "truestep/rules/dataset.h"
 #include "truestep/rules/number.h"
 
 namespace truestep::reference {
@@ -11,6 +13,7 @@ enum class ProblemKind : std::uint8_t {
   quartic,        ///< sum of x_i^4, from 10; one dimension by default
   quadratic,      ///< sum of i x_i^2 / 2, from 1; two dimensions by default
   least_squares,  ///< |Ax - b|^2 with b = A x*, from 0; ten dimensions by default
+  logistic,       ///< the mean of log(1 + exp(-b_i a_i . x)), from 0; needs data
 };
 
 /// A problem, described without its arithmetic, so that it is the same at every precision.
@@ -22,6 +25,7 @@ struct ProblemSpec {
   std::int64_t rows = 0;      ///< of A; twice the dimension by default
   std::int64_t batch = 0;  ///< rows drawn with replacement per step; by default the exact gradient
   std::uint64_t seed = 0;
+  std::shared_ptr<const Dataset> data;  ///< A and b, for least squares or logistic
 };
 
 }  // namespace truestep::reference

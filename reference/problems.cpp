@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "truestep/reference/data_problems.h"
 #include "truestep/rules/error.h"
 
 namespace truestep::reference {
@@ -17,9 +18,39 @@ Defaults defaults_of(ProblemKind kind) {
   return kind == ProblemKind::quadratic ? Defaults{2, 1} : Defaults{10, 0};
 }
 
+void require_agreement(const ProblemSpec& spec, const Dataset& data) {
+  if (spec.kind != ProblemKind::least_squares && spec.kind != ProblemKind::logistic) {
+    throw InputError("only logistic and least-squares take data; name one of them as the problem");
+  }
+  if (data.rows.empty() || data.columns < 1) throw InputError("the data are empty");
+  for (const Example& row : data.rows) {
+    for (const Feature& feature : row.features) {
+      if (feature.column >= 0 && feature.column < data.columns) continue;
+      throw InputError("a feature lies outside the data's columns");
+    }
+  }
+  const std::string features = "the data have " + std::to_string(data.columns) + " features";
+  if (spec.dimension != 0 && spec.dimension != data.columns) {
+    throw InputError(features + ", not " + std::to_string(spec.dimension) +
+                     "; leave the dimension out");
+  }
+  if (spec.start.size() > 1 && std::ssize(spec.start) != data.columns) {
+    throw InputError(features + " but the start has " + std::to_string(spec.start.size()) +
+                     " coordinates; give one for each, or one for all");
+  }
+  if (spec.rows != 0 && spec.rows != std::ssize(data.rows)) {
+    throw InputError("the data have " + std::to_string(data.rows.size()) + " rows, not " +
+                     std::to_string(spec.rows) + "; leave the number of rows out");
+  }
+}
+
 Index dimension_of(const ProblemSpec& spec) {
   if (spec.dimension < 0 || spec.rows < 0 || spec.batch < 0) {
     throw InputError("a problem's sizes cannot be negative");
+  }
+  if (spec.data) {
+    require_agreement(spec, *spec.data);
+    return spec.data->columns;
   }
   const Index listed = std::ssize(spec.start);
   if (listed > 1 && spec.dimension != 0 && listed != spec.dimension) {
@@ -103,16 +134,35 @@ class LeastSquares final : public Problem<S> {
   Vector<S> b_;
 };
 
+template <class S>
+std::unique_ptr<Problem<S>> on_data(const ProblemSpec& spec, const Dataset& data) {
+  std::vector<Number> labels;
+  labels.reserve(data.rows.size());
+  for (const Example& row : data.rows) labels.push_back(row.label);
+  if (spec.kind == ProblemKind::least_squares) {
+    return std::make_unique<LinearModel<S, SquaredLoss<S>>>(data, labels, spec);
+  }
+  const std::optional<Number> positive = classes_of(data).positive;
+  for (Number& label : labels) {
+    label = Number::binary(positive && label.value() == positive->value() ? 1 : -1);
+  }
+  return std::make_unique<LinearModel<S, LogisticLoss<S>>>(data, labels, spec);
+}
+
 }  // namespace
 
 template <class S>
 std::unique_ptr<Problem<S>> make_problem(const ProblemSpec& spec) {
   const Index d = dimension_of(spec);
+  if (spec.data) return on_data<S>(spec, *spec.data);
+  if (spec.kind == ProblemKind::logistic) {
+    throw InputError("logistic needs data; add --data with a file in the LIBSVM format");
+  }
   if (spec.kind == ProblemKind::least_squares) {
     return std::make_unique<LeastSquares<S>>(spec.rows != 0 ? spec.rows : 2 * d, d, spec);
   }
   if (spec.rows != 0 || spec.batch != 0) {
-    throw InputError("only least-squares has rows to count or to draw in batches");
+    throw InputError("only least-squares and logistic have rows to count or to draw in batches");
   }
   if (spec.kind == ProblemKind::quadratic) return std::make_unique<Quadratic<S>>();
   return std::make_unique<Quartic<S>>();

@@ -1,6 +1,7 @@
 #include "truestep/reference/solve.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "truestep/reference/make_method.h"
 #include "truestep/reference/problems.h"
@@ -12,10 +13,12 @@ constexpr unsigned kGuardDigits = 10;
 // Cancellation can make a small number look like zero, so zero is believed only from here on.
 constexpr unsigned kDigitsToTrustZero = 200;
 constexpr unsigned kDigitsToGiveUp = 20000;
+constexpr std::int64_t kCurveIntervals = 1000;
 
 struct Outputs {
   std::vector<Real> numbers;  ///< x, then the average, then f(x); empty if the run overflowed
   std::int64_t steps_taken = 0;
+  std::vector<std::pair<std::int64_t, Real>> curve;  ///< t and f(x_t)
 };
 
 Real ten_to(std::int64_t exponent) { return pow(Real(10), exponent); }
@@ -53,16 +56,38 @@ Outputs run(const SolveRequest& request, unsigned digits) {
   const auto method = is_written(rule) ? as_written(rule, x1, request.step_sizes)
                                        : from_template(rule, x1, request.step_sizes);
   ZeroLandings landings(x1, digits);
+  std::vector<std::pair<std::int64_t, Real>> curve;
+  const std::int64_t stride = (request.steps - 1) / kCurveIntervals + 1;
+  const std::string task = "solving at " + std::to_string(digits) + " digits";
   while (method->steps() < request.steps) {
-    const Vector<Real> g = problem->gradient(landings.cleaned(method->x()));
+    const std::int64_t taken = method->steps();
+    if (request.progress) request.progress(task, static_cast<double>(taken) / request.steps);
+    const Vector<Real> x = landings.cleaned(method->x());
+    if (request.curve && taken % stride == 0) curve.emplace_back(taken + 1, problem->value(x));
+    const Vector<Real> g = problem->gradient(x);
     if (!isfinite(g.squaredNorm())) return {{}, method->steps()};
     method->step(g);
   }
   std::vector<Real> numbers(method->x().begin(), method->x().end());
   for (const Real& entry : method->average()) numbers.push_back(entry);
   numbers.push_back(problem->value(method->x()));
+  if (request.curve) curve.emplace_back(request.steps + 1, numbers.back());
   if (!isfinite(numbers.back())) numbers.clear();
-  return {numbers, method->steps()};
+  return {numbers, method->steps(), curve};
+}
+
+// The entries of a row are added up, so one like 1e-300 counts as if it were written out.
+std::size_t longest_decimal(const Dataset& data) {
+  const auto length = [](const Number& number) {
+    const double decades = number.value() == 0 ? 0 : std::log10(std::abs(number.value()));
+    return number.text().size() + static_cast<std::size_t>(std::abs(decades));
+  };
+  std::size_t longest = 0;
+  for (const Example& row : data.rows) {
+    longest = std::max(longest, length(row.label));
+    for (const Feature& feature : row.features) longest = std::max(longest, length(feature.value));
+  }
+  return longest;
 }
 
 // Enough digits to tell every decimal of the request from its neighbours.
@@ -75,6 +100,7 @@ unsigned longest_decimal(const SolveRequest& request) {
   scan(request.rule.set.numbers);
   scan(request.problem.start);
   scan(request.step_sizes);
+  if (request.problem.data) longest = std::max(longest, longest_decimal(*request.problem.data));
   return static_cast<unsigned>(longest);
 }
 
@@ -105,6 +131,22 @@ class Comparison {
   std::optional<std::int64_t> zero_exponent_;
 };
 
+/// Without this test, the rounding error left of a zero would be drawn as a floor.
+std::vector<CurvePoint> agreed_curve(const Outputs& coarse, const Outputs& fine, unsigned wanted) {
+  using Limits = std::numeric_limits<long double>;
+  const Real agreement =
+      ten_to(-std::min<std::int64_t>(wanted + kGuardDigits, Limits::max_digits10));
+  std::vector<CurvePoint> curve;
+  for (std::size_t i = 0; i < fine.curve.size(); ++i) {
+    const auto& [t, exact] = fine.curve[i];
+    const auto value = exact.convert_to<long double>();
+    const bool confirmed = abs(exact - coarse.curve[i].second) <= abs(exact) * agreement;
+    const bool in_range = exact == 0 || std::isnormal(value);
+    curve.push_back({t, confirmed && in_range ? value : Limits::quiet_NaN()});
+  }
+  return curve;
+}
+
 std::optional<Solution> agreed(const Outputs& coarse, const Outputs& fine, unsigned wanted,
                                unsigned digits) {
   if (coarse.numbers.empty() && fine.numbers.empty() && coarse.steps_taken == fine.steps_taken) {
@@ -120,13 +162,16 @@ std::optional<Solution> agreed(const Outputs& coarse, const Outputs& fine, unsig
     if (!text) return std::nullopt;
     texts.push_back(*text);
   }
+  std::vector<CurvePoint> curve = agreed_curve(coarse, fine, wanted);
+  if (!curve.empty() && texts.back() == "0") curve.back().value = 0;
   const auto middle = texts.begin() + std::ssize(texts) / 2;
   return Solution{.x = {texts.begin(), middle},
                   .value = texts.back(),
                   .average = {middle, texts.end() - 1},
                   .working_digits = digits,
                   .confirming_digits = 2 * digits,
-                  .zero_exponent = comparison.zero_exponent()};
+                  .zero_exponent = comparison.zero_exponent(),
+                  .curve = std::move(curve)};
 }
 
 }  // namespace

@@ -1,0 +1,174 @@
+#include "truestep/io/libsvm.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "truestep/io/bytes.h"
+#include "truestep/io/escape.h"
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::io {
+namespace {
+
+constexpr auto kNowhere = std::string_view::npos;
+// The iterate is dense, and each of its entries and the file's becomes a number of many digits.
+constexpr std::int64_t kLargestIndex = 100'000;
+constexpr std::uint64_t kMostMebibytes = 64;
+
+std::string shown(std::string_view word) {
+  constexpr std::size_t longest = 60;
+  return quote(well_formed(word.substr(0, longest)) + (word.size() > longest ? "..." : ""));
+}
+
+void require_text(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> packers{{
+      {"\x1f\x8b", "gunzip"},
+      {"BZh", "bunzip2"},
+      {"\xfd\x37zXZ", "unxz"},
+      {"\x28\xb5\x2f\xfd", "unzstd"},
+      {"PK\x03\x04", "unzip"},
+  }};
+  for (const auto& [magic, tool] : packers) {
+    if (text.starts_with(magic)) {
+      throw InputError(fmt::format("it is compressed; unpack it first, with {}", tool));
+    }
+  }
+  if (text.find('\0') != kNowhere) {
+    throw InputError("it is binary or UTF-16; save it as plain text, in the LIBSVM format");
+  }
+}
+
+/// Removes the next word from `line`.
+std::string_view take_word(std::string_view& line) {
+  line = trim(line);
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  line.remove_prefix(word.size());
+  return word;
+}
+
+bool is_count(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == kNowhere;
+}
+
+/// `what` and `word` say where it stands.
+Number decimal_in(std::string_view text, std::string_view what, std::string_view word) {
+  try {
+    return Number::decimal(text);
+  } catch (const InputError&) {
+    const char* remedy = text.find(',') != kNowhere
+                             ? "write a decimal point, and separate the entries with spaces"
+                         : parse_double(text) ? "fill in the value, or drop the row"
+                                              : "write a number like 1, -0.5 or 2.5e-3";
+    throw InputError(fmt::format("{} {} is not a finite decimal in the range of a double; {}", what,
+                                 shown(word), remedy));
+  }
+}
+
+Number label_from(std::string_view word, std::string_view line) {
+  if (line.find_first_of(",;") != kNowhere && line.find(':') == kNowhere) {
+    throw InputError(
+        "it looks like CSV, or like several labels; write each row as 'label index:value ...', "
+        "as scikit-learn's dump_svmlight_file does");
+  }
+  if (word.find(':') != kNowhere) {
+    throw InputError("it starts with " + shown(word) + "; put the row's label first");
+  }
+  if (word.find(',') != kNowhere) {
+    throw InputError(shown(word) +
+                     " is several labels; give each row one, with a point for any decimals");
+  }
+  return decimal_in(word, "the label", word);
+}
+
+/// Its column is still the file's index.
+Feature feature_from(std::string_view word) {
+  const auto colon = word.find(':');
+  if (colon == kNowhere) {
+    throw InputError(shown(word) + " is not index:value; write each entry like 3:0.5");
+  }
+  const std::string_view digits = word.substr(0, colon);
+  if (!is_count(digits)) {
+    throw InputError("the index in " + shown(word) +
+                     " is not a whole number; number the features from 0 or from 1");
+  }
+  const std::optional<double> index = parse_double(digits);
+  if (!index || *index > kLargestIndex) {
+    throw InputError(
+        fmt::format("the index in {} is above {}; renumber the features, or keep fewer",
+                    shown(word), kLargestIndex));
+  }
+  return {static_cast<std::int64_t>(*index),
+          decimal_in(word.substr(colon + 1), "the value in", word)};
+}
+
+Example example_from(std::string_view line, std::size_t number) {
+  std::string_view rest = line;
+  Example row{.label = label_from(take_word(rest), line), .line = number};
+  for (auto word = take_word(rest); !word.empty(); word = take_word(rest)) {
+    if (word.starts_with("qid:") && is_count(word.substr(4))) continue;
+    row.features.push_back(feature_from(word));
+  }
+  std::ranges::sort(row.features, {}, &Feature::column);
+  const auto twice = std::ranges::adjacent_find(row.features, {}, &Feature::column);
+  if (twice != row.features.end()) {
+    throw InputError(
+        fmt::format("the index {} appears twice; keep one value, or their sum", twice->column));
+  }
+  return row;
+}
+
+void number_columns(Dataset& data) {
+  std::int64_t largest = -1;
+  for (const Example& row : data.rows) {
+    if (row.features.empty()) continue;
+    data.first_index = std::min(data.first_index, row.features.front().column);
+    largest = std::max(largest, row.features.back().column);
+  }
+  if (largest < 0) {
+    throw InputError("no row has a feature; write each row as 'label index:value ...'");
+  }
+  data.columns = largest + 1 - data.first_index;
+  for (Example& row : data.rows) {
+    for (Feature& feature : row.features) feature.column -= data.first_index;
+  }
+}
+
+}  // namespace
+
+Dataset parse_libsvm(std::string_view text) {
+  require_text(text);
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  Dataset data;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    line = trim(line.substr(0, line.find('#')));
+    try {
+      if (!line.empty()) data.rows.push_back(example_from(line, number));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("line {}: {}", number, error.what()));
+    }
+  }
+  if (data.rows.empty()) {
+    throw InputError("it has no rows; write one 'label index:value ...' on each line");
+  }
+  number_columns(data);
+  return data;
+}
+
+Dataset read_libsvm(const std::filesystem::path& path) {
+  const auto file = open_file(path);
+  if (file->size() > kMostMebibytes << 20) {
+    require_text(file->text(0, 16));
+    throw InputError(fmt::format(
+        "it is larger than {} MiB, too much for exact arithmetic; keep some of its rows, with head",
+        kMostMebibytes));
+  }
+  return parse_libsvm(file->text(0, file->size()));
+}
+
+}  // namespace truestep::io
