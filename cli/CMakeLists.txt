@@ -1,13 +1,14 @@
 find_package(CLI11 2.1 CONFIG REQUIRED)
 
 add_executable(truestep_cli
-  check_command.cpp descent_figure.cpp figure_files.cpp main.cpp progress.cpp rules_command.cpp
-  solve_command.cpp)
+  check_command.cpp claims_command.cpp descent_figure.cpp figure_files.cpp main.cpp progress.cpp
+  reproduce_command.cpp rules_command.cpp solve_command.cpp subjects.cpp)
 set_target_properties(truestep_cli PROPERTIES
   OUTPUT_NAME truestep EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 truestep_expose_headers(truestep_cli PRIVATE)
-target_compile_definitions(truestep_cli PRIVATE TRUESTEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(truestep_cli PRIVATE
+  TRUESTEP_VERSION="${PROJECT_VERSION}" TRUESTEP_CPU=$<BOOL:${TRUESTEP_CPU}>)
 target_compile_options(truestep_cli PRIVATE $<$<CONFIG:Release>:-O1>) # nothing here is hot
 target_link_libraries(truestep_cli PRIVATE
-  truestep::oracle CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  truestep::properties truestep::fast CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 install(TARGETS truestep_cli EXPORT truestep)

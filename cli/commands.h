@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "truestep/cli/figure_files.h"
+#include "truestep/cli/subjects.h"
 
 namespace truestep::cli {
 
@@ -43,5 +45,25 @@ struct SolveArguments {
   FigureFiles figure;
 };
 Outcome solve(const SolveArguments& arguments, bool json);
+
+struct ClaimsArguments {
+  std::vector<std::string> ids;  ///< all of them, if empty
+  bool list = false;
+  bool markdown = false;
+  SubjectArguments subject;
+  std::int64_t seed = 1;
+  std::int64_t cases = 100;
+  std::optional<std::string> junit;
+};
+Outcome claims(const ClaimsArguments& arguments, bool json);
+
+struct ReproduceArguments {
+  std::optional<std::string> id;
+  SubjectArguments subject;
+  std::optional<std::int64_t> steps;
+  std::int64_t seed = 1;
+  FigureFiles figure;
+};
+Outcome reproduce(const ReproduceArguments& arguments, bool json);
 
 }  // namespace truestep::cli

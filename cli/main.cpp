@@ -11,6 +11,12 @@
 namespace truestep::cli {
 namespace {
 
+constexpr std::int64_t kMany = 1'000'000'000'000;
+
+CLI::Validator from(std::int64_t least, std::int64_t most) {
+  return CLI::Range(least, most).description("");
+}
+
 CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
   CLI::App* command = app.add_subcommand("check", "Judge a recorded trace against a rule");
   command
@@ -26,17 +32,13 @@ CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
 }
 
 CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
-  const auto from = [](std::int64_t least, std::int64_t most) {
-    return CLI::Range(least, most).description("");
-  };
-  constexpr std::int64_t many = 1'000'000'000'000;
   CLI::App* command = app.add_subcommand("solve", "Run a rule exactly on a small problem");
   command->add_option("--rule", arguments.rule, "Such as 'paper.adagrad lr=1'")->required();
   command
       ->add_option("--problem", arguments.problem, "quartic, quadratic, least-squares or logistic")
       ->capture_default_str();
   command->add_option("--data", arguments.data, "A LIBSVM file, for logistic or least-squares");
-  command->add_option("--steps", arguments.steps)->check(from(0, many))->capture_default_str();
+  command->add_option("--steps", arguments.steps)->check(from(0, kMany))->capture_default_str();
   command->add_option("--digits", arguments.digits, "Significant digits to print")
       ->check(from(1, 100'000))
       ->capture_default_str();
@@ -48,18 +50,62 @@ CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
   command->add_option("--batch", arguments.batch, "Rows drawn for each step")
       ->check(from(1, 100'000));
   command->add_option("--seed", arguments.seed, "For the batches, and for A and b without --data")
-      ->check(from(0, many));
+      ->check(from(0, kMany));
   command->add_option("--plot", arguments.figure.plot, "An SVG file for f(x_t) against t");
   command->add_option("--csv", arguments.figure.csv, "A CSV file for the same points");
+  return command;
+}
+
+std::vector<CLI::Option*> add_subject(CLI::App* command, SubjectArguments& arguments,
+                                      const std::string& rule_help) {
+  return {
+      command->add_option("--rule", arguments.rule, rule_help),
+      command->add_option("--builtin", arguments.builtin,
+                          "Who takes the steps: reference (the default), cpu, or cuda, which "
+                          "is emulated on the host"),
+      command->add_option("--dtype", arguments.dtype,
+                          "The subject's format; by default float32, or for the reference none")};
+}
+
+CLI::App* add_claims(CLI::App& app, ClaimsArguments& arguments) {
+  CLI::App* command = app.add_subcommand("claims", "Check the theorems as properties");
+  command->add_option("id", arguments.ids, "Claims to show in full; by default a line for each");
+  std::vector<CLI::Option*> of_a_run =
+      add_subject(command, arguments.subject, "Check the claims that are about this rule");
+  of_a_run.insert(
+      of_a_run.end(),
+      {command->add_option("--seed", arguments.seed)->check(from(0, kMany))->capture_default_str(),
+       command->add_option("--cases", arguments.cases, "Generated cases for each claim")
+           ->check(from(1, kMany))
+           ->capture_default_str(),
+       command->add_option("--junit", arguments.junit, "An XML file for a CI server")});
+  for (CLI::Option* listing :
+       {command->add_flag("--list", arguments.list, "State the claims without running them"),
+        command->add_flag("--markdown", arguments.markdown, "The same, as a table")}) {
+    for (CLI::Option* option : of_a_run) listing->excludes(option);
+  }
+  return command;
+}
+
+CLI::App* add_reproduce(CLI::App& app, ReproduceArguments& arguments) {
+  CLI::App* command = app.add_subcommand("reproduce", "Run a counterexample or an experiment");
+  command->add_option("id", arguments.id, "Such as reddi-synthetic; leave it out for the list");
+  add_subject(command, arguments.subject, "Look for a counterexample to this rule");
+  command->add_option("--steps", arguments.steps, "The length of the runs")->check(from(1, kMany));
+  command->add_option("--seed", arguments.seed)->check(from(0, kMany))->capture_default_str();
+  command->add_option("--plot", arguments.figure.plot, "An SVG file for the picture");
+  command->add_option("--csv", arguments.figure.csv, "A CSV file for its points");
   return command;
 }
 
 std::string usage_advice(const CLI::App& app, const CLI::ParseError& error) {
   if (app.get_subcommands().empty()) {
     const std::vector<std::string> words = app.remaining();
-    if (words.empty()) return "name a command: check, rules or solve";
-    return "unknown command " + quote(words[0]) + "; did you mean " +
-           nearest(words[0], {"check", "rules", "solve"}) + "?";
+    std::vector<std::string> names;
+    for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+    if (words.empty()) return "name a command: " + join(names, ", ");
+    return "unknown command " + quote(words[0]) + "; did you mean " + nearest(words[0], names) +
+           "?";
   }
   const bool extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
   return printable(error.what()) + (extras ? "; a rule with settings needs quotes around it" : "") +
@@ -75,12 +121,17 @@ Outcome dispatch(int argc, char** argv, bool json) {
 
   CheckArguments check_arguments;
   SolveArguments solve_arguments;
+  ClaimsArguments claims_arguments;
+  ReproduceArguments reproduce_arguments;
   std::vector<std::string> rule_words;
   CLI::App* check_command = add_check(app, check_arguments);
   CLI::App* rules_command = app.add_subcommand("rules", "List the rules, or print one's equations");
   rules_command->add_option("rule", rule_words, "A name, with settings if you like");
   CLI::App* solve_command = add_solve(app, solve_arguments);
-  for (CLI::App* command : {&app, check_command, rules_command, solve_command}) {
+  CLI::App* claims_command = add_claims(app, claims_arguments);
+  CLI::App* reproduce_command = add_reproduce(app, reproduce_arguments);
+  for (CLI::App* command :
+       {&app, check_command, rules_command, solve_command, claims_command, reproduce_command}) {
     command->add_flag("--json")->description("Print one JSON object")->disable_flag_override();
   }
 
@@ -95,6 +146,8 @@ Outcome dispatch(int argc, char** argv, bool json) {
   }
   if (check_command->parsed()) return check(check_arguments, json);
   if (solve_command->parsed()) return solve(solve_arguments, json);
+  if (claims_command->parsed()) return claims(claims_arguments, json);
+  if (reproduce_command->parsed()) return reproduce(reproduce_arguments, json);
   return rules(rule_words.empty() ? std::nullopt : std::optional(join(rule_words, " ")), json);
 }
 

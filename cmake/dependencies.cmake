@@ -11,4 +11,13 @@ if(NOT TRUESTEP_KERNELS_ONLY)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(truestep_mpfr REQUIRED IMPORTED_TARGET mpfr gmp)
   pkg_check_modules(truestep_zip REQUIRED IMPORTED_TARGET libzip)
+  find_package(rapidcheck CONFIG REQUIRED)
+  if(NOT TARGET truestep::mpfi) # MPFI ships no package file
+    find_library(TRUESTEP_MPFI_LIBRARY mpfi REQUIRED)
+    find_path(TRUESTEP_MPFI_INCLUDE_DIR mpfi.h REQUIRED)
+    add_library(truestep::mpfi UNKNOWN IMPORTED)
+    set_target_properties(truestep::mpfi PROPERTIES
+      IMPORTED_LOCATION ${TRUESTEP_MPFI_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${TRUESTEP_MPFI_INCLUDE_DIR})
+  endif()
 endif()

@@ -4,14 +4,14 @@
 boost=libboost-dev
 if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
 
-build_packages=(g++ cmake ninja-build pkg-config "$boost" libmpfr-dev libgmp-dev libeigen3-dev
-  libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libzip-dev)
+build_packages=(g++ cmake ninja-build pkg-config "$boost" libmpfr-dev libmpfi-dev libgmp-dev
+  libeigen3-dev libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libzip-dev librapidcheck-dev)
 
 list_requirements() {
   cat <<'LIST'
 truestep needs a C++20 compiler with OpenMP, CMake 3.25, Ninja, pkg-config, and the development
-files of Boost 1.81, MPFR, GMP, Eigen 3.4, Highway 1.0.3, fmt 9, CLI11 2.1, nlohmann-json 3.11 and
-libzip; or later versions.
+files of Boost 1.81, MPFR, MPFI, GMP, Eigen 3.4, Highway 1.0.3, fmt 9, CLI11 2.1,
+nlohmann-json 3.11, libzip and RapidCheck; or later versions.
 LIST
 }
 

@@ -18,8 +18,8 @@ python_environment() {
 }
 
 set_up_tests() {
-  need "${build_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev \
-    python3-venv ca-certificates git
+  need "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev python3-venv \
+    ca-certificates git
   python_environment "$venv" tests/requirements.txt
 }
 

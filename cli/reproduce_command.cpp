@@ -1,0 +1,32 @@
+#include "truestep/cli/commands.h"
+#include "truestep/cli/progress.h"
+#include "truestep/properties/report.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::cli {
+
+Outcome reproduce(const ReproduceArguments& arguments, bool json) {
+  if (!arguments.id) {
+    std::vector<std::string> ids;
+    for (const properties::Claim& claim : properties::all_claims()) {
+      if (claim.demonstration.run) ids.push_back(claim.id);
+    }
+    throw InputError("name what to reproduce: " + join(ids, ", "));
+  }
+  const properties::Claim& claim = properties::find_claim(*arguments.id);
+  const ChosenSubject subject(arguments.subject);
+  require_writable(arguments.figure);
+  const properties::Reproduction shown =
+      reproduce(claim, {.implementation = subject.implementation(),
+                        .steps = arguments.steps,
+                        .seed = static_cast<std::uint64_t>(arguments.seed),
+                        .kernels = subject.kernels(),
+                        .progress = terminal_progress()});
+  write_figure(arguments.figure, shown.plot);
+  return {json ? to_json(claim, shown) + "\n" : to_text(shown),
+          shown.result() == properties::Result::violated ? Exit::fail
+          : shown.swamped                                ? Exit::inconclusive
+                                                         : Exit::ok};
+}
+
+}  // namespace truestep::cli

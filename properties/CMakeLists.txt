@@ -1,0 +1,22 @@
+set(plain case.cpp draw.cpp generators.cpp needs.cpp report_json.cpp report_text.cpp
+  reproduction.cpp subject_run.cpp suite.cpp)
+set(claims calculus.cpp evaluate.cpp path.cpp registry.cpp trial.cpp
+  claims/adagrad.cpp claims/adagrad_smooth.cpp claims/adam.cpp claims/adamix_failure.cpp
+  claims/adamix_identities.cpp claims/adamix_rate.cpp claims/amsgrad.cpp claims/descent.cpp
+  claims/experiments.cpp claims/projection.cpp claims/reddi.cpp claims/subgradient.cpp
+  claims/template.cpp)
+set(experiments run.cpp certificates/periodic.cpp certificates/stochastic.cpp
+  experiments/adagrad.cpp experiments/lecture.cpp experiments/misprints.cpp
+  experiments/periodic.cpp experiments/search.cpp experiments/stochastic.cpp)
+
+truestep_library(properties
+  SOURCES ${plain} ${claims} ${experiments}
+  PUBLIC truestep::oracle rapidcheck
+  PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+
+# Most of a file's compile time is Boost, Eigen or RapidCheck, so each group is compiled as one.
+set_target_properties(truestep_properties PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(group plain claims experiments)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+target_compile_options(truestep_properties PRIVATE $<$<CONFIG:Release>:-O1>)

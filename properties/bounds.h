@@ -1,0 +1,37 @@
+#pragma once
+
+// The bounds that are both checked as claims and drawn over runs. S is Real or double.
+
+#include "truestep/properties/scalars.h"
+
+namespace truestep::properties {
+
+/// K, with |m_t| <= K sqrt v_t if beta1^2 < beta2. At beta1 = 0 any beta2 will do.
+template <class S>
+S momentum_bound(const S& beta1, const S& beta2) {
+  const S ratio = beta1 == 0 ? S(0) : beta1 * beta1 / beta2;
+  return (1 - beta1) / sqrt((1 - beta2) * (1 - ratio));
+}
+
+/// D^2/(2 eta) + eta, which is least at eta = D/sqrt 2, where it is sqrt 2 D.
+template <class S>
+S adagrad_constant(const S& diameter, const S& eta) {
+  return diameter * diameter / (2 * eta) + eta;
+}
+
+/// What is known of AMSGrad's run with eta/sqrt t, after T steps on a set of this width.
+template <class S>
+struct AmsGradBound {
+  S width, eta, beta1, beta2, steps;
+  Vector<S> h, q;
+
+  /// The regret, given a bound on the sum of |g_t|_1/sqrt t.
+  [[nodiscard]] S given(const S& weighted_gradients) const {
+    return sqrt(steps) * width * width * h.sum() / (2 * eta * (1 - beta1)) +
+           momentum_bound(beta1, beta2) * eta * (1 + beta1) / (2 * (1 - beta1)) *
+               weighted_gradients;
+  }
+  [[nodiscard]] S regret() const { return given(sqrt(1 + log(steps)) * reference::roots(q).sum()); }
+};
+
+}  // namespace truestep::properties

@@ -1,0 +1,97 @@
+// AdaGrad's regret, and the lecture's theorem about it.
+
+#include "truestep/properties/claims/groups.h"
+
+namespace truestep::properties {
+namespace {
+
+constexpr double kBestEta = 1 / std::numbers::sqrt2;  // D/sqrt 2 on [0, 1]
+
+/// Keeps x at the top of [0, 1] while Q grows, and then lets it crawl down.
+Case against_an_adversary(const std::string& name) {
+  constexpr std::int64_t rounds = 10'000;
+  const auto choose = [](std::int64_t t, const Row& x, double q) -> Row {
+    if (t > rounds) return {x[0] > 0 ? 0.01 : 0};
+    const bool wasted = x[0] == 1 || x[0] + kBestEta / sqrt(q + 1) > 1 + 0.05 / sqrt(q);
+    return {wasted ? 1.0 : -1.0};
+  };
+  return {
+      .rule = parse_rule(fmt::format("{} lr={} set=box(0,1)", name, kBestEta)),
+      .start = {1},
+      .steps = 25'000,
+      .adversary = {"g = +-1 keeps x near 1 for 10,000 steps, then g = 0.01 until x = 0", choose}};
+}
+
+Fault rmsprop_in_place_of(const std::string& name) {
+  Row gradients(21'000, 0.01);
+  for (std::size_t t = 0; t < 1000; ++t) gradients[t] = t % 2 == 0 ? 1 : -1;
+  return {"RMSProp",
+          play_of(gradients, fmt::format("{} lr={} set=box(0,1)", name, kBestEta), 1, 21'000),
+          {fmt::format("paper.rmsprop lr={} beta2=0.99", kBestEta)}};
+}
+
+Case draw_regret_case(const Scope& scope) {
+  Case instance = draw::integer(0, 1) == 0
+                      ? draw::online_case(scope, Domain::bounded)
+                      : draw::objective_case(scope, Domain::bounded, kConvexLipschitz);
+  if (draw::integer(0, 1) == 0) return instance;
+  const Real best = diameter(instance.rule.set, std::ssize(instance.start)) * kBestEta;
+  draw::set(instance.rule, Setting::lr, static_cast<double>(best));
+  return instance;
+}
+
+void measure_adagrad(Trial& trial) {
+  const Case& instance = trial.instance();
+  Regret regret(instance);
+  Vec sum = Vec::Zero(trial.dimension());
+  Path path = trial.path();
+  while (path.advance()) {
+    regret.add(path);
+    sum += path.x();
+  }
+  const Constraint& set = instance.rule.set;
+  const Real eta = trial[Setting::lr];
+  const Real bound =
+      instance.rule.axes.accumulator == Accumulator::norm
+          ? adagrad_constant(diameter(set, trial.dimension()), eta) * sqrt(path.q().sum())
+          : adagrad_constant(width(set), eta) * reference::roots(path.q()).sum();
+  trial.bound({"regret"}, regret.value(), bound, regret.slack());
+  if (!instance.objective.is_on()) return;
+  trial.bound({"gap of the mean"}, value(instance.objective, sum / trial.steps()),
+              bound / trial.steps(), regret.slack() / trial.steps());
+}
+
+Property regret_property(const std::string& name) {
+  return {
+      draw_regret_case, measure_adagrad, {against_an_adversary(name)}, {rmsprop_in_place_of(name)}};
+}
+
+}  // namespace
+
+std::vector<Claim> adagrad_claims() {
+  return {
+      {.id = "adagrad-scalar",
+       .statement = "Reg <= (D^2/(2 eta) + eta) sqrt Q. At eta = D/sqrt 2, f(mean x_t) - f* <= "
+                    "D sqrt(2 Q)/T <= D G sqrt(2/T)",
+       .hypotheses = "any g_t; for the gap, f is convex and G-Lipschitz",
+       .erratum = "The lecture also uses eta = D, for which the constant is 1.5, not sqrt 2.",
+       .needs = {{"paper.adagrad-scalar"}, {"eps"}},
+       .property = regret_property("paper.adagrad-scalar")},
+      {.id = "adagrad-diag",
+       .statement = "Reg <= sum_i (D_i^2/(2 eta) + eta) sqrt Q_i",
+       .hypotheses = "any g_t; metric projection",
+       .erratum = "The lecture gives the scalar method's bound. That follows on a cube, with eta "
+                  "set by its side; in general a factor sqrt d is lost.",
+       .needs = {{"paper.adagrad"}, {"eps"}},
+       .property = regret_property("paper.adagrad")},
+      {.id = "adagrad-diag-lecture",
+       .status = Status::refuted,
+       .basis = Basis::enclosed,
+       .statement = "Diagonal AdaGrad has f(mean x_t) - f* <= D sqrt(2 Q)/T <= D G sqrt(2/T)",
+       .hypotheses = "f is convex and G-Lipschitz; eta = D/sqrt 2",
+       .erratum = "It is the theorem of AdaGrad-Scalar. The diagonal method has adagrad-diag.",
+       .needs = {.reference_only = "it is false for the exact rule, so it binds no implementation"},
+       .demonstration = {show_diagonal_adagrad}}};
+}
+
+}  // namespace truestep::properties

@@ -1,0 +1,228 @@
+// The non-convex rates that do hold: Adamix at gamma = 0, and the repaired theorem, of which
+// AMSGrad's is the case gamma = 1 with the maximum.
+
+#include "truestep/properties/claims/groups.h"
+#include "truestep/reference/schedules.h"
+
+namespace truestep::properties {
+namespace {
+
+/// c1 = L (1 + b1)/(2 (1 - b1))
+template <class S>
+S curvature_cost(double l, const S& beta1) {
+  return l * (1 + beta1) / (2 * (1 - beta1));
+}
+
+// z_t = x_t - eta b1 m_{t-1}/(1 - b1) takes SGD's steps, each off by e_t, and the gradient there
+// is within L |z - x| of n.
+void measure_sgd_rate(Trial& trial) {
+  const Objective& f = trial.instance().objective;
+  const double l = smoothness(f);
+  const Real eta = trial[Setting::lr];
+  const Real beta1 = trial[Setting::beta1];
+  Real gradients = 0, slack = 0, first_gap = 0;
+  trial.for_each_outcome([&](Path& path) {
+    Real sum = 0, own_slack = 0;
+    while (path.advance()) {
+      sum += path.n().squaredNorm();
+      const Real lag = eta * beta1 / (1 - beta1) * path.m().norm();
+      own_slack += path.value_slack(l) + l * lag * path.delta().norm();
+    }
+    gradients += path.probability() * sum;
+    slack += path.probability() * own_slack;
+    first_gap = value(f, path.start());
+  });
+  const Real noise = trial.steps() * l * eta * eta * variance(trial.instance().noise);
+  trial.bound({"gradients"}, eta * (1 - eta * curvature_cost(l, beta1)) * gradients,
+              first_gap + noise / (2 * (1 - beta1)), slack);
+}
+
+Claim adamix_sgd_rate() {
+  const auto generate = [](const Scope& scope) {
+    Case instance = draw::noisy_case(scope, Domain::everything, kSmooth);
+    Rule& rule = instance.rule;
+    draw::moments(rule);
+    draw::set(rule, Setting::gamma, 0);
+    const auto beta1 = effective<double>(rule, Setting::beta1);
+    draw::step_size(rule, 0.75 / curvature_cost(smoothness(instance.objective), beta1));
+    return instance;
+  };
+  const Case parabola = descent_on(half_square(), "paper.adamix lr=0.5 beta1=0 gamma=0", 1, 8);
+  return {.id = "adamix-sgd-rate",
+          .statement =
+              "At gamma = 0, eta (1 - q) sum E|n_t|^2 <= Delta + T L eta^2 sigma^2/"
+              "(2 (1 - b1)). At b1 = 0 that is SGD's non-convex rate",
+          .hypotheses =
+              "F is L-smooth; the variance is at most sigma^2; q = L eta (1 + b1)/"
+              "(2 (1 - b1)) < 1; no constraint",
+          .needs = {{"paper.adamix", "paper.sgd"}},
+          .property = {
+              generate,
+              measure_sgd_rate,
+              {parabola},
+              {{"gamma = 1", parabola, {"paper.adamix lr=0.5 beta1=0 beta2=0 gamma=1 eps=4"}}}}};
+}
+
+/// The constants of the repaired theorem, given G.
+struct Repair {
+  Real gamma, eps, beta1, beta2, c1;
+  Real a0;     ///< eta_1/eps^gamma
+  Real start;  ///< Z less Delta, over G^2
+
+  explicit Repair(const Trial& trial)
+      : gamma(trial[Setting::gamma]),
+        eps(trial[Setting::eps]),
+        beta1(trial[Setting::beta1]),
+        beta2(trial[Setting::beta2]),
+        c1(curvature_cost(smoothness(trial.instance().objective), beta1)) {
+    const Case& instance = trial.instance();
+    const Real first_lr = reference::to_scalar<Real>(instance.settings_at(1)[Setting::lr]);
+    a0 = reference::scheduled(first_lr, instance.rule.schedule, instance.rule.horizon)(1) /
+         pow(eps, gamma);
+    const bool never_rises = instance.rule.axes.maximum != Maximum::none || trial.misstated();
+    const Real rho = never_rises ? Real(0) : 1 - pow(beta2, gamma / 2);
+    start = trial.dimension() * a0 * (1 + 2 * trial.steps() * rho) / (1 - beta1);
+  }
+};
+
+// The exact step is at most |delta_t| longer than the move, and Delta gains the value slacks.
+void measure_repaired_path(Trial& trial) {
+  const Objective& f = trial.instance().objective;
+  const double l = smoothness(f);
+  const Repair k(trial);
+  Vec a = Vec::Constant(trial.dimension(), k.a0);
+  Real progress = 0, moves = 0, largest = 0, slack = 0;
+  Path path = trial.path();
+  while (path.advance()) {
+    progress += path.n().dot(a.cwiseProduct(path.g()));
+    a = path.eta() * path.h().cwiseInverse();
+    const Real move = (path.next() - path.x()).norm();
+    const Real delta = path.delta().norm();
+    moves += move * move;
+    largest =
+        std::max<Real>({largest, path.g().cwiseAbs().maxCoeff(), path.n().cwiseAbs().maxCoeff()});
+    slack += path.value_slack(l) + k.c1 * delta * (2 * move + delta);
+  }
+  trial.bound({"progress"}, progress,
+              value(f, path.start()) + square(largest) * k.start + k.c1 * moves, slack);
+}
+
+void measure_repaired(Trial& trial) {
+  const Case& instance = trial.instance();
+  const Objective& f = instance.objective;
+  const double l = smoothness(f);
+  const Repair k(trial);
+  const Noise& noise = instance.noise;
+  Vec bounds = gradient_bounds(f);
+  if (noise.is_on()) {
+    bounds += Real(std::max(noise.up, noise.down)) * vector_of(noise.direction).cwiseAbs();
+  }
+  const Real g = bounds.maxCoeff();
+  Real b = g / pow(k.eps, k.gamma);
+  if (square(k.beta1) < k.beta2) {
+    b = std::min<Real>(b, pow(momentum_bound(k.beta1, k.beta2), k.gamma) * pow(g, 1 - k.gamma));
+  }
+  const Real longest = sqrt(Real(trial.dimension())) * b;  // step, per unit of eta
+
+  Real gradients = 0, slack = 0, budget = 0, last_eta = 0;
+  trial.for_each_outcome([&](Path& path) {
+    Real sum = 0, own_slack = 0;
+    budget = value(f, path.start()) + g * g * k.start;
+    while (path.advance()) {
+      const Real delta = path.delta().norm();
+      sum += path.n().squaredNorm();
+      budget += k.c1 * square<Real>(longest * path.eta());
+      own_slack += path.value_slack(l) + k.c1 * delta * (2 * longest * path.eta() + delta);
+    }
+    gradients += path.probability() * sum;
+    slack += path.probability() * own_slack;
+    last_eta = path.eta();
+  });
+  const Real scale = pow(g + k.eps, k.gamma) / (trial.steps() * last_eta);
+  trial.bound({"mean gradient"}, gradients / trial.steps(), scale * budget, scale * slack);
+}
+
+// With a tiny eps, a_0 is huge and the bound tests nothing. So eps is drawn near G.
+Case with_repaired_settings(Case instance) {
+  draw::moments(instance.rule);
+  draw::set(instance.rule, Setting::eps, draw::power_of_two(4));
+  draw::falling_steps(instance);
+  return instance;
+}
+
+Case draw_repaired(const Scope& scope) {
+  return with_repaired_settings(draw::noisy_case(scope, Domain::everything, kSmoothLipschitz));
+}
+
+Case draw_repaired_path(const Scope& scope) {
+  Case instance = draw::objective_case(scope, Domain::everything, kSmooth);
+  if (draw::integer(0, 1) == 1) instance.gradients = draw::gradients(instance.start.size());
+  return with_repaired_settings(instance);
+}
+
+/// A slope of 1 that takes all T steps to come down. Each is eta/2.
+Case down_a_slope(const std::string& rule) {
+  return descent_on(huber(1), rule + " lr=0.03125 beta1=0 beta2=0 eps=1", 32, 2048);
+}
+
+Fault at_half_the_pace(const std::string& rule) {
+  Case instance = down_a_slope(rule);
+  instance.steps *= 2;
+  return {"a halved step", instance, {rule + " lr=0.015625 beta1=0 beta2=0 eps=1"}};
+}
+
+Fault without_the_maximum() {
+  Case instance =
+      descent_on(huber(1), "paper.adamix lr=0.01 beta1=0 beta2=0 eps=1 gamma=1", 1, 9000);
+  instance.gradients.assign(9, {-2});  // the noise of C = 8, in its exact proportions
+  instance.gradients[4] = instance.gradients[8] = {7};
+  return {"rho = 0 without the maximum", instance, {.misstated = true}};
+}
+
+}  // namespace
+
+std::vector<Claim> adamix_rate_claims() {
+  const std::string with_maximum = "paper.adamix gamma=1 amsgrad=true";
+  const Needs family{{"paper.adamix", "paper.adamix amsgrad=true", "paper.adam", "paper.amsgrad"}};
+  const std::string repaired =
+      "(1/T) sum E|n_t|^2 <= (G + eps)^gamma (Z + c1 d B^2 sum eta_t^2)/(T eta_T), where B = "
+      "G/eps^gamma, or K^gamma G^(1-gamma) if b1^2 < b2 and that is less";
+  const std::string hypotheses =
+      "F is L-smooth; every |g_ti| and |n_ti| is at most G; eps > 0; eta_t does not rise; no "
+      "constraint";
+  return {
+      {.id = "amsgrad-nonconvex",
+       .statement =
+           "adamix-repaired with gamma = 1 and the maximum. So the mean E|n_t|^2 falls like "
+           "log T/sqrt T under eta/sqrt t (Alacaoglu et al.), and like 1/sqrt T under "
+           "c/sqrt T (Zhou et al.)",
+       .hypotheses = hypotheses,
+       .needs = {{"paper.amsgrad"}},
+       .property = {draw_repaired,
+                    measure_repaired,
+                    {down_a_slope("paper.amsgrad")},
+                    {at_half_the_pace("paper.amsgrad")}}},
+      adamix_sgd_rate(),
+      {.id = "adamix-path",
+       .statement =
+           "sum <n_t, a_{t-1} g_t> <= Z + c1 sum |x_{t+1} - x_t|^2, where a_t = eta_t/H_t, "
+           "a_0 = eta_1/eps^gamma, c1 = L (1 + b1)/(2 (1 - b1)), Z = Delta + d G^2 a_0 "
+           "(1 + 2 T rho)/(1 - b1), and rho = 1 - b2^(gamma/2), or 0 with the maximum",
+       .hypotheses = hypotheses + "; any g_t",
+       .needs = family,
+       .property = {draw_repaired_path,
+                    measure_repaired_path,
+                    {down_a_slope(with_maximum)},
+                    {without_the_maximum()}}},
+      {.id = "adamix-repaired",
+       .statement = repaired + ". So c/sqrt T gives 1/sqrt T for every gamma, with the maximum or "
+                               "with 1 - b2 = O(1/sqrt T)",
+       .hypotheses = hypotheses + "; Z and c1 as in adamix-path",
+       .needs = family,
+       .property = {draw_repaired,
+                    measure_repaired,
+                    {down_a_slope(with_maximum)},
+                    {at_half_the_pace(with_maximum)}}}};
+}
+
+}  // namespace truestep::properties

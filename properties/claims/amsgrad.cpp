@@ -1,0 +1,118 @@
+// AMSGrad's regret. Its non-convex rate is a case of the repaired Adamix theorem.
+
+#include "truestep/properties/claims/groups.h"
+#include "truestep/reference/schedules.h"
+
+namespace truestep::properties {
+namespace {
+
+Case draw_amsgrad_case(const Scope& scope) {
+  Case instance = draw::online_case(scope, Domain::bounded);
+  draw::balanced_moments(instance.rule);
+  instance.rule.schedule = Schedule::inverse_sqrt;
+  return instance;
+}
+
+std::string on_the_unit_interval(const std::string& rule) {
+  return rule + " eps=0 schedule=inverse-sqrt set=box(0,1)";
+}
+
+Case one_step_down() {
+  return play_of({1}, on_the_unit_interval("paper.amsgrad lr=0.7 beta1=0 beta2=0.5"), 1, 1);
+}
+
+Fault dropping_the_maximum() {
+  const std::string settings =
+      on_the_unit_interval(fmt::format("lr=0.25 beta1=0 beta2={}", 1.0 / 17));
+  return {"no maximum, on Reddi's sequence",
+          play_of({4, -1, -1}, "paper.amsgrad " + settings, 1, 3000),
+          {"paper.adam " + settings}};
+}
+
+void measure_amsgrad(Trial& trial) {
+  Regret regret(trial.instance());
+  Real largest = 0;
+  Path path = trial.path();
+  while (path.advance()) {
+    regret.add(path);
+    largest = std::max<Real>(largest, path.g().cwiseAbs().maxCoeff());
+  }
+  const AmsGradBound<Real> bound{width(trial.instance().rule.set),
+                                 trial[Setting::lr],
+                                 trial[Setting::beta1],
+                                 trial[Setting::beta2],
+                                 trial.steps(),
+                                 path.h(),
+                                 path.q()};
+  trial.bound({"regret"}, regret.value(), bound.regret(), regret.slack());
+  trial.bound({"regret, without the logarithm"}, regret.value(),
+              bound.given(2 * trial.dimension() * largest * sqrt(trial.steps())), regret.slack());
+}
+
+void measure_reddis_bound(Trial& trial) {
+  const Rule& rule = trial.instance().rule;
+  const Real beta1 = trial[Setting::beta1];
+  const auto beta1_at = reference::scheduled(beta1, rule.beta1_schedule, 0);
+  Regret regret(trial.instance());
+  Real carried = 0;
+  Path path = trial.path();
+  while (path.advance()) {
+    regret.add(path);
+    carried += beta1_at(path.t()) * path.h().sum() / path.eta();
+  }
+  const Real d2 = square(width(rule.set));
+  const Real eta = trial[Setting::lr];
+  const Real beta2 = trial[Setting::beta2];
+  const Real bound = d2 * sqrt(trial.steps()) * path.h().sum() / (eta * (1 - beta1)) +
+                     d2 * carried / square<Real>(1 - beta1) +
+                     eta * sqrt(1 + log(trial.steps())) * reference::roots(path.q()).sum() /
+                         (square<Real>(1 - beta1) * (1 - beta1 / sqrt(beta2)) * sqrt(1 - beta2));
+  trial.bound({"regret"}, regret.value(), bound, regret.slack());
+}
+
+Case draw_with_a_falling_beta1(const Scope& scope) {
+  Case instance = draw_amsgrad_case(scope);
+  draw::set(instance.rule, Setting::eps, 0);
+  instance.rule.beta1_schedule =
+      draw::one_of<Schedule>({Schedule::constant, Schedule::inverse, Schedule::inverse_sqrt});
+  return instance;
+}
+
+}  // namespace
+
+std::vector<Claim> amsgrad_claims() {
+  const Needs amsgrad{{"paper.amsgrad"}, {"eps"}};
+  return {
+      {.id = "amsgrad-regret",
+       .statement =
+           "Reg <= sqrt T sum_i D_i^2 H_Ti/(2 eta (1 - b1)) + K eta S (1 + b1)/(2 (1 - b1)),"
+           " where S is sqrt(1 + ln T) sum_i sqrt Q_i, or 2 d sqrt T max |g_ti|",
+       .hypotheses = "any g_t; eta_t = eta/sqrt t; constant b1 with b1^2 < b2",
+       .erratum = "The lecture's sqrt(log T) is not needed. Its stochastic case needs an "
+                  "expectation, and a bound on g_t itself.",
+       .needs = amsgrad,
+       .property =
+           {draw_amsgrad_case, measure_amsgrad, {one_step_down()}, {dropping_the_maximum()}}},
+      {.id = "amsgrad-regret-reddi",
+       .statement = "Reg <= Dinf^2 sqrt T sum_i H_Ti/(eta (1 - b1)) + Dinf^2 sum_t sum_i b1_t H_ti/"
+                    "(eta_t (1 - b1)^2) + eta sqrt(1 + ln T) sum_i sqrt Q_i/((1 - b1)^2 (1 - r) "
+                    "sqrt(1 - b2)) (Reddi et al., Theorem 4, as revised)",
+       .hypotheses = "any g_t; eta_t = eta/sqrt t; eps = 0; b1_t <= b1_1 = b1; r = b1/sqrt b2 < 1",
+       .erratum = "For a constant b1 the middle term grows like T^1.5, so amsgrad-regret is the "
+                  "one to use.",
+       .needs = amsgrad,
+       .property = {draw_with_a_falling_beta1,
+                    measure_reddis_bound,
+                    {one_step_down()},
+                    {dropping_the_maximum()}}},
+      {.id = "amsgrad-any-schedule",
+       .status = Status::refuted,
+       .basis = Basis::enclosed,
+       .statement = "AMSGrad converges on convex problems under any schedule b1_t",
+       .hypotheses = "bounded gradients and a bounded set; eta_t = eta/sqrt t",
+       .erratum = "The lecture leaves b1_t free. amsgrad-regret has a constant b1.",
+       .needs = amsgrad,
+       .demonstration = {show_free_schedule}}};
+}
+
+}  // namespace truestep::properties

@@ -1,0 +1,66 @@
+#pragma once
+
+// One file in this folder for each group of claims, and what those files have in common.
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "truestep/properties/bounds.h"
+#include "truestep/properties/calculus.h"
+#include "truestep/properties/draw.h"
+#include "truestep/properties/experiments/experiments.h"
+#include "truestep/properties/trial.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::properties {
+
+std::vector<Claim> descent_claims();
+std::vector<Claim> subgradient_claims();
+std::vector<Claim> projection_claims();
+std::vector<Claim> template_claims();
+std::vector<Claim> adagrad_claims();
+std::vector<Claim> adagrad_smooth_claims();
+std::vector<Claim> adam_claims();
+std::vector<Claim> amsgrad_claims();
+std::vector<Claim> reddi_claims();
+std::vector<Claim> adamix_failure_claims();
+std::vector<Claim> adamix_rate_claims();
+std::vector<Claim> adamix_identity_claims();
+std::vector<Claim> experiment_claims();
+
+using draw::Domain;
+
+inline const std::vector<Shape> kSmooth{Shape::quadratic, Shape::huber, Shape::wave};
+inline const std::vector<Shape> kSmoothConvex{Shape::quadratic, Shape::huber};
+inline const std::vector<Shape> kSmoothLipschitz{Shape::huber, Shape::wave};
+inline const std::vector<Shape> kConvexLipschitz{Shape::hinge, Shape::huber};
+
+inline const char* const kRunsNoOptimizer = "it is a fact of mathematics, and runs no optimizer";
+
+/// Functions of one variable.
+inline Objective half_square(double minimiser = 0) { return {{Ridge{}}, {minimiser}}; }
+inline Objective huber(double r) { return {{Ridge{Shape::huber, r}}}; }
+inline Objective absolute_value() { return {{Ridge{Shape::hinge}}}; }
+
+/// The rule from x_1 in one dimension, on an objective or on a repeated list of gradients.
+inline Case descent_on(const Objective& f, const std::string& rule, double start,
+                       std::int64_t steps, const Noise& noise = {}) {
+  return {parse_rule(rule), {start}, steps, f, noise};
+}
+inline Case play_of(const Row& gradients, const std::string& rule, double start,
+                    std::int64_t steps) {
+  Case instance{parse_rule(rule), {start}, steps};
+  for (const double g : gradients) instance.gradients.push_back({g});
+  return instance;
+}
+
+/// Checks x_t - x_{t+1} against what a formula gives for it.
+inline void expect_move(Trial& trial, std::string_view name, const Path& path, const Vec& move,
+                        const Vec& slack) {
+  for (Index i = 0; i < move.size(); ++i) {
+    trial.identity({name, path.t(), i}, path.x()[i] - path.next()[i], move[i], slack[i]);
+  }
+}
+
+}  // namespace truestep::properties

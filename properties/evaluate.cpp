@@ -1,0 +1,104 @@
+#include "truestep/properties/evaluate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "truestep/properties/trial.h"
+
+namespace truestep::properties {
+namespace {
+
+constexpr unsigned kWorkingDigits = 50;
+
+Comparison comparison_of(const Trial::Entry& entry) {
+  const Real room = entry.rhs + entry.slack;
+  const double ratio = entry.is_identity || entry.lhs <= 0 ? 0
+                       : room > 0                          ? static_cast<double>(entry.lhs / room)
+                                  : std::numeric_limits<double>::infinity();
+  return {std::string(entry.label.name),
+          entry.label.step,
+          entry.is_identity,
+          static_cast<double>(entry.lhs),
+          static_cast<double>(entry.rhs),
+          static_cast<double>(entry.slack),
+          ratio};
+}
+
+void require_dimensions(const Case& instance) {
+  const std::size_t d = instance.start.size();
+  bool same = d > 0 && (instance.point.empty() || instance.point.size() == d);
+  same &= !instance.objective.is_on() || instance.objective.minimiser.size() == d;
+  same &= !instance.noise.is_on() || instance.noise.direction.size() == d;
+  for (const Ridge& ridge : instance.objective.ridges) same &= ridge.direction.size() == d;
+  for (const Row& g : instance.gradients) same &= g.size() == d;
+  if (!same) throw InputError("the vectors of the case differ in dimension, or are empty");
+  if (instance.steps < 1) throw InputError("a case needs at least one step");
+}
+
+void keep_the_closest(std::vector<Comparison>& closest, const Comparison& candidate) {
+  const auto same = std::ranges::find(closest, candidate.name, &Comparison::name);
+  if (same == closest.end()) {
+    closest.push_back(candidate);
+  } else if (candidate.ratio > same->ratio) {
+    *same = candidate;
+  }
+}
+
+}  // namespace
+
+std::string to_string(const Comparison& comparison) {
+  const auto& [name, step, is_identity, lhs, rhs, slack, ratio] = comparison;
+  const char* const relation = is_identity ? "is not" : lhs > rhs + slack ? ">" : "<=";
+  return fmt::format("{}{}: {:.9g} {} {:.9g}{}", name,
+                     step == 0 ? "" : fmt::format(" at step {}", step), lhs, relation, rhs,
+                     slack == 0 ? "" : fmt::format(", where rounding explains {:.2g}", slack));
+}
+
+Evaluation evaluate(const Claim& claim, const Case& instance, const Implementation& implementation,
+                    const Tampering& tampering) {
+  if (!claim.property.measure) throw InputError(claim.id + " is not checked on cases");
+  require_dimensions(instance);
+  Evaluation result;
+  const auto measured = [&](unsigned digits) {
+    const reference::WorkingPrecision precision(digits);
+    Trial trial(instance, implementation, tampering);
+    try {
+      claim.property.measure(trial);
+    } catch (const Unsupported& reason) {
+      result.interruption = reason.what();
+    } catch (const Derailed& reason) {
+      result.violation = reason.what();
+    }
+    return trial;
+  };
+  const Trial coarse = measured(kWorkingDigits);
+  const Trial fine = measured(2 * kWorkingDigits);
+
+  const reference::WorkingPrecision precision(2 * kWorkingDigits);
+  std::map<Trial::Label, const Trial::Entry*> earlier;
+  for (const Trial::Entry& entry : coarse.entries()) earlier[entry.label] = &entry;
+  for (const Trial::Entry& entry : fine.entries()) {
+    if (isnan(entry.excess())) {
+      throw InputError(fmt::format("{} has no value on this case, which breaks a hypothesis: {}",
+                                   entry.label.name, to_string(instance)));
+    }
+    const auto twin = earlier.find(entry.label);
+    if (twin == earlier.end()) continue;
+    const Real first_excess = twin->second->excess();
+    const bool fails = first_excess > 0 && 2 * entry.excess() > first_excess;
+    const Comparison comparison = comparison_of(entry);
+    if (fails && !result.violation) result.violation = to_string(comparison);
+    if (!fails && entry.slack >= std::max<Real>(abs(entry.lhs), abs(entry.rhs))) continue;
+    ++result.judged;
+    const bool settled = comparison.ratio == comparison_of(*twin->second).ratio;
+    if (!entry.is_identity && (fails || (settled && comparison.ratio <= 1))) {
+      keep_the_closest(result.closest, comparison);
+    }
+  }
+  return result;
+}
+
+}  // namespace truestep::properties

@@ -1,0 +1,194 @@
+// Two ways to get AdaGrad's guarantee wrong: the other projection, and the other method's bound.
+
+#include <boost/multiprecision/gmp.hpp>
+#include <numbers>
+
+#include "truestep/properties/bounds.h"
+#include "truestep/properties/calculus.h"
+#include "truestep/properties/certificates/intervals.h"
+#include "truestep/properties/experiments/support.h"
+#include "truestep/reference/feasible_set.h"
+
+namespace truestep::properties {
+namespace {
+
+// Under a constant g, H_t = sqrt t |g|, so t (H^-1 g)_i^2 = g_i^2/|g_i|^2 whatever t is.
+Check steps_keep_to_the_diagonal(const Row& g) {
+  using boost::multiprecision::mpq_rational;
+  const auto scaled_step = [](double entry) {
+    return mpq_rational(mpq_rational(entry) / mpq_rational(std::abs(entry)));
+  };
+  const Interval a = g[0], b = g[1];
+  const Enclosure gap = enclosure_of(sqrt(a * a + b * b) - (a + b) / sqrt(Interval(2)));
+  return {
+      fmt::format("sqrt t H^-1 g is exactly (1, 1) at every step, and Euclidean projection keeps "
+                  "a point on its ray; no point of that ray in the disc has a gap below {:.6g}",
+                  gap.lo),
+      scaled_step(g[0]) == 1 && scaled_step(g[1]) == 1 && gap.lo > 0, Basis::enclosed};
+}
+
+constexpr double kHingeDimensions = 64;
+constexpr double kHingeDiameter = 16;
+
+/// One coordinate of sum_i max(x_i, -3 x_i) on [-1, 1]^64. All of them move alike.
+Case one_hinge(double eta, std::int64_t steps) {
+  return {parse_rule(fmt::format("paper.adagrad lr={} set=box(-1,1)", eta)),
+          {1},
+          steps,
+          {{Ridge{Shape::hinge, 3}}}};
+}
+
+struct HingeRun {
+  io::Series gap;
+  io::Series lectures{"the lecture's bound", {}, io::Stroke::bound};
+  io::Series own{"the diagonal method's bound", {}, io::Stroke::bound};
+};
+
+HingeRun run_hinge(const Case& instance, const std::string& name, const ReproduceOptions& options) {
+  HingeRun result{{name}};
+  Samples samples(options, name, instance.steps, Samples::Spacing::logarithmic);
+  Run<Real> run(instance, {});
+  Real sum = 0, q = 0;
+  for (std::int64_t t = 1; t <= instance.steps; ++t) {
+    const Vec g = gradient(instance.objective, run.next());
+    run.step(g);
+    sum += run.x()[0];
+    q += g.squaredNorm();
+    if (!samples.has(t)) continue;
+    const Real gap = kHingeDimensions * value(instance.objective, Vec::Constant(1, sum / t));
+    const Real own = adagrad_constant<Real>(2, instance.rule[Setting::lr]) * sqrt(q);
+    add_point(result.gap, t, static_cast<double>(gap));
+    add_point(result.lectures, t,
+              static_cast<double>(kHingeDiameter * sqrt(2 * kHingeDimensions * q) / t));
+    add_point(result.own, t, static_cast<double>(kHingeDimensions * own / t));
+  }
+  return result;
+}
+
+}  // namespace
+
+Reproduction show_euclidean_projection(const ReproduceOptions& options) {
+  const Row slope{1, 7};
+  const Case free{parse_rule(fmt::format("paper.adagrad lr={}", std::numbers::sqrt2)),
+                  {0, 0},
+                  options.steps.value_or(1000)};
+  Case constrained = free;
+  constrained.rule.set = {SetKind::ball, {Number::binary(1)}};
+  Reproduction shown{
+      .title = "AdaGrad with Euclidean projection stops at the wrong point",
+      .setting = fmt::format("f = x_1 + 7 x_2 on the unit disc; {}; x_1 = 0; {} steps",
+                             to_string(free.rule), grouped(free.steps)),
+      .explanation =
+          "Dividing by H turns the gradient (1, 7) into (1, 1), and only the projection "
+          "in H's own metric undoes that. On a box the two projections are the same, so "
+          "no test on a box can find this fault."};
+  shown.plot = {shown.title,
+                "f = x_1 + 7 x_2 on the unit disc, from 0",
+                {{{"step t", true}, {"f(x) - f*"}}, {{"step t", true}, {"regret / t", true}}}};
+
+  const reference::WorkingPrecision precision(50);
+  const Vec g = vector_of(slope);
+  const auto disc = reference::ball(Real(1));
+  const auto bound_at = [&](double t) {  // adagrad-diag, with sqrt Q_i = sqrt t g_i
+    return adagrad_constant(2.0, free.rule[Setting::lr]) * (slope[0] + slope[1]) / std::sqrt(t);
+  };
+  for (const bool euclidean : {true, false}) {
+    const std::string name = euclidean ? "Euclidean projection" : "Metric projection";
+    io::Series gaps{name}, regrets{name};
+    Samples samples(options, name, free.steps, Samples::Spacing::logarithmic);
+    Run<Real> run(euclidean ? free : constrained, {});
+    Vec x = run.next();
+    Real regret = 0;
+    for (std::int64_t t = 1; t <= free.steps; ++t) {
+      regret += g.dot(x) + g.norm();
+      run.step(g);
+      x = euclidean ? disc->project(x + run.next() - run.x()) : run.next();
+      if (!samples.has(t)) continue;
+      add_point(gaps, t, static_cast<double>(g.dot(x) + g.norm()));
+      add_point(regrets, t, static_cast<double>(regret / t));
+    }
+    const auto gap = static_cast<double>(gaps.points.back().y);
+    const double ratio =
+        static_cast<double>(regrets.points.back().y) / bound_at(regrets.points.back().x);
+    shown.observations.push_back(
+        fmt::format("{} ends at ({:.6g}), with a gap of {:.6g} and {:.3g} times the regret that "
+                    "adagrad-diag allows.",
+                    name, fmt::join(row_of(x), ", "), gap, ratio));
+    const std::string prefix = euclidean ? "" : "repaired_";
+    shown.figures.insert(shown.figures.end(), {{prefix + "gap", gap}, {prefix + "ratio", ratio}});
+    check_at_default_length(
+        shown, options,
+        euclidean ? "Euclidean projection breaks the bound" : "metric projection keeps to it",
+        (ratio > 1) == euclidean);
+    shown.plot.panels[0].series.push_back(gaps);
+    shown.plot.panels[1].series.push_back(regrets);
+  }
+  std::vector<io::Series>& regrets = shown.plot.panels[1].series;
+  regrets.push_back(bound_along(regrets[0], "AdaGrad's guarantee", bound_at));
+  shown.checks.push_back(steps_keep_to_the_diagonal(slope));
+  return shown;
+}
+
+Reproduction show_diagonal_adagrad(const ReproduceOptions& options) {
+  const double eta = kHingeDiameter / std::numbers::sqrt2;
+  const Case instance = one_hinge(eta, options.steps.value_or(10'000));
+  const reference::WorkingPrecision precision(50);
+  const HingeRun diagonal = run_hinge(instance, "Diagonal AdaGrad", options);
+  // The scalar method's H is sqrt d times each coordinate's.
+  const HingeRun scalar = run_hinge(one_hinge(eta / std::sqrt(kHingeDimensions), instance.steps),
+                                    "AdaGrad-Scalar", options);
+  const auto last = [](const io::Series& series) {
+    return static_cast<double>(series.points.back().y);
+  };
+  const double lipschitz = 3 * std::sqrt(kHingeDimensions);
+  const double worst_case =
+      kHingeDiameter * lipschitz * std::sqrt(2.0 / static_cast<double>(instance.steps));
+
+  Reproduction shown{
+      .title = "The lecture's AdaGrad bound is false for diagonal AdaGrad",
+      .setting = fmt::format("f = sum_i max(x_i, -3 x_i) on [-1, 1]^64, so D = 16 and G = 24; "
+                             "paper.adagrad with lr = D/sqrt 2; x_1 = (1, ..., 1); {} steps",
+                             grouped(instance.steps)),
+      .observations = {fmt::format(
+                           "The mean iterate has a gap of {:.7g}. The lecture claims {:.7g}, "
+                           "and at most {:.7g}; adagrad-diag allows {:.4g}.",
+                           last(diagonal.gap), last(diagonal.lectures), worst_case,
+                           last(diagonal.own)),
+                       fmt::format("AdaGrad-Scalar, whose theorem it is, has a gap of {:.7g}.",
+                                   last(scalar.gap))},
+      .explanation =
+          "Each coordinate is divided by its own sqrt Q_i, which is sqrt d times less "
+          "than sqrt Q. A step size that suits the whole set's diameter is then sqrt d "
+          "times too long.",
+      .figures = {{"gap", last(diagonal.gap)},
+                  {"claimed", last(diagonal.lectures)},
+                  {"claimed_worst_case", worst_case},
+                  {"allowed", last(diagonal.own)},
+                  {"repaired_gap", last(scalar.gap)}},
+      .plot = {"",
+               "f = sum of max(x_i, -3 x_i) on [-1, 1]^64, with eta = D/sqrt 2",
+               {{{"step t", true},
+                 {"gap of the mean iterate", true},
+                 {diagonal.gap, scalar.gap, diagonal.lectures, diagonal.own}}}}};
+  shown.plot.title = shown.title;
+  check_at_default_length(
+      shown, options,
+      "the diagonal method keeps to its own bound, and the scalar one to the lecture's",
+      last(diagonal.gap) <= last(diagonal.own) && last(scalar.gap) <= last(scalar.lectures));
+
+  constexpr std::int64_t witness_steps = 10'000;
+  const auto enclosed = enclose_run(one_hinge(eta, witness_steps));
+  const Interval mean =
+      enclosed ? hull(Interval(enclosed->mean.lo), Interval(enclosed->mean.hi)) : 0;
+  const Enclosure gap = enclosure_of(kHingeDimensions * IntervalOps::max(mean, -3 * mean));
+  const Enclosure claimed =
+      enclosure_of(kHingeDiameter * lipschitz * sqrt(2 / Interval(witness_steps)));
+  shown.checks.push_back(
+      {fmt::format("after 10,000 steps in intervals, the gap is {:.7g}, which is "
+                   "above D G sqrt(2/T) = {:.7g}",
+                   gap.lo, claimed.hi),
+       gap.lo > claimed.hi, Basis::enclosed});
+  return shown;
+}
+
+}  // namespace truestep::properties

@@ -1,0 +1,295 @@
+// Linear losses g_t x on an interval, with a repeated list of gradients whose sum is positive. The
+// best point is the bottom of the interval, and the worst is the top.
+
+#include "truestep/properties/bounds.h"
+#include "truestep/properties/experiments/search.h"
+#include "truestep/properties/experiments/support.h"
+
+namespace truestep::properties {
+namespace {
+
+const char* const kOnReddisInterval = " eps=0 schedule=inverse-sqrt set=box(-1,1)";
+const char* const kWhyAdamFails =
+    "The rare large gradient inflates v, so the step that it causes is cut short. v then forgets "
+    "it, and the small gradients that point the other way take full steps. The maximum does not "
+    "forget.";
+
+struct Play {
+  io::Series x, regret, bound;
+  double last = 0, average_regret = 0;
+  double drift = 0;                   ///< of rounding
+  std::int64_t first_at_the_top = 0;  ///< the end of a period, or 0
+};
+
+/// `bound` is that of amsgrad-regret, whether or not the rule meets its hypotheses.
+Play play(const Case& instance, const std::string& name, const Implementation& implementation,
+          const ReproduceOptions& options) {
+  const Rule& rule = instance.rule;
+  const double low = rule.set.numbers.at(0).value();
+  const double high = rule.set.numbers.at(1).value();
+  const std::int64_t period = std::ssize(instance.gradients);
+  Play result{{name}, {name}, {"AMSGrad's guarantee", {}, io::Stroke::bound}};
+  Samples samples(options, name, instance.steps, Samples::Spacing::logarithmic, period);
+  Run<double> run(instance, implementation);
+  Vector<double> g(1);
+  Vector<double> q = Vector<double>::Zero(1);
+  double regret = 0;
+  for (std::int64_t t = 1; t <= instance.steps; ++t) {
+    g[0] = instance.gradients[(t - 1) % period][0];
+    run.step(g);
+    regret += g[0] * (run.x()[0] - low);
+    q[0] += g[0] * g[0];
+    result.last = run.next()[0];
+    if (result.first_at_the_top == 0 && t % period == 0 && result.last == high) {
+      result.first_at_the_top = t;
+    }
+    if (!samples.has(t)) continue;
+    const auto steps = static_cast<double>(t);
+    const AmsGradBound<double> bound{
+        high - low, rule[Setting::lr], rule[Setting::beta1], rule[Setting::beta2], steps, run.h(),
+        q};
+    add_point(result.x, t, result.last);
+    add_point(result.regret, t, result.average_regret = regret / steps);
+    add_point(result.bound, t, bound.regret() / steps);
+  }
+  result.drift = run.drift()[0];
+  return result;
+}
+
+/// One method's run beside another's.
+class Duel {
+ public:
+  /// The run is as long as the case or the options say, in whole periods.
+  Duel(Case instance, const ReproduceOptions& options)
+      : case_(std::move(instance)), options_(options) {
+    const std::int64_t period = std::ssize(case_.gradients);
+    case_.steps = ((options.steps.value_or(case_.steps) - 1) / period + 1) * period;
+    shown.plot.panels = {{{"step t", true}, {"x at the end of a period"}},
+                         {{"step t", true}, {"regret / t", true}}};
+  }
+
+  [[nodiscard]] const Case& instance() const { return case_; }
+
+  void run_accused(const std::string& name) {
+    const Play run = play(case_, name, options_.implementation, options_);
+    add(run, "");
+    const double low = case_.rule.set.numbers[0].value();
+    const double high = case_.rule.set.numbers[1].value();
+    shown.swamped = run.drift >= (high - low) / 2;
+    shown.figures.emplace_back("first_at_the_top", run.first_at_the_top);
+    if (options_.search) return;
+    check_at_default_length(shown, options_, name + " ends at the worst point",
+                            run.last + run.drift >= high);
+  }
+
+  void run_repaired(const std::string& name, const Rule& rule) {
+    Case repaired = case_;
+    repaired.rule = rule;
+    repaired.per_step = {};
+    const Play run = play(repaired, name, {}, options_);
+    add(run, "repaired_");
+    if (options_.search) return;
+    shown.plot.panels[1].series.push_back(run.bound);
+    check_at_default_length(
+        shown, options_, name + " leaves it, and has the smaller regret",
+        run.last < shown.figures.at(0).second && run.average_regret < shown.figures.at(1).second);
+  }
+
+  /// What staying at the top costs: the mean gradient times the width.
+  void draw_the_floor(const std::string& name, double floor) {
+    std::vector<io::Series>& series = shown.plot.panels[1].series;
+    series.push_back(bound_along(series.at(0), name, [&](double /*t*/) { return floor; }));
+  }
+
+  void add_certificate(const std::optional<PeriodCertificate>& found) {
+    shown.checks.push_back({text_of(found), found.has_value(), Basis::enclosed});
+  }
+
+  Reproduction finished(std::string title, std::string gradients) {
+    shown.setting =
+        fmt::format("f_t(x) = g_t x with g = {}, repeated; {}; x_1 = {}; {} steps", gradients,
+                    to_string(case_.rule), case_.start[0], grouped(case_.steps));
+    shown.plot.title = shown.title = std::move(title);
+    shown.plot.subtitle = fmt::format("Losses g x with g = {}, repeated. The best x is {}.",
+                                      gradients, case_.rule.set.numbers[0].text());
+    return shown;
+  }
+
+  Reproduction shown{.explanation = kWhyAdamFails};
+
+ private:
+  void add(const Play& run, const std::string& prefix) {
+    shown.observations.push_back(fmt::format("{} ends at x = {:.6g}, with regret/T = {:.6g}.",
+                                             run.x.name, run.last, run.average_regret));
+    shown.figures.emplace_back(prefix + "x", run.last);
+    shown.figures.emplace_back(prefix + "average_regret", run.average_regret);
+    shown.plot.panels[0].series.push_back(run.x);
+    shown.plot.panels[1].series.push_back(run.regret);
+  }
+
+  [[nodiscard]] std::string text_of(const std::optional<PeriodCertificate>& found) const {
+    if (!found) return "some box of states shows that x never leaves the worst point";
+    std::vector<std::string> sides;
+    for (const Slot slot : kSlots) {
+      if (!keeps(active_axes(case_.rule), slot)) continue;
+      sides.push_back(fmt::format("{} in [{:.8g}, {:.8g}]", to_string(slot), found->box[slot].lo,
+                                  found->box[slot].hi));
+    }
+    return fmt::format(
+        "one period maps the box {} into itself, and the state is in it after {} steps; from step "
+        "{} on, each period moves x up by more than {:.3g} times its first eta_t, so {}",
+        fmt::join(sides, ", "), grouped(found->entry), grouped(found->from + 1),
+        found->gain * (1 - 0.005),  // below it, once rounded to three digits
+        found->ends_at_the_top ? "x comes to end every period at the worst point, for ever"
+                               : "x tends to the worst point");
+  }
+
+  Case case_;
+  const ReproduceOptions& options_;
+};
+
+Case periodic_case(const std::string& rule, std::vector<Row> gradients, double start,
+                   std::int64_t steps, const ReproduceOptions& options) {
+  return recast({.rule = parse_rule(rule),
+                 .start = {start},
+                 .steps = steps,
+                 .gradients = std::move(gradients)},
+                options.implementation.rule);
+}
+
+void run_adam_and_amsgrad(Duel& duel) {
+  duel.run_accused("Adam");
+  duel.run_repaired("AMSGrad", with_the_maximum(duel.instance().rule).value());
+}
+
+std::string period_text(std::int64_t c) { return fmt::format("{} once and -1 {} times", c, c - 1); }
+
+Reproduction search_for_a_period(const ReproduceOptions& options) {
+  Rule rule = bare(options.implementation.rule.value());
+  const std::optional<std::int64_t> found = find_period(rule);
+  const std::int64_t c = found.value_or(30);
+  rule.schedule = Schedule::inverse_sqrt;
+  rule.set = {SetKind::box, {Number::binary(-1), Number::binary(1)}};
+  Duel duel({.rule = rule, .start = {1}, .steps = 300'000, .gradients = period_of(c)}, options);
+  duel.shown.observations.push_back(
+      found
+          ? fmt::format("C = {} makes the steady drift point to the worst point; C = {} does not.",
+                        c, c - 1)
+          : fmt::format("No C was found: at each power of two up to {} the steady drift points to "
+                        "the optimum. That is no proof of convergence. The run has C = {}.",
+                        grouped(kLargestPeriod), c));
+  duel.run_accused(rule.dialect);
+  if (const auto repaired = with_the_maximum(rule))
+    duel.run_repaired("with the maximum", *repaired);
+  duel.shown.found = found.has_value();
+  if (!found || rule.axes.numerator == Numerator::sign) duel.shown.explanation.clear();
+  if (found) {
+    duel.shown.figures.emplace_back("C", c);
+    duel.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
+    if (const auto certificate = certify_period(duel.instance())) {
+      duel.add_certificate(certificate);
+    } else {
+      duel.shown.observations.emplace_back("No certificate was found, so that is tested only.");
+    }
+  }
+  Reproduction shown =
+      duel.finished(rule.dialect + (found ? " does not converge" : ": no counterexample was found"),
+                    period_text(c));
+  shown.setting += std::string(". ") + kBareRule;
+  return shown;
+}
+
+}  // namespace
+
+Reproduction show_reddi_1(const ReproduceOptions& options) {
+  if (options.search) return search_for_a_period(options);
+  Duel duel(periodic_case(
+                fmt::format("paper.adam lr=0.5 beta1=0 beta2={}{}", 1.0 / 17, kOnReddisInterval),
+                {{4}, {-1}, {-1}}, 1, 30'000, options),
+            options);
+  run_adam_and_amsgrad(duel);
+  duel.draw_the_floor("Adam's floor, (2C - 4)/3", 4.0 / 3);
+
+  Case first_period = duel.instance();
+  first_period.steps = 3;
+  const auto first = enclose_run(first_period);
+  duel.shown.checks.push_back(
+      {"the first period ends at exactly 1", first && first->last.lo == 1, Basis::enclosed});
+  PerSlot<Enclosure> box;
+  box[Slot::m] = {-1, -1};
+  box[Slot::v] = {0, 16};
+  duel.add_certificate(certify_box(duel.instance(), box, 1));
+  return duel.finished(
+      "Adam returns to the worst point every three steps (Reddi et al., Theorem 1)", "(4, -1, -1)");
+}
+
+Reproduction show_reddi_2(const ReproduceOptions& options) {
+  if (options.search) return search_for_a_period(options);
+  const auto case_for = [&](const char* beta1, const char* beta2) {
+    const std::string rule =
+        fmt::format("paper.adam lr=1 beta1={} beta2={}{}", beta1, beta2, kOnReddisInterval);
+    return periodic_case(rule, period_of(find_period(parse_rule(rule)).value()), 1, 300'000,
+                         options);
+  };
+  Duel duel(case_for("0.9", "0.99"), options);
+  run_adam_and_amsgrad(duel);
+  const std::int64_t c = std::ssize(duel.instance().gradients);
+  duel.shown.figures.emplace_back("C", c);
+  duel.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
+  duel.add_certificate(certify_period(duel.instance()));
+  for (const auto& [beta1, beta2] : {std::pair{"0", "0.5"}, {"0.5", "0.9"}, {"0.9", "0.999"}}) {
+    const Case other = case_for(beta1, beta2);
+    duel.shown.checks.push_back({fmt::format("likewise C = {} at beta1 = {} and beta2 = {}",
+                                             other.gradients.size(), beta1, beta2),
+                                 certify_period(other).has_value(), Basis::enclosed});
+  }
+  return duel.finished("Momentum does not save Adam (Reddi et al., Theorem 2)", period_text(c));
+}
+
+Reproduction show_reddi_synthetic(const ReproduceOptions& options) {
+  if (options.search) return search_for_a_period(options);
+  std::vector<Row> gradients(101, Row{-10});
+  gradients[0] = {1010};
+  Duel duel(periodic_case(std::string("paper.adam lr=0.5 beta2=0.99") + kOnReddisInterval,
+                          gradients, 0, 1'010'000, options),
+            options);
+  run_adam_and_amsgrad(duel);
+  duel.draw_the_floor("Adam's floor, 20/101", 20.0 / 101);
+  PerSlot<Enclosure> box;
+  box[Slot::m] = {-10, -9.99};
+  box[Slot::v] = {5900, 6000};
+  const auto certificate = certify_box(duel.instance(), box, 5);
+  duel.add_certificate(certificate);
+  if (certificate) {
+    duel.shown.observations.push_back(
+        fmt::format("In each period, Adam goes down for {} steps by {:.4g} eta_t, and then up by "
+                    "{:.4g} eta_t.",
+                    certificate->steps_down, certificate->down, certificate->up));
+    duel.shown.figures.insert(duel.shown.figures.end(), {{"steps_down", certificate->steps_down},
+                                                         {"down", certificate->down},
+                                                         {"up", certificate->up}});
+  }
+  return duel.finished("Adam converges to the worst point; AMSGrad to the best",
+                       "1010 once and -10 100 times");
+}
+
+Reproduction show_free_schedule(const ReproduceOptions& options) {
+  Case instance =
+      periodic_case("paper.amsgrad lr=0.25 beta2=0.99 eps=0 schedule=inverse-sqrt set=box(0,1)",
+                    {{4}, {-1}, {-1}}, 1, 90'000, options);
+  instance.per_step[Setting::beta1] = {Number::decimal("0.9"), Number(), Number()};
+  Duel duel(instance, options);
+  duel.run_accused("AMSGrad with beta1 = (0.9, 0, 0)");
+  duel.run_repaired("AMSGrad with beta1 = 0.9", instance.rule);
+  duel.draw_the_floor("the cost of the worst point, 2/3", 2.0 / 3);
+  duel.add_certificate(certify_period(duel.instance()));
+  duel.shown.explanation =
+      "The large gradient arrives when beta1 is 0.9, so only a tenth of it enters m, and the next "
+      "step, with beta1 = 0, wipes that out. m is never positive again, whatever H is.";
+  Reproduction shown =
+      duel.finished("AMSGrad does not converge under every schedule of beta1", "(4, -1, -1)");
+  shown.setting += "; but beta1_t = (0.9, 0, 0), repeated";
+  return shown;
+}
+
+}  // namespace truestep::properties

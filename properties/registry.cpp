@@ -1,0 +1,34 @@
+#include <algorithm>
+
+#include "truestep/properties/claims/groups.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::properties {
+
+const std::vector<Claim>& all_claims() {
+  static const std::vector<Claim> claims = [] {
+    std::vector<Claim> all;
+    for (const auto group :
+         {descent_claims, subgradient_claims, projection_claims, template_claims, adagrad_claims,
+          adagrad_smooth_claims, adam_claims, amsgrad_claims, reddi_claims, adamix_failure_claims,
+          adamix_rate_claims, adamix_identity_claims, experiment_claims}) {
+      std::ranges::move(group(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return claims;
+}
+
+const Claim& find_claim(std::string_view id) {
+  std::vector<std::string> ids;
+  for (const Claim& claim : all_claims()) {
+    if (claim.id == id) return claim;
+    ids.push_back(claim.id);
+  }
+  throw InputError("there is no claim " + quote(id) + "; did you mean " + nearest(id, ids) +
+                   "? `truestep claims --list` has them all");
+}
+
+std::string to_string(Status status) { return status == Status::holds ? "holds" : "refuted"; }
+
+}  // namespace truestep::properties

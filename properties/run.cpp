@@ -1,0 +1,76 @@
+#include "truestep/properties/run.h"
+
+#include "truestep/reference/make_method.h"
+#include "truestep/reference/schedules.h"
+
+namespace truestep::properties {
+namespace {
+
+/// Null unless a document states the case's rule, in which case the template takes the steps.
+template <class S>
+std::unique_ptr<reference::Method<S>> written_method(const Case& instance, const Vector<S>& x1) {
+  if (!reference::is_written(instance.rule)) return nullptr;
+  for (const Setting setting : kSettings) {
+    if (setting != Setting::lr && !instance.per_step[setting].empty()) return nullptr;
+  }
+  std::vector<Number> step_sizes;
+  for (std::int64_t t = 1; t <= instance.steps && !instance.per_step[Setting::lr].empty(); ++t) {
+    step_sizes.push_back(instance.settings_at(t)[Setting::lr]);
+  }
+  return reference::as_written(instance.rule, x1, step_sizes);
+}
+
+}  // namespace
+
+template <class S>
+Run<S>::Run(const Case& instance, const Implementation& implementation,
+            const std::optional<Rule>& impostor)
+    : case_(instance),
+      exact_(instance.rule, {std::ssize(instance.start)}),
+      next_(vector_of<S>(instance.start)),
+      delta_(Vector<S>::Zero(next_.size())),
+      drift_(delta_) {
+  if (implementation.subject != nullptr) {
+    subject_.emplace(*implementation.subject, implementation.format, instance.rule, instance.start);
+    next_ = vector_of<S>(subject_->x());
+  } else if (impostor) {
+    method_ = reference::from_template(*impostor, next_);
+  } else if constexpr (std::is_same_v<S, Real>) {  // a long run in doubles is not taken twice
+    method_ = written_method(instance, next_);
+  }
+  x_ = next_;
+}
+
+template <class S>
+void Run<S>::step(const Vector<S>& g) {
+  const Settings settings = case_.settings_at(++steps_);
+  eta_ = reference::scheduled(reference::to_scalar<S>(settings[Setting::lr]), case_.rule.schedule,
+                              case_.rule.horizon)(steps_);
+  exact_next_ = x_ = next_;
+  exact_.step(steps_, settings, {&exact_next_, 1}, {&g, 1});
+  if (subject_) {
+    const oracle::Range allowed = subject_->step(settings, row_of(g));
+    for (Index i = 0; i < g.size(); ++i) {
+      next_[i] = subject_->x()[i];
+      delta_[i] = std::max<S>(allowed.hi[i] - exact_next_[i], exact_next_[i] - allowed.lo[i]);
+    }
+    drift_ += delta_;
+  } else if (method_) {
+    method_->step(g);
+    next_ = method_->x();
+  } else {
+    next_ = exact_next_;
+  }
+}
+
+template <class S>
+Vector<S> Run<S>::m() const {
+  Vector<S> result(x_.size());
+  for (Index i = 0; i < result.size(); ++i) result[i] = exact_.state(0)[i][Slot::m];
+  return result;
+}
+
+template class Run<Real>;
+template class Run<double>;
+
+}  // namespace truestep::properties
