@@ -26,9 +26,10 @@ constexpr double kMiddleToBaseline = 0.35;
 
 constexpr std::string_view kInk = "#1a1a1a";
 constexpr std::string_view kFaintInk = "#555555";
-// Paul Tol's "muted" scheme, which colour-blind readers can tell apart.
-constexpr std::array<std::string_view, 9> kColours{"#332288", "#cc6677", "#44aa99",
-                                                   "#ddcc77", "#882255", "#88ccee",
+// Paul Tol's "muted" scheme, which colour-blind readers can tell apart. The light colours come
+// first, so that a dark bound shows over them.
+constexpr std::array<std::string_view, 9> kColours{"#cc6677", "#44aa99", "#88ccee",
+                                                   "#ddcc77", "#332288", "#882255",
                                                    "#117733", "#aa4499", "#999933"};
 constexpr std::array<std::string_view, 5> kDashes{"14 8", "3 6", "18 6 3 6", "30 8",
                                                   "12 5 3 5 3 5"};
@@ -197,6 +198,7 @@ class PanelDrawing {
     plot_.top += kTickSize;
     plot_.bottom -= kBelowTicks + kLineHeight * kLabelSize;
     y_ = make_axis(ys, panel.y.log, [&](const Tick&) { return 2 * kTickSize / plot_.height(); });
+    if (!y_.log) y_.pad();
     y_label_ = fit_text(panel.y.label, plot_.height(), kLabelSize, 2);
     plot_.left += y_label_.lines.size() * kLineHeight * y_label_.size + widest_label(y_) + 2 * kPad;
     // The outer labels overhang the plot. Making room for them narrows it, which may change them.

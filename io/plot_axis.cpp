@@ -137,6 +137,16 @@ PlotAxis by_decades(long double low, long double high, const TickRoom& room) {
 
 }  // namespace
 
+void PlotAxis::pad() {
+  constexpr double share = 0.025;
+  const long double margin = share * (high - low);
+  low -= margin;
+  high += margin;
+  const auto move_in = [&](double& place) { place = (place + share) / (1 + 2 * share); };
+  for (Tick& tick : ticks) move_in(tick.at);
+  std::ranges::for_each(minor_ticks, move_in);
+}
+
 PlotAxis make_axis(std::span<const long double> values, bool log, const TickRoom& room) {
   if (values.empty()) return {.log = log};
   auto [low, high] = std::ranges::minmax(values);

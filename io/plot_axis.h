@@ -28,6 +28,8 @@ struct PlotAxis {
   [[nodiscard]] double at(long double value) const {
     return static_cast<double>(((log ? std::log10(value) : value / unit) - low) / (high - low));
   }
+  /// Lengthens both ends, so that a line along an outer tick is not hidden by the frame.
+  void pad();
 };
 
 /// The share of the axis that a tick's label needs to itself.

@@ -5,7 +5,8 @@ set(claims calculus.cpp evaluate.cpp path.cpp registry.cpp trial.cpp
   claims/adamix_identities.cpp claims/adamix_rate.cpp claims/amsgrad.cpp claims/descent.cpp
   claims/experiments.cpp claims/projection.cpp claims/reddi.cpp claims/subgradient.cpp
   claims/template.cpp)
-set(experiments run.cpp certificates/periodic.cpp certificates/stochastic.cpp
+set(experiments run.cpp certificates/periodic.cpp certificates/printing.cpp
+  certificates/stochastic.cpp
   experiments/adagrad.cpp experiments/lecture.cpp experiments/misprints.cpp
   experiments/periodic.cpp experiments/search.cpp experiments/stochastic.cpp)
 

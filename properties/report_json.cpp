@@ -1,3 +1,4 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "truestep/properties/report.h"
@@ -10,6 +11,11 @@ using Json = nlohmann::ordered_json;
 
 std::string dumped(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json json_of(double number) {
+  if (std::isfinite(number)) return number;
+  return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
 }
 
 Json json_of(const Claim& claim) {
@@ -47,7 +53,7 @@ Json json_of(const Outcome& outcome) {
   json["closest"] = json["rejected"] = Json::array();
   for (const auto& [comparison, instance] : outcome.closest) {
     json["closest"].push_back({{"name", comparison.name},
-                               {"ratio", comparison.ratio},
+                               {"ratio", json_of(comparison.ratio)},
                                {"lhs", comparison.lhs},
                                {"rhs", comparison.rhs},
                                {"slack", comparison.slack},
@@ -56,7 +62,7 @@ Json json_of(const Outcome& outcome) {
   for (const Rejection& rejection : outcome.rejections) {
     json["rejected"].push_back({{"fault", rejection.fault},
                                 {"violation", rejection.violation},
-                                {"ratio", rejection.ratio}});
+                                {"ratio", json_of(rejection.ratio)}});
   }
   json["checks"] = json_of(outcome.checks);
   return json;
@@ -91,7 +97,7 @@ std::string to_json(const Claim& claim, const Reproduction& shown) {
             {"explanation", shown.explanation},
             {"checks", json_of(shown.checks)},
             {"figures", Json::object()}};
-  for (const auto& [name, number] : shown.figures) json["figures"][name] = number;
+  for (const auto& [name, number] : shown.figures) json["figures"][name] = json_of(number);
   if (shown.found) json["found"] = *shown.found;
   return dumped(json);
 }

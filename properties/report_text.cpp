@@ -109,8 +109,9 @@ std::string table_of(const SuiteReport& report) {
     }
   }
   Page page(16);
-  for (const auto& [reason, ids] : excused)
+  for (const auto& [reason, ids] : excused) {
     page.add("not-applicable", join(ids, ", ") + ": " + reason);
+  }
   return text + (excused.empty() ? "" : "\n" + page.text()) + violations;
 }
 

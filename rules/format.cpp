@@ -1,6 +1,7 @@
 #include "truestep/rules/format.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -26,8 +27,9 @@ Format parse_format(std::string_view text) {
 double round_to(Format format, double value) {
   if (format == Format::float64 || !std::isfinite(value)) return value;
   const FormatInfo target = info(format);
-  const int exponent = std::ilogb(std::max(std::abs(value), target.smallest_normal));
-  const double spacing = std::ldexp(2 * target.unit_roundoff, exponent);
+  constexpr std::uint64_t exponent_bits = std::uint64_t{0x7ff} << 52;
+  const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & exponent_bits);
+  const double spacing = 2 * target.unit_roundoff * std::max(binade, target.smallest_normal);
   const double rounded = std::nearbyint(value / spacing) * spacing;
   if (std::abs(rounded) <= target.largest) return rounded;
   return std::copysign(std::numeric_limits<double>::infinity(), value);

@@ -28,6 +28,18 @@ target_link_libraries(truestep_tests PRIVATE test_support GTest::gtest rapidchec
 target_compile_options(truestep_tests PRIVATE -O0)
 gtest_discover_tests(truestep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
+add_executable(properties_tests
+  support/main.cpp ${PROJECT_SOURCE_DIR}/examples/claims_in_gtest.cpp
+  properties/certificates_test.cpp properties/claims_test.cpp properties/figures_test.cpp
+  properties/subjects_test.cpp)
+target_link_libraries(properties_tests PRIVATE
+  test_support truestep::properties fmt::fmt GTest::gtest)
+target_compile_options(properties_tests PRIVATE -O0)
+set_target_properties(properties_tests PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/examples/claims_in_gtest.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
+gtest_discover_tests(properties_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
 add_executable(check_a_kernel ${PROJECT_SOURCE_DIR}/examples/check_a_kernel.cpp)
 target_link_libraries(check_a_kernel PRIVATE truestep::fast truestep::oracle)
 add_test(NAME Examples.CheckAKernel COMMAND check_a_kernel)

@@ -4,6 +4,7 @@
 // rule in one dimension, without weight decay. A move is x_{t+1} - x_t before projection.
 
 #include <optional>
+#include <string>
 
 #include "truestep/properties/case.h"
 
@@ -13,6 +14,10 @@ struct Enclosure {
   double lo = 0;
   double hi = 0;
 };
+
+/// Decimals of that many digits which are still bounds: at most `value`, and at least `value`.
+std::string rounded_down(double value, int digits);
+std::string rounded_up(double value, int digits);
 
 struct EnclosedRun {
   Enclosure last;  ///< x_{T+1}

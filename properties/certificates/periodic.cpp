@@ -108,14 +108,15 @@ std::optional<PeriodCertificate> weigh(const std::vector<Interval>& moves, const
   return certificate;
 }
 
-/// Any box will do if it passes, so this one is a guess.
+/// Any box will do if it passes, so this one is a guess, with ends that are short to print.
 State around(const State& state) {
   State box;
   for (const Slot slot : kSlots) {
     const auto [lo, hi] = enclosure_of(state[slot]);
     const bool has_a_sign = slot != Slot::v && slot != Slot::vmax;
     const double room = 0x1p-20 * std::max({std::abs(lo), std::abs(hi), has_a_sign ? 1.0 : 0.0});
-    box[slot] = hull(Interval(lo - room), Interval(hi + room));
+    box[slot] = hull(Interval(parse_double(rounded_down(lo - room, 7)).value_or(lo)),
+                     Interval(parse_double(rounded_up(hi + room, 7)).value_or(hi)));
   }
   return box;
 }
@@ -126,8 +127,9 @@ std::optional<PeriodCertificate> certify_box(const Case& instance, const PerSlot
                                              std::int64_t periods) try {
   if (!is_periodic(instance)) return std::nullopt;
   State region;
-  for (const Slot slot : kSlots)
+  for (const Slot slot : kSlots) {
     region[slot] = hull(Interval(box[slot].lo), Interval(box[slot].hi));
+  }
   Periods run(instance);
   run.run_until(periods);
   const auto moves = run.moves_within(region);

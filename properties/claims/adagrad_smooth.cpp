@@ -125,7 +125,7 @@ Claim ward() {
     draw_b0(instance);
     return instance;
   };
-  const Case long_slope = descent_on(huber(1), ward_rule(1, 64), 16, 1024);
+  const Case long_slope = descent_on(huber(1), ward_rule(64, 4096), 64, 4096);
   return {.id = "ward",
           .statement =
               "(E[A^(2/3)])^(3/2) <= 2 W sqrt(b_0^2 + V), where A = sum |n_t|^2, V = "

@@ -16,8 +16,9 @@ void measure_projection(Trial& trial) {
   const Case& instance = trial.instance();
   const Index d = trial.dimension();
   Matrix<Real> full = Matrix<Real>::Identity(d, d);
-  for (const Row& g : instance.gradients)
+  for (const Row& g : instance.gradients) {
     full += vector_of(g).lazyProduct(vector_of(g).transpose());
+  }
   const auto set = reference::make_set<Real>(instance.rule.set, d);
   const Vec x = vector_of(instance.start);
   const Vec y = vector_of(instance.point);
@@ -68,7 +69,7 @@ Claim euclidean_projection_fails() {
           .statement =
               "With Euclidean projection, diagonal AdaGrad stops for ever at a gap of "
               "sqrt 2",
-          .hypotheses = "f = x_1 + 7 x_2 on the unit disc, from 0",
+          .hypotheses = "f = x + 7 y on the unit disc, from (0, 0)",
           .needs = {.reference_only = kNoBoxes},
           .demonstration = {show_euclidean_projection}};
 }

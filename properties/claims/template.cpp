@@ -58,7 +58,7 @@ Claim step_monotone() {
     draw::falling_steps(instance);
     return instance;
   };
-  const Case impulse = play_of({1, 0}, "paper.amsgrad lr=1 eps=0", 0, 2);
+  const Case impulse = play_of({1, 0}, "paper.amsgrad lr=1 beta2=0.5 eps=0", 0, 2);
   return {.id = "step-monotone",
           .statement =
               "eta_t/H_t never rises in any coordinate for AdaGrad, AdaGrad-Scalar and "
@@ -72,9 +72,9 @@ Claim step_monotone() {
               generate,
               measure_monotone,
               {impulse},
-              {{"Adam", impulse, {"paper.adam lr=1 eps=0"}},
-               {"Adamix", impulse, {"paper.adamix lr=1 eps=0"}},
-               {"RMSProp under eta/sqrt t, at step 11",
+              {{"Adam", impulse, {"paper.adam lr=1 beta2=0.5 eps=0"}},
+               {"Adamix", impulse, {"paper.adamix lr=1 beta2=0.5 eps=0"}},
+               {"Adam under eta/sqrt t, at step 11",
                 play_of({1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
                         "paper.adam lr=1 beta2=0.9 eps=0 schedule=inverse-sqrt", 0, 11)},
                {"PyTorch's AMSGrad", play_of({1, 0}, "torch.adam amsgrad=true eps=0", 0, 2)}}}};

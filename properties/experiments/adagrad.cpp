@@ -22,8 +22,8 @@ Check steps_keep_to_the_diagonal(const Row& g) {
   const Enclosure gap = enclosure_of(sqrt(a * a + b * b) - (a + b) / sqrt(Interval(2)));
   return {
       fmt::format("sqrt t H^-1 g is exactly (1, 1) at every step, and Euclidean projection keeps "
-                  "a point on its ray; no point of that ray in the disc has a gap below {:.6g}",
-                  gap.lo),
+                  "a point on its ray; no point of that ray in the disc has a gap below {}",
+                  rounded_down(gap.lo, 6)),
       scaled_step(g[0]) == 1 && scaled_step(g[1]) == 1 && gap.lo > 0, Basis::enclosed};
 }
 
@@ -54,7 +54,7 @@ HingeRun run_hinge(const Case& instance, const std::string& name, const Reproduc
     run.step(g);
     sum += run.x()[0];
     q += g.squaredNorm();
-    if (!samples.has(t)) continue;
+    if (!samples.has(t) || t < instance.steps / 500) continue;  // early means can be near 0
     const Real gap = kHingeDimensions * value(instance.objective, Vec::Constant(1, sum / t));
     const Real own = adagrad_constant<Real>(2, instance.rule[Setting::lr]) * sqrt(q);
     add_point(result.gap, t, static_cast<double>(gap));
@@ -76,14 +76,14 @@ Reproduction show_euclidean_projection(const ReproduceOptions& options) {
   constrained.rule.set = {SetKind::ball, {Number::binary(1)}};
   Reproduction shown{
       .title = "AdaGrad with Euclidean projection stops at the wrong point",
-      .setting = fmt::format("f = x_1 + 7 x_2 on the unit disc; {}; x_1 = 0; {} steps",
+      .setting = fmt::format("f = x + 7 y on the unit disc; {}; from (0, 0); {} steps",
                              to_string(free.rule), grouped(free.steps)),
       .explanation =
           "Dividing by H turns the gradient (1, 7) into (1, 1), and only the projection "
           "in H's own metric undoes that. On a box the two projections are the same, so "
           "no test on a box can find this fault."};
   shown.plot = {shown.title,
-                "f = x_1 + 7 x_2 on the unit disc, from 0",
+                "f = x + 7 y on the unit disc, from (0, 0)",
                 {{{"step t", true}, {"f(x) - f*"}}, {{"step t", true}, {"regret / t", true}}}};
 
   const reference::WorkingPrecision precision(50);
@@ -104,7 +104,7 @@ Reproduction show_euclidean_projection(const ReproduceOptions& options) {
       run.step(g);
       x = euclidean ? disc->project(x + run.next() - run.x()) : run.next();
       if (!samples.has(t)) continue;
-      add_point(gaps, t, static_cast<double>(g.dot(x) + g.norm()));
+      add_point(gaps, t, static_cast<double>(g.dot(x)) + static_cast<double>(g.norm()));
       add_point(regrets, t, static_cast<double>(regret / t));
     }
     const auto gap = static_cast<double>(gaps.points.back().y);
@@ -183,11 +183,10 @@ Reproduction show_diagonal_adagrad(const ReproduceOptions& options) {
   const Enclosure gap = enclosure_of(kHingeDimensions * IntervalOps::max(mean, -3 * mean));
   const Enclosure claimed =
       enclosure_of(kHingeDiameter * lipschitz * sqrt(2 / Interval(witness_steps)));
-  shown.checks.push_back(
-      {fmt::format("after 10,000 steps in intervals, the gap is {:.7g}, which is "
-                   "above D G sqrt(2/T) = {:.7g}",
-                   gap.lo, claimed.hi),
-       gap.lo > claimed.hi, Basis::enclosed});
+  shown.checks.push_back({fmt::format("after 10,000 steps in intervals, the gap is at least {}, "
+                                      "and D G sqrt(2/T) is at most {}",
+                                      rounded_down(gap.lo, 7), rounded_up(claimed.hi, 7)),
+                          gap.lo > claimed.hi, Basis::enclosed});
   return shown;
 }
 

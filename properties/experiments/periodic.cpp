@@ -106,12 +106,11 @@ class Duel {
   }
 
   Reproduction finished(std::string title, std::string gradients) {
-    shown.setting =
-        fmt::format("f_t(x) = g_t x with g = {}, repeated; {}; x_1 = {}; {} steps", gradients,
-                    to_string(case_.rule), case_.start[0], grouped(case_.steps));
+    shown.setting = fmt::format("f_t(x) = g_t x, with g = {}; {}; x_1 = {}; {} steps", gradients,
+                                to_string(case_.rule), case_.start[0], grouped(case_.steps));
     shown.plot.title = shown.title = std::move(title);
-    shown.plot.subtitle = fmt::format("Losses g x with g = {}, repeated. The best x is {}.",
-                                      gradients, case_.rule.set.numbers[0].text());
+    shown.plot.subtitle = fmt::format("Losses g x, with g = {}. The best x is {}.", gradients,
+                                      case_.rule.set.numbers[0].text());
     return shown;
   }
 
@@ -132,14 +131,14 @@ class Duel {
     std::vector<std::string> sides;
     for (const Slot slot : kSlots) {
       if (!keeps(active_axes(case_.rule), slot)) continue;
-      sides.push_back(fmt::format("{} in [{:.8g}, {:.8g}]", to_string(slot), found->box[slot].lo,
-                                  found->box[slot].hi));
+      sides.push_back(
+          fmt::format("{} in [{}, {}]", to_string(slot), found->box[slot].lo, found->box[slot].hi));
     }
     return fmt::format(
         "one period maps the box {} into itself, and the state is in it after {} steps; from step "
-        "{} on, each period moves x up by more than {:.3g} times its first eta_t, so {}",
+        "{} on, each period moves x up by at least {} times its first eta_t, so {}",
         fmt::join(sides, ", "), grouped(found->entry), grouped(found->from + 1),
-        found->gain * (1 - 0.005),  // below it, once rounded to three digits
+        rounded_down(found->gain, 3),
         found->ends_at_the_top ? "x comes to end every period at the worst point, for ever"
                                : "x tends to the worst point");
   }
@@ -162,30 +161,45 @@ void run_adam_and_amsgrad(Duel& duel) {
   duel.run_repaired("AMSGrad", with_the_maximum(duel.instance().rule).value());
 }
 
-std::string period_text(std::int64_t c) { return fmt::format("{} once and -1 {} times", c, c - 1); }
+std::string period_text(std::int64_t c) {
+  return fmt::format("({}, -1, ..., -1) in periods of {} steps", c, c);
+}
+
+/// At the least C the drift is barely positive, and takes millions of steps to show.
+std::int64_t period_to_run(const Rule& rule, std::int64_t least) {
+  return steady_drift(rule, 2 * least) > 0 ? 2 * least : least;
+}
+
+void describe_the_period(Duel& duel, std::int64_t least) {
+  const std::int64_t c = std::ssize(duel.instance().gradients);
+  duel.shown.observations.push_back(fmt::format(
+      "C = {} makes the steady drift point to the worst point, and C = {} does not. The run has "
+      "C = {}.",
+      least, least - 1, c));
+  duel.shown.figures.insert(duel.shown.figures.end(), {{"least_C", least}, {"C", c}});
+  duel.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
+}
 
 Reproduction search_for_a_period(const ReproduceOptions& options) {
   Rule rule = bare(options.implementation.rule.value());
-  const std::optional<std::int64_t> found = find_period(rule);
-  const std::int64_t c = found.value_or(30);
+  const std::optional<std::int64_t> least = find_period(rule);
+  const std::int64_t c = least ? period_to_run(rule, *least) : 60;
   rule.schedule = Schedule::inverse_sqrt;
   rule.set = {SetKind::box, {Number::binary(-1), Number::binary(1)}};
   Duel duel({.rule = rule, .start = {1}, .steps = 300'000, .gradients = period_of(c)}, options);
-  duel.shown.observations.push_back(
-      found
-          ? fmt::format("C = {} makes the steady drift point to the worst point; C = {} does not.",
-                        c, c - 1)
-          : fmt::format("No C was found: at each power of two up to {} the steady drift points to "
-                        "the optimum. That is no proof of convergence. The run has C = {}.",
-                        grouped(kLargestPeriod), c));
   duel.run_accused(rule.dialect);
-  if (const auto repaired = with_the_maximum(rule))
-    duel.run_repaired("with the maximum", *repaired);
-  duel.shown.found = found.has_value();
-  if (!found || rule.axes.numerator == Numerator::sign) duel.shown.explanation.clear();
-  if (found) {
-    duel.shown.figures.emplace_back("C", c);
-    duel.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
+  if (const auto repaired = with_the_maximum(rule)) {
+    duel.run_repaired(rule.dialect + " with the maximum", *repaired);
+  }
+  duel.shown.found = least.has_value();
+  if (!least || rule.axes.numerator == Numerator::sign) duel.shown.explanation.clear();
+  if (!least) {
+    duel.shown.observations.push_back(
+        fmt::format("No C was found: at each power of two up to {} the steady drift points to the "
+                    "optimum. That is no proof of convergence. The run has C = {}.",
+                    grouped(kLargestPeriod), c));
+  } else {
+    describe_the_period(duel, *least);
     if (const auto certificate = certify_period(duel.instance())) {
       duel.add_certificate(certificate);
     } else {
@@ -193,7 +207,7 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
     }
   }
   Reproduction shown =
-      duel.finished(rule.dialect + (found ? " does not converge" : ": no counterexample was found"),
+      duel.finished(rule.dialect + (least ? " does not converge" : ": no counterexample was found"),
                     period_text(c));
   shown.setting += std::string(". ") + kBareRule;
   return shown;
@@ -219,29 +233,29 @@ Reproduction show_reddi_1(const ReproduceOptions& options) {
   box[Slot::m] = {-1, -1};
   box[Slot::v] = {0, 16};
   duel.add_certificate(certify_box(duel.instance(), box, 1));
-  return duel.finished(
-      "Adam returns to the worst point every three steps (Reddi et al., Theorem 1)", "(4, -1, -1)");
+  return duel.finished("Adam keeps returning to the worst point (Reddi et al., Theorem 1)",
+                       "(4, -1, -1), repeated");
 }
 
 Reproduction show_reddi_2(const ReproduceOptions& options) {
   if (options.search) return search_for_a_period(options);
-  const auto case_for = [&](const char* beta1, const char* beta2) {
-    const std::string rule =
-        fmt::format("paper.adam lr=1 beta1={} beta2={}{}", beta1, beta2, kOnReddisInterval);
-    return periodic_case(rule, period_of(find_period(parse_rule(rule)).value()), 1, 300'000,
-                         options);
+  const auto adam = [](const char* betas) {
+    return fmt::format("paper.adam lr=1 {}{}", betas, kOnReddisInterval);
   };
-  Duel duel(case_for("0.9", "0.99"), options);
+  const std::string rule = adam("beta1=0.9 beta2=0.99");
+  const std::int64_t least = find_period(parse_rule(rule)).value();
+  const std::int64_t c = period_to_run(parse_rule(rule), least);
+  Duel duel(periodic_case(rule, period_of(c), 1, 300'000, options), options);
   run_adam_and_amsgrad(duel);
-  const std::int64_t c = std::ssize(duel.instance().gradients);
-  duel.shown.figures.emplace_back("C", c);
-  duel.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
+  describe_the_period(duel, least);
   duel.add_certificate(certify_period(duel.instance()));
-  for (const auto& [beta1, beta2] : {std::pair{"0", "0.5"}, {"0.5", "0.9"}, {"0.9", "0.999"}}) {
-    const Case other = case_for(beta1, beta2);
-    duel.shown.checks.push_back({fmt::format("likewise C = {} at beta1 = {} and beta2 = {}",
-                                             other.gradients.size(), beta1, beta2),
-                                 certify_period(other).has_value(), Basis::enclosed});
+  for (const char* betas : {"beta1=0 beta2=0.5", "beta1=0.5 beta2=0.9", "beta1=0.9 beta2=0.99",
+                            "beta1=0.9 beta2=0.999"}) {
+    const std::int64_t enough = find_period(parse_rule(adam(betas))).value();
+    duel.shown.checks.push_back(
+        {fmt::format("x also tends to the worst point with C = {} and {}", enough, betas),
+         certify_period(periodic_case(adam(betas), period_of(enough), 1, 1, options)).has_value(),
+         Basis::enclosed});
   }
   return duel.finished("Momentum does not save Adam (Reddi et al., Theorem 2)", period_text(c));
 }
@@ -270,7 +284,7 @@ Reproduction show_reddi_synthetic(const ReproduceOptions& options) {
                                                          {"up", certificate->up}});
   }
   return duel.finished("Adam converges to the worst point; AMSGrad to the best",
-                       "1010 once and -10 100 times");
+                       "(1010, -10, ..., -10) in periods of 101 steps");
 }
 
 Reproduction show_free_schedule(const ReproduceOptions& options) {
@@ -286,8 +300,8 @@ Reproduction show_free_schedule(const ReproduceOptions& options) {
   duel.shown.explanation =
       "The large gradient arrives when beta1 is 0.9, so only a tenth of it enters m, and the next "
       "step, with beta1 = 0, wipes that out. m is never positive again, whatever H is.";
-  Reproduction shown =
-      duel.finished("AMSGrad does not converge under every schedule of beta1", "(4, -1, -1)");
+  Reproduction shown = duel.finished("AMSGrad does not converge under every schedule of beta1",
+                                     "(4, -1, -1), repeated");
   shown.setting += "; but beta1_t = (0.9, 0, 0), repeated";
   return shown;
 }

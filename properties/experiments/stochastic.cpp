@@ -110,9 +110,8 @@ Tally add_runs(Reproduction& shown, const Ensemble& ensemble, const std::string&
   shown.figures.emplace_back(prefix + "mean_x", tally.mean_x);
   shown.plot.panels[0].series.push_back(tally.x);
   if (ensemble.on_huber) {
-    text +=
-        fmt::format(" The mean of F'^2 over time is {:.3g}, and {} of the runs never fall below 1.",
-                    tally.mean_slope2, tally.stayed);
+    text += fmt::format(" The mean of F'^2 over time is {:.3g}, and x stays at or above 1 in {}.",
+                        tally.mean_slope2, oracle::counted(tally.stayed, "run"));
     shown.figures.emplace_back(prefix + "mean_squared_gradient", tally.mean_slope2);
     shown.figures.emplace_back(prefix + "stayed", tally.stayed);
     shown.plot.panels[1].series.push_back(tally.slope2);
@@ -121,15 +120,15 @@ Tally add_runs(Reproduction& shown, const Ensemble& ensemble, const std::string&
   return tally;
 }
 
-void add_drift_floor(Reproduction& shown, const Rule& rule, const Spikes& spikes) {
+double add_drift_floor(Reproduction& shown, const Rule& rule, const Spikes& spikes) {
   const double floor = drift_floor(rule, spikes).value().lo;
   shown.figures.emplace_back("drift_floor", floor);
   shown.checks.push_back(
-      {fmt::format(
-           "at C = {}, the steady mean step away from the optimum is at least {:.4g} eta, by "
-           "Jensen's inequality; so by the ergodic theorem the drift never stops",
-           spikes.c, floor),
+      {fmt::format("at C = {}, the steady mean step away from the optimum is at least {} eta, by "
+                   "Jensen's inequality; so by the ergodic theorem the drift never stops",
+                   spikes.c, rounded_down(floor, 4)),
        floor > 0, Basis::enclosed});
+  return floor;
 }
 
 Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
@@ -170,8 +169,7 @@ Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
   }
   add_runs(shown, ensemble, rule.dialect, false, options);
   if (with_the_maximum(rule)) {
-    add_runs(shown, repaired_version(ensemble), "With the maximum, it", true, options);
-    for (io::Panel& panel : shown.plot.panels) panel.series.back().name = "with the maximum";
+    add_runs(shown, repaired_version(ensemble), rule.dialect + " with the maximum", true, options);
   }
   const double expected =
       ensemble.spikes.probability() * static_cast<double>(ensemble.instance.steps);
@@ -249,6 +247,8 @@ Reproduction show_reddi_3(const ReproduceOptions& options) {
   shown.observations.emplace_back("AMSGrad is slow and noisy here: it needs millions of steps.");
   shown.plot.panels[0].series.push_back(
       bound_along(adam.x, "the worst point", [](double /*t*/) { return 1.0; }));
+  shown.plot.panels[0].series.push_back(
+      bound_along(adam.x, "the best point", [](double /*t*/) { return -1.0; }));
   shown.swamped = adam.drift >= 0.5;
   // Hoeffding: 200 values in [-1, 1] miss their mean by 0.4 with a probability of exp(-16).
   check_at_default_length(
@@ -304,7 +304,11 @@ Reproduction show_adamix_defaults(const ReproduceOptions& options) {
   const Tally adamix = add_runs(shown, ensemble, "Adamix", false, options);
   const Tally repaired =
       add_runs(shown, repaired_version(ensemble), "Adamix with the maximum", true, options);
-  add_drift_floor(shown, ensemble.instance.rule, ensemble.spikes);
+  const double floor = add_drift_floor(shown, ensemble.instance.rule, ensemble.spikes);
+  shown.plot.panels[0].series.push_back(
+      bound_along(adamix.x, "the least steady drift, certified", [&](double t) {
+        return ensemble.instance.start[0] + ensemble.instance.rule[Setting::lr] * floor * t;
+      }));
   // Two binomial tails: 17 or more of 32 at 0.1, and 16 or more.
   check_at_default_length(shown, options,
                           "at least 16 of the 32 runs stay above 1, and fewer do with the maximum. "

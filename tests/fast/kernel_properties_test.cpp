@@ -1,8 +1,8 @@
-#include "support/cuda_emulation.h"
 #include "support/kernel_digest.h"
 #include "support/properties.h"
 #include "support/scenarios.h"
 #include "truestep/fast/cpu/step.h"
+#include "truestep/fast/cuda/emulated.h"
 #include "truestep/oracle/check.h"
 
 namespace truestep::testing {

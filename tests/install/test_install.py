@@ -45,6 +45,7 @@ def test_the_installed_command_and_package(root, tmp_path):
     succeed("cmake", "-G", "Ninja", "-S", root / "examples", "-B", build, env=environment)
     succeed("cmake", "--build", build)
     assert succeed(build / "check_a_kernel").startswith("pass")
+    assert "[  PASSED  ] 2 tests" in succeed(build / "claims_in_gtest")
 
 
 def test_rules_and_fast_configure_without_the_other_libraries(root, tmp_path):

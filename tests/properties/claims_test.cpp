@@ -1,0 +1,121 @@
+// The registry, on the reference.
+
+#include <set>
+
+#include "properties/support.h"
+#include "support/errors.h"
+
+namespace truestep::testing {
+namespace {
+
+TEST(Registry, EachClaimIsStatedOnceAndHasSomethingToRun) {
+  std::set<std::string> ids;
+  for (const Claim& claim : all_claims()) {
+    SCOPED_TRACE(claim.id);
+    EXPECT_TRUE(ids.insert(claim.id).second);
+    EXPECT_FALSE(claim.statement.empty() || claim.hypotheses.empty());
+    EXPECT_TRUE(has_property(claim) || claim.demonstration.run);
+    EXPECT_NE(claim.basis, Basis::proved);
+    if (claim.status == Status::refuted) {
+      EXPECT_TRUE(claim.demonstration.run && !claim.erratum.empty());
+    }
+  }
+}
+
+class Bound : public ClaimTest {};
+INSTANTIATE_TEST_SUITE_P(Each, Bound, ids_where(has_property), ClaimTest::name_of);
+
+TEST_P(Bound, HoldsOnGeneratedCasesMostOfWhichCouldFail) {
+  const Claim generated = generated_part(claim());
+  const Outcome outcome = check_claim(generated, {.seed = 2, .cases = 30});
+  EXPECT_EQ(outcome.result, Result::confirmed) << to_text(outcome);
+  EXPECT_GT(outcome.cases, outcome.unjudged);
+}
+
+TEST_P(Bound, StillHoldsOnWhatACaseShrinksTo) {
+  const rc::Gen<Case> generator = cases_for(claim());
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    rc::seq::forEach(generator(rc::Random(seed), 20).shrinks(), [&](const auto& smaller) {
+      EXPECT_EQ(evaluate(claim(), smaller.value()).violation, std::nullopt) << smaller.value();
+    });
+  }
+}
+
+TEST_P(Bound, RejectsItsPlantedFaultsAndAcceptsTheirCasesWithoutThem) {
+  ASSERT_FALSE(claim().property.faults.empty());
+  for (const auto& [description, instance, tampering] : claim().property.faults) {
+    SCOPED_TRACE(description);
+    EXPECT_TRUE(evaluate(claim(), instance, {}, tampering).violation);
+    const bool breaks_a_hypothesis = tampering.impostor.empty() && !tampering.misstated;
+    if (!breaks_a_hypothesis) {
+      EXPECT_TRUE(holds_on(instance, claim().id));
+    }
+  }
+}
+
+TEST(Evaluation, SeesAnExcessFarBelowADoublesPrecision) {
+  const Claim& claim = find_claim("step-lemma");
+  const Case& equality = claim.property.tight.at(0);
+  EXPECT_TRUE(holds_on(equality, claim.id));
+  EXPECT_TRUE(evaluate(claim, equality, {}, {"paper.gd lr=0.0624999999999999999999999999999999999"})
+                  .violation);
+}
+
+TEST(Evaluation, RefusesAMalformedCase) {
+  const auto on = [](const char* id, const Case& instance) {
+    return [=] { evaluate(find_claim(id), instance); };
+  };
+  const Case good = online("paper.gd lr=1 set=box(0,1)", {1}, 1, 30);
+  Case ragged = good, empty = good, noisy = good;
+  ragged.gradients.push_back({1, 2});
+  empty.steps = 0;
+  noisy.noise = {1, 1};
+  EXPECT_TRUE(refuses(on("step-lemma", ragged), "differ in dimension"));
+  EXPECT_TRUE(refuses(on("step-lemma", empty), "at least one step"));
+  EXPECT_TRUE(refuses(on("step-lemma", noisy), "takes no noise"));
+  EXPECT_TRUE(refuses(on("sgd-convex", noisy), "at most 24 steps"));
+  EXPECT_TRUE(refuses(on("quartic", good), "not checked on cases"));
+}
+
+TEST(Suite, ASeedFixesTheCases) {
+  const Claim claim = generated_part(find_claim("template-regret"));
+  const auto closest_case = [&](std::uint64_t seed) {
+    return check_claim(claim, {.seed = seed, .cases = 10}).closest.at(0).instance;
+  };
+  EXPECT_EQ(closest_case(5), closest_case(5));
+  EXPECT_NE(closest_case(5), closest_case(6));
+}
+
+TEST(Suite, AFaultThatIsAcceptedIsOurOwnFailure) {
+  Claim claim = generated_part(find_claim("gd-descent"));
+  claim.property.faults = {{"nothing", find_claim("gd-descent").property.tight.at(0)}};
+  EXPECT_THROW(check_claim(claim, {.cases = 1}), std::logic_error);
+}
+
+TEST(Suite, AFailedCheckViolatesTheClaim) {
+  Claim claim = find_claim("quartic");
+  claim.demonstration.run = [](const ReproduceOptions& /*options*/) {
+    return Reproduction{.checks = {{"one is one", true}, {"one is two", false, Basis::enclosed}}};
+  };
+  const Outcome outcome = check_claim(claim);
+  EXPECT_EQ(outcome.result, Result::violated);
+  EXPECT_EQ(outcome.basis, Basis::tested);
+  EXPECT_EQ(outcome.reason, "it is not so that one is two");
+}
+
+TEST(Needs, AClaimAppliesByItsAxesNotByItsName) {
+  const auto is_about = [](const char* id, const char* rule) {
+    return std::ranges::count(claims_about(rule), id) == 1;
+  };
+  EXPECT_TRUE(is_about("gd-convex", "torch.sgd"));
+  EXPECT_FALSE(is_about("gd-convex", "torch.sgd momentum=0.9"));
+  EXPECT_FALSE(is_about("gd-convex", "torch.sgd weight_decay=0.1"));
+  EXPECT_FALSE(is_about("gd-convex", "torch.sgd maximize=true"));
+  EXPECT_TRUE(is_about("adagrad-diag", "keras.adagrad"));
+  EXPECT_FALSE(is_about("adagrad-diag", "torch.adagrad lr_decay=0.1"));
+  EXPECT_TRUE(is_about("step-monotone", "optax.amsgrad"));
+  EXPECT_FALSE(is_about("step-monotone", "torch.adam amsgrad=true"));
+}
+
+}  // namespace
+}  // namespace truestep::testing
