@@ -74,7 +74,9 @@ CLI::App* add_claims(CLI::App& app, ClaimsArguments& arguments) {
       add_subject(command, arguments.subject, "Check the claims that are about this rule");
   of_a_run.insert(
       of_a_run.end(),
-      {command->add_option("--seed", arguments.seed)->check(from(0, kMany))->capture_default_str(),
+      {command->add_option("--seed", arguments.seed, "For the generated cases and the sampled runs")
+           ->check(from(0, kMany))
+           ->capture_default_str(),
        command->add_option("--cases", arguments.cases, "Generated cases for each claim")
            ->check(from(1, kMany))
            ->capture_default_str(),
@@ -92,7 +94,9 @@ CLI::App* add_reproduce(CLI::App& app, ReproduceArguments& arguments) {
   command->add_option("id", arguments.id, "Such as reddi-synthetic; leave it out for the list");
   add_subject(command, arguments.subject, "Look for a counterexample to this rule");
   command->add_option("--steps", arguments.steps, "The length of the runs")->check(from(1, kMany));
-  command->add_option("--seed", arguments.seed)->check(from(0, kMany))->capture_default_str();
+  command->add_option("--seed", arguments.seed, "For runs on random gradients")
+      ->check(from(0, kMany))
+      ->capture_default_str();
   command->add_option("--plot", arguments.figure.plot, "An SVG file for the picture");
   command->add_option("--csv", arguments.figure.csv, "A CSV file for its points");
   return command;

@@ -89,7 +89,7 @@ std::optional<std::string> objection(const Needs& needs, const Rule& rule) {
   }
   if (wanted.empty()) return std::nullopt;
   const std::string witness = needs.counter_witness ? needs.counter_witness(rule) : "";
-  return fmt::format("it needs {}, but in this rule {}{}", join(wanted, " "), join(facts, " and "),
+  return fmt::format("it needs {}, but in this rule {}{}", join(wanted, " "), join(facts, "; "),
                      witness.empty() ? "" : ". " + witness);
 }
 

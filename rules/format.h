@@ -21,15 +21,14 @@ struct FormatInfo {
   double largest;
 };
 
-constexpr FormatInfo info(Format format) {
-  constexpr std::array<FormatInfo, kFormats.size()> table{{
-      {"float64", "fp64", 8, 0x1p-53, 0x1p-1022, 0x1.fffffffffffffp1023},
-      {"float32", "fp32", 4, 0x1p-24, 0x1p-126, 0x1.fffffep127},
-      {"bfloat16", "bf16", 2, 0x1p-8, 0x1p-126, 0x1.fep127},
-      {"float16", "fp16", 2, 0x1p-11, 0x1p-14, 0x1.ffcp15},
-  }};
-  return table[static_cast<std::size_t>(format)];
-}
+inline constexpr std::array<FormatInfo, kFormats.size()> kFormatInfo{{
+    {"float64", "fp64", 8, 0x1p-53, 0x1p-1022, 0x1.fffffffffffffp1023},
+    {"float32", "fp32", 4, 0x1p-24, 0x1p-126, 0x1.fffffep127},
+    {"bfloat16", "bf16", 2, 0x1p-8, 0x1p-126, 0x1.fep127},
+    {"float16", "fp16", 2, 0x1p-11, 0x1p-14, 0x1.ffcp15},
+}};
+
+constexpr FormatInfo info(Format format) { return kFormatInfo[static_cast<std::size_t>(format)]; }
 
 /// Whether every value of `inner` is a value of `outer`.
 constexpr bool holds(Format outer, Format inner) {

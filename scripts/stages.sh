@@ -19,8 +19,12 @@ python_environment() {
 
 set_up_tests() {
   need "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev python3-venv \
-    ca-certificates git
+    ca-certificates git ccache
   python_environment "$venv" tests/requirements.txt
+  if command -v ccache >/dev/null; then # the stages build the same files in several folders
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$PWD/build/ccache CCACHE_BASEDIR=$PWD
+    export CCACHE_IGNOREOPTIONS=-Werror
+  fi
 }
 
 # Elsewhere nvcc is optional. Here it is required, and comes from NVIDIA's wheels if need be.
@@ -55,7 +59,7 @@ stage_lint() {
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
   run-clang-tidy -quiet -j "$(build_jobs)" -extra-arg=-Wno-unknown-warning-option \
-    -p build/dev '\.cpp$' >build/clang-tidy.log 2>&1 || {
+    -p build/dev '\.c(pp|xx)$' >build/clang-tidy.log 2>&1 || {
     grep -v -e '^clang-tidy' -e 'warnings generated' build/clang-tidy.log
     return 1
   }

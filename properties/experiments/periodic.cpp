@@ -69,6 +69,8 @@ class Duel {
   }
 
   [[nodiscard]] const Case& instance() const { return case_; }
+  /// Whether the accused is at the worst point, and the repaired method is not.
+  [[nodiscard]] bool has_parted() const { return parted_; }
 
   void run_accused(const std::string& name) {
     const Play run = play(case_, name, options_.implementation, options_);
@@ -76,10 +78,10 @@ class Duel {
     const double low = case_.rule.set.numbers[0].value();
     const double high = case_.rule.set.numbers[1].value();
     shown.swamped = run.drift >= (high - low) / 2;
+    parted_ = run.last + run.drift >= high;
     shown.figures.emplace_back("first_at_the_top", run.first_at_the_top);
     if (options_.search) return;
-    check_at_default_length(shown, options_, name + " ends at the worst point",
-                            run.last + run.drift >= high);
+    check_at_default_length(shown, options_, name + " ends at the worst point", parted_);
   }
 
   void run_repaired(const std::string& name, const Rule& rule) {
@@ -88,6 +90,7 @@ class Duel {
     repaired.per_step = {};
     const Play run = play(repaired, name, {}, options_);
     add(run, "repaired_");
+    parted_ = parted_ && run.last < shown.figures.at(0).second;
     if (options_.search) return;
     shown.plot.panels[1].series.push_back(run.bound);
     check_at_default_length(
@@ -145,6 +148,7 @@ class Duel {
 
   Case case_;
   const ReproduceOptions& options_;
+  bool parted_ = false;
 };
 
 Case periodic_case(const std::string& rule, std::vector<Row> gradients, double start,
@@ -193,6 +197,7 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
   }
   duel.shown.found = least.has_value();
   if (!least || rule.axes.numerator == Numerator::sign) duel.shown.explanation.clear();
+  const auto certificate = least ? certify_period(duel.instance()) : std::nullopt;
   if (!least) {
     duel.shown.observations.push_back(
         fmt::format("No C was found: at each power of two up to {} the steady drift points to the "
@@ -200,15 +205,17 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
                     grouped(kLargestPeriod), c));
   } else {
     describe_the_period(duel, *least);
-    if (const auto certificate = certify_period(duel.instance())) {
+    if (certificate) {
       duel.add_certificate(certificate);
     } else {
       duel.shown.observations.emplace_back("No certificate was found, so that is tested only.");
     }
+    if (!duel.has_parted()) {
+      duel.shown.observations.emplace_back("The run needs more --steps to show the long term.");
+    }
   }
   Reproduction shown =
-      duel.finished(rule.dialect + (least ? " does not converge" : ": no counterexample was found"),
-                    period_text(c));
+      duel.finished(search_title(rule, least.has_value(), certificate.has_value()), period_text(c));
   shown.setting += std::string(". ") + kBareRule;
   return shown;
 }

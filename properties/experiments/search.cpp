@@ -42,7 +42,9 @@ bool every_batch_drifts_up(const Rule& rule, const Spikes& spikes, std::mt19937_
     SteadyMoves move(rule);
     const auto length = static_cast<std::int64_t>(spikes_per_batch / spikes.probability());
     double total = 0;
-    for (std::int64_t t = -move.memory(); t < length; ++t) {
+    // A sum or a maximum never forgets, and settles only once it has met many spikes. Before the
+    // first, even AdaGrad moves up.
+    for (std::int64_t t = -std::max(move.memory(), length); t < length; ++t) {
       const double step = move(happens(spikes.probability(), random) ? spikes.c : -1);
       if (t >= 0) total += step;
     }

@@ -145,8 +145,7 @@ Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
                           search.found.value_or(Spikes{128}),
                           on_huber};
   Reproduction shown =
-      begin(ensemble,
-            rule.dialect + (search.found ? " does not converge" : ": no counterexample was found"));
+      begin(ensemble, search_title(rule, search.found.has_value(), search.certified));
   shown.setting += std::string(". ") + kBareRule;
   shown.found = search.found.has_value();
   if (!search.found || rule.axes.numerator == Numerator::sign) shown.explanation.clear();

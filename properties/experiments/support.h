@@ -77,6 +77,11 @@ inline std::optional<Rule> with_the_maximum(Rule rule) {
   return rule;
 }
 
+inline std::string search_title(const Rule& rule, bool found, bool certified) {
+  if (!found) return rule.dialect + ": no counterexample was found";
+  return rule.dialect + (certified ? " does not converge" : " drifts away from the optimum");
+}
+
 inline const char* const kBareRule =
     "The step size, its schedule and the set are the problem's, and there is no weight decay.";
 
