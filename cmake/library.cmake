@@ -10,6 +10,10 @@ function(truestep_expose_headers target visibility)
   target_include_directories(${target} ${visibility} $<BUILD_INTERFACE:${root}>)
 endfunction()
 
+# How a unity file tells clang-tidy that it means to include sources.
+set(truestep_unity UNITY_BUILD ON
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+
 # The static library truestep::<name>, with the calling folder's headers.
 function(truestep_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")

@@ -16,7 +16,7 @@ truestep_library(properties
   PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
 # Most of a file's compile time is Boost, Eigen or RapidCheck, so each group is compiled as one.
-set_target_properties(truestep_properties PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(truestep_properties PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
 foreach(group plain claims experiments)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()

@@ -50,11 +50,12 @@ void keep_the_closest(std::vector<Comparison>& closest, const Comparison& candid
 }  // namespace
 
 std::string to_string(const Comparison& comparison) {
-  const auto& [name, step, is_identity, lhs, rhs, slack, ratio] = comparison;
-  const char* const relation = is_identity ? "is not" : lhs > rhs + slack ? ">" : "<=";
-  return fmt::format("{}{}: {:.9g} {} {:.9g}{}", name,
-                     step == 0 ? "" : fmt::format(" at step {}", step), lhs, relation, rhs,
-                     slack == 0 ? "" : fmt::format(", where rounding explains {:.2g}", slack));
+  const auto& [name, step, is_identity, lhs, rhs, slack, ratio, fails] = comparison;
+  const char* const relation = !fails ? "<=" : is_identity ? "is not" : ">";
+  return fmt::format(
+      "{}{}: {:.9g} {} {:.9g}{}", name, step == 0 ? "" : fmt::format(" at step {}", step), lhs,
+      relation, rhs,
+      slack == 0 ? "" : fmt::format(" {} {:.2g} for rounding", is_identity ? "+-" : "+", slack));
 }
 
 Evaluation evaluate(const Claim& claim, const Case& instance, const Implementation& implementation,
@@ -89,7 +90,8 @@ Evaluation evaluate(const Claim& claim, const Case& instance, const Implementati
     if (twin == earlier.end()) continue;
     const Real first_excess = twin->second->excess();
     const bool fails = first_excess > 0 && 2 * entry.excess() > first_excess;
-    const Comparison comparison = comparison_of(entry);
+    Comparison comparison = comparison_of(entry);
+    comparison.fails = fails;
     if (fails && !result.violation) result.violation = to_string(comparison);
     if (!fails && entry.slack >= std::max<Real>(abs(entry.lhs), abs(entry.rhs))) continue;
     ++result.judged;

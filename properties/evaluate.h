@@ -15,7 +15,8 @@ struct Comparison {
   std::int64_t step = 0;  ///< 0 for the whole run
   bool is_identity = false;
   double lhs = 0, rhs = 0, slack = 0;
-  double ratio = 0;  ///< lhs/(rhs + slack); infinite if only lhs is positive; 0 for an identity
+  double ratio = 0;    ///< lhs/(rhs + slack); infinite if only lhs is positive; 0 for an identity
+  bool fails = false;  ///< decided before the sides are rounded to doubles
 };
 
 std::string to_string(const Comparison& comparison);

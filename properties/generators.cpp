@@ -42,7 +42,7 @@ rc::Gen<Case> cases_for(const Claim& claim, const Implementation& implementation
   const auto draw = [draw = claim.property.draw, scope = scope_for(claim.needs, implementation)] {
     return draw(scope);
   };
-  return rc::gen::shrink(rc::gen::exec(draw), cuts_of);
+  return rc::gen::shrink(rc::gen::exec(draw), &cuts_of);
 }
 
 }  // namespace truestep::properties

@@ -18,7 +18,8 @@ class Trial {
     std::int64_t step = 0;
     Index coordinate = 0;
 
-    auto operator<=>(const Label&) const = default;
+    auto operator<=>(const Label&) const =
+        default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer
   };
   struct Entry {
     Label label;

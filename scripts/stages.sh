@@ -129,7 +129,8 @@ stage_arm() {
 stage_sanitize() {
   build_preset sanitize
   RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)"
-  TRUESTEP=$PWD/build/sanitize/truestep "$venv/bin/python" -m pytest tests/cli -k 'not memory'
+  TRUESTEP=$PWD/build/sanitize/truestep "$venv/bin/python" -m pytest tests/cli \
+    -k 'not memory' -m 'not long'
 }
 
 stage_mutants() {

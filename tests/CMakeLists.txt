@@ -35,7 +35,7 @@ add_executable(properties_tests
 target_link_libraries(properties_tests PRIVATE
   test_support truestep::properties fmt::fmt GTest::gtest)
 target_compile_options(properties_tests PRIVATE -O0)
-set_target_properties(properties_tests PROPERTIES UNITY_BUILD ON)
+set_target_properties(properties_tests PROPERTIES ${truestep_unity})
 set_source_files_properties(${PROJECT_SOURCE_DIR}/examples/claims_in_gtest.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 gtest_discover_tests(properties_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -110,14 +110,20 @@ MUTANTS = {
 
 
 class Copy:
+    """Laid out and configured as the checkout is, so that ccache has its unchanged files."""
+
     def __init__(self, root, folder):
-        self.source, self.build = folder / "source", folder / "build"
+        self.source = folder / "source"
+        self.build = self.source / "build/dev"
         shutil.copytree(root, self.source, ignore=shutil.ignore_patterns("build", ".*"))
-        options = ["-DTRUESTEP_TESTS=ON", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-Og"]
-        self.must("cmake", "-G", "Ninja", "-S", self.source, "-B", self.build, *options)
+        options = ["-DTRUESTEP_CUDA=OFF", "-DTRUESTEP_WERROR=OFF"]
+        self.must("cmake", "--preset", "dev", "-S", self.source, *options)
 
     def must(self, *command):
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        environment = os.environ | {"CCACHE_BASEDIR": str(self.source)}
+        result = subprocess.run(
+            command, capture_output=True, text=True, env=environment, check=False
+        )
         assert result.returncode == 0, result.stdout + result.stderr
 
     def run_tests(self, pattern):
