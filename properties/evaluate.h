@@ -24,7 +24,7 @@ std::string to_string(const Comparison& comparison);
 struct Evaluation {
   /// In words, if the claim fails on this case.
   std::optional<std::string> violation;
-  /// Comparisons that were able to fail: their slack is less than what they compare.
+  /// Comparisons that count: their slack is less than what they compare.
   std::int64_t judged = 0;
   /// For each inequality, the comparison with the largest ratio.
   std::vector<Comparison> closest;

@@ -35,7 +35,7 @@ inline ::testing::AssertionResult holds_on(const Case& instance, std::string_vie
     return ::testing::AssertionFailure() << *evaluation.violation << ", on " << instance;
   }
   return ::testing::AssertionResult(evaluation.judged > 0)
-         << evaluation.judged << " comparisons were able to fail. " << evaluation.interruption;
+         << evaluation.judged << " comparisons counted. " << evaluation.interruption;
 }
 
 /// The ids of the claims that are about this rule, for a parameterised test.

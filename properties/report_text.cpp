@@ -60,7 +60,8 @@ void add_evidence(Page& page, const Outcome& outcome) {
              counted(outcome.cases, "case") +
                  (outcome.unjudged == 0
                       ? ""
-                      : fmt::format("; on {} more, nothing was able to fail", outcome.unjudged)));
+                      : fmt::format("; on {} more, rounding or a zero bound left nothing to judge",
+                                    outcome.unjudged)));
   }
   for (const auto& [comparison, instance] : outcome.closest) {
     page.add("  closest", fmt::format("{}, in {}; on {}", ratio_text(comparison.ratio),

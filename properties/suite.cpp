@@ -16,6 +16,15 @@ namespace {
 // RapidCheck keeps its state in plain statics.
 std::mutex rapidcheck_mutex;
 
+/// What a run shows is no evidence, either way, if rounding could explain any outcome.
+Reproduction demonstrated(const Claim& claim, const ReproduceOptions& options) {
+  Reproduction shown = claim.demonstration.run(options);
+  if (shown.swamped) {
+    std::erase_if(shown.checks, [](const Check& check) { return check.basis == Basis::tested; });
+  }
+  return shown;
+}
+
 class ClaimCheck {
  public:
   ClaimCheck(const Claim& claim, const SuiteOptions& options)
@@ -93,6 +102,13 @@ class ClaimCheck {
     for (const Case& instance : claim_.property.tight) {
       if (!violated()) try_case(recast(instance, implementation_.rule));
     }
+    // A short case can rarely break a regret bound. Those that expose the planted faults can.
+    for (const auto& [description, instance, tampering] : claim_.property.faults) {
+      const bool meets_the_hypotheses = !tampering.impostor.empty() || tampering.misstated;
+      if (implementation_.subject != nullptr && meets_the_hypotheses && !violated()) {
+        try_case(recast(instance, implementation_.rule));
+      }
+    }
   }
 
   void try_faults() {
@@ -112,7 +128,8 @@ class ClaimCheck {
   void demonstrate() {
     Reproduction shown;
     try {
-      shown = claim_.demonstration.run(
+      shown = demonstrated(
+          claim_,
           {.implementation = implementation_, .seed = options_.seed, .kernels = options_.kernels});
     } catch (const Derailed& reason) {
       return fail(reason.what(), "");
@@ -129,7 +146,7 @@ class ClaimCheck {
   const SuiteOptions& options_;
   const Implementation& implementation_;
   Outcome outcome_;
-  std::string excuse_ = "rounding could explain any result, so nothing was able to fail";
+  std::string excuse_ = "rounding could explain any result, so nothing was judged";
 };
 
 }  // namespace
@@ -176,7 +193,7 @@ Reproduction reproduce(const Claim& claim, ReproduceOptions options) {
   options.search = demonstration.searches && implementation.rule;
   try {
     if (!options.search) scope_for(claim.needs, implementation);
-    return demonstration.run(options);
+    return demonstrated(claim, options);
   } catch (const Unsupported& reason) {
     throw Unsupported(claim.id +
                       " cannot be reproduced with this rule or subject: " + reason.what());

@@ -35,7 +35,7 @@ struct Outcome {
   Basis basis = Basis::tested;
   std::string reason;         ///< the violation, or why the claim does not apply
   std::string witness;        ///< the shrunk case of a violation
-  std::int64_t cases = 0;     ///< on which a comparison was able to fail, the tight ones included
+  std::int64_t cases = 0;     ///< on which a comparison counted, the constructed ones included
   std::int64_t unjudged = 0;  ///< the others
   std::vector<Approach> closest;
   std::vector<Rejection> rejections;  ///< the planted faults, which are run on the reference only

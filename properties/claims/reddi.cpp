@@ -41,7 +41,8 @@ std::vector<Claim> reddi_claims() {
            .basis = Basis::enclosed,
            .statement = "On g = (C, -1, -1), repeated, x_{3k+1} = 1 and the regret of 3k steps is "
                         "at least (2C - 4) k",
-           .hypotheses = "C > 2, b1 = 0, b2 = 1/(1 + C^2), eps = 0, x_1 = 1, eta_t = eta/sqrt t",
+           .hypotheses = "C > 2, b1 = 0, b2 = 1/(1 + C^2), eps = 0, x_1 = 1, eta_t = eta/sqrt t; C "
+                         "= 4 is certified",
            .needs = {{"paper.adam", "paper.rmsprop"}, {"eps"}},
            .property = {draw_first_sequence,
                         measure_first_sequence,
@@ -58,7 +59,7 @@ std::vector<Claim> reddi_claims() {
           {.id = "reddi-synthetic",
            .basis = Basis::enclosed,
            .statement = "On g = 1010 once in 101 steps and -10 otherwise, Adam comes to end every "
-                        "period at x = 1, and Reg/T stays above 20/101",
+                        "period at x = 1, and liminf Reg/T >= 20/101",
            .hypotheses = "b1 = 0.9, b2 = 0.99, eps = 0, eta_t = eta/sqrt t",
            .needs = adam,
            .demonstration = {show_reddi_synthetic, true}},

@@ -44,11 +44,13 @@ std::string falling_metric(const Rule& given) {
   const double first = metric_after(1);
   const double second = metric_after(0);
   if (!(second < first)) return "";
-  return fmt::format("Its step size really rises: on g = (1, 0), H falls from {:.6g} to {:.6g}, {}",
-                     first, second,
-                     given.axes.maximum == Maximum::none
-                         ? "since the average forgets the first gradient"
-                         : "since the maximum is then divided by 1 - beta2^t, which grows");
+  return fmt::format(
+      "At a constant eta its step size really rises: on g = (1, 0), H falls from {:.6g} to {:.6g}, "
+      "{}",
+      first, second,
+      given.axes.maximum == Maximum::none
+          ? "since the average forgets the first gradient"
+          : "since the maximum is then divided by 1 - beta2^t, which grows");
 }
 
 Claim step_monotone() {
@@ -62,7 +64,8 @@ Claim step_monotone() {
   return {.id = "step-monotone",
           .statement =
               "eta_t/H_t never rises in any coordinate for AdaGrad, AdaGrad-Scalar and "
-              "AMSGrad. For RMSProp, Adam and Adamix with gamma > 0 it rises on g = (1, 0)",
+              "AMSGrad. For RMSProp, Adam and Adamix with gamma > 0 it rises on g = (1, 0), at a "
+              "constant eta and b2 > 0",
           .hypotheses = "eta_t does not rise",
           .needs = {.rules = {"paper.amsgrad", "paper.adagrad", "paper.adagrad-scalar",
                               "paper.adamix amsgrad=true", "optax.amsgrad"},

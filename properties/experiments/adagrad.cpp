@@ -12,19 +12,14 @@
 namespace truestep::properties {
 namespace {
 
-// Under a constant g, H_t = sqrt t |g|, so t (H^-1 g)_i^2 = g_i^2/|g_i|^2 whatever t is.
-Check steps_keep_to_the_diagonal(const Row& g) {
-  using boost::multiprecision::mpq_rational;
-  const auto scaled_step = [](double entry) {
-    return mpq_rational(mpq_rational(entry) / mpq_rational(std::abs(entry)));
-  };
+// Under a constant g, H_t = sqrt t |g|, so every step is along (1, 1).
+Check gap_on_the_diagonal(const Row& g) {
   const Interval a = g[0], b = g[1];
   const Enclosure gap = enclosure_of(sqrt(a * a + b * b) - (a + b) / sqrt(Interval(2)));
-  return {
-      fmt::format("sqrt t H^-1 g is exactly (1, 1) at every step, and Euclidean projection keeps "
-                  "a point on its ray; no point of that ray in the disc has a gap below {}",
-                  rounded_down(gap.lo, 6)),
-      scaled_step(g[0]) == 1 && scaled_step(g[1]) == 1 && gap.lo > 0, Basis::enclosed};
+  return {fmt::format("no point of the disc on the line through (1, 1), which Euclidean projection "
+                      "never leaves, has a gap below {}",
+                      rounded_down(gap.lo, 6)),
+          gap.lo > 0, Basis::enclosed};
 }
 
 constexpr double kHingeDimensions = 64;
@@ -76,8 +71,8 @@ Reproduction show_euclidean_projection(const ReproduceOptions& options) {
   constrained.rule.set = {SetKind::ball, {Number::binary(1)}};
   Reproduction shown{
       .title = "AdaGrad with Euclidean projection stops at the wrong point",
-      .setting = fmt::format("f = x + 7 y on the unit disc; {}; from (0, 0); {} steps",
-                             to_string(free.rule), grouped(free.steps)),
+      .setting = fmt::format("f = x + 7 y on the unit disc; {}; from (0, 0); {}",
+                             to_string(free.rule), oracle::counted(free.steps, "step")),
       .explanation =
           "Dividing by H turns the gradient (1, 7) into (1, 1), and only the projection "
           "in H's own metric undoes that. On a box the two projections are the same, so "
@@ -125,7 +120,7 @@ Reproduction show_euclidean_projection(const ReproduceOptions& options) {
   }
   std::vector<io::Series>& regrets = shown.plot.panels[1].series;
   regrets.push_back(bound_along(regrets[0], "AdaGrad's guarantee", bound_at));
-  shown.checks.push_back(steps_keep_to_the_diagonal(slope));
+  shown.checks.push_back(gap_on_the_diagonal(slope));
   return shown;
 }
 
@@ -147,8 +142,8 @@ Reproduction show_diagonal_adagrad(const ReproduceOptions& options) {
   Reproduction shown{
       .title = "The lecture's AdaGrad bound is false for diagonal AdaGrad",
       .setting = fmt::format("f = sum_i max(x_i, -3 x_i) on [-1, 1]^64, so D = 16 and G = 24; "
-                             "paper.adagrad with lr = D/sqrt 2; x_1 = (1, ..., 1); {} steps",
-                             grouped(instance.steps)),
+                             "paper.adagrad with lr = D/sqrt 2; x_1 = (1, ..., 1); {}",
+                             oracle::counted(instance.steps, "step")),
       .observations = {fmt::format(
                            "The mean iterate has a gap of {:.7g}. The lecture claims {:.7g}, "
                            "and at most {:.7g}; adagrad-diag allows {:.4g}.",

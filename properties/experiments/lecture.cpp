@@ -68,7 +68,7 @@ Fit fit(const Entrant& entrant, std::int64_t steps, const ReproduceOptions& opti
                                        .batch = 20,
                                        .seed = options.seed});
   const Case instance{parse_rule(entrant.rule), Row(d, 0), steps};
-  Run<double> run(instance, {options.kernels});
+  Run<double> run(instance, {options.kernels, options.implementation.format});
   const double first_loss = problem->value(run.next());
   Samples samples(options, entrant.name, steps, Samples::Spacing::even, 1, 100);
   Fit result{{entrant.name}, {entrant.name}};
@@ -105,9 +105,8 @@ Reproduction show_quartic(const ReproduceOptions& options) {
   const std::string title = "AdaGrad crawls on x^4; RMSProp converges linearly";
   Reproduction shown{
       .title = title,
-      .setting =
-          fmt::format("f = x^4 from 10; eta = 1, beta = 0.9 and eps = 0; {} steps at 50 digits",
-                      grouped(steps)),
+      .setting = fmt::format("f = x^4 from 10; eta = 1, beta = 0.9 and eps = 0; {} at 50 digits",
+                             oracle::counted(steps, "step")),
       .observations = {"AdaGrad ends at " + adagrad.last.str(6) + ".",
                        fmt::format("RMSProp ends at {}. Its last step multiplies x by {}, and "
                                    "beta^(1/4) is {}.",
@@ -148,10 +147,11 @@ Reproduction show_least_squares(const ReproduceOptions& options) {
       .title = title,
       .setting =
           fmt::format("|Ax - b|^2 with n = d = 1000 and b = A x*, from 0; batches of 20 rows; "
-                      "{} steps on {}; seed {}",
-                      grouped(steps),
-                      options.kernels != nullptr ? Implementation{options.kernels}.name()
-                                                 : "the reference in doubles",
+                      "{} on {}; seed {}",
+                      oracle::counted(steps, "step"),
+                      options.kernels != nullptr
+                          ? Implementation{options.kernels, options.implementation.format}.name()
+                          : "the reference in doubles",
                       options.seed),
       .explanation =
           "A^T A is nearly singular, so progress is sublinear for all, and the ranking "

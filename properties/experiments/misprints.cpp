@@ -23,6 +23,9 @@ Real last_move(double gamma, const Row& gradients) {
 
 Reproduction show_beta_one(const ReproduceOptions& options) {
   require_no_length(options);
+  if (options.implementation.subject != nullptr) {
+    throw Unsupported("its witness is beta = 1, which no subject is given");
+  }
   const reference::WorkingPrecision precision(50);
   const auto first_move = [](const Real& beta) {
     reference::RmsProp<Real> method({Vec::Zero(1), reference::constant(Real(1))}, beta);

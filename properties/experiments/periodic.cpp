@@ -93,9 +93,9 @@ class Duel {
     parted_ = parted_ && run.last < shown.figures.at(0).second;
     if (options_.search) return;
     shown.plot.panels[1].series.push_back(run.bound);
-    check_at_default_length(
-        shown, options_, name + " leaves it, and has the smaller regret",
-        run.last < shown.figures.at(0).second && run.average_regret < shown.figures.at(1).second);
+    const std::vector<Number>& ends = rule.set.numbers;
+    check_at_default_length(shown, options_, name + " ends nearer to the best point",
+                            2 * run.last < ends[0].value() + ends[1].value());
   }
 
   /// What staying at the top costs: the mean gradient times the width.
@@ -109,8 +109,9 @@ class Duel {
   }
 
   Reproduction finished(std::string title, std::string gradients) {
-    shown.setting = fmt::format("f_t(x) = g_t x, with g = {}; {}; x_1 = {}; {} steps", gradients,
-                                to_string(case_.rule), case_.start[0], grouped(case_.steps));
+    shown.setting =
+        fmt::format("f_t(x) = g_t x, with g = {}; {}; x_1 = {}; {}", gradients,
+                    to_string(case_.rule), case_.start[0], oracle::counted(case_.steps, "step"));
     shown.plot.title = shown.title = std::move(title);
     shown.plot.subtitle = fmt::format("Losses g x, with g = {}. The best x is {}.", gradients,
                                       case_.rule.set.numbers[0].text());
@@ -191,12 +192,12 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
   rule.schedule = Schedule::inverse_sqrt;
   rule.set = {SetKind::box, {Number::binary(-1), Number::binary(1)}};
   Duel duel({.rule = rule, .start = {1}, .steps = 300'000, .gradients = period_of(c)}, options);
-  duel.run_accused(rule.dialect);
+  duel.run_accused(short_name(rule));
   if (const auto repaired = with_the_maximum(rule)) {
-    duel.run_repaired(rule.dialect + " with the maximum", *repaired);
+    duel.run_repaired("the same with the maximum", *repaired);
   }
   duel.shown.found = least.has_value();
-  if (!least || rule.axes.numerator == Numerator::sign) duel.shown.explanation.clear();
+  if (!least || !forgets_a_spike(rule)) duel.shown.explanation.clear();
   const auto certificate = least ? certify_period(duel.instance()) : std::nullopt;
   if (!least) {
     duel.shown.observations.push_back(

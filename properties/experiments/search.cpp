@@ -17,7 +17,10 @@ class SteadyMoves {
       : rule_(per_unit_step({rule}).rule),
         k_(coefficients_at(reference::ExactAlgebra<double>{}, rule_, rule_.settings,
                            std::int64_t{1} << 52)),
-        state_(first_state<double>(rule_)) {}
+        state_(first_state<double>(rule_)) {
+    // A sum never settles. In the end it dwarfs each new term.
+    if (!rule_.axes.averages_square()) state_[Slot::v] = 0x1p200;
+  }
 
   double operator()(double g) { return stepped<reference::ExactOps<double>>(k_, 0.0, g, state_); }
 
@@ -42,8 +45,7 @@ bool every_batch_drifts_up(const Rule& rule, const Spikes& spikes, std::mt19937_
     SteadyMoves move(rule);
     const auto length = static_cast<std::int64_t>(spikes_per_batch / spikes.probability());
     double total = 0;
-    // A sum or a maximum never forgets, and settles only once it has met many spikes. Before the
-    // first, even AdaGrad moves up.
+    // A maximum settles only once it has met many spikes. Before the first, every rule moves up.
     for (std::int64_t t = -std::max(move.memory(), length); t < length; ++t) {
       const double step = move(happens(spikes.probability(), random) ? spikes.c : -1);
       if (t >= 0) total += step;

@@ -29,9 +29,9 @@ struct Ensemble {
 struct Tally {
   io::Series x, slope2;  ///< means over the runs
   double mean_x = 0, mean_slope2 = 0, drift = 0;
-  /// Runs that stay at or above 1. Until its first dip a run sees only C and -1, so a dip that
-  /// rounding can explain does not count.
-  std::int64_t stayed = 0;
+  std::int64_t stayed = 0;  ///< runs that stay at or above 1
+  /// Until its first dip a run sees only C and -1. These had a first dip that rounding can explain.
+  std::int64_t excused = 0;
 };
 
 Tally sample(const Ensemble& ensemble, const std::string& name,
@@ -55,7 +55,9 @@ Tally sample(const Ensemble& ensemble, const std::string& name,
     for (Index i = 0; i < runs; ++i) {
       const double x = run.next()[i];
       window += square(ensemble.slope(x));
-      if (x < 1 && std::exchange(dipped[i], 1) == 0 && x + run.drift()[i] < 1) --tally.stayed;
+      if (x >= 1 || std::exchange(dipped[i], 1) == 1) continue;
+      --tally.stayed;
+      if (x + run.drift()[i] >= 1) ++tally.excused;
     }
     if (!samples.has(t)) continue;
     add_point(tally.x, t, tally.mean_x = run.next().mean());
@@ -90,8 +92,8 @@ Reproduction begin(const Ensemble& ensemble, std::string title) {
   const std::string runs = oracle::counted(instance.start.size(), "run");
   Reproduction shown{
       .title = title,
-      .setting = fmt::format("{}; {}; x_1 = {}; {} of {} steps", problem, to_string(instance.rule),
-                             instance.start[0], runs, grouped(instance.steps)),
+      .setting = fmt::format("{}; {}; x_1 = {}; {} of {}", problem, to_string(instance.rule),
+                             instance.start[0], runs, oracle::counted(instance.steps, "step")),
       .explanation = kWhySpikesWin};
   shown.plot = {std::move(title),
                 fmt::format("{}. The best x is {}. Means over {}.", problem,
@@ -124,8 +126,9 @@ double add_drift_floor(Reproduction& shown, const Rule& rule, const Spikes& spik
   const double floor = drift_floor(rule, spikes).value().lo;
   shown.figures.emplace_back("drift_floor", floor);
   shown.checks.push_back(
-      {fmt::format("at C = {}, the steady mean step away from the optimum is at least {} eta, by "
-                   "Jensen's inequality; so by the ergodic theorem the drift never stops",
+      {fmt::format("at C = {}, while the gradients are C or -1, the steady mean step away from the "
+                   "optimum is at least {} eta, by Jensen's inequality; so by the ergodic theorem, "
+                   "with a positive probability the drift never stops",
                    spikes.c, rounded_down(floor, 4)),
        floor > 0, Basis::enclosed});
   return floor;
@@ -148,7 +151,7 @@ Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
       begin(ensemble, search_title(rule, search.found.has_value(), search.certified));
   shown.setting += std::string(". ") + kBareRule;
   shown.found = search.found.has_value();
-  if (!search.found || rule.axes.numerator == Numerator::sign) shown.explanation.clear();
+  if (!search.found || !forgets_a_spike(rule)) shown.explanation.clear();
   if (!search.found) {
     shown.observations.push_back(
         fmt::format("No C was found among the powers of two up to {:g}. That is no proof of "
@@ -166,9 +169,9 @@ Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
                                       kDriftBatches)));
     if (search.certified) add_drift_floor(shown, rule, ensemble.spikes);
   }
-  add_runs(shown, ensemble, rule.dialect, false, options);
+  add_runs(shown, ensemble, short_name(rule), false, options);
   if (with_the_maximum(rule)) {
-    add_runs(shown, repaired_version(ensemble), rule.dialect + " with the maximum", true, options);
+    add_runs(shown, repaired_version(ensemble), "the same with the maximum", true, options);
   }
   const double expected =
       ensemble.spikes.probability() * static_cast<double>(ensemble.instance.steps);
@@ -272,8 +275,12 @@ Reproduction show_adamix_memoryless(const ReproduceOptions& options) {
   const double c = std::ceil((1 + effective<double>(rule, Setting::eps)) *
                              std::pow(4, 1 / effective<double>(rule, Setting::gamma)));
   const Ensemble ensemble{instance, {c}, true};
-  Reproduction shown = begin(ensemble, "Adamix walks away from the minimum of a convex function");
-  if (options.search) shown.found = true;
+  const std::string name = options.search ? short_name(rule) : "Adamix";
+  Reproduction shown = begin(ensemble, name + " walks away from the minimum of a convex function");
+  if (options.search) {
+    shown.found = true;
+    shown.setting += std::string(". ") + kBareRule;
+  }
   const Walk walk = enclose_walk(rule, ensemble.spikes);
   shown.figures = {{"C", c}, {"mu", walk.mean.lo}, {"variance", walk.variance.hi}};
   shown.checks.push_back(
@@ -283,8 +290,8 @@ Reproduction show_adamix_memoryless(const ReproduceOptions& options) {
                    walk.mean.lo, walk.variance.hi),
        walk.mean.lo > 0, Basis::enclosed});
   enumerate(shown, ensemble, walk, options);
-  const Tally adamix = add_runs(shown, ensemble, "Adamix", false, options);
-  add_runs(shown, repaired_version(ensemble), "Adamix with the maximum", true, options);
+  const Tally adamix = add_runs(shown, ensemble, name, false, options);
+  add_runs(shown, repaired_version(ensemble), name + " with the maximum", true, options);
   shown.plot.panels[0].series.push_back(bound_along(adamix.x, "floor on E x", [&](double t) {
     return 1 + rule[Setting::lr] * walk.mean.lo * t;
   }));
@@ -308,6 +315,7 @@ Reproduction show_adamix_defaults(const ReproduceOptions& options) {
       bound_along(adamix.x, "the least steady drift, certified", [&](double t) {
         return ensemble.instance.start[0] + ensemble.instance.rule[Setting::lr] * floor * t;
       }));
+  shown.swamped = adamix.stayed < 16 && adamix.stayed + adamix.excused >= 16;
   // Two binomial tails: 17 or more of 32 at 0.1, and 16 or more.
   check_at_default_length(shown, options,
                           "at least 16 of the 32 runs stay above 1, and fewer do with the maximum. "

@@ -165,6 +165,7 @@ def test_a_sampled_drift_is_not_called_certain(truestep):
     [
         "torch.adagrad",
         "paper.adagrad-scalar",
+        "paper.adagrad axis.momentum=heavy-ball momentum=0.9",
         "paper.amsgrad beta1=0 beta2=0.5",
         "torch.adam amsgrad=true",
         "torch.sgd momentum=0.9",
@@ -182,10 +183,30 @@ def test_the_kernels_fail_as_the_exact_rule_does(truestep):
     assert (shown["result"], shown["figures"]["x"]) == ("confirmed", 1)
 
 
-def test_a_run_that_rounding_swamps_is_inconclusive(truestep):
+def test_a_run_that_rounding_swamps_is_inconclusive_and_claims_nothing(truestep):
     result = truestep("reproduce", "reddi-1", "--dtype", "bfloat16")
     assert result.returncode == 3
     assert "the run shows nothing" in " ".join(result.stdout.split())
+    assert "\ntested " not in result.stdout
+
+
+def test_a_dip_that_rounding_excuses_is_still_reported_as_a_dip(truestep):
+    arguments = "--rule", "paper.sgd", "--dtype", "bfloat16", "--steps", 5000
+    figures = truestep.json("reproduce", "adamix-counterexample-defaults", *arguments)["figures"]
+    assert figures["stayed"] == 0
+
+
+def test_the_title_names_the_options(truestep):
+    shown = truestep.json("reproduce", "reddi-1", "--rule", "torch.adam amsgrad=true", "--steps", 1)
+    assert shown["title"] == "torch.adam amsgrad=true: no counterexample was found"
+
+
+def test_least_squares_runs_in_the_format_that_is_asked_for(truestep):
+    arguments = "--builtin", "cpu", "--dtype", "float64", "--steps", 1
+    assert "1 step on cpu" in (
+        setting := truestep.json("reproduce", "least-squares", *arguments)["setting"]
+    )
+    assert "in float64" in setting
 
 
 def test_the_seed_fixes_a_sampled_run(truestep):
@@ -204,6 +225,7 @@ def test_the_seed_fixes_a_sampled_run(truestep):
         ("quartic --rule torch.adam", "cannot be reproduced with this rule"),
         ("reddi-1 --builtin cuda", "cannot be reproduced with this rule or subject"),
         ("reddi-1 --steps 0", "--steps"),
+        ("rmsprop-beta-one --builtin cpu", "no subject is given"),
         ("adamix-memory --steps 5", "takes no --steps"),
         ("reddi-1 --plot missing/f.svg", "in --plot: cannot write"),
     ],

@@ -81,6 +81,9 @@ TEST_P(SubjectBound, StillRejectsItsPlantedFaultsInFloat32) {
         evaluate(claim(), fault.instance, {&subject}, {.misstated = fault.tampering.misstated})
             .violation)
         << fault.description;
+    if (fault.tampering.impostor.empty()) continue;
+    const Implementation claimed{&subject, Format::float32, fault.instance.rule};
+    EXPECT_EQ(check_claim(claim(), {claimed, 1, 1}).result, Result::violated) << fault.description;
   }
 }
 
