@@ -1,9 +1,11 @@
 find_package(CLI11 2.1 CONFIG REQUIRED)
 
 add_executable(truestep_cli
-  check_command.cpp claims_command.cpp descent_figure.cpp figure_files.cpp main.cpp progress.cpp
-  reproduce_command.cpp rules_command.cpp solve_command.cpp subjects.cpp)
-set_target_properties(truestep_cli PROPERTIES
+  check_command.cpp claims_command.cpp compare_commands.cpp descent_figure.cpp figure_files.cpp
+  main.cpp output_files.cpp probe_command.cpp progress.cpp report_files.cpp reproduce_command.cpp
+  rules_command.cpp solve_command.cpp subjects.cpp vectors_command.cpp)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(truestep_cli PROPERTIES ${truestep_unity} UNITY_BUILD_BATCH_SIZE 0
   OUTPUT_NAME truestep EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 truestep_expose_headers(truestep_cli PRIVATE)
 target_compile_definitions(truestep_cli PRIVATE

@@ -2,6 +2,7 @@
 #include "truestep/oracle/check.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/text.h"
 
 namespace truestep::cli {
 namespace {
@@ -18,6 +19,19 @@ Rule rule_in(const io::Arrays& arrays) {
   }
 }
 
+// Only results are taken from it, so that the inputs stay those of the trace.
+void add_outputs(const std::string& path, io::Arrays& arrays) {
+  std::size_t added = 0;
+  for (const auto& [name, array] : io::read_arrays(path).by_name) {
+    if (!name.substr(name.rfind('/') + 1).starts_with("new_")) continue;
+    if (!arrays.by_name.emplace(name, array).second)
+      throw InputError("both the trace and --outputs have " + quote(name));
+    ++added;
+  }
+  if (added == 0)
+    throw InputError(quote(path) + " has no results: name them new_param, new_m and so on");
+}
+
 }  // namespace
 
 Outcome check(const CheckArguments& arguments, bool json) {
@@ -26,13 +40,12 @@ Outcome check(const CheckArguments& arguments, bool json) {
   if (arguments.dtype) options.dtype = parse_format(*arguments.dtype);
   std::optional<Rule> rule;
   if (arguments.rule) rule = parse_rule(*arguments.rule);
-  const io::Arrays arrays = io::read_arrays(arguments.trace, options.dtype);
-
-  const oracle::Report report = oracle::check(arrays, rule ? *rule : rule_in(arrays), options);
-  return {json ? to_json(report) + "\n" : to_text(report),
-          report.verdict == oracle::Verdict::pass   ? Exit::ok
-          : report.verdict == oracle::Verdict::fail ? Exit::fail
-                                                    : Exit::inconclusive};
+  require_writable(arguments.files, {arguments.trace, arguments.outputs.value_or(arguments.trace)});
+  options.with_evidence = arguments.files.need_evidence();
+  io::Arrays arrays = io::read_arrays(arguments.trace, options.dtype);
+  if (arguments.outputs) add_outputs(*arguments.outputs, arrays);
+  return deliver(oracle::check(arrays, rule ? *rule : rule_in(arrays), options), arguments.files,
+                 json);
 }
 
 }  // namespace truestep::cli

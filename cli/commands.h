@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "truestep/cli/figure_files.h"
+#include "truestep/cli/report_files.h"
 #include "truestep/cli/subjects.h"
 
 namespace truestep::cli {
@@ -23,9 +24,39 @@ struct CheckArguments {
   std::string trace;
   std::optional<std::string> rule;
   std::optional<std::string> dtype;
+  std::optional<std::string> outputs;
   bool strict = false;
+  ReportFiles files;
 };
 Outcome check(const CheckArguments& arguments, bool json);
+
+struct ProbeArguments {
+  SubjectArguments subject;
+  std::int64_t seed = 1;
+  bool huge = false;
+  std::string only;
+  ReportFiles files;
+};
+Outcome probe(const ProbeArguments& arguments, bool json);
+
+/// Speaks the protocol for a shared library, on standard input and output.
+Outcome serve(const std::string& library);
+
+struct VectorsArguments {
+  std::string rule;
+  std::string dtype = "float32";
+  std::string output;
+  std::int64_t seed = 1;
+};
+Outcome vectors(const VectorsArguments& arguments, bool json);
+
+struct IdentifyArguments {
+  std::optional<std::string> trace;
+  SubjectArguments subject;
+};
+Outcome identify(const IdentifyArguments& arguments, bool json);
+
+Outcome diff(const std::string& first, const std::string& second, bool json);
 
 /// Lists the dialects, or describes one rule.
 Outcome rules(const std::optional<std::string>& rule, bool json);

@@ -1,7 +1,5 @@
 #include "truestep/cli/figure_files.h"
 
-#include <unistd.h>
-
 #include <filesystem>
 
 #include "truestep/io/atomic_file.h"
@@ -9,54 +7,6 @@
 #include "truestep/rules/text.h"
 
 namespace truestep::cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-/// With links followed, so that one file has one name.
-fs::path resolved(const std::string& path) {
-  std::error_code error;
-  const fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? fs::path(path) : result;
-}
-
-/// What to replace: for a link, the file that it leads to.
-fs::path target_of(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_symlink(path, ignored) ? resolved(path) : fs::path(path);
-}
-
-void require_output(const std::string& option, const std::string& path,
-                    const std::vector<std::string>& inputs) {
-  require_writable(option, path);
-  for (const std::string& input : inputs) {
-    if (resolved(input) != resolved(path)) continue;
-    throw InputError("in " + option + ": " + quote(path) +
-                     " is an input, which would be lost; choose another name");
-  }
-}
-
-}  // namespace
-
-void require_writable(const std::string& option, const std::string& path) {
-  try {
-    if (path.empty()) throw InputError("the file's name is empty");
-    std::error_code error;
-    const fs::file_status status = fs::status(path, error);
-    if (!fs::status_known(status)) {
-      throw InputError("cannot write " + quote(path) + ": " + error.message());
-    }
-    if (fs::exists(status) && !fs::is_regular_file(status)) {
-      throw InputError(quote(path) + " is a folder, a pipe or a device; name a file");
-    }
-    if (fs::exists(status) && ::access(path.c_str(), W_OK) != 0) {
-      throw InputError(quote(path) + " is read-only; choose another name");
-    }
-    const io::AtomicFile never_committed(target_of(path));
-  } catch (const InputError& error) {
-    throw InputError("in " + option + ": " + error.what());
-  }
-}
 
 void require_writable(const FigureFiles& files, const std::vector<std::string>& inputs) {
   if (files.plot) require_output("--plot", *files.plot, inputs);
@@ -66,7 +16,7 @@ void require_writable(const FigureFiles& files, const std::vector<std::string>& 
     throw InputError("--plot and --csv both name " + quote(*files.csv) +
                      "; give each its own file");
   }
-  const std::string extension = lower_case(fs::path(*files.plot).extension().string());
+  const std::string extension = lower_case(std::filesystem::path(*files.plot).extension().string());
   for (const std::string_view other : {".png", ".pdf", ".jpg", ".jpeg", ".eps", ".gif", ".webp"}) {
     if (extension != other) continue;
     throw InputError("in --plot: the picture is SVG, so " + quote(*files.plot) +

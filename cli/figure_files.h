@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "truestep/cli/output_files.h"
 #include "truestep/io/figure.h"
 
 namespace truestep::cli {
@@ -14,9 +15,6 @@ struct FigureFiles {
 
   [[nodiscard]] bool any() const { return plot || csv; }
 };
-
-/// Throws InputError unless `path` can be written. It leaves nothing behind, and names `option`.
-void require_writable(const std::string& option, const std::string& path);
 
 /// For use before a long run. Throws InputError for a file that cannot be written, that is named
 /// twice or is one of the command's `inputs`, or whose name promises a picture other than SVG.

@@ -1,106 +1,18 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <functional>
 #include <iostream>
-#include <span>
 
 #include "truestep/cli/commands.h"
 #include "truestep/cli/json_line.h"
+#include "truestep/cli/options.h"
+#include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
+#include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::cli {
 namespace {
-
-constexpr std::int64_t kMany = 1'000'000'000'000;
-
-CLI::Validator from(std::int64_t least, std::int64_t most) {
-  return CLI::Range(least, most).description("");
-}
-
-CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
-  CLI::App* command = app.add_subcommand("check", "Judge a recorded trace against a rule");
-  command
-      ->add_option("trace", arguments.trace,
-                   "A .safetensors, .npz or .csv file, or a folder of .npy files")
-      ->required();
-  command->add_option("--rule", arguments.rule,
-                      "Such as 'torch.adamw lr=1e-3'; by default, the one in the trace's metadata");
-  command->add_option("--dtype", arguments.dtype,
-                      "How the parameters were stored: float64, float32, bfloat16 or float16");
-  command->add_flag("--strict", arguments.strict, "A pass must also rule out every sibling rule");
-  return command;
-}
-
-CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
-  CLI::App* command = app.add_subcommand("solve", "Run a rule exactly on a small problem");
-  command->add_option("--rule", arguments.rule, "Such as 'paper.adagrad lr=1'")->required();
-  command
-      ->add_option("--problem", arguments.problem, "quartic, quadratic, least-squares or logistic")
-      ->capture_default_str();
-  command->add_option("--data", arguments.data, "A LIBSVM file, for logistic or least-squares");
-  command->add_option("--steps", arguments.steps)->check(from(0, kMany))->capture_default_str();
-  command->add_option("--digits", arguments.digits, "Significant digits to print")
-      ->check(from(1, 100'000))
-      ->capture_default_str();
-  command->add_option("--start", arguments.start, "The first iterate: one number, or a,b,...");
-  command->add_option("--dimension", arguments.dimension)->check(from(1, 10'000));
-  command->add_option("--step-sizes", arguments.step_sizes, "A file with one lr per line and step");
-  command->add_option("--rows", arguments.rows, "Least squares: rows of A")
-      ->check(from(1, 100'000));
-  command->add_option("--batch", arguments.batch, "Rows drawn for each step")
-      ->check(from(1, 100'000));
-  command->add_option("--seed", arguments.seed, "For the batches, and for A and b without --data")
-      ->check(from(0, kMany));
-  command->add_option("--plot", arguments.figure.plot, "An SVG file for f(x_t) against t");
-  command->add_option("--csv", arguments.figure.csv, "A CSV file for the same points");
-  return command;
-}
-
-std::vector<CLI::Option*> add_subject(CLI::App* command, SubjectArguments& arguments,
-                                      const std::string& rule_help) {
-  return {
-      command->add_option("--rule", arguments.rule, rule_help),
-      command->add_option("--builtin", arguments.builtin,
-                          "Who takes the steps: reference (the default), cpu, or cuda, which "
-                          "is emulated on the host"),
-      command->add_option("--dtype", arguments.dtype,
-                          "The subject's format; by default float32, or for the reference none")};
-}
-
-CLI::App* add_claims(CLI::App& app, ClaimsArguments& arguments) {
-  CLI::App* command = app.add_subcommand("claims", "Check the theorems as properties");
-  command->add_option("id", arguments.ids, "Claims to show in full; by default a line for each");
-  std::vector<CLI::Option*> of_a_run =
-      add_subject(command, arguments.subject, "Check the claims that are about this rule");
-  of_a_run.insert(
-      of_a_run.end(),
-      {command->add_option("--seed", arguments.seed, "For the generated cases and the sampled runs")
-           ->check(from(0, kMany))
-           ->capture_default_str(),
-       command->add_option("--cases", arguments.cases, "Generated cases for each claim")
-           ->check(from(1, kMany))
-           ->capture_default_str(),
-       command->add_option("--junit", arguments.junit, "An XML file for a CI server")});
-  for (CLI::Option* listing :
-       {command->add_flag("--list", arguments.list, "State the claims without running them"),
-        command->add_flag("--markdown", arguments.markdown, "The same, as a table")}) {
-    for (CLI::Option* option : of_a_run) listing->excludes(option);
-  }
-  return command;
-}
-
-CLI::App* add_reproduce(CLI::App& app, ReproduceArguments& arguments) {
-  CLI::App* command = app.add_subcommand("reproduce", "Run a counterexample or an experiment");
-  command->add_option("id", arguments.id, "Such as reddi-synthetic; leave it out for the list");
-  add_subject(command, arguments.subject, "Look for a counterexample to this rule");
-  command->add_option("--steps", arguments.steps, "The length of the runs")->check(from(1, kMany));
-  command->add_option("--seed", arguments.seed, "For runs on random gradients")
-      ->check(from(0, kMany))
-      ->capture_default_str();
-  command->add_option("--plot", arguments.figure.plot, "An SVG file for the picture");
-  command->add_option("--csv", arguments.figure.csv, "A CSV file for its points");
-  return command;
-}
 
 std::string usage_advice(const CLI::App& app, const CLI::ParseError& error) {
   if (app.get_subcommands().empty()) {
@@ -116,31 +28,117 @@ std::string usage_advice(const CLI::App& app, const CLI::ParseError& error) {
          " (see --help)";
 }
 
-Outcome dispatch(int argc, char** argv, bool json) {
+/// Adds that the rule's dialect was never run against its library, if so.
+Outcome with_caveat(Outcome outcome, const std::optional<std::string>& rule, bool json) {
+  const std::string caveat = rule ? find_dialect(parse_rule(*rule).dialect).caveat() : "";
+  if (caveat.empty()) return outcome;
+  if (!json) return {outcome.output + "Note: " + caveat + ".\n", outcome.code};
+  Json object = Json::parse(outcome.output);
+  object["caveats"] = {caveat};
+  return {line_of(object), outcome.code};
+}
+
+/// Every command's arguments, and what runs it.
+class Commands {
+ public:
+  Commands(CLI::App& app, bool json) {
+    add(add_check(app, check_), [=, this] { return check(check_, json); });
+    add(
+        add_probe(app, probe_), [=, this] { return probe(probe_, json); }, &probe_.subject);
+    add(add_vectors(app, vectors_),
+        [=, this] { return with_caveat(vectors(vectors_, json), vectors_.rule, json); });
+    add(
+        add_identify(app, identify_), [=, this] { return identify(identify_, json); },
+        &identify_.subject);
+    CLI::App* diff_command =
+        app.add_subcommand("diff", "Say how two rules differ, and how to make the second match");
+    diff_command->add_option("rules", words_, "Two rule strings, each in quotes")->required();
+    add(diff_command, [=, this] {
+      if (words_.size() != 2)
+        throw InputError("diff takes two rules; one with settings needs quotes around it");
+      return diff(words_[0], words_[1], json);
+    });
+    CLI::App* rules_command =
+        app.add_subcommand("rules", "List the rules, or print one's equations");
+    rules_command->add_option("rule", words_, "A name, with settings if you like");
+    add(rules_command, [=, this] {
+      const auto rule = words_.empty() ? std::nullopt : std::optional(join(words_, " "));
+      return with_caveat(rules(rule, json), rule, json);
+    });
+    add(add_solve(app, solve_),
+        [=, this] { return with_caveat(solve(solve_, json), solve_.rule, json); });
+    add(
+        add_claims(app, claims_),
+        [=, this] { return with_caveat(claims(claims_, json), claims_.subject.rule, json); },
+        &claims_.subject);
+    add(
+        add_reproduce(app, reproduce_),
+        [=, this] {
+          return with_caveat(reproduce(reproduce_, json), reproduce_.subject.rule, json);
+        },
+        &reproduce_.subject);
+    CLI::App* serve_command =
+        app.add_subcommand("serve", "Answer JSON lines for a shared library, as --library does");
+    serve_command->add_option("--library", library_)->required();
+    add(serve_command, [this] { return serve(library_); });
+  }
+
+  /// Takes the words after -- off the arguments, if the command has a subject.
+  void take_subject_command(std::vector<std::string>& arguments) {
+    const auto dashes = std::ranges::find(arguments, "--");
+    const auto name = std::find_if(arguments.begin(), dashes,
+                                   [](const std::string& word) { return !word.starts_with('-'); });
+    for (const Entry& entry : entries_) {
+      if (dashes == arguments.end() || name == dashes || entry.subject == nullptr ||
+          entry.app->get_name() != *name)
+        continue;
+      entry.subject->command.emplace(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+      return;
+    }
+  }
+
+  [[nodiscard]] Outcome run() const {
+    return std::ranges::find_if(entries_, [](const Entry& entry) { return entry.app->parsed(); })
+        ->run();
+  }
+
+ private:
+  struct Entry {
+    CLI::App* app;
+    std::function<Outcome()> run;
+    SubjectArguments* subject;
+  };
+
+  void add(CLI::App* app, std::function<Outcome()> run, SubjectArguments* subject = nullptr) {
+    add_json_flag(app);
+    entries_.push_back({app, std::move(run), subject});
+  }
+
+  CheckArguments check_;
+  ProbeArguments probe_;
+  VectorsArguments vectors_;
+  IdentifyArguments identify_;
+  SolveArguments solve_;
+  ClaimsArguments claims_;
+  ReproduceArguments reproduce_;
+  std::vector<std::string> words_;
+  std::string library_;
+  std::vector<Entry> entries_;
+};
+
+Outcome dispatch(std::vector<std::string> arguments, bool json) {
   CLI::App app("Does this optimizer compute the update that it claims?", "truestep");
   app.set_version_flag("--version", "truestep " TRUESTEP_VERSION);
   app.footer(
       "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive, 4 our own failure.");
   app.require_subcommand(1);
-
-  CheckArguments check_arguments;
-  SolveArguments solve_arguments;
-  ClaimsArguments claims_arguments;
-  ReproduceArguments reproduce_arguments;
-  std::vector<std::string> rule_words;
-  CLI::App* check_command = add_check(app, check_arguments);
-  CLI::App* rules_command = app.add_subcommand("rules", "List the rules, or print one's equations");
-  rules_command->add_option("rule", rule_words, "A name, with settings if you like");
-  CLI::App* solve_command = add_solve(app, solve_arguments);
-  CLI::App* claims_command = add_claims(app, claims_arguments);
-  CLI::App* reproduce_command = add_reproduce(app, reproduce_arguments);
-  for (CLI::App* command :
-       {&app, check_command, rules_command, solve_command, claims_command, reproduce_command}) {
-    command->add_flag("--json")->description("Print one JSON object")->disable_flag_override();
-  }
-
+  add_json_flag(&app);
+  Commands commands(app, json);
+  commands.take_subject_command(arguments);
+  std::ranges::reverse(arguments);
   try {
-    app.parse(argc, argv);
+    app.parse(arguments);
   } catch (const CLI::Success& request) {  // --help or --version
     std::ostringstream text;
     app.exit(request, text);
@@ -148,11 +146,7 @@ Outcome dispatch(int argc, char** argv, bool json) {
   } catch (const CLI::ParseError& error) {
     throw InputError(usage_advice(app, error));
   }
-  if (check_command->parsed()) return check(check_arguments, json);
-  if (solve_command->parsed()) return solve(solve_arguments, json);
-  if (claims_command->parsed()) return claims(claims_arguments, json);
-  if (reproduce_command->parsed()) return reproduce(reproduce_arguments, json);
-  return rules(rule_words.empty() ? std::nullopt : std::optional(join(rule_words, " ")), json);
+  return commands.run();
 }
 
 Outcome complain(const std::string& message, Exit code, bool json) {
@@ -161,10 +155,11 @@ Outcome complain(const std::string& message, Exit code, bool json) {
 }
 
 Outcome run(int argc, char** argv) {
-  // Read before parsing, since a usage error must be JSON too.
-  const bool json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
+  const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  // Read before parsing, since a usage error must be JSON too. What follows -- is not ours.
+  const bool json = std::count(arguments.begin(), std::ranges::find(arguments, "--"), "--json") > 0;
   try {
-    return dispatch(argc, argv, json);
+    return dispatch(arguments, json);
   } catch (const InputError& error) {
     return complain(error.what(), Exit::bad_input, json);
   } catch (const std::exception& error) {

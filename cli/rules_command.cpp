@@ -5,6 +5,7 @@
 #include "truestep/reference/equations.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::cli {
@@ -22,11 +23,15 @@ Outcome list_dialects(bool json) {
   for (const Dialect& dialect : all_dialects()) {
     rows.push_back({{"name", dialect.name},
                     {"summary", dialect.summary},
+                    {"tested", dialect.tested},
                     {"defaults", as_object(dialect.defaults)}});
-    text += fmt::format("{:<23}{}\n", dialect.name, dialect.summary);
+    text += fmt::format("{:<25}{}\n", std::string(dialect.name) + (dialect.tested ? "" : "*"),
+                        dialect.summary);
   }
   if (json) return {line_of({{"rules", rows}})};
-  return {text + "\n`truestep rules NAME` prints a rule's equations, settings and defaults.\n"};
+  return {text +
+          "\n* Never run against its library here, so its formula and defaults are assumed.\n"
+          "`truestep rules NAME` prints a rule's equations, settings and defaults.\n"};
 }
 
 std::string described(const Json& rule, const Dialect& dialect) {
@@ -72,9 +77,9 @@ Outcome rules(const std::optional<std::string>& rule_text, bool json) {
   for (const Slot slot : kSlots) {
     if (!keeps(rule.axes, slot)) continue;
     description["initial_state"][to_string(slot)] =
-        slot == Slot::v ? rule.settings[Setting::initial_accumulator].text() : "0";
+        initial_value(rule.axes, rule.settings, slot).text();
   }
-  for (const Axis& axis : all_axes()) {
+  for (const Axis& axis : axes_of(rule.axes)) {
     description["axes"][std::string(axis.name)] = axis.value_in(rule.axes).name;
   }
   return {json ? line_of(description) : described(description, dialect)};

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "truestep/fast/cpu/step.h"
 #include "truestep/fast/cuda/emulated.h"
+#include "truestep/oracle/subjects/process.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
@@ -30,26 +32,52 @@ std::string_view builtin_named(const std::string& name) {
   }
 }
 
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_./=,+:").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return " " + word;
+  std::string quoted = " '";
+  for (const char letter : word)
+    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
 }  // namespace
 
-ChosenSubject::ChosenSubject(const SubjectArguments& arguments) {
+ChosenSubject::ChosenSubject(const SubjectArguments& arguments, Need need) {
+  const bool is_external = arguments.library || arguments.command;
+  if ((arguments.builtin && is_external) || (arguments.library && arguments.command)) {
+    throw InputError("name one subject: --builtin, --library or -- COMMAND");
+  }
+  if (need != Need::nothing && !arguments.names_one()) {
+    throw InputError("name a subject: --builtin cpu, --library FILE.so or -- COMMAND");
+  }
   if (arguments.rule) {
     implementation_.rule = parse_rule(*arguments.rule);
-    arguments_ += " --rule '" + to_string(*implementation_.rule) + "'";  // it has no quotes in it
+    arguments_ += " --rule" + shell_word(to_string(*implementation_.rule));
+  } else if (need == Need::a_subject || (is_external && need == Need::nothing)) {
+    throw InputError("say which rule the subject claims: add --rule torch.adamw or the like");
   }
-  const std::string_view builtin = builtin_named(arguments.builtin.value_or("reference"));
-  if (arguments.builtin) arguments_ += " --builtin " + std::string(builtin);
   if (arguments.dtype) {
     implementation_.format = parse_format(*arguments.dtype);
     arguments_ += " --dtype " + to_string(implementation_.format);
   }
+  is_external ? choose_external(arguments) : choose_builtin(arguments, need != Need::nothing);
+  implementation_.subject = subject_.get();
+  if (!arguments.names_one()) kernels_ = cpu_kernels();
+}
 
+void ChosenSubject::choose_builtin(const SubjectArguments& arguments, bool needs_a_subject) {
+  const std::string_view builtin = builtin_named(arguments.builtin.value_or("reference"));
+  if (arguments.builtin) arguments_ += " --builtin " + std::string(builtin);
   if (builtin == "cpu") {
     subject_ = cpu_kernels();
     if (!subject_) throw InputError("this truestep was built without the CPU kernels");
   } else if (builtin == "cuda") {
     subject_ = fast::cuda::make_emulated_subject();
-  } else if (arguments.dtype) {
+  } else if (arguments.dtype || needs_a_subject) {
     subject_ = reference::make_subject();
   } else if (implementation_.rule && implementation_.rule->profile != Profile{}) {
     throw InputError("the reference is exact, so a rule with an arithmetic profile needs --dtype");
@@ -58,8 +86,18 @@ ChosenSubject::ChosenSubject(const SubjectArguments& arguments) {
       std::ranges::count(subject_->capabilities().formats, implementation_.format) == 0) {
     throw InputError(subject_->name() + " has no " + to_string(implementation_.format));
   }
-  implementation_.subject = subject_.get();
-  if (!arguments.builtin) kernels_ = cpu_kernels();
+}
+
+// A library is served by a second truestep, so that its crash or hang is that process's alone.
+void ChosenSubject::choose_external(const SubjectArguments& arguments) {
+  if (arguments.command && arguments.command->empty())
+    throw InputError("there is no command after --");
+  arguments_ += arguments.library ? " --library" : " --";
+  for (const std::string& word : arguments.files()) arguments_ += shell_word(word);
+  subject_ = oracle::process_subject(arguments.command.value_or(std::vector<std::string>{
+                                         std::filesystem::read_symlink("/proc/self/exe"), "serve",
+                                         "--library=" + arguments.library.value_or("")}),
+                                     arguments.timeout);
 }
 
 }  // namespace truestep::cli

@@ -17,7 +17,7 @@ void require(bool condition, const Rule& rule, const char* reason) {
 void require_plain_profile(const Rule& rule, Format format) {
   const Profile& profile = rule.profile;
   bool plain = (format == Format::float32 || format == Format::float64) &&
-               profile.compute.value_or(format) == format && profile.rounding == Rounding::nearest;
+               profile.compute.value_or(format) == format && profile.stores_plainly();
   for (const Slot slot : kSlots) plain = plain && profile.state[slot].value_or(format) == format;
   require(plain, rule,
           "the kernels compute and store in float32 or in float64, rounding to nearest");
@@ -62,7 +62,10 @@ Body body_for(const Rule& rule, Format format) {
   require(rule.set.kind == SetKind::everything || rule.set.kind == SetKind::box, rule,
           "the kernels project onto a box only");
   require(axes.momentum == Momentum::none, rule, "it has a momentum buffer");
-  require(axes.decay == Decay::none || axes.decay == Decay::pre, rule, "its decay is not AdamW's");
+  require(!axes.factored && axes.start == Start::zero, rule, "its state is not the kernels'");
+  require((axes.decay == Decay::none || axes.decay == Decay::pre) &&
+              axes.decay_scale == DecayScale::lr && rule[Setting::post_decay] == 0,
+          rule, "its decay is not AdamW's");
   require(rule[Setting::eps_root] == 0 && rule[Setting::lr_decay] == 0, rule,
           "it has eps_root or lr_decay");
   const bool corrected = axes.corrects_m() || axes.corrects_v();

@@ -1,6 +1,6 @@
 truestep_library(io
   SOURCES array.cpp atomic_file.cpp bytes.cpp csv.cpp csv_table.cpp escape.cpp figure_csv.cpp
-    figure_svg.cpp junit.cpp libsvm.cpp numpy.cpp plot_axis.cpp read_arrays.cpp safetensors.cpp
-    text_fit.cpp
+    figure_svg.cpp html.cpp junit.cpp libsvm.cpp numpy.cpp plot_axis.cpp read_arrays.cpp
+    safetensors.cpp text_fit.cpp
   PUBLIC truestep::rules
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::truestep_zip)

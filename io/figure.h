@@ -15,6 +15,7 @@ struct Point {
 
 enum class Stroke : std::uint8_t {
   run,    ///< solid and coloured; a name has one colour in all panels
+  dots,   ///< coloured points, not joined
   bound,  ///< dashed and dark, drawn over the runs
 };
 

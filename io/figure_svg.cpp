@@ -69,18 +69,20 @@ auto find_pen(const std::vector<Pen>& pens, const Series& series) {
 
 std::vector<Pen> pens_of(const Figure& figure) {
   std::vector<Pen> pens;
-  for (const Stroke stroke : {Stroke::run, Stroke::bound}) {
+  for (const Stroke stroke : {Stroke::run, Stroke::dots, Stroke::bound}) {
     const std::size_t first = pens.size();
     for (const Panel& panel : figure.panels) {
       for (const Series& series : panel.series) {
         if (series.stroke != stroke || find_pen(pens, series) != pens.end()) continue;
         const std::size_t k = pens.size() - first;
         const std::string_view colour =
-            stroke == Stroke::run ? kColours[k % kColours.size()] : kInk;
-        const std::string style = stroke == Stroke::run
-                                      ? R"(stroke-width="4")"
-                                      : fmt::format(R"(stroke-width="3" stroke-dasharray="{}")",
-                                                    kDashes[k % kDashes.size()]);
+            stroke == Stroke::bound ? kInk : kColours[k % kColours.size()];
+        const std::string style =
+            stroke == Stroke::run ? R"(stroke-width="4")"
+            : stroke == Stroke::dots
+                ? R"(stroke-width="10" stroke-dasharray="0 24" stroke-linecap="round")"
+                : fmt::format(R"(stroke-width="3" stroke-dasharray="{}")",
+                              kDashes[k % kDashes.size()]);
         pens.push_back(
             {series.name, stroke, colour, fmt::format(R"(stroke="{}" {})", colour, style)});
       }
@@ -213,7 +215,7 @@ class PanelDrawing {
 
   [[nodiscard]] std::string svg(const std::vector<Pen>& pens) const {
     std::string svg = "<g class=\"panel\">\n" + grid() + tick_labels() + axis_labels();
-    for (const Stroke stroke : {Stroke::run, Stroke::bound}) {
+    for (const Stroke stroke : {Stroke::run, Stroke::dots, Stroke::bound}) {
       for (const Series& series : panel_.series) {
         if (series.stroke == stroke) svg += curve(series, *find_pen(pens, series));
       }
@@ -288,7 +290,8 @@ class PanelDrawing {
     for (auto point = series.points.begin(); (point = std::find_if(point, end, shown)) != end;) {
       const Point first = *point;
       std::string path, last;
-      for (; point != end && shown(*point); ++point) {
+      for (; point != end && shown(*point) && (path.empty() || pen.stroke != Stroke::dots);
+           ++point) {
         std::string next =
             fmt::format("{:.1f},{:.1f}", plot_.x(x_.at(point->x)), plot_.y(y_.at(point->y)));
         if (next != last) path += (path.empty() ? "" : " ") + next;

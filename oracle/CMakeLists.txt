@@ -1,7 +1,36 @@
+# The hot code, and what it needs.
+set(judging envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
+  chunk_run.cpp chunks.cpp continuity.cpp formats.cpp judge.cpp run_envelope.cpp tensor_model.cpp
+  trace.cpp)
+set(checking bind_trace.cpp check.cpp error_plot.cpp excerpt.cpp hazards.cpp layout.cpp overview.cpp
+  record.cpp report_json.cpp report_text.cpp rivals.cpp siblings.cpp)
+set(diagnosis diagnosis/diagnosis.cpp diagnosis/other_rules.cpp diagnosis/pattern.cpp
+  diagnosis/undeclared.cpp diagnosis/wrong_inputs.cpp)
+set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
+  probe/inputs.cpp probe/perform.cpp probe/probe.cpp probe/takes.cpp)
+set(comparing compare/diff.cpp compare/identify.cpp compare/reports.cpp compare/translate.cpp
+  fit.cpp vectors.cpp)
+set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
+  subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
+
 truestep_library(oracle
-  SOURCES envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
-    bind_trace.cpp check.cpp chunk_run.cpp chunks.cpp continuity.cpp diagnosis.cpp formats.cpp
-    hazards.cpp judge.cpp overview.cpp record.cpp report_json.cpp report_text.cpp rivals.cpp
-    run_envelope.cpp siblings.cpp tensor_model.cpp trace.cpp
+  SOURCES ${judging} ${checking} ${diagnosis} ${probing} ${comparing} ${subjects}
   PUBLIC truestep::reference truestep::io
-  PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+
+# The rest is mostly words and bookkeeping, and spends its compile time in the same headers.
+set_target_properties(truestep_oracle PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
+foreach(group checking diagnosis probing comparing subjects)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(${judging} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+# libtruestep: the C functions, and nothing else.
+add_library(truestep_c SHARED subjects/c_api.cpp)
+add_library(truestep::c ALIAS truestep_c)
+set_target_properties(truestep_c PROPERTIES OUTPUT_NAME truestep EXPORT_NAME c SOVERSION 1)
+target_compile_options(truestep_c PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(truestep_c PRIVATE truestep::oracle nlohmann_json::nlohmann_json)
+target_link_options(truestep_c PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS truestep_c EXPORT truestep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

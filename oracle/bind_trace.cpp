@@ -8,6 +8,7 @@
 #include "truestep/oracle/trace.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -29,6 +30,11 @@ std::string_view last_part(std::string_view name) { return name.substr(name.rfin
 
 io::Shape with_rows(std::size_t rows, io::Shape shape) {
   shape.insert(shape.begin(), rows);
+  return shape;
+}
+
+io::Shape squeezed(io::Shape shape) {
+  std::erase(shape, 1);
   return shape;
 }
 
@@ -109,12 +115,17 @@ class Binder {
       throw InputError(quote(after_name) + " needs " + quote(before_name) +
                        ", the value before each step, beside it");
     }
+    const bool input_only = after == nullptr && name != "param" &&
+                            arrays_.contains(prefix + "new_param") && !before->shape().empty() &&
+                            before->shape()[0] == rows;
     const auto require_shape = [&](const std::string& which, const io::Array& array) {
-      const io::Shape wanted =
-          with_rows(rows + (after == nullptr ? 1 : 0), scalar ? io::Shape{} : shape);
+      const io::Shape wanted = with_rows(rows + (after == nullptr && !input_only ? 1 : 0), shape);
       const io::Shape& given = array.shape();
       if (given == wanted) return;
-      if (scalar && !given.empty() && given[0] == wanted[0] && array.size() == wanted[0]) return;
+      // State that an axis was averaged out of may keep that axis, with a length of 1.
+      if ((scalar || rule_.axes.factored) && name != "param" && !given.empty() &&
+          given[0] == wanted[0] && squeezed(given) == squeezed(wanted))
+        return;
       throw InputError(fmt::format("{} has the shape {}, but {} steps need {}{}", quote(which),
                                    io::to_string(given), rows, io::to_string(wanted),
                                    after != nullptr
@@ -122,7 +133,7 @@ class Binder {
                                        : ": its value before the first step, then after each"));
     };
     require_shape(before_name, *before);
-    if (after == nullptr) return {before_name, *before, *before, true, scalar};
+    if (after == nullptr) return {before_name, *before, *before, !input_only, scalar, input_only};
     require_shape(after_name, *after);
     if (after->type().format != before->type().format) {
       throw InputError(quote(before_name) + " and " + quote(after_name) + " differ in format");
@@ -211,7 +222,9 @@ class Binder {
   void bind_state(TraceTensor& tensor, const Axes& axes) {
     std::vector<std::string> names(kSlots.size());
     std::ranges::transform(kSlots, names.begin(), [](Slot slot) { return to_string(slot); });
-    for (const Assignment& entry : entries(dialect_.state_names)) names.push_back(entry.key);
+    for (const Assignment& entry : entries(dialect_.state_names)) {
+      if (std::ranges::count(names, entry.key) == 0) names.push_back(entry.key);
+    }
     for (const std::string& name : names) {
       const Slot slot = dialect_.slot_named(name).value();
       const bool scalar = is_scalar(axes, slot);
@@ -221,15 +234,18 @@ class Binder {
       }
       const bool shown =
           arrays_.contains(prefix + name) || arrays_.contains(prefix + "new_" + name);
-      if (!shown || !keeps(axes, slot)) continue;
+      const auto shape = state_shape(rule_, axes, slot, tensor.shape);
+      if (!shown || !shape) continue;
       if (const auto& earlier = tensor.state[slot]) {
         throw InputError(quote(earlier->name) + " and " + quote(prefix + name) +
                          " are the same state");
       }
-      tensor.state[slot] = bind_series(prefix, name, tensor.rows(), tensor.shape, scalar);
+      tensor.state[slot] = bind_series(prefix, name, tensor.rows(), *shape, scalar);
     }
     for (const Slot slot : kSlots) {
-      if (keeps(axes, slot) && !tensor.state[slot]) require_every_step(tensor, slot);
+      if (state_shape(rule_, axes, slot, tensor.shape) && !tensor.state[slot]) {
+        require_every_step(tensor, slot);
+      }
     }
   }
 
@@ -245,6 +261,7 @@ class Binder {
 
   // An array that is left over may be harmless, but not if it was meant to be judged.
   void account_for_the_rest() {
+    std::erase_if(unused_, [](const std::string& name) { return name.starts_with("allowed/"); });
     for (const std::string& name : unused_) {
       const std::string key = dialect_.canonical(last_part(name));
       const std::string prefix = name.substr(0, name.size() - last_part(name).size());
@@ -279,6 +296,19 @@ Trace bind_trace(const io::Arrays& arrays, const Rule& rule) {
   if (version != arrays.metadata.end() && version->second != std::to_string(kTraceFormat)) {
     throw InputError(fmt::format("the trace is in format {}, but this truestep reads format {}",
                                  quote(version->second), kTraceFormat));
+  }
+  if (const auto vectors = arrays.metadata.find("truestep_vectors");
+      vectors != arrays.metadata.end()) {
+    if (vectors->second != std::to_string(kVectorsFormat)) {
+      throw InputError(
+          fmt::format("the vectors are in format {}, but this truestep reads format {}",
+                      quote(vectors->second), kVectorsFormat));
+    }
+    if (!arrays.by_name.contains("new_param")) {
+      throw InputError(
+          "these are test vectors without their results: add the array 'new_param', or name a file "
+          "that has it with --outputs");
+    }
   }
   return Binder(arrays, rule).bind();
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "truestep/oracle/continuity.h"
-#include "truestep/oracle/diagnosis.h"
+#include "truestep/oracle/diagnosis/diagnosis.h"
+#include "truestep/oracle/error_plot.h"
+#include "truestep/oracle/excerpt.h"
 #include "truestep/oracle/formats.h"
 #include "truestep/oracle/hazards.h"
 #include "truestep/oracle/overview.h"
@@ -17,25 +19,20 @@
 namespace truestep::oracle {
 namespace {
 
-std::optional<std::string> beyond_the_envelope(const Rule& rule) {
-  if (rule.profile.rounding != Rounding::nearest) return "stochastic rounding";
-  if (rule.set.kind == SetKind::everything || rule.set.kind == SetKind::box) return std::nullopt;
-  return "projection onto " + to_string(rule.set);
+void conclude_outside(const Exhibit& exhibit, const std::optional<NarrowerDtype>& narrower,
+                      Report& report) {
+  Diagnosis diagnosis = diagnose(std::array{&exhibit});
+  report.diagnosis = std::move(diagnosis.text);
+  report.also_fits = std::move(diagnosis.also_fits);
+  conclude_failing(report, undeclared_arithmetic(exhibit, narrower));
 }
 
-void conclude_outside(const Case& data, const Rule& rule, const Tally& tally,
-                      const std::optional<NarrowerDtype>& narrower, Report& report) {
-  const std::string outside =
-      fmt::format("{} of {} {} outside the envelope", grouped(report.outside),
-                  counted(report.checked, "element-step"), report.outside == 1 ? "is" : "are");
-  report.diagnosis = diagnose(data, rule, tally, *report.first_outside);
-  if (const auto advice = undeclared_arithmetic(data, rule, narrower)) {
-    report.reason = outside + " of the arithmetic that was assumed, but " + *advice;
-    report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
-    return;
-  }
-  report.verdict = Verdict::fail;
-  report.reason = outside + ": no honest evaluation of the rule gives that";
+// A file of vectors says what each of its steps is for.
+void note_the_vector(const io::Arrays& arrays, const Position& position, Report& report) {
+  const auto purpose = arrays.metadata.find(fmt::format("case/{}", position.row));
+  if (purpose == arrays.metadata.end()) return;
+  report.notes.push_back(
+      fmt::format("the first case that fails is number {}: {}", position.row, purpose->second));
 }
 
 void conclude_broken(const StateBreak& found, Report& report) {
@@ -104,7 +101,6 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
   const DefaultFloatEnvironment environment;
   const Trace trace = bind_trace(arrays, rule);
   require_declared_formats(trace, rule, options.dtype);
-  const Case data(trace, options);
   const Judge judge(trace, rule, options);
   Report report = overview(trace, rule, judge);
   if (const auto feature = beyond_the_envelope(rule)) {
@@ -112,20 +108,28 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
     return report;
   }
 
-  const Tally tally = judge.tally(data.all);
+  const Exhibit exhibit(trace, rule, options);
+  const Case& data = exhibit.data;
+  const Tally& tally = exhibit.tally;
   report.checked = tally.all.judged;
   report.unjudged = tally.all.total - tally.all.judged;
   report.outside = tally.all.outside;
   report.hazards = find_hazards(rule, judge, tally);
   const auto narrower = options.dtype ? std::nullopt : narrower_dtype(trace);
-  if (tally.first_outside) {
-    report.first_outside = judge.explain(*tally.first_outside);
-    conclude_outside(data.focused_on(*tally.first_outside), rule, tally, narrower, report);
+  if (exhibit.fails()) {
+    if (const auto& position = tally.first_outside) {
+      report.first_outside = judge.explain(*position);
+      note_the_vector(arrays, *position, report);
+      if (options.with_evidence) report.smallest_case = smallest_case(data, rule, *position);
+    }
+    conclude_outside(exhibit, narrower, report);
   } else if (const auto found = find_state_break(judge)) {
     conclude_broken(*found, report);
+    if (options.with_evidence) report.smallest_case = smallest_case(data, rule, found->position, 1);
   } else {
     conclude_inside(data, rule, judge, tally, options.strict, report);
   }
+  if (options.with_evidence) report.errors = error_plot(data, rule);
   if (const auto start = find_odd_start(judge)) weigh_odd_start(*start, report);
   note_unjudged_tensors(trace, tally, report);
   if (narrower) {

@@ -9,6 +9,8 @@ namespace truestep::oracle {
 struct CheckOptions : JudgeOptions {
   /// A pass must also rule out every sibling rule.
   bool strict = false;
+  /// Fills the report's `smallest_case` and `errors`.
+  bool with_evidence = false;
 };
 
 /// Does this trace follow this rule? Throws InputError, naming the cause, if it is malformed.

@@ -21,12 +21,17 @@ class ChunkRun {
   struct Lane {
     std::vector<double> before, after, lo, hi;
 
-    void read(const Series& series, const TraceTensor& tensor, const Chunk& chunk, std::size_t row,
-              double sign);
+    /// `size` values from `begin` on, in rows of `width`.
+    void read(const Series& series, std::size_t width, std::size_t begin, std::size_t size,
+              std::size_t row, double sign);
     Range range(std::size_t size);
   };
 
-  std::vector<double> grad_;
+  void read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row);
+  void carry(const TraceTensor& tensor, std::size_t row);
+
+  std::vector<double> grad_, last_seen_;
+  Lane carried_;
   Lane param_;
   PerSlot<Lane> state_;
   Block block_;

@@ -8,15 +8,15 @@ namespace {
 
 constexpr std::size_t kPiece = 4096;
 
-std::size_t row_size(const TraceTensor& tensor, const Series& series) {
-  return series.scalar ? 1 : tensor.size;
+std::size_t row_size(const Series& series) {
+  return series.before.size() / series.before.shape()[0];
 }
 
 /// Compares a row's inputs with the results of the row before.
 std::optional<StateBreak> break_in(const TraceTensor& tensor, const Series& series,
                                    std::size_t row) {
-  if (series.continuous) return std::nullopt;
-  const std::size_t size = row_size(tensor, series);
+  if (series.continuous || series.input_only) return std::nullopt;
+  const std::size_t size = row_size(series);
   StateBreak found;
   std::vector<double> left;
   std::vector<double> taken;
@@ -39,8 +39,8 @@ std::optional<StateBreak> break_in(const TraceTensor& tensor, const Series& seri
   return found.elements == 0 ? std::nullopt : std::optional(found);
 }
 
-Bounds first_row_range(const TraceTensor& tensor, const Series& series) {
-  const std::size_t size = row_size(tensor, series);
+Bounds first_row_range(const Series& series) {
+  const std::size_t size = row_size(series);
   Bounds range{HUGE_VAL, -HUGE_VAL};
   std::vector<double> values;
   for (std::size_t done = 0; done < size; done += kPiece) {
@@ -65,6 +65,9 @@ std::optional<StateBreak> find_state_break(const Judge& judge) {
         // Where the parameter is set anew too, the rows are separate cases, not one run.
         if (!found || break_in(tensor, tensor.param, row)) continue;
         found->first.allowed.name = to_string(slot);
+        found->position = {tensor.step(row),
+                           static_cast<std::size_t>(&model - judge.models().data()),
+                           found->first.element, row};
         return found;
       }
     }
@@ -80,9 +83,9 @@ std::optional<OddStart> find_odd_start(const Judge& judge) {
       const auto& shown = tensor.state[slot];
       if (!shown || tensor.step(0) != 1) continue;
       const Bounds initial = model.initial_state(slot);
-      const Bounds seen = first_row_range(tensor, *shown);
+      const Bounds seen = first_row_range(*shown);
       if (initial.lo <= seen.lo && seen.hi <= initial.hi) continue;
-      if (seen.lo == seen.hi && tensor.rows() > 1 && row_size(tensor, *shown) > 1) {
+      if (seen.lo == seen.hi && tensor.rows() > 1 && row_size(*shown) > 1) {
         return OddStart{slot, seen.lo};
       }
       found = OddStart{slot};

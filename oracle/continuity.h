@@ -10,6 +10,7 @@ namespace truestep::oracle {
 struct StateBreak {
   Witness first;
   std::uint64_t elements = 0;  ///< at that step
+  Position position;
 };
 
 std::optional<StateBreak> find_state_break(const Judge& judge);

@@ -36,7 +36,8 @@ bool needs_the_last_bit(double value, Format format) {
 std::optional<double> first_misfit(const Series& series, Format format) {
   if (format == series.format()) return std::nullopt;
   const std::optional<double> misfit = first_misfit(series.before, format);
-  return misfit || series.continuous ? misfit : first_misfit(series.after, format);
+  return misfit || series.continuous || series.input_only ? misfit
+                                                          : first_misfit(series.after, format);
 }
 
 void require_format(const Series& series, Format declared, const char* how) {
@@ -65,7 +66,15 @@ Arithmetic declared_arithmetic(const Rule& rule, Format param, std::size_t norm_
       .narrow_product = profile.narrow_product.value_or(
           find_dialect(rule.dialect).multiplies_in_state_format() && holds(param, compute)),
       .sum_depth = profile.sum_depth != 0 ? static_cast<double>(profile.sum_depth)
-                                          : static_cast<double>(norm_terms)};
+                                          : static_cast<double>(norm_terms),
+      .rounding = profile.rounding,
+      .state_rounding = profile.state_rounding.value_or(profile.rounding),
+      .master = profile.master,
+      .kahan = profile.kahan};
+  if (profile.approximate != 0) {
+    arithmetic.root_roundings = arithmetic.division_roundings =
+        2 * static_cast<double>(profile.approximate) + 1;
+  }
   for (const Slot slot : kSlots) arithmetic.state[slot] = profile.state[slot].value_or(param);
   return arithmetic;
 }

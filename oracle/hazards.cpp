@@ -15,7 +15,13 @@ using Finding = std::optional<std::string>;
 // In any format a few tiny steps are lost. This only decides when that is worth a mention.
 constexpr std::uint64_t kStalledOneIn = 10;
 
+/// Whether small steps add up, in a hidden part or on average.
+bool keeps_small_steps(const TensorModel& model) {
+  return model.arithmetic().carries() || model.arithmetic().rounding == Rounding::stochastic;
+}
+
 Finding stalled_weights(const TensorModel& model, const Counts& counts) {
+  if (keeps_small_steps(model)) return std::nullopt;
   if (counts.stalled == 0 || counts.stalled * kStalledOneIn < counts.judged) return std::nullopt;
   return fmt::format("{} of {} steps were too small to change a {} weight", grouped(counts.stalled),
                      grouped(counts.judged), to_string(model.arithmetic().param));
@@ -25,6 +31,8 @@ Finding stalled_weights(const TensorModel& model, const Counts& counts) {
 Finding frozen_v(const TensorModel& model, const Rule& rule) {
   const Format format = model.arithmetic().state[Slot::v];
   const double decay = 1 - rule[Setting::beta2];
+  if (model.axes().factored || model.arithmetic().state_rounding != Rounding::nearest)
+    return std::nullopt;
   if (!model.axes().averages_square() || decay >= info(format).unit_roundoff) return std::nullopt;
   return fmt::format("1 - beta2 = {:.3g} is too small to lower {} value of a {} v", decay,
                      2 * decay < info(format).unit_roundoff ? "any" : "every", to_string(format));
@@ -32,6 +40,7 @@ Finding frozen_v(const TensorModel& model, const Rule& rule) {
 
 Finding lost_decay(const TensorModel& model, const Rule& rule) {
   const Format format = model.arithmetic().param;
+  if (keeps_small_steps(model) || model.axes().decay_scale != DecayScale::lr) return std::nullopt;
   const double decay = rule[Setting::lr] * rule[Setting::weight_decay];
   const bool decoupled = model.axes().decay == Decay::pre || model.axes().decay == Decay::post;
   if (!decoupled || decay == 0 || 2 * decay >= info(format).unit_roundoff) return std::nullopt;

@@ -42,7 +42,9 @@ Bounds signed_range(double sign, double lo, double hi) {
 }  // namespace
 
 Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
-    : trace_(&trace), threads_(options.threads), judge_block_(block_judge(options.target)) {
+    : trace_(&trace),
+      threads_(options.threads),
+      judge_block_(rule.axes.factored ? judge_factored : block_judge(options.target)) {
   if (!(options.budget_share > 0 && options.budget_share <= 1)) {
     throw InputError("budget_share must be above 0 and at most 1: the envelope cannot be widened");
   }
@@ -52,8 +54,11 @@ Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
   for (const TraceTensor& tensor : trace.tensors) {
     const std::size_t terms = rule.norm_scope == NormScope::global ? all_elements : tensor.size;
     Arithmetic arithmetic = arithmetic_for(tensor, rule, options.dtype, terms);
+    const Format param = arithmetic.param;
+    if (options.unrounded)
+      arithmetic = declared_arithmetic({.dialect = rule.dialect}, Format::float64, terms);
     arithmetic.budget_share = options.budget_share;
-    models_.emplace_back(tensor, shared_rule, arithmetic);
+    models_.emplace_back(tensor, shared_rule, arithmetic, param);
   }
   if (rule.axes.accumulator == Accumulator::norm) reduce_norms(rule.norm_scope);
 }
@@ -86,13 +91,24 @@ void Judge::reduce_norms(NormScope scope) {
   }
 }
 
+Chunks Judge::units(const Chunks& chunks) const {
+  if (!models_.front().axes().factored) return chunks;
+  Chunks whole;
+  for (const Chunk& chunk : chunks) {
+    if (std::ranges::count(whole, chunk.tensor, &Chunk::tensor) > 0) continue;
+    whole.push_back({chunk.tensor, 0, trace_->tensors[chunk.tensor].size});
+  }
+  return whole;
+}
+
 Judge Judge::with_lr_times(double scale) const {
   Judge scaled = *this;
   for (TensorModel& model : scaled.models_) model.lr_scale *= scale;
   return scaled;
 }
 
-Tally Judge::tally(const Chunks& chunks) const {
+Tally Judge::tally(const Chunks& given) const {
+  const Chunks chunks = units(given);
   Tally tally{.by_tensor = std::vector<Counts>(models_.size())};
   std::mutex mutex;
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
@@ -117,7 +133,8 @@ Tally Judge::tally(const Chunks& chunks) const {
   return tally;
 }
 
-bool Judge::rejects(const Chunks& chunks, Evidence evidence) const {
+bool Judge::rejects(const Chunks& given, Evidence evidence) const {
+  const Chunks chunks = units(given);
   std::atomic<bool> rejected = false;
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
     const TensorModel& model = models_[chunks[i].tensor];
@@ -129,7 +146,20 @@ bool Judge::rejects(const Chunks& chunks, Evidence evidence) const {
     }
     return !rejected;
   });
-  return rejected;
+  return rejected || (models_.front().arithmetic().rounding == Rounding::stochastic &&
+                      tally(chunks).all.bias.is_biased());
+}
+
+void Judge::observe(const Chunks& chunks, const Observer& observer) const {
+  ChunkRun run;
+  for (const Chunk& chunk : units(chunks)) {
+    const TensorModel& model = models_[chunk.tensor];
+    for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
+      run.load(model, chunk, row);
+      judge_block_(model.step(row), run.block());
+      observer(chunk, row, run.block());
+    }
+  }
 }
 
 Witness Judge::explain(const Position& position) const {
@@ -141,20 +171,25 @@ Witness Judge::explain(const Position& position) const {
                   .index = tensor.index_of(position.element)};
   ChunkRun run;
   const Block& block = run.block();
+  const Chunk chunk = units({{position.tensor, position.element, 1}}).front();
+  const std::size_t i = position.element - chunk.begin;
+  const StepModel last_step = model.step(position.row);
+  const auto at = [&](Slot slot) { return state_index(last_step, slot, i); };
   const auto range_of = [&](Slot slot) {
-    return signed_range(model.stored_sign(slot), *block.state[slot].lo, *block.state[slot].hi);
+    return signed_range(model.stored_sign(slot), block.state[slot].lo[at(slot)],
+                        block.state[slot].hi[at(slot)]);
   };
   for (std::size_t row = 0; row <= position.row; ++row) {
-    run.load(model, {position.tensor, position.element, 1}, row);
-    witness.inputs = {{"param", {*block.x, *block.x}, model.arithmetic().param},
-                      {"grad", {*block.grad, *block.grad}, model.arithmetic().grad}};
+    run.load(model, chunk, row);
+    witness.inputs = {{"param", {block.x[i], block.x[i]}, model.arithmetic().param},
+                      {"grad", {block.grad[i], block.grad[i]}, model.arithmetic().grad}};
     for (const Slot slot : kSlots) {
       if (block.state[slot].lo == nullptr) continue;
       const double* const shown = block.before[slot];
       witness.inputs.push_back({to_string(slot),
-                                shown != nullptr
-                                    ? signed_range(model.stored_sign(slot), *shown, *shown)
-                                    : range_of(slot),
+                                shown != nullptr ? signed_range(model.stored_sign(slot),
+                                                                shown[at(slot)], shown[at(slot)])
+                                                 : range_of(slot),
                                 model.arithmetic().state[slot]});
     }
     judge_block_(model.step(row), block);
@@ -164,14 +199,15 @@ Witness Judge::explain(const Position& position) const {
   for (const Slot slot : kSlots) {
     if (block.after[slot] == nullptr) continue;
     const Bounds allowed = range_of(slot);
-    witness.seen = model.stored_sign(slot) * *block.after[slot];
+    witness.seen = model.stored_sign(slot) * block.after[slot][at(slot)];
     if (!(allowed.lo <= allowed.hi) || (allowed.lo <= witness.seen && witness.seen <= allowed.hi))
       continue;
     witness.allowed = {to_string(slot), allowed, model.arithmetic().state[slot]};
     return witness;
   }
-  witness.seen = *block.new_x;
-  witness.allowed = {"param", {*block.allowed_x.lo, *block.allowed_x.hi}, model.arithmetic().param};
+  witness.seen = block.new_x[i];
+  witness.allowed = {
+      "param", {block.allowed_x.lo[i], block.allowed_x.hi[i]}, model.arithmetic().param};
   return witness;
 }
 

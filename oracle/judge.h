@@ -14,6 +14,9 @@ struct JudgeOptions {
   std::string target;           ///< one of envelope_targets(), or empty for the fastest
   /// Below 1, shrinks every rounding budget, to test that they are needed. It cannot exceed 1.
   double budget_share = 1;
+  /// Takes every format to be float64. The envelope is then a prediction to fit settings with, and
+  /// judges nothing.
+  bool unrounded = false;
 };
 
 /// One element at one step. Earlier steps sort first.
@@ -44,15 +47,21 @@ class Judge {
   [[nodiscard]] Judge with_lr_times(double scale) const;
 
   [[nodiscard]] Tally tally(const Chunks& chunks) const;
-  /// Whether anything is outside. Stops as soon as it knows.
+  /// Whether anything is outside, or stochastic rounding is biased. Stops as soon as it knows.
   [[nodiscard]] bool rejects(const Chunks& chunks, Evidence evidence) const;
   /// The inputs, the value seen and the range allowed at a position that is outside.
   [[nodiscard]] Witness explain(const Position& position) const;
+
+  /// Shows each block of the chunks, once it is judged. One thread does so, step after step.
+  using Observer = std::function<void(const Chunk& chunk, std::size_t row, const Block& block)>;
+  void observe(const Chunks& chunks, const Observer& observer) const;
 
   [[nodiscard]] const std::vector<TensorModel>& models() const { return models_; }
 
  private:
   void reduce_norms(NormScope scope);
+  /// The chunks themselves; for a factored rule, the whole tensors that they are part of.
+  [[nodiscard]] Chunks units(const Chunks& chunks) const;
 
   const Trace* trace_;
   int threads_;

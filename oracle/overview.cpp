@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "truestep/oracle/rivals.h"
+#include "truestep/oracle/wording.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
@@ -22,9 +23,13 @@ std::string in_words(const TensorModel& model) {
     words += to_string(arithmetic.scalars) + " scalars, ";
   words += to_string(arithmetic.param) + " storage";
   for (const Slot slot : kSlots) {
-    if (!keeps(model.axes(), slot) || arithmetic.state[slot] == arithmetic.param) continue;
+    if (model.state_size(slot, 1) == 0 || arithmetic.state[slot] == arithmetic.param) continue;
     words += fmt::format(", {} in {}", to_string(slot), to_string(arithmetic.state[slot]));
   }
+  if (arithmetic.master) words += fmt::format(", {} master weights", to_string(*arithmetic.master));
+  if (arithmetic.kahan) words += ", Kahan summation";
+  if (arithmetic.rounding == Rounding::stochastic) words += ", stochastic rounding";
+  if (arithmetic.rounding == Rounding::truncate) words += ", truncating stores";
   return words;
 }
 
@@ -33,6 +38,8 @@ std::string in_words(const TensorModel& model) {
 Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
   Report report{.rule = to_string(rule), .tensors = trace.tensors.size(), .notes = trace.notes};
   std::vector<std::string> arithmetics;
+  const Dialect& dialect = find_dialect(rule.dialect);
+  if (!dialect.tested) report.notes.push_back(dialect.caveat());
 
   for (const TensorModel& model : judge.models()) {
     const TraceTensor& tensor = model.tensor();
@@ -44,13 +51,38 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
       if (tensor.columns[setting]) add_once(report.per_step_settings, to_string(setting));
     }
     for (const Slot slot : kSlots) {
-      if (!keeps(model.axes(), slot)) continue;
+      if (model.state_size(slot, 1) == 0) continue;
       const auto& shown = tensor.state[slot];
-      add_once(shown ? report.shown_state : report.hidden_state, to_string(slot));
+      add_once(shown && !shown->input_only ? report.shown_state : report.hidden_state,
+               to_string(slot));
     }
   }
   report.arithmetic = join(arithmetics, "; ");
   return report;
+}
+
+std::optional<std::string> beyond_the_envelope(const Rule& rule) {
+  if (rule.axes.factored && (rule.profile.master || rule.profile.kahan ||
+                             rule.profile.rounding == Rounding::stochastic)) {
+    return "Adafactor with master weights, Kahan summation or stochastic rounding";
+  }
+  if (rule.set.kind == SetKind::everything || rule.set.kind == SetKind::box) return std::nullopt;
+  return "projection onto " + to_string(rule.set);
+}
+
+void conclude_failing(Report& report, const std::optional<std::string>& advice) {
+  const std::string outside =
+      fmt::format("{} of {} {} outside the envelope", grouped(report.outside),
+                  counted(report.checked, "element-step"), report.outside == 1 ? "is" : "are");
+  if (advice) {
+    report.reason = outside + " of the arithmetic that was assumed, but " + *advice;
+    report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
+    return;
+  }
+  report.verdict = Verdict::fail;
+  report.reason = report.outside == 0
+                      ? "each store is inside the envelope, but together they are biased"
+                      : outside + ": no honest evaluation of the rule gives that";
 }
 
 void note_unjudged_tensors(const Trace& trace, const Tally& tally, Report& report) {

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "truestep/io/array.h"
+#include "truestep/io/figure.h"
+#include "truestep/io/junit.h"
 #include "truestep/oracle/envelope/arithmetic.h"
 
 namespace truestep::oracle {
@@ -16,6 +19,8 @@ enum class Verdict : std::uint8_t {
 };
 
 std::string to_string(Verdict verdict);
+/// 0, 1 and 3, in that order.
+int exit_code(Verdict verdict);
 
 /// A named value: known exactly if the bounds are equal.
 struct Quantity {
@@ -49,12 +54,31 @@ struct Hazard {
   std::string description;
 };
 
+/// One case of a probe: a run, or a sweep of them.
+struct ProbeCase {
+  std::string family, name;
+  std::uint64_t checked = 0, outside = 0;
+  std::string failure;  ///< empty unless it failed
+  std::string not_run;  ///< why, if it was not
+
+  [[nodiscard]] std::string id() const { return family + "/" + name; }
+};
+
+/// What a probe adds to a report.
+struct ProbeDetails {
+  std::string subject;
+  std::uint64_t seed = 0;
+  std::vector<ProbeCase> cases;
+  std::string first_failure;  ///< the id of the case that the witness comes from
+};
+
 struct Report {
   Verdict verdict = Verdict::inconclusive;
-  std::string rule;        ///< complete, with its defaults
-  std::string arithmetic;  ///< the formats that were assumed, in words
-  std::string reason;      ///< for the verdict, in one sentence
-  std::string diagnosis;   ///< the cause, when something is outside
+  std::string rule;                    ///< complete, with its defaults
+  std::string arithmetic;              ///< the formats that were assumed, in words
+  std::string reason;                  ///< for the verdict, in one sentence
+  std::string diagnosis;               ///< the cause, when something is outside
+  std::vector<std::string> also_fits;  ///< other causes that the data allow
 
   std::size_t tensors = 0;
   std::size_t elements = 0;
@@ -73,10 +97,19 @@ struct Report {
   std::optional<double> lr_resolution;
   std::vector<Hazard> hazards;
   std::vector<std::string> notes;
+
+  std::optional<ProbeDetails> probe;
+  /// Only on request: the least trace that shows the failure, and the errors against their band.
+  std::optional<io::Arrays> smallest_case;
+  io::Figure errors;
 };
 
 std::string to_text(const Report& report);
 /// One JSON object, on one line.
 std::string to_json(const Report& report);
+/// One self-contained page.
+std::string to_html(const Report& report);
+/// A verdict other than a pass is a failed test, so that a CI server does not show it green.
+io::TestSuite to_test_suite(const Report& report);
 
 }  // namespace truestep::oracle

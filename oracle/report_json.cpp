@@ -25,6 +25,21 @@ Json witness_json(const Witness& witness) {
           {"seen", number(witness.seen)}, {"allowed", range(witness.allowed.bounds)}};
 }
 
+void add_probe(const ProbeDetails& probe, Json& json) {
+  json["subject"] = probe.subject;
+  json["seed"] = probe.seed;
+  if (!probe.first_failure.empty()) json["first_failure"] = probe.first_failure;
+  json["cases"] = json["not_covered"] = Json::array();
+  for (const ProbeCase& one : probe.cases) {
+    if (!one.not_run.empty()) {
+      json["not_covered"].push_back({{"id", one.id()}, {"reason", one.not_run}});
+      continue;
+    }
+    json["cases"].push_back({{"id", one.id()}, {"checked", one.checked}, {"outside", one.outside}});
+    if (!one.failure.empty()) json["cases"].back()["failure"] = one.failure;
+  }
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -47,6 +62,8 @@ std::string to_json(const Report& report) {
             {"hazards", Json::array()},
             {"notes", report.notes}};
   if (!report.diagnosis.empty()) json["diagnosis"] = report.diagnosis;
+  if (!report.diagnosis.empty()) json["also_fits"] = report.also_fits;
+  if (report.probe) add_probe(*report.probe, json);
   if (report.first_outside) json["first_outside"] = witness_json(*report.first_outside);
   for (const Rival& rival : report.rivals) {
     json["rivals"].push_back({{"name", rival.name},

@@ -9,14 +9,12 @@ namespace truestep::oracle {
 
 using Evidence = Judge::Evidence;
 
-Case Case::focused_on(const Position& position) const {
+void Case::focus_on(const Position& position) {
   const auto has_it = [&](const Chunk& chunk) {
     return chunk.tensor == position.tensor && position.element - chunk.begin < chunk.size;
   };
-  Case focused = *this;
-  std::erase_if(focused.sample, has_it);
-  focused.sample.insert(focused.sample.begin(), *std::ranges::find_if(all, has_it));
-  return focused;
+  std::erase_if(sample, has_it);
+  sample.insert(sample.begin(), *std::ranges::find_if(all, has_it));
 }
 
 std::vector<Rival> required_rivals(const Case& data, const Judge& judge, const Counts& counts) {
@@ -55,7 +53,7 @@ bool passes(const Case& data, const Rule& rule) {
   const Counts sampled = judge.tally(data.sample).all;
   if (mostly_unjudged(sampled)) return false;
   const Counts counts = data.sample.size() == data.all.size() ? sampled : judge.tally(data.all).all;
-  return counts.outside == 0 && !mostly_unjudged(counts) &&
+  return counts.outside == 0 && !counts.bias.is_biased() && !mostly_unjudged(counts) &&
          std::ranges::all_of(required_rivals(data, judge, counts), &Rival::rejected);
 }
 

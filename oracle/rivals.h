@@ -11,14 +11,18 @@ struct Case {
   Case(const Trace& bound, JudgeOptions how)
       : trace(bound), options(std::move(how)), all(all_chunks(bound)), sample(sample_of(all)) {}
 
+  /// A changed copy of the trace of `like`, in the same chunks.
+  Case(const Trace& changed, const Case& like)
+      : trace(changed), options(like.options), all(like.all), sample(like.sample) {}
+
   const Trace& trace;
   JudgeOptions options;
   Chunks all;
   Chunks sample;
 
-  /// The same case with this position's chunk at the front of the sample. An explanation of a
+  /// Puts this position's chunk at the front of the sample. An explanation of a
   /// failure must hold there, so most fall without a pass over everything.
-  [[nodiscard]] Case focused_on(const Position& position) const;
+  void focus_on(const Position& position);
 
   /// Tries the sample first, where most rivals already fall, and then everything.
   [[nodiscard]] bool rejects(const Judge& judge, Judge::Evidence evidence) const {

@@ -13,14 +13,14 @@ RunEnvelope::RunEnvelope(Rule rule, Format format, std::size_t size)
       budgets_(arithmetic_),
       allowed_{std::vector<double>(size), std::vector<double>(size)} {
   axes_.eps = rule_.axes.eps;  // a later step may have an eps
-  if (rule_.profile.rounding != Rounding::nearest) {
-    throw Unsupported("there is no rounding bound for stochastic rounding");
+  if (!rule_.profile.stores_plainly()) {
+    throw Unsupported("a live run has a bound only for a plain rounding to nearest");
   }
   if (rule_.set.kind != SetKind::everything && rule_.set.kind != SetKind::box) {
     throw Unsupported("there is no rounding bound for a set other than a box");
   }
   for (const Slot slot : kSlots) {
-    const Bounds start = initial_state(slot, rule_.settings, arithmetic_);
+    const Bounds start = initial_state(slot, rule_.axes, rule_.settings, arithmetic_);
     state_[slot] = {std::vector(size, start.lo), std::vector(size, start.hi)};
   }
 }

@@ -1,8 +1,11 @@
 #include "truestep/oracle/siblings.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "truestep/reference/template/plan.h"
+#include "truestep/rules/rule_string.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::oracle {
 namespace {
@@ -36,14 +39,36 @@ void simplify_moments(Axes& axes, const Rule& rule) {
   if (!v || (axes.eps == EpsPlace::none && rule[Setting::eps_root] == 0)) axes.eps_scale = {};
 }
 
-/// One spelling for all axes that give the same parameters at these settings.
+Axes simplified_factored(const Rule& rule) {
+  Axes axes = active_axes(rule);
+  axes.eps = {};
+  if (axes.decay == Decay::none && axes.parameter_scale == ParameterScale::after_decay) {
+    axes.parameter_scale = ParameterScale::before_decay;
+  }
+  if (axes.decay_scale == DecayScale::step && axes.parameter_scale == ParameterScale::off &&
+      axes.step_size == StepSize::lr) {
+    axes.decay_scale = DecayScale::lr;
+  }
+  return axes;
+}
+
+/// What the tensor's shape and steps also hide of a factored rule.
+void simplify_for(const TraceTensor& tensor, const Rule& rule, Axes& axes) {
+  const auto factors = factors_of(rule, tensor.shape);
+  const bool last_two =
+      factors && std::min(factors->row_axis, factors->col_axis) + 2 == tensor.shape.size();
+  axes.factoring = !factors ? Factoring::none : last_two ? Factoring::last_two : Factoring::largest;
+  const auto last = static_cast<double>(std::ranges::max(*tensor.step_numbers));
+  if (axes.step_size == StepSize::capped && rule[Setting::lr] * std::sqrt(last) <= 1) {
+    axes.step_size = StepSize::lr;
+  }
+}
+
 Axes simplified(const Rule& given, const TraceTensor& tensor) {
   const Rule rule = tensor.loudest(given);
-  Axes axes = active_axes(rule);
-  simplify_moments(axes, rule);
-  if (axes.momentum == Momentum::none || !lr_varies(rule, tensor)) axes.lr = {};
-  if (axes.momentum == Momentum::none || rule[Setting::dampening] == 0) axes.first_step = {};
-  return reference::plan_step(rule, axes, rule.settings, 1, true).axes;
+  Axes axes = essential_axes(rule, lr_varies(rule, tensor));
+  if (axes.factored) simplify_for(tensor, rule, axes);
+  return axes;
 }
 
 std::vector<Axes> simplified(const Rule& rule, const Trace& trace) {
@@ -54,10 +79,43 @@ std::vector<Axes> simplified(const Rule& rule, const Trace& trace) {
 
 }  // namespace
 
+Axes essential_axes(const Rule& rule, bool lr_varies) {
+  if (rule.axes.factored) return simplified_factored(rule);
+  Axes axes = active_axes(rule);
+  simplify_moments(axes, rule);
+  if (axes.momentum == Momentum::none || !lr_varies) axes.lr = {};
+  if (axes.momentum == Momentum::none || rule[Setting::dampening] == 0) axes.first_step = {};
+  if (rule[Setting::lr] == 1 && !lr_varies) axes.decay_scale = {};
+  return reference::plan_step(rule, axes, rule.settings, 1, true).axes;
+}
+
+Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults) {
+  const Rule defaults = parse_rule(rule.dialect);
+  const Rule theirs = parse_rule(to.name);
+  Rule other = rule;
+  other.dialect = to.name;
+  other.options = theirs.options;
+  other.settings = theirs.settings;
+  for (auto& [option, on] : other.options) {
+    const auto ours = rule.options.find(option);
+    if (ours != rule.options.end() &&
+        (keep_defaults || ours->second != defaults.options.at(option))) {
+      on = ours->second;
+    }
+  }
+  other.axes = dialect_axes(other);
+  for (const Setting setting : kSettings) {
+    const bool given = setting == Setting::lr || rule[setting] != defaults[setting] ||
+                       (keep_defaults && accepts(rule, setting));
+    if (given && accepts(other, setting)) other.settings[setting] = rule.settings[setting];
+  }
+  return other;
+}
+
 std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace) {
   std::vector<std::vector<Axes>> seen{simplified(rule, trace)};
   std::vector<Sibling> siblings;
-  for (const Axis& axis : all_axes()) {
+  for (const Axis& axis : axes_of(rule.axes)) {
     for (std::size_t value = 0; value < axis.values.size(); ++value) {
       Rule other = rule;
       axis.set(other.axes, value);
@@ -65,6 +123,7 @@ std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace) {
           rule.axes.accumulator != Accumulator::norm) {
         continue;
       }
+      if (other.axes.start == Start::eps && rule.axes.start != Start::eps) continue;
       std::vector<Axes> function = simplified(other, trace);
       if (std::ranges::find(seen, function) != seen.end()) continue;
       seen.push_back(std::move(function));
@@ -80,7 +139,9 @@ std::vector<std::string> differences(const Rule& rule, const Rule& other, const 
   const std::vector<Axes> ours = simplified(rule, trace);
   const std::vector<Axes> theirs = simplified(other, trace);
   std::vector<std::string> meanings;
-  for (const Axis& axis : all_axes()) {
+  if (rule.axes.factored != other.axes.factored)
+    return {other.axes.factored ? "it is Adafactor" : "it is not Adafactor"};
+  for (const Axis& axis : axes_of(rule.axes)) {
     if (axis.get(rule.axes) == axis.get(other.axes)) continue;
     if (std::ranges::equal(ours, theirs, {}, axis.get, axis.get)) continue;
     meanings.emplace_back(axis.value_in(other.axes).meaning);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "truestep/oracle/trace.h"
+#include "truestep/rules/dialects.h"
 
 namespace truestep::oracle {
 
@@ -14,8 +15,15 @@ struct Sibling {
   Rule rule;
 };
 
+/// One spelling for all axes that give the same parameters at the rule's settings.
+Axes essential_axes(const Rule& rule, bool lr_varies);
+
+/// The rule that the same arguments would give in another library. What was left at its default
+/// takes that library's default, unless `keep_defaults`.
+Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);
+
 /// The siblings that are different functions at the settings of this trace, each function once.
-/// None turns an element-wise rule into one that needs a norm.
+/// None turns an element-wise rule into one that needs a norm, or starts its moments at eps.
 std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace);
 
 /// The meanings of the axis values in which `other` really differs from `rule` on this trace.

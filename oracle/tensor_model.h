@@ -6,13 +6,14 @@
 namespace truestep::oracle {
 
 /// What a state array can hold before step 1.
-Bounds initial_state(Slot slot, const Settings& settings, const Arithmetic& arithmetic);
+Bounds initial_state(Slot slot, const Axes& axes, const Settings& settings,
+                     const Arithmetic& arithmetic);
 
 /// A rule as it applies to one tensor of a trace.
 class TensorModel {
  public:
   TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> rule,
-              const Arithmetic& arithmetic);
+              const Arithmetic& arithmetic, Format param_format);
 
   double lr_scale = 1;
   /// |g|^2 at each row, for a rule that needs it.
@@ -22,6 +23,9 @@ class TensorModel {
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
   /// The axes that are active at any step.
   [[nodiscard]] const Axes& axes() const { return axes_; }
+  [[nodiscard]] const Rule& rule() const { return *rule_; }
+  /// How many numbers of this state go with `elements` elements; 0 if there is none.
+  [[nodiscard]] std::size_t state_size(Slot slot, std::size_t elements) const;
   /// -1 where the dialect stores the state negated, else 1.
   [[nodiscard]] double stored_sign(Slot slot) const {
     return slot == Slot::buffer && dialect_->negates_buffer ? -1 : 1;
@@ -40,6 +44,7 @@ class TensorModel {
   Budgets budgets_;
   Axes axes_;
   const Dialect* dialect_;
+  Format param_format_;
 };
 
 }  // namespace truestep::oracle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,8 @@ namespace truestep::oracle {
 
 /// The newest trace format that this build reads.
 inline constexpr int kTraceFormat = 1;
+/// Likewise for a file of test vectors, which is a trace without its results.
+inline constexpr int kVectorsFormat = 1;
 
 /// An array's values before and after each step.
 struct Series {
@@ -21,6 +24,8 @@ struct Series {
   bool continuous = false;
   /// One number per step, not one per element.
   bool scalar = false;
+  /// State that is given before each step, and not shown after it.
+  bool input_only = false;
 
   [[nodiscard]] Format format() const { return before.type().format; }
 };
@@ -29,6 +34,18 @@ struct Series {
 struct Column {
   std::vector<double> values;
   Format recorded_in = Format::float64;
+};
+
+/// Faults that a diagnosis supposes. A trace as it is read has none.
+struct Quirks {
+  static constexpr std::int64_t kAlways = -1;
+
+  /// The count that the optimizer uses at step t.
+  std::function<std::int64_t(std::int64_t t)> counter;
+  /// The gradient that it uses.
+  std::function<double(double grad)> gradient;
+  /// The step before which hidden state goes back to its initial value.
+  PerSlot<std::int64_t> lost_at;
 };
 
 struct TraceTensor {
@@ -40,6 +57,7 @@ struct TraceTensor {
   PerSlot<std::optional<Series>> state;
   std::shared_ptr<const std::vector<std::int64_t>> step_numbers;
   PerSetting<std::shared_ptr<const Column>> columns;
+  Quirks quirks;
 
   [[nodiscard]] std::size_t rows() const { return step_numbers->size(); }
   [[nodiscard]] std::int64_t step(std::size_t row) const { return (*step_numbers)[row]; }

@@ -19,6 +19,7 @@ Axes meaningful_axes(const Rule& rule) {
   const Axes plain;
   Axes axes = active_axes(rule);
   axes.eps = rule.axes.eps;  // the claim chooses eps
+  axes.start = rule.axes.start;
   if (axes.accumulator == Accumulator::none) {
     axes.maximum = plain.maximum;
     axes.eps = plain.eps;
@@ -65,6 +66,7 @@ void require_a_step(const Implementation& implementation, const Rule& rule) {
 
 std::optional<std::string> objection(const Needs& needs, const Rule& rule) {
   if (!needs.reference_only.empty()) return needs.reference_only;
+  if (rule.axes.factored) return "no claim is about Adafactor";
   const Axes given = meaningful_axes(rule);
   std::optional<Axes> nearest;
   for (const std::string& text : needs.rules) {
@@ -82,7 +84,7 @@ std::optional<std::string> objection(const Needs& needs, const Rule& rule) {
                          : fmt::format("axis.{}={}", axis->name, axis->value_in(*nearest).name));
     facts.emplace_back(axis->value_in(given).meaning);
   }
-  for (const Setting setting : {Setting::eps_root, Setting::lr_decay}) {
+  for (const Setting setting : {Setting::eps_root, Setting::lr_decay, Setting::post_decay}) {
     if (rule[setting] == 0) continue;
     wanted.push_back(to_string(setting) + "=0");
     facts.push_back(to_string(setting) + " is " + rule.settings[setting].text());

@@ -41,6 +41,8 @@ class ClaimCheck {
       if (implementation_.subject == nullptr && !implementation_.rule && !violated()) try_faults();
     } catch (const Unsupported& reason) {
       excuse_ = reason.what();
+    } catch (const SubjectFailure& reason) {
+      fail(reason.what(), "");
     }
     if (!violated() && outcome_.cases == 0 && outcome_.checks.empty()) {
       outcome_.result = Result::not_applicable;
@@ -200,6 +202,9 @@ Reproduction reproduce(const Claim& claim, ReproduceOptions options) {
   } catch (const Derailed& reason) {
     return {.title = claim.statement,
             .checks = {{std::string("the subject keeps to the rule, but ") + reason.what()}}};
+  } catch (const SubjectFailure& reason) {
+    return {.title = claim.statement,
+            .checks = {{std::string("the subject answers every step, but ") + reason.what()}}};
   }
 }
 

@@ -1,5 +1,6 @@
 #include "truestep/reference/equations.h"
 
+#include "truestep/reference/template/factored.h"
 #include "truestep/reference/template/update.h"
 #include "truestep/rules/rule_string.h"
 
@@ -71,6 +72,13 @@ class Printer {
   static Formula correction(F beta, std::int64_t t, int offset) {
     return complement(power(beta, step_count(t, offset)));
   }
+  static Formula least(F a, F b) { return {"min(" + a.text + ", " + b.text + ")"}; }
+  static Formula greatest(F a, F b) { return max(a, b); }
+  static Formula scalar(F a) { return a; }
+  static Formula mean(const std::string& over, const std::vector<Formula>& terms) {
+    return {"mean" + over + "(" + terms.at(0).text + ")"};
+  }
+  static Formula square_for_the_mean(F d, F /*g*/) { return square(d); }
   static Formula cancelling(F /*factor*/) { return one(); }
   static Formula addend(F a, F /*folded*/) { return a; }
   static Formula weight(F a) { return a; }
@@ -118,9 +126,33 @@ void add_special_cases(const Rule& rule, const Plan& plan, std::vector<std::stri
   }
 }
 
+std::vector<std::string> factored_equations(const Rule& rule) {
+  Printer printer;
+  PerSlot<std::vector<Formula>> state;
+  for (const Slot slot : kSlots) state[slot] = {{to_string(slot)}};
+  std::vector<Formula> x{{"x"}};
+  const bool factors = rule.axes.factoring != Factoring::none;
+  FactoredPlan plan = plan_factored(rule, rule.settings, 2, Format::float32, {});
+  plan.axes = rule.axes;
+  plan.clips = true;
+  if (factors) plan.factors = FactoredAxes();
+  FactoredStep(printer, printer, plan, state).take(x, {{"g"}});
+  if (factors) {
+    printer.lines.emplace_back(
+        rule.axes.factoring == Factoring::largest
+            ? "where a row runs along the largest axis, and a column along the second"
+            : "where a row runs along the last axis, and a column along the one before");
+    printer.lines.emplace_back(
+        std::string("with V the plain average v of q for a vector") +
+        (rule.axes.factoring == Factoring::largest ? ", or for an axis below min_factored" : ""));
+  }
+  return printer.lines;
+}
+
 }  // namespace
 
 std::vector<std::string> equations(const Rule& rule) {
+  if (rule.axes.factored) return factored_equations(rule);
   const Dialect& dialect = find_dialect(rule.dialect);
   const auto shown = [&](Setting setting) {
     return dialect.takes(to_string(setting)) || rule[setting] != 0;
@@ -130,6 +162,7 @@ std::vector<std::string> equations(const Rule& rule) {
                   .has_eps_root = shown(Setting::eps_root),
                   .has_lr_decay = shown(Setting::lr_decay),
                   .has_dampening = shown(Setting::dampening),
+                  .has_post_decay = shown(Setting::post_decay),
                   .boxed = rule.set.kind == SetKind::box};
   Printer printer;
   PerSlot<Formula> state;

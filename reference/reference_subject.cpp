@@ -1,5 +1,6 @@
 #include "truestep/reference/reference_subject.h"
 
+#include "truestep/reference/factored_optimizer.h"
 #include "truestep/reference/template_optimizer.h"
 
 namespace truestep::reference {
@@ -32,9 +33,11 @@ class ReferenceSubject final : public Subject {
   }
 
   void start(const Rule& rule, Format format, const Tensors& params) override {
-    if (rule.profile.rounding != Rounding::nearest) {
-      throw Unsupported("the reference rounds to nearest");
+    if (!rule.profile.stores_plainly()) {
+      throw Unsupported("the reference rounds to nearest, and keeps nothing beside the parameter");
     }
+    factored_ = rule.axes.factored ? make_factored_subject(digits_) : nullptr;
+    if (factored_) return factored_->start(rule, format, params);
     const WorkingPrecision precision(digits_);
     rule_ = rule;
     format_ = format;
@@ -50,6 +53,7 @@ class ReferenceSubject final : public Subject {
 
   void step(std::int64_t t, const Settings& settings, Tensors& params,
             const Tensors& grads) override {
+    if (factored_) return factored_->step(t, settings, params, grads);
     const WorkingPrecision precision(digits_);
     std::vector<Vector<Real>> x = widen(params);
     running().step(t, settings, x, widen(grads));
@@ -60,6 +64,7 @@ class ReferenceSubject final : public Subject {
   }
 
   [[nodiscard]] Tensors state(Slot slot) const override {
+    if (factored_) return factored_->state(slot);
     const auto& optimizer = running();
     if (!keeps(rule_.axes, slot)) throw Unsupported("the rule has no state " + to_string(slot));
     Tensors result;
@@ -77,6 +82,7 @@ class ReferenceSubject final : public Subject {
   }
 
   void set_state(Slot slot, const Tensors& values) override {
+    if (factored_) return factored_->set_state(slot, values);
     require_same_sizes(state(slot), values, "the state arrays");
     const WorkingPrecision precision(digits_);
     for (std::size_t j = 0; j < values.size(); ++j) {
@@ -97,7 +103,7 @@ class ReferenceSubject final : public Subject {
   void round_state() {
     for (std::size_t j = 0; j < shapes_.size(); ++j) {
       for (PerSlot<Real>& element : running().state(j)) {
-        for (const Slot slot : kSlots) {
+        for (const Slot slot : kElementSlots) {
           element[slot] = Real(narrow(rule_.profile.state[slot].value_or(format_), element[slot]));
         }
       }
@@ -109,6 +115,7 @@ class ReferenceSubject final : public Subject {
   Format format_ = Format::float64;
   std::vector<std::vector<std::size_t>> shapes_;
   std::unique_ptr<TemplateOptimizer<Real>> optimizer_;
+  std::unique_ptr<Subject> factored_;  ///< takes over for Adafactor
 };
 
 }  // namespace

@@ -2,10 +2,12 @@
 
 #include <numeric>
 
+#include "truestep/reference/factored_optimizer.h"
 #include "truestep/reference/feasible_set.h"
 #include "truestep/reference/make_method.h"
 #include "truestep/reference/template/exact.h"
 #include "truestep/reference/template/update.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::reference {
 namespace {
@@ -57,8 +59,9 @@ template <class S>
 TemplateOptimizer<S>::TemplateOptimizer(Rule rule, const std::vector<Index>& sizes)
     : rule_(std::move(rule)) {
   PerSlot<S> initial;
-  initial.values.fill(S(0));
-  initial[Slot::v] = to_scalar<S>(rule_.settings[Setting::initial_accumulator]);
+  for (const Slot slot : kSlots) {
+    initial[slot] = to_scalar<S>(initial_value(rule_.axes, rule_.settings, slot));
+  }
   for (const Index size : sizes) {
     state_.emplace_back(size, initial);
     metric_.push_back(Vector<S>::Ones(size));
@@ -100,6 +103,7 @@ void TemplateOptimizer<S>::step(std::int64_t t, const Settings& settings,
 template <class S>
 std::unique_ptr<Method<S>> from_template(const Rule& rule, const Vector<S>& x1,
                                          const std::vector<Number>& step_sizes) {
+  if (rule.axes.factored) return factored_method(rule, x1, step_sizes);
   return std::make_unique<TemplateMethod<S>>(rule, x1, step_sizes);
 }
 

@@ -1,5 +1,6 @@
 #include "truestep/rules/axes.h"
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -64,7 +65,8 @@ const std::vector<Axis>& all_axes() {
                          {{"none", "", "weight decay is not applied"},
                           {"l2", "", "weight decay goes through the gradient"},
                           {"pre", "", "weight decay shrinks the parameter before the step"},
-                          {"post", "", "weight decay shrinks the parameter after the step"}}),
+                          {"post", "", "weight decay shrinks the parameter after the step"},
+                          {"l2-squares", "", "weight decay enters the squared gradient alone"}}),
       axis<&Axes::sign_of_zero>("sign_of_zero", "",
                                 {{"zero", "0", "the sign of zero is 0"},
                                  {"plus", "+1", "the sign of zero is +1"},
@@ -72,6 +74,44 @@ const std::vector<Axis>& all_axes() {
       axis<&Axes::direction>("direction", "",
                              {{"minimize", "", "the step goes against the gradient"},
                               {"maximize", "", "the step goes along the gradient"}}),
+      axis<&Axes::decay_scale>("decay_scale", "",
+                               {{"lr", "", "weight decay is scaled by lr"},
+                                {"one", "", "weight decay is not scaled by lr"}}),
+      axis<&Axes::start>(
+          "start", "",
+          {{"zero", "", "the moments start at zero"}, {"eps", "", "the moments start at eps"}}),
+  };
+  return table;
+}
+
+const std::vector<Axis>& axes_of(const Axes& axes) {
+  if (!axes.factored) return all_axes();
+  const auto shared = [](std::string_view name) {
+    return *std::ranges::find(all_axes(), name, &Axis::name);
+  };
+  static const std::vector<Axis> table{
+      axis<&Axes::floor>("floor", "",
+                         {{"added", "", "eps is added to the squared gradient"},
+                          {"clamped", "", "eps is a floor on the divisor"}}),
+      axis<&Axes::factoring>("factoring", "",
+                             {{"last-two", "", "the last two axes are factored"},
+                              {"largest", "", "the two largest axes are factored, if large enough"},
+                              {"none", "", "nothing is factored"}}),
+      axis<&Axes::step_size>("step_size", "",
+                             {{"lr", "", "the relative step is lr"},
+                              {"capped", "", "the relative step is capped at 1/sqrt t"},
+                              {"warm-up", "", "the relative step warms up as 1e-6 t"}}),
+      axis<&Axes::parameter_scale>(
+          "parameter_scale", "",
+          {{"off", "", "the step is not scaled by the parameter's size"},
+           {"before-decay", "", "the step is scaled by the parameter's size before decay"},
+           {"after-decay", "", "the step is scaled by the parameter's size after decay"}}),
+      [&] {
+        Axis scale = shared("decay_scale");
+        scale.values.push_back({"step", "", "weight decay is scaled by the whole step size"});
+        return scale;
+      }(),
+      shared("direction"),
   };
   return table;
 }

@@ -16,9 +16,15 @@ enum class Power : std::uint8_t { one, gamma };
 enum class Momentum : std::uint8_t { none, heavy_ball, nesterov };
 enum class FirstStep : std::uint8_t { zero, seed };
 enum class LrPlace : std::uint8_t { outside, inside };
-enum class Decay : std::uint8_t { none, l2, pre, post };
+enum class Decay : std::uint8_t { none, l2, pre, post, l2_squares };
 enum class SignOfZero : std::uint8_t { zero, plus, minus };
 enum class Direction : std::uint8_t { minimize, maximize };
+enum class DecayScale : std::uint8_t { lr, one, step };
+enum class Start : std::uint8_t { zero, eps };
+enum class Floor : std::uint8_t { added, clamped };
+enum class Factoring : std::uint8_t { last_two, largest, none };
+enum class StepSize : std::uint8_t { lr, capped, warm_up };
+enum class ParameterScale : std::uint8_t { off, before_decay, after_decay };
 
 /// The discrete choices that make an optimizer. The defaults give plain gradient descent.
 struct Axes {
@@ -35,6 +41,15 @@ struct Axes {
   Decay decay = Decay::none;
   SignOfZero sign_of_zero = SignOfZero::zero;
   Direction direction = Direction::minimize;
+  DecayScale decay_scale = DecayScale::lr;
+  Start start = Start::zero;
+
+  /// Adafactor, which has a template of its own. Only it reads the axes below.
+  bool factored = false;
+  Floor floor = Floor::added;
+  Factoring factoring = Factoring::last_two;
+  StepSize step_size = StepSize::lr;
+  ParameterScale parameter_scale = ParameterScale::off;
 
   [[nodiscard]] constexpr bool averages_gradient() const {
     return numerator == Numerator::ema || numerator == Numerator::nadam;
@@ -68,6 +83,10 @@ struct Axis {
   [[nodiscard]] const AxisValue& value_in(const Axes& axes) const { return values[get(axes)]; }
 };
 
+/// The axes of the element-wise template.
 const std::vector<Axis>& all_axes();
+
+/// Those of the template that a rule with these axes has.
+const std::vector<Axis>& axes_of(const Axes& axes);
 
 }  // namespace truestep

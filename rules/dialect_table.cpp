@@ -1,33 +1,12 @@
 // What each source computes, and its defaults. The library rows are confirmed against PyTorch 2.10,
-// Optax 0.2.8 and Keras 3.15 by tests/frameworks.
+// Optax 0.2.8, Keras 3.15 and scikit-learn by tests/frameworks.
 
-#include "truestep/rules/dialects.h"
+#include "truestep/rules/dialect_rows.h"
 
 namespace truestep {
 namespace {
 
-constexpr Axes kSum{.accumulator = Accumulator::sum};
-constexpr Axes kAverage{.accumulator = Accumulator::ema};
-constexpr Axes kMoments{.numerator = Numerator::ema, .accumulator = Accumulator::ema};
-constexpr Axes kLion{.numerator = Numerator::sign, .decay = Decay::pre};
-
-constexpr void put(Axes& axes, Maximum value) { axes.maximum = value; }
-constexpr void put(Axes& axes, Correction value) { axes.correction = value; }
-constexpr void put(Axes& axes, EpsPlace value) { axes.eps = value; }
-constexpr void put(Axes& axes, EpsScale value) { axes.eps_scale = value; }
-constexpr void put(Axes& axes, Power value) { axes.power = value; }
-constexpr void put(Axes& axes, Momentum value) { axes.momentum = value; }
-constexpr void put(Axes& axes, FirstStep value) { axes.first_step = value; }
-constexpr void put(Axes& axes, LrPlace value) { axes.lr = value; }
-constexpr void put(Axes& axes, Decay value) { axes.decay = value; }
-
-template <class... Values>
-constexpr Axes with(Axes axes, Values... values) {
-  (put(axes, values), ...);
-  return axes;
-}
-
-constexpr Axes kAdam = with(kMoments, Correction::on);
+using namespace dialect_rows;
 
 constexpr std::string_view kTorchAdamState = "exp_avg=m exp_avg_sq=v max_exp_avg_sq=vmax";
 constexpr std::string_view kOptaxAdamAliases =
@@ -36,11 +15,9 @@ constexpr std::string_view kKerasAdamAliases =
     "learning_rate=lr beta_1=beta1 beta_2=beta2 epsilon=eps";
 constexpr std::string_view kKerasAdamState = "momentum=m velocity=v velocity_hat=vmax";
 
-}  // namespace
-
-const std::vector<Dialect>& all_dialects() {
+std::vector<Dialect> tested() {
   // clang-format off
-  static const std::vector<Dialect> table{
+  return {
       {"paper.gd", "Gradient descent", {}, "lr=", "", ""},
       {"paper.sgd", "Stochastic gradient descent", {}, "lr=", "", ""},
       {"paper.adagrad", "Diagonal AdaGrad", kSum, "lr= eps=0 initial_accumulator=0", "", ""},
@@ -74,6 +51,11 @@ const std::vector<Dialect>& all_dialects() {
       {"torch.adamw", "torch.optim.AdamW", with(kAdam, Decay::pre),
        "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=1e-2 amsgrad=false maximize=false",
        "betas=beta1,beta2", kTorchAdamState},
+      {"torch.adafactor", "torch.optim.Adafactor; eps=0 stands for its default, the dtype's epsilon",
+       with(kAdafactor, Floor::clamped, StepSize::capped),
+       "lr=1e-2 eps=0 weight_decay=0 beta2_power=0.8 min_scale=1e-3 clip_threshold=1 maximize=false",
+       "eps=eps,min_scale beta2_decay=-beta2_power d=clip_threshold",
+       "row_var=row col_var=col variance=v"},
 
       {"optax.sgd", "optax.sgd", with({}, Momentum::heavy_ball), "lr= momentum=0 nesterov=false",
        "learning_rate=lr accumulator_dtype=state.buffer", "trace=buffer"},
@@ -98,6 +80,14 @@ const std::vector<Dialect>& all_dialects() {
        kOptaxAdamAliases, "mu=m nu=v nu_max=vmax"},
       {"optax.lion", "optax.lion", kLion, "lr= beta1=0.9 beta2=0.99 weight_decay=1e-3",
        kOptaxAdamAliases, "mu=m"},
+      {"optax.adafactor", "optax.adafactor",
+       with(kAdafactor, Numerator::ema, Factoring::largest, DecayScale::one),
+       "lr=1 beta1=0 eps=1e-30 weight_decay=0 beta2_power=0.8 min_scale=1e-3 clip_threshold=1 "
+       "min_factored=128 scale_parameter=true factored=true",
+       "learning_rate=lr momentum=beta1 weight_decay_rate=weight_decay decay_rate=beta2_power "
+       "clipping_threshold=clip_threshold min_dim_size_to_factor=min_factored "
+       "multiply_by_parameter_scale=scale_parameter dtype_momentum=state.m",
+       "v_row=row v_col=col ema=m"},
 
       {"keras.sgd", "keras.optimizers.SGD",
        with({}, Momentum::heavy_ball, LrPlace::inside, Decay::pre),
@@ -121,8 +111,29 @@ const std::vector<Dialect>& all_dialects() {
        kKerasAdamAliases, kKerasAdamState},
       {"keras.lion", "keras.optimizers.Lion", kLion, "lr=1e-3 beta1=0.9 beta2=0.99 weight_decay=0",
        "learning_rate=lr beta_1=beta1 beta_2=beta2", "momentum=m"},
+      {"keras.adafactor", "keras.optimizers.Adafactor",
+       with(kAdafactor, StepSize::capped, ParameterScale::after_decay),
+       "lr=1e-3 eps=1e-30 weight_decay=0 beta2_power=0.8 min_scale=1e-3 clip_threshold=1",
+       "learning_rate=lr epsilon_1=eps epsilon_2=min_scale beta_2_decay=-beta2_power",
+       "velocity=v"},
+
+      {"sklearn.sgd", "The SGDOptimizer of scikit-learn's MLPs", with(kHeavyBall, LrPlace::inside),
+       "lr=0.1 momentum=0.9 nesterov=true", "learning_rate_init=lr", "velocities=buffer", true},
+      {"sklearn.adam", "The AdamOptimizer of scikit-learn's MLPs", with(kAdam, EpsScale::raw),
+       "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8",
+       "learning_rate_init=lr beta_1=beta1 beta_2=beta2 epsilon=eps", "ms=m vs=v"},
   };
   // clang-format on
+}
+
+}  // namespace
+
+const std::vector<Dialect>& all_dialects() {
+  static const std::vector<Dialect> table = [] {
+    std::vector<Dialect> rows = tested();
+    for (const Dialect& row : untested()) rows.emplace_back(row).tested = false;
+    return rows;
+  }();
   return table;
 }
 

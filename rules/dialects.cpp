@@ -37,7 +37,17 @@ bool Dialect::takes(std::string_view canonical_key) const {
 }
 
 std::string Dialect::canonical(std::string_view key) const {
-  return look_up(aliases, key).value_or(std::string(key));
+  return takes(key) ? std::string(key) : alias_target(key).value_or(std::string(key));
+}
+
+std::optional<std::string> Dialect::alias_target(std::string_view key) const {
+  return look_up(aliases, key);
+}
+
+std::string Dialect::caveat() const {
+  if (tested) return "";
+  return std::string(name) + " was never run against its library here, so its formula and " +
+         "defaults are assumed";
 }
 
 std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
@@ -56,7 +66,9 @@ const Dialect& find_dialect(std::string_view name) {
   std::vector<std::string> same_optimizer;
   for (const Dialect& dialect : all_dialects()) {
     names.emplace_back(dialect.name);
-    if (dialect.name.ends_with("." + lower_case(name))) same_optimizer.emplace_back(dialect.name);
+    if (dialect.tested && dialect.name.ends_with("." + lower_case(name))) {
+      same_optimizer.emplace_back(dialect.name);
+    }
   }
   std::string advice = same_optimizer.empty() ? nearest(name, names) : join(same_optimizer, " or ");
   if (name == "torch.amsgrad" || name == "keras.amsgrad") {
@@ -87,6 +99,18 @@ bool apply_option(Axes& axes, std::string_view option, bool on) {
     if (!on) axes.correction = without(axes.correction, Correction::m_only, Correction::v_only);
   } else if (option == "bias_correction_nu") {
     if (!on) axes.correction = without(axes.correction, Correction::v_only, Correction::m_only);
+  } else if (option == "couple") {
+    axes.decay_scale = on ? DecayScale::lr : DecayScale::one;
+  } else if (option == "lr_in_momentum") {
+    axes.lr = on ? LrPlace::inside : LrPlace::outside;
+  } else if (option == "relative_step") {
+    axes.step_size = on ? StepSize::capped : StepSize::lr;
+  } else if (option == "warmup_init") {
+    if (on) axes.step_size = StepSize::warm_up;
+  } else if (option == "scale_parameter") {
+    if (!on) axes.parameter_scale = ParameterScale::off;
+  } else if (option == "factored") {
+    if (!on) axes.factoring = Factoring::none;
   } else {
     return false;
   }

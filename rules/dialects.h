@@ -16,23 +16,33 @@ struct Dialect {
   Axes axes;
   /// Every setting and option that it takes, with its default; `lr=` has none.
   std::string_view defaults;
-  /// The source's own spellings: alias=canonical.
+  /// The source's own spellings: alias=canonical. An alias may stand for a pair (a,b), for -a, 1-a
+  /// or a/2, or for an option that it turns on by name (off|option).
   std::string_view aliases;
   /// The source's own names for its state: name=slot.
   std::string_view state_names;
   /// It stores -b for the momentum buffer b.
   bool negates_buffer = false;
+  /// It is a document's own statement, or a test runs it against its library.
+  bool tested = true;
 
   [[nodiscard]] std::string_view source() const { return name.substr(0, name.find('.')); }
   /// A step with momentum 0 leaves the buffer alone and ignores dampening.
-  [[nodiscard]] bool skips_zero_momentum() const { return source() == "torch"; }
+  [[nodiscard]] bool skips_zero_momentum() const {
+    return source() == "torch" || source() == "mlx" || source() == "burn";
+  }
 
   /// State that is narrower than the parameter meets its decay factor in its own format.
   [[nodiscard]] bool multiplies_in_state_format() const { return source() == "optax"; }
 
+  /// What a report must add about this row; empty if it is tested.
+  [[nodiscard]] std::string caveat() const;
+
   [[nodiscard]] bool takes(std::string_view canonical_key) const;
   /// The canonical spelling of `key`, which is `key` itself unless it is one of the aliases.
   [[nodiscard]] std::string canonical(std::string_view key) const;
+  /// What `key` stands for as an alias, even where it is a canonical name too.
+  [[nodiscard]] std::optional<std::string> alias_target(std::string_view key) const;
   /// The state that a canonical name, or one of the source's own, stands for.
   [[nodiscard]] std::optional<Slot> slot_named(std::string_view state_name) const;
 };

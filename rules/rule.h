@@ -17,7 +17,7 @@ namespace truestep {
 /// A setting at step t: s, s/sqrt(t), s/sqrt(horizon) or s/t.
 enum class Schedule : std::uint8_t { constant, inverse_sqrt, fixed_horizon, inverse };
 enum class NormScope : std::uint8_t { global, tensor };
-enum class Rounding : std::uint8_t { nearest, stochastic };
+enum class Rounding : std::uint8_t { nearest, stochastic, truncate };
 enum class SetKind : std::uint8_t { everything, box, ball, half_space, simplex };
 
 /// The feasible set: box(low, high), ball(radius), halfspace(a1, ..., ad, b) or simplex.
@@ -39,6 +39,20 @@ struct Profile {
   std::optional<bool> narrow_product;
   /// The most additions that any term of a norm passes through; 0 allows any order.
   std::int64_t sum_depth = 0;
+  /// How state is stored, if not as the parameter is.
+  std::optional<Rounding> state_rounding;
+  /// The format of a hidden copy of the parameter, of which the visible one is a cast.
+  std::optional<Format> master;
+  /// A hidden residual, in the parameter's format, keeps what each store loses.
+  bool kahan = false;
+  /// Divisions and roots may be off by this many units in the last place; 0 for exact ones.
+  std::int64_t approximate = 0;
+
+  /// Whether each value is simply rounded to nearest, and nothing of it is kept.
+  [[nodiscard]] bool stores_plainly() const {
+    return rounding == Rounding::nearest && state_rounding.value_or(rounding) == rounding &&
+           !master && !kahan;
+  }
 
   [[nodiscard]] Format compute_for(Format param) const {
     return compute.value_or(param == Format::float64 ? param : Format::float32);

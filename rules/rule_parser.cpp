@@ -85,8 +85,17 @@ class Keys {
     const std::string value = word.substr(equals + 1);
 
     std::vector<std::string> keys{key};
-    if (dialect_.canonical(key) != key) keys = split(dialect_.canonical(key), ',');
-    const auto parts = keys.size() == 1 ? std::vector{value} : values::list(value);
+    const bool names_a_pair = value.find(',') != std::string::npos;
+    if (const auto target = dialect_.alias_target(key);
+        target && (names_a_pair || !dialect_.takes(key))) {
+      keys = split(*target, ',');
+    }
+    auto parts = keys.size() == 1 ? std::vector{value} : values::list(value);
+    try {
+      values::resolve_alias(keys[0], parts[0]);
+    } catch (const InputError& error) {
+      throw InputError("in " + quote(word) + ": " + error.what());
+    }
     if (parts.size() != keys.size()) {
       throw InputError(quote(word) + " needs one value for each of " + join(keys, ", "));
     }
@@ -115,7 +124,9 @@ class Keys {
     std::string guess = nearest(key, known_);
     for (const Dialect& other : all_dialects()) {  // another library's word for one of ours
       const std::string meant = other.canonical(key);
-      if (dialect_.takes(split(meant, ',')[0])) guess = join(split(meant, ','), " and ");
+      if (!dialect_.takes(split(meant, ',')[0])) continue;
+      guess = join(split(meant, ','), " and ");
+      break;
     }
     std::vector<std::string> own;
     for (const Assignment& entry : entries(dialect_.defaults)) own.push_back(entry.key);
@@ -134,7 +145,7 @@ void read_axes(Keys& keys, const Dialect& dialect, Rule& rule) {
     keys.take(entry.key, [&](auto text) { on = values::boolean(text); });
   }
   rule.axes = dialect_axes(rule);
-  for (const Axis& axis : all_axes()) {
+  for (const Axis& axis : axes_of(rule.axes)) {
     keys.take("axis." + std::string(axis.name),
               [&](auto text) { axis.set(rule.axes, values::axis_value(text, axis)); });
   }
@@ -149,7 +160,10 @@ void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
       if (entry.key == key && !entry.value.empty()) number = Number::decimal(entry.value);
     }
     if (!accepts(rule, setting)) continue;
-    const bool optional = setting == Setting::momentum || setting == Setting::weight_decay;
+    const bool optional =
+        setting == Setting::momentum || setting == Setting::weight_decay ||
+        setting == Setting::clip_threshold ||
+        (rule.axes.factored && (setting == Setting::beta1 || setting == Setting::eps));
     keys.take(key, [&](const std::string& text) {
       number = Number::decimal(optional && lower_case(text) == "none" ? "0" : text);
       validate(setting, number);
@@ -158,6 +172,14 @@ void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
 }
 
 void read_extras(Keys& keys, const Dialect& dialect, Rule& rule) {
+  if (dialect.source() == "torch") {  // these choose a code path; the rule stays the same
+    for (const char* key : {"foreach", "fused", "capturable", "differentiable"}) {
+      keys.take(key, [](auto text) {
+        if (lower_case(text) != "none") values::boolean(text);
+      });
+    }
+  }
+  if (rule.axes.factored) return;
   keys.take_choice("schedule", rule.schedule, spellings::kSchedule);
   if (rule.schedule == Schedule::fixed_horizon) {
     keys.take("horizon", [&](auto text) { rule.horizon = values::positive_integer(text); });
@@ -172,13 +194,6 @@ void read_extras(Keys& keys, const Dialect& dialect, Rule& rule) {
   if (rule.axes.accumulator == Accumulator::norm) {
     keys.take_choice("norm_scope", rule.norm_scope, spellings::kNormScope);
   }
-  if (dialect.source() == "torch") {  // these choose a code path; the rule stays the same
-    for (const char* key : {"foreach", "fused", "capturable", "differentiable"}) {
-      keys.take(key, [](auto text) {
-        if (lower_case(text) != "none") values::boolean(text);
-      });
-    }
-  }
 }
 
 void read_profile(Keys& keys, Profile& profile) {
@@ -191,6 +206,15 @@ void read_profile(Keys& keys, Profile& profile) {
     keys.take_format("state." + to_string(slot), profile.state[slot]);
   }
   keys.take_choice("rounding", profile.rounding, spellings::kRounding);
+  keys.take("state_rounding", [&](auto text) {
+    profile.state_rounding = static_cast<Rounding>(values::choice(text, spellings::kRounding));
+  });
+  keys.take_format("master", profile.master);
+  keys.take("kahan", [&](auto text) { profile.kahan = values::boolean(text); });
+  if (profile.master && profile.kahan)
+    throw InputError("declare master=... or kahan=true, not both");
+  keys.take("approximate",
+            [&](auto text) { profile.approximate = values::positive_integer(text); });
 
   keys.take("narrow_product", [&](auto text) { profile.narrow_product = values::boolean(text); });
   keys.take("sum_depth", [&](auto text) { profile.sum_depth = values::positive_integer(text); });

@@ -39,6 +39,13 @@ void add_profile(Words& words, const Profile& profile) {
       words.add_format("state." + to_string(slot), profile.state[slot]);
   }
   words.add_choice("rounding", profile.rounding, spellings::kRounding);
+  if (profile.state_rounding) {
+    words.add("state_rounding",
+              spellings::kRounding[static_cast<std::size_t>(*profile.state_rounding)]);
+  }
+  words.add_format("master", profile.master);
+  if (profile.kahan) words.add("kahan", "true");
+  if (profile.approximate != 0) words.add("approximate", std::to_string(profile.approximate));
   if (profile.narrow_product)
     words.add("narrow_product", *profile.narrow_product ? "true" : "false");
   if (profile.sum_depth != 0) words.add("sum_depth", std::to_string(profile.sum_depth));
@@ -71,7 +78,7 @@ std::string to_string(const Rule& rule) {
     if (value != entry.value) words.add(entry.key, value);
   }
   const Axes unchanged = dialect_axes(rule);
-  for (const Axis& axis : all_axes()) {
+  for (const Axis& axis : axes_of(rule.axes)) {
     if (axis.get(rule.axes) == axis.get(unchanged)) continue;
     words.add("axis." + std::string(axis.name), axis.value_in(rule.axes).name);
   }

@@ -74,6 +74,27 @@ std::size_t axis_value(std::string_view text, const Axis& axis) {
   return choice(text, names);
 }
 
+void resolve_alias(std::string& key, std::string& value) {
+  // A long double keeps every digit of a decimal that a double can tell apart.
+  const auto convert = [&](std::string plain, long double offset, long double factor) {
+    const std::string text = Number::decimal(value).text();
+    long double number = 0;
+    std::from_chars(text.data(), text.data() + text.size(), number);
+    std::array<char, 48> digits{};
+    const auto end = std::to_chars(digits.begin(), digits.end(), offset + factor * number,
+                                   std::chars_format::general, 16);
+    value.assign(digits.begin(), end.ptr);
+    key = std::move(plain);
+  };
+  if (key.starts_with('-')) return convert(key.substr(1), 0, -1);
+  if (key.starts_with("1-")) return convert(key.substr(2), 1, -1);
+  if (key.ends_with("/2")) return convert(key.substr(0, key.size() - 2), 0, 2);
+  if (const std::vector<std::string> names = split(key, '|'); names.size() == 2) {
+    value = spellings::kBoolean[choice(value, spellings::Words<2>{names[0], names[1]})];
+    key = names[1];
+  }
+}
+
 std::vector<std::string> list(std::string_view text) {
   if ((text.starts_with('(') && text.ends_with(')')) ||
       (text.starts_with('[') && text.ends_with(']'))) {

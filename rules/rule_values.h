@@ -19,6 +19,10 @@ std::int64_t positive_integer(std::string_view text);
 std::size_t axis_value(std::string_view text, const Axis& axis);
 Constraint constraint(std::string_view text);
 
+/// Where `key` is an alias's target such as -a, 1-a, a/2 or off|option, makes it the plain name and
+/// converts `value` to match.
+void resolve_alias(std::string& key, std::string& value);
+
 /// The items of "a,b", "(a, b)" or "[a, b]".
 std::vector<std::string> list(std::string_view text);
 

@@ -29,6 +29,11 @@ constexpr PerSetting<Row> kTable{{{
     {"dampening", "0", Range::up_to_one},
     {"lr_decay", "0", Range::non_negative},
     {"initial_accumulator", "0", Range::non_negative},
+    {"post_decay", "0", Range::up_to_one},
+    {"beta2_power", "0.8", Range::non_negative},
+    {"min_scale", "1e-3", Range::non_negative},
+    {"clip_threshold", "1", Range::non_negative},
+    {"min_factored", "128", Range::non_negative},
 }}};
 
 }  // namespace
@@ -60,17 +65,26 @@ void validate(Setting setting, const Number& value) {
 }
 
 bool uses(const Axes& axes, Setting setting) {
-  const bool divides = axes.accumulator != Accumulator::none;
+  const bool divides = axes.accumulator != Accumulator::none && !axes.factored;
   switch (setting) {
     case Setting::lr:
-    case Setting::lr_decay:
       return true;
+    case Setting::lr_decay:
+    case Setting::post_decay:
+      return !axes.factored;
+    case Setting::beta2_power:
+    case Setting::clip_threshold:
+      return axes.factored;
+    case Setting::min_scale:
+      return axes.factored && axes.parameter_scale != ParameterScale::off;
+    case Setting::min_factored:
+      return axes.factored && axes.factoring == Factoring::largest;
     case Setting::beta1:
       return axes.numerator != Numerator::gradient;
     case Setting::beta2:
-      return axes.numerator == Numerator::sign || axes.averages_square();
+      return axes.numerator == Numerator::sign || (divides && axes.averages_square());
     case Setting::eps:
-      return divides && axes.eps != EpsPlace::none;
+      return axes.factored || (divides && axes.eps != EpsPlace::none);
     case Setting::eps_root:
     case Setting::initial_accumulator:
       return divides;

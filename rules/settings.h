@@ -23,6 +23,11 @@ enum class Setting : std::uint8_t {
   dampening,
   lr_decay,
   initial_accumulator,
+  post_decay,
+  beta2_power,
+  min_scale,
+  clip_threshold,
+  min_factored,
 };
 
 inline constexpr std::array kSettings{Setting::lr,
@@ -35,7 +40,12 @@ inline constexpr std::array kSettings{Setting::lr,
                                       Setting::momentum,
                                       Setting::dampening,
                                       Setting::lr_decay,
-                                      Setting::initial_accumulator};
+                                      Setting::initial_accumulator,
+                                      Setting::post_decay,
+                                      Setting::beta2_power,
+                                      Setting::min_scale,
+                                      Setting::clip_threshold,
+                                      Setting::min_factored};
 
 template <class Value>
 using PerSetting = EnumArray<Setting, Value, kSettings.size()>;

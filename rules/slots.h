@@ -10,25 +10,29 @@
 
 namespace truestep {
 
-/// An optimizer's state arrays. `mean` is the gradient's average in a centered rule.
-enum class Slot : std::uint8_t { m, v, vmax, buffer, mean };
+/// An optimizer's state arrays. `mean` is the gradient's average in a centered rule, and `row` and
+/// `col` are Adafactor's factors of v.
+enum class Slot : std::uint8_t { m, v, vmax, buffer, mean, row, col };
 
-inline constexpr std::array kSlots{Slot::m, Slot::v, Slot::vmax, Slot::buffer, Slot::mean};
+inline constexpr std::array kElementSlots{Slot::m, Slot::v, Slot::vmax, Slot::buffer, Slot::mean};
+inline constexpr std::array kSlots{Slot::m,    Slot::v,   Slot::vmax, Slot::buffer,
+                                   Slot::mean, Slot::row, Slot::col};
 
 template <class Value>
 using PerSlot = EnumArray<Slot, Value, kSlots.size()>;
 
 inline std::string to_string(Slot slot) {
-  constexpr PerSlot<std::string_view> names{{"m", "v", "vmax", "buffer", "mean"}};
+  constexpr PerSlot<std::string_view> names{{"m", "v", "vmax", "buffer", "mean", "row", "col"}};
   return std::string(names[slot]);
 }
 
-/// Whether a rule with these axes has the state array.
+/// Whether a rule with these axes has the state array, for a tensor of some shape.
 constexpr bool keeps(const Axes& axes, Slot slot) {
   const bool divides = axes.accumulator != Accumulator::none;
   const PerSlot<bool> kept{
       {axes.numerator != Numerator::gradient, divides, divides && axes.maximum != Maximum::none,
-       axes.momentum != Momentum::none, axes.accumulator == Accumulator::centered}};
+       axes.momentum != Momentum::none, axes.accumulator == Accumulator::centered, axes.factored,
+       axes.factored}};
   return kept[slot];
 }
 

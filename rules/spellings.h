@@ -12,7 +12,7 @@ using Words = std::array<std::string_view, Size>;
 
 inline constexpr Words<4> kSchedule{"constant", "inverse-sqrt", "fixed-horizon", "inverse"};
 inline constexpr Words<2> kNormScope{"global", "tensor"};
-inline constexpr Words<2> kRounding{"nearest", "stochastic"};
+inline constexpr Words<3> kRounding{"nearest", "stochastic", "truncate"};
 inline constexpr Words<5> kSet{"none", "box", "ball", "halfspace", "simplex"};
 inline constexpr Words<2> kBoolean{"false", "true"};
 

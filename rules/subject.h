@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,20 @@ struct Tensor {
 };
 using Tensors = std::vector<Tensor>;
 
+/// What a subject can opt in to, beyond plain steps. Those that need a Request are marked.
+enum class Ability : std::uint8_t {
+  groups,             ///< each tensor has its own settings; a Request
+  mixed_dtypes,       ///< and its own format
+  missing_gradients,  ///< a tensor without a gradient is left alone; a Request
+  loss_scaling,       ///< scaled gradients, and steps skipped on overflow; a Request
+  strides,            ///< transposed, sliced and channels-last arrays
+  misaligned,         ///< arrays that are aligned to one element only
+  huge,               ///< a tensor of more than 2^31 elements
+  options,            ///< it has every option of its dialect, so ignoring one is a fault
+  writes_gradient,    ///< it may change the gradient by design
+  processes,          ///< renew() starts a new process
+};
+
 struct Capabilities {
   std::vector<Format> formats;
   bool any_shape = false;     ///< otherwise one dimension only
@@ -26,6 +42,48 @@ struct Capabilities {
   bool readable_state = false;
   bool settable_state = false;
   std::vector<SetKind> sets;  ///< the sets that it can project onto
+  std::set<Ability> features;
+
+  [[nodiscard]] bool has(Ability feature) const { return features.contains(feature); }
+};
+
+/// How an array lies in memory. A huge one holds the tensor's values at its two ends and around
+/// element 2^31, and zeros elsewhere.
+enum class Layout : std::uint8_t {
+  contiguous,
+  transposed,
+  sliced,
+  channels_last,
+  misaligned,
+  huge
+};
+
+struct Placement {
+  Format format = Format::float32;
+  Layout param = Layout::contiguous, grad = Layout::contiguous, state = Layout::contiguous;
+
+  bool operator==(const Placement&) const = default;
+};
+
+/// One tensor's part in a step.
+struct Turn {
+  std::int64_t t = 1;
+  Settings settings;
+  bool has_gradient = true;
+};
+
+/// A step in full. The gradients are `grad_scale` times too large, and on `overflow` nothing may
+/// change.
+struct Request {
+  std::vector<Turn> turns;
+  double grad_scale = 1;
+  bool overflow = false;
+};
+
+/// The subject crashed, hung or answered nonsense. That is its fault, not the caller's.
+class SubjectFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// Anything that steps: the reference, a kernel of ours, or someone else's optimizer.
@@ -44,7 +102,22 @@ class Subject {
   virtual void step(std::int64_t t, const Settings& settings, Tensors& params,
                     const Tensors& grads) = 0;
 
-  /// One tensor per parameter; a scalar state has the empty shape and one value.
+  /// start() and step() in full. The defaults serve a subject without features.
+  virtual void start_placed(const Rule& rule, const std::vector<Placement>& placements,
+                            const Tensors& params) {
+    start(rule, placements.at(0).format, params);
+  }
+  /// Leaves `grads` as the subject left them. Returns the memory that it had no right to write, in
+  /// words, or nothing.
+  virtual std::string answer(const Request& request, Tensors& params, Tensors& grads) {
+    step(request.turns.at(0).t, request.turns.at(0).settings, params, grads);
+    return "";
+  }
+  /// Goes on in a new process with this many threads, or with the default for 0.
+  virtual void renew(int /*threads*/) { throw Unsupported(name() + " is not a process"); }
+
+  /// One tensor per parameter; a scalar state has the empty shape and one value, and state that a
+  /// tensor of that shape does not have is empty.
   /// The momentum buffer has the template's sign, even where the dialect stores it negated.
   [[nodiscard]] virtual Tensors state(Slot /*slot*/) const {
     throw Unsupported(name() + " does not show its state");

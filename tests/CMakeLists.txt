@@ -40,6 +40,22 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/examples/claims_in_gtest.cpp P
   SKIP_UNITY_BUILD_INCLUSION ON)
 gtest_discover_tests(properties_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
+add_library(zoo STATIC zoo/adafactor.cpp zoo/kernel.cpp zoo/zoo.cpp)
+target_link_libraries(zoo PUBLIC test_support)
+target_compile_options(zoo PRIVATE $<$<CONFIG:Release>:-O2>)
+set_target_properties(zoo PROPERTIES ${truestep_unity})
+
+add_executable(zoo_report zoo/report.cpp)
+target_link_libraries(zoo_report PRIVATE zoo fmt::fmt)
+
+add_executable(probe_tests
+  support/main.cpp ${PROJECT_SOURCE_DIR}/examples/probe_in_gtest.cpp
+  oracle/probe_test.cpp oracle/profiles_test.cpp zoo/zoo_test.cpp)
+target_link_libraries(probe_tests PRIVATE zoo GTest::gmock rapidcheck)
+target_compile_options(probe_tests PRIVATE -O0)
+set_target_properties(probe_tests PROPERTIES ${truestep_unity})
+gtest_discover_tests(probe_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
 add_executable(check_a_kernel ${PROJECT_SOURCE_DIR}/examples/check_a_kernel.cpp)
 target_link_libraries(check_a_kernel PRIVATE truestep::fast truestep::oracle)
 add_test(NAME Examples.CheckAKernel COMMAND check_a_kernel)

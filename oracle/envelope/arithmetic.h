@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "truestep/rules/format.h"
-#include "truestep/rules/slots.h"
+#include "truestep/rules/rule.h"
 
 namespace truestep::oracle {
 
@@ -16,11 +15,6 @@ struct Bounds {
   double hi = 0;
 };
 
-/// A root may be off by a whole unit in the last place, and a division may be a reciprocal and
-/// a product. Each then costs two roundings.
-inline constexpr double kRootRoundings = 2;
-inline constexpr double kDivisionRoundings = 2;
-
 /// A profile with every choice made, for one tensor.
 struct Arithmetic {
   Format compute = Format::float32;
@@ -30,9 +24,23 @@ struct Arithmetic {
   PerSlot<Format> state;
   bool narrow_product = false;
   double sum_depth = 1;
+  Rounding rounding = Rounding::nearest;
+  Rounding state_rounding = Rounding::nearest;
+  std::optional<Format> master;
+  bool kahan = false;
+  /// A root may be off by a whole unit in the last place, and a division may be a reciprocal and
+  /// a product. Each then costs two roundings; approximate ones cost more.
+  double root_roundings = 2;
+  double division_roundings = 2;
   /// The part of each rounding budget that is granted. Below 1 the envelope is unsound.
   double budget_share = 1;
 
+  /// Whether the parameter has a hidden part, which keeps what its store loses.
+  [[nodiscard]] bool carries() const { return master || kahan; }
+  /// Whether scalars are formed in a finer format than the elements are computed in.
+  [[nodiscard]] bool has_wide_scalars() const {
+    return scalars != compute && holds(scalars, compute);
+  }
   /// u of the compute format.
   [[nodiscard]] double unit() const { return budget_share * info(compute).unit_roundoff; }
   /// u of a scalar, which is rounded to the compute format at the latest when it is used.

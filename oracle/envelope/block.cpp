@@ -3,6 +3,7 @@
 
 #include "truestep/oracle/envelope/block.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -31,12 +32,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "truestep/oracle/envelope/vector_lanes-inl.h"
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
+#include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 // clang-format on
 
 Counts judge_block(const StepModel& model, const Block& block) {
   Counts counts{.total = block.size};
-  const std::size_t rest = judge_vectors<VectorLanes>(model, block, 0, counts);
+  const std::size_t rest =
+      model.budgets.stores_plainly ? judge_vectors<VectorLanes>(model, block, 0, counts) : 0;
   judge_vectors<ScalarLanes>(model, block, rest, counts);
   return counts;
 }
@@ -50,7 +53,9 @@ namespace scalar {
 // clang-format off
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
+#include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
+#include "truestep/oracle/envelope/factored-inl.h"
 // clang-format on
 
 Counts judge_block(const StepModel& model, const Block& block) {
@@ -97,6 +102,15 @@ JudgeBlock block_judge(const std::string& target) {
   throw Unsupported("this machine has no target " + quote(target));
 }
 
+Counts judge_factored(const StepModel& model, const Block& block) {
+  return scalar::judge_factored(model, block);
+}
+
+bool Bias::is_biased() const {
+  const double chance = std::sqrt(static_cast<double>(stores) * std::log(2 / kFalseAlarm) / 2);
+  return static_cast<double>(std::abs(excess) - allowance) > chance * kUnit;
+}
+
 Bounds norm_of_block(const StepModel& model, const Block& block) {
   PerDoubt<std::uint64_t> counted_in_the_update;
   scalar::Envelope<ScalarLanes> ops(model.budgets, counted_in_the_update);
@@ -118,6 +132,8 @@ void Counts::add(const Counts& other, std::size_t offset) {
   outside_and_still += other.outside_and_still;
   moved += other.moved;
   stalled += other.stalled;
+  bias = {bias.stores + other.bias.stores, bias.excess + other.bias.excess,
+          bias.allowance + other.bias.allowance, bias.asked + other.bias.asked};
   for (const Doubt doubt : kDoubts) doubts[doubt] += other.doubts[doubt];
   if (other.outside == 0) return;
   lowest_outside = std::min(lowest_outside, other.lowest_outside + offset);

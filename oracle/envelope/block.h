@@ -3,12 +3,14 @@
 // The envelope applied to one step of a run of neighbouring elements.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "truestep/oracle/envelope/budgets.h"
 #include "truestep/oracle/envelope/scalar_envelope.h"
 #include "truestep/reference/template/coefficients.h"
+#include "truestep/reference/template/factored.h"
 
 namespace truestep::oracle {
 
@@ -24,7 +26,17 @@ struct StepModel {
   const Budgets& budgets;
   reference::Coefficients<ScalarEnvelope> k;
   Bounds norm2;
+  /// For Adafactor, in place of `k`. A block is then a whole tensor.
+  std::optional<reference::FactoredPlan> factored;
 };
+
+/// Where in a block's state an element finds its own.
+inline std::size_t state_index(const StepModel& model, Slot slot, std::size_t element) {
+  if ((slot != Slot::row && slot != Slot::col) || !model.factored || !model.factored->factors)
+    return element;
+  const FactoredAxes& factors = *model.factored->factors;
+  return (slot == Slot::row ? factors.along_row : factors.along_col).dropped_from(element);
+}
 
 struct Range {
   double* lo = nullptr;
@@ -42,6 +54,25 @@ struct Block {
   /// Null for state that the rule does not keep.
   PerSlot<Range> state;
   Range allowed_x;
+  PerSlot<std::size_t> state_size;
+  /// The parameter with its hidden part, if the profile has one: read, and then written.
+  Range carried;
+};
+
+/// The sums of the test for biased stochastic rounding. Lengths are in spacings, and in fixed point
+/// so that their order does not matter.
+struct Bias {
+  static constexpr std::int64_t kUnit = 1 << 20;
+  static constexpr double kFalseAlarm = 1e-9;
+
+  std::int64_t stores = 0;
+  std::int64_t excess = 0;     ///< how much further than the exact step they went
+  std::int64_t allowance = 0;  ///< how much of that is within the envelope
+  std::int64_t asked = 0;      ///< the exact steps, each counted up to one spacing
+
+  /// By the Azuma-Hoeffding inequality, honest rounding gives this with at most kFalseAlarm.
+  [[nodiscard]] bool is_biased() const;
+  bool operator==(const Bias&) const = default;
 };
 
 /// Each count is of element-steps.
@@ -58,6 +89,7 @@ struct Counts {
   PerDoubt<std::uint64_t> doubts;       ///< where each arose; it then lasts while state is hidden
   std::size_t lowest_outside = kNone;   ///< element numbers
   std::size_t highest_outside = 0;
+  Bias bias;
 
   /// Adds counts whose element numbers start at `offset`.
   void add(const Counts& other, std::size_t offset);
@@ -71,6 +103,9 @@ std::vector<std::string> envelope_targets();
 
 /// The judge for one of envelope_targets(), or for the first if `target` is empty.
 JudgeBlock block_judge(const std::string& target);
+
+/// The judge of a factored rule, on any machine.
+Counts judge_factored(const StepModel& model, const Block& block);
 
 /// The reduce phase: encloses the block's part of |g|^2, but for the subject's own additions.
 Bounds norm_of_block(const StepModel& model, const Block& block);

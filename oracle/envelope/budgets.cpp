@@ -3,7 +3,7 @@
 namespace truestep::oracle {
 namespace {
 
-Storage storage(Format format, const Arithmetic& arithmetic) {
+Storage storage(Format format, Rounding rounding, const Arithmetic& arithmetic) {
   const FormatInfo stored = info(format);
   const Format compute = arithmetic.compute;
   // Even 16-bit arithmetic is usually done in float32 and then rounded again.
@@ -15,7 +15,9 @@ Storage storage(Format format, const Arithmetic& arithmetic) {
           .narrower = !holds(format, compute),
           .rounder = format == Format::float64 ? 0 : 3 * 0x1p52 * stored.unit_roundoff,
           .smallest_normal = stored.smallest_normal,
-          .largest = stored.largest};
+          .largest = stored.largest,
+          .rounding = rounding,
+          .spacing = 2 * stored.unit_roundoff};
 }
 
 // float16 subnormals are normal in float32, where the flushing happens.
@@ -27,24 +29,36 @@ double flush_threshold(const Arithmetic& arithmetic) {
 
 }  // namespace
 
-Budgets::Budgets(const Arithmetic& arithmetic)
-    : u(arithmetic.unit()),
+Budgets::Budgets(const Arithmetic& given)
+    : arithmetic(given),
+      stores_plainly(given.rounding == Rounding::nearest &&
+                     given.state_rounding == Rounding::nearest && !given.carries()),
+      u(arithmetic.unit()),
       tiny(arithmetic.tiny()),
       limit(arithmetic.limit()),
       largest(info(arithmetic.compute).largest),
       flushed_below(flush_threshold(arithmetic)),
       one_rounding(widened({1, 1}, 1, u, 2)),
-      root(widened({1, 1}, kRootRoundings, u, 1)),
+      root(widened({1, 1}, arithmetic.root_roundings, u, 1)),
       // The norm may also be taken with a root and squared again.
-      norm(widened({1, 1}, arithmetic.sum_depth + 2 * kRootRoundings + 2, u, 1)),
+      norm(widened({1, 1}, arithmetic.sum_depth + 2 * arithmetic.root_roundings + 2, u, 1)),
       add(slack(1, u, 3)),
       mix(slack(2, u, 3)),
       sum_term(slack(4, u, 0) / 4),  // no sum has more than four roundings, and gamma_k/k rises
       decay_term(sum_term + slack(4, arithmetic.scalar_unit(), 0) / 4),
       own(slack(0, u, 1)),
-      param(storage(arithmetic.param, arithmetic)),
-      grad(storage(arithmetic.grad, arithmetic)) {
-  for (const Slot slot : kSlots) state[slot] = storage(arithmetic.state[slot], arithmetic);
+      param(storage(arithmetic.param, arithmetic.rounding, arithmetic)),
+      grad(storage(arithmetic.grad, Rounding::nearest, arithmetic)) {
+  for (const Slot slot : kSlots) {
+    state[slot] = storage(arithmetic.state[slot], arithmetic.state_rounding, arithmetic);
+  }
+  if (arithmetic.carries()) {
+    const FormatInfo hidden = info(arithmetic.master.value_or(arithmetic.param));
+    const double hidden_u = arithmetic.budget_share * hidden.unit_roundoff;
+    master_error = slack(1, u, 4) + (arithmetic.master ? slack(1, hidden_u, 0) : 0);
+    kahan_error = arithmetic.kahan ? slack(4, std::max(u, hidden_u), 4) : 0;
+    hidden_underflow = 4 * std::max(flushed_below, hidden.unit_roundoff * hidden.smallest_normal);
+  }
   if (!arithmetic.narrow_product) return;
   // The decay factor and its product with the old value are each rounded to the state's format.
   for (const Slot slot : {Slot::m, Slot::buffer}) {

@@ -13,12 +13,16 @@ struct Storage {
   double rounder = 0;
   double smallest_normal = 0;
   double largest = 0;
+  Rounding rounding = Rounding::nearest;
+  double spacing = 0;  ///< of its numbers from 1 to 2
 };
 
 /// The constants of the element primitives, worked out once.
 struct Budgets {
-  explicit Budgets(const Arithmetic& arithmetic);
+  explicit Budgets(const Arithmetic& given);
 
+  Arithmetic arithmetic;
+  bool stores_plainly;  ///< otherwise elements are judged one at a time
   double u;
   double tiny;
   double limit;
@@ -34,6 +38,9 @@ struct Budgets {
   double own;         ///< the envelope's own error, per term
   Storage param, grad;
   PerSlot<Storage> state;
+  double master_error = 0;  ///< on the hidden parameter
+  double kahan_error = 0;   ///< on the residual and the step
+  double hidden_underflow = 0;
 };
 
 }  // namespace truestep::oracle

@@ -12,14 +12,14 @@ struct LaneStep {
   // which is not compiled for the target.
   I old_x{L::set(0), L::set(0)};
   I x = old_x;
-  PerSlot<I> state{{old_x, old_x, old_x, old_x, old_x}};
+  PerSlot<I> state{{old_x, old_x, old_x, old_x, old_x, old_x, old_x}};
 
   TRUESTEP_INLINE LaneStep(const StepModel& model, const Block& block, std::size_t i,
                            PerDoubt<std::uint64_t>& doubts, double sign_choice)
       : ops(model.budgets, doubts) {
     ops.sign_choice = sign_choice;
     HWY_UNROLL(5)
-    for (const Slot slot : kSlots) {
+    for (const Slot slot : kElementSlots) {
       const Range& hidden = block.state[slot];
       const Storage& storage = model.budgets.state[slot];
       if (hidden.lo == nullptr) continue;
@@ -29,7 +29,31 @@ struct LaneStep {
     }
     old_x = ops.load(L::load(block.x + i), model.budgets.param);
     const I grad = ops.load(L::load(block.grad + i), model.budgets.grad);
+    if constexpr (L::kSize == 1) {
+      if (block.carried.lo != nullptr) {
+        step_with_a_hidden_part(model, block, i, grad);
+        return;
+      }
+    }
     x = update(ops, model.k, old_x, grad, ops.spread(model.norm2), state);
+  }
+
+  /// Decay may read the visible parameter or the whole one. `carried` is what the step and the
+  /// value seen both allow for the whole one afterwards.
+  Bounds carried;
+  void step_with_a_hidden_part(const StepModel& model, const Block& block, std::size_t i,
+                               const I& grad) {
+    const Budgets& b = model.budgets;
+    const Bounds before = hidden_before(b, {block.carried.lo[i], block.carried.hi[i]}, block.x[i]);
+    ops.hidden_x = before;
+    const I either{std::min(old_x.lo, before.lo), std::max(old_x.hi, before.hi)};
+    update(ops, model.k, either, grad, ops.spread(model.norm2), state);
+    const double error = hiding_error(b, block.x[i], before, ops.unstored);
+    const Bounds after{ops.unstored.lo - error, ops.unstored.hi + error};
+    x = ops.store_param(ops.spread(after));
+    const double seen = block.new_x[i];
+    const double reach = store_reach(b, seen) + error;
+    carried = {std::max(after.lo, seen - reach), std::min(after.hi, seen + reach)};
   }
 
   static TRUESTEP_INLINE M known(const I& a) { return L::at_most(a.lo, a.hi); }
@@ -75,8 +99,16 @@ HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& bloc
     }
     unsigned outside = param_outside;
     Step::write(step.x, block.allowed_x, i);
+    if constexpr (L::kSize == 1) {
+      if (block.carried.lo != nullptr)
+        Step::write({step.carried.lo, step.carried.hi}, block.carried, i);
+      if (model.budgets.param.rounding == Rounding::stochastic && param_outside == 0 &&
+          Step::known(step.x)) {
+        add_to_bias(model.budgets, block.x[i], step.ops.unstored, seen, counts.bias);
+      }
+    }
     HWY_UNROLL(5)
-    for (const Slot slot : kSlots) {
+    for (const Slot slot : kElementSlots) {
       if (block.state[slot].lo == nullptr) continue;
       Step::write(step.state[slot], block.state[slot], i);
       if (block.after[slot] == nullptr) continue;

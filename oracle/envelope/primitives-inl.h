@@ -32,6 +32,9 @@ class Envelope {
   M near_the_box = L::never();
   /// The step, without decay and before it is rounded into the parameter.
   I push{zero(), zero()};
+  /// With one lane: the parameter's sum starts here, not at the visible x, and ends at `unstored`.
+  std::optional<Bounds> hidden_x;
+  Bounds unstored;
 
   TRUESTEP_INLINE I load(V value, const Storage& storage) {
     const M wild = L::invert(L::at_most(L::abs(value), L::set(b_.largest)));
@@ -52,8 +55,10 @@ class Envelope {
   }
   /// Rounding is monotone, so the sum's last rounding is applied to the two ends, exactly.
   TRUESTEP_INLINE I store_param(const I& a) {
-    if (b_.param.store_error == 0) return store(a, b_.param);
-    return store(padded(a, L::set(b_.param.store_error) * magnitude(a), a), b_.param);
+    const I computed =
+        b_.param.store_error == 0 ? a : padded(a, L::set(b_.param.store_error) * magnitude(a), a);
+    if constexpr (L::kSize == 1) unstored = {computed.lo, computed.hi};
+    return store(computed, b_.param);
   }
 
   static TRUESTEP_INLINE I let(const char* /*name*/, const I& a) { return a; }
@@ -151,7 +156,11 @@ class Envelope {
   }
 
   /// n terms in any order cost gamma(n - 2) of their magnitudes, and then the last rounding.
-  [[nodiscard]] TRUESTEP_INLINE Sum begin_sum(const I& first) const {
+  TRUESTEP_INLINE Sum begin_sum(I first) {
+    if constexpr (L::kSize == 1) {
+      if (hidden_x) first = spread(*hidden_x);
+      hidden_x.reset();
+    }
     return {first, magnitude(first), b_.own - b_.sum_term};
   }
   TRUESTEP_INLINE void subtract(Sum& sum, const I& term) {
@@ -222,7 +231,19 @@ class Envelope {
   TRUESTEP_INLINE I store(const I& a, const Storage& to) {
     if (to.rounder == 0) return a;
     const I fits = give_up(a, L::less(L::set(to.largest), magnitude(a)), Doubt::overflow);
+    if constexpr (L::kSize == 1) {
+      if (to.rounding != Rounding::nearest) {
+        const bool outward = to.rounding == Rounding::stochastic;
+        return flushable({directed(fits.lo, outward || fits.lo > 0 ? -1 : 1, to),
+                          directed(fits.hi, outward || fits.hi < 0 ? 1 : -1, to)});
+      }
+    }
     return flushable({round(fits.lo, to), round(fits.hi, to)});
+  }
+  /// The format's first number from `a` on, going down (-1) or up (1).
+  static double directed(double a, double way, const Storage& to) {
+    const double spacing = to.spacing * std::max(ScalarLanes::binade(a), to.smallest_normal);
+    return way * std::ceil(way * a / spacing) * spacing;
   }
 
   const Budgets& b_;

@@ -29,16 +29,21 @@ Bounds power_bounds(Bounds h, Bounds gamma, double u, double tiny) {
 Scalar ScalarEnvelope::constant(const Number& number) const {
   const double size = std::abs(number.value());
   Bounds b{size, size};
+  std::optional<Bounds> wide;
   if (size != 0 && std::isfinite(size)) {
     if (number.recorded_in() != Format::float64) {
       const FormatInfo recorded = info(number.recorded_in());
       const double error = recorded.unit_roundoff * std::max(size, recorded.smallest_normal);
       b = {not_below_zero(size - error), size + error};
     }
+    if (wide_u_ != 0) wide = b = widened(b, 1, wide_u_, 2);
     b = widened(b, 1, u_, 2);  // own: the decimal was rounded to a double, here and in the subject
     if (b.lo < tiny_) b = {0, b.hi + tiny_};
   }
-  return leaf(number.value() < 0 ? Bounds{-b.hi, -b.lo} : b);
+  if (number.value() < 0) return leaf({-b.hi, -b.lo});
+  Scalar result = leaf(b);
+  result.wide = wide;
+  return result;
 }
 
 Scalar ScalarEnvelope::step_count(std::int64_t t, int offset) const {
@@ -61,8 +66,8 @@ Scalar ScalarEnvelope::plus(const Scalar& a, const Scalar& b) const {
 }
 
 Scalar ScalarEnvelope::complement(const Scalar& s) const {
-  const Bounds x = finished(s);
-  return leaf(widened({not_below_zero(1 - x.hi), 1 - x.lo}, 1, u_, 1));
+  const Bounds x = s.wide ? widened(*s.wide, 2, wide_u_, 0) : finished(s);
+  return leaf(widened({not_below_zero(1 - x.hi), 1 - x.lo}, s.wide ? 2 : 1, u_, 1));
 }
 
 Scalar ScalarEnvelope::times(const Scalar& a, const Scalar& b) const {
@@ -77,12 +82,12 @@ Scalar ScalarEnvelope::over(const Scalar& a, const Scalar& b) const {
   if (b.is_one()) return a;
   const Bounds divisor = finished(b);
   if (!(divisor.lo > 0)) return kAnything;
-  return times(a, leaf(widened({1 / divisor.hi, 1 / divisor.lo}, kDivisionRoundings - 1, u_, 1)));
+  return times(a, leaf(widened({1 / divisor.hi, 1 / divisor.lo}, division_roundings_ - 1, u_, 1)));
 }
 
 Scalar ScalarEnvelope::root(const Scalar& s) const {
   const Bounds x = finished(s);
-  return leaf(widened({std::sqrt(x.lo), std::sqrt(x.hi)}, kRootRoundings, u_, 1));
+  return leaf(widened({std::sqrt(x.lo), std::sqrt(x.hi)}, root_roundings_, u_, 1));
 }
 
 Scalar ScalarEnvelope::power(const Scalar& s, const Scalar& exponent) const {
@@ -92,17 +97,37 @@ Scalar ScalarEnvelope::power(const Scalar& s, const Scalar& exponent) const {
 // 1 - beta^t (1 +- u)^(t + 4) +- u, rounded: by pow, by exp(t log beta) or by a running product.
 Scalar ScalarEnvelope::correction(const Scalar& beta, std::int64_t t, int offset) const {
   const auto count = static_cast<double>(t + offset);
-  const Bounds base = widened(beta, 1, u_, 0);
-  const Bounds power = widened({std::pow(base.lo, count), std::pow(base.hi, count)}, 4, u_, 2);
-  const double absolute = slack(1, u_, 2);
+  const double u = beta.wide ? wide_u_ : u_;
+  const Bounds base = widened(beta.wide.value_or(beta), 1, u, 0);
+  const Bounds power = widened({std::pow(base.lo, count), std::pow(base.hi, count)}, 4, u, 2);
+  const double absolute = slack(beta.wide ? 2 : 1, u, 2);
   return leaf(
       widened({not_below_zero(1 - power.hi - absolute), 1 - power.lo + absolute}, 1, u_, 0));
+}
+
+Scalar ScalarEnvelope::least(const Scalar& a, const Scalar& b) const {
+  const Bounds x = finished(a);
+  const Bounds y = finished(b);
+  return x.lo <= x.hi && y.lo <= y.hi ? leaf({std::min(x.lo, y.lo), std::min(x.hi, y.hi)})
+                                      : kAnything;
+}
+
+Scalar ScalarEnvelope::greatest(const Scalar& a, const Scalar& b) const {
+  const Bounds x = finished(a);
+  const Bounds y = finished(b);
+  return x.lo <= x.hi && y.lo <= y.hi ? leaf({std::max(x.lo, y.lo), std::max(x.hi, y.hi)})
+                                      : kAnything;
+}
+
+// It will stand under a root. It may have a root and a reciprocal of its own instead.
+Scalar ScalarEnvelope::from_elements(Bounds b) const {
+  return leaf(widened(b, 2 * (root_roundings_ + division_roundings_), element_u_, 0));
 }
 
 // sqrt(v)/sqrt(c2) has one more root than sqrt(v/c2), and its division is not halved by a root.
 Scalar ScalarEnvelope::cancelling(const Scalar& factor) const {
   if (!(factor.lo > 0)) return kAnything;
-  return {widened({1, 1}, kRootRoundings + kDivisionRoundings / 2, u_, 0),
+  return {widened({1, 1}, root_roundings_ + division_roundings_ / 2, u_, 0),
           std::max(1.0, 1 / factor.lo), 2};
 }
 
@@ -117,9 +142,18 @@ Scalar ScalarEnvelope::addend(const Scalar& s, const Scalar& folded) const {
 // meets at most two roundings, and the result meets one. z may also be rounded in one of its uses
 // and fused in the other.
 ScalarEnvelope::Weight ScalarEnvelope::weight(const Scalar& beta) const {
-  const Bounds b = finished(beta);
+  const Bounds b = beta.wide.value_or(finished(beta));
   const double middle = (b.lo + b.hi) / 2;
   const double rest = 1 - middle;
+  if (beta.wide) {
+    // Each weight is rounded by itself, and z + b (s - z) is admitted for b <= 1/2 only. So the
+    // error on z is in proportion to its weight.
+    const double formed = 2 * ((b.hi - b.lo) / 2 + slack(1, wide_u_, 0) * rest);
+    const auto flushed = [&](double weight) { return weight < 2 * tiny_ ? weight : 0; };
+    const double off = formed + flushed(middle) + flushed(rest);
+    return {middle, rest, off + slack(4, element_u_, 6) * std::max(middle, rest),
+            off + slack(6, element_u_, 6) * rest};
+  }
   const double off = ((b.hi - b.lo) / 2 + slack(1, u_, 0) * rest) * (1 + slack(3, element_u_, 0));
   const double last = slack(3, element_u_, 0) - slack(2, element_u_, 0);
   return {middle, rest, off + slack(2, element_u_, 6) + last * middle,
@@ -141,7 +175,7 @@ ScalarEnvelope::Factor ScalarEnvelope::factor(const Scalar& s) const {
 }
 
 ScalarEnvelope::Factor ScalarEnvelope::ratio_factor(const Scalar& s) const {
-  return ready(s, static_cast<int>(kDivisionRoundings) + (s.is_one() ? 0 : 1));
+  return ready(s, static_cast<int>(division_roundings_) + (s.is_one() ? 0 : 1));
 }
 
 }  // namespace truestep::oracle

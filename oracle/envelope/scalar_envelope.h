@@ -16,6 +16,8 @@ class ScalarEnvelope {
   struct Scalar : Bounds {
     double growth = 1;  ///< the most that the factors can magnify an error in a partial product
     int operations = 0;
+    /// A setting before it is rounded to the compute format, where scalars are wider than that.
+    std::optional<Bounds> wide;
 
     [[nodiscard]] bool is_one() const { return operations == 0 && lo == 1 && hi == 1; }
   };
@@ -36,7 +38,12 @@ class ScalarEnvelope {
       : u_(arithmetic.scalar_unit()),
         element_u_(arithmetic.unit()),
         tiny_(arithmetic.tiny()),
-        limit_(arithmetic.limit()) {}
+        limit_(arithmetic.limit()),
+        wide_u_(arithmetic.has_wide_scalars()
+                    ? arithmetic.budget_share * info(arithmetic.scalars).unit_roundoff
+                    : 0),
+        root_roundings_(arithmetic.root_roundings),
+        division_roundings_(arithmetic.division_roundings) {}
 
   static Scalar one() { return {{1, 1}}; }
   static Scalar named(const char* /*name*/, const Scalar& s) { return s; }
@@ -55,6 +62,13 @@ class ScalarEnvelope {
   [[nodiscard]] Scalar root(const Scalar& s) const;
   [[nodiscard]] Scalar power(const Scalar& s, const Scalar& exponent) const;
   [[nodiscard]] Scalar correction(const Scalar& beta, std::int64_t t, int offset) const;
+  [[nodiscard]] Scalar least(const Scalar& a, const Scalar& b) const;
+  [[nodiscard]] Scalar greatest(const Scalar& a, const Scalar& b) const;
+  /// An interval of the element primitives that is not negative, as a factor.
+  template <class Interval>
+  [[nodiscard]] Scalar scalar(const Interval& element) const {
+    return from_elements({element.lo, element.hi});
+  }
   /// 1, where an implementation may instead carry `factor` in both numerator and divisor.
   [[nodiscard]] Scalar cancelling(const Scalar& factor) const;
 
@@ -68,7 +82,11 @@ class ScalarEnvelope {
   [[nodiscard]] Bounds finished(const Scalar& s) const;
   [[nodiscard]] Factor ready(const Scalar& s, int roundings) const;
 
+  [[nodiscard]] Scalar from_elements(Bounds b) const;
+
   double u_, element_u_, tiny_, limit_;
+  double wide_u_;  ///< 0 unless scalars are formed in a wider format
+  double root_roundings_, division_roundings_;
 };
 
 }  // namespace truestep::oracle

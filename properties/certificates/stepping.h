@@ -5,6 +5,7 @@
 #include "truestep/properties/case.h"
 #include "truestep/reference/real.h"
 #include "truestep/reference/template/update.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::properties {
 
@@ -18,8 +19,9 @@ reference::Coefficients<A> coefficients_at(A algebra, const Rule& rule, const Se
 template <class S>
 PerSlot<S> first_state(const Rule& rule) {
   PerSlot<S> state;
-  state.values.fill(S(0));
-  state[Slot::v] = reference::to_scalar<S>(rule.settings[Setting::initial_accumulator]);
+  for (const Slot slot : kSlots) {
+    state[slot] = reference::to_scalar<S>(initial_value(rule.axes, rule.settings, slot));
+  }
   return state;
 }
 

@@ -58,7 +58,8 @@ bool every_batch_drifts_up(const Rule& rule, const Spikes& spikes, std::mt19937_
 }  // namespace
 
 Rule bare(Rule rule) {
-  for (const Setting setting : {Setting::weight_decay, Setting::lr_decay}) {
+  if (rule.axes.factored) throw Unsupported("the search covers element-wise rules only");
+  for (const Setting setting : {Setting::weight_decay, Setting::lr_decay, Setting::post_decay}) {
     rule.settings[setting] = Number::binary(0);
   }
   if (const auto option = rule.options.find("maximize"); option != rule.options.end()) {

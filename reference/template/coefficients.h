@@ -14,6 +14,7 @@ struct Coefficients {
   typename A::Scalar eps_inside, eps_outside, gamma, low, high;
   typename A::Factor l2;              ///< wd
   typename A::Factor shrink;          ///< lr wd
+  typename A::Factor post;            ///< post_decay
   typename A::Factor to_hat, to_raw;  ///< 1/c2 and c2
   typename A::Factor ahead, now;      ///< NAdam's weights on m and on g
   typename A::Factor step;            ///< on n/h, into the parameter
@@ -39,8 +40,10 @@ class CoefficientBuilder {
     if (axes_.momentum != Momentum::none) momentum(lr, scale);
     if (axes_.decay != Decay::none) {
       k_.l2 = a_.factor(get(Setting::weight_decay));
-      k_.shrink = a_.factor(a_.times(lr, get(Setting::weight_decay)));
+      k_.shrink = a_.factor(a_.times(axes_.decay_scale == DecayScale::lr ? lr : a_.one(),
+                                     get(Setting::weight_decay)));
     }
+    if (plan_.has_post_decay) k_.post = a_.factor(get(Setting::post_decay));
     if (plan_.boxed) {
       k_.low = a_.constant(rule_.set.numbers[0]);
       k_.high = a_.constant(rule_.set.numbers[1]);
@@ -81,7 +84,7 @@ class CoefficientBuilder {
   // 1 - beta^(t + ahead). A counter that starts at 0 leaves its first step uncorrected.
   Scalar correction(const char* name, Setting beta, int ahead = 0) {
     const int offset = ahead - (axes_.correction == Correction::lagged ? 1 : 0);
-    if (plan_.t + offset == 0) return a_.one();
+    if (offset < 0 && plan_.t + offset == 0) return a_.one();
     return a_.named(name, a_.correction(get(beta), plan_.t, offset));
   }
 

@@ -3,6 +3,8 @@
 // The template's primitives with their mathematical meaning, in the scalar type S.
 
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 #include "truestep/reference/real.h"
 #include "truestep/rules/error.h"
@@ -32,6 +34,9 @@ struct ExactAlgebra {
   static S correction(const S& beta, std::int64_t t, int offset) {
     return 1 - pow(beta, step_count(t, offset));
   }
+  static S least(const S& a, const S& b) { return a < b ? a : b; }
+  static S greatest(const S& a, const S& b) { return a < b ? b : a; }
+  static S scalar(const S& element) { return element; }
   static S cancelling(const S& /*factor*/) { return S(1); }
 
   static S addend(const S& s, const S& /*folded*/) { return s; }
@@ -56,6 +61,10 @@ struct ExactOps {
   static S add(const S& a, const S& b) { return a + b; }
   static S mix(const S& a, const S& b) { return a + b; }
   static S add_norm(const S& v, const S& norm2) { return v + norm2; }
+  static S mean(const char* /*over*/, const std::vector<S>& terms) {
+    return std::accumulate(terms.begin(), terms.end(), S(0)) / static_cast<S>(terms.size());
+  }
+  static S square_for_the_mean(const S& d, const S& /*g*/) { return d * d; }
   static S scale(const S& factor, const S& a) { return factor * a; }
   static S square(const S& a) { return a * a; }
   static S ema(const S& beta, const S& s, const S& z) { return beta * s + (1 - beta) * z; }

@@ -6,7 +6,7 @@
 // There is no include guard and there are no includes, so that the file can stand in one namespace
 // per SIMD target. Include coefficients.h first, and define TRUESTEP_INLINE.
 
-/// g as the accumulators see it.
+/// g as the numerator sees it.
 template <class O, class K, class V>
 TRUESTEP_INLINE V effective_gradient(O& o, const K& k, const V& x, V g) {
   if (k.plan.axes.direction == Direction::maximize) g = o.let("g", o.negate(g));
@@ -14,10 +14,16 @@ TRUESTEP_INLINE V effective_gradient(O& o, const K& k, const V& x, V g) {
   return g;
 }
 
+/// g as the accumulator sees it.
+template <class O, class K, class V>
+TRUESTEP_INLINE V accumulated_gradient(O& o, const K& k, const V& x, const V& g) {
+  return k.plan.axes.decay == Decay::l2_squares ? o.mix(g, o.scale(k.l2, x)) : g;
+}
+
 /// The reduce phase: this element's term of |g|^2. Only a norm accumulator needs it.
 template <class O, class K, class V>
 TRUESTEP_INLINE V norm_term(O& o, const K& k, const V& x, const V& grad) {
-  return o.square(effective_gradient(o, k, x, grad));
+  return o.square(accumulated_gradient(o, k, x, effective_gradient(o, k, x, grad)));
 }
 
 /// n, which says where to go.
@@ -79,6 +85,14 @@ TRUESTEP_INLINE V direction(O& o, const K& k, const F& factor, const V& n, const
   return k.plan.axes.accumulator == Accumulator::none ? o.scale(factor, n) : o.ratio(factor, n, h);
 }
 
+/// Ends the parameter's sum, and begins another: (1 - rate) times the first.
+template <class O, class F, class Sum>
+TRUESTEP_INLINE void shrink_after(O& o, const F& rate, Sum& next) {
+  const auto stepped = o.let("x", o.rounded(o.end_sum(next)));
+  next = o.begin_sum(stepped);
+  o.subtract_decay(next, o.scale(rate, stepped));
+}
+
 /// The update phase. Returns the new parameter, and leaves the new state in `state`.
 template <class O, class K, class V>
 TRUESTEP_INLINE V update(O& o, const K& k, const V& x, const V& grad, const V& norm2,
@@ -86,21 +100,20 @@ TRUESTEP_INLINE V update(O& o, const K& k, const V& x, const V& grad, const V& n
   const Axes& axes = k.plan.axes;
   const V g = effective_gradient(o, k, x, grad);
   const V n = numerator(o, k, g, state);
-  const V h = axes.accumulator == Accumulator::none ? n : divisor(o, k, g, norm2, state);
+  const V h = axes.accumulator == Accumulator::none
+                  ? n
+                  : divisor(o, k, accumulated_gradient(o, k, x, g), norm2, state);
 
   auto next = o.begin_sum(x);
   if (axes.decay == Decay::pre) o.subtract_decay(next, o.scale(k.shrink, x));
   if (axes.momentum != Momentum::heavy_ball) o.subtract(next, direction(o, k, k.step, n, h));
   if (axes.momentum != Momentum::none) {
-    V buffer = direction(o, k, k.feed, n, h);
-    if (!k.plan.seeds_buffer) buffer = o.mix(o.scale(k.keep, state[Slot::buffer]), buffer);
+    const V fed = direction(o, k, k.feed, n, h);
+    const V buffer = o.mix(o.scale(k.keep, state[Slot::buffer]), fed);
     o.subtract(next, o.scale(k.apply, o.keep(state, Slot::buffer, buffer)));
   }
-  if (axes.decay == Decay::post) {
-    const V stepped = o.let("x", o.rounded(o.end_sum(next)));
-    next = o.begin_sum(stepped);
-    o.subtract_decay(next, o.scale(k.shrink, stepped));
-  }
+  if (axes.decay == Decay::post) shrink_after(o, k.shrink, next);
+  if (k.plan.has_post_decay) shrink_after(o, k.post, next);
   V result = o.end_sum(next);
   if (k.plan.boxed) result = o.clamp(result, k.low, k.high);
   return o.store_param(result);

@@ -46,6 +46,8 @@ def test_the_installed_command_and_package(root, tmp_path):
     succeed("cmake", "--build", build)
     assert succeed(build / "check_a_kernel").startswith("pass")
     assert "[  PASSED  ] 2 tests" in succeed(build / "claims_in_gtest")
+    assert "[  PASSED  ] 2 tests" in succeed(build / "probe_in_gtest")
+    assert succeed(build / "probe_a_callback").startswith("pass")
 
 
 def test_rules_and_fast_configure_without_the_other_libraries(root, tmp_path):

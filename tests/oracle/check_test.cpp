@@ -48,6 +48,7 @@ std::vector<std::string> hazards_of(const oracle::Report& report) {
 
 TEST(Check, EveryDialectPassesAsItselfInEveryFormat) {
   for (const Dialect& dialect : all_dialects()) {
+    if (dialect.axes.factored || !dialect.tested) continue;  // the probe's tests have those
     const std::string rule = std::string(dialect.name) + " lr=0.05";
     for (const Format format : kFormats) {
       for (const bool show_state : {false, true}) {
@@ -235,7 +236,7 @@ TEST(Check, ANormIsJudgedInItsScopeAndWhileItsDepthAllows) {
 
 TEST(Check, WhatTheEnvelopeDoesNotCoverIsInconclusive) {
   for (const char* rule :
-       {"paper.gd lr=0.1 set=ball(100)", "paper.gd lr=0.1 rounding=stochastic"}) {
+       {"paper.gd lr=0.1 set=ball(100)", "keras.adafactor rounding=stochastic"}) {
     const oracle::Report report = check(trace_of("paper.gd lr=0.1"), rule);
     EXPECT_EQ(report.verdict, Verdict::inconclusive);
     EXPECT_EQ(report.checked, 0U);

@@ -17,6 +17,12 @@ Format choose_formats(Dice& dice, Profile& profile) {
     if (dice.one_in(8))
       profile.state[slot] = dice.pick({Format::float32, Format::bfloat16, Format::float16});
   }
+  if (dice.one_in(8)) profile.scalars = Format::float64;
+  if (info(*profile.compute).bytes > 2 && dice.one_in(12))
+    profile.approximate = dice.pick({1, 4, 50});
+  // The programs of a norm share their noise, and a step within the envelope is all that counts
+  // here.
+  if (dice.one_in(8)) profile.rounding = dice.pick({Rounding::stochastic, Rounding::truncate});
   return format;
 }
 

@@ -46,8 +46,9 @@ struct Factors {
 class Machine {
  public:
   /// The seed fixes the hardware (FMA, flushing, excess precision) and every later choice.
-  Machine(Format compute, std::uint64_t seed)
+  Machine(Format compute, std::uint64_t seed, std::int64_t approximate = 0)
       : dice(seed),
+        approximate_(static_cast<double>(approximate)),
         compute_(compute),
         fuses_(dice.coin()),
         flushed_below_(dice.one_in(3) ? info(compute).smallest_normal : 0),
@@ -59,7 +60,7 @@ class Machine {
   /// Leaves the registers, for the compute format.
   [[nodiscard]] double spill(double value) const { return round_in(compute_, value); }
   [[nodiscard]] double value(Term term) const { return round(term.a * term.b); }
-  [[nodiscard]] double root(double a) const { return round(std::sqrt(a)); }
+  [[nodiscard]] double root(double a) const { return round(off(std::sqrt(a))); }
 
   /// Any order and bracketing, with each division as it is or through a reciprocal.
   Term product(Factors f) {
@@ -67,14 +68,14 @@ class Machine {
       Factors::Item a = take(std::span(f.items), f.size);
       Factors::Item b = take(std::span(f.items), f.size);
       if (a.divides && !b.divides) std::swap(a, b);
-      if (a.divides != b.divides && dice.coin()) b = {round(1 / b.value), false};
+      if (a.divides != b.divides && dice.coin()) b = {round(off(1 / b.value)), false};
       if (f.size == 0 && !b.divides) return {a.value, b.value};
       if (a.divides == b.divides) {
         f.items[f.size++] = {round(a.value * b.value), a.divides};
       } else if (f.size > 0 && dice.one_in(4)) {
         f.items[f.size++] = {round(b.value / a.value), true};  // n (a/b) as n / (b/a)
       } else {
-        f.items[f.size++] = {round(a.value / b.value), false};
+        f.items[f.size++] = {round(off(a.value / b.value)), false};
       }
     }
     return {f.items[0].divides ? round(1 / f.items[0].value) : f.items[0].value};
@@ -95,6 +96,13 @@ class Machine {
   }
 
  private:
+  /// With the rounding that follows, as far off as an approximate unit may be.
+  [[nodiscard]] double off(double exact) const {
+    return approximate_ == 0 ? exact
+                             : exact * (1 + (fuses_ ? 1 : -1) * (2 * approximate_ - 1) *
+                                                info(compute_).unit_roundoff);
+  }
+
   [[nodiscard]] double round_in(Format format, double exact) const {
     const bool native = format == Format::float32 && std::abs(exact) <= info(format).largest;
     const double rounded = native ? static_cast<float>(exact) : round_to(format, exact);
@@ -107,6 +115,7 @@ class Machine {
     return items[--size];
   }
 
+  double approximate_;
   Format compute_;
   bool fuses_;
   double flushed_below_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "zoo/memory.h"
+
 namespace truestep::testing {
 
 HonestProgram::HonestProgram(const Rule& rule, Format storage, std::int64_t t, std::uint64_t seed)
@@ -10,11 +12,22 @@ HonestProgram::HonestProgram(const Rule& rule, Format storage, std::int64_t t, s
       axes_(active_axes(rule)),
       storage_(storage),
       t_(t),
-      m_(rule.profile.compute_for(storage), seed) {}
+      m_(rule.profile.compute_for(storage), seed, rule.profile.approximate),
+      noise_(Dice(seed).bits() + Dice(t).bits()) {}
+
+bool HonestProgram::has_wide_scalars() const {
+  return rule_.profile.scalars == Format::float64 &&
+         rule_.profile.compute_for(storage_) != Format::float64;
+}
+
+double HonestProgram::stored(Format format, Rounding rounding, double value) {
+  if (rounding == Rounding::nearest || format == Format::float64) return round_to(format, value);
+  return directed(format, value, rounding == Rounding::stochastic ? noise_.uniform() : 0);
+}
 
 // In double and rounded once, or from the rounded value.
 double HonestProgram::complement(double exact) {
-  return scalar(1 - (m_.dice.coin() ? exact : scalar(exact)));
+  return scalar(1 - (has_wide_scalars() || m_.dice.coin() ? exact : scalar(exact)));
 }
 
 HonestProgram::Weights HonestProgram::weights(Setting setting) {
@@ -23,7 +36,7 @@ HonestProgram::Weights HonestProgram::weights(Setting setting) {
     beta = (m_.dice.coin() ? beta : scalar(beta)) / static_cast<double>(t_);
   }
   const double rest = complement(beta);
-  return {m_.dice.one_in(4) && rule_.beta1_schedule == Schedule::constant
+  return {!has_wide_scalars() && m_.dice.one_in(4) && rule_.beta1_schedule == Schedule::constant
               ? scalar(1 - scalar(1 - beta))
               : scalar(beta),
           rest};
@@ -34,7 +47,7 @@ double HonestProgram::correction(Setting beta, std::int64_t ahead) {
   const std::int64_t steps = t_ + ahead - (axes_.correction == Correction::lagged ? 1 : 0);
   const auto count = static_cast<double>(steps);
   if (steps == 0) return 1;
-  if (form == 0) return scalar(1 - std::pow(rule_[beta], count));
+  if (form == 0 || has_wide_scalars()) return scalar(1 - std::pow(rule_[beta], count));
   double power = 1;
   if (form == 1) power = std::pow(get(beta), count);
   if (form == 2) power = std::exp(scalar(count * scalar(std::log(get(beta)))));
@@ -59,7 +72,7 @@ Factors HonestProgram::learning_rate() {
 }
 
 double HonestProgram::average(Weights w, double s, Term z) {
-  const std::size_t form = m_.dice.below(3);
+  const std::size_t form = m_.dice.below(has_wide_scalars() && w.rest < 0.5 ? 2 : 3);
   if (form == 0)
     return m_.sum({{w.beta, s}, m_.product(Factors().times(w.rest).times(z.a).times(z.b))});
   if (form == 1) return m_.sum({{s}, {w.rest, m_.sum({z, {-s}})}});
@@ -69,13 +82,22 @@ double HonestProgram::average(Weights w, double s, Term z) {
 // The step goes on with the value in the register, or reads back what was stored.
 double HonestProgram::keep(PerSlot<double>& state, Slot slot, double value) {
   const Format format = rule_.profile.state[slot].value_or(storage_);
-  state[slot] = round_to(format, m_.dice.coin() ? value : m_.spill(value));
+  const bool rounds = !holds(format, rule_.profile.compute_for(storage_));
+  state[slot] = stored(
+      format,
+      rounds ? rule_.profile.state_rounding.value_or(rule_.profile.rounding) : Rounding::nearest,
+      m_.dice.coin() ? value : m_.spill(value));
   return m_.dice.one_in(4) ? m_.round(state[slot]) : value;
 }
 
 double HonestProgram::gradient(double x, double grad) {
   const double g = m_.round(axes_.direction == Direction::maximize ? -grad : grad);
   return axes_.decay == Decay::l2 ? m_.sum({{g}, {get(Setting::weight_decay), m_.round(x)}}) : g;
+}
+
+double HonestProgram::accumulated(double x, double g) {
+  return axes_.decay == Decay::l2_squares ? m_.sum({{g}, {get(Setting::weight_decay), m_.round(x)}})
+                                          : g;
 }
 
 double HonestProgram::add_norm(double v, const std::vector<double>& gradients) {
@@ -175,15 +197,20 @@ void HonestProgram::divide(double g, double v_plus_norm, PerSlot<double>& state,
   direction = direction.over(h);
 }
 
+double HonestProgram::shrunk(double x, const Factors& rate, Term step, Term momentum_step) {
+  if (m_.dice.coin()) return m_.sum({{x}, -m_.product(rate.times(x)), -step, -momentum_step});
+  return m_.sum({{m_.sum({{1}, -m_.product(rate)}), x}, -step, -momentum_step});
+}
+
 double HonestProgram::descend(double x, const Factors& lr, Term step, Term momentum_step) {
-  if (axes_.decay == Decay::none || axes_.decay == Decay::l2)
+  if (axes_.decay != Decay::pre && axes_.decay != Decay::post)
     return m_.sum({{x}, -step, -momentum_step});
   if (axes_.decay == Decay::post) {
     x = m_.sum({{x}, -std::exchange(step, {}), -std::exchange(momentum_step, {})});
   }
-  const Factors rate = lr.times(get(Setting::weight_decay));
-  if (m_.dice.coin()) return m_.sum({{x}, -m_.product(rate.times(x)), -step, -momentum_step});
-  return m_.sum({{m_.sum({{1}, -m_.product(rate)}), x}, -step, -momentum_step});
+  return shrunk(
+      x, (axes_.decay_scale == DecayScale::lr ? lr : Factors()).times(get(Setting::weight_decay)),
+      step, momentum_step);
 }
 
 double HonestProgram::step(double x, double g, double v_plus_norm, PerSlot<double>& state) {
@@ -192,7 +219,8 @@ double HonestProgram::step(double x, double g, double v_plus_norm, PerSlot<doubl
   Factors direction;
   const double n = numerator(g, state, direction);
   direction = direction.times(n);
-  if (axes_.accumulator != Accumulator::none) divide(g, v_plus_norm, state, direction);
+  if (axes_.accumulator != Accumulator::none)
+    divide(accumulated(x, g), v_plus_norm, state, direction);
 
   double next = 0;
   if (axes_.momentum != Momentum::none) {
@@ -213,17 +241,20 @@ double HonestProgram::step(double x, double g, double v_plus_norm, PerSlot<doubl
     } else {
       next = descend(x, lr, m_.product(lr.times(m_.sum({m_.product(direction), {mu, b}}))), {});
     }
-  } else if (axes_.decay == Decay::pre && m_.dice.one_in(3)) {  // x - lr (d + wd x)
+  } else if (axes_.decay == Decay::pre && axes_.decay_scale == DecayScale::lr &&
+             m_.dice.one_in(3)) {  // x - lr (d + wd x)
     const double total = m_.sum({m_.product(direction), {get(Setting::weight_decay), x}});
     next = m_.sum({{x}, -m_.product(lr.times(total))});
   } else {
     next = descend(x, lr, m_.product(direction.times(lr)), {});
   }
+  if (rule_[Setting::post_decay] != 0)
+    next = shrunk(next, Factors().times(get(Setting::post_decay)), {}, {});
   if (rule_.set.kind == SetKind::box) {
     next = std::clamp(next, scalar(rule_.set.numbers[0].value()),
                       scalar(rule_.set.numbers[1].value()));
   }
-  return round_to(storage_, m_.dice.coin() ? next : m_.spill(next));
+  return stored(storage_, rule_.profile.rounding, m_.dice.coin() ? next : m_.spill(next));
 }
 
 }  // namespace truestep::testing

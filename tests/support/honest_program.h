@@ -14,6 +14,8 @@ class HonestProgram {
   double gradient(double x, double grad);
   /// Returns the new parameter. `g` is from gradient(), and `v_plus_norm` is for a norm rule.
   double step(double x, double g, double v_plus_norm, PerSlot<double>& state);
+  /// g as the accumulator sees it.
+  double accumulated(double x, double g);
   /// v + the sum of the squares.
   double add_norm(double v, const std::vector<double>& gradients);
 
@@ -24,6 +26,9 @@ class HonestProgram {
 
   [[nodiscard]] double scalar(double exact) const { return m_.spill(exact); }
   [[nodiscard]] double get(Setting setting) const { return scalar(rule_[setting]); }
+  [[nodiscard]] bool has_wide_scalars() const;
+  double stored(Format format, Rounding rounding, double value);
+  double shrunk(double x, const Factors& rate, Term step, Term momentum_step);
   double complement(double exact);
   Weights weights(Setting setting);
   double correction(Setting beta, std::int64_t ahead);
@@ -40,6 +45,7 @@ class HonestProgram {
   Format storage_;
   std::int64_t t_;
   Machine m_;
+  Dice noise_;  ///< of stochastic rounding, which differs from step to step
 };
 
 }  // namespace truestep::testing

@@ -1,6 +1,7 @@
 #include "honest_subject.h"
 
 #include "honest_program.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::testing {
 namespace {
@@ -17,9 +18,12 @@ class HonestSubject final : public Subject {
   void start(const Rule& rule, Format format, const Tensors& params) override {
     rule_ = rule;
     format_ = format;
+    if (rule.axes.factored) throw Unsupported("the honest programs are element-wise");
     PerSlot<double> initial;
-    initial[Slot::v] =
-        round_to(rule.profile.state[Slot::v].value_or(format), rule[Setting::initial_accumulator]);
+    for (const Slot slot : kSlots) {
+      initial[slot] = round_to(rule.profile.state[slot].value_or(format),
+                               initial_value(rule.axes, rule.settings, slot).value());
+    }
     state_.clear();
     for (const Tensor& tensor : params) state_.emplace_back(tensor.values.size(), initial);
   }
@@ -29,6 +33,7 @@ class HonestSubject final : public Subject {
     rule_.settings = settings;
     std::vector<std::vector<HonestProgram>> programs(params.size());
     std::vector<std::vector<double>> gradients(params.size());
+    std::vector<std::vector<double>> accumulated(params.size());
     std::vector<double> all_gradients;
     std::uint64_t element = 0;
     for (std::size_t j = 0; j < params.size(); ++j) {
@@ -37,13 +42,14 @@ class HonestSubject final : public Subject {
         HonestProgram& program =
             programs[j].emplace_back(rule_, format_, t, seed_ + (has_norm() ? 0 : element++));
         gradients[j].push_back(program.gradient(params[j].values[i], grads[j].values[i]));
-        all_gradients.push_back(gradients[j].back());
+        accumulated[j].push_back(program.accumulated(params[j].values[i], gradients[j].back()));
+        all_gradients.push_back(accumulated[j].back());
       }
     }
     for (std::size_t j = 0; j < params.size(); ++j) {
-      const auto& summed = rule_.norm_scope == NormScope::global ? all_gradients : gradients[j];
+      const auto& summed = rule_.norm_scope == NormScope::global ? all_gradients : accumulated[j];
       const double v =
-          has_norm()
+          has_norm() && !state_[j].empty()
               ? HonestProgram(rule_, format_, t, seed_).add_norm(state_[j][0][Slot::v], summed)
               : 0;
       for (std::size_t i = 0; i < params[j].values.size(); ++i) {
@@ -58,7 +64,7 @@ class HonestSubject final : public Subject {
     for (const auto& elements : state_) {
       Tensor& tensor = tensors.emplace_back(Tensor{{elements.size()}, {}});
       for (const PerSlot<double>& element : elements) tensor.values.push_back(element[slot]);
-      if (is_scalar(rule_.axes, slot)) tensor = {{}, {tensor.values[0]}};
+      if (is_scalar(rule_.axes, slot) && !elements.empty()) tensor = {{}, {tensor.values[0]}};
     }
     return tensors;
   }

@@ -71,7 +71,9 @@ Tensors tensors_of(const std::vector<std::size_t>& sizes, const Draw& draw) {
 }  // namespace
 
 Rule random_rule(Dice& dice) {
-  Rule rule = parse_rule(dice.pick(all_dialects()).name);
+  const Dialect* dialect = &dice.pick(all_dialects());
+  while (dialect->axes.factored) dialect = &dice.pick(all_dialects());
+  Rule rule = parse_rule(dialect->name);
   for (auto& [option, on] : rule.options) on = on != dice.one_in(4);
   rule.axes = dialect_axes(rule);
   while (dice.one_in(4)) override_an_axis(dice, rule);

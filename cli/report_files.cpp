@@ -1,0 +1,36 @@
+#include "truestep/cli/report_files.h"
+
+#include "truestep/cli/commands.h"
+#include "truestep/io/atomic_file.h"
+#include "truestep/io/safetensors.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::cli {
+
+void require_writable(const ReportFiles& files, const std::vector<std::string>& inputs) {
+  std::vector<std::string> taken = inputs;
+  for (const auto& [option, path] :
+       {std::pair{"--html", files.html}, {"--junit", files.junit}, {"--save", files.save}}) {
+    if (!path) continue;
+    require_output(option, *path, taken);
+    taken.push_back(*path);
+  }
+  if (files.save) require_safetensors_name("--save", *files.save);
+}
+
+Outcome deliver(oracle::Report report, const ReportFiles& files, bool json) {
+  if (files.save && report.smallest_case) {
+    io::write_safetensors(target_of(*files.save), *report.smallest_case);
+    report.notes.push_back("the smallest case is in " + quote(*files.save) +
+                           ", which `truestep check` replays");
+  } else if (files.save) {
+    report.notes.push_back("no element is outside the envelope, so nothing was saved in " +
+                           quote(*files.save));
+  }
+  if (files.html) io::write_text(target_of(*files.html), to_html(report));
+  if (files.junit) io::write_text(target_of(*files.junit), to_junit(to_test_suite(report)));
+  return {json ? to_json(report) + "\n" : to_text(report),
+          static_cast<Exit>(exit_code(report.verdict))};
+}
+
+}  // namespace truestep::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "truestep/oracle/report.h"
+
+namespace truestep::cli {
+
+struct Outcome;
+
+/// The values of --html, --junit and --save.
+struct ReportFiles {
+  std::optional<std::string> html, junit, save;
+
+  [[nodiscard]] bool need_evidence() const { return html || save; }
+};
+
+/// For use before the work. Throws InputError for a file that cannot be written, is named twice, or
+/// is one of the command's `inputs`.
+void require_writable(const ReportFiles& files, const std::vector<std::string>& inputs);
+
+/// Writes the files, and returns what to print.
+Outcome deliver(oracle::Report report, const ReportFiles& files, bool json);
+
+}  // namespace truestep::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "truestep/rules/rule.h"
+
+namespace truestep::oracle {
+
+/// One way in which two rules differ.
+struct Difference {
+  std::string name;  ///< "axis.eps", "beta1"
+  std::string first, second;
+  std::string matters;  ///< when
+  std::string witness;  ///< a few steps that show it, unless none was found
+};
+
+enum class Agreement : std::uint8_t { exact, approximate, impossible };
+
+/// The second rule's dialect, with the arguments that bring it nearest to the first rule.
+struct Translation {
+  Agreement agreement = Agreement::exact;
+  Rule rule;
+  std::vector<std::string> remaining;  ///< why it is not exact
+};
+
+/// The largest relative difference of the updates on one seeded run.
+struct Gap {
+  double constant_lr = 0, warm_up = 0;
+};
+
+struct RuleDiff {
+  Rule first, second;
+  std::vector<Difference> differences;
+  Translation translation;
+  std::optional<Gap> as_given, translated;  ///< unless the run divides by zero
+};
+
+/// Compares the exact rules; arithmetic profiles play no part. A rule without an lr takes the
+/// other's.
+RuleDiff diff(Rule first, Rule second);
+
+Translation translate(const Rule& rule, const std::string& dialect);
+
+std::string to_string(Agreement agreement);
+std::string to_text(const RuleDiff& found);
+std::string to_json(const RuleDiff& found);
+
+}  // namespace truestep::oracle

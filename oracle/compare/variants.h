@@ -1,0 +1,45 @@
+#pragma once
+
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::oracle {
+
+/// The dialect at its default settings under every choice of its options, the fewest changes first.
+inline std::vector<Rule> with_every_option(const Dialect& dialect) {
+  const Rule defaults = parse_rule(dialect.name);
+  std::vector<Rule> rules;
+  for (std::size_t changes = 0; changes <= defaults.options.size(); ++changes) {
+    for (unsigned flipped = 0; flipped < 1U << defaults.options.size(); ++flipped) {
+      if (std::cmp_not_equal(std::popcount(flipped), changes)) continue;
+      Rule& rule = rules.emplace_back(defaults);
+      unsigned bit = 1;
+      for (auto& [option, on] : rule.options)
+        on = on != ((flipped & std::exchange(bit, 2 * bit)) != 0);
+      rule.axes = dialect_axes(rule);
+    }
+  }
+  return rules;
+}
+
+/// The setting as the rule computes with it: the value that switches it off, if it is not read.
+inline double effective_value(const Rule& rule, Setting setting) {
+  if (uses(active_axes(rule), setting)) return rule[setting];
+  return setting == Setting::gamma ? 1 : 0;
+}
+
+/// An eps_root without an eps is an eps under the root.
+inline Rule with_one_spelling_of_eps(Rule rule) {
+  if (rule.axes.factored || effective_value(rule, Setting::eps) != 0 ||
+      rule[Setting::eps_root] == 0)
+    return rule;
+  rule.axes.eps = EpsPlace::inside;
+  rule.settings[Setting::eps] = std::exchange(rule.settings[Setting::eps_root], {});
+  return rule;
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,176 @@
+#include "truestep/oracle/diagnosis/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/diagnosis/pattern.h"
+#include "truestep/oracle/excerpt.h"
+#include "truestep/oracle/wording.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::oracle {
+namespace {
+
+/// How much of the data a hypothesis accounts for.
+enum class Reach : std::uint8_t { nothing, some_failures, every_failure, everything };
+
+struct Finding {
+  Reach reach = Reach::nothing;
+  std::size_t explained = 0;  ///< failing exhibits
+  hypotheses::List fitting;
+
+  [[nodiscard]] auto worth() const { return std::pair(reach, explained); }
+};
+
+/// Looks through the catalogue, one kind of fault after another.
+class Inquiry {
+ public:
+  explicit Inquiry(Exhibits exhibits) {
+    for (const Exhibit* exhibit : exhibits) (exhibit->fails() ? failing_ : passing_).push_back(exhibit);
+  }
+
+  /// The first failure may be an odd one, so the middle one is asked too.
+  [[nodiscard]] Finding best() const {
+    if (failing_.empty()) return {};
+    Finding found = suggested_by(*failing_.front());
+    if (found.reach >= Reach::every_failure || failing_.size() == 1) return found;
+    Finding other = suggested_by(*failing_[failing_.size() / 2]);
+    return other.worth() > found.worth() ? other : found;
+  }
+
+ private:
+  [[nodiscard]] Finding suggested_by(const Exhibit& seed) const {
+    using namespace hypotheses;
+    Finding found;
+    const auto own = [](const Exhibit& exhibit) { return exhibit.suspects; };
+    for (const auto kind : {+own, other_axes, wrong_counters, misread_settings, other_dialects, lost_state,
+                            misread_gradients, other_arithmetic, fitted_settings, approximate_arithmetic}) {
+      // A looser arithmetic fits whatever passed, which is no point in its favour.
+      if (kind == approximate_arithmetic && found.reach == Reach::every_failure) break;
+      Finding of_this_kind;
+      for (const Hypothesis& hypothesis : kind(seed)) {
+        const Finding one = weighed(hypothesis, seed, kind == +own);
+        if (one.worth() > of_this_kind.worth()) of_this_kind = one;
+        if (one.worth() == of_this_kind.worth()) of_this_kind.fitting.push_back(hypothesis);
+      }
+      if (of_this_kind.worth() > found.worth()) found = std::move(of_this_kind);
+      if (found.reach == Reach::everything) break;
+    }
+    return found;
+  }
+
+  // Being inside is not enough: in some failing exhibit the data must also rule out its rivals.
+  // Each exhibit has its own form of a suspect, or none.
+  [[nodiscard]] Finding weighed(const Hypothesis& hypothesis, const Exhibit& seed, bool is_a_suspect) const {
+    const auto form_for = [&](const Exhibit* exhibit) {
+      const auto own = std::ranges::find(exhibit->suspects, hypothesis.cause, &Hypothesis::cause);
+      return !is_a_suspect ? &hypothesis : own == exhibit->suspects.end() ? nullptr : &*own;
+    };
+    const auto rejects = [&](const Exhibit* exhibit) {
+      return form_for(exhibit) == nullptr ? exhibit->fails() : exhibit->rejects(*form_for(exhibit));
+    };
+    if (rejects(&seed)) return {};
+    std::vector<const Exhibit*> explained = failing_;
+    std::erase_if(explained, rejects);
+    if (std::ranges::none_of(explained, [&](const Exhibit* exhibit) { return exhibit->passes(*form_for(exhibit)); })) return {};
+    if (explained.size() < failing_.size()) return {Reach::some_failures, explained.size()};
+    return {std::ranges::any_of(passing_, rejects) ? Reach::every_failure : Reach::everything, explained.size()};
+  }
+
+  std::vector<const Exhibit*> failing_, passing_;
+};
+
+// State that follows another convention hides the cause, which the parameter alone may show.
+Finding best_with_hidden_state(Exhibits exhibits) {
+  std::deque<Exhibit> hidden;
+  std::vector<const Exhibit*> all;
+  bool shows_state = false;
+  for (const Exhibit* exhibit : exhibits) {
+    for (const TraceTensor& tensor : exhibit->trace->tensors) {
+      shows_state |= std::ranges::any_of(tensor.state.values,
+                                         [](const auto& series) { return series.has_value(); });
+    }
+  }
+  for (const Exhibit* exhibit : exhibits) {
+    std::optional<Trace> trace = shows_state ? with_hidden_state(*exhibit->trace) : std::nullopt;
+    if (!trace) return {};
+    hidden.emplace_back(std::move(*trace), exhibit->rule, exhibit->data.options).suspects =
+        exhibit->suspects;
+    all.push_back(&hidden.back());
+  }
+  return Inquiry(all).best();
+}
+
+/// "it fails only where ...", or nothing if a plain run fails too.
+std::optional<std::string> only_where(Exhibits exhibits) {
+  constexpr std::size_t shown = 3;
+  std::vector<std::string> conditions;
+  for (const Exhibit* exhibit : exhibits) {
+    if (!exhibit->fails()) continue;
+    if (exhibit->condition.empty()) return std::nullopt;
+    if (std::ranges::count(conditions, exhibit->condition) == 0)
+      conditions.push_back(exhibit->condition);
+  }
+  const std::size_t more = conditions.size() - std::min(conditions.size(), shown);
+  conditions.resize(conditions.size() - more);
+  return "it fails only where " + join(conditions, ", where ") +
+         (more == 0 ? "" : ", and in " + counted(more, "more case"));
+}
+
+std::string biased_rounding(const Bias& bias) {
+  return fmt::format(
+      "the stochastic rounding is biased: over {}, the parameter goes {:.3g} spacings {} than the "
+      "exact "
+      "steps, which are about {:.3g}. Honest rounding does that with a probability below {:g}",
+      counted(bias.stores, "store"), static_cast<double>(std::abs(bias.excess)) / Bias::kUnit,
+      bias.excess < 0 ? "less far" : "further", static_cast<double>(bias.asked) / Bias::kUnit,
+      Bias::kFalseAlarm);
+}
+
+Diagnosis stated(const Finding& found, const std::string& scope) {
+  const Hypothesis& first = found.fitting.front();
+  Diagnosis diagnosis{fmt::format("{}: {} {}", first.cause, scope, first.change)};
+  for (const Hypothesis& other : std::span(found.fitting).subspan(1))
+    diagnosis.also_fits.push_back(other.cause);
+  return diagnosis;
+}
+
+}  // namespace
+
+Diagnosis diagnose(Exhibits exhibits) {
+  Finding found = Inquiry(exhibits).best();
+  if (found.reach != Reach::everything) {
+    if (Finding other = best_with_hidden_state(exhibits); other.worth() > found.worth())
+      found = std::move(other);
+  }
+  const std::optional<std::string> where = only_where(exhibits);
+  const auto located = [&](Diagnosis diagnosis) {
+    if (where) diagnosis.text += "; " + *where;
+    return diagnosis;
+  };
+  if (found.reach == Reach::everything)
+    return stated(found, exhibits.size() == 1 ? "the whole trace passes" : "every case passes");
+  if (found.reach == Reach::every_failure)
+    return located(stated(found, "the cases that fail pass"));
+  if (const auto pattern = index_pattern(exhibits)) return {*pattern};
+
+  const Exhibit& first = **std::ranges::find_if(exhibits, &Exhibit::fails);
+  if (!first.tally.first_outside) return located({biased_rounding(first.tally.all.bias)});
+  if (only_stands_still(exhibits)) {
+    return located(
+        {"a step was skipped, as by a cancelled launch, a size that overflows or a cached no-op; " +
+         where_errors_lie(first)});
+  }
+  if (found.reach == Reach::some_failures) {
+    return located(
+        stated(found, fmt::format("of the {} runs that fail, {} {}", std::ranges::count_if(exhibits, &Exhibit::fails), found.explained, found.explained == 1 ? "passes" : "pass")));
+  }
+  if (where) return {*where + ". No catalogued fault says why; " + where_errors_lie(first)};
+  return {"unknown, since no other rule, step count, setting or arithmetic fits; " +
+          where_errors_lie(first)};
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "truestep/oracle/diagnosis/exhibit.h"
+#include "truestep/oracle/formats.h"
+
+namespace truestep::oracle {
+
+struct Diagnosis {
+  std::string text;
+  std::vector<std::string> also_fits;  ///< other causes of the same kind that the data allow
+};
+
+/// The cause in words, where at least one exhibit fails. A cause is stated only if the envelope
+/// confirms it; otherwise the text says that it is unknown, and gives the evidence.
+Diagnosis diagnose(Exhibits exhibits);
+
+/// For exhibits that fail the arithmetic that was assumed for them: what to declare instead, if
+/// they fit a looser one. A declared profile is never second-guessed.
+std::optional<std::string> looser_profile(Exhibits exhibits);
+
+/// The same for one trace, whose file may also hold its numbers in a wider format.
+std::optional<std::string> undeclared_arithmetic(const Exhibit& exhibit,
+                                                 const std::optional<NarrowerDtype>& narrower);
+
+}  // namespace truestep::oracle

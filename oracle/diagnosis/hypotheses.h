@@ -1,0 +1,29 @@
+#pragma once
+
+// The catalogue of faults. Each function gives those of one kind that could apply to an exhibit.
+
+#include "truestep/oracle/diagnosis/exhibit.h"
+
+namespace truestep::oracle::hypotheses {
+
+using List = std::vector<Hypothesis>;
+
+List other_axes(const Exhibit& failing);
+List other_dialects(const Exhibit& failing);
+List wrong_counters(const Exhibit& failing);
+List misread_settings(const Exhibit& failing);
+List fitted_settings(const Exhibit& failing);
+List lost_state(const Exhibit& failing);
+List misread_gradients(const Exhibit& failing);
+List other_arithmetic(const Exhibit& failing);
+List approximate_arithmetic(const Exhibit& failing);
+
+/// The optimizer counts step t of this tensor as counter(tensor, t).
+Hypothesis counting(
+    std::string cause,
+    const std::function<std::int64_t(const std::string& tensor, std::int64_t t)>& counter);
+
+/// It takes the gradient g to be distorted(g).
+Hypothesis distorting(std::string cause, const std::function<double(double)>& distorted);
+
+}  // namespace truestep::oracle::hypotheses

@@ -1,0 +1,48 @@
+#pragma once
+
+// The families of cases. docs/probe.md says what each is for.
+
+#include "truestep/oracle/probe/inputs.h"
+
+namespace truestep::oracle {
+
+/// What a family's scripts are made from.
+struct Brief {
+  Author author;
+  Rule rule;  ///< the user's
+  Rule loud;
+  Capabilities can;
+  bool huge = false;
+};
+
+using Scripts = std::vector<Script>;
+
+Scripts formula_family(const Brief& brief);
+Scripts options_family(const Brief& brief);
+Scripts range_family(const Brief& brief);
+Scripts sizes_family(const Brief& brief);
+Scripts storage_family(const Brief& brief);
+Scripts lists_family(const Brief& brief);
+Scripts long_family(const Brief& brief);
+Scripts events_family(const Brief& brief);
+Scripts resume_family(const Brief& brief);
+Scripts repeats_family(const Brief& brief);
+Scripts rounding_family(const Brief& brief);
+Scripts huge_family(const Brief& brief);
+
+/// Why a family cannot run: the subject has not opted in to the capability with this name.
+std::string lacks(const std::string& capability);
+
+/// A way in which the options family departs from the user's rule.
+struct Variation {
+  std::string name;    ///< "amsgrad", "no-momentum"
+  std::string clause;  ///< "amsgrad is on"
+  /// A subject that was written for the user's rule alone may not have it.
+  bool is_optional = false;
+  std::function<void(Rule&)> apply;
+};
+
+/// A script of that family is named for its variations, with "+" between them.
+std::vector<Variation> variations_of(const Rule& rule);
+
+}  // namespace truestep::oracle

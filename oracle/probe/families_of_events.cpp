@@ -1,0 +1,185 @@
+// The families in which something happens between steps.
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/fit.h"
+#include "truestep/oracle/probe/families.h"
+#include "truestep/rules/dialects.h"
+
+namespace truestep::oracle {
+namespace {
+
+// A running product is an honest beta^t, but not across a change of beta. So a beta changes only
+// once its correction is 1 to the last bit, however it is computed.
+std::size_t steps_before_a_change(const Brief& brief, Setting setting) {
+  const Axes& axes = brief.loud.axes;
+  const bool corrected = (setting == Setting::beta1 && axes.corrects_m()) ||
+                         (setting == Setting::beta2 && axes.corrects_v());
+  if (!corrected) return 3;
+  const Format compute = brief.rule.profile.compute_for(brief.author.format());
+  const double u = std::min({info(compute).unit_roundoff,
+                             info(brief.rule.profile.scalars.value_or(compute)).unit_roundoff});
+  return static_cast<std::size_t>(std::log(u / 16) / std::log(brief.loud[setting]));
+}
+
+Script setting_changes(const Brief& brief, Setting setting) {
+  const std::size_t before = steps_before_a_change(brief, setting);
+  const std::string name = to_string(setting);
+  Script script = brief.author.script("events/new-" + name, name + " changes during a run",
+                                      brief.loud, Data::ordinary, {{35}}, before + 3);
+  for (std::size_t k = before; k < script.steps.size(); ++k)
+    script.steps[k].request.turns[0].settings[setting] = other_loud_value(setting);
+  return script;
+}
+
+/// Numbers each tensor's steps, leaving out those that it skips.
+void count_steps(Script& script) {
+  std::map<std::pair<std::string, std::int64_t>, std::int64_t> call_of;
+  std::vector<std::int64_t> next(script.start.size(), 1);
+  std::int64_t call = 0;
+  for (Script::Step& step : script.steps) {
+    ++call;
+    for (std::size_t j = 0; j < next.size(); ++j) {
+      Turn& turn = step.request.turns[j];
+      turn.t = next[j];
+      if (turn.has_gradient && !step.request.overflow)
+        call_of[{next.size() == 1 ? "" : std::to_string(j), next[j]++}] = call;
+    }
+  }
+  script.suspects = {hypotheses::counting(
+      "the step counter advances for a tensor that is skipped, as when one counter serves all",
+      [call_of](const std::string& tensor, std::int64_t t) {
+        const auto found = call_of.find({tensor, t});
+        return found == call_of.end() ? t : found->second;
+      })};
+}
+
+void add_missing_gradients(const Brief& brief, Scripts& scripts) {
+  if (!brief.can.has(Ability::missing_gradients))
+    return scripts.push_back(not_run("events/missing-gradients", lacks("missing_gradients")));
+  const auto add = [&](const char* name, const char* condition,
+                       const std::vector<io::Shape>& shapes,
+                       const std::vector<std::pair<int, int>>& withheld) {
+    Script& script = scripts.emplace_back(brief.author.script(
+        fmt::format("events/{}", name), condition, brief.loud, Data::ordinary, shapes, 6));
+    for (const auto& [step, tensor] : withheld)
+      script.steps[step].request.turns[tensor].has_gradient = false;
+    count_steps(script);
+  };
+  const bool one_norm = brief.rule.axes.accumulator == Accumulator::norm &&
+                        brief.rule.norm_scope == NormScope::global;
+  if (brief.can.tensor_lists && !one_norm)
+    add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}},
+        {{0, 1}, {2, 1}, {3, 1}});
+  add("all-gradients-missing", "a step has no gradient at all", {{35}}, {{2, 0}});
+  add("first-gradient-missing", "the first step has no gradient", {{35}}, {{0, 0}});
+}
+
+Script overflows(const Brief& brief) {
+  if (!brief.can.has(Ability::loss_scaling))
+    return not_run("events/overflow", lacks("loss_scaling"));
+  Script script = brief.author.script("events/overflow", "steps are skipped on overflow",
+                                      brief.loud, Data::ordinary, {{35}}, 6);
+  script.steps[0].request.overflow = script.steps[3].request.overflow = true;
+  count_steps(script);
+  return script;
+}
+
+Hypothesis cast_on_load(Format format, std::int64_t step) {
+  return {"the state is cast down to " + to_string(format) + " when it is loaded",
+          "once that is allowed for", [=](Rule& /*rule*/, Trace& trace) {
+            TraceTensor& tensor = trace.tensors.front();
+            for (std::optional<Series>& shown : tensor.state.values) {
+              if (!shown || std::cmp_less(tensor.rows(), step)) continue;
+              std::vector<double> values = shown->before.values();
+              const std::size_t width = values.size() / tensor.rows();
+              for (double& value : std::span(values).subspan((step - 1) * width, width))
+                value = round_to(format, value);
+              shown->before = io::Array::of(shown->before.shape(), shown->format(), values);
+            }
+          }};
+}
+
+}  // namespace
+
+Scripts events_family(const Brief& brief) {
+  Scripts scripts;
+  for (const Setting setting : kSettings) {
+    const bool is_fixed =
+        setting == Setting::initial_accumulator || setting == Setting::min_factored;
+    if (!is_fixed && accepts(brief.loud, setting) && uses(active_axes(brief.loud), setting) &&
+        brief.loud[setting] != 0) {
+      scripts.push_back(setting_changes(brief, setting));
+    }
+  }
+  add_missing_gradients(brief, scripts);
+  scripts.push_back(overflows(brief));
+  return scripts;
+}
+
+Scripts resume_family(const Brief& brief) {
+  const std::string id = "resume/other-settings";
+  if (!brief.can.settable_state) return {not_run(id, lacks("loads_state"))};
+  if (brief.rule.profile.master || brief.rule.profile.kahan)
+    return {not_run(id, "the hidden part of the parameter cannot be saved")};
+  constexpr std::int64_t saved_at = 3;
+  const io::Shape shape = brief.rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
+  Script script = brief.author.script(id, "it resumes from saved state", brief.loud, Data::ordinary,
+                                      {shape}, saved_at + 3);
+  script.resume_after = saved_at;
+  const Settings built_with = script.built_with = loud(brief.rule, other_loud_value).settings;
+  script.suspects = {
+      cast_on_load(Format::bfloat16, saved_at + 1),
+      cast_on_load(Format::float16, saved_at + 1),
+      hypotheses::counting("the step counter is not loaded on a resume",
+                           [](const std::string& /*tensor*/, std::int64_t t) {
+                             return t <= saved_at ? t : t - saved_at + 1;
+                           }),
+      {"after a resume it keeps the settings that it was built with", "once that is allowed for",
+       [=](Rule& rule, Trace& trace) {
+         for (const Setting setting : kSettings) {
+           map_setting(rule, trace, setting,
+                       [&](double value, const TraceTensor& tensor, std::size_t row) {
+                         return tensor.step(row) > saved_at ? built_with[setting].value() : value;
+                       });
+         }
+       }}};
+  return {script};
+}
+
+// Every run of this family has the same data, so their bits can be compared.
+Scripts repeats_family(const Brief& brief) {
+  const Script first = brief.author.script("repeats/first", "a run is repeated", brief.loud,
+                                           Data::ordinary, {{4099}}, 2);
+  Scripts scripts{first, first};
+  scripts.back().name = "again";
+  if (brief.can.tensor_lists && brief.rule.axes.accumulator != Accumulator::norm) {
+    Script& twins = scripts.emplace_back(first);
+    twins.name = "twin-tensors";
+    twins.condition = "there are several tensors";
+    twins.start.push_back(first.start[0]);
+    twins.placements.push_back(first.placements[0]);
+    for (Script::Step& step : twins.steps) {
+      step.grads.resize(2, Tensor(step.grads[0]));
+      step.request.turns.resize(2, Turn(step.request.turns[0]));
+    }
+  }
+  if (!brief.can.has(Ability::processes)) {
+    scripts.push_back(not_run("repeats/new-process", "the subject runs in this process"));
+    return scripts;
+  }
+  for (const int threads : {1, 3}) {
+    Script& renewed = scripts.emplace_back(first);
+    renewed.name = fmt::format("new-process-{}-thread{}", threads, threads == 1 ? "" : "s");
+    renewed.condition = fmt::format("a new process has OMP_NUM_THREADS={}", threads);
+    renewed.threads = threads;
+  }
+  return scripts;
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,174 @@
+// The families that vary the numbers: settings, options, ranges, length and rounding.
+
+#include <fmt/format.h>
+
+#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/probe/families.h"
+#include "truestep/rules/dialects.h"
+
+namespace truestep::oracle {
+namespace {
+
+Rule with_setting(Rule rule, Setting setting, const Number& value) {
+  rule.settings[setting] = value;
+  return rule;
+}
+
+/// Libraries refuse these.
+bool is_contradictory(const Rule& rule) {
+  const bool no_momentum = rule[Setting::momentum] == 0;
+  const bool dampened = rule[Setting::dampening] != 0;
+  const auto relative = rule.options.find("relative_step");
+  return (rule.axes.momentum == Momentum::nesterov && (no_momentum || dampened)) ||
+         (no_momentum && dampened) ||
+         (rule.axes.step_size == StepSize::warm_up && relative != rule.options.end() &&
+          !relative->second);
+}
+
+/// Sets the option, and keeps the rule's own overrides of other axes.
+void flip(Rule& rule, const std::string& option) {
+  const Axes before = dialect_axes(rule);
+  rule.options[option] = !rule.options[option];
+  const Axes after = dialect_axes(rule);
+  for (const Axis& axis : axes_of(rule.axes)) {
+    if (axis.get(before) != axis.get(after)) axis.set(rule.axes, axis.get(after));
+  }
+}
+
+void add_loss_scaling(const Brief& brief, Scripts& scripts) {
+  if (!brief.can.has(Ability::loss_scaling))
+    return scripts.push_back(not_run("options/grad-scale", lacks("loss_scaling")));
+  constexpr double scale = 64;
+  Script& scaled = scripts.emplace_back(brief.author.script(
+      "options/grad-scale", "the gradients are scaled", brief.loud, Data::ordinary, {{67}}, 4));
+  for (Script::Step& step : scaled.steps) step.request.grad_scale = scale;
+  scaled.suspects = {
+      hypotheses::distorting("the gradient is unscaled twice", [](double g) { return g / scale; }),
+      hypotheses::distorting("grad_scale is ignored", [](double g) { return g * scale; })};
+}
+
+}  // namespace
+
+std::string lacks(const std::string& capability) {
+  return "the subject does not declare " + capability;
+}
+
+Scripts formula_family(const Brief& brief) {
+  const Author& author = brief.author;
+  // A prime number of rows and columns leaves a tail for every vector width.
+  const io::Shape shape = brief.rule.axes.factored ? io::Shape{17, 23} : io::Shape{391};
+  Scripts scripts{author.script("formula/given", "", brief.rule, Data::mixed, {shape}, 64),
+                  author.script("formula/loud", "", brief.loud, Data::mixed, {shape}, 24),
+                  author.script("formula/faint", "", brief.loud, Data::faint, {{67}}, 6)};
+  if (active_axes(brief.rule).decay != Decay::none) {
+    scripts.push_back(author.script("formula/no-decay", "there is no weight decay",
+                                    with_setting(brief.rule, Setting::weight_decay, {}),
+                                    Data::mixed, {shape}, 16));
+  }
+  return scripts;
+}
+
+std::vector<Variation> variations_of(const Rule& rule) {
+  std::vector<Variation> all;
+  using enum Setting;
+  for (const Setting setting : {weight_decay, momentum, dampening, lr_decay, eps, eps_root,
+                                initial_accumulator, post_decay, beta1}) {
+    const std::string name = to_string(setting);
+    if (!find_dialect(rule.dialect).takes(name) || !uses(rule.axes, setting)) continue;
+    if (rule[setting] == 0) {
+      all.push_back({name, name + " is set", true,
+                     [=](Rule& r) { r.settings[setting] = loud_value(setting); }});
+    } else if (setting == weight_decay || setting == momentum) {
+      all.push_back(
+          {"no-" + name, name + " is 0", false, [=](Rule& r) { r.settings[setting] = {}; }});
+    }
+  }
+  for (const auto& [option, on] : rule.options) {
+    all.push_back({(on ? "no-" : "") + option, option + (on ? " is off" : " is on"), true,
+                   [option = option](Rule& r) { flip(r, option); }});
+  }
+  return all;
+}
+
+Scripts options_family(const Brief& brief) {
+  Scripts scripts;
+  const std::vector<Variation> all = variations_of(brief.rule);
+  const auto add = [&](const std::vector<const Variation*>& chosen) {
+    Rule rule = brief.loud;
+    std::string name, condition;
+    for (const Variation* variation : chosen) {
+      variation->apply(rule);
+      name += (name.empty() ? "" : "+") + variation->name;
+      condition += (condition.empty() ? "" : " and ") + variation->clause;
+    }
+    const io::Shape shape = rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
+    if (!is_contradictory(rule))
+      scripts.push_back(
+          brief.author.script("options/" + name, condition, rule, Data::ordinary, {shape}, 6));
+  };
+  for (const Variation& one : all) add({&one});
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    for (std::size_t l = k + 1; l < all.size(); ++l) add({&all[k], &all[l]});
+  }
+  add_loss_scaling(brief, scripts);
+  return scripts;
+}
+
+Scripts range_family(const Brief& brief) {
+  const Author& author = brief.author;
+  Scripts scripts{
+      author.script("range/realistic", "the numbers are realistic", brief.rule, Data::realistic,
+                    {{131}}, 12),
+      author.script("range/extreme", "gradients are zero, subnormal or huge", brief.rule,
+                    Data::extreme, {{131}}, 4),
+      author.script("range/lr-zero", "lr is 0", with_setting(brief.loud, Setting::lr, {}),
+                    Data::ordinary, {{67}}, 3)};
+  return scripts;
+}
+
+Scripts long_family(const Brief& brief) {
+  Rule rule = brief.loud;  // but slow enough for the count to matter after 2,048 steps
+  for (const auto& [setting, value] :
+       {std::pair{Setting::beta1, "0.9"}, {Setting::beta2, "0.999"}, {Setting::lr, "0.01"}}) {
+    if (rule[setting] != 0 && accepts(rule, setting))
+      rule.settings[setting] = Number::decimal(value);
+  }
+  Scripts scripts{brief.author.script("long/2200-steps", "the run is long", rule, Data::ordinary,
+                                      {{19}}, 2200)};
+  if (rule.axes.accumulator == Accumulator::centered) {
+    scripts.push_back(brief.author.script("long/constant", "the gradient stays the same",
+                                          with_setting(brief.loud, Setting::weight_decay, {}),
+                                          Data::constant, {{19}}, 250));
+  }
+  return scripts;
+}
+
+Scripts rounding_family(const Brief& brief) {
+  const Profile& profile = brief.rule.profile;
+  if (profile.stores_plainly())
+    return {not_run("rounding/small-steps",
+                    "the profile rounds to nearest, which the other families judge")};
+  // About a fifth of the spacing of the weights, which are 1.5.
+  const double small = 0.4 * info(brief.author.format()).unit_roundoff;
+  const Rule creeping = with_setting(with_setting(brief.loud, Setting::weight_decay, {}),
+                                     Setting::lr, Number::binary(small));
+  Scripts scripts{brief.author.script("rounding/small-steps",
+                                      "the steps are below one unit in the last place", creeping,
+                                      Data::level, {{512}}, 64)};
+  const Axes axes = active_axes(brief.loud);
+  if ((axes.decay == Decay::pre || axes.decay == Decay::post) &&
+      axes.decay_scale == DecayScale::lr) {
+    scripts.push_back(brief.author.script(
+        "rounding/small-decay", "the step is weight decay alone, below one unit in the last place",
+        with_setting(brief.loud, Setting::lr, Number::binary(2 * small)), Data::at_rest, {{512}},
+        64));
+  }
+  if (profile.rounding != Rounding::stochastic) return scripts;
+  scripts.push_back(brief.can.tensor_lists
+                        ? brief.author.script("rounding/twins", "two tensors are alike", creeping,
+                                              Data::level, {{4096}, {4096}}, 1)
+                        : not_run("rounding/twins", lacks("tensor_lists")));
+  return scripts;
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,67 @@
+#pragma once
+
+// The settings and the data that probes and vectors are made of.
+
+#include <random>
+
+#include "truestep/oracle/probe/script.h"
+
+namespace truestep::oracle {
+
+/// A value at which the setting's effect is large, and another like it.
+Number loud_value(Setting setting);
+Number other_loud_value(Setting setting);
+
+/// The rule with each setting that is not 0 made loud.
+Rule loud(Rule rule, Number (*value_of)(Setting) = loud_value);
+
+/// With the lr that a probe chooses, if the rule has none.
+Rule with_an_lr(Rule rule);
+
+enum class Data : std::uint8_t {
+  ordinary,   ///< moderate numbers, with gradients that fall after two steps
+  mixed,      ///< noise, impulses and constants over many decades around eps; zeros; large weights
+  faint,      ///< every gradient near eps
+  realistic,  ///< weights near 0.05 and gradients near 0.01
+  extreme,    ///< zero and subnormal gradients, and those whose squares nearly overflow
+  constant,   ///< one gradient for each element, throughout
+  level,      ///< every weight is 1.5, and every gradient 1
+  at_rest,    ///< every weight is 1.5, and every gradient 0
+};
+
+/// Makes scripts. Each depends only on the seed and on its own id.
+class Author {
+ public:
+  Author(Format format, std::uint64_t seed) : format_(format), seed_(seed) {}
+
+  [[nodiscard]] Format format() const { return format_; }
+
+  /// Plain steps at the rule's settings. `id` is family/name.
+  [[nodiscard]] Script script(const std::string& id, std::string condition, const Rule& rule,
+                              Data data, const std::vector<io::Shape>& shapes, std::size_t steps,
+                              const std::vector<Format>& formats = {}) const;
+
+ private:
+  Format format_;
+  std::uint64_t seed_;
+};
+
+/// A script that stands for cases which were not run.
+Script not_run(const std::string& id, std::string why);
+
+/// The same numbers with every standard library.
+class Draws {
+ public:
+  Draws(std::uint64_t seed, const std::string& name);
+
+  double between(double low, double high) {
+    return low + (high - low) * static_cast<double>(bits_() >> 11) * 0x1p-53;
+  }
+  /// A random sign, and a size from `low` to `high` that is uniform in its exponent.
+  double sized(double low, double high);
+
+ private:
+  std::mt19937_64 bits_;
+};
+
+}  // namespace truestep::oracle

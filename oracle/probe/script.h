@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "truestep/oracle/diagnosis/exhibit.h"
+#include "truestep/rules/subject.h"
+
+namespace truestep::oracle {
+
+/// One run of a subject. Everything that it will be asked is fixed beforehand.
+struct Script {
+  struct Step {
+    Request request;
+    Tensors grads;  ///< before they are scaled
+  };
+
+  std::string family, name;
+  std::string condition;  ///< what sets it apart from a plain run, as a clause
+  Rule rule;
+  std::vector<Placement> placements;
+  Tensors start;
+  std::vector<Step> steps;
+
+  /// After this many steps the state is saved, and loaded into an optimizer with other settings.
+  std::size_t resume_after = 0;
+  Settings built_with;
+  /// If above 0, it runs in a new process with this many threads.
+  int threads = 0;
+  /// If set, it has no steps, and this is why.
+  std::string not_run;
+  std::vector<Hypothesis> suspects;
+
+  [[nodiscard]] std::string id() const { return family + "/" + name; }
+};
+
+/// What came of a script.
+struct Performance {
+  Rule rule;  ///< as the subject was told it: a schedule becomes a value for each step
+  io::Arrays trace;
+  Tensors last;  ///< the parameters at the end
+  /// The first thing that changed and must not have, in words.
+  std::string fault;
+  std::string note;
+  bool wrote_nan = false;
+};
+
+/// Throws what the subject throws.
+Performance perform(Subject& subject, const Script& script);
+
+}  // namespace truestep::oracle

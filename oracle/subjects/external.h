@@ -1,0 +1,44 @@
+#pragma once
+
+// What the subjects that someone else wrote have in common.
+
+#include "truestep/rules/subject.h"
+
+namespace truestep::oracle {
+
+/// A subject whose plain steps are requests like any other.
+class ExternalSubject : public Subject {
+ public:
+  void start(const Rule& rule, Format format, const Tensors& params) final {
+    start_placed(rule, std::vector(params.size(), Placement{format}), params);
+  }
+  void step(std::int64_t t, const Settings& settings, Tensors& params, const Tensors& grads) final {
+    Tensors copy = grads;
+    const std::string damage =
+        answer({std::vector(params.size(), Turn{t, settings})}, params, copy);
+    if (!damage.empty()) throw SubjectFailure(damage);
+  }
+};
+
+/// What a subject is told: a setting that the rule does not read has the value that switches it
+/// off.
+inline double told(const Rule& rule, const Settings& settings, Setting setting) {
+  if (uses(rule.axes, setting)) return settings[setting].value();
+  return setting == Setting::gamma ? 1 : 0;
+}
+
+/// The options that every subject is told, whatever its dialect calls them.
+struct CommonOptions {
+  explicit CommonOptions(const Axes& axes)
+      : amsgrad(axes.maximum != Maximum::none),
+        nesterov(axes.momentum == Momentum::nesterov || axes.numerator == Numerator::nadam),
+        centered(axes.accumulator == Accumulator::centered),
+        maximize(axes.direction == Direction::maximize) {}
+
+  bool amsgrad, nesterov, centered, maximize;
+};
+
+/// Turns the buffer between the template's sign and the one that its dialect stores.
+Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors);
+
+}  // namespace truestep::oracle
