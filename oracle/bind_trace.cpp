@@ -194,6 +194,8 @@ class Binder {
     PerSetting<std::string> source;
     for (const std::string& name : names) {
       const Setting setting = setting_named(name);
+      if (setting == Setting::min_factored)
+        throw InputError(quote(name) + " shapes the state, so it belongs in the rule");
       if (!source[setting].empty()) {
         throw InputError(quote(source[setting]) + " and " + quote(name) + " give the same setting");
       }

@@ -19,24 +19,29 @@ bool spans_decades(Setting setting) {
          setting == Setting::initial_accumulator;
 }
 
-/// The setting in a coordinate in which the fit is nearly linear, and back within its range.
+/// The setting in a coordinate in which the fit is nearly linear.
 double coordinate_of(Setting setting, double value) {
+  if (is_decay_rate(setting)) return -std::log(std::max(1 - value, 1e-7));
   return spans_decades(setting) ? std::log(std::max(value, 1e-40)) : value;
 }
 
-double value_at(Setting setting, double coordinate) {
-  if (spans_decades(setting)) return std::exp(std::clamp(coordinate, -92.0, 14.0));
+/// The value after a move in that coordinate. A logarithm is trusted only so far.
+double moved_by(Setting setting, double value, double by) {
+  const double from = coordinate_of(setting, value);
+  if (spans_decades(setting))
+    return std::exp(std::clamp(from + std::clamp(by, -4.0, 4.0), -92.0, 14.0));
+  if (is_decay_rate(setting))
+    return 1 - std::exp(-std::clamp(from + std::clamp(by, -1.0, 1.0), 0.0, 17.0));
   const bool is_share =
       setting == Setting::gamma || setting == Setting::dampening || setting == Setting::post_decay;
-  return std::clamp(coordinate, 0.0, is_decay_rate(setting) ? 1 - 1e-7 : is_share ? 1 : 1e9);
+  return std::clamp(from + by, 0.0, is_share ? 1 : 1e9);
 }
 
 /// Small against the scale on which the fit bends, and away from the end of the range.
-double difference_step(Setting setting, double coordinate) {
+double difference_step(Setting setting, double value) {
   constexpr double share = 1e-5;
-  if (spans_decades(setting)) return share;
-  if (is_decay_rate(setting)) return share * (1 - coordinate);
-  return coordinate == 1 ? -share : share * std::max(coordinate, 1e-3);
+  if (spans_decades(setting) || is_decay_rate(setting)) return share;
+  return value > 1 - share && value <= 1 ? -share : share * std::max(value, 1e-3);
 }
 
 /// Where a search starts from. A sign has no slope, so its rates need a fine grid.
@@ -124,8 +129,9 @@ double SettingsFit::scan(Rule& rule, const std::vector<Setting>& free) const {
   return best;
 }
 
-// The second scan has an lr that is about right.
+// A scan needs an lr that is about right.
 double SettingsFit::refine(Rule& rule, const std::vector<Setting>& free) const {
+  if (free.size() > 1 && free.front() == Setting::lr) descend(rule, {Setting::lr}, 1);
   scan(rule, free);
   if (descend(rule, free, 2) > 1) scan(rule, free);
   return polish(rule, free);
@@ -142,8 +148,7 @@ double SettingsFit::descend(Rule& rule, const std::vector<Setting>& free, int ro
     Rule result = rule;
     for (Eigen::Index k = 0; k < count; ++k) {
       if (by[k] == 0 || !std::isfinite(by[k])) continue;
-      result.settings[free[k]] =
-          Number::binary(value_at(free[k], coordinate_of(free[k], rule[free[k]]) + by[k]));
+      result.settings[free[k]] = Number::binary(moved_by(free[k], rule[free[k]], by[k]));
     }
     return result;
   };
@@ -153,7 +158,7 @@ double SettingsFit::descend(Rule& rule, const std::vector<Setting>& free, int ro
     const Residuals now = residuals(rule, free);
     std::vector<Residuals> slopes;
     for (Eigen::Index k = 0; k < count; ++k) {
-      const double step = difference_step(free[k], coordinate_of(free[k], rule[free[k]]));
+      const double step = difference_step(free[k], rule[free[k]]);
       Residuals& slope =
           slopes.emplace_back(residuals(moved(step * Eigen::VectorXd::Unit(count, k)), free));
       slope.resize(now.size());

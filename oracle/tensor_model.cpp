@@ -45,6 +45,8 @@ StepModel TensorModel::step(std::size_t row) const {
   const auto& counter = tensor_->quirks.counter;
   const std::int64_t t = counter ? counter(tensor_->step(row)) : tensor_->step(row);
   if (axes_.factored) {
+    settings[Setting::min_factored] =
+        rule_->settings[Setting::min_factored];  // it shapes the state
     reference::FactoredPlan plan =
         reference::plan_factored(*rule_, settings, t, param_format_, tensor_->shape);
     plan.axes.numerator = axes_.numerator;

@@ -77,7 +77,8 @@ class VectorFile {
     for (const char* name : {"param", "grad"}) put(name, shape_, format, inputs_[name]);
     for (const Setting setting : kSettings) {
       const std::string name = "settings/" + to_string(setting);
-      if (accepts(rule, setting)) put(name, {}, Format::float64, inputs_[name]);
+      if (accepts(rule, setting) && setting != Setting::min_factored)
+        put(name, {}, Format::float64, inputs_[name]);
     }
     for (const Slot slot : kSlots) {
       if (const auto own = shape_of(slot))

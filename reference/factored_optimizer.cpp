@@ -70,6 +70,8 @@ class FactoredSubject final : public Subject {
             const Tensors& grads) override {
     require_same_sizes(first_params_, params, "the parameters");
     require_same_sizes(first_params_, grads, "the gradients");
+    if (settings[Setting::min_factored].value() != rule_[Setting::min_factored])
+      throw InputError("min_factored cannot change during a run");
     const WorkingPrecision precision(digits_);
     const auto widen = [](const Tensor& from) {
       return std::vector<Real>(from.values.begin(), from.values.end());

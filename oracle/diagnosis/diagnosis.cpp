@@ -29,7 +29,8 @@ struct Finding {
 class Inquiry {
  public:
   explicit Inquiry(Exhibits exhibits) {
-    for (const Exhibit* exhibit : exhibits) (exhibit->fails() ? failing_ : passing_).push_back(exhibit);
+    for (const Exhibit* exhibit : exhibits)
+      (exhibit->fails() ? failing_ : passing_).push_back(exhibit);
   }
 
   /// The first failure may be an odd one, so the middle one is asked too.
@@ -46,8 +47,9 @@ class Inquiry {
     using namespace hypotheses;
     Finding found;
     const auto own = [](const Exhibit& exhibit) { return exhibit.suspects; };
-    for (const auto kind : {+own, other_axes, wrong_counters, misread_settings, other_dialects, lost_state,
-                            misread_gradients, other_arithmetic, fitted_settings, approximate_arithmetic}) {
+    for (const auto kind :
+         {+own, other_axes, wrong_counters, misread_settings, other_dialects, lost_state,
+          misread_gradients, other_arithmetic, fitted_settings, approximate_arithmetic}) {
       // A looser arithmetic fits whatever passed, which is no point in its favour.
       if (kind == approximate_arithmetic && found.reach == Reach::every_failure) break;
       Finding of_this_kind;
@@ -64,7 +66,8 @@ class Inquiry {
 
   // Being inside is not enough: in some failing exhibit the data must also rule out its rivals.
   // Each exhibit has its own form of a suspect, or none.
-  [[nodiscard]] Finding weighed(const Hypothesis& hypothesis, const Exhibit& seed, bool is_a_suspect) const {
+  [[nodiscard]] Finding weighed(const Hypothesis& hypothesis, const Exhibit& seed,
+                                bool is_a_suspect) const {
     const auto form_for = [&](const Exhibit* exhibit) {
       const auto own = std::ranges::find(exhibit->suspects, hypothesis.cause, &Hypothesis::cause);
       return !is_a_suspect ? &hypothesis : own == exhibit->suspects.end() ? nullptr : &*own;
@@ -75,9 +78,12 @@ class Inquiry {
     if (rejects(&seed)) return {};
     std::vector<const Exhibit*> explained = failing_;
     std::erase_if(explained, rejects);
-    if (std::ranges::none_of(explained, [&](const Exhibit* exhibit) { return exhibit->passes(*form_for(exhibit)); })) return {};
+    if (std::ranges::none_of(
+            explained, [&](const Exhibit* exhibit) { return exhibit->passes(*form_for(exhibit)); }))
+      return {};
     if (explained.size() < failing_.size()) return {Reach::some_failures, explained.size()};
-    return {std::ranges::any_of(passing_, rejects) ? Reach::every_failure : Reach::everything, explained.size()};
+    return {std::ranges::any_of(passing_, rejects) ? Reach::every_failure : Reach::everything,
+            explained.size()};
   }
 
   std::vector<const Exhibit*> failing_, passing_;
@@ -141,8 +147,11 @@ Diagnosis stated(const Finding& found, const std::string& scope) {
 }  // namespace
 
 Diagnosis diagnose(Exhibits exhibits) {
-  Finding found = Inquiry(exhibits).best();
-  if (found.reach != Reach::everything) {
+  // Any wider envelope would excuse a bias, so none is tried for that alone.
+  const bool is_outside = std::ranges::any_of(
+      exhibits, [](const Exhibit* exhibit) { return exhibit->tally.all.outside > 0; });
+  Finding found = is_outside ? Inquiry(exhibits).best() : Finding();
+  if (is_outside && found.reach != Reach::everything) {
     if (Finding other = best_with_hidden_state(exhibits); other.worth() > found.worth())
       found = std::move(other);
   }
@@ -166,7 +175,9 @@ Diagnosis diagnose(Exhibits exhibits) {
   }
   if (found.reach == Reach::some_failures) {
     return located(
-        stated(found, fmt::format("of the {} runs that fail, {} {}", std::ranges::count_if(exhibits, &Exhibit::fails), found.explained, found.explained == 1 ? "passes" : "pass")));
+        stated(found, fmt::format("of the {} runs that fail, {} {}",
+                                  std::ranges::count_if(exhibits, &Exhibit::fails), found.explained,
+                                  found.explained == 1 ? "passes" : "pass")));
   }
   if (where) return {*where + ". No catalogued fault says why; " + where_errors_lie(first)};
   return {"unknown, since no other rule, step count, setting or arithmetic fits; " +

@@ -27,7 +27,7 @@ const TraceTensor& failing_tensor(const Exhibit& failing) {
 std::vector<Setting> settings_read_by(const Rule& rule) {
   std::vector<Setting> read;
   std::ranges::copy_if(kSettings, std::back_inserter(read), [&](Setting setting) {
-    return accepts(rule, setting) && uses(rule.axes, setting);
+    return accepts(rule, setting) && uses(rule.axes, setting) && setting != Setting::min_factored;
   });
   return read;
 }
@@ -171,13 +171,13 @@ List misread_settings(const Exhibit& failing) {
       read, [&](Setting setting) { return tensor.columns[setting] != nullptr; });
   for (const Setting setting : read) {
     if (tensor.columns[setting])
-      list.push_back(stale(to_string(setting) + " is stale: it keeps its value from the first step",
-                           {setting}));
+      list.push_back(stale(
+          to_string(setting) + " is stale, and keeps its value from the first step", {setting}));
     if (asked[setting].value() != 0) add_misreadings(setting, asked[setting].value(), list);
   }
   if (varies)
     list.push_back(
-        stale("the settings are stale: they keep their values from the first step", read));
+        stale("the settings are stale, and keep their values from the first step", read));
   list.push_back(swapped_betas());
   return list;
 }

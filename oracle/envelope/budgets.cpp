@@ -7,7 +7,8 @@ Storage storage(Format format, Rounding rounding, const Arithmetic& arithmetic) 
   const FormatInfo stored = info(format);
   const Format compute = arithmetic.compute;
   // Even 16-bit arithmetic is usually done in float32 and then rounded again.
-  const double on_the_way = format != compute   ? arithmetic.unit()
+  // A truncating store may follow a rounding to nearest, even within one format.
+  const double on_the_way = format != compute || rounding == Rounding::truncate ? arithmetic.unit()
                             : stored.bytes == 2 ? info(Format::float32).unit_roundoff
                                                 : 0;
   return {.load_error = holds(compute, format) ? 0 : slack(1, arithmetic.unit(), 2),

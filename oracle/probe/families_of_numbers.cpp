@@ -116,13 +116,12 @@ Scripts options_family(const Brief& brief) {
 
 Scripts range_family(const Brief& brief) {
   const Author& author = brief.author;
-  Scripts scripts{
-      author.script("range/realistic", "the numbers are realistic", brief.rule, Data::realistic,
-                    {{131}}, 12),
-      author.script("range/extreme", "gradients are zero, subnormal or huge", brief.rule,
-                    Data::extreme, {{131}}, 4),
-      author.script("range/lr-zero", "lr is 0", with_setting(brief.loud, Setting::lr, {}),
-                    Data::ordinary, {{67}}, 3)};
+  Scripts scripts{author.script("range/realistic", "the numbers are realistic", brief.rule,
+                                Data::realistic, {{131}}, 12),
+                  author.script("range/extreme", "gradients are zero, subnormal or huge",
+                                brief.rule, Data::extreme, {{131}}, 4),
+                  author.script("range/lr-zero", "lr is 0",
+                                with_setting(brief.loud, Setting::lr, {}), Data::mixed, {{67}}, 3)};
   return scripts;
 }
 

@@ -6,6 +6,7 @@
 
 #include "truestep/oracle/diagnosis/diagnosis.h"
 #include "truestep/oracle/error_plot.h"
+#include "truestep/oracle/excerpt.h"
 #include "truestep/oracle/hazards.h"
 #include "truestep/oracle/overview.h"
 #include "truestep/oracle/probe/takes.h"
@@ -28,6 +29,18 @@ std::string failure_of(const Take& take) {
   return (counts.outside == 0 ? "the rounding is biased"
                               : counted(counts.outside, "element-step") + " outside the envelope") +
          (take.script.condition.empty() ? "" : ", where " + take.script.condition);
+}
+
+// A setting that only the sibling has is made loud. State that is shown is each step's input, so
+// another initial state shows only with it hidden.
+bool rules_out(const Exhibit& exhibit, Rule sibling) {
+  if (!accepts(exhibit.rule, Setting::eps))
+    sibling.settings[Setting::eps] = loud_value(Setting::eps);
+  return exhibit.rejects({"", "", [&](Rule& rule, Trace& trace) {
+                            if (sibling.axes.start != rule.axes.start)
+                              trace = with_hidden_state(trace).value();
+                            rule = sibling;
+                          }});
 }
 
 /// Turns a subject's takes into a report.
@@ -199,9 +212,7 @@ class Verdicts {
                               merge);
       for (const Sibling& sibling : siblings_of(exhibit.rule, *exhibit.trace)) {
         if (!stands(sibling.change)) continue;
-        merge({sibling.change, sibling.meaning, true,
-               exhibit.rejects(
-                   {"", "", [&](Rule& rule, Trace& /*trace*/) { rule = sibling.rule; }})});
+        merge({sibling.change, sibling.meaning, true, rules_out(exhibit, sibling.rule)});
       }
     }
   }

@@ -12,6 +12,7 @@ import numpy as np
 import optax
 import torch
 from safetensors.torch import save_file
+from sklearn.neural_network._stochastic_optimizers import AdamOptimizer, SGDOptimizer
 
 jax.config.update("jax_enable_x64", True)
 
@@ -53,7 +54,7 @@ class Optax:
     def __init__(self, name, x, arguments):
         arguments = dict(arguments)
         jit = arguments.pop("jit", False)
-        self.lr = arguments.pop("learning_rate")
+        self.lr = arguments.pop("learning_rate", None)
 
         def update(grad, state, x, lr):
             updates, state = getattr(optax, name)(lr, **arguments).update(grad, state, x)
@@ -68,7 +69,7 @@ class Optax:
 
     def arrays(self):
         leaves = jax.tree_util.tree_leaves_with_path(self.state)
-        state = {path[-1].name: to_torch(leaf) for path, leaf in leaves if leaf.shape == SHAPE}
+        state = {path[-1].name: to_torch(leaf) for path, leaf in leaves if leaf.size > 1}
         return {"param": to_torch(self.x), **state}
 
 
@@ -91,7 +92,25 @@ class Keras:
     def arrays(self):
         state = [v for v in self.optimizer.variables if tuple(v.shape) == SHAPE]
         named = {re.sub("^x_", "", v.name): to_torch(v.value) for v in state}
+        if isinstance(self.optimizer, keras.optimizers.Adafactor):  # its factors have no names
+            by_shape = {tuple(v.shape): to_torch(v.value) for v in self.optimizer.variables}
+            named = {"row": by_shape[SHAPE[:1]], "col": by_shape[SHAPE[1:]]}
         return {"param": to_torch(self.x.value), **named}
+
+
+class Sklearn:
+    def __init__(self, name, x, arguments):
+        self.x = x.numpy().copy()
+        self.optimizer = {"sgd": SGDOptimizer, "adam": AdamOptimizer}[name]([self.x], **arguments)
+
+    def step(self, grad, lr):
+        if lr is not None:
+            self.optimizer.learning_rate = self.optimizer.learning_rate_init = lr
+        self.optimizer.update_params([self.x], [grad.numpy()])
+
+    def arrays(self):
+        lists = {k: v for k, v in vars(self.optimizer).items() if isinstance(v, list)}
+        return {"param": to_torch(self.x), **{k: to_torch(v[0]) for k, v in lists.items()}}
 
 
 def inputs(dtype, smallest=-10):
@@ -115,7 +134,8 @@ def record(folder, dialect, arguments, dtype=torch.float32, rates=None, smallest
     """Returns two traces of one run: with the state hidden, and from step 3 with it shown."""
     library, name = dialect.split(".")
     x, grads = inputs(dtype, smallest)
-    driver = {"torch": Torch, "optax": Optax, "keras": Keras}[library](name, x, arguments)
+    drivers = {"torch": Torch, "optax": Optax, "keras": Keras, "sklearn": Sklearn}
+    driver = drivers[library](name, x, arguments)
     history = [driver.arrays()]
     for t, grad in enumerate(grads):
         driver.step(grad, rates[t] if rates else None)

@@ -72,6 +72,30 @@ OPTIONS = {
     "keras.adam": KERAS_ADAM,
     "keras.adamw": KERAS_ADAM,
     "keras.lion": KERAS | {"beta_1": 0.61, "beta_2": 0.83},
+    "sklearn.sgd": {"learning_rate_init": 0.23, "momentum": 0.7, "nesterov": False},
+    "sklearn.adam": {"learning_rate_init": 0.23, "beta_1": 0.61, "beta_2": 0.83, "epsilon": 0.013},
+}
+ADAFACTOR = {
+    "torch.adafactor": {
+        "lr": 0.4,
+        "beta2_decay": -0.6,
+        "eps": (0.013, 2.5),
+        "d": 1.1,
+        "weight_decay": 0.37,
+        "maximize": True,
+    },
+    "optax.adafactor": {
+        "learning_rate": 0.23,
+        "min_dim_size_to_factor": 4,
+        "decay_rate": 0.6,
+        "multiply_by_parameter_scale": False,
+        "clipping_threshold": 0.7,
+        "momentum": 0.7,
+        "weight_decay_rate": 0.17,
+        "eps": 0.013,
+    },
+    "keras.adafactor": KERAS
+    | {"beta_2_decay": -0.6, "epsilon_1": 0.013, "epsilon_2": 2.5, "clip_threshold": 0.7},
 }
 # What an option needs before it does anything.
 NEEDS = {"dampening": "momentum", "nesterov": "momentum", "decoupled_weight_decay": "weight_decay"}
@@ -103,12 +127,12 @@ def assert_passes(truestep, traces, text):
         report = truestep.check(trace, text)
         assert report["verdict"] == "pass", report
     assert report["hidden_state"] == []
-    assert not any("no use" in note for note in report["notes"])
+    assert "adafactor" in text or not any("no use" in note for note in report["notes"])
 
 
 def test_the_table_covers_every_dialect_and_option(truestep):
-    names = [row["name"] for row in truestep.json("rules")["rules"]]
-    assert set(OPTIONS) == {name for name in names if not name.startswith("paper.")}
+    names = [row["name"] for row in truestep.json("rules")["rules"] if row["tested"]]
+    assert set(OPTIONS | ADAFACTOR) == {name for name in names if not name.startswith("paper.")}
     for dialect, options in OPTIONS.items():
         described = truestep.json("rules", dialect)
         spelled = ",".join(described["aliases"].get(key, key) for key in options)
@@ -139,6 +163,26 @@ def test_an_option_passes_when_declared_and_fails_when_not(truestep, tmp_path, d
     assert truestep.check(traces[0], rule(dialect, without))["verdict"] == "fail"
 
 
+@pytest.mark.parametrize("dialect", ADAFACTOR)
+def test_adafactor_with_each_option_and_with_all(truestep, tmp_path, dialect):
+    options = ADAFACTOR[dialect]
+    assert_passes(truestep, record(tmp_path, dialect, {}, smallest=-4), dialect)
+    for arguments in *({key: value} for key, value in options.items()), options:
+        hidden, shown = record(tmp_path, dialect, arguments, smallest=-4)
+        for trace in hidden, shown:
+            report = truestep.check(trace, rule(dialect, arguments))
+            assert (report["verdict"], report["unjudged"]) == ("pass", 0), report
+        assert report["hidden_state"] == []
+        assert truestep.check(hidden, dialect)["verdict"] == "fail", arguments
+
+
+@pytest.mark.parametrize("foreach", [False, True])
+def test_pytorchs_16_bit_arithmetic_passes_with_wide_scalars(truestep, tmp_path, foreach):
+    arguments = everything("torch.adamw") | {"foreach": foreach}
+    _, shown = record(tmp_path, "torch.adamw", arguments, torch.bfloat16, smallest=-2)
+    assert_passes(truestep, [shown], rule("torch.adamw", arguments) + " compute=bf16 scalars=fp64")
+
+
 @pytest.mark.parametrize("jit", [False, True])
 @pytest.mark.parametrize("name", ["sgd", "adam", "adamw", "amsgrad", "lion"])
 def test_optax_with_16_bit_momentum(truestep, tmp_path, name, jit):
@@ -160,7 +204,7 @@ def test_fused_16_bit_storage(truestep, tmp_path, dialect, dtype):
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
-@pytest.mark.parametrize("dialect", OPTIONS)
+@pytest.mark.parametrize("dialect", [d for d in OPTIONS if not d.startswith("sklearn")])
 def test_16_bit_arithmetic_is_not_accused_unless_float32_is_declared(
     truestep, tmp_path, dialect, dtype
 ):

@@ -29,9 +29,8 @@ class Kernel {
     if (is("a trailing empty tensor cancels the launch") && tensors.back()->size == 0)
       return nullptr;
     ++calls_;
-    scale_ = (is("gradients are unscaled twice")
-                                    ? request.grad_scale * request.grad_scale
-                                    : request.grad_scale);
+    scale_ = (is("gradients are unscaled twice") ? request.grad_scale * request.grad_scale
+                                                 : request.grad_scale);
     for (std::size_t j = 0; j < tensors.size(); ++j) {
       if (tensors[j]->grad.data == nullptr) continue;
       if (is("a list ends at its 110th tensor") && j >= 110) break;
@@ -88,7 +87,7 @@ class Kernel {
     if (is("beta2 is a bfloat16")) s_.beta2 = round_to(Format::bfloat16, s_.beta2);
     if (is("eps is a float16")) s_.eps = round_to(Format::float16, s_.eps);
     if (is("lr has a floor")) s_.lr = std::max(s_.lr, 1e-6);
- if (is("lr is 1% high")) s_.lr *= 1.01;
+    if (is("lr is 1% high")) s_.lr *= 1.01;
     if (is("beta1 is hard-coded")) s_.beta1 = 0.9;
     if (is("the betas are swapped")) std::swap(s_.beta1, s_.beta2);
     if (is("decay is applied twice")) s_.weight_decay *= 2;
@@ -114,8 +113,8 @@ class Kernel {
     if (is("v is a bfloat16")) square = narrowed(Format::bfloat16, square);
     if (!is("m is never written back")) m.set(i, mean);
     const double old_square = v[i];
- v.set(i, square);
- if (is("the divisor is one step old") && t_ > 1) square = old_square;
+    v.set(i, square);
+    if (is("the divisor is one step old") && t_ > 1) square = old_square;
     if (s_.amsgrad != 0) {
       const double unit = is("the maximum is over corrected v") ? c2_ : 1;
       const double most = std::max<double>(vmax[i], square / unit);
@@ -127,9 +126,9 @@ class Kernel {
     if (is("the root has 12 bits"))
       root = std::bit_cast<float>(std::bit_cast<std::uint32_t>(static_cast<float>(root)) & ~0xfffU);
     const double h = is("eps is under the root") ? std::sqrt(square / c2_ + eps)
-                    : is("eps is before the correction")
-                        ? (std::sqrt(square) + eps) / std::sqrt(c2_)
-                        : root + eps;
+                     : is("eps is before the correction")
+                         ? (std::sqrt(square) + eps) / std::sqrt(c2_)
+                         : root + eps;
     return mean / c1_ / h;
   }
 
@@ -189,11 +188,14 @@ class Kernel {
       double g = (s_.maximize != 0 ? -grad[i] : grad[i]) / scale_;
       if (is("gradients pass through bfloat16")) g = narrowed(Format::bfloat16, g);
       if (is("a zero gradient is skipped") && g == 0) continue;
- if (is_coupled) g += decay * old;
+      if (is_coupled) g += decay * old;
       if (is("the gradient is overwritten")) grad.set(i, g * g);
-      double move = lr * (is_a("sgd") ? sgd(x, i, g) : is_a("lion") ? lion(x, i, g) : adam(x, i, g));
+      double move = lr * (is_a("sgd")    ? sgd(x, i, g)
+                          : is_a("lion") ? lion(x, i, g)
+                                         : adam(x, i, g));
       if (is("lr = 0 divides by zero")) move = move / lr * lr;
-      if (is("the square overflows early") && std::isinf(narrowed(Format::float32, g * g * g * g))) move = 0;
+      if (is("the square overflows early") && std::isinf(narrowed(grad.format(), g * g * g * g)))
+        move = 0;
       const double rate = is_coupled ? 0 : is("decay is not scaled by lr") ? decay : lr * decay;
       double kept = old - rate * (is("decay comes after the step") ? old - move : old);
       if (is("decay is rounded by itself")) kept = narrowed(param.format(), kept);

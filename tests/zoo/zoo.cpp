@@ -82,7 +82,7 @@ const std::vector<Specimen>& zoo() {
       {"resume", "state is cast down on load", adamw, "cast down to bfloat16"},
       {"resume", "the counter is not loaded", adamw, "not loaded on a resume"},
       {"repeats", "autotuning steps on live data", adamw, "only the first time"},
-      {"rounding", "decay is rounded by itself", stochastic, "weight decay alone"},
+      {"rounding", "decay is rounded by itself", stochastic, "rounded to float32"},
       {"rounding", "tensors share their noise", stochastic, "the same noise"},
       {"rounding", "stochastic rounding is to nearest", stochastic, "rounding is biased"},
       {"rounding", "the master copy is refreshed", "torch.adamw master=float64", "nothing keeps what a store loses"},
@@ -104,7 +104,8 @@ const std::vector<Specimen>& zoo() {
 
 // A float32 store has something to round only if the arithmetic is wider.
 Rule rule_of(const Specimen& specimen, Format format) {
-  if (format == Format::float32 && specimen.family == "rounding") return parse_rule(specimen.rule + " compute=float64");
+  if (format == Format::float32 && specimen.family == "rounding")
+    return parse_rule(specimen.rule + " compute=float64");
   return oracle::with_an_lr(parse_rule(
       specimen.rule + (format == Format::float32 ? "" : " compute=float32 state=float32")));
 }

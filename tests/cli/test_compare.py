@@ -1,0 +1,175 @@
+"""identify, diff and vectors."""
+
+import csv
+import json
+import sys
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+
+@pytest.fixture
+def shared(root):
+    folder = root.parent / "shared"
+    if not (folder / "traces").is_dir():
+        pytest.skip("the acceptance data are not beside this checkout")
+    return folder
+
+
+def complete(truestep, rule):
+    """A rule's settings as numbers, so that two spellings compare equal."""
+    name, *words = truestep.json("rules", rule)["rule"].split()
+    pairs = dict(word.split("=") for word in words)
+    return name, {k: v if v in ("true", "false") else float(v) for k, v in pairs.items()}
+
+
+def assert_identified(truestep, trace, rule):
+    found = truestep.json("identify", trace)
+    assert complete(truestep, found["matches"][0]) == complete(truestep, rule)
+    for match in found["matches"]:
+        assert truestep.check(trace, match)["verdict"] == "pass", match
+
+
+@pytest.mark.long
+def test_the_bundled_traces_are_identified(truestep, root):
+    for name in "torch-adamw", "keras-adam":
+        rule = name.replace("-", ".") + " lr=1e-3"
+        assert_identified(truestep, root / f"examples/traces/{name}.safetensors", rule)
+
+
+@pytest.mark.long
+def test_the_acceptance_traces_are_identified(truestep, shared):
+    with (shared / "traces/expected.tsv").open() as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["verdict"] == "pass"]
+    for row in rows:
+        if "16" not in row["file"] and "f64" not in row["file"]:
+            assert_identified(truestep, shared / "traces" / row["file"], row["rule"])
+
+
+@pytest.mark.long
+def test_settings_far_from_the_defaults_are_fitted(truestep, save):
+    grads = np.random.default_rng(0).normal(size=(20, 200)) * np.logspace(-5, 0, 200)
+    params, v, buffer = [np.zeros(200, np.float32)], 0, 0
+    for g in grads.astype(np.float32).astype(float):
+        v = 0.93 * v + 0.07 * g * g
+        buffer = 0.6 * buffer + g / (np.sqrt(v) + 3e-5)
+        params.append((params[-1] - 0.0125 * buffer).astype(np.float32))
+    arrays = {"param": np.stack(params), "grad": grads.astype(np.float32)}
+    rule = "torch.rmsprop lr=0.0125 beta2=0.93 eps=3e-5 momentum=0.6"
+    assert_identified(truestep, save(arrays, rule="torch.sgd"), rule)
+    arrays["param"][9:, 7] += 0.01
+    assert truestep("identify", save(arrays)).returncode == 1
+
+
+@pytest.mark.long
+def test_a_subject_is_identified_whether_or_not_it_reads_its_settings(truestep, root, tmp_path):
+    def best(path):
+        result = truestep("identify", "--json", "--", sys.executable, path)
+        return complete(truestep, json.loads(result.stdout)["matches"][0])
+
+    example = root / "examples/adamw.py"
+    assert best(example)[0] == "torch.adamw"
+    own = dict(lr=0.003, beta1=0.8, beta2=0.95, eps=1e-6, weight_decay=0.1)
+    (tmp_path / "own.py").write_text(example.read_text().replace('request["settings"]', repr(own)))
+    assert best(tmp_path / "own.py") == ("torch.adamw", own)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "names", "kind", "argument"),
+    [
+        ("torch.adamw", "optax.adamw", {"weight_decay"}, "exact", "weight_decay=1e-2"),
+        ("torch.adam", "keras.adam", {"axis.eps_scale", "eps"}, "approximate", "eps=1e-8"),
+        ("torch.adam weight_decay=0.1", "optax.adamw weight_decay=0.1", {"axis.decay"},
+         "impossible", ""),
+        ("torch.sgd lr=0.01 momentum=0.9", "keras.sgd momentum=0.9", {"axis.lr"}, "approximate",
+         "momentum=0.9"),
+        ("torch.rmsprop", "optax.rmsprop", {"axis.eps", "beta2"}, "exact", "eps_in_sqrt=false"),
+        ("torch.adagrad", "keras.adagrad lr=0.01", {"axis.eps", "eps", "initial_accumulator"},
+         "approximate", "eps=1e-20"),
+        ("torch.adam", "torch.adafactor", {"template"}, "impossible", ""),
+    ],
+)  # fmt: skip
+def test_diff(truestep, a, b, names, kind, argument):
+    result = truestep("diff", a, b, "--json")
+    found = json.loads(result.stdout)
+    assert result.returncode == 1
+    assert {difference["name"] for difference in found["differences"]} == names
+    assert all(d["witness"] and d["matters"] for d in found["differences"])
+    match = found["match"]
+    assert (match["kind"], argument in match["rule"]) == (kind, True)
+    assert (match["gap"] == {"constant_lr": 0, "warm_up": 0}) == (kind == "exact")
+    assert (truestep("diff", a, match["rule"]).returncode == 0) == (kind == "exact")
+
+
+def adamw_on(vectors, late=0):
+    """AdamW in float32 NumPy, on every case at once."""
+    s = {key[9:]: value[:, None] for key, value in vectors.items() if key.startswith("settings/")}
+    t = vectors["step"][:, None] + late
+    x, g = vectors["param"].astype(float), vectors["grad"].astype(float)
+    m = s["beta1"] * vectors["m"] + (1 - s["beta1"]) * g
+    v = s["beta2"] * vectors["v"] + (1 - s["beta2"]) * g * g
+    step = m / (1 - s["beta1"] ** t) / (np.sqrt(v / (1 - s["beta2"] ** t)) + s["eps"])
+    new = {"new_param": x - s["lr"] * (step + s["weight_decay"] * x), "new_m": m}
+    return {name: values.astype(np.float32) for name, values in new.items()}
+
+
+def test_vectors_judge_a_kernel_by_themselves_and_through_check(truestep, tmp_path):
+    path, results = tmp_path / "vectors.safetensors", tmp_path / "results.npz"
+    truestep.json("vectors", "--rule", "torch.adamw", "-o", path)
+    vectors = load_file(path)
+    with safe_open(path, "np") as file:
+        assert file.metadata()["truestep_vectors"] == "1"
+        assert "axis.eps_scale=raw" in file.metadata()["rejects/3"]
+    assert "--outputs" in truestep.error("check", path)
+    for late, verdict in (0, "pass"), (1, "fail"):
+        new = adamw_on(vectors, late)
+        x = new["new_param"]
+        outside = (x < vectors["allowed/param_low"]) | (x > vectors["allowed/param_high"])
+        np.savez(results, **new)
+        report = truestep.check(path, None, "--outputs", results, "--strict")
+        assert (report["verdict"], report["outside"]) == (verdict, outside.sum())
+    assert "offset by +1" in report["diagnosis"]
+    assert "is number 0" in report["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "rule", ["keras.sgd momentum=0.9", "onnx.adam", "paper.adagrad-scalar", "torch.adafactor"]
+)
+def test_the_middle_of_each_range_passes(truestep, tmp_path, rule):
+    path, results = tmp_path / "vectors.safetensors", tmp_path / "results.npz"
+    truestep.json("vectors", "--rule", rule, "-o", path)
+    vectors = load_file(path)
+    names = [key[8:-4] for key in vectors if key.endswith("_low")]
+    middles = {n: (vectors[f"allowed/{n}_low"] + vectors[f"allowed/{n}_high"]) / 2 for n in names}
+    np.savez(results, **{f"new_{n}": value.astype(np.float32) for n, value in middles.items()})
+    assert truestep.check(path, None, "--outputs", results)["verdict"] == "pass"
+
+
+def test_onnxs_own_cases_pass(truestep, shared, save):
+    for case in json.loads((shared / "vectors/onnx.json").read_text())["cases"]:
+        given = {entry["name"]: np.float32(entry["values"]) for entry in case["inputs"]}
+        outputs = [np.float32(entry["values"]) for entry in case["outputs"]]
+        suffixes = [name[1:] for name in given if name.startswith("X")]
+        inputs = [values for name, values in given.items() if name[0] not in "RTG"]
+        roles = {"Adam": ["param", "V", "H"], "Adagrad": ["param", "H"], "Momentum": ["param", "V"]}
+        names = [(f"t{suffix}/", role) for role in roles[case["op"]] for suffix in suffixes]
+        arrays = {f"t{suffix}/grad": given["G" + suffix][None] for suffix in suffixes}
+        for (prefix, role), before, after in zip(names, inputs, outputs, strict=True):
+            arrays |= {prefix + role: before[None], f"{prefix}new_{role}": after[None]}
+        attributes = " ".join(f"{key}={value}" for key, value in case["attributes"].items())
+        rule = f"onnx.{case['op'].lower()} R={float(given['R'][0])} {attributes}"
+        assert truestep.check(save(arrays), rule)["verdict"] == "pass", case["name"]
+
+
+def test_the_planted_faults_of_the_acceptance_traces_are_named(truestep, shared):
+    for name, words in [
+        ("eps-in-root", "under the square root"),
+        ("step-plus-one", "offset by +1"),
+        ("tail-skipped", "tail"),
+        ("v-in-bf16", "v is kept in bfloat16"),
+        ("lr-one-percent-high", "lr acts as 0.00101"),
+    ]:
+        report = truestep.check(shared / f"traces/planted-{name}.safetensors", "torch.adamw")
+        assert words in report["diagnosis"]
