@@ -23,7 +23,11 @@ Rule rule_in(const io::Arrays& arrays) {
 void add_outputs(const std::string& path, io::Arrays& arrays) {
   std::size_t added = 0;
   for (const auto& [name, array] : io::read_arrays(path).by_name) {
-    if (!name.substr(name.rfind('/') + 1).starts_with("new_")) continue;
+    if (!name.substr(name.rfind('/') + 1).starts_with("new_")) {
+      arrays.notes.push_back("not checked, since a result's name begins with new_: " + quote(name) +
+                             " of --outputs");
+      continue;
+    }
     if (!arrays.by_name.emplace(name, array).second)
       throw InputError("both the trace and --outputs have " + quote(name));
     ++added;

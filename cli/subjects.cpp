@@ -90,6 +90,7 @@ void ChosenSubject::choose_builtin(const SubjectArguments& arguments, bool needs
 
 // A library is served by a second truestep, so that its crash or hang is that process's alone.
 void ChosenSubject::choose_external(const SubjectArguments& arguments) {
+  if (!(arguments.timeout > 0)) throw InputError("--timeout must be a number of seconds");
   if (arguments.command && arguments.command->empty())
     throw InputError("there is no command after --");
   arguments_ += arguments.library ? " --library" : " --";

@@ -46,9 +46,9 @@ class Judge {
   /// The judge of the same rule with every lr multiplied by `scale`.
   [[nodiscard]] Judge with_lr_times(double scale) const;
 
-  [[nodiscard]] Tally tally(const Chunks& chunks) const;
+  [[nodiscard]] Tally tally(const Chunks& given) const;
   /// Whether anything is outside, or stochastic rounding is biased. Stops as soon as it knows.
-  [[nodiscard]] bool rejects(const Chunks& chunks, Evidence evidence) const;
+  [[nodiscard]] bool rejects(const Chunks& given, Evidence evidence) const;
   /// The inputs, the value seen and the range allowed at a position that is outside.
   [[nodiscard]] Witness explain(const Position& position) const;
 

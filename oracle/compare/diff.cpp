@@ -32,6 +32,8 @@ std::string when_it_matters(const std::string& name) {
       {"axis.floor", "for gradients near eps"},
       {"axis.factoring", "for matrices and larger tensors"},
       {"axis.step_size", "in a warm-up, and once 1/sqrt t is below lr"},
+      {"set", "where a step would leave one of the sets"},
+      {"norm_scope", "with several tensors"},
       {"eps", "for gradients that are not far above eps, or its root if it is under one"},
       {"eps_root", "for gradients below about its root"},
       {"initial_accumulator", "until the squared gradients outweigh it"},
@@ -100,7 +102,8 @@ std::string witness_of(const Rule& first, const Rule& changed) {
                                    {0, {1, 1}, 0.5},
                                    {0, {1, -0.1}},
                                    {0, {1, -5}},
-                                   {0, {1, -0.1, -0.1}}});
+                                   {0, {1, -0.1, -0.1}},
+                                   {1000, {0}}});
   const bool on_a_matrix = first.axes.factored || changed.axes.factored;
   std::vector<std::pair<double, std::string>> found;
   for (const Sketch& sketch : sketches) {
@@ -138,7 +141,11 @@ class DifferenceList {
     add_extra("schedule", &Rule::schedule);
     add_extra("horizon", &Rule::horizon);
     add_extra("beta1_schedule", &Rule::beta1_schedule);
-    add_extra("set", &Rule::set);
+    if (first.set.kind != second.set.kind ||
+        !std::ranges::equal(first.set.numbers, second.set.numbers, {}, &Number::value,
+                            &Number::value)) {
+      add_extra("set", &Rule::set);
+    }
     add_extra("norm_scope", &Rule::norm_scope);
   }
 
@@ -207,6 +214,7 @@ std::optional<Gap> gap_between(const Rule& first, const Rule& second) {
   std::vector<double> warm_up;
   for (const Script::Step& step : run.steps) {
     grads.push_back(step.grads[0]);
+    for (double& g : grads.back().values) g *= grads.size() == 3 ? 64 : 1;  // so that v then falls
     warm_up.push_back(static_cast<double>(grads.size()) / steps);
   }
   Gap gap;

@@ -66,6 +66,7 @@ class Search {
     std::vector<Candidate> candidates;
     for (const bool factored : {false, true}) {
       candidates = bind_candidates(factored);
+      if (!candidates.empty() && !ever_moves(candidates.front())) return {};
       in_parallel(candidates.size(), [&](std::size_t i) { try_plain_settings(candidates[i]); });
       fit_the_rest(candidates);
       std::erase_if(candidates, [](const Candidate& candidate) { return !candidate.match; });
@@ -79,6 +80,13 @@ class Search {
   template <class Work>
   static void in_parallel(std::size_t count, const Work& work) {
     visit_in_parallel(count, 0, [&] { return [&](std::size_t i) { return work(i), true; }; });
+  }
+
+  // No rule passes where nothing moves.
+  [[nodiscard]] bool ever_moves(const Candidate& candidate) const {
+    return Judge(candidate.trace, parse_rule("paper.gd lr=0"), judging_)
+               .tally(all_chunks(candidate.trace))
+               .all.moved > 0;
   }
 
   std::vector<Candidate> bind_candidates(bool factored) {

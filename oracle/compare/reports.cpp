@@ -35,9 +35,22 @@ std::vector<std::string> caveats_of(const std::vector<Rule>& rules) {
   return caveats;
 }
 
+std::string with_its_options(const Rule& rule) {
+  std::string name = rule.dialect;
+  const Rule defaults = parse_rule(rule.dialect);
+  for (const auto& [option, on] : rule.options) {
+    if (on != defaults.options.at(option)) name += fmt::format(" {}={}", option, on);
+  }
+  return name;
+}
+
 std::string gap_text(const Gap& gap) {
-  return fmt::format("{:.2g}% at a constant lr, and {:.2g}% in a warm-up", 100 * gap.constant_lr,
-                     100 * gap.warm_up);
+  const auto percent = [](double share) {
+    return share < 0.995 ? fmt::format("{:.2g}%", 100 * share)
+                         : fmt::format("{:.0f}%", 100 * share);
+  };
+  return fmt::format("{} at a constant lr, and {} in a warm-up", percent(gap.constant_lr),
+                     percent(gap.warm_up));
 }
 
 OrderedJson gap_json(const std::optional<Gap>& gap) {
@@ -63,7 +76,7 @@ std::string to_text(const Identification& found) {
     if (!function.differences.empty()) page.add("  in which", join(function.differences, ", and "));
     std::vector<std::string> names;
     for (const Rule& rule : std::span(function.rules).subspan(1))
-      names.push_back(marked(rule, rule.dialect));
+      names.push_back(marked(rule, with_its_options(rule)));
     if (!names.empty()) page.add("  the same as", join(names, ", "));
   }
   if (found.matches.size() > 1) {

@@ -170,7 +170,8 @@ Diagnosis diagnose(Exhibits exhibits) {
   if (!first.tally.first_outside) return located({biased_rounding(first.tally.all.bias)});
   if (only_stands_still(exhibits)) {
     return located(
-        {"a step was skipped, as by a cancelled launch, a size that overflows or a cached no-op; " +
+        {"updates are skipped; look for a cancelled launch, a size that overflows, a cached no-op "
+         "or a shortcut for zero gradients; " +
          where_errors_lie(first)});
   }
   if (found.reach == Reach::some_failures) {

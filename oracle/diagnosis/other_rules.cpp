@@ -73,9 +73,16 @@ List other_axes(const Exhibit& failing) {
       }
     };
     if (failing.rejects({"", "", apply})) continue;
-    const bool lacks_a_part = sibling.change.ends_with("=none") || sibling.change.ends_with("=minimize");
-    list.push_back({sibling.meaning + (lacks_a_part ? "" : its_libraries(failing.rule, sibling.rule, *failing.trace)),
-                    "with " + sibling.change, apply});
+    const bool lacks_a_part =
+        sibling.change.ends_with("=none") || sibling.change.ends_with("=minimize");
+    list.push_back(
+        {sibling.meaning +
+             (lacks_a_part ? "" : its_libraries(failing.rule, sibling.rule, *failing.trace)),
+         "with " + sibling.change, apply});
+  }
+  if (failing.rule.set.kind == SetKind::box) {
+    list.push_back({"it does not project onto the box", "with set=none",
+                    [](Rule& rule, Trace& /*trace*/) { rule.set = {}; }});
   }
   return list;
 }

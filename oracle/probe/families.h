@@ -8,7 +8,7 @@ namespace truestep::oracle {
 
 /// What a family's scripts are made from.
 struct Brief {
-  Author author;
+  Author author{Format::float32, 1};
   Rule rule;  ///< the user's
   Rule loud;
   Capabilities can;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "truestep/oracle/diagnosis/hypotheses.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/rules/dialects.h"
@@ -118,10 +120,13 @@ Scripts range_family(const Brief& brief) {
   const Author& author = brief.author;
   Scripts scripts{author.script("range/realistic", "the numbers are realistic", brief.rule,
                                 Data::realistic, {{131}}, 12),
-                  author.script("range/extreme", "gradients are zero, subnormal or huge",
+                  author.script("range/extreme", "the numbers are zero, subnormal or huge",
                                 brief.rule, Data::extreme, {{131}}, 4),
                   author.script("range/lr-zero", "lr is 0",
-                                with_setting(brief.loud, Setting::lr, {}), Data::mixed, {{67}}, 3)};
+                                with_setting(brief.loud, Setting::lr, {}), Data::mixed, {{67}}, 3),
+                  author.script("range/zero-gradient", "a whole gradient is zero", brief.loud,
+                                Data::ordinary, {{67}}, 4)};
+  std::ranges::fill(scripts.back().steps[2].grads[0].values, 0);
   return scripts;
 }
 
@@ -134,6 +139,11 @@ Scripts long_family(const Brief& brief) {
   }
   Scripts scripts{brief.author.script("long/2200-steps", "the run is long", rule, Data::ordinary,
                                       {{19}}, 2200)};
+  // After a long quiet spell, an honest Adam takes a step of several times lr.
+  for (Script::Step& step : std::span(scripts[0].steps).subspan(1, 2150))
+    step.grads[0].values[0] = 0;
+  for (Script::Step& step : std::span(scripts[0].steps).subspan(2151, 20))
+    step.grads[0].values[0] = 1;
   if (rule.axes.accumulator == Accumulator::centered) {
     scripts.push_back(brief.author.script("long/constant", "the gradient stays the same",
                                           with_setting(brief.loud, Setting::weight_decay, {}),

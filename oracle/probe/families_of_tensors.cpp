@@ -95,6 +95,7 @@ Scripts sizes_family(const Brief& brief) {
   add("tall", "a matrix is tall", {side + 32, side});
   add("wide", "a matrix is wide", {side, side + 32});
   add("three-axes", "a tensor has three axes", {side + 2, 3, side});
+  add("four-axes", "a tensor has four axes", {5, 2, 3, 4});
   return scripts;
 }
 

@@ -128,7 +128,8 @@ class Element {
         draws.sized(eps_as_a_gradient() / 4, eps_as_a_gradient() * 4),
         draws.sized(1, largest),
         draws.sized(largest / 4, largest)};
-    set(index % 5 == 0 ? draws.sized(0.01, 1) : 0, sizes[index % sizes.size()], Course::noise);
+    set(index % 5 == 0 ? draws.sized(0.01, std::min(largest, 1e7)) : 0, sizes[index % sizes.size()],
+        Course::noise);
   }
 
   const Rule& rule_;

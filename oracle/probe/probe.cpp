@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "truestep/oracle/diagnosis/diagnosis.h"
 #include "truestep/oracle/error_plot.h"
@@ -256,6 +257,11 @@ class Verdicts {
       report_.reason =
           "every judged step is inside the envelope, and the cases rule out every rival and "
           "sibling";
+      const auto declined = std::ranges::count_if(
+          takes_, [](const Take& take) { return !take.exhibit && !take.script.steps.empty(); });
+      if (declined > 0)
+        report_.reason += fmt::format("; but the subject declined or ignored {} of {}", declined,
+                                      counted(declined + exhibits_.size(), "run"));
     }
   }
 
@@ -274,6 +280,13 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   const DefaultFloatEnvironment environment;
   const Rule runnable = with_an_lr(rule);
   require_runnable(runnable);
+  for (const Setting setting : kSettings) {
+    if (setting == Setting::min_factored ||
+        runnable[setting] < std::sqrt(info(options.format).largest))
+      continue;
+    throw InputError(fmt::format("{}={} would overflow a probe in {}", to_string(setting),
+                                 runnable.settings[setting].text(), to_string(options.format)));
+  }
   Report report{.rule = to_string(runnable), .probe = ProbeDetails{subject.name(), options.seed}};
   const Dialect& dialect = find_dialect(rule.dialect);
   if (!dialect.tested) report.notes.push_back(dialect.caveat());

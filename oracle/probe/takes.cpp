@@ -56,6 +56,8 @@ void excuse_missing_options(const Brief& brief, Takes& takes) {
   }
   if (brief.can.has(Ability::options) || std::ranges::none_of(tried, &Take::fails)) return;
   const std::vector<Variation> all = variations_of(brief.rule);
+  const bool is_wrong_anyway = std::ranges::any_of(
+      takes, [](const Take& take) { return take.script.family == "formula" && take.fails(); });
   unsigned optional = 0;
   for (std::size_t k = 0; k < all.size(); ++k) optional |= all[k].is_optional ? 1U << k : 0;
   std::vector<unsigned> subsets;
@@ -71,13 +73,21 @@ void excuse_missing_options(const Brief& brief, Takes& takes) {
                                      }});
     });
   });
-  for (std::size_t k = 0; explaining != subsets.end() && k < all.size(); ++k) {
+  // Where the plain cases fail too, a missing option cannot be told from that fault.
+  const unsigned excused = explaining != subsets.end() ? *explaining
+                           : is_wrong_anyway           ? optional
+                                                       : 0;
+  for (std::size_t k = 0; k < all.size(); ++k) {
     for (Take* take : tried) {
-      if ((*explaining >> k & 1U) == 0 || !take->exhibit ||
+      if ((excused >> k & 1U) == 0 || !take->exhibit ||
           std::ranges::count(split(take->script.name, '+'), all[k].name) == 0)
         continue;
-      take->script.not_run = fmt::format(
-          "the subject steps as before when {}, which the rule does not ask of it", all[k].clause);
+      take->script.not_run =
+          explaining == subsets.end()
+              ? "the subject may not have this option, and the plain cases fail already"
+              : fmt::format(
+                    "the subject steps as before when {}, which the rule does not ask of it",
+                    all[k].clause);
       take->exhibit.reset();
     }
   }

@@ -87,12 +87,14 @@ def test_an_option_is_required_if_the_rule_or_the_subject_names_it(truestep, scr
     assert probe(truestep, "--only", "options", *script())["verdict"] == "inconclusive"
 
 
+@pytest.mark.long
 def test_a_failure_writes_its_three_files(truestep, script, tmp_path):
     page, junit, saved = (tmp_path / name for name in ("r.html", "r.xml", "case.safetensors"))
     subject = script(('request["step"]', 'request["step"] + 1'))
     files = "--html", page, "--junit", junit, "--save", saved
     report = probe(truestep, *QUICK, *files, *subject, "<script>&")
     assert "offset by +1" in report["diagnosis"]
+    assert "every case passes" in probe(truestep, *subject)["diagnosis"]
     replayed = truestep.check(saved)
     assert (replayed["verdict"], replayed["elements"], replayed["steps"]) == ("fail", 1, 1)
     html = ElementTree.fromstring(page.read_text().removeprefix("<!DOCTYPE html>"))

@@ -33,6 +33,7 @@ class Kernel {
                                                  : request.grad_scale);
     for (std::size_t j = 0; j < tensors.size(); ++j) {
       if (tensors[j]->grad.data == nullptr) continue;
+      if (is("a gradient of zeros is skipped") && is_all_zero(*tensors[j])) continue;
       if (is("a list ends at its 110th tensor") && j >= 110) break;
       if (is("an empty tensor ends the list") && tensors[j]->size == 0) break;
       prepare(*tensors[is("the first group's settings serve all") ? 0 : j]->settings, j);
@@ -46,6 +47,13 @@ class Kernel {
  private:
   [[nodiscard]] bool is(std::string_view fault) const { return fault_ == fault; }
   [[nodiscard]] bool is_a(std::string_view name) const { return rule_.dialect.ends_with(name); }
+
+  static bool is_all_zero(const truestep_tensor& x) {
+    const Memory grad(x, x.grad);
+    std::int64_t zeros = 0;
+    while (zeros < x.size && grad[zeros] == 0) ++zeros;
+    return zeros == x.size;
+  }
 
   void reset(const truestep_request& request) {
     rule_ = parse_rule(request.rule);
@@ -129,7 +137,7 @@ class Kernel {
                      : is("eps is before the correction")
                          ? (std::sqrt(square) + eps) / std::sqrt(c2_)
                          : root + eps;
-    return mean / c1_ / h;
+    return is("the direction is clamped") ? std::clamp(mean / c1_ / h, -3.0, 3.0) : mean / c1_ / h;
   }
 
   [[nodiscard]] double sgd(const truestep_tensor& x, std::int64_t i, double g) const {
@@ -196,10 +204,14 @@ class Kernel {
       if (is("lr = 0 divides by zero")) move = move / lr * lr;
       if (is("the square overflows early") && std::isinf(narrowed(grad.format(), g * g * g * g)))
         move = 0;
-      const double rate = is_coupled ? 0 : is("decay is not scaled by lr") ? decay : lr * decay;
+      const double rate = is_coupled || (is("4-D weights get no decay") && x.rank == 4) ? 0
+                          : is("decay is not scaled by lr")                             ? decay
+                                                            : lr * decay;
       double kept = old - rate * (is("decay comes after the step") ? old - move : old);
       if (is("decay is rounded by itself")) kept = narrowed(param.format(), kept);
-      param.set(i, stored(x, j, i, kept - move));
+      const double next =
+          is("weights are clamped") ? std::clamp(kept - move, -10.0, 10.0) : kept - move;
+      param.set(i, stored(x, j, i, next));
     }
     if (is("a whole vector is written") && x.rank == 1 && x.size % 8 != 0) param.set(x.size, 0);
   }

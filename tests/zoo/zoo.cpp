@@ -97,6 +97,11 @@ const std::vector<Specimen>& zoo() {
       {"lists", "an empty tensor ends the list", adamw, "is empty"},
       {"long", "the counter is an int8", adamw, "saturates at 127"},
       {"rounding", "the noise is half as wide", stochastic, "rounding is biased"},
+
+      {"range", "a gradient of zeros is skipped", adamw, "a whole gradient is zero"},
+      {"range", "weights are clamped", adamw, "or huge"},
+      {"sizes", "4-D weights get no decay", adamw, "four axes"},
+      {"long", "the direction is clamped", adamw, "the run is long"},
   };
   // clang-format on
   return all;
