@@ -28,18 +28,19 @@ static const char* step(void* context, const truestep_request* request) {
   for (int j = 0; j < request->count; ++j) {
     const truestep_tensor* tensor = request->tensors[j];
     if (tensor->settings->amsgrad || tensor->settings->maximize) return "it is plain AdamW";
-    if (tensor->m.dtype != TRUESTEP_FLOAT32 || tensor->v.dtype != TRUESTEP_FLOAT32) return "its state is float32";
+    if (tensor->m.dtype != TRUESTEP_FLOAT32 || tensor->v.dtype != TRUESTEP_FLOAT32)
+      return "its state is float32";
     adamw(tensor);
   }
   return NULL;
 }
 
 const truestep_subject* truestep_get_subject(void) {
-  static const truestep_subject subject = {
-      .abi = TRUESTEP_ABI,
-      .name = "AdamW in C",
-      .dtypes = TRUESTEP_FLOAT32,
-      .features = TRUESTEP_TENSOR_LISTS | TRUESTEP_GROUPS | TRUESTEP_MISALIGNED | TRUESTEP_LOADS_STATE,
-      .step = step};
+  static const truestep_subject subject = {.abi = TRUESTEP_ABI,
+                                           .name = "AdamW in C",
+                                           .dtypes = TRUESTEP_FLOAT32,
+                                           .features = TRUESTEP_TENSOR_LISTS | TRUESTEP_GROUPS |
+                                                       TRUESTEP_MISALIGNED | TRUESTEP_LOADS_STATE,
+                                           .step = step};
   return &subject;
 }

@@ -158,9 +158,7 @@ class Kernel {
   }
 
   [[nodiscard]] std::pair<std::int64_t, std::int64_t> range_of(const truestep_tensor& x) const {
-    const std::int64_t n = is("the size is 32 bits")   ? static_cast<std::int32_t>(x.size)
-                           : is("the size is 16 bits") ? x.size % 65536
-                                                       : x.size;
+    const std::int64_t n = is("the size is 16 bits") ? x.size % 65536 : x.size;
     if (is("the vector body is skipped")) return {n - n % 16, n};
     if (is("the tail is skipped")) return {0, n - n % 8};
     if (is("the last element is skipped")) return {0, n - 1};

@@ -1,7 +1,6 @@
 // Prints what the probe and the usual test make of the zoo.
 //   zoo_report            a line for each subject, and the counts
 //   zoo_report undeclared the counts in 16 bits, with 16-bit state and no profile declared
-//   zoo_report huge       a 32-bit size, and the honest kernel, on over 2^31 bfloat16 elements
 
 #include <fmt/core.h>
 
@@ -13,18 +12,11 @@ int main(int argc, char** argv) try {
   using namespace truestep;
   using oracle::Verdict;
   const std::string mode = argc > 1 ? argv[1] : "";
-  if (mode == "huge") {
-    for (const char* fault : {"the size is 32 bits", ""}) {
-      fmt::print("{}\n", to_text(oracle::probe(*testing::make_zoo_subject(fault),
-                                               parse_rule("torch.sgd lr=0.1 compute=float32"),
-                                               {Format::bfloat16, 1, true})));
-    }
-    return 0;
-  }
   int failed = 0, named = 0, usual = 0, narrow_failed = 0, narrow_passed = 0;
   for (const testing::Specimen& specimen : testing::zoo()) {
     const oracle::Report report = testing::probe_of(specimen, Format::float32);
-    const bool is_named = !specimen.cause.empty() && report.diagnosis.find(specimen.cause) != std::string::npos;
+    const bool is_named =
+        !specimen.cause.empty() && report.diagnosis.find(specimen.cause) != std::string::npos;
     const bool by_usual = testing::fails_the_usual_test(specimen);
     failed += report.verdict == Verdict::fail ? 1 : 0;
     named += is_named ? 1 : 0;
