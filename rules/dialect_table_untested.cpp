@@ -119,7 +119,7 @@ std::vector<Dialect> untested() {
        "betas=beta1,beta2 partial=gamma/2", "exp_avg=m exp_avg_sq=v max_exp_avg_sq=vmax"},
 
       {"mlx.sgd", "mlx.optimizers.SGD", with(kHeavyBall, Decay::l2),
-       "lr= weight_decay=0 momentum=0 dampening=0 nesterov=false", "learning_rate=lr", "v=buffer"},
+       "lr= weight_decay=0 momentum=0 dampening=0 nesterov=false", "learning_rate=lr", ""},
       {"mlx.adagrad", "mlx.optimizers.Adagrad", kSum, "lr= eps=1e-8", "learning_rate=lr", ""},
       {"mlx.rmsprop", "mlx.optimizers.RMSprop", kAverage, "lr= beta2=0.99 eps=1e-8",
        "learning_rate=lr alpha=beta2", ""},

@@ -50,7 +50,8 @@ std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, const Axes
 
 Number initial_value(const Axes& axes, const Settings& settings, Slot slot) {
   const bool is_moment = slot == Slot::m || slot == Slot::v || slot == Slot::vmax;
-  if (axes.start == Start::eps && is_moment) return settings[Setting::eps];
+  const Number& eps = settings[Setting::eps];
+  if (axes.start == Start::eps && eps.value() != 0 && is_moment) return eps;
   return slot == Slot::v ? settings[Setting::initial_accumulator] : Number();
 }
 

@@ -18,7 +18,7 @@ struct Region {
 };
 
 /// 0 unless every error lies in its tensor's region, and errors are common there. Otherwise, in how
-/// many tensors they reach both ends of a region that leaves something out.
+/// many tensors they reach the edge between the region and the rest.
 std::size_t sharp_edges(Exhibits exhibits,
                         const std::function<Region(const TraceTensor&)>& region_of) {
   std::size_t sharp = 0, room = 0, errors = 0;
@@ -31,9 +31,9 @@ std::size_t sharp_edges(Exhibits exhibits,
       if (counts.lowest_outside < begin || counts.highest_outside >= end) return 0;
       room += (end - begin) * tensor.rows();
       errors += counts.outside;
-      if (end - begin < tensor.size && counts.lowest_outside == begin &&
-          counts.highest_outside + 1 == end)
-        ++sharp;
+      const bool reaches =
+          begin > 0 ? counts.lowest_outside == begin : counts.highest_outside + 1 == end;
+      if (end - begin < tensor.size && reaches) ++sharp;
     }
   }
   return 4 * errors >= room ? sharp : 0;

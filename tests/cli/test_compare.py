@@ -173,3 +173,5 @@ def test_the_planted_faults_of_the_acceptance_traces_are_named(truestep, shared)
     ]:
         report = truestep.check(shared / f"traces/planted-{name}.safetensors", "torch.adamw")
         assert words in report["diagnosis"]
+    fused = truestep.check(shared / "traces/torch-sgd-fused-bf16.safetensors", "torch.sgd lr=0.5")
+    assert "vector body" in fused["diagnosis"]

@@ -243,6 +243,11 @@ TEST(Check, WhatTheEnvelopeDoesNotCoverIsInconclusive) {
   }
 }
 
+TEST(Check, MomentsThatStartAtAnEpsOfZeroLeaveTheInitialAccumulator) {
+  const char* const rule = "paper.adagrad lr=0.1 initial_accumulator=0.5 axis.start=eps";
+  EXPECT_EQ(check(trace_of(rule), rule).verdict, Verdict::pass);
+}
+
 TEST(Check, TheEnvelopeCannotBeWidened) {
   oracle::CheckOptions options;
   options.budget_share = 2;

@@ -136,8 +136,11 @@ double HonestProgram::numerator(double g, PerSlot<double>& state, Factors& direc
       scalar(rule_[Setting::beta1] /
              (rule_.beta1_schedule == Schedule::inverse ? static_cast<double>(t_) : 1));
   const double next = axes_.corrects_m() ? correction(Setting::beta1, 1) : 1;
-  const Term ahead = m_.product(Factors().times(beta1).times(m).over(next));
-  return m_.sum({ahead, m_.product(Factors().times(w.rest).times(g).over(c1))});
+  const auto corrected = [&](const Factors& term, double by) {
+    return m_.product(axes_.corrects_m() ? term.over(by) : term);
+  };
+  const Term ahead = corrected(Factors().times(beta1).times(m), next);
+  return m_.sum({ahead, corrected(Factors().times(w.rest).times(g), c1)});
 }
 
 double HonestProgram::second_moment(double g, double v_plus_norm, PerSlot<double>& state) {

@@ -7,8 +7,8 @@
 
 namespace truestep::testing {
 
-/// A faulty subject, the rule that it claims, and words that its diagnosis must have. Those are empty
-/// if its cause is not in the catalogue.
+/// A faulty subject, the rule that it claims, and words that its diagnosis must have. Those are
+/// empty if its cause is not in the catalogue.
 struct Specimen {
   std::string family, fault, rule, cause;
 };
