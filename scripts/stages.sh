@@ -8,6 +8,22 @@ need() {
   if has_apt; then install_packages "$@"; else echo "This stage needs the equivalents of: $*"; fi
 }
 
+# Work that keeps only one core busy runs beside other work, and shows its output when it is done.
+declare -A background=()
+in_background() {
+  local name=$1
+  shift
+  "$@" >"build/$name.log" 2>&1 &
+  background[$name]=$!
+}
+
+finish_background() {
+  local code=0
+  wait "${background[$1]}" || code=$?
+  cat "build/$1.log"
+  return "$code"
+}
+
 # Makes a virtual environment, unless it already has these requirements.
 python_environment() {
   local folder=$1 requirements=$2
@@ -132,15 +148,21 @@ stage_arm() {
   "${emulate[@]}" "$folder/honest_campaign" 3e5
 }
 
+# Left out here: most of the zoo and of the dialects, and the claims' long cases. They run the same
+# code as the rest, many more times.
 stage_sanitize() {
+  local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|OurKernelsPass'
+  repeats+='|Bound\.(Still|Rejects)|ShortTightCase|MeetsEveryClaim'
   build_preset sanitize
-  # A probe takes seconds here, so a tenth of the zoo and of the dialects stands for the rest.
-  RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)" \
-    -E 'Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|OurKernelsPass'
-  TRUESTEP=$PWD/build/sanitize/truestep "$venv/bin/python" -m pytest tests/cli \
-    -k 'not memory' -m 'not long'
+  in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/truestep" \
+    "$venv/bin/python" -m pytest tests/cli -k 'not memory' -m 'not long'
+  RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)" -E "$repeats"
+  finish_background sanitize-cli
 }
 
+start_mutants() { in_background mutants "$venv/bin/python" -m pytest tests/mutants; }
+
 stage_mutants() {
-  "$venv/bin/python" -m pytest tests/mutants
+  if [[ ! -v background[mutants] ]]; then start_mutants; fi
+  finish_background mutants
 }
