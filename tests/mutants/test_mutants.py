@@ -78,14 +78,14 @@ MUTANTS = {
     ),
     "the envelope forbids a rounded beta in the correction": (
         SCALARS,
-        "widened(beta, 1, u_, 0)",
+        "widened(beta.wide.value_or(beta), 1, u, 0)",
         "Bounds{(beta.lo + beta.hi) / 2, (beta.lo + beta.hi) / 2}",
         HONEST,
     ),
     "the envelope's average is off centre": (
         SCALARS,
-        "return {middle, rest,",
-        "return {middle, rest * 1.0001,",
+        "return {middle, rest, off + slack(2,",
+        "return {middle, rest * 1.0001, off + slack(2,",
         "*ContainsTheMpfrResult*",
     ),
     "the envelope is far too wide": (
