@@ -1,13 +1,19 @@
-find_package(benchmark CONFIG REQUIRED)
+if(TRUESTEP_HAVE_CUDA)
+  add_executable(gpu_bench gpu_bench.cu)
+  target_include_directories(gpu_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(gpu_bench PRIVATE truestep::cuda)
+  add_custom_target(run_gpu_bench COMMAND gpu_bench USES_TERMINAL)
+endif()
+if(TRUESTEP_KERNELS_ONLY OR NOT TRUESTEP_CPU)
+  return()
+endif()
 
-add_library(bench_workload STATIC workload.cpp)
-target_link_libraries(bench_workload PUBLIC truestep::fast truestep::io)
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mprefer-vector-width=512 TRUESTEP_HAVE_VECTOR_WIDTH)
+add_library(move_bytes MODULE move_bytes.cpp)
+target_link_libraries(move_bytes PRIVATE truestep::kernels OpenMP::OpenMP_CXX)
+target_compile_options(move_bytes PRIVATE
+  -march=native $<$<BOOL:${TRUESTEP_HAVE_VECTOR_WIDTH}>:-mprefer-vector-width=512>)
 
-add_executable(adamw_bench adamw_bench.cpp)
-target_link_libraries(adamw_bench PRIVATE
-  bench_workload truestep::oracle benchmark::benchmark_main OpenMP::OpenMP_CXX)
-# The loop that the kernel is measured against gets this machine's best instructions.
-target_compile_options(adamw_bench PRIVATE -march=native)
-
-add_executable(write_large_trace write_large_trace.cpp)
-target_link_libraries(write_large_trace PRIVATE bench_workload)
+add_executable(write_large_trace workload.cpp write_large_trace.cpp)
+target_link_libraries(write_large_trace PRIVATE truestep::fast truestep::io)

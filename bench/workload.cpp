@@ -16,9 +16,7 @@ Workload::Workload(std::size_t size) : param(size), grad(size), m(size), v(size)
   draw_gradients();
 }
 
-fast::Buffers<float> Workload::buffers() {
-  return {param.size(), param.data(), grad.data(), m.data(), v.data()};
-}
+fast::Buffers Workload::buffers() { return {param, grad, m, v}; }
 
 void Workload::draw_gradients() { fill(grad, 0.001F); }
 
@@ -43,8 +41,7 @@ void write_trace(const std::filesystem::path& path, const std::vector<NamedSize>
     append(params, work.param);
     for (std::size_t t = 1; t <= steps; ++t) {
       work.draw_gradients();
-      const fast::Buffers<float> buffers = work.buffers();
-      fast::cpu::step(adamw(), adamw().settings, static_cast<std::int64_t>(t), {&buffers, 1});
+      fast::cpu::Stepper(adamw()).step(std::array{work.buffers()}, {static_cast<std::int64_t>(t)});
       append(grads, work.grad);
       append(params, work.param);
     }

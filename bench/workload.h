@@ -18,7 +18,7 @@ struct Workload {
 
   std::vector<float> param, grad, m, v;
 
-  fast::Buffers<float> buffers();
+  fast::Buffers buffers();
   void draw_gradients();
 
  private:

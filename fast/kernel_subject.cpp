@@ -1,118 +1,179 @@
 #include "truestep/fast/kernel_subject.h"
 
-#include "truestep/fast/step_plan.h"
+#include <algorithm>
+
+#include "truestep/fast/host_array.h"
+#include "truestep/fast/recipe.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::fast {
 namespace {
 
-/// A separate allocation of the exact size, so that a sanitizer sees any overrun.
-template <class T>
-std::vector<T> narrowed(const Tensor& tensor) {
-  std::vector<T> values(tensor.values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = static_cast<T>(round_to(kFormatOf<T>, tensor.values[i]));
-  }
-  return values;
+bool is_misaligned(Layout layout) {
+  if (layout != Layout::contiguous && layout != Layout::misaligned)
+    throw Unsupported("the kernels take contiguous arrays");
+  return layout == Layout::misaligned;
 }
+
+/// One tensor's memory.
+struct HeldTensor {
+  HeldTensor(const Rule& rule, const Placement& placement, const Tensor& first)
+      : param(first.values, placement.format, is_misaligned(placement.param)),
+        grad(first.values, placement.format, is_misaligned(placement.grad)) {
+    require_profile(rule, placement.format);
+    if (rule.profile.master && width_of(placement.format) == 2)
+      master = HostArray(param.values(), Format::float32, is_misaligned(placement.param));
+    for (const Slot slot : kElementSlots) {
+      if (!affects_the_step(rule, slot)) continue;
+      state[slot] = HostArray(std::vector(is_scalar(rule.axes, slot) ? 1 : first.values.size(),
+                                          initial_value(rule.axes, rule.settings, slot).value()),
+                              rule.profile.state[slot].value_or(placement.format),
+                              is_misaligned(placement.state));
+    }
+  }
+
+  /// A master copy starts afresh wherever the parameter is not what the last step left.
+  void start_from(const Tensor& given) {
+    const std::vector<double> left = param.values();
+    param.assign(given.values);
+    if (master.array().size == 0) return;
+    const std::vector<double> now = param.values();
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      if (now[i] != left[i]) master.set(i, now[i]);
+    }
+  }
+
+  Buffers buffers(std::uint64_t id) {
+    Buffers b{
+        .param = param.array(), .grad = grad.const_array(), .master = master.array(), .id = id};
+    for (const Slot slot : kElementSlots) b.state(slot) = state[slot].array();
+    return b;
+  }
+
+  HostArray param, grad, master;
+  PerSlot<HostArray> state;
+  bool buffer_is_new = true;
+};
 
 class KernelSubject final : public Subject {
  public:
-  KernelSubject(std::string name, StepFunction<float> step32, StepFunction<double> step64)
-      : name_(std::move(name)), step32_(std::move(step32)), step64_(std::move(step64)) {}
+  KernelSubject(std::string name, StepFunction step)
+      : name_(std::move(name)), step_(std::move(step)) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
 
   [[nodiscard]] Capabilities capabilities() const override {
-    return {.formats = {Format::float64, Format::float32},
+    return {.formats = {kFormats.begin(), kFormats.end()},
             .any_shape = true,
             .tensor_lists = true,
             .readable_state = true,
             .settable_state = true,
-            .sets = {SetKind::box}};
+            .sets = {SetKind::box},
+            .features = {Ability::groups, Ability::mixed_dtypes, Ability::missing_gradients,
+                         Ability::loss_scaling, Ability::misaligned, Ability::options}};
   }
 
   void start(const Rule& rule, Format format, const Tensors& params) override {
-    body_for(rule, format);
+    start_placed(rule, std::vector(params.size(), Placement{format}), params);
+  }
+
+  void start_placed(const Rule& rule, const std::vector<Placement>& placements,
+                    const Tensors& params) override {
+    recipe_for(rule);
     rule_ = rule;
-    format_ = format;
     first_params_ = params;
-    for (const Slot slot : kSlots) {
-      state_[slot].clear();
-      const double initial = slot == Slot::v ? rule[Setting::initial_accumulator] : 0;
-      for (const Tensor& param : params) {
-        Tensor& tensor = state_[slot].emplace_back();
-        if (!keeps(rule.axes, slot)) continue;
-        if (!is_scalar(rule.axes, slot)) tensor.shape = param.shape;
-        tensor.values.assign(is_scalar(rule.axes, slot) ? 1 : param.values.size(),
-                             round_to(format, initial));
-      }
-    }
+    tensors_.clear();
+    for (std::size_t j = 0; j < params.size(); ++j)
+      tensors_.emplace_back(rule, placements.at(j), params[j]);
   }
 
   void step(std::int64_t t, const Settings& settings, Tensors& params,
             const Tensors& grads) override {
+    Tensors copy = grads;
+    answer({std::vector(params.size(), Turn{t, settings})}, params, copy);
+  }
+
+  std::string answer(const Request& request, Tensors& params, Tensors& grads) override {
     require_same_sizes(first_params_, params, "the parameters");
     require_same_sizes(first_params_, grads, "the gradients");
-    if (format_ == Format::float32) {
-      step_with(step32_, t, settings, params, grads);
-    } else {
-      step_with(step64_, t, settings, params, grads);
+    for (std::size_t j = 0; j < tensors_.size(); ++j) {
+      tensors_[j].start_from(params[j]);
+      tensors_[j].grad.assign(grads[j].values);
     }
+    const std::vector<Group> groups = groups_of(request);
+    if (groups.size() > 1 && rule_.axes.accumulator == Accumulator::norm &&
+        rule_.norm_scope == NormScope::global) {
+      throw Unsupported("a global norm covers one call, whose tensors share their settings");
+    }
+    for (const Group& group : groups) step_group(request, group);
+    for (std::size_t j = 0; j < tensors_.size(); ++j) {
+      params[j].values = tensors_[j].param.values();
+      grads[j].values = tensors_[j].grad.values();
+    }
+    return "";
   }
 
   [[nodiscard]] Tensors state(Slot slot) const override {
-    if (!keeps(rule_.axes, slot)) throw Unsupported("the rule has no state " + to_string(slot));
-    return state_[slot];
+    if (!affects_the_step(rule_, slot))
+      throw Unsupported("the kernel keeps no " + to_string(slot) + " for this rule");
+    Tensors values = first_params_;
+    for (std::size_t j = 0; j < values.size(); ++j) {
+      if (is_scalar(rule_.axes, slot)) values[j].shape.clear();
+      values[j].values = tensors_[j].state[slot].values();
+    }
+    return values;
   }
 
   void set_state(Slot slot, const Tensors& values) override {
     require_same_sizes(state(slot), values, "the state arrays");
-    state_[slot] = values;
+    for (std::size_t j = 0; j < values.size(); ++j) {
+      tensors_[j].state[slot].assign(values[j].values);
+      if (slot == Slot::buffer) tensors_[j].buffer_is_new = false;
+    }
   }
 
  private:
-  template <class T>
-  void step_with(const StepFunction<T>& step, std::int64_t t, const Settings& settings,
-                 Tensors& params, const Tensors& grads) {
-    struct Arrays {
-      std::vector<T> param, grad, m, v, vmax;
-    };
-    std::vector<Arrays> arrays;
-    std::vector<Buffers<T>> buffers;
-    arrays.reserve(params.size());
-    for (std::size_t j = 0; j < params.size(); ++j) {
-      Arrays& a = arrays.emplace_back(
-          Arrays{narrowed<T>(params[j]), narrowed<T>(grads[j]), narrowed<T>(state_[Slot::m][j]),
-                 narrowed<T>(state_[Slot::v][j]), narrowed<T>(state_[Slot::vmax][j])});
-      buffers.push_back(
-          {a.param.size(), a.param.data(), a.grad.data(), a.m.data(), a.v.data(), a.vmax.data()});
+  /// The tensors that one call can step.
+  using Group = std::vector<std::size_t>;
+
+  [[nodiscard]] std::vector<Group> groups_of(const Request& request) const {
+    std::vector<Group> groups;
+    for (std::size_t j = 0; j < tensors_.size(); ++j) {
+      const Turn& turn = request.turns.at(j);
+      if (!turn.has_gradient) continue;
+      const auto same = std::ranges::find_if(groups, [&](const Group& group) {
+        const Turn& other = request.turns[group[0]];
+        return other.t == turn.t && other.settings.values == turn.settings.values &&
+               tensors_[group[0]].buffer_is_new == tensors_[j].buffer_is_new;
+      });
+      (same == groups.end() ? groups.emplace_back() : *same).push_back(j);
     }
-    step(rule_, settings, t, buffers);
-    const auto widen = [](const std::vector<T>& from, Tensor& to) {
-      to.values.assign(from.begin(), from.end());
-    };
-    for (std::size_t j = 0; j < params.size(); ++j) {
-      widen(arrays[j].param, params[j]);
-      widen(arrays[j].m, state_[Slot::m][j]);
-      widen(arrays[j].v, state_[Slot::v][j]);
-      widen(arrays[j].vmax, state_[Slot::vmax][j]);
-    }
+    return groups;
+  }
+
+  void step_group(const Request& request, const Group& group) {
+    const Turn& turn = request.turns[group[0]];
+    Rule now = rule_;
+    now.settings = turn.settings;
+    std::vector<Buffers> buffers;
+    for (const std::size_t j : group) buffers.push_back(tensors_[j].buffers(j + 1));
+    step_(now, buffers,
+          {turn.t, request.grad_scale, request.overflow, tensors_[group[0]].buffer_is_new});
+    if (request.overflow || now[Setting::momentum] == 0) return;
+    for (const std::size_t j : group) tensors_[j].buffer_is_new = false;
   }
 
   std::string name_;
-  StepFunction<float> step32_;
-  StepFunction<double> step64_;
+  StepFunction step_;
   Rule rule_;
-  Format format_ = Format::float64;
   Tensors first_params_;
-  PerSlot<Tensors> state_;
+  std::vector<HeldTensor> tensors_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subject> make_kernel_subject(std::string name, StepFunction<float> step32,
-                                             StepFunction<double> step64) {
-  return std::make_unique<KernelSubject>(std::move(name), std::move(step32), std::move(step64));
+std::unique_ptr<Subject> make_kernel_subject(std::string name, StepFunction step) {
+  return std::make_unique<KernelSubject>(std::move(name), std::move(step));
 }
 
 }  // namespace truestep::fast

@@ -1,5 +1,5 @@
 // h^gamma from correctly rounded operations alone, so that every back end gets the same bits.
-// Included as bodies-inl.h describes.
+// Included as arithmetic-inl.h describes.
 
 /// Terms K up to kTerms - 1 of a power series in x, over x^K, by Horner's rule.
 template <class Series, int kTerms, int K = 0, class O, class V>
@@ -52,7 +52,10 @@ TRUESTEP_KERNEL V general_power(O o, V h, V gamma) {
 
 template <class O, class K, class V>
 TRUESTEP_KERNEL V power(O o, const K& k, V h) {
-  if (k.exponent == Exponent::half) return o.sqrt(h);
   if (k.exponent == Exponent::general) return general_power(o, h, o.splat(k.gamma));
-  return k.exponent == Exponent::one ? h : o.constant(1);
+  if (k.exponent == Exponent::zero) return o.constant(1);
+  const V root = o.sqrt(h);
+  if (k.exponent == Exponent::half) return root;
+  const V fourth_root = o.sqrt(root);
+  return k.exponent == Exponent::quarter ? fourth_root : o.mul(root, fourth_root);
 }

@@ -4,12 +4,14 @@
 #include <cmath>
 
 #include "truestep/fast/constants.h"
+#include "truestep/fast/float16.h"
+#include "truestep/fast/word_ops.h"
 
 namespace truestep::fast {
 
 /// The operations of a kernel body on one value. Every other back end must give the same bits.
 template <class T>
-struct ScalarOps {
+struct ScalarOps : WordOps {
   using Lane = T;
   using Bits = typename Constants<T>::Bits;
 
@@ -38,6 +40,17 @@ struct ScalarOps {
   static T fraction_into_exponent(T a) {
     return std::bit_cast<T>(std::bit_cast<Bits>(a) << Constants<T>::kFractionBits);
   }
+
+  // The rest serves 16-bit formats, which are computed in float.
+
+  static Word to_word(float a) { return std::bit_cast<Word>(a); }
+  static float from_word(Word a) { return std::bit_cast<float>(a); }
+  /// `first` in the first lane, and one more in each of the others.
+  static Word count_from(Word first) { return first; }
+  static Word load_halves(const std::uint16_t* from) { return *from; }
+  static void store_halves(Word a, std::uint16_t* to) { *to = a; }
+  static float load_float16(const std::uint16_t* from) { return float16_value(*from); }
+  static void store_float16(float a, std::uint16_t* to) { *to = float16_bits(a); }
 };
 
 }  // namespace truestep::fast

@@ -17,7 +17,7 @@ constexpr std::uint64_t kStalledOneIn = 10;
 
 /// Whether small steps add up, in a hidden part or on average.
 bool keeps_small_steps(const TensorModel& model) {
-  return model.arithmetic().carries() || model.arithmetic().rounding == Rounding::stochastic;
+  return model.arithmetic().carries() || model.arithmetic().stores_at_random();
 }
 
 Finding stalled_weights(const TensorModel& model, const Counts& counts) {

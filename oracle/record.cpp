@@ -3,6 +3,7 @@
 #include "truestep/oracle/trace.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::oracle {
 namespace {
@@ -57,7 +58,7 @@ io::Arrays record(Subject& subject, const Recording& recording) {
   const auto snapshot = [&] {
     rows.append("param", format, params);
     for (const Slot slot : kSlots) {
-      if (!recording.show_state || !keeps(active_axes(rule), slot)) continue;
+      if (!recording.show_state || !affects_the_step(rule, slot)) continue;
       Tensors state = subject.state(slot);
       if (slot == Slot::buffer && find_dialect(rule.dialect).negates_buffer) {
         for (Tensor& tensor : state) {

@@ -5,13 +5,19 @@
 
 namespace truestep {
 
+void require_an_lr(const Rule& rule) {
+  if (rule.has_lr()) return;
+  throw InputError(rule.dialect + " has no default learning rate: add lr=... to the rule");
+}
+
+void require_a_horizon(const Rule& rule) {
+  if (rule.schedule != Schedule::fixed_horizon || rule.horizon >= 1) return;
+  throw InputError("schedule=fixed-horizon needs the number of steps: add horizon=...");
+}
+
 void require_runnable(const Rule& rule) {
-  if (!rule.has_lr()) {
-    throw InputError(rule.dialect + " has no default learning rate: add lr=... to the rule");
-  }
-  if (rule.schedule == Schedule::fixed_horizon && rule.horizon < 1) {
-    throw InputError("schedule=fixed-horizon needs the number of steps: add horizon=...");
-  }
+  require_an_lr(rule);
+  require_a_horizon(rule);
   for (const Setting setting : kSettings) validate(setting, rule.settings[setting]);
 }
 

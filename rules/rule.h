@@ -81,6 +81,8 @@ struct Rule {
 
 /// Throws InputError unless the rule can take a step: lr is set, and so is a horizon if needed.
 void require_runnable(const Rule& rule);
+void require_an_lr(const Rule& rule);
+void require_a_horizon(const Rule& rule);
 
 /// The rule's axes without the parts that its settings switch off, such as momentum at 0.
 Axes active_axes(const Rule& rule);

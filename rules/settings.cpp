@@ -38,7 +38,9 @@ constexpr PerSetting<Row> kTable{{{
 
 }  // namespace
 
-std::string to_string(Setting setting) { return std::string(kTable[setting].name); }
+std::string_view name_of(Setting setting) { return kTable[setting].name; }
+
+std::string to_string(Setting setting) { return std::string(name_of(setting)); }
 
 Settings generic_settings() {
   Settings settings;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "truestep/rules/axes.h"
 #include "truestep/rules/enum_array.h"
@@ -51,6 +52,7 @@ template <class Value>
 using PerSetting = EnumArray<Setting, Value, kSettings.size()>;
 using Settings = PerSetting<Number>;
 
+std::string_view name_of(Setting setting);
 std::string to_string(Setting setting);
 
 /// The values taken where a dialect says nothing. lr is unset, which is NaN.

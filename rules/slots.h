@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "truestep/rules/axes.h"
 #include "truestep/rules/enum_array.h"
@@ -21,10 +20,10 @@ inline constexpr std::array kSlots{Slot::m,    Slot::v,   Slot::vmax, Slot::buff
 template <class Value>
 using PerSlot = EnumArray<Slot, Value, kSlots.size()>;
 
-inline std::string to_string(Slot slot) {
-  constexpr PerSlot<std::string_view> names{{"m", "v", "vmax", "buffer", "mean", "row", "col"}};
-  return std::string(names[slot]);
-}
+inline constexpr PerSlot<const char*> kSlotNames{
+    {"m", "v", "vmax", "buffer", "mean", "row", "col"}};
+
+inline std::string to_string(Slot slot) { return kSlotNames[slot]; }
 
 /// Whether a rule with these axes has the state array, for a tensor of some shape.
 constexpr bool keeps(const Axes& axes, Slot slot) {

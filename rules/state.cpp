@@ -48,6 +48,14 @@ std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, const Axes
   return without(std::move(shape), slot == Slot::row ? factors->row_axis : factors->col_axis);
 }
 
+bool affects_the_step(const Rule& rule, Slot slot) {
+  const Axes axes = active_axes(rule);
+  const bool divides_by_one =
+      axes.power == Power::gamma && rule[Setting::gamma] == 0 && !axes.factored;
+  const bool is_in_the_divisor = slot == Slot::v || slot == Slot::vmax || slot == Slot::mean;
+  return keeps(axes, slot) && !(divides_by_one && is_in_the_divisor);
+}
+
 Number initial_value(const Axes& axes, const Settings& settings, Slot slot) {
   const bool is_moment = slot == Slot::m || slot == Slot::v || slot == Slot::vmax;
   const Number& eps = settings[Setting::eps];

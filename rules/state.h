@@ -35,6 +35,9 @@ std::optional<FactoredAxes> factors_of(const Rule& rule, const std::vector<std::
 std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, const Axes& axes, Slot slot,
                                                     std::vector<std::size_t> shape);
 
+/// Whether the new parameter depends on this state, at the rule's settings.
+bool affects_the_step(const Rule& rule, Slot slot);
+
 /// The state's value before step 1.
 Number initial_value(const Axes& axes, const Settings& settings, Slot slot);
 

@@ -34,7 +34,7 @@ python_environment() {
 }
 
 set_up_tests() {
-  need "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev python3-venv \
+  need "${build_packages[@]}" libgtest-dev libgmock-dev python3-venv \
     ca-certificates git ccache
   python_environment "$venv" tests/requirements.txt
   if command -v ccache >/dev/null; then # the stages build the same files in several folders
@@ -70,7 +70,7 @@ stage_lint() {
   build_preset dev
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
-  shellcheck --external-sources --check-sourced run test .ci/run
+  shellcheck --external-sources --check-sourced run test .ci/run bench/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
@@ -82,18 +82,23 @@ stage_lint() {
 }
 
 # conda-forge has a CPU build of PyTorch; the wheel on PyPI brings gigabytes of CUDA libraries.
-stage_frameworks() {
+set_up_frameworks() {
   local folder=$PWD/build/frameworks requirements=tests/frameworks/requirements.txt
-  build_preset dev
   if ! command -v micromamba >/dev/null; then
     python_environment "$folder" "$requirements"
   elif ! cmp -s "$requirements" "$folder/installed.txt"; then
     rm -rf "$folder"
-    sed -e 's/^torch==/pytorch-cpu==/' -e 's/^jax==\(.*\)/&\njaxlib=\1=cpu*/' "$requirements" |
+    sed -e 's/^torch==/pytorch-cpu==/' -e 's/^jax==\(.*\)/&\njaxlib=\1=cpu*/' \
+      -e 's/^matplotlib/&-base/' "$requirements" |
       xargs micromamba create --quiet --yes --prefix "$folder" -c conda-forge python=3.12
     cp "$requirements" "$folder/installed.txt"
   fi
-  "$folder/bin/python" -m pytest tests/frameworks
+}
+
+stage_frameworks() {
+  build_preset dev
+  set_up_frameworks
+  build/frameworks/bin/python -m pytest tests/frameworks
 }
 
 stage_compilers() {
@@ -128,9 +133,9 @@ stage_arm() {
     -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -Dhwy_DIR="$libraries/cmake/hwy"
   cmake --build "$folder/build" -j "$(build_jobs)"
   {
-    build/dev/tests/print_digests
+    build/dev/tests/fast/print_digests
     for cpu in max,sve128=on max,sve512=on; do
-      "${emulate[@]}" -cpu "$cpu" "$folder/build/tests/print_digests"
+      "${emulate[@]}" -cpu "$cpu" "$folder/build/tests/fast/print_digests"
     done
   } | tee "$folder/digests"
   grep -q '^neon ' "$folder/digests"

@@ -1,87 +1,116 @@
-// The loops around the bodies. Each takes whole vectors through O, then the rest one at a time.
-// Included once per target, after bodies-inl.h.
+// The loops around the bodies. Included once per target, after arithmetic-inl.h.
 
-/// Returns the first element that it has not updated.
-template <Body kBody, class O, class T>
-TRUESTEP_KERNEL std::size_t update_vectors(O o, const Coefficients<T> k, const Buffers<T> b,
-                                           std::size_t i, std::size_t end) {
-  const auto unused = o.constant(0);
-  const auto scalar_v = kBody == Body::adagrad_scalar ? o.splat(*b.v) : unused;
-  for (; end - i >= o.lanes(); i += o.lanes()) {
-    const auto g = o.load(b.grad + i);
-    auto x = o.load(b.param + i);
-    auto m = has_m(kBody) ? o.load(b.m + i) : unused;
-    auto v = has_v(kBody) ? o.load(b.v + i) : scalar_v;
-    auto vmax = has_vmax(kBody) ? o.load(b.vmax + i) : unused;
-    if constexpr (kBody == Body::sgd) sgd(o, k, g, x);
-    if constexpr (kBody == Body::adagrad) adagrad(o, k, g, x, v);
-    if constexpr (kBody == Body::adagrad_scalar) adagrad_scalar(o, k, g, x, v);
-    if constexpr (kBody == Body::rmsprop) rmsprop(o, k, g, x, v);
-    if constexpr (kBody == Body::adam) adam(o, k, g, x, m, v);
-    if constexpr (kBody == Body::amsgrad) amsgrad(o, k, g, x, m, v, vmax);
-    if constexpr (kBody == Body::adamix) adamix(o, k, g, x, m, v);
-    if constexpr (kBody == Body::adamix_max) adamix_max(o, k, g, x, m, v, vmax);
-    o.store(x, b.param + i);
-    if (has_m(kBody)) o.store(m, b.m + i);
-    if (has_v(kBody)) o.store(v, b.v + i);
-    if (has_vmax(kBody)) o.store(vmax, b.vmax + i);
-  }
-  return i;
-}
-
-template <Body kBody, class O, class T>
-void update_with(const Coefficients<T>& k, const Buffers<T>& b, std::size_t begin,
-                 std::size_t end) {
-  const std::size_t tail = update_vectors<kBody>(O{}, k, b, begin, end);
-  if constexpr (!std::is_same_v<O, ScalarOps<T>>) {
-    update_vectors<kBody>(ScalarOps<T>{}, k, b, tail, end);
+template <Storage kStorage, class O>
+TRUESTEP_KERNEL auto load(O o, const void* array, std::size_t i) {
+  if constexpr (kStorage == Storage::plain) {
+    return o.load(static_cast<const typename O::Lane*>(array) + i);
+  } else if constexpr (kStorage == Storage::bfloat16 || kStorage == Storage::bfloat16_stochastic) {
+    return from_bfloat16(o, o.load_halves(static_cast<const std::uint16_t*>(array) + i));
+  } else {
+    return o.load_float16(static_cast<const std::uint16_t*>(array) + i);
   }
 }
 
-template <class O, class T = typename O::Lane>
-void update(const StepPlan<T>& plan, const Buffers<T>& b, std::size_t begin, std::size_t end) {
-  switch (plan.body) {
-    case Body::sgd:
-      return update_with<Body::sgd, O>(plan.k, b, begin, end);
-    case Body::adagrad:
-      return update_with<Body::adagrad, O>(plan.k, b, begin, end);
-    case Body::adagrad_scalar:
-      return update_with<Body::adagrad_scalar, O>(plan.k, b, begin, end);
-    case Body::rmsprop:
-      return update_with<Body::rmsprop, O>(plan.k, b, begin, end);
-    case Body::adam:
-      return update_with<Body::adam, O>(plan.k, b, begin, end);
-    case Body::amsgrad:
-      return update_with<Body::amsgrad, O>(plan.k, b, begin, end);
-    case Body::adamix:
-      return update_with<Body::adamix, O>(plan.k, b, begin, end);
-    case Body::adamix_max:
-      return update_with<Body::adamix_max, O>(plan.k, b, begin, end);
-  }
+/// Where two stores share a word of noise, the compiler computes it once.
+template <class O>
+TRUESTEP_KERNEL auto noise_at(O o, Noise noise, std::size_t i) {
+  const auto counter = o.count_from(noise.counter + static_cast<std::uint32_t>(i));
+  return half_of(o, noise_word(o, counter, noise.key), noise.high);
 }
 
-template <class O, class T = typename O::Lane>
-double sum_of_squares(const T* grad, std::size_t size) {
-  const O o;
-  std::array<T, kNormLanes> sums{};
-  std::size_t i = 0;
-  for (; size - i >= kNormLanes; i += kNormLanes) {
-    for (std::size_t lane = 0; lane < kNormLanes; lane += o.lanes()) {
-      const auto sum = o.load(&sums[lane]);
-      o.store(add_square(o, sum, o.load(grad + i + lane)), &sums[lane]);
+template <Storage kStorage, class O, class V>
+TRUESTEP_KERNEL void store(O o, V x, void* array, std::size_t i, [[maybe_unused]] Noise noise) {
+  if constexpr (kStorage == Storage::plain) {
+    o.store(x, static_cast<typename O::Lane*>(array) + i);
+  } else {
+    std::uint16_t* const to = static_cast<std::uint16_t*>(array) + i;
+    if constexpr (kStorage == Storage::bfloat16) {
+      o.store_halves(to_bfloat16(o, x), to);
+    } else if constexpr (kStorage == Storage::bfloat16_stochastic) {
+      o.store_halves(to_bfloat16(o, x, noise_at(o, noise, i)), to);
+    } else if constexpr (kStorage == Storage::float16) {
+      o.store_float16(x, to);
+    } else {
+      o.store_float16(float16_neighbour(o, x, noise_at(o, noise, i)), to);
     }
   }
-  for (std::size_t lane = 0; i < size; ++i, ++lane) {
-    sums[lane] = add_square(ScalarOps<T>{}, sums[lane], grad[i]);
+}
+
+template <Body kBody, Storage kParam, Storage kState, class O, class T = typename O::Lane>
+void update_run(const Coefficients<T>& coefficients, const Run& given) {
+  constexpr std::size_t states = count_state_arrays(kBody);
+  const O o;
+  const Coefficients<T> k = coefficients;  // copies, which no store can be thought to change
+  const Run run = given;
+  const auto shared_v = o.splat(static_cast<T>(run.shared_v));
+  for (std::size_t i = 0; i < run.size; i += o.lanes()) {
+    const auto grad = load<kParam>(o, run.grad, i);
+    auto x = load<kParam>(o, run.param, i);
+    auto a = states > 0 ? load<kState>(o, run.state[0], i) : shared_v;
+    auto b = states > 1 ? load<kState>(o, run.state[1], i) : shared_v;
+    auto c = states > 2 ? load<kState>(o, run.state[2], i) : shared_v;
+    update<kBody>(o, k, grad, x, a, b, c);
+    store<kParam>(o, x, run.param, i, run.param_noise());
+    if (states > 0) store<kState>(o, a, run.state[0], i, run.state_noise(0));
+    if (states > 1) store<kState>(o, b, run.state[1], i, run.state_noise(1));
+    if (states > 2) store<kState>(o, c, run.state[2], i, run.state_noise(2));
   }
-  double total = 0;
-  for (const T sum : sums) total += sum;
-  return total;
+}
+
+template <Storage kStorage, class O>
+void widen(const void* from, float* to, std::size_t size) {
+  const O o;
+  for (std::size_t i = 0; i < size; i += o.lanes()) o.store(load<kStorage>(o, from, i), to + i);
+}
+
+template <Storage kStorage, class O>
+void narrow(const float* from, void* to, std::size_t size, Noise noise) {
+  const O o;
+  for (std::size_t i = 0; i < size; i += o.lanes())
+    store<kStorage>(o, o.load(from + i), to, i, noise);
+}
+
+template <class O, class T = typename O::Lane>
+void add_squares(const Coefficients<T>& coefficients, const T* grad, std::size_t size, T* sums) {
+  const O o;
+  const Coefficients<T> k = coefficients;
+  for (std::size_t i = 0; i < size; i += kNormLanes<T>) {
+    for (std::size_t lane = 0; lane < kNormLanes<T>; lane += o.lanes()) {
+      const auto sum = o.load(sums + lane);
+      o.store(add_square(o, k, sum, o.load(grad + i + lane)), sums + lane);
+    }
+  }
+}
+
+template <class O, std::size_t... kBodies>
+constexpr Loops<typename O::Lane> loops_with(std::index_sequence<kBodies...> /*each*/) {
+  return {{update_run<static_cast<Body>(kBodies), Storage::plain, Storage::plain, O>...},
+          add_squares<O>};
+}
+
+template <class O, std::size_t... kEach>
+constexpr auto fused_with(std::index_sequence<kEach...> /*each*/) {
+  return std::array<Update<float>, sizeof...(kEach)>{
+      update_run<kFusions[kEach].body, kFusions[kEach].param, kFusions[kEach].state, O>...};
+}
+
+template <class O, std::size_t... kEach>
+constexpr auto stages_with(std::index_sequence<kEach...> /*each*/) {
+  return std::array{
+      Stage{widen<static_cast<Storage>(kEach), O>, narrow<static_cast<Storage>(kEach), O>}...};
+}
+
+template <class O>
+std::size_t count_lanes() {
+  return O::lanes();
 }
 
 template <template <class> class Ops>
-constexpr Target target_with(const char* name) {
-  return {name,
-          {update<Ops<float>>, sum_of_squares<Ops<float>>},
-          {update<Ops<double>>, sum_of_squares<Ops<double>>}};
+constexpr Target target_with() {
+  return {"",
+          count_lanes<Ops<float>>,
+          loops_with<Ops<float>>(std::make_index_sequence<kBodyCount>()),
+          loops_with<Ops<double>>(std::make_index_sequence<kBodyCount>()),
+          fused_with<Ops<float>>(std::make_index_sequence<kFusions.size()>()),
+          stages_with<Ops<float>>(std::make_index_sequence<kStorageCount>())};
 }

@@ -3,19 +3,21 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "truestep/fast/cpu/targets.h"
+#include "truestep/fast/cpu/norm.h"
+#include "truestep/fast/cpu/update.h"
 #include "truestep/fast/kernel_subject.h"
+#include "truestep/fast/norm_order.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::fast::cpu {
 namespace {
 
-// Threads share out whole blocks, and a norm adds its blocks in order. So no sum depends on how
-// many threads there are.
-constexpr std::size_t kBlock = 16384;
+/// The update phase is shared out in pieces of whole vectors and whole cache lines.
+constexpr std::size_t kPiece = 64;
+/// With less work than this, waking a thread costs more than it saves.
+constexpr std::size_t kElementsPerThread = 16384;
 
 const Target& find_target(const std::string& name) {
   for (const Target& target : supported_targets()) {
@@ -25,84 +27,39 @@ const Target& find_target(const std::string& name) {
                     join(targets(), ", "));
 }
 
-template <class T>
-void require_arrays(Body body, std::span<const Buffers<T>> tensors) {
-  for (std::size_t j = 0; j < tensors.size(); ++j) {
-    const Buffers<T>& b = tensors[j];
-    const auto require = [&](bool needed, const T* array, const char* name) {
-      if (!needed || array != nullptr) return;
-      throw InputError("tensor " + std::to_string(j) + " has no " + name + " array");
-    };
-    const bool filled = b.size > 0;
-    require(filled, b.param, "param");
-    require(filled, b.grad, "grad");
-    require(filled && has_m(body), b.m, "m");
-    require((filled && has_v(body)) || body == Body::adagrad_scalar, b.v, "v");
-    require(filled && has_vmax(body), b.vmax, "vmax");
-  }
+std::size_t count_pieces(std::span<const Operands> tensors, std::size_t piece) {
+  std::size_t pieces = 0;
+  for (const Operands& tensor : tensors) pieces += fast::count_pieces(tensor.size, piece);
+  return pieces;
 }
 
-std::size_t blocks_in(std::size_t size) { return (size + kBlock - 1) / kBlock; }
-
-template <class T>
-std::size_t count_blocks(std::span<const Buffers<T>> tensors) {
-  std::size_t blocks = 0;
-  for (const Buffers<T>& b : tensors) blocks += blocks_in(b.size);
-  return blocks;
-}
-
-/// Calls visit(tensor, begin, end, block number) for each block. A thread takes a run of them.
-template <class T, class Visit>
-void for_each_block(std::span<const Buffers<T>> tensors, int threads, const Visit& visit) {
-  const std::size_t blocks = count_blocks(tensors);
-#pragma omp parallel num_threads(threads > 0 ? threads : omp_get_max_threads()) if (blocks > 1)
-  {
-    const DefaultFloatEnvironment environment;
-    const std::size_t team = omp_get_num_threads();
-    const std::size_t rank = omp_get_thread_num();
-    const std::size_t first = blocks * rank / team;
-    const std::size_t last = blocks * (rank + 1) / team;
+/// Cuts each tensor into pieces, and gives each thread an equal run of them: it calls
+/// visit(tensor, begin, end, number of the first piece) for its part of each tensor.
+template <class Visit>
+void share_out(std::span<const Operands> tensors, std::size_t piece, int threads,
+               const Visit& visit) {
+  const std::size_t pieces = count_pieces(tensors, piece);
+  const auto take_share = [&](std::size_t rank, std::size_t team) {
+    const std::size_t first = pieces * rank / team;
+    const std::size_t last = pieces * (rank + 1) / team;
     std::size_t before = 0;
-    for (const Buffers<T>& b : tensors) {
-      const std::size_t after = before + blocks_in(b.size);
-      for (std::size_t block = std::max(first, before); block < std::min(last, after); ++block) {
-        const std::size_t begin = (block - before) * kBlock;
-        visit(b, begin, std::min(begin + kBlock, b.size), block);
-      }
+    for (const Operands& tensor : tensors) {
+      const std::size_t after = before + fast::count_pieces(tensor.size, piece);
+      const std::size_t from = std::max(first, before);
+      const std::size_t to = std::min(last, after);
+      if (from < to)
+        visit(tensor, (from - before) * piece, std::min((to - before) * piece, tensor.size), from);
       before = after;
     }
+  };
+  const auto team = static_cast<int>(std::min<std::size_t>(
+      threads > 0 ? threads : omp_get_max_threads(), pieces * piece / kElementsPerThread));
+  if (team <= 1) return take_share(0, 1);
+#pragma omp parallel num_threads(team)
+  {
+    const DefaultFloatEnvironment environment;
+    take_share(omp_get_thread_num(), omp_get_num_threads());
   }
-}
-
-/// The reduce phase: v += |g|^2.
-template <class T>
-void accumulate_norms(const Loops<T>& loops, NormScope scope, std::span<const Buffers<T>> tensors,
-                      int threads) {
-  std::vector<double> sums(count_blocks(tensors));
-  for_each_block(tensors, threads,
-                 [&](const Buffers<T>& b, std::size_t begin, std::size_t end, std::size_t block) {
-                   sums[block] = loops.sum_of_squares(b.grad + begin, end - begin);
-                 });
-  const DefaultFloatEnvironment environment;
-  const double global = std::accumulate(sums.begin(), sums.end(), 0.0);
-  const double* own = sums.data();
-  for (const Buffers<T>& b : tensors) {
-    const double* const next = own + blocks_in(b.size);
-    const double norm2 = scope == NormScope::global ? global : std::accumulate(own, next, 0.0);
-    *b.v = static_cast<T>(round_to(kFormatOf<T>, *b.v + norm2));
-    own = next;
-  }
-}
-
-template <class T>
-void run(const Loops<T>& loops, const Rule& rule, const Settings& settings, std::int64_t t,
-         std::span<const Buffers<T>> tensors, int threads) {
-  const StepPlan<T> plan = plan_step<T>(rule, settings, t);
-  require_arrays(plan.body, tensors);
-  if (plan.body == Body::adagrad_scalar) accumulate_norms(loops, rule.norm_scope, tensors, threads);
-  for_each_block(tensors, threads,
-                 [&](const Buffers<T>& b, std::size_t begin, std::size_t end,
-                     std::size_t /*block*/) { loops.update(plan, b, begin, end); });
 }
 
 }  // namespace
@@ -113,21 +70,60 @@ std::vector<std::string> targets() {
   return names;
 }
 
-void step(const Rule& rule, const Settings& settings, std::int64_t t,
-          std::span<const Buffers<float>> tensors, const Execution& execution) {
-  run(find_target(execution.target).float32, rule, settings, t, tensors, execution.threads);
+Stepper::Stepper(Rule rule, std::uint64_t seed, const Execution& execution)
+    : fast::Stepper(std::move(rule), seed),
+      target_(&find_target(execution.target)),
+      threads_(execution.threads) {
+  if (threads_ < 0) throw InputError("the number of threads cannot be negative");
 }
 
-void step(const Rule& rule, const Settings& settings, std::int64_t t,
-          std::span<const Buffers<double>> tensors, const Execution& execution) {
-  run(find_target(execution.target).float64, rule, settings, t, tensors, execution.threads);
+void Stepper::step(std::span<const Buffers> tensors, const Step& step) {
+  const DefaultFloatEnvironment environment;
+  const Plan made = plan(tensors, step);
+  if (step.skip) return;
+  if (made.recipe.branches.body == Body::adagrad_scalar) add_norms(made);
+  share_out(list().operands(), kPiece, threads_,
+            [&](const Operands& tensor, std::size_t begin, std::size_t end, std::size_t /*piece*/) {
+              if (tensor.format == Format::float64) {
+                update(*target_, made.float64, step.t, tensor, begin, end);
+              } else {
+                update(*target_, made.float32, step.t, tensor, begin, end);
+              }
+            });
+}
+
+void Stepper::add_norms(const Plan& plan) {
+  const std::span<const Operands> tensors = list().operands();
+  block_sums_.resize(count_pieces(tensors, kNormBlock));
+  tensor_sums_.resize(tensors.size());
+  share_out(tensors, kNormBlock, threads_,
+            [&](const Operands& tensor, std::size_t begin, std::size_t end, std::size_t block) {
+              for (; begin < end; begin += kNormBlock, ++block) {
+                const std::size_t last = std::min(begin + kNormBlock, end);
+                block_sums_[block] =
+                    tensor.format == Format::float64
+                        ? sum_of_squares(*target_, plan.float64, tensor, begin, last)
+                        : sum_of_squares(*target_, plan.float32, tensor, begin, last);
+              }
+            });
+  const double* blocks = block_sums_.data();
+  for (std::size_t j = 0; j < tensors.size(); ++j) {
+    const std::size_t count = fast::count_pieces(tensors[j].size, kNormBlock);
+    tensor_sums_[j] = add_in_order(blocks, count);
+    blocks += count;
+  }
+  const double global = add_in_order(tensor_sums_.data(), tensor_sums_.size());
+  for (std::size_t j = 0; j < tensors.size(); ++j) {
+    add_to_v(tensors[j], rule().norm_scope == NormScope::global ? global : tensor_sums_[j],
+             plan.recipe.branches.stochastic_state, plan.recipe.t);
+  }
 }
 
 std::unique_ptr<Subject> make_subject(const Execution& execution) {
-  const auto stepper = [execution](const Rule& rule, const Settings& settings, std::int64_t t,
-                                   auto tensors) { step(rule, settings, t, tensors, execution); };
-  return make_kernel_subject(std::string("cpu/") + find_target(execution.target).name, stepper,
-                             stepper);
+  return make_kernel_subject(std::string("cpu/") + find_target(execution.target).name,
+                             [execution](const Rule& rule, auto tensors, const Step& step) {
+                               Stepper(rule, 0, execution).step(tensors, step);
+                             });
 }
 
 }  // namespace truestep::fast::cpu

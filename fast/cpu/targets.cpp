@@ -4,8 +4,9 @@
 #include "truestep/fast/cpu/targets.h"
 
 #include <array>
-#include <type_traits>
+#include <utility>
 
+#include "truestep/fast/norm_order.h"
 #include "truestep/fast/scalar_ops.h"
 
 #ifndef HWY_DISABLED_TARGETS
@@ -27,24 +28,22 @@ namespace truestep::fast::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 // clang-format off
 #include "truestep/fast/cpu/vector_ops-inl.h"
-#include "truestep/fast/power-inl.h"
-#include "truestep/fast/bodies-inl.h"
+#include "truestep/fast/arithmetic-inl.h"
 #include "truestep/fast/cpu/loops-inl.h"
 // clang-format on
-constexpr Target kTarget = target_with<VectorOps>("");
+constexpr Target kTarget = target_with<VectorOps>();
 }  // namespace truestep::fast::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif
 
 #if HWY_ONCE
 namespace truestep::fast::cpu {
-namespace scalar {
+namespace one_lane {
 // clang-format off
-#include "truestep/fast/power-inl.h"
-#include "truestep/fast/bodies-inl.h"
+#include "truestep/fast/arithmetic-inl.h"
 #include "truestep/fast/cpu/loops-inl.h"
 // clang-format on
-}  // namespace scalar
+}  // namespace one_lane
 
 const std::vector<Target>& supported_targets() {
   static const std::vector<Target> targets = [] {
@@ -52,7 +51,7 @@ const std::vector<Target>& supported_targets() {
     [[maybe_unused]] const auto offer = [&](std::int64_t bit, const char* name,
                                             const Target* target) {
       if (target == nullptr || (hwy::SupportedTargets() & bit) == 0) return;
-      found.push_back({name, target->float32, target->float64});
+      found.emplace_back(*target).name = name;
     };
 #if HWY_ARCH_X86
     offer(HWY_AVX3, "avx512", HWY_CHOOSE_AVX3(kTarget));
@@ -62,7 +61,7 @@ const std::vector<Target>& supported_targets() {
     offer(HWY_SVE, "sve", HWY_CHOOSE_SVE(kTarget));
     offer(HWY_NEON, "neon", HWY_CHOOSE_NEON(kTarget));
 #endif
-    found.push_back(scalar::target_with<ScalarOps>("scalar"));
+    found.emplace_back(one_lane::target_with<ScalarOps>()).name = "scalar";
     return found;
   }();
   return targets;

@@ -1,28 +1,96 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
-#include "truestep/fast/buffers.h"
-#include "truestep/fast/step_plan.h"
+#include "truestep/fast/coefficients.h"
+#include "truestep/fast/noise.h"
+#include "truestep/fast/operands.h"
 
 namespace truestep::fast::cpu {
 
-/// A block's squares go into this many running sums, element i into sum i mod kNormLanes.
-/// No vector is wider, so the order of addition is the same on every target.
-inline constexpr std::size_t kNormLanes = 64;
+/// No vector has more lanes.
+inline constexpr std::size_t kMostLanes = 32;
+
+/// Where one array's stores find their noise.
+struct Noise {
+  std::uint64_t key = 0;
+  std::uint32_t counter = 0;
+  bool high = false;
+};
+
+/// Neighbouring elements of one tensor, as a tensor of their own. A target's loops take only
+/// lengths that are multiples of its `lanes`.
+struct Run : Operands {
+  NoiseKeys keys;
+  std::uint32_t counter = 0;  ///< of the first element
+  double shared_v = 0;        ///< AdaGrad-Scalar's
+
+  [[nodiscard]] Noise param_noise() const { return {keys.second, counter, false}; }
+  [[nodiscard]] Noise state_noise(std::size_t s) const {
+    return {s < 2 ? keys.first : keys.second, counter, s > 0};
+  }
+};
+
+/// How an array is stored.
+enum class Storage : std::uint8_t {
+  plain,  ///< in the compute format
+  bfloat16,
+  bfloat16_stochastic,
+  float16,
+  float16_stochastic,
+};
+inline constexpr std::size_t kStorageCount = 5;
+
+constexpr Storage storage_of(Format format, bool stochastic) {
+  if (format == Format::bfloat16)
+    return stochastic ? Storage::bfloat16_stochastic : Storage::bfloat16;
+  if (format == Format::float16) return stochastic ? Storage::float16_stochastic : Storage::float16;
+  return Storage::plain;
+}
+
+/// A body that is compiled together with its loads and stores. Any other takes 16-bit arrays
+/// through a tile of floats.
+struct Fusion {
+  Body body;
+  Storage param, state;
+
+  bool operator==(const Fusion&) const = default;
+};
+inline constexpr std::array<Fusion, 4> kFusions{{
+    {Body::adam, Storage::plain, Storage::bfloat16_stochastic},
+    {Body::adamix, Storage::plain, Storage::bfloat16_stochastic},
+    {Body::adam, Storage::bfloat16, Storage::bfloat16},
+    {Body::adam, Storage::bfloat16_stochastic, Storage::bfloat16_stochastic},
+}};
+
+template <class T>
+using Update = void (*)(const Coefficients<T>&, const Run&);
 
 template <class T>
 struct Loops {
-  /// Updates elements [begin, end).
-  void (*update)(const StepPlan<T>&, const Buffers<T>&, std::size_t begin, std::size_t end);
-  double (*sum_of_squares)(const T* grad, std::size_t size);
+  std::array<Update<T>, kBodyCount> update;
+  /// Adds kNormLanes<T> squares at a time to as many running sums.
+  void (*add_squares)(const Coefficients<T>&, const T* grad, std::size_t size, T* sums);
+};
+
+struct Stage {
+  void (*widen)(const void* from, float* to, std::size_t size);
+  void (*narrow)(const float* from, void* to, std::size_t size, Noise noise);
 };
 
 /// The loops as compiled for one instruction set.
 struct Target {
   const char* name;
+  std::size_t (*lanes)();
   Loops<float> float32;
   Loops<double> float64;
+  std::array<Update<float>, kFusions.size()> fused;
+  std::array<Stage, kStorageCount> stages;
+
+  [[nodiscard]] const Stage& stage(Storage storage) const {
+    return stages[static_cast<std::size_t>(storage)];
+  }
 };
 
 /// Those that this machine can run, fastest first.

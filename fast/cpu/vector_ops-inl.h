@@ -3,7 +3,7 @@
 template <class T>
 struct VectorOps {
   using Lane = T;
-  using D = hn::CappedTag<T, kNormLanes>;
+  using D = hn::CappedTag<T, kMostLanes>;
   using V = hn::Vec<D>;
   using Bits = hn::RebindToUnsigned<D>;
 
@@ -30,5 +30,46 @@ struct VectorOps {
   }
   static HWY_INLINE V fraction_into_exponent(V a) {
     return hn::BitCast(D(), hn::ShiftLeft<Constants<T>::kFractionBits>(hn::BitCast(Bits(), a)));
+  }
+
+  // The rest is for T = float.
+
+  using W = hn::Vec<Bits>;
+  using Halves = hn::Rebind<std::uint16_t, D>;
+  using Float16s = hn::Rebind<hwy::float16_t, D>;
+
+  static HWY_INLINE W word(std::uint32_t a) { return hn::Set(Bits(), a); }
+  static HWY_INLINE W word_add(W a, W b) { return hn::Add(a, b); }
+  static HWY_INLINE W word_mul(W a, W b) { return hn::Mul(a, b); }
+  static HWY_INLINE W word_and(W a, W b) { return hn::And(a, b); }
+  static HWY_INLINE W word_xor(W a, W b) { return hn::Xor(a, b); }
+  template <int kBits>
+  static HWY_INLINE W shift_left(W a) {
+    return hn::ShiftLeft<kBits>(a);
+  }
+  template <int kBits>
+  static HWY_INLINE W shift_right(W a) {
+    return hn::ShiftRight<kBits>(a);
+  }
+  static HWY_INLINE W if_nan(V a, W yes, W no) {
+    return hn::IfThenElse(hn::RebindMask(Bits(), hn::IsNaN(a)), yes, no);
+  }
+
+  static HWY_INLINE W to_word(V a) { return hn::BitCast(Bits(), a); }
+  static HWY_INLINE V from_word(W a) { return hn::BitCast(D(), a); }
+  static HWY_INLINE W count_from(std::uint32_t first) {
+    return hn::Add(word(first), hn::Iota(Bits(), 0));
+  }
+  static HWY_INLINE W load_halves(const std::uint16_t* from) {
+    return hn::PromoteTo(Bits(), hn::LoadU(Halves(), from));
+  }
+  static HWY_INLINE void store_halves(W a, std::uint16_t* to) {
+    hn::StoreU(hn::DemoteTo(Halves(), hn::BitCast(hn::RebindToSigned<D>(), a)), Halves(), to);
+  }
+  static HWY_INLINE V load_float16(const std::uint16_t* from) {
+    return hn::PromoteTo(D(), hn::LoadU(Float16s(), reinterpret_cast<const hwy::float16_t*>(from)));
+  }
+  static HWY_INLINE void store_float16(V a, std::uint16_t* to) {
+    hn::StoreU(hn::DemoteTo(Float16s(), a), Float16s(), reinterpret_cast<hwy::float16_t*>(to));
   }
 };

@@ -2,7 +2,10 @@
 
 // ScalarOps on the device. The intrinsics state their rounding, so no compiler flag can fuse them.
 
+#include "truestep/fast/coefficients.h"
 #include "truestep/fast/constants.h"
+#include "truestep/fast/noise.h"
+#include "truestep/fast/word_ops.h"
 
 namespace truestep::fast::cuda {
 
@@ -36,7 +39,7 @@ struct Intrinsics<double> {
 };
 
 template <class T>
-struct DeviceOps : Intrinsics<T> {
+struct DeviceOps : Intrinsics<T>, WordOps {
   using Lane = T;
   using Intrinsics<T>::from_bits;
   using Intrinsics<T>::to_bits;
@@ -51,6 +54,12 @@ struct DeviceOps : Intrinsics<T> {
   static __device__ T fraction_into_exponent(T a) {
     return from_bits(to_bits(a) << Constants<T>::kFractionBits);
   }
+  static __device__ Word to_word(float a) { return __float_as_uint(a); }
+  static __device__ float from_word(Word a) { return __uint_as_float(a); }
 };
+
+#undef TRUESTEP_KERNEL
+#define TRUESTEP_KERNEL __device__ __forceinline__
+#include "truestep/fast/arithmetic-inl.h"
 
 }  // namespace truestep::fast::cuda

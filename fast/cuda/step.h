@@ -2,18 +2,39 @@
 
 #include <span>
 
-#include "truestep/fast/buffers.h"
-#include "truestep/rules/rule.h"
-
-struct CUstream_st;
+#include "truestep/fast/cuda/launch.h"
+#include "truestep/fast/stepper.h"
 
 namespace truestep::fast::cuda {
 
-/// As cpu::step, for arrays in device memory: queues one launch per tensor on `stream`.
-/// Only paper.adamix has a CUDA kernel. It has been compiled and emulated, but not run on a GPU.
-void step(const Rule& rule, const Settings& settings, std::int64_t t,
-          std::span<const Buffers<float>> tensors, CUstream_st* stream = nullptr);
-void step(const Rule& rule, const Settings& settings, std::int64_t t,
-          std::span<const Buffers<double>> tensors, CUstream_st* stream = nullptr);
+/// Where a step runs.
+struct Queue {
+  CUstream_st* stream = nullptr;
+  /// Device memory, aligned to 8 bytes, that is the step's alone until it has run.
+  void* workspace = nullptr;
+  std::size_t workspace_bytes = 0;
+};
+
+/// As cpu::Stepper, with the same bits, for arrays on the current device.
+/// These kernels have been compiled, emulated and interpreted, but have not run on a GPU.
+class Stepper : public fast::Stepper {
+ public:
+  explicit Stepper(Rule rule, std::uint64_t seed = 0, Launcher launcher = launch_on_gpu);
+
+  /// It depends only on the rule and the sizes of the parameters.
+  [[nodiscard]] std::size_t workspace_bytes(std::span<const Buffers> tensors) const;
+
+  /// Queues the step. It only launches kernels, so a graph can capture it. Throws InputError or
+  /// Unsupported before it launches any.
+  void step(std::span<const Buffers> tensors, const Step& step, const Queue& queue,
+            const OnDevice& on_device = {});
+
+ private:
+  void require_device_memory(const Queue& queue, std::size_t needed, const OnDevice& scalars) const;
+  void launch_reduce_phase(Arguments& arguments, CUstream_st* stream) const;
+  void launch_update_phase(Kernel kernel, Arguments& arguments, CUstream_st* stream) const;
+
+  Launcher launch_;
+};
 
 }  // namespace truestep::fast::cuda

@@ -37,6 +37,11 @@ struct Arithmetic {
 
   /// Whether the parameter has a hidden part, which keeps what its store loses.
   [[nodiscard]] bool carries() const { return master || kahan; }
+  /// Whether the parameter's store must be unbiased. A float32 or float64 store of a value that was
+  /// computed in that format is exact, and has nothing to choose.
+  [[nodiscard]] bool stores_at_random() const {
+    return rounding == Rounding::stochastic && (info(param).bytes == 2 || !holds(param, compute));
+  }
   /// Whether scalars are formed in a finer format than the elements are computed in.
   [[nodiscard]] bool has_wide_scalars() const {
     return scalars != compute && holds(scalars, compute);

@@ -102,7 +102,7 @@ HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& bloc
     if constexpr (L::kSize == 1) {
       if (block.carried.lo != nullptr)
         Step::write({step.carried.lo, step.carried.hi}, block.carried, i);
-      if (model.budgets.param.rounding == Rounding::stochastic && param_outside == 0 &&
+      if (model.budgets.arithmetic.stores_at_random() && param_outside == 0 &&
           Step::known(step.x)) {
         add_to_bias(model.budgets, block.x[i], step.ops.unstored, seen, counts.bias);
       }

@@ -92,7 +92,7 @@ class Performer {
     for (const Slot slot : kSlots) {
       if (!saved[slot].empty()) {
         subject_.set_state(slot, saved[slot]);
-      } else if (keeps(active_axes(result_.rule), slot) && !logs_[0].latest_state[slot].empty()) {
+      } else if (affects_the_step(result_.rule, slot) && !logs_[0].latest_state[slot].empty()) {
         throw Unsupported("the subject does not show " + to_string(slot) +
                           ", so that cannot be saved");
       }

@@ -18,12 +18,15 @@ extern "C" {
 #define TRUESTEP_ABI 1
 
 /* Each is one bit, so that a subject can name several. */
+#ifndef TRUESTEP_DTYPES /* truestep_kernels.h has the same */
+#define TRUESTEP_DTYPES
 enum {
   TRUESTEP_FLOAT64 = 1 << 0,
   TRUESTEP_FLOAT32 = 1 << 1,
   TRUESTEP_BFLOAT16 = 1 << 2,
   TRUESTEP_FLOAT16 = 1 << 3
 };
+#endif
 
 /* What a subject may opt in to. Without any, a request has one contiguous tensor, aligned to 64
  * bytes, with a gradient that is not scaled. */

@@ -1,69 +1,174 @@
-#include <cuda_runtime_api.h>
-#include <gtest/gtest.h>
+// The kernels on a real device, bit for bit against the emulator, which the other tests hold to the
+// CPU. It needs no library but the CUDA runtime.
 
-#include "support/kernel_digest.h"
-#include "truestep/fast/cpu/step.h"
-#include "truestep/fast/cuda/step.h"
+#include "fast/device_memory.h"
+#include "fast/device_scalars.h"
+#include "fast/digest.h"
+#include "truestep/fast/cuda/emulated.h"
 #include "truestep/fast/kernel_subject.h"
 
 namespace truestep::testing {
 namespace {
 
-void require(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+namespace cuda = fast::cuda;
+
+int comparisons = 0;
+int failures = 0;
+
+void expect(bool holds, const std::string& what) {
+  ++comparisons;
+  if (holds) return;
+  ++failures;
+  std::cout << "FAILED: " << what << '\n';
 }
 
-template <class T>
-class DeviceCopy {
+/// A list's arrays on the device, each as far from a multiple of 16 bytes as it is on the host.
+class DeviceList {
  public:
-  DeviceCopy(const T* host, std::size_t size) : bytes_(size * sizeof(T)) {
-    require(cudaMalloc(&device_, bytes_));
-    require(cudaMemcpy(device_, host, bytes_, cudaMemcpyHostToDevice));
+  DeviceList(const cuda::Stepper& stepper, std::span<const fast::Buffers> host)
+      : tensors(host.begin(), host.end()),
+        workspace_(zeroed_on_device(stepper.workspace_bytes(host))) {
+    queue = {nullptr, workspace_.get(), stepper.workspace_bytes(host)};
+    require(cudaStreamCreateWithFlags(&queue.stream, cudaStreamNonBlocking));
+    for (fast::Buffers& b : tensors) {
+      move_over(b.grad);
+      for (fast::Array* array : {&b.param, &b.master, &b.m, &b.v, &b.vmax, &b.buffer, &b.mean})
+        move_over(*array);
+    }
   }
-  ~DeviceCopy() { cudaFree(device_); }
-  DeviceCopy(const DeviceCopy&) = delete;
-  DeviceCopy& operator=(const DeviceCopy&) = delete;
+  ~DeviceList() { cudaStreamDestroy(queue.stream); }
+  DeviceList(const DeviceList&) = delete;
+  DeviceList& operator=(const DeviceList&) = delete;
 
-  [[nodiscard]] T* data() const { return static_cast<T*>(device_); }
-  void copy_back(T* host) const {
-    require(cudaMemcpy(host, device_, bytes_, cudaMemcpyDeviceToHost));
+  void copy_back() const {
+    require(cudaStreamSynchronize(queue.stream));
+    for (const Copy& copy : copies_) copy_bytes(copy.host, copy.device, copy.bytes);
   }
+
+  std::vector<fast::Buffers> tensors;
+  cuda::Queue queue;
 
  private:
-  std::size_t bytes_;
-  void* device_ = nullptr;
+  struct Copy {
+    DeviceBytes memory;
+    void *host, *device;
+    std::size_t bytes;
+  };
+
+  template <class Void>
+  void move_over(fast::ArrayOf<Void>& array) {
+    if (array.size == 0) return;
+    const std::size_t bytes = array.size * info(array.format).bytes;
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(array.data) % 16;
+    DeviceBytes memory = zeroed_on_device(offset + bytes);
+    void* const device = memory.get() + offset;
+    copy_bytes(device, array.data, bytes);
+    copies_.push_back({std::move(memory), const_cast<void*>(array.data), device, bytes});
+    array.data = device;
+  }
+
+  std::vector<Copy> copies_;
+  DeviceBytes workspace_;
 };
 
-template <class T>
-void step_on_device(const Rule& rule, const Settings& settings, std::int64_t t,
-                    std::span<const fast::Buffers<T>> tensors) {
-  for (const fast::Buffers<T>& host : tensors) {
-    const DeviceCopy param(host.param, host.size);
-    const DeviceCopy grad(host.grad, host.size);
-    const DeviceCopy m(host.m, host.size);
-    const DeviceCopy v(host.v, host.size);
-    const fast::Buffers<T> device{host.size, param.data(), grad.data(), m.data(), v.data()};
-    fast::cuda::step(rule, settings, t, {&device, 1});
-    param.copy_back(host.param);
-    m.copy_back(host.m);
-    v.copy_back(host.v);
+void compare_every_rule_and_format() {
+  const auto gpu = fast::make_kernel_subject("gpu", [](const Rule& rule, auto host, auto& step) {
+    cuda::Stepper stepper(rule);
+    const DeviceList list(stepper, host);
+    stepper.step(list.tensors, step, list.queue);
+    list.copy_back();
+  });
+  const auto emulated = cuda::make_emulated_subject();
+  const auto compare = [&](const std::string& rule, const Storage& storage, const Trial& trial) {
+    expect(digest(*gpu, rule, storage, trial) == digest(*emulated, rule, storage, trial),
+           rule + " in " + storage.name());
+  };
+  std::uint64_t seed = 0;
+  for (const std::string& rule : kernel_rules()) {
+    for (const Storage& storage : kernel_storages()) {
+      for (const bool wild : {false, true}) compare(rule, storage, {{4099, 0, 37}, wild, ++seed});
+    }
   }
+  Trial batches{{1'100'003}, false, 1};
+  for (std::size_t j = 0; j < 100; ++j) batches.sizes.push_back(j % 11);
+  for (const char* rule : {"torch.adamw", "paper.adagrad-scalar lr=0.5"})
+    compare(rule, {Format::float32, " state=bfloat16 rounding=stochastic"}, batches);
 }
 
-TEST(Gpu, AdamixHasTheBitsOfTheCpuKernel) {
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) GTEST_SKIP() << "no CUDA device";
-  const auto gpu = fast::make_kernel_subject("cuda", step_on_device<float>, step_on_device<double>);
-  const auto cpu = fast::cpu::make_subject();
-  const std::vector<std::size_t> sizes{1, 255, 257, 1'100'003};
-  for (const std::string& rule : adamix_rules()) {
-    for (const Format format : {Format::float32, Format::float64}) {
-      EXPECT_EQ(digest(*gpu, rule, format, sizes, true, 1),
-                digest(*cpu, rule, format, sizes, true, 1))
-          << rule << " in " << to_string(format);
-    }
+void replay_a_graph(const std::string& rule) {
+  cuda::Stepper stepper(parse_rule(rule), 5);
+  const Held start(stepper, noise_of(5000, 1), noise_of(5000, 2));
+  Held held = start;
+  const DeviceList list(stepper, std::array{held.buffers()});
+  const DeviceBytes memory = zeroed_on_device(sizeof(DeviceScalars));
+  auto* const on_device = reinterpret_cast<DeviceScalars*>(memory.get());
+
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  require(cudaStreamBeginCapture(list.queue.stream, cudaStreamCaptureModeGlobal));
+  stepper.step(list.tensors, {}, list.queue, DeviceScalars::at(on_device));
+  require(cudaStreamEndCapture(list.queue.stream, &graph));
+  require(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+  DeviceScalars scalars;
+  for (const Replay& replay : replays()) {
+    scalars = {scalars.steps_taken, replay.lr, replay.grad_scale, replay.skip};
+    copy_bytes(on_device, &scalars, sizeof scalars);
+    require(cudaGraphLaunch(runnable, list.queue.stream));
+    require(cudaStreamSynchronize(list.queue.stream));
+    cuda::Outcome outcome{};
+    copy_bytes(&outcome, list.queue.workspace, sizeof outcome);
+    copy_bytes(&scalars, on_device, sizeof scalars);
+    expect(outcome == replay.outcome, "the outcome of a replay of " + rule);
+  }
+  require(cudaGraphExecDestroy(runnable));
+  require(cudaGraphDestroy(graph));
+  list.copy_back();
+
+  cuda::Stepper emulated(parse_rule(rule), 5, cuda::emulator());
+  std::vector<std::byte> workspace(list.queue.workspace_bytes);
+  const auto step = [&](auto tensors, auto how) {
+    emulated.step(tensors, how, {nullptr, workspace.data(), workspace.size()});
+  };
+  expect(held.values() == replayed_by_the_host(emulated, start, step), "a graph of " + rule);
+}
+
+/// From x = 0, one step of SGD at lr 1 gives -g.
+void step_a_huge_tensor() {
+  constexpr std::size_t size = (std::size_t{1} << 31) + 4099;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  require(cudaMemGetInfo(&free, &total));
+  if (free < 5 * size) {
+    std::cout << "Not run: a tensor of 2^31 elements needs 10 GiB\n";
+    return;
+  }
+  const DeviceBytes param = zeroed_on_device(2 * size);
+  const DeviceBytes grad = zeroed_on_device(2 * size);
+  const DeviceBytes workspace = zeroed_on_device(sizeof(cuda::Prepared));
+  require(cudaMemset(grad.get(), 0x3b, 2 * size));
+  const fast::Buffers tensor{{param.get(), size, Format::bfloat16},
+                             {grad.get(), size, Format::bfloat16}};
+  cuda::Stepper(parse_rule("paper.sgd lr=1"))
+      .step({&tensor, 1}, {}, {nullptr, workspace.get(), sizeof(cuda::Prepared)});
+  std::vector<std::uint16_t> part(8192);
+  for (const std::size_t first : {std::size_t{0}, size / 2, size - part.size()}) {
+    copy_bytes(part.data(), param.get() + 2 * first, 2 * part.size());
+    expect(std::ranges::count(part, 0xbb3b) == std::ssize(part), "a tensor of 2^31 elements");
   }
 }
 
 }  // namespace
 }  // namespace truestep::testing
+
+int main() try {
+  using namespace truestep::testing;
+  if (!has_a_device()) return kSkipped;
+  compare_every_rule_and_format();
+  for (const std::string& rule : replayed_rules()) replay_a_graph(rule);
+  step_a_huge_tensor();
+  std::cout << failures << " of " << comparisons << " comparisons failed\n";
+  return failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}

@@ -1,71 +1,108 @@
-#include "support/kernel_digest.h"
+// The kernels against the oracle, and each back end against the others.
+
+#include "fast/digest.h"
 #include "support/properties.h"
 #include "support/scenarios.h"
 #include "truestep/fast/cpu/step.h"
 #include "truestep/fast/cuda/emulated.h"
 #include "truestep/oracle/check.h"
+#include "truestep/oracle/gtest.h"
 
 namespace truestep::testing {
 namespace {
 
-Format draw_format() { return draw(0, 1) == 0 ? Format::float32 : Format::float64; }
-
-/// Lengths around the widths of vectors, of CUDA blocks and of the threads' blocks.
+/// Lengths around the widths of vectors, tiles, CUDA chunks and a norm's blocks.
 std::vector<std::size_t> draw_sizes() {
   std::vector<std::size_t> sizes{draw<std::size_t>(1, 131)};
   if (draw(0, 1) == 1) sizes.push_back(draw<std::size_t>(0, 3));
   if (draw(0, 1) == 1) sizes.push_back(draw<std::size_t>(254, 259));
-  if (draw(0, 19) == 19) sizes.push_back(draw<std::size_t>(16382, 16387));
+  if (draw(0, 19) == 19) sizes.push_back(draw<std::size_t>(4094, 4099));
+  if (draw(0, 39) == 39) sizes.push_back(draw<std::size_t>(16382, 16387));
   return sizes;
 }
 
 fast::cuda::EmulatedGrid draw_grid() { return {draw(0U, 3U), draw(1U, 40U), draw(0, 1) == 1}; }
 
-/// A pass on ordinary numbers, and nothing outside on extreme ones.
+std::vector<std::unique_ptr<Subject>> every_back_end() {
+  std::vector<std::unique_ptr<Subject>> all;
+  for (const std::string& target : fast::cpu::targets())
+    all.push_back(fast::cpu::make_subject({target}));
+  all.push_back(fast::cuda::make_emulated_subject());
+  return all;
+}
+
+/// Nothing outside, on extreme numbers or ordinary ones. Where all is 32 bits or more, so few
+/// ordinary ones also rule out the rivals.
 void assert_passes(Subject& subject, const std::string& rule_text) {
-  RC_LOG() << subject.name() << ": " << rule_text << '\n';
-  const Rule rule = parse_rule(rule_text);
-  const Format format = draw_format();
+  const Storage storage = kernel_storages()[draw(0, 1) == 0 ? draw(0, 1) : draw(2, 15)];
+  RC_LOG() << subject.name() << ": " << rule_text << " in " << storage.name() << '\n';
+  const Rule rule = parse_rule(rule_text + storage.profile);
   std::vector<std::size_t> sizes = draw_sizes();
   const bool show_state = draw(0, 1) == 1;
   const auto judged = [&](oracle::Recording run) {
     run.show_state = show_state;
     oracle::Report report = oracle::check(record(subject, run), rule);
     RC_LOG() << to_text(report);
-    return report;
+    RC_ASSERT(report.outside == 0U);
+    RC_ASSERT(report.verdict != oracle::Verdict::fail);
+    return report.verdict;
   };
-  RC_ASSERT(judged(hostile_run(rule, format, sizes, draw(1, 6), draw_seed())).outside == 0U);
+  judged(hostile_run(rule, storage.format, sizes, draw(1, 6), draw_seed()));
   sizes.push_back(17);  // a box can pin a single element, which would leave rivals standing
-  RC_ASSERT(judged(ordinary_run(rule, format, sizes, draw(1, 6), draw_seed())).verdict ==
-            oracle::Verdict::pass);
+  const oracle::Verdict verdict =
+      judged(ordinary_run(rule, storage.format, sizes, draw(1, 6), draw_seed()));
+  RC_ASSERT(verdict == oracle::Verdict::pass || !storage.profile.empty());
 }
 
-class EachKernel : public ::testing::TestWithParam<std::size_t> {};
+class EachKernel : public ::testing::TestWithParam<std::size_t> {
+ protected:
+  static std::string rule() { return kernel_rules()[GetParam()]; }
+};
 
-TEST_P(EachKernel, PassesTheOracleOnEachCpuTarget) {
-  for (const std::string& target : fast::cpu::targets()) {
-    EXPECT_TRUE(rc::check(target, [&] {
-      assert_passes(*fast::cpu::make_subject({target}), kernel_rules()[GetParam()]);
-    }));
+TEST_P(EachKernel, PassesTheOracleOnEachBackEnd) {
+  const auto subjects = every_back_end();
+  EXPECT_TRUE(rc::check(
+      [&] { assert_passes(*subjects[draw<std::size_t>(0, subjects.size() - 1)], rule()); }));
+}
+
+TEST_P(EachKernel, HasTheSameBitsOnEveryBackEndInEveryFormat) {
+  const auto scalar = fast::cpu::make_subject({"scalar"});
+  for (const Storage& storage : kernel_storages()) {
+    for (const bool wild : {false, true}) {
+      const Trial trial{{291, 0, 1, 63}, wild, GetParam()};
+      const std::uint64_t expected = digest(*scalar, rule(), storage, trial);
+      for (const auto& subject : every_back_end()) {
+        EXPECT_EQ(digest(*subject, rule(), storage, trial), expected)
+            << rule() << " in " << storage.name() << " on " << subject->name();
+      }
+    }
   }
 }
 
-TEST_P(EachKernel, HasTheSameBitsOnEveryTargetAndThreadCount) {
-  const std::string rule = kernel_rules()[GetParam()];
-  for (const Format format : {Format::float32, Format::float64}) {
-    for (const bool wild : {false, true}) {
-      const auto hash = [&](const fast::cpu::Execution& execution) {
-        return digest(*fast::cpu::make_subject(execution), rule, format, {63, 0, 33001, 1, 16385},
-                      wild, 7);
-      };
-      const std::uint64_t expected = hash({"scalar", 1});
-      for (const std::string& target : fast::cpu::targets()) {
-        for (const int threads : {1, 2, 3, 7}) {
-          EXPECT_EQ(hash({target, threads}), expected)
-              << rule << " on " << target << " x" << threads;
-        }
-      }
-    }
+TEST_P(EachKernel, HasTheSameBitsOnAnyNumberOfThreads) {
+  const Storage storage = kernel_storages()[GetParam() % kernel_storages().size()];
+  const Trial trial{{63, 0, 66001, 1, 16385}, false, 7};
+  const std::uint64_t expected =
+      digest(*fast::cuda::make_emulated_subject(), rule(), storage, trial);
+  for (const int threads : {1, 2, 5})
+    EXPECT_EQ(digest(*fast::cpu::make_subject({"", threads}), rule(), storage, trial), expected);
+}
+
+// The back ends agree in bits, so here each rule meets two formats and back ends in turn.
+TEST_P(EachKernel, PassesAProbe) {
+  const auto subjects = every_back_end();
+  for (const std::size_t turn : {GetParam() % 2, 2 + GetParam() % (kernel_storages().size() - 2)}) {
+    const Storage storage = kernel_storages()[turn];
+    EXPECT_THAT(subjects[(GetParam() + turn) % subjects.size()],
+                oracle::Implements(rule() + storage.profile, {storage.format}));
+  }
+}
+
+// The long campaign of docs/measurements.md.
+TEST_P(EachKernel, DISABLED_PassesAProbeOnEveryBackEndInEveryFormat) {
+  for (const Storage& storage : kernel_storages()) {
+    for (const auto& subject : every_back_end())
+      EXPECT_THAT(subject, oracle::Implements(rule() + storage.profile, {storage.format}));
   }
 }
 
@@ -81,7 +118,7 @@ RC_GTEST_PROP(Kernels, AdamixPassesTheOracleAtAnyGamma, ()) {
 RC_GTEST_PROP(Kernels, AnyRuleIsEitherRefusedOrComputedRightly, ()) {
   Dice dice(draw_seed());
   const auto subject = fast::cpu::make_subject();
-  const Format format = draw_format();
+  const Format format = draw_from(kFormats);
   while (true) {
     const Rule rule = random_rule(dice);
     try {
@@ -95,18 +132,16 @@ RC_GTEST_PROP(Kernels, AnyRuleIsEitherRefusedOrComputedRightly, ()) {
   }
 }
 
-RC_GTEST_PROP(EmulatedCuda, PassesTheOracle, ()) {
-  assert_passes(*fast::cuda::make_emulated_subject(draw_grid()), draw_from(adamix_rules()));
-}
-
-RC_GTEST_PROP(EmulatedCuda, HasTheBitsOfTheCpuKernel, ()) {
-  const std::string rule = draw_from(adamix_rules());
-  const Format format = draw_format();
-  const std::vector<std::size_t> sizes = draw_sizes();
-  const std::uint64_t seed = draw_seed();
+RC_GTEST_PROP(EmulatedCuda, HasTheBitsOfTheCpuKernelOnAnyGrid, ()) {
+  const std::string rule =
+      draw(0, 3) == 0 ? "paper.adagrad-scalar lr=0.5" : draw_from(kernel_rules());
+  const Storage storage = draw_from(kernel_storages());
+  Trial trial{draw_sizes(), draw(0, 1) == 1, draw_seed()};
+  for (int more = draw(0, 3) == 0 ? draw(40, 100) : 0; more > 0; --more)  // several batches
+    trial.sizes.push_back(more % 11);
   const auto emulated = fast::cuda::make_emulated_subject(draw_grid());
-  RC_ASSERT(digest(*emulated, rule, format, sizes, true, seed) ==
-            digest(*fast::cpu::make_subject(), rule, format, sizes, true, seed));
+  RC_ASSERT(digest(*emulated, rule, storage, trial) ==
+            digest(*fast::cpu::make_subject(), rule, storage, trial));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "support/kernel_digest.h"
+#include "fast/digest.h"
 #include "truestep/fast/cpu/step.h"
 
 int main() try {
@@ -11,9 +11,10 @@ int main() try {
     const auto subject = fast::cpu::make_subject({.target = target});
     std::uint64_t hash = 0;
     for (const std::string& rule : testing::kernel_rules()) {
-      for (const Format format : {Format::float32, Format::float64}) {
-        hash = testing::digest(*subject, rule, format, {1, 1237}, true, hash);
-        hash = testing::digest(*subject, rule, format, {67, 16411}, false, hash);
+      const std::size_t length = rule.starts_with("paper.adagrad-scalar") ? 16411 : 67;
+      for (const testing::Storage& storage : testing::kernel_storages()) {
+        hash = testing::digest(*subject, rule, storage, {{1, 291}, true, hash});
+        hash = testing::digest(*subject, rule, storage, {{35, length}, false, hash});
       }
     }
     std::cout << target << ' ' << hash << '\n';

@@ -3,9 +3,6 @@
 #include <set>
 
 #include "support/honest_subject.h"
-#include "support/kernel_digest.h"
-#include "truestep/fast/cpu/step.h"
-#include "truestep/fast/cuda/emulated.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/gtest.h"
 #include "truestep/oracle/probe/inputs.h"
@@ -36,14 +33,6 @@ INSTANTIATE_TEST_SUITE_P(Each, HonestProbe, ::testing::ValuesIn(distinct_dialect
 
 TEST_P(HonestProbe, RandomProgramsPass) {
   EXPECT_THAT(make_honest_subject(1), Implements(GetParam()));
-}
-
-TEST(Probe, OurKernelsPass) {
-  for (const std::string& rule : kernel_rules()) {
-    for (const Format format : {Format::float32, Format::float64})
-      EXPECT_THAT(fast::cpu::make_subject(), Implements(rule, {format}));
-  }
-  EXPECT_THAT(fast::cuda::make_emulated_subject(), Implements("paper.adamix"));
 }
 
 TEST(Probe, TheExactAdafactorIsInsideItsEnvelope) {

@@ -87,22 +87,14 @@ TEST_P(SubjectBound, StillRejectsItsPlantedFaultsInFloat32) {
   }
 }
 
-TEST_P(SubjectBound, HoldsOnTheCpuKernels) {
-  const auto kernels = fast::cpu::make_subject();
+TEST_P(SubjectBound, HoldsOnTheCpuKernelsAndTheEmulatedCudaOnes) {
   const Claim generated = generated_part(claim());
-  for (const Format format : {Format::float32, Format::float64}) {
-    const Outcome outcome = check_claim(generated, {{kernels.get(), format}, 3, 15});
-    EXPECT_EQ(outcome.result, Result::confirmed) << to_text(outcome);
+  for (const auto& kernels : {fast::cpu::make_subject(), fast::cuda::make_emulated_subject()}) {
+    for (const Format format : {Format::float32, Format::float64}) {
+      const Outcome outcome = check_claim(generated, {{kernels.get(), format}, 3, 15});
+      EXPECT_EQ(outcome.result, Result::confirmed) << to_text(outcome);
+    }
   }
-}
-
-TEST(Subjects, TheEmulatedCudaKernelMeetsAdamixsClaimsAndIsExcusedFromTheRest) {
-  const auto kernel = fast::cuda::make_emulated_subject();
-  for (const char* id : {"adamix-counterexample", "adamix-repaired", "adamix-scaling"}) {
-    const Claim generated = generated_part(find_claim(id));
-    EXPECT_EQ(check_claim(generated, {{kernel.get()}, 1, 15}).result, Result::confirmed) << id;
-  }
-  EXPECT_EQ(check_claim(find_claim("gd-convex"), {{kernel.get()}}).result, Result::not_applicable);
 }
 
 TEST(Subjects, EveryDialectMeetsTheClaimsThatAreAboutIt) {

@@ -1,0 +1,134 @@
+"""Our kernels beside PyTorch, Optax and a loop that only moves their bytes. bench/run sets it up."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import matplotlib.pyplot as plt
+from matplotlib.ticker import NullLocator
+
+
+@dataclass(frozen=True)
+class Row:
+    kernel: str
+    size: str
+    ns: dict[str, list[float]]
+    """Each contender's time per element, by round."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.kernel}, {self.size}"
+
+    def fastest(self, *prefixes: str) -> str:
+        named = (who for who in self.ns if who.startswith(prefixes))
+        return min(named, key=lambda who: median(self.ns[who]))
+
+    def ratio(self, slower: str, faster: str = "truestep") -> float:
+        """The median over the rounds, so that each ratio is of neighbours in time."""
+        return median(a / b for a, b in zip(self.ns[slower], self.ns[faster], strict=True))
+
+
+@dataclass(frozen=True)
+class Run:
+    threads: int
+    peers: str
+    rows: list[Row]
+
+    @property
+    def title(self) -> str:
+        return f"{self.threads} thread{'' if self.threads == 1 else 's'}"
+
+
+def measured(threads: int, arguments: argparse.Namespace) -> Run:
+    """In a process that has only so many cores, since XLA takes as many as it finds."""
+    print(f"Threads: {threads}", file=sys.stderr)
+    cores = sorted(os.sched_getaffinity(0))[:threads]
+    script = Path(__file__).with_name("measure.py")
+    output = subprocess.run(
+        [sys.executable, script, arguments.build, str(arguments.rounds), arguments.only],
+        env=os.environ | {"OMP_NUM_THREADS": str(threads), "JAX_PLATFORMS": "cpu"},
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        stdout=subprocess.PIPE,
+        check=True,
+    ).stdout
+    result = json.loads(output)
+    return Run(result["threads"], result["peers"], [Row(**row) for row in result["rows"]])
+
+
+def print_table(run: Run) -> None:
+    print(f"\n{run.title}; {run.peers}\n")
+    print("| Case | truestep, ns per element | PyTorch / truestep | Optax / truestep | Copy / truestep |")
+    print("|---|---|---|---|---|")
+    for row in run.rows:
+        pytorch = row.fastest("PyTorch")
+        print(
+            f"| {row.name} | {median(row.ns['truestep']):.3f} "
+            f"| {row.ratio(pytorch):.2f} ({pytorch.split()[1]}) "
+            f"| {row.ratio('Optax'):.2f} | {row.ratio('copy'):.2f} |"
+        )
+    for row in run.rows:
+        if "check" in row.ns:
+            print(
+                f"\n`check` of {row.name} takes {median(row.ns['check']):.2f} ns per element: "
+                f"{row.ratio('check', 'PyTorch fused'):.1f} times PyTorch's fused step, and "
+                f"{row.ratio('check', 'copy'):.1f} times the copy loop."
+            )
+
+
+def draw_chart(runs: list[Run], path: Path) -> None:
+    plt.rcParams |= {"svg.hashsalt": "truestep", "svg.fonttype": "none", "font.size": 10}
+    height = 1.6 + 0.42 * len(runs[0].rows)
+    figure, panels = plt.subplots(
+        1, len(runs), sharex=True, sharey=True, squeeze=False, figsize=(11, height), layout="constrained"
+    )
+    for run, panel in zip(runs, panels[0], strict=True):
+        for peer, colour, shift in ("PyTorch", "#0072b2", -0.2), ("Optax", "#e69f00", 0.2):
+            ratios = [row.ratio(row.fastest(peer)) for row in run.rows]
+            places = [place + shift for place in range(len(ratios))]
+            widths = [ratio - 1 for ratio in ratios]
+            bars = panel.barh(places, widths, 0.38, left=1, color=colour, label=f"than {peer}")
+            panel.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], padding=3, fontsize=8)
+        panel.axvline(1, color="black", linewidth=1)
+        panel.set_xscale("log")
+        panel.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
+        panel.xaxis.set_minor_locator(NullLocator())
+        panel.set_yticks(range(len(run.rows)), [row.name for row in run.rows])
+        panel.set(title=run.title, xlabel="times faster", ylim=(len(run.rows) - 0.4, -0.6))
+        panel.spines[["top", "right"]].set_visible(False)
+    low, high = panels[0][0].get_xlim()
+    panels[0][0].set_xlim(min(low, 0.8), 1.4 * high)
+    figure.suptitle(f"truestep's CPU step beside {runs[0].peers}")
+    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    figure.savefig(path, metadata={"Date": None})
+
+
+def main() -> None:
+    cores = len(os.sched_getaffinity(0))
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("--build", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2][:cores], metavar="N")
+    parser.add_argument("--rounds", type=int, default=11, help="turns that each contender takes")
+    parser.add_argument("--only", default="", help="the cases whose name has this, such as 32K")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1 or not all(1 <= threads <= cores for threads in arguments.threads):
+        parser.error(f"--rounds must be at least 1, and --threads from 1 to {cores}")
+    if arguments.chart and not (arguments.chart.suffix == ".svg" and arguments.chart.parent.is_dir()):
+        parser.error("--chart must name an .svg file in a folder that exists")
+    runs = []
+    for threads in arguments.threads:
+        runs.append(measured(threads, arguments))
+        if not runs[-1].rows:
+            parser.error(f"no case has {arguments.only!r} in its name")
+        print_table(runs[-1])
+    if arguments.chart:
+        draw_chart(runs, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+#pragma once
+
+// What the host hands to the kernels. It needs no CUDA header.
+
+#include <array>
+#include <functional>
+
+#include "truestep/fast/coefficients.h"
+#include "truestep/fast/operands.h"
+
+struct CUstream_st;
+
+namespace truestep::fast::cuda {
+
+/// Scalars in device memory, which a step reads when it runs, not when it is queued or captured.
+/// Each that is not null stands for the host's value.
+struct OnDevice {
+  std::int64_t* steps_taken = nullptr;  ///< t - 1; a step that is not skipped adds 1 to it
+  const float* lr = nullptr;
+  const float* grad_scale = nullptr;
+  const float* skip = nullptr;  ///< anything but 0 skips the step
+};
+
+/// The first four bytes of the workspace, once a step has run.
+enum class Outcome : std::int32_t {
+  stepped,
+  skipped,
+  refused,  ///< a scalar on the device is out of range, so nothing was written
+};
+
+/// The start of the workspace. `prepare` writes it, and the other kernels read it.
+struct Prepared {
+  Outcome outcome = Outcome::stepped;
+  std::int64_t t = 0;
+  Coefficients<float> float32;
+  Coefficients<double> float64;
+};
+
+inline constexpr unsigned kThreads = 256;
+/// The elements that a block takes at a time in the update phase. It divides 2^32.
+inline constexpr std::size_t kChunk = 4096;
+/// As many as fit, with the rest, into the 4 KB that any device allows a kernel's arguments.
+inline constexpr std::size_t kBatchSize = 44;
+
+struct Entry {
+  Operands tensor;
+  /// The number of its first chunk in the launch; or, in the reduce phase, of its first block in
+  /// the list.
+  std::size_t first = 0;
+};
+
+/// Every kernel's one argument.
+struct Arguments {
+  Recipe recipe;
+  OnDevice on_device;
+  bool has_float32 = false, has_float64 = false;
+  bool skips = false;
+  bool norm_is_global = false;
+  std::uint8_t state_arrays = 0;  ///< count_state_arrays(body)
+
+  Prepared* prepared = nullptr;
+  double* group_sums = nullptr;
+  double* block_sums = nullptr;
+  double* tensor_sums = nullptr;
+
+  std::size_t list_size = 0;
+  std::size_t first_tensor = 0;  ///< the place of entries[0] in the list
+  std::size_t count = 0;         ///< of entries
+  std::size_t end = 0;           ///< the number after the batch's last chunk or block
+  std::array<Entry, kBatchSize> entries{};
+};
+static_assert(sizeof(Arguments) <= 4096);
+
+enum class Kernel : std::uint8_t {
+  prepare,
+  add_squares,
+  add_groups,
+  add_blocks,
+  add_norms,
+  update_float32,
+  update_float64,
+};
+
+/// Every kernel gives the same result on any grid.
+struct Grid {
+  unsigned blocks = 1, threads = 1;
+};
+
+using Launcher = std::function<void(Kernel, Grid, const Arguments&, CUstream_st*)>;
+
+/// The launcher for a real device. It is in truestep::cuda, and throws std::runtime_error if the
+/// runtime refuses the launch.
+void launch_on_gpu(Kernel kernel, Grid grid, const Arguments& arguments, CUstream_st* stream);
+
+}  // namespace truestep::fast::cuda

@@ -1,0 +1,150 @@
+#include "truestep/fast/tensor_list.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "truestep/fast/noise.h"
+#include "truestep/fast/recipe.h"
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/error.h"
+
+namespace truestep::fast {
+namespace {
+
+constexpr std::size_t kMostArrays = 3 + kMostStates;  // with the parameter, gradient and master
+
+constexpr unsigned bit_of(Format format) { return 1U << static_cast<unsigned>(format); }
+
+std::string array_of(std::size_t tensor, const char* name) {
+  return std::string("the ") + name + " of tensor " + std::to_string(tensor);
+}
+
+}  // namespace
+
+/// One tensor's checks.
+class TensorList::Checker {
+ public:
+  Checker(const Rule& rule, std::size_t index, const Buffers& given, std::vector<Extent>& extents)
+      : rule_(rule), index_(index), given_(given), extents_(extents) {}
+
+  Operands operands(Body body) {
+    const std::size_t size = given_.param.size;
+    const Format format = given_.param.format;
+    Operands checked{.size = size,
+                     .param = take(given_.param, "param", size, format),
+                     .grad = take(given_.grad, "grad", size, format),
+                     .format = format};
+    if (rule_.profile.master && width_of(format) == 2) {
+      checked.master = static_cast<float*>(take(given_.master, "master", size, Format::float32));
+    } else if (given_.master.is_given()) {
+      refuse("master", "is not wanted: only 16-bit parameters have one, under master=float32");
+    }
+    const States states = states_of(body);
+    for (const Slot slot : kElementSlots) {
+      const auto used = std::span(states.slots).first(states.count);
+      if (given_.state(slot).size > 0 && std::ranges::count(used, slot) == 0) allow_unused(slot);
+    }
+    for (std::size_t s = 0; s < states.count; ++s) {
+      const Slot slot = states.slots[s];
+      checked.state_format[s] = rule_.profile.state[slot].value_or(format);
+      checked.state[s] = take(given_.state(slot), kSlotNames[slot],
+                              is_scalar(rule_.axes, slot) ? 1 : size, checked.state_format[s]);
+    }
+    return checked;
+  }
+
+ private:
+  [[noreturn]] void refuse(const char* name, const std::string& fault) const {
+    throw InputError(array_of(index_, name) + " " + fault);
+  }
+
+  void allow_unused(Slot slot) const {
+    if (!keeps(rule_.axes, slot)) {
+      refuse(kSlotNames[slot], "is not wanted: " + rule_.dialect + " with these options has none");
+    }
+    if (slot == Slot::buffer && find_dialect(rule_.dialect).skips_zero_momentum()) return;
+    refuse(kSlotNames[slot],
+           "would fall out of date: these settings do not need it, and it is kept up only if "
+           "every tensor has all of its state");
+  }
+
+  template <class Void>
+  Void* take(const ArrayOf<Void>& array, const char* name, std::size_t size, Format format) {
+    if (size > 0 && array.data == nullptr) refuse(name, "is missing");
+    if (array.size != size) {
+      refuse(name, "has " + std::to_string(array.size) + " elements, but must have " +
+                       std::to_string(size));
+    }
+    if (size == 0) return nullptr;
+    if (array.format != format) {
+      refuse(name, "is " + to_string(array.format) + ", but must be " + to_string(format) +
+                       ", as the parameter and the rule's profile say");
+    }
+    const auto begin = reinterpret_cast<std::uintptr_t>(array.data);
+    if (begin % width_of(format) != 0) refuse(name, "is not aligned to one " + to_string(format));
+    if (size > (std::numeric_limits<std::uintptr_t>::max() - begin) / width_of(format)) {
+      refuse(name, "is longer than any memory");
+    }
+    extents_.push_back(
+        {begin, begin + size * width_of(format), index_, name, !std::is_const_v<Void>});
+    return array.data;
+  }
+
+  const Rule& rule_;
+  std::size_t index_;
+  const Buffers& given_;
+  std::vector<Extent>& extents_;
+};
+
+void TensorList::assign(const Rule& rule, Body body, std::uint64_t seed,
+                        std::span<const Buffers> tensors) {
+  if (body_ == body && std::ranges::equal(tensors, given_)) return;
+  body_.reset();
+  given_.assign(tensors.begin(), tensors.end());
+  operands_.resize(tensors.size());
+  extents_.clear();
+  extents_.reserve(kMostArrays * tensors.size());
+  formats_ = 0;
+  for (std::size_t j = 0; j < tensors.size(); ++j) {
+    const Buffers& given = tensors[j];
+    if (given.param.size > 0 || body == Body::adagrad_scalar) {
+      if ((formats_ & bit_of(given.param.format)) == 0) require_profile(rule, given.param.format);
+      formats_ |= bit_of(given.param.format);
+    }
+    operands_[j] = Checker(rule, j, given, extents_).operands(body);
+    operands_[j].noise_key = tensor_key(seed, given.id != 0 ? given.id : ~std::uint64_t{j});
+  }
+  require_no_overlap();
+  body_ = body;
+}
+
+bool TensorList::computes_in(Format compute) const {
+  const unsigned doubles = bit_of(Format::float64);
+  return (formats_ & (compute == Format::float64 ? doubles : ~doubles)) != 0;
+}
+
+// Gradients are only read, so they may overlap each other.
+void TensorList::require_no_overlap() {
+  std::ranges::sort(extents_, {}, [](const Extent& e) { return std::pair(e.begin, e.tensor); });
+  const Extent* furthest = nullptr;
+  const Extent* furthest_written = nullptr;
+  for (const Extent& extent : extents_) {
+    const Extent* const earlier = extent.is_written ? furthest : furthest_written;
+    if (earlier != nullptr && earlier->end > extent.begin) {
+      throw InputError(array_of(earlier->tensor, earlier->name) + " overlaps " +
+                       array_of(extent.tensor, extent.name));
+    }
+    if (furthest == nullptr || extent.end > furthest->end) furthest = &extent;
+    if (extent.is_written) furthest_written = &extent;
+  }
+}
+
+void TensorList::require_apart(const void* first, std::size_t bytes, const char* name) const {
+  const auto begin = reinterpret_cast<std::uintptr_t>(first);
+  for (const Extent& extent : extents_) {
+    if (extent.begin >= begin + bytes || begin >= extent.end) continue;
+    throw InputError(std::string(name) + " overlaps " + array_of(extent.tensor, extent.name));
+  }
+}
+
+}  // namespace truestep::fast
