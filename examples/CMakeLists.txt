@@ -17,3 +17,6 @@ add_executable(probe_a_callback probe_a_callback.c adamw.c)
 target_include_directories(probe_a_callback PRIVATE
   $<TARGET_PROPERTY:truestep::c,INTERFACE_INCLUDE_DIRECTORIES>/truestep/oracle/subjects)
 target_link_libraries(probe_a_callback PRIVATE truestep::c m)
+
+add_executable(step_tensors step_tensors.c)
+target_link_libraries(step_tensors PRIVATE truestep::kernels)

@@ -24,20 +24,20 @@ TRUESTEP_KERNEL auto from_bfloat16(O o, W stored) {
   return o.from_word(o.template shift_left<16>(stored));
 }
 
-/// Adds `push`, which is below 2^16, to the bits that are then cut off. With uniform noise, x goes
-/// to each neighbour with a probability in proportion to its nearness.
+/// A word whose high half is x in bfloat16. `push` is below 2^16, and is added to the bits that are
+/// cut off. With uniform noise, x goes to each neighbour in proportion to its nearness.
 template <class O, class V, class W>
-TRUESTEP_KERNEL W to_bfloat16(O o, V x, W push) {
+TRUESTEP_KERNEL W high_bfloat16(O o, V x, W push) {
   const W pushed = o.word_add(o.to_word(x), push);
-  return o.if_nan(x, o.word(0x7fc0), o.template shift_right<16>(pushed));
+  return o.if_nan(x, o.word(0x7fc00000), pushed);
 }
 
 /// To nearest, and ties to even.
 template <class O, class V>
-TRUESTEP_KERNEL auto to_bfloat16(O o, V x) {
+TRUESTEP_KERNEL auto high_bfloat16(O o, V x) {
   const auto kept = o.template shift_right<16>(o.to_word(x));
   const auto is_odd = o.word_and(kept, o.word(1));
-  return to_bfloat16(o, x, o.word_add(is_odd, o.word(0x7fff)));
+  return high_bfloat16(o, x, o.word_add(is_odd, o.word(0x7fff)));
 }
 
 /// A neighbour of x in float16, chosen by 13 of the 16 bits of `noise`. A subnormal is first lifted

@@ -48,7 +48,7 @@ struct ScalarOps : WordOps {
   /// `first` in the first lane, and one more in each of the others.
   static Word count_from(Word first) { return first; }
   static Word load_halves(const std::uint16_t* from) { return *from; }
-  static void store_halves(Word a, std::uint16_t* to) { *to = a; }
+  static void store_high_halves(Word a, std::uint16_t* to) { *to = a >> 16; }
   static float load_float16(const std::uint16_t* from) { return float16_value(*from); }
   static void store_float16(float a, std::uint16_t* to) { *to = float16_bits(a); }
 };

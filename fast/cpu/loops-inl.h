@@ -1,7 +1,17 @@
 // The loops around the bodies. Included once per target, after arithmetic-inl.h.
 
+/// A long body fills the processor's window, so its own loads run too little ahead to hide the
+/// memory's latency. The address may lie past the array, which is why it is formed as an integer.
+TRUESTEP_KERNEL void prefetch_after(const void* array, std::size_t i, std::size_t width) {
+  constexpr std::size_t kElementsAhead = 512;
+  const auto address = reinterpret_cast<std::uintptr_t>(array) + (i + kElementsAhead) * width;
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 template <Storage kStorage, class O>
 TRUESTEP_KERNEL auto load(O o, const void* array, std::size_t i) {
+  constexpr std::size_t width = kStorage == Storage::plain ? sizeof(typename O::Lane) : 2;
+  if (o.lanes() > 1) prefetch_after(array, i, width);
   if constexpr (kStorage == Storage::plain) {
     return o.load(static_cast<const typename O::Lane*>(array) + i);
   } else if constexpr (kStorage == Storage::bfloat16 || kStorage == Storage::bfloat16_stochastic) {
@@ -25,9 +35,9 @@ TRUESTEP_KERNEL void store(O o, V x, void* array, std::size_t i, [[maybe_unused]
   } else {
     std::uint16_t* const to = static_cast<std::uint16_t*>(array) + i;
     if constexpr (kStorage == Storage::bfloat16) {
-      o.store_halves(to_bfloat16(o, x), to);
+      o.store_high_halves(high_bfloat16(o, x), to);
     } else if constexpr (kStorage == Storage::bfloat16_stochastic) {
-      o.store_halves(to_bfloat16(o, x, noise_at(o, noise, i)), to);
+      o.store_high_halves(high_bfloat16(o, x, noise_at(o, noise, i)), to);
     } else if constexpr (kStorage == Storage::float16) {
       o.store_float16(x, to);
     } else {

@@ -63,8 +63,10 @@ struct VectorOps {
   static HWY_INLINE W load_halves(const std::uint16_t* from) {
     return hn::PromoteTo(Bits(), hn::LoadU(Halves(), from));
   }
-  static HWY_INLINE void store_halves(W a, std::uint16_t* to) {
-    hn::StoreU(hn::DemoteTo(Halves(), hn::BitCast(hn::RebindToSigned<D>(), a)), Halves(), to);
+  static HWY_INLINE void store_high_halves(W a, std::uint16_t* to) {
+    const hn::Repartition<std::uint16_t, D> both;
+    const auto halves = hn::BitCast(both, a);
+    hn::StoreU(hn::LowerHalf(Halves(), hn::ConcatOdd(both, halves, halves)), Halves(), to);
   }
   static HWY_INLINE V load_float16(const std::uint16_t* from) {
     return hn::PromoteTo(D(), hn::LoadU(Float16s(), reinterpret_cast<const hwy::float16_t*>(from)));

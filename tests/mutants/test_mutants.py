@@ -1,17 +1,18 @@
 """Plants one fault at a time in a copy of the source. The named C++ tests must then fail."""
 
 import os
-import re
 import shutil
 import subprocess
 
 import pytest
+from planting import planted
 
 PRIMITIVES = "oracle/envelope/primitives-inl.h"
 SCALARS = "oracle/envelope/scalar_envelope.cpp"
 BODIES = "fast/bodies-inl.h"
 KERNELS = "*PassesTheOracle*"
-BITS = "*SameBits*"
+BITS = "*SameBitsOnEveryBackEnd*"
+GRIDS = "EmulatedCuda.*"
 HONEST = "Envelope.Honest*"
 
 # Each fault: the file, the text to find, its replacement, and the tests that must notice.
@@ -47,10 +48,22 @@ MUTANTS = {
         KERNELS,
     ),
     "the kernel skips its tail": (
-        "fast/cpu/loops-inl.h",
-        "k, b, tail, end)",
-        "k, b, tail, tail)",
+        "fast/cpu/update.cpp",
+        "if (tail > 0) update_tail",
+        "if (tail > 1) update_tail",
         KERNELS,
+    ),
+    "the noise depends on where a thread starts": (
+        "fast/cpu/update.cpp",
+        "run.counter += static_cast<std::uint32_t>(first);",
+        "run.counter += static_cast<std::uint32_t>(first % 1024);",
+        "*AnyNumberOfThreads*",
+    ),
+    "a gradient may overlap what is written": (
+        "fast/tensor_list.cpp",
+        "extent.is_written ? furthest : furthest_written",
+        "extent.is_written ? furthest_written : nullptr",
+        "CpuStep.RefusesBadBuffers*",
     ),
     "the vector kernel does not fuse": (
         "fast/cpu/vector_ops-inl.h",
@@ -60,15 +73,21 @@ MUTANTS = {
     ),
     "the norm's order depends on the vector width": (
         "fast/cpu/loops-inl.h",
-        "o.store(add_square(o, sum, o.load(grad + i + lane)), &sums[lane])",
-        "(void)sum, o.store(add_square(o, o.load(&sums[0]), o.load(grad + i + lane)), &sums[0])",
+        "o.store(add_square(o, k, sum, o.load(grad + i + lane)), sums + lane)",
+        "(void)sum, o.store(add_square(o, k, o.load(sums), o.load(grad + i + lane)), sums)",
         BITS,
     ),
-    "the CUDA kernel has the wrong stride": (
-        "fast/cuda/adamix_kernel.cuh",
-        "std::size_t{gridDim.x} * blockDim.x",
-        "std::size_t{blockDim.x}",
-        "EmulatedCuda.*",
+    "a CUDA block has the wrong stride": (
+        "fast/cuda/update.cuh",
+        "chunk += gridDim.x",
+        "chunk += blockDim.x",
+        GRIDS,
+    ),
+    "a CUDA batch sums into the first one's places": (
+        "fast/cuda/step.cpp",
+        "arguments.first_tensor = first;",
+        "arguments.first_tensor = 0;",
+        GRIDS,
     ),
     "the envelope forbids flushing in a product": (
         PRIMITIVES,
@@ -126,11 +145,11 @@ class Copy:
         )
         assert result.returncode == 0, result.stdout + result.stderr
 
-    def run_tests(self, pattern):
+    def run_tests(self, program, pattern):
         jobs = str(min(os.cpu_count(), 8))
-        self.must("cmake", "--build", self.build, "--target", "truestep_tests", "-j", jobs)
+        self.must("cmake", "--build", self.build, "--target", program.split("/")[-1], "-j", jobs)
         return subprocess.run(
-            [self.build / "tests/truestep_tests", f"--gtest_filter={pattern}", "--gtest_fail_fast"],
+            [self.build / program, f"--gtest_filter={pattern}", "--gtest_fail_fast"],
             capture_output=True,
             text=True,
             env=os.environ | {"RC_PARAMS": "seed=1 max_success=30 noshrink=1"},
@@ -138,23 +157,24 @@ class Copy:
         )
 
 
+def program_for(file):
+    return "tests/fast/fast_tests" if file.startswith("fast/") else "tests/truestep_tests"
+
+
 @pytest.fixture(scope="module")
 def copy(root, tmp_path_factory):
     made = Copy(root, tmp_path_factory.mktemp("mutants"))
-    unchanged = made.run_tests(":".join({tests for *_, tests in MUTANTS.values()}))
-    assert unchanged.returncode == 0, unchanged.stdout
+    patterns = {}
+    for file, _, _, tests in MUTANTS.values():
+        patterns.setdefault(program_for(file), set()).add(tests)
+    for program, tests in patterns.items():
+        unchanged = made.run_tests(program, ":".join(tests))
+        assert unchanged.returncode == 0, unchanged.stdout
     return made
 
 
 @pytest.mark.parametrize("fault", MUTANTS)
 def test_a_planted_fault_is_caught(copy, fault):
     file, old, new, tests = MUTANTS[fault]
-    path = copy.source / file
-    original = path.read_text()
-    mutated, count = re.subn(r"\s*".join(map(re.escape, old.split())), lambda _: new, original)
-    assert count == 1
-    try:
-        path.write_text(mutated)
-        assert "[  FAILED  ]" in copy.run_tests(tests).stdout
-    finally:
-        path.write_text(original)
+    with planted(copy.source / file, old, new):
+        assert "[  FAILED  ]" in copy.run_tests(program_for(file), tests).stdout

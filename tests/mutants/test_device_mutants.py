@@ -1,0 +1,121 @@
+"""Plants one fault at a time in what nvcc compiles. The tests of its PTX must then fail."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from planting import planted
+
+# Each fault: the file in fast/cuda, the text to find, its replacement, and words of the failure.
+MUTANTS = {
+    "a tail is stored past the end": (
+        "packs.cuh",
+        "if (4 * j < place.count * sizeof(T)) static_cast<std::uint32_t*>",
+        "if (4 * j <= place.count * sizeof(T)) static_cast<std::uint32_t*>",
+        "out of bounds",
+    ),
+    "alignment is not tested": ("packs.cuh", "(first) % 16 == 0", "(first) % 2 == 0", "misaligned"),
+    "no access is wide": ("packs.cuh", "(first) % 16 == 0", "(first) == 0", "narrow_accesses"),
+    "two lanes change places": (
+        "packs.cuh",
+        "uint4{words[4], words[5], words[6], words[7]}",
+        "uint4{words[4], words[5], words[7], words[6]}",
+        "digest",
+    ),
+    "threads share their packs": (
+        "update.cuh",
+        "i += blockDim.x * kGroupSize<T>",
+        "i += kGroupSize<T>",
+        "races",
+    ),
+    "an index has 32 bits": (
+        "update.cuh",
+        "const std::size_t begin = (chunk - entry.first) * kChunk;",
+        "const std::size_t begin = static_cast<unsigned>((chunk - entry.first) * kChunk);",
+        "IndexesAHugeTensor",
+    ),
+    "an empty tensor owns a block": (
+        "batch.cuh",
+        "args.entries[middle].first <= piece",
+        "args.entries[middle].first < piece",
+        "digest",
+    ),
+    "the norm drops a group": (
+        "reduce.cuh",
+        "i * kNormGroups, kNormGroups)",
+        "i * kNormGroups, kNormGroups - 1)",
+        "digest",
+    ),
+    "two states share their noise": (
+        "update.cuh",
+        "{noisy, true, keys.first, counter}",
+        "{noisy, false, keys.first, counter}",
+        "digest",
+    ),
+    "the device does not fuse": (
+        "device_ops.cuh",
+        "__fmaf_rn(a, b, c)",
+        "__fadd_rn(__fmul_rn(a, b), c)",
+        "digest",
+    ),
+    "the device divides by a reciprocal": (
+        "device_ops.cuh",
+        "__ddiv_rn(a, b)",
+        "__dmul_rn(a, __ddiv_rn(1, b))",
+        "digest",
+    ),
+    "the division is approximate": ("device_ops.cuh", "__fdiv_rn(a, b)", "__fdividef(a, b)", ".approx"),
+    "ptxas may fuse a product": ("device_ops.cuh", "__fmul_rn(a, b)", "a * b", "not .rn"),
+}
+
+
+class Device:
+    """A copy of the kernels' source, and the tests of the dev build to judge it."""
+
+    def __init__(self, root, folder):
+        self.folder = folder
+        self.tests = root / "build/dev/tests/fast/ptx_tests"
+        cache = (root / "build/dev/CMakeCache.txt").read_text()
+        self.nvcc = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.MULTILINE)[1]
+        for part in "fast", "rules":
+            shutil.copytree(root / part, folder / "truestep" / part)
+        self.kernels = folder / "truestep/fast/cuda"
+
+    def run_tests(self, *flags):
+        ptx = self.folder / "gpu.ptx"
+        flags += "-std=c++20", "-O3", "--expt-relaxed-constexpr", "-arch=sm_90", "-ptx"
+        subprocess.run(
+            [self.nvcc, *flags, "-I", self.folder, self.kernels / "gpu.cu", "-o", ptx], check=True
+        )
+        return subprocess.run(
+            [self.tests, "--gtest_fail_fast", "--gtest_brief"],
+            capture_output=True,
+            text=True,
+            env=os.environ | {"TRUESTEP_PTX": str(ptx)},
+            check=False,
+        )
+
+
+@pytest.fixture(scope="module")
+def device(root, tmp_path_factory):
+    made = Device(root, tmp_path_factory.mktemp("device"))
+    unchanged = made.run_tests()
+    assert unchanged.returncode == 0, unchanged.stdout
+    return made
+
+
+@pytest.mark.parametrize("fault", MUTANTS)
+def test_a_planted_fault_is_caught(device, fault):
+    file, old, new, words = MUTANTS[fault]
+    with planted(device.kernels / file, old, new):
+        result = device.run_tests()
+    assert result.returncode == 1
+    assert words in result.stdout
+
+
+def test_fast_math_is_caught(device):
+    result = device.run_tests("--use_fast_math")
+    assert result.returncode == 1
+    assert ".ftz" in result.stdout
