@@ -62,7 +62,9 @@ def measured(threads: int, arguments: argparse.Namespace) -> Run:
 
 def print_table(run: Run) -> None:
     print(f"\n{run.title}; {run.peers}\n")
-    print("| Case | truestep, ns per element | PyTorch / truestep | Optax / truestep | Copy / truestep |")
+    print(
+        "| Case | truestep, ns per element | PyTorch / truestep | Optax / truestep | Copy / truestep |"
+    )
     print("|---|---|---|---|---|")
     for row in run.rows:
         pytorch = row.fastest("PyTorch")
@@ -84,7 +86,13 @@ def draw_chart(runs: list[Run], path: Path) -> None:
     plt.rcParams |= {"svg.hashsalt": "truestep", "svg.fonttype": "none", "font.size": 10}
     height = 1.6 + 0.42 * len(runs[0].rows)
     figure, panels = plt.subplots(
-        1, len(runs), sharex=True, sharey=True, squeeze=False, figsize=(11, height), layout="constrained"
+        1,
+        len(runs),
+        sharex=True,
+        sharey=True,
+        squeeze=False,
+        figsize=(11, height),
+        layout="constrained",
     )
     for run, panel in zip(runs, panels[0], strict=True):
         for peer, colour, shift in ("PyTorch", "#0072b2", -0.2), ("Optax", "#e69f00", 0.2):
@@ -118,7 +126,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.rounds < 1 or not all(1 <= threads <= cores for threads in arguments.threads):
         parser.error(f"--rounds must be at least 1, and --threads from 1 to {cores}")
-    if arguments.chart and not (arguments.chart.suffix == ".svg" and arguments.chart.parent.is_dir()):
+    if arguments.chart and not (
+        arguments.chart.suffix == ".svg" and arguments.chart.parent.is_dir()
+    ):
         parser.error("--chart must name an .svg file in a folder that exists")
     runs = []
     for threads in arguments.threads:

@@ -88,7 +88,9 @@ def take_turns(steps: dict[str, Step], rounds: int) -> dict[str, list[float]]:
 def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[dict[str, object]]:
     model = Model(group.shapes, group.dtype)
     paths = {"foreach": {"foreach": True}}
-    paths |= {"fused": {"fused": True}} if group.pytorch == "AdamW" else {"loop": {"foreach": False}}
+    paths |= (
+        {"fused": {"fused": True}} if group.pytorch == "AdamW" else {"loop": {"foreach": False}}
+    )
     steps = {
         f"PyTorch {path}": contenders.pytorch(group.pytorch, model, **options)
         for path, options in paths.items()
@@ -108,7 +110,9 @@ def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[di
         keys |= {"truestep": kernel.name, "copy": f"copy {kernel.name}", "Optax": kernel.optax}
         if group.with_check and kernel is group.kernels[0]:
             keys["check"] = "check"
-        samples = {who: [1e9 * s / model.elements for s in seconds[key]] for who, key in keys.items()}
+        samples = {
+            who: [1e9 * s / model.elements for s in seconds[key]] for who, key in keys.items()
+        }
         yield {"kernel": kernel.name, "size": group.size, "ns": samples}
 
 

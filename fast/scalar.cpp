@@ -19,7 +19,8 @@ void write(double value, void* array, Format format, std::size_t i,
   } else if (format == Format::float32) {
     static_cast<float*>(array)[i] = x;
   } else if (format == Format::bfloat16) {
-    o.store_high_halves(noise ? high_bfloat16(o, x, *noise) : high_bfloat16(o, x), static_cast<std::uint16_t*>(array) + i);
+    o.store_high_halves(noise ? high_bfloat16(o, x, *noise) : high_bfloat16(o, x),
+                        static_cast<std::uint16_t*>(array) + i);
   } else {
     static_cast<std::uint16_t*>(array)[i] =
         float16_bits(noise ? float16_neighbour(o, x, *noise) : x);

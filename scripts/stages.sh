@@ -55,6 +55,10 @@ stage_cuda() {
   cmake --build --preset dev -j "$(build_jobs)" --target truestep_cuda
 }
 
+require_nvcc() {
+  grep -qs '^CMAKE_CUDA_COMPILER:.*/nvcc$' build/dev/CMakeCache.txt || stage_cuda
+}
+
 stage_unit() {
   build_preset dev
   ctest --preset dev -j "$(build_jobs)"
@@ -108,6 +112,7 @@ stage_compilers() {
 }
 
 stage_install() {
+  require_nvcc
   "$venv/bin/python" -m pytest tests/install
 }
 
@@ -165,7 +170,11 @@ stage_sanitize() {
   finish_background sanitize-cli
 }
 
-start_mutants() { in_background mutants "$venv/bin/python" -m pytest tests/mutants; }
+start_mutants() {
+  require_nvcc
+  build_preset dev
+  in_background mutants "$venv/bin/python" -m pytest tests/mutants
+}
 
 stage_mutants() {
   if [[ ! -v background[mutants] ]]; then start_mutants; fi

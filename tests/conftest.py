@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -51,3 +52,10 @@ def truestep():
 @pytest.fixture(scope="session")
 def root():
     return ROOT
+
+
+@pytest.fixture(scope="session")
+def nvcc():
+    """The dev build's, which the cuda stage provides."""
+    cache = (ROOT / "build/dev/CMakeCache.txt").read_text()
+    return re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.MULTILINE)[1]

@@ -127,7 +127,8 @@ struct Noise {
 TRUESTEP_KERNEL std::uint32_t narrowed(float x, Format format, const Noise& noise, std::size_t j) {
   const DeviceOps<float> o;
   if (!noise.is_on) {
-    return format == Format::bfloat16 ? high_bfloat16(o, x) >> 16 : __half_as_ushort(__float2half_rn(x));
+    return format == Format::bfloat16 ? high_bfloat16(o, x) >> 16
+                                      : __half_as_ushort(__float2half_rn(x));
   }
   const std::uint32_t counter = noise.counter + static_cast<std::uint32_t>(j);
   const std::uint32_t bits = half_of(o, noise_word(o, counter, noise.key), noise.high);

@@ -118,6 +118,7 @@ def test_pytorchs_amsgrad_is_told_why_it_is_not_monotone(truestep):
         ("--builtin cpu", "cpu/"),
         ("--builtin cpu --dtype float64", "cpu/"),
         ("--builtin cuda", "cuda/emulated in float32"),
+        ("--builtin cuda --dtype bfloat16", "cuda/emulated in bfloat16"),
         ("--dtype bfloat16", "reference in bfloat16"),
     ],
 )
@@ -154,7 +155,6 @@ def test_junit_has_a_case_for_each_claim(truestep, tmp_path):
         ("--markdown", "choose one"),
         ("--rule torch.adan", "did you mean torch.adam"),
         ("--builtin gpu", "in --builtin"),
-        ("--builtin cuda --dtype bfloat16", "has no bfloat16"),
         ("--junit missing/claims.xml", "in --junit: cannot write"),
     ],
 )

@@ -223,7 +223,7 @@ def test_the_seed_fixes_a_sampled_run(truestep):
         ("reddi", "did you mean reddi-1"),
         ("gd-convex", "has nothing to reproduce"),
         ("quartic --rule torch.adam", "cannot be reproduced with this rule"),
-        ("reddi-1 --builtin cuda", "cannot be reproduced with this rule or subject"),
+        ("reddi-1 --rule keras.adam --builtin cuda", "cannot be reproduced with this rule or"),
         ("reddi-1 --steps 0", "--steps"),
         ("rmsprop-beta-one --builtin cpu", "no subject is given"),
         ("adamix-memory --steps 5", "takes no --steps"),

@@ -48,6 +48,8 @@ def test_the_installed_command_and_package(root, tmp_path):
     assert "[  PASSED  ] 2 tests" in succeed(build / "claims_in_gtest")
     assert "[  PASSED  ] 2 tests" in succeed(build / "probe_in_gtest")
     assert succeed(build / "probe_a_callback").startswith("pass")
+    first, last = (float(line.split()[-1]) for line in succeed(build / "step_tensors").splitlines())
+    assert last < first
 
 
 def test_rules_and_fast_configure_without_the_other_libraries(root, tmp_path):
@@ -58,5 +60,20 @@ def test_rules_and_fast_configure_without_the_other_libraries(root, tmp_path):
     succeed("cmake", "--preset", "kernels", "-B", tmp_path, *absent, cwd=root)
     succeed("cmake", "--build", tmp_path)
     headers = succeed("ninja", "-C", tmp_path, "-t", "deps")
-    assert "fast/step_plan.h" in headers
+    assert "fast/recipe.h" in headers
     assert not [word for word in ("boost/", "mpfr", "Eigen/", "hwy/", "fmt/") if word in headers]
+
+
+def test_the_gpu_command_builds_with_nvcc_alone_and_skips_without_a_device(root, nvcc, tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(root, source, ignore=shutil.ignore_patterns("build", ".*"))
+    environment = os.environ | {
+        "CUDACXX": nvcc,
+        "CUDA_VISIBLE_DEVICES": "",
+        "CCACHE_BASEDIR": str(source),
+    }
+    output = succeed("cmake", "--workflow", "--preset", "gpu", cwd=source, env=environment)
+    assert output.count("Skipped: there is no CUDA device") == 2  # the test and the benchmark
+    assert "Gpu.HasTheBitsOfTheEmulator (Skipped)" in output
+    cache = (source / "build/gpu/CMakeCache.txt").read_text()
+    assert not [name for name in ("Boost", "hwy_DIR", "GTest", "OpenMP") if name in cache]

@@ -1,7 +1,6 @@
 """Plants one fault at a time in what nvcc compiles. The tests of its PTX must then fail."""
 
 import os
-import re
 import shutil
 import subprocess
 
@@ -66,7 +65,12 @@ MUTANTS = {
         "__dmul_rn(a, __ddiv_rn(1, b))",
         "digest",
     ),
-    "the division is approximate": ("device_ops.cuh", "__fdiv_rn(a, b)", "__fdividef(a, b)", ".approx"),
+    "the division is approximate": (
+        "device_ops.cuh",
+        "__fdiv_rn(a, b)",
+        "__fdividef(a, b)",
+        ".approx",
+    ),
     "ptxas may fuse a product": ("device_ops.cuh", "__fmul_rn(a, b)", "a * b", "not .rn"),
 }
 
@@ -74,11 +78,10 @@ MUTANTS = {
 class Device:
     """A copy of the kernels' source, and the tests of the dev build to judge it."""
 
-    def __init__(self, root, folder):
+    def __init__(self, root, nvcc, folder):
         self.folder = folder
         self.tests = root / "build/dev/tests/fast/ptx_tests"
-        cache = (root / "build/dev/CMakeCache.txt").read_text()
-        self.nvcc = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.MULTILINE)[1]
+        self.nvcc = nvcc
         for part in "fast", "rules":
             shutil.copytree(root / part, folder / "truestep" / part)
         self.kernels = folder / "truestep/fast/cuda"
@@ -99,8 +102,8 @@ class Device:
 
 
 @pytest.fixture(scope="module")
-def device(root, tmp_path_factory):
-    made = Device(root, tmp_path_factory.mktemp("device"))
+def device(root, nvcc, tmp_path_factory):
+    made = Device(root, nvcc, tmp_path_factory.mktemp("device"))
     unchanged = made.run_tests()
     assert unchanged.returncode == 0, unchanged.stdout
     return made

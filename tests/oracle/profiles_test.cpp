@@ -77,5 +77,15 @@ TEST(Profiles, TruncationIsInsideTheStochasticEnvelopeAndFailsItsBiasTest) {
   EXPECT_EQ(report.outside, 0U);
 }
 
+// Steps of a fraction of a spacing, which rounding to nearest loses.
+TEST(Profiles, AFloat32ParameterBesideStochasticStateIsNotHeldToTheBiasTest) {
+  const std::string rule = "torch.sgd lr=1e-8 momentum=0.5 state=bfloat16 ";
+  auto run = ordinary_run(parse_rule(rule), Format::float32, {4000}, 12, 1);
+  run.gradients = [](std::int64_t /*t*/, Tensors params) { return params; };
+  const oracle::Report report =
+      oracle::check(record(*make_honest_subject(3), run), parse_rule(rule + "rounding=stochastic"));
+  EXPECT_NE(report.verdict, oracle::Verdict::fail) << to_text(report);
+}
+
 }  // namespace
 }  // namespace truestep::testing
