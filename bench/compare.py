@@ -1,4 +1,4 @@
-"""Our kernels beside PyTorch, Optax and a loop that only moves their bytes. bench/run sets it up."""
+"""Our kernels beside PyTorch, Optax and a loop that only moves their bytes."""
 
 import argparse
 import json

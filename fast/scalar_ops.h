@@ -45,10 +45,19 @@ struct ScalarOps : WordOps {
 
   static Word to_word(float a) { return std::bit_cast<Word>(a); }
   static float from_word(Word a) { return std::bit_cast<float>(a); }
-  /// `first` in the first lane, and one more in each of the others.
-  static Word count_from(Word first) { return first; }
+  /// Each lane's number.
+  static Word places() { return 0; }
   static Word load_halves(const std::uint16_t* from) { return *from; }
   static void store_high_halves(Word a, std::uint16_t* to) { *to = a >> 16; }
+
+  // These take twice as many elements as there are lanes.
+  static void load_pairs(const T* from, T& even, T& odd) { even = from[0], odd = from[1]; }
+  static void store_pairs(T even, T odd, T* to) { to[0] = even, to[1] = odd; }
+  static Word load_words(const std::uint16_t* from) { return from[0] | Word{from[1]} << 16; }
+  static void store_high_pairs(Word even, Word odd, std::uint16_t* to) {
+    to[0] = even >> 16, to[1] = odd >> 16;
+  }
+
   static float load_float16(const std::uint16_t* from) { return float16_value(*from); }
   static void store_float16(float a, std::uint16_t* to) { *to = float16_bits(a); }
 };

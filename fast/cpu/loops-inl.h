@@ -21,10 +21,10 @@ TRUESTEP_KERNEL auto load(O o, const void* array, std::size_t i) {
   }
 }
 
-/// Where two stores share a word of noise, the compiler computes it once.
-template <class O>
-TRUESTEP_KERNEL auto noise_at(O o, Noise noise, std::size_t i) {
-  const auto counter = o.count_from(noise.counter + static_cast<std::uint32_t>(i));
+/// For the elements i + places. Where two stores share a word of noise, the compiler computes it once.
+template <class O, class W>
+TRUESTEP_KERNEL W noise_at(O o, Noise noise, std::size_t i, W places) {
+  const W counter = o.word_add(o.word(noise.counter + static_cast<std::uint32_t>(i)), places);
   return half_of(o, noise_word(o, counter, noise.key), noise.high);
 }
 
@@ -37,16 +37,16 @@ TRUESTEP_KERNEL void store(O o, V x, void* array, std::size_t i, [[maybe_unused]
     if constexpr (kStorage == Storage::bfloat16) {
       o.store_high_halves(high_bfloat16(o, x), to);
     } else if constexpr (kStorage == Storage::bfloat16_stochastic) {
-      o.store_high_halves(high_bfloat16(o, x, noise_at(o, noise, i)), to);
+      o.store_high_halves(high_bfloat16(o, x, noise_at(o, noise, i, o.places())), to);
     } else if constexpr (kStorage == Storage::float16) {
       o.store_float16(x, to);
     } else {
-      o.store_float16(float16_neighbour(o, x, noise_at(o, noise, i)), to);
+      o.store_float16(float16_neighbour(o, x, noise_at(o, noise, i, o.places())), to);
     }
   }
 }
 
-template <Body kBody, Storage kParam, Storage kState, class O, class T = typename O::Lane>
+template <Body kBody, class O, class T = typename O::Lane>
 void update_run(const Coefficients<T>& coefficients, const Run& given) {
   constexpr std::size_t states = count_state_arrays(kBody);
   const O o;
@@ -54,16 +54,75 @@ void update_run(const Coefficients<T>& coefficients, const Run& given) {
   const Run run = given;
   const auto shared_v = o.splat(static_cast<T>(run.shared_v));
   for (std::size_t i = 0; i < run.size; i += o.lanes()) {
-    const auto grad = load<kParam>(o, run.grad, i);
-    auto x = load<kParam>(o, run.param, i);
-    auto a = states > 0 ? load<kState>(o, run.state[0], i) : shared_v;
-    auto b = states > 1 ? load<kState>(o, run.state[1], i) : shared_v;
-    auto c = states > 2 ? load<kState>(o, run.state[2], i) : shared_v;
+    const auto grad = load<Storage::plain>(o, run.grad, i);
+    auto x = load<Storage::plain>(o, run.param, i);
+    auto a = states > 0 ? load<Storage::plain>(o, run.state[0], i) : shared_v;
+    auto b = states > 1 ? load<Storage::plain>(o, run.state[1], i) : shared_v;
+    auto c = states > 2 ? load<Storage::plain>(o, run.state[2], i) : shared_v;
     update<kBody>(o, k, grad, x, a, b, c);
-    store<kParam>(o, x, run.param, i, run.param_noise());
-    if (states > 0) store<kState>(o, a, run.state[0], i, run.state_noise(0));
-    if (states > 1) store<kState>(o, b, run.state[1], i, run.state_noise(1));
-    if (states > 2) store<kState>(o, c, run.state[2], i, run.state_noise(2));
+    o.store(x, static_cast<T*>(run.param) + i);
+    if (states > 0) o.store(a, static_cast<T*>(run.state[0]) + i);
+    if (states > 1) o.store(b, static_cast<T*>(run.state[1]) + i);
+    if (states > 2) o.store(c, static_cast<T*>(run.state[2]) + i);
+  }
+}
+
+// A fused loop takes two vectors at a time, of the even elements and of the odd ones. Those are the
+// low and high halves of the words of a bfloat16 array, so they part without a shuffle.
+
+template <Storage kStorage, class O, class V>
+TRUESTEP_KERNEL void load_pairs(O o, const void* array, std::size_t i, V& even, V& odd) {
+  if constexpr (kStorage == Storage::plain) {
+    if (o.lanes() > 1) prefetch_after(array, i, sizeof(float));
+    if (o.lanes() > 1) prefetch_after(array, i + o.lanes(), sizeof(float));
+    o.load_pairs(static_cast<const float*>(array) + i, even, odd);
+  } else {
+    static_assert(kStorage == Storage::bfloat16 || kStorage == Storage::bfloat16_stochastic);
+    if (o.lanes() > 1) prefetch_after(array, i, 2);
+    const auto words = o.load_words(static_cast<const std::uint16_t*>(array) + i);
+    even = from_bfloat16(o, words);
+    odd = o.from_word(o.word_and(words, o.word(0xffff0000)));
+  }
+}
+
+template <Storage kStorage, class O, class V>
+TRUESTEP_KERNEL void store_pairs(O o, V even, V odd, void* array, std::size_t i,
+                                 [[maybe_unused]] Noise noise) {
+  if constexpr (kStorage == Storage::plain) {
+    o.store_pairs(even, odd, static_cast<float*>(array) + i);
+  } else if constexpr (kStorage == Storage::bfloat16) {
+    o.store_high_pairs(high_bfloat16(o, even), high_bfloat16(o, odd),
+                       static_cast<std::uint16_t*>(array) + i);
+  } else {
+    const auto places = o.word_add(o.places(), o.places());
+    o.store_high_pairs(high_bfloat16(o, even, noise_at(o, noise, i, places)),
+                       high_bfloat16(o, odd, noise_at(o, noise, i + 1, places)),
+                       static_cast<std::uint16_t*>(array) + i);
+  }
+}
+
+/// With its branches fixed the loop is one block, in which the two bodies can be interleaved.
+template <Body kBody, Storage kParam, Storage kState, class O>
+TRUESTEP_INTERLEAVE void update_pairs(const Coefficients<float>& coefficients, const Run& given) {
+  static_assert(count_state_arrays(kBody) == 2);
+  const O o;
+  Coefficients<float> k = coefficients;
+  k.boxed = k.adds_decay = false;  // as can_fuse requires
+  k.exponent = Exponent::half;
+  const Run run = given;
+  for (std::size_t i = 0; i < run.size; i += 2 * o.lanes()) {
+    auto none = o.constant(0);
+    auto grad0 = none, x0 = none, a0 = none, b0 = none;
+    auto grad1 = none, x1 = none, a1 = none, b1 = none;
+    load_pairs<kParam>(o, run.grad, i, grad0, grad1);
+    load_pairs<kParam>(o, run.param, i, x0, x1);
+    load_pairs<kState>(o, run.state[0], i, a0, a1);
+    load_pairs<kState>(o, run.state[1], i, b0, b1);
+    update<kBody>(o, k, grad0, x0, a0, b0, none);
+    update<kBody>(o, k, grad1, x1, a1, b1, none);
+    store_pairs<kState>(o, a0, a1, run.state[0], i, run.state_noise(0));
+    store_pairs<kState>(o, b0, b1, run.state[1], i, run.state_noise(1));
+    store_pairs<kParam>(o, x0, x1, run.param, i, run.param_noise());
   }
 }
 
@@ -94,14 +153,14 @@ void add_squares(const Coefficients<T>& coefficients, const T* grad, std::size_t
 
 template <class O, std::size_t... kBodies>
 constexpr Loops<typename O::Lane> loops_with(std::index_sequence<kBodies...> /*each*/) {
-  return {{update_run<static_cast<Body>(kBodies), Storage::plain, Storage::plain, O>...},
+  return {{update_run<static_cast<Body>(kBodies), O>...},
           add_squares<O>};
 }
 
 template <class O, std::size_t... kEach>
 constexpr auto fused_with(std::index_sequence<kEach...> /*each*/) {
   return std::array<Update<float>, sizeof...(kEach)>{
-      update_run<kFusions[kEach].body, kFusions[kEach].param, kFusions[kEach].state, O>...};
+      update_pairs<kFusions[kEach].body, kFusions[kEach].param, kFusions[kEach].state, O>...};
 }
 
 template <class O, std::size_t... kEach>

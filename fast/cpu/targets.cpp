@@ -21,6 +21,14 @@
 #undef TRUESTEP_KERNEL
 #define TRUESTEP_KERNEL HWY_INLINE
 
+// On x86, GCC leaves instructions in the source's order unless asked. Before version 12 this
+// attribute would also drop -ffp-contract=off.
+#if HWY_ARCH_X86 && HWY_COMPILER_GCC_ACTUAL >= 1200
+#define TRUESTEP_INTERLEAVE [[gnu::optimize("schedule-insns", "sched-pressure")]]
+#else
+#define TRUESTEP_INTERLEAVE
+#endif
+
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 || \
     (HWY_ARCH_ARM_A64 && (HWY_TARGET & (HWY_NEON | HWY_SVE | HWY_SVE2)))
 HWY_BEFORE_NAMESPACE();

@@ -20,7 +20,7 @@ struct Noise {
 };
 
 /// Neighbouring elements of one tensor, as a tensor of their own. A target's loops take only
-/// lengths that are multiples of its `lanes`.
+/// lengths that are multiples of its `lanes`, and its fused ones of twice that.
 struct Run : Operands {
   NoiseKeys keys;
   std::uint32_t counter = 0;  ///< of the first element
@@ -63,6 +63,10 @@ inline constexpr std::array<Fusion, 4> kFusions{{
     {Body::adam, Storage::bfloat16, Storage::bfloat16},
     {Body::adam, Storage::bfloat16_stochastic, Storage::bfloat16_stochastic},
 }};
+
+constexpr bool can_fuse(const Branches& k) {
+  return !k.boxed && !k.adds_decay && (k.body != Body::adamix || k.exponent == Exponent::half);
+}
 
 template <class T>
 using Update = void (*)(const Coefficients<T>&, const Run&);

@@ -24,19 +24,24 @@ Run part_of(Run run, std::size_t states, std::size_t first, std::size_t size) {
   return run;
 }
 
-/// The loop that takes the run's arrays as they are, if there is one.
-Update<float> direct_loop(const Target& target, const Branches& k, const Run& run) {
+/// Steps as many elements as a loop can take from the arrays as they are, and returns how many.
+std::size_t update_directly(const Target& target, const Coefficients<float>& k, Run run) {
   const std::size_t states = count_state_arrays(k.body);
   const Format state = states > 0 ? run.state_format[0] : Format::float32;
   const Fusion wanted{k.body, storage_of(run.format, k.stochastic_param),
                       storage_of(state, k.stochastic_state)};
   const bool is_mixed =
       (states > 1 && run.state_format[1] != state) || (states > 2 && run.state_format[2] != state);
-  if (run.master != nullptr || is_mixed) return nullptr;
-  if (wanted.param == Storage::plain && wanted.state == Storage::plain)
-    return target.float32.update[static_cast<std::size_t>(k.body)];
+  if (run.master != nullptr || is_mixed) return 0;
+  if (wanted.param == Storage::plain && wanted.state == Storage::plain) {
+    target.float32.update[static_cast<std::size_t>(k.body)](k, run);
+    return run.size;
+  }
   const auto* const fusion = std::ranges::find(kFusions, wanted);
-  return fusion == kFusions.end() ? nullptr : target.fused[fusion - kFusions.begin()];
+  if (fusion == kFusions.end() || !can_fuse(k)) return 0;
+  run.size -= run.size % (2 * target.lanes());
+  target.fused[fusion - kFusions.begin()](k, run);
+  return run.size;
 }
 
 /// Widens the 16-bit arrays of at most kTile elements, steps them as floats, and stores them.
@@ -74,8 +79,7 @@ void update_tile(const Target& target, const Coefficients<float>& k, const Run& 
 }
 
 void update_vectors(const Target& target, const Coefficients<float>& k, const Run& run) {
-  if (const Update<float> loop = direct_loop(target, k, run)) return loop(k, run);
-  for (std::size_t i = 0; i < run.size; i += kTile) {
+  for (std::size_t i = update_directly(target, k, run); i < run.size; i += kTile) {
     update_tile(target, k,
                 part_of(run, count_state_arrays(k.body), i, std::min(kTile, run.size - i)));
   }

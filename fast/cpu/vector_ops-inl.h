@@ -36,6 +36,7 @@ struct VectorOps {
 
   using W = hn::Vec<Bits>;
   using Halves = hn::Rebind<std::uint16_t, D>;
+  using Pairs = hn::Repartition<std::uint16_t, D>;
   using Float16s = hn::Rebind<hwy::float16_t, D>;
 
   static HWY_INLINE W word(std::uint32_t a) { return hn::Set(Bits(), a); }
@@ -57,17 +58,32 @@ struct VectorOps {
 
   static HWY_INLINE W to_word(V a) { return hn::BitCast(Bits(), a); }
   static HWY_INLINE V from_word(W a) { return hn::BitCast(D(), a); }
-  static HWY_INLINE W count_from(std::uint32_t first) {
-    return hn::Add(word(first), hn::Iota(Bits(), 0));
-  }
+  static HWY_INLINE W places() { return hn::Iota(Bits(), 0); }
   static HWY_INLINE W load_halves(const std::uint16_t* from) {
     return hn::PromoteTo(Bits(), hn::LoadU(Halves(), from));
   }
   static HWY_INLINE void store_high_halves(W a, std::uint16_t* to) {
-    const hn::Repartition<std::uint16_t, D> both;
-    const auto halves = hn::BitCast(both, a);
-    hn::StoreU(hn::LowerHalf(Halves(), hn::ConcatOdd(both, halves, halves)), Halves(), to);
+    const auto halves = hn::BitCast(Pairs(), a);
+    hn::StoreU(hn::LowerHalf(Halves(), hn::ConcatOdd(Pairs(), halves, halves)), Halves(), to);
   }
+
+  static HWY_INLINE void load_pairs(const T* from, V& even, V& odd) {
+    const V first = load(from);
+    const V second = load(from + lanes());
+    even = hn::ConcatEven(D(), second, first);
+    odd = hn::ConcatOdd(D(), second, first);
+  }
+  static HWY_INLINE void store_pairs(V even, V odd, T* to) {
+    hn::StoreInterleaved2(even, odd, D(), to);
+  }
+  static HWY_INLINE W load_words(const std::uint16_t* from) {
+    return hn::BitCast(Bits(), hn::LoadU(Pairs(), from));
+  }
+  static HWY_INLINE void store_high_pairs(W even, W odd, std::uint16_t* to) {
+    const W words = hn::OrAnd(shift_right<16>(even), odd, word(0xffff0000));
+    hn::StoreU(hn::BitCast(Pairs(), words), Pairs(), to);
+  }
+
   static HWY_INLINE V load_float16(const std::uint16_t* from) {
     return hn::PromoteTo(D(), hn::LoadU(Float16s(), reinterpret_cast<const hwy::float16_t*>(from)));
   }
