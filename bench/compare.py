@@ -62,9 +62,7 @@ def measured(threads: int, arguments: argparse.Namespace) -> Run:
 
 def print_table(run: Run) -> None:
     print(f"\n{run.title}; {run.peers}\n")
-    print(
-        "| Case | truestep, ns per element | PyTorch / truestep | Optax / truestep | Copy / truestep |"
-    )
+    print("| Case | Ours, ns per element | PyTorch / ours | Optax / ours | Copy / ours |")
     print("|---|---|---|---|---|")
     for row in run.rows:
         pytorch = row.fastest("PyTorch")

@@ -21,7 +21,8 @@ TRUESTEP_KERNEL auto load(O o, const void* array, std::size_t i) {
   }
 }
 
-/// For the elements i + places. Where two stores share a word of noise, the compiler computes it once.
+/// For the elements i + places. Where two stores share a word of noise, the compiler computes it
+/// once.
 template <class O, class W>
 TRUESTEP_KERNEL W noise_at(O o, Noise noise, std::size_t i, W places) {
   const W counter = o.word_add(o.word(noise.counter + static_cast<std::uint32_t>(i)), places);
@@ -153,8 +154,7 @@ void add_squares(const Coefficients<T>& coefficients, const T* grad, std::size_t
 
 template <class O, std::size_t... kBodies>
 constexpr Loops<typename O::Lane> loops_with(std::index_sequence<kBodies...> /*each*/) {
-  return {{update_run<static_cast<Body>(kBodies), O>...},
-          add_squares<O>};
+  return {{update_run<static_cast<Body>(kBodies), O>...}, add_squares<O>};
 }
 
 template <class O, std::size_t... kEach>

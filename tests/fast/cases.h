@@ -18,7 +18,7 @@ inline std::vector<std::string> kernel_rules() {
           "paper.adagrad-scalar lr=0.5 norm_scope=tensor initial_accumulator=1 set=box(-0.1,0.1)",
           "paper.rmsprop lr=0.02 schedule=fixed-horizon horizon=9",
           "paper.adam lr=0.02",
-          "paper.adam-eps-inside lr=0.02 eps=1e-3",
+          "paper.adam-eps-inside lr=0.02 eps=1e-3 set=box(-0.0625,0.0625)",
           "paper.amsgrad lr=0.02 beta2=0.6 beta1_schedule=inverse",
           "paper.adamix lr=0.2 gamma=0",
           "paper.adamix lr=0.1 gamma=0.25",

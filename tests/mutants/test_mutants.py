@@ -71,6 +71,12 @@ MUTANTS = {
         "hn::Add(hn::Mul(a, b), c)",
         BITS,
     ),
+    "a fused loop is used in a box": (
+        "fast/cpu/update.cpp",
+        "|| !can_fuse(k)",
+        "|| (!can_fuse(k) && !k.boxed)",
+        BITS,
+    ),
     "the norm's order depends on the vector width": (
         "fast/cpu/loops-inl.h",
         "o.store(add_square(o, k, sum, o.load(grad + i + lane)), sums + lane)",
