@@ -10,6 +10,8 @@ function(truestep_expose_headers target visibility)
   target_include_directories(${target} ${visibility} $<BUILD_INTERFACE:${root}>)
 endfunction()
 
+set(truestep_only_c_functions "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/c_functions.map")
+
 # How a unity file tells clang-tidy that it means to include sources.
 set(truestep_unity UNITY_BUILD ON
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")

@@ -59,5 +59,5 @@ template <class T>
 TRUESTEP_KERNEL bool are_finite(const Coefficients<T>& k) {
   constexpr T largest = Constants<T>::kLargest;
   return k.step <= 0 && k.step >= -largest && k.keep >= -largest && k.decay <= largest &&
-         k.momentum <= largest;
+         k.momentum <= largest && k.low <= largest && k.high >= -largest;
 }

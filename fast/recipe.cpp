@@ -152,8 +152,9 @@ Coefficients<T> checked_coefficients(const Recipe& recipe) {
   }
   const Coefficients<T> k = scalar::coefficients<T>(ScalarOps<double>{}, recipe);
   if (!scalar::are_finite(k)) {
-    throw Unsupported("lr, weight_decay or momentum is so large that it overflows " +
-                      to_string(kFormatOf<T>));
+    throw Unsupported(
+        "lr, weight_decay, momentum or an end of the box is so large that it overflows " +
+        to_string(kFormatOf<T>));
   }
   return k;
 }

@@ -19,6 +19,8 @@ Stepper::Stepper(Rule rule, std::uint64_t seed) : rule_(std::move(rule)), seed_(
 
 void Stepper::set(Setting setting, double value) {
   if (!accepted_[setting]) throw InputError(rule_.dialect + " has no " + to_string(setting));
+  if (setting == Setting::initial_accumulator)
+    throw InputError("no step reads initial_accumulator: fill v with it before the first");
   const Number number = Number::binary(value);
   validate(setting, number);
   rule_.settings[setting] = number;

@@ -58,11 +58,15 @@ class TensorList::Checker {
     throw InputError(array_of(index_, name) + " " + fault);
   }
 
-  void allow_unused(Slot slot) const {
+  void allow_unused(Slot slot) {
     if (!keeps(rule_.axes, slot)) {
       refuse(kSlotNames[slot], "is not wanted: " + rule_.dialect + " with these options has none");
     }
-    if (slot == Slot::buffer && find_dialect(rule_.dialect).skips_zero_momentum()) return;
+    if (slot == Slot::buffer && find_dialect(rule_.dialect).skips_zero_momentum()) {
+      take(given_.buffer, "buffer", given_.param.size,
+           rule_.profile.state[slot].value_or(given_.param.format));
+      return;
+    }
     refuse(kSlotNames[slot],
            "would fall out of date: these settings do not need it, and it is kept up only if "
            "every tensor has all of its state");
@@ -115,6 +119,7 @@ void TensorList::assign(const Rule& rule, Body body, std::uint64_t seed,
     operands_[j].noise_key = tensor_key(seed, given.id != 0 ? given.id : ~std::uint64_t{j});
   }
   require_no_overlap();
+  require_distinct_noise();
   body_ = body;
 }
 
@@ -137,6 +142,17 @@ void TensorList::require_no_overlap() {
     if (furthest == nullptr || extent.end > furthest->end) furthest = &extent;
     if (extent.is_written) furthest_written = &extent;
   }
+}
+
+// A key is a bijection of the id.
+void TensorList::require_distinct_noise() {
+  keys_.resize(operands_.size());
+  for (std::size_t j = 0; j < keys_.size(); ++j) keys_[j] = {operands_[j].noise_key, j};
+  std::ranges::sort(keys_);
+  const auto same = std::ranges::adjacent_find(keys_, {}, [](auto key) { return key.first; });
+  if (same == keys_.end()) return;
+  throw InputError("tensors " + std::to_string(same[0].second) + " and " +
+                   std::to_string(same[1].second) + " have the same id");
 }
 
 void TensorList::require_apart(const void* first, std::size_t bytes, const char* name) const {

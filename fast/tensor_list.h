@@ -35,12 +35,14 @@ class TensorList {
   class Checker;
 
   void require_no_overlap();
+  void require_distinct_noise();
 
   std::optional<Body> body_;  ///< set once `given_` has passed
   std::vector<Buffers> given_;
   std::vector<Operands> operands_;
   std::vector<Extent> extents_;
-  unsigned formats_ = 0;  ///< a bit for each parameter's format
+  std::vector<std::pair<std::uint64_t, std::size_t>> keys_;  ///< of noise, each with its tensor
+  unsigned formats_ = 0;                                     ///< a bit for each parameter's format
 };
 
 }  // namespace truestep::fast

@@ -37,7 +37,7 @@ typedef struct truestep_buffer {
   int32_t dtype;
 } truestep_buffer;
 
-/* One tensor. `grad` is only read. */
+/* One tensor. `grad` is only read. `master`, if there is one, starts as a copy of `param`. */
 typedef struct truestep_buffers {
   truestep_buffer param, grad, m, v, vmax, buffer, mean, master;
   uint64_t id; /* picks its noise for stochastic rounding; 0 takes its place in the list */
@@ -70,7 +70,7 @@ typedef struct truestep_queue {
   void* stream;    /* a cudaStream_t */
   void* workspace; /* its first int32_t then says 0 for stepped, 1 for skipped, 2 for refused */
   size_t workspace_bytes;
-  int64_t* steps_taken; /* t - 1; a step that is not skipped adds 1 to it */
+  int64_t* steps_taken; /* t - 1; each call that steps adds 1, so calls cannot share it */
   const float* lr;
   const float* grad_scale;
   const float* skip;

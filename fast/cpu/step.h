@@ -14,8 +14,8 @@ struct Target;
 
 /// How a step is run. No choice here changes any bit of the result.
 struct Execution {
-  std::string target;  ///< one of targets(), or empty for the first
-  int threads = 0;     ///< the most to use; 0 takes OpenMP's default
+  std::string target{};  ///< one of targets(), or empty for the first
+  int threads = 0;       ///< the most to use; 0 takes OpenMP's default
 };
 
 /// The instruction sets that this machine can run, fastest first. The last is "scalar".

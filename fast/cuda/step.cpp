@@ -77,8 +77,11 @@ void Stepper::require_device_memory(const Queue& queue, std::size_t needed,
 void Stepper::step(std::span<const Buffers> tensors, const Step& step, const Queue& queue,
                    const OnDevice& on_device) {
   const DefaultFloatEnvironment environment;
+  Step on_host = step;  // what the device will replace is not checked
+  if (on_device.steps_taken != nullptr) on_host.t = 1;
+  if (on_device.grad_scale != nullptr) on_host.grad_scale = 1;
   const Plan made =
-      plan(tensors, step, on_device.lr != nullptr ? std::optional(0.0) : std::nullopt);
+      plan(tensors, on_host, on_device.lr != nullptr ? std::optional(0.0) : std::nullopt);
   require_device_memory(queue, workspace_bytes(tensors), on_device);
 
   Arguments arguments{

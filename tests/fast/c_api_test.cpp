@@ -2,6 +2,8 @@
 
 #include "fast/held.h"
 #include "truestep/fast/cpu/step.h"
+#include "truestep/fast/cuda/emulated.h"
+#include "truestep/fast/cuda/step.h"
 #include "truestep/fast/truestep_kernels.h"
 #include "truestep/oracle/subjects/truestep_subject.h"  // the two C headers go together
 #include "truestep/rules/rule_string.h"
@@ -50,11 +52,12 @@ TEST(CApi, GivesTheBitsOfTheCppStepper) {
   }
 }
 
+void refused(int code, const char* words) {
+  EXPECT_EQ(code, TRUESTEP_BAD_INPUT) << words;
+  EXPECT_THAT(truestep_last_error(), ::testing::HasSubstr(words));
+}
+
 TEST(CApi, NamesTheCauseOfEachRefusal) {
-  const auto refused = [](int code, const char* words) {
-    EXPECT_EQ(code, TRUESTEP_BAD_INPUT) << words;
-    EXPECT_THAT(truestep_last_error(), ::testing::HasSubstr(words));
-  };
   const Handle handle = cpu_handle("paper.sgd lr=1");
   truestep_stepper* made = handle.get();
   refused(truestep_cpu_stepper("torch.adamv", 0, 0, &made), "did you mean");
@@ -80,6 +83,35 @@ TEST(CApi, NamesTheCauseOfEachRefusal) {
   refused(truestep_cpu_step(handle.get(), &tensor, 1, &first), "the dtype 3");
   EXPECT_EQ(x, 1);
   EXPECT_EQ(truestep_cpu_step(handle.get(), nullptr, 0, &first), TRUESTEP_OK);
+}
+
+// A refusal comes before any launch, so this needs no device.
+TEST(CApi, PassesOnEachPartOfACudaQueue) {
+  truestep_stepper* made = nullptr;
+  if (const int code = truestep_cuda_stepper("paper.adagrad-scalar lr=1", 0, &made))
+    return refused(code, "built without CUDA");
+  const Handle handle(made, truestep_free_stepper);
+  fast::cuda::Stepper stepper(parse_rule("paper.adagrad-scalar"), 0, fast::cuda::emulator());
+  Held held(stepper, {1, 2}, {3, 4}, Format::float64);
+  const fast::Buffers b = held.buffers();
+  const truestep_buffers tensor = in_c(b);
+  std::size_t bytes = 0;
+  ASSERT_EQ(truestep_cuda_workspace(made, &tensor, 1, &bytes), TRUESTEP_OK);
+  EXPECT_EQ(bytes, stepper.workspace_bytes({&b, 1}));
+
+  std::vector<std::byte> memory(bytes);
+  const truestep_step first{1, 1};
+  const auto step = [&](truestep_queue queue, std::size_t size) {
+    queue.workspace = memory.data();
+    queue.workspace_bytes = size;
+    return truestep_cuda_step(made, &tensor, 1, &first, &queue);
+  };
+  const auto* const taken = static_cast<float*>(b.param.data);
+  refused(step({}, bytes - 1), "needs a workspace");
+  refused(step({.steps_taken = static_cast<std::int64_t*>(b.param.data)}, bytes), "steps_taken");
+  refused(step({.lr = taken}, bytes), "lr overlaps");
+  refused(step({.grad_scale = taken}, bytes), "grad_scale overlaps");
+  refused(step({.skip = taken}, bytes), "skip overlaps");
 }
 
 }  // namespace

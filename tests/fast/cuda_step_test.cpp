@@ -43,6 +43,17 @@ TEST(EmulatedCuda, AListOfMixedFormatsHasOneNormAndFewLaunches) {
   EXPECT_EQ(std::ranges::count(launched, cuda::Kernel::update_float64), 1);
 }
 
+TEST(EmulatedCuda, IgnoresTheHostsValueOfAScalarThatIsOnTheDevice) {
+  cuda::Stepper stepper(parse_rule("paper.sgd"), 0, cuda::emulator({1, 1}));
+  Held held(stepper, {1}, {4});
+  const std::array tensors{held.buffers()};
+  std::vector<std::byte> memory(stepper.workspace_bytes(tensors));
+  DeviceScalars scalars{.lr = 0.25, .grad_scale = 2};
+  stepper.step(tensors, {.t = 0, .grad_scale = 0}, {nullptr, memory.data(), memory.size()},
+               DeviceScalars::at(&scalars));
+  EXPECT_EQ(held.param.values()[0], 0.5);
+}
+
 TEST(EmulatedCuda, RefusesBeforeItLaunches) {
   cuda::Stepper stepper(parse_rule("paper.adam"), 0, [](auto&&...) { FAIL() << "launched"; });
   Held held(stepper, {1, 2}, {3, 4});

@@ -17,14 +17,17 @@ inline void require(cudaError_t error) {
   if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
 }
 
-/// Prints the device's name, or why there is none.
+/// Prints the device's name, or that there is none. A driver that is too old is an error.
 inline bool has_a_device() {
   int devices = 0;
   const cudaError_t error = cudaGetDeviceCount(&devices);
-  if (error != cudaSuccess || devices == 0) {
-    std::cout << "Skipped: there is no CUDA device (" << cudaGetErrorString(error) << ")\n";
+  int driver = 0;
+  cudaDriverGetVersion(&driver);  // leaves 0 if there is none
+  if (driver == 0 || error == cudaErrorNoDevice || error == cudaErrorStubLibrary) {
+    std::cout << "Skipped: there is no CUDA device" << (driver == 0 ? " or driver\n" : "\n");
     return false;
   }
+  require(error);
   cudaDeviceProp device{};
   require(cudaGetDeviceProperties(&device, 0));
   std::cout << device.name << ", sm_" << device.major << device.minor << '\n';

@@ -152,7 +152,8 @@ TEST(Noise, FollowsATensorsIdAndNotItsPlace) {
   list.reserve(held.size());
   for (Held& one : held) list.push_back(one.buffers());
   list[2].id = list[3].id = 7;
-  stepper.step(list, {});
+  stepper.step(std::span(list).first(3), {});
+  stepper.step(std::span(list).last(1), {});
   EXPECT_NE(held[0].values(), held[1].values());
   EXPECT_EQ(held[2].values(), held[3].values());
 }

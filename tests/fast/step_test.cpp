@@ -79,6 +79,8 @@ TEST(CpuStep, RefusesBadSettingsBeforeItWrites) {
   refused("torch.adamw eps=1e-40", {}, "eps=1e-40 is out of range");
   refused("torch.adamw lr=1e38", {}, "overflows float32");
   refused("torch.adam weight_decay=1e39", {}, "overflows float32");
+  refused("paper.adam lr=1 set=box(1e39,inf)", {}, "overflows float32");
+  refused("paper.adam lr=1 set=box(-inf,-1e39)", {}, "overflows float32");
   for (const double scale : {0.0, -1.0, 1e39, HUGE_VAL, std::nan("")})
     refused("torch.adamw", {.grad_scale = scale}, "grad_scale");
   for (const char* rule :
@@ -96,6 +98,8 @@ TEST(CpuStep, RefusesBadSettingsBeforeItWrites) {
   EXPECT_TRUE(refuses([&] { stepper.set(Setting::lr, std::nan("")); }, "out of range"));
   EXPECT_TRUE(refuses([&] { stepper.set(Setting::momentum, 0.5); }, "has no momentum"));
   EXPECT_EQ(stepper.rule().settings.values, parse_rule("torch.adamw").settings.values);
+  Stepper adagrad(parse_rule("torch.adagrad"));
+  EXPECT_TRUE(refuses([&] { adagrad.set(Setting::initial_accumulator, 1); }, "fill v"));
 }
 
 TEST(CpuStep, RefusesBadBuffersBeforeItWrites) {
@@ -132,6 +136,11 @@ TEST(CpuStep, RefusesBadBuffersBeforeItWrites) {
         b.v = std::span(spare).subspan(1, 2);
       },
       "the m of tensor 1 overlaps the v of tensor 1");
+  std::vector twins{first.buffers(), second.buffers()};
+  twins[0].id = twins[1].id = 7;
+  EXPECT_TRUE(refuses([&] { stepper.step(twins, {}); }, "tensors 0 and 1 have the same id"));
+  const Buffers idle{.param = first.param, .grad = first.grad, .buffer = spare};
+  EXPECT_TRUE(refuses([&] { step("torch.sgd", {idle}); }, "buffer of tensor 0 has 8 elements"));
   EXPECT_EQ(first, Arrays());
   EXPECT_EQ(second, Arrays());
 }

@@ -41,6 +41,10 @@ def test_the_installed_command_and_package(root, tmp_path):
     prefix, build = tmp_path / "a prefix", tmp_path / "build"
     succeed("cmake", "--install", root / "build/release", "--prefix", prefix)
     assert "torch.adamw" in succeed(prefix / "bin/truestep", "rules")
+    for name in "libtruestep.so", "libtruestep_kernels.so":
+        (library,) = prefix.rglob(name)
+        exported = succeed("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
+        assert {symbol.partition("_")[0] for symbol in exported} == {"truestep"}
     environment = os.environ | {"CMAKE_PREFIX_PATH": str(prefix)}
     succeed("cmake", "-G", "Ninja", "-S", root / "examples", "-B", build, env=environment)
     succeed("cmake", "--build", build)
@@ -76,4 +80,4 @@ def test_the_gpu_command_builds_with_nvcc_alone_and_skips_without_a_device(root,
     assert output.count("Skipped: there is no CUDA device") == 2  # the test and the benchmark
     assert "Gpu.HasTheBitsOfTheEmulator (Skipped)" in output
     cache = (source / "build/gpu/CMakeCache.txt").read_text()
-    assert not [name for name in ("Boost", "hwy_DIR", "GTest", "OpenMP") if name in cache]
+    assert not [name for name in ("Boost_DIR", "hwy_DIR", "GTest", "OpenMP_CXX") if name in cache]
