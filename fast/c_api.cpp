@@ -82,6 +82,7 @@ Setting setting_named(std::string_view name) {
     if (name == name_of(setting)) return setting;
   }
   std::vector<std::string> names;
+  names.reserve(kSettings.size());
   for (const Setting setting : kSettings) names.push_back(to_string(setting));
   throw InputError("there is no setting " + quote(name) + "; did you mean " + nearest(name, names) +
                    "?");

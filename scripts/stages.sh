@@ -161,7 +161,7 @@ stage_arm() {
 # Left out here: most of the zoo and of the dialects, and the claims' long cases. They run the same
 # code as the rest, many more times.
 stage_sanitize() {
-  local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|OurKernelsPass'
+  local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|EachKernel.Passes.*[1-9]$'
   repeats+='|Bound\.(Still|Rejects)|ShortTightCase|MeetsEveryClaim'
   build_preset sanitize
   in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/truestep" \

@@ -19,7 +19,7 @@ void emulate_thread(Kernel kernel, Grid grid, unsigned block, unsigned thread,
                     const Arguments& arguments);
 
 /// Runs every thread, one after another, on arrays in host memory.
-Launcher emulator(EmulatedGrid grid = {});
+Launcher emulator(EmulatedGrid wanted = {});
 
 /// The subject for a launcher whose device memory is the host's.
 std::unique_ptr<Subject> make_host_subject(std::string name, Launcher launcher);

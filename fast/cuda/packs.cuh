@@ -64,7 +64,7 @@ TRUESTEP_KERNEL Words fetch(const void* array, Format format, Place place) {
     }
   } else {
     TRUESTEP_UNROLL
-    for (unsigned j = 0; j < 8; ++j) {
+    for (std::size_t j = 0; j < 8; ++j) {
       if (4 * j < place.count * sizeof(T)) words[j] = static_cast<const std::uint32_t*>(first)[j];
     }
   }
@@ -87,7 +87,7 @@ TRUESTEP_KERNEL void put(const Words& words, void* array, Format format, Place p
     }
   } else {
     TRUESTEP_UNROLL
-    for (unsigned j = 0; j < 8; ++j) {
+    for (std::size_t j = 0; j < 8; ++j) {
       if (4 * j < place.count * sizeof(T)) static_cast<std::uint32_t*>(first)[j] = words[j];
     }
   }

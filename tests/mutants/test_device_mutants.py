@@ -39,7 +39,7 @@ MUTANTS = {
         "batch.cuh",
         "args.entries[middle].first <= piece",
         "args.entries[middle].first < piece",
-        "digest",
+        "out of bounds",
     ),
     "the norm drops a group": (
         "reduce.cuh",
@@ -56,13 +56,13 @@ MUTANTS = {
     "the device does not fuse": (
         "device_ops.cuh",
         "__fmaf_rn(a, b, c)",
-        "__fadd_rn(__fmul_rn(a, b), c)",
+        "__fmaf_rn(__fmul_rn(a, b), 1, c)",
         "digest",
     ),
     "the device divides by a reciprocal": (
         "device_ops.cuh",
         "__ddiv_rn(a, b)",
-        "__dmul_rn(a, __ddiv_rn(1, b))",
+        "__dmul_rn(__dmul_rn(a, 0.5), __ddiv_rn(2, b))",
         "digest",
     ),
     "the division is approximate": (

@@ -80,6 +80,6 @@ struct Program {
 
 /// The kernels by their mangled names. Throws std::runtime_error at what it does not know, and at
 /// arithmetic that does not say that it rounds to nearest.
-std::map<std::string, Program> parse(const std::string& text);
+std::map<std::string, Program> parse(const std::string& commented);
 
 }  // namespace truestep::testing::ptx
