@@ -158,11 +158,12 @@ stage_arm() {
   "${emulate[@]}" "$folder/honest_campaign" 3e5
 }
 
-# Left out here: most of the zoo and of the dialects, and the claims' long cases. They run the same
-# code as the rest, many more times.
+# Left out here: most of the zoo and of the dialects, the campaign, and the claims' long cases and
+# runs on the kernels. They run the same code as the rest, many more times.
 stage_sanitize() {
   local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|EachKernel.Passes.*[1-9]$'
-  repeats+='|Bound\.(Still|Rejects)|ShortTightCase|MeetsEveryClaim'
+  repeats+='|Bound\.(Still|Rejects|HoldsOnTheCpu)|ShortTightCase|MeetsEveryClaim|EveryDialectMeets'
+  repeats+='|HonestProgramsRaiseNoAlarm|FindsOneWrongValue'
   build_preset sanitize
   in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/truestep" \
     "$venv/bin/python" -m pytest tests/cli -k 'not memory' -m 'not long'
