@@ -1,0 +1,54 @@
+(** h^gamma for h >= 0, as C and MPFR have it: 0^0 = 1, and otherwise 0^gamma = 0.
+    Coq's own [Rpower 0 gamma] is 1. *)
+Require Import Reals Lra.
+Open Scope R_scope.
+
+Definition power (h gamma : R) : R :=
+  if Req_EM_T h 0 then (if Req_EM_T gamma 0 then 1 else 0) else Rpower h gamma.
+
+Lemma power_of_positive h gamma : 0 < h -> power h gamma = Rpower h gamma.
+Proof. intro. unfold power. destruct (Req_EM_T h 0); lra. Qed.
+
+Lemma power_of_zero gamma : gamma <> 0 -> power 0 gamma = 0.
+Proof. intro. unfold power. destruct (Req_EM_T 0 0), (Req_EM_T gamma 0); lra. Qed.
+
+Lemma power_positive h gamma : 0 < h -> 0 < power h gamma.
+Proof. intro. rewrite power_of_positive by assumption. apply exp_pos. Qed.
+
+Lemma power_0 h : power h 0 = 1.
+Proof.
+  unfold power, Rpower. rewrite Rmult_0_l, exp_0.
+  destruct (Req_EM_T h 0), (Req_EM_T 0 0); lra.
+Qed.
+
+Lemma power_1 h : 0 <= h -> power h 1 = h.
+Proof.
+  intros [positive | <-]; [| apply power_of_zero; lra].
+  rewrite power_of_positive by assumption. now apply Rpower_1.
+Qed.
+
+Lemma power_half h : 0 <= h -> power h (1 / 2) = sqrt h.
+Proof.
+  intros [positive | <-]; [| rewrite sqrt_0; apply power_of_zero; lra].
+  rewrite power_of_positive, <- Rpower_sqrt by assumption. f_equal. lra.
+Qed.
+
+Lemma power_quarter h : 0 <= h -> power h (1 / 4) = sqrt (sqrt h).
+Proof.
+  intros [positive | <-]; [| rewrite !sqrt_0; apply power_of_zero; lra].
+  rewrite power_of_positive, <- !Rpower_sqrt, Rpower_mult by auto using sqrt_lt_R0.
+  f_equal. lra.
+Qed.
+
+Lemma power_three_quarters h : 0 <= h -> power h (3 / 4) = sqrt h * sqrt (sqrt h).
+Proof.
+  intro sign. rewrite <- power_quarter, <- power_half by assumption.
+  destruct sign as [positive | <-]; [| rewrite !power_of_zero; lra].
+  rewrite !power_of_positive, <- Rpower_plus by assumption. f_equal. lra.
+Qed.
+
+Lemma power_nat h n : 0 <= h -> power h (INR n) = h ^ n.
+Proof.
+  intros [positive | <-]; [now rewrite power_of_positive, Rpower_pow |].
+  destruct n; [apply power_0 |]. rewrite power_of_zero by now apply not_0_INR. simpl. ring.
+Qed.
