@@ -53,3 +53,6 @@ Arguments divisor {T}.
 (** The last two arguments are the gradient, and |g|^2 over all elements. *)
 Definition template :=
   forall p, settings (Scalar p) -> element (Value p) -> Value p -> Value p -> outcome (Value p).
+
+(** One element's term of |g|^2, from its gradient. *)
+Definition norm_term := forall p, settings (Scalar p) -> element (Value p) -> Value p -> Value p.

@@ -6,6 +6,8 @@ Open Scope R_scope.
 
 Definition if_less (a b yes no : R) : R := if Rlt_dec a b then yes else no.
 
+Definition if_equal (a b yes no : R) : R := if Req_EM_T a b then yes else no.
+
 (** Each result passes through [round]. Nothing overflows. [tiny] is the format's smallest normal
     number, and [pow] is what the general power returns. *)
 Definition rounded (round : R -> R) (pow : R -> R -> R) (tiny : R) : Op.operations R := {|

@@ -1,0 +1,19 @@
+#pragma once
+
+// The template of reference/template/ as terms of Base/Prim.v.
+
+#include "term.h"
+#include "variants.h"
+
+namespace truestep::tracer {
+
+/// Of p, s, e, g and norm2.
+Term trace_template(const Variant& variant, const StandIns& numbers);
+
+/// Of p, s, e and g: one term of norm2.
+Term trace_norm_term(const Variant& variant, const StandIns& numbers);
+
+/// The fields of a Prim.primitives record that mean what ExactAlgebra and ExactOps do.
+std::vector<std::string> trace_exact_primitives();
+
+}  // namespace truestep::tracer
