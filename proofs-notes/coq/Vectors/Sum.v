@@ -1,0 +1,49 @@
+(** Finite sums, over the steps 1..T or the coordinates 1..n. *)
+Require Import Reals Lra Lia.
+Open Scope R_scope.
+
+(** [sum n a] is a 1 + ... + a n. *)
+Fixpoint sum (n : nat) (a : nat -> R) : R :=
+  match n with
+  | O => 0
+  | S k => sum k a + a (S k)
+  end.
+
+Lemma sum_le n a b : (forall i, (1 <= i <= n)%nat -> a i <= b i) -> sum n a <= sum n b.
+Proof.
+  induction n as [| n earlier]; intro termwise; simpl; [lra |].
+  apply Rplus_le_compat; [apply earlier; intros |]; apply termwise; lia.
+Qed.
+
+Lemma sum_ext n a b : (forall i, (1 <= i <= n)%nat -> a i = b i) -> sum n a = sum n b.
+Proof. intro same. apply Rle_antisym; apply sum_le; intros; rewrite same by assumption; lra. Qed.
+
+Lemma sum_constant n c : sum n (fun _ => c) = INR n * c.
+Proof. induction n as [| n earlier]; [simpl; ring |]. rewrite S_INR. simpl. lra. Qed.
+
+Lemma sum_minus n a b : sum n (fun i => a i - b i) = sum n a - sum n b.
+Proof. induction n; simpl; lra. Qed.
+
+Lemma sum_scale n c a : sum n (fun i => c * a i) = c * sum n a.
+Proof. induction n; simpl; lra. Qed.
+
+Lemma sum_nonneg n a : (forall i, (1 <= i <= n)%nat -> 0 <= a i) -> 0 <= sum n a.
+Proof.
+  intro signs. rewrite <- (Rmult_0_r (INR n)), <- sum_constant. now apply sum_le.
+Qed.
+
+Lemma term_le_sum n a i : (forall j, 0 <= a j) -> (1 <= i <= n)%nat -> a i <= sum n a.
+Proof.
+  intro signs. induction n as [| n earlier]; intro range; [lia |]. simpl.
+  destruct (Nat.eq_dec i (S n)) as [-> | not_last].
+  - assert (0 <= sum n a) by now apply sum_nonneg. lra.
+  - assert (a i <= sum n a) by (apply earlier; lia). specialize (signs (S n)). lra.
+Qed.
+
+(** Terms that are each below an increment of [b] sum to less than the whole increase. *)
+Lemma sum_telescope n a b :
+  (forall i, (i < n)%nat -> a (S i) <= b (S i) - b i) -> sum n a <= b n - b O.
+Proof.
+  induction n as [| n earlier]; intro termwise; simpl; [lra |].
+  assert (sum n a <= b n - b O) by auto. assert (a (S n) <= b (S n) - b n) by auto. lra.
+Qed.
