@@ -14,11 +14,14 @@ namespace truestep::tracer {
 namespace {
 
 /// Binary exponents of the parameter, of the gradient and the first moments, and of the second
-/// moments. The second case underflows in g^2, and all of the third is subnormal.
+/// moments.
 struct Scales {
   int x, g, v;
 };
-constexpr std::array<Scales, 3> kCases{{{0, -2, -1}, {-30, -66, -130}, {-130, -128, -140}}};
+constexpr Scales kOrdinary{0, -2, -1};
+/// g^2 underflows; all is subnormal; gradient and state are zero; g^2 overflows.
+constexpr std::array<Scales, 4> kExtremes{
+    {{-30, -66, -130}, {-130, -128, -140}, {0, -200, -200}, {0, 80, 100}}};
 
 /// All of its bits are drawn, and its size is from 2^(scale - 1) to 2^scale.
 float draw(std::mt19937& random, int scale, bool may_be_negative) {
@@ -62,7 +65,7 @@ std::string record_step(const Variant& variant, std::uint32_t seed) {
   std::mt19937 random(seed);
 
   std::vector<std::string> cases;
-  for (const Scales& scales : kCases) {
+  for (const Scales& scales : {kOrdinary, kExtremes.at(seed % kExtremes.size())}) {
     OneElement before{.x = draw(random, scales.x, true)};
     const float g = draw(random, scales.g, true);
     for (const Slot slot : kElementSlots) {

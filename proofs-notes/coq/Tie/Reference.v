@@ -6,12 +6,12 @@ From Truestep Require Import Traced.Exact Tie.Plain.
 From Truestep Require Base.Prim Traced.Templates.
 Open Scope R_scope.
 
-Definition paper_step (d : method) (eps_is_zero : bool) s e g norm2 : element R :=
-  Prim.after (Templates.paper d eps_is_zero exact s e g norm2).
+Definition paper_step (d : method) (eps_is_zero : bool) s e g norm2 : Prim.outcome R :=
+  Templates.paper d eps_is_zero exact s e g norm2.
 
 (** The traced step for one coordinate. The C++ leaves eps out where it is zero. *)
 Definition reference (d : method) (s : settings R) (e : element R) (g norm2 : R) : element R :=
-  paper_step d (if Req_EM_T (eps s) 0 then true else false) s e g norm2.
+  Prim.after (paper_step d (if Req_EM_T (eps s) 0 then true else false) s e g norm2).
 
 (** A schedule only changes the numbers that the step is given. *)
 Lemma schedules_come_first d eps_is_zero s e g norm2 :
@@ -23,26 +23,26 @@ Proof.
   destruct d as [[] [] [] []], eps_is_zero; exact eq_refl.
 Qed.
 
-Local Ltac expose :=
-  cbv -[Rplus Rminus Rmult Rdiv Rmax IZR sqrt power ratio clamp clip not];
+Ltac expose_paper_step :=
+  cbv -[Rplus Rminus Rmult Rdiv Rmax IZR sqrt power ratio clamp clip not Rle];
   replace (1 / 1) with 1 by field; rewrite ?Rmult_1_l, ?Rmult_1_r, ?Rplus_0_r.
 
 Lemma unscheduled_step a box (eps_is_zero : bool) s e g norm2 :
   let d := Method a box Constant Constant in
   low s <= high s -> (eps_is_zero = true -> eps s = 0) -> defined d s e g norm2 ->
-  paper_step d eps_is_zero s e g norm2 = documented d s e g norm2.
+  Prim.after (paper_step d eps_is_zero s e g norm2) = documented d s e g norm2.
 Proof.
   intros d ordered eps_case. subst d. unfold paper_step. rewrite in_plain_terms.
   destruct s, e. simpl in ordered, eps_case.
   destruct eps_is_zero; [rewrite eps_case by reflexivity |]; clear eps_case.
-  all: destruct a, box; expose; intro defined.
+  all: destruct a, box; expose_paper_step; intro defined.
   all: rewrite ?ratio_is_quotient, ?clamp_is_clip by assumption.
   all: unfold Rdiv; now rewrite ?Rinv_1, ?Rmult_1_r.
 Qed.
 
 Lemma paper_step_is_documented d (eps_is_zero : bool) s e g norm2 :
   low s <= high s -> (eps_is_zero = true -> eps s = 0) -> defined d s e g norm2 ->
-  paper_step d eps_is_zero s e g norm2 = documented d s e g norm2.
+  Prim.after (paper_step d eps_is_zero s e g norm2) = documented d s e g norm2.
 Proof.
   intros. rewrite schedules_come_first.
   now apply (unscheduled_step (algorithm_of d) (boxed d) eps_is_zero (at_step d s)).
