@@ -10,6 +10,7 @@ include(GoogleTest)
 add_library(test_support STATIC
   support/campaign.cpp support/honest_program.cpp support/honest_subject.cpp support/scenarios.cpp)
 target_link_libraries(test_support PUBLIC truestep::oracle truestep::fast)
+set_target_properties(test_support PROPERTIES ${truestep_unity})
 
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gtest rapidcheck)
@@ -25,6 +26,7 @@ add_executable(truestep_tests
 target_link_libraries(truestep_tests PRIVATE test_main test_support)
 # The tests' own code is not hot, and optimising it would double the build time.
 target_compile_options(truestep_tests PRIVATE -O0)
+set_target_properties(truestep_tests PROPERTIES ${truestep_unity})
 gtest_discover_tests(truestep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 add_executable(properties_tests
