@@ -27,7 +27,8 @@ TRUESTEP_KERNEL V two_to(O o, V n) {
   return o.fraction_into_exponent(o.add(n, o.constant(C::kIntegers + C::kBias)));
 }
 
-/// h^gamma for 0 < gamma < 1, where h is zero, normal, infinite or NaN.
+/// h^gamma for 0 < gamma < 1, where h is zero, infinite, NaN, or from the smallest normal number to
+/// its reciprocal. docs/kernels.md has its error.
 template <class O, class V>
 TRUESTEP_KERNEL V general_power(O o, V h, V gamma) {
   using C = Constants<typename O::Lane>;

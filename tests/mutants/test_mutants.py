@@ -17,6 +17,12 @@ HONEST = "Envelope.Honest*"
 
 # Each fault: the file, the text to find, its replacement, and the tests that must notice.
 MUTANTS = {
+    "the power's series is a term short": (
+        "fast/constants.h",
+        "kExpTerms = 14",
+        "kExpTerms = 12",
+        "GeneralPower*",
+    ),
     "the documents' AMSGrad drops its maximum": (
         "reference/algorithms/amsgrad.h",
         "q_.cwiseMax(q_hat_)",
