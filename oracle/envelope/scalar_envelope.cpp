@@ -17,11 +17,14 @@ double not_below_zero(double x) { return x < 0 ? 0 : x; }  // keeps NaN
 }  // namespace
 
 Bounds power_bounds(Bounds h, Bounds gamma, double u, double tiny) {
-  if (h.lo < tiny) return {0, std::max(1.0, h.hi)};
+  const auto exp = [&](double y, double outward) {
+    return std::exp(y + outward * slack(4, u, 6) * (1 + std::abs(y)));
+  };
+  // h^gamma <= max(1, h) for gamma <= 1, but the computed power may exceed that by its error.
+  if (h.lo < tiny) return {0, exp(std::log(std::max(1.0, h.hi)), 1)};
   const auto end = [&](double base, double outward) {
     const double log = std::log(base);
-    const double y = log * (log * outward > 0 ? gamma.hi : gamma.lo);
-    return std::exp(y + outward * slack(4, u, 6) * (1 + std::abs(y)));
+    return exp(log * (log * outward > 0 ? gamma.hi : gamma.lo), outward);
   };
   return {end(h.lo, -1), end(h.hi, 1)};
 }
@@ -160,7 +163,7 @@ ScalarEnvelope::Weight ScalarEnvelope::weight(const Scalar& beta) const {
           off + slack(3, element_u_, 6) + last * rest};
 }
 
-ScalarEnvelope::Factor ScalarEnvelope::ready(const Scalar& s, int roundings) const {
+ScalarEnvelope::Factor ScalarEnvelope::ready(const Scalar& s, double roundings) const {
   // One more flush than there are operations, for a sum that is formed before it is scaled.
   const double underflow = s.hi == 0 ? 0 : (s.operations + roundings + 1) * tiny_ * s.growth;
   const Bounds b = widened(s, roundings, element_u_, roundings + 1);
@@ -175,7 +178,7 @@ ScalarEnvelope::Factor ScalarEnvelope::factor(const Scalar& s) const {
 }
 
 ScalarEnvelope::Factor ScalarEnvelope::ratio_factor(const Scalar& s) const {
-  return ready(s, static_cast<int>(division_roundings_) + (s.is_one() ? 0 : 1));
+  return ready(s, division_roundings_ + (s.is_one() ? 0 : 1));
 }
 
 }  // namespace truestep::oracle

@@ -15,7 +15,7 @@ class ScalarEnvelope {
   /// is charged where the product is used, through the other two fields.
   struct Scalar : Bounds {
     double growth = 1;  ///< the most that the factors can magnify an error in a partial product
-    int operations = 0;
+    double operations = 0;
     /// A setting before it is rounded to the compute format, where scalars are wider than that.
     std::optional<Bounds> wide;
 
@@ -80,7 +80,7 @@ class ScalarEnvelope {
 
  private:
   [[nodiscard]] Bounds finished(const Scalar& s) const;
-  [[nodiscard]] Factor ready(const Scalar& s, int roundings) const;
+  [[nodiscard]] Factor ready(const Scalar& s, double roundings) const;
 
   [[nodiscard]] Scalar from_elements(Bounds b) const;
 

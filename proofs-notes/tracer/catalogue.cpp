@@ -6,6 +6,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "envelope.h"
 #include "kernels.h"
 #include "reference.h"
 #include "replay.h"
@@ -205,6 +206,7 @@ std::map<std::string, std::string> traced_files() {
           {"Corrections.v", coq_file(coefficients, "", corrections())},
           {"Templates.v", coq_file("reference/template/", "Base.Method", all.templates())},
           {"Exact.v", coq_file("reference/template/exact.h", "Base.Power Base.RealOps", exact())},
+          {"Envelope.v", coq_file("oracle/envelope/", "Envelope.Intervals", trace_envelope())},
           {"Rules.v", coq_file("the table of dialects", "Base.Method Base.Rule", all.rules())},
           {"Recordings.v", coq_file("steps of cpu::Stepper", "Base.Recording", all.recordings())}};
 }

@@ -2,6 +2,7 @@
 #include "support/properties.h"
 #include "support/scenarios.h"
 #include "truestep/oracle/check.h"
+#include "truestep/oracle/envelope/arithmetic.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/rule_string.h"
 
@@ -69,6 +70,21 @@ TEST(Envelope, AnEpsThatTheCorrectionCanFlushGuardsNothing) {
        {"grad", io::Array::of({1}, Format::float32, std::vector{0.0})}}};
   EXPECT_EQ(oracle::check(trace, parse_rule("optax.adam lr=1 eps=0 eps_root=1e-36")).unjudged, 1U);
   EXPECT_EQ(oracle::check(trace, parse_rule("optax.adam lr=1 eps=0 eps_root=1e-33")).outside, 1U);
+}
+
+// max(1, h) bounds the exact power, but exp(log h) in float32 can be more than h.
+TEST(Envelope, APowerWhoseBaseMayBeZeroKeepsItsRoundingError) {
+  const FormatInfo format = info(Format::float32);
+  int beyond = 0;
+  for (int whole = 2; whole < 100; ++whole) {
+    const auto h = static_cast<float>(whole);
+    const float power = std::exp(std::log(h));
+    beyond += power > h ? 1 : 0;
+    const oracle::Bounds bounds =
+        oracle::power_bounds({0, h}, {1, 1}, format.unit_roundoff, format.smallest_normal);
+    EXPECT_LE(power, bounds.hi);
+  }
+  EXPECT_GT(beyond, 0);
 }
 
 RC_GTEST_PROP(Envelope, EveryTargetGivesTheScalarReport, ()) {

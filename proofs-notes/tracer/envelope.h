@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace truestep::tracer {
+
+/// The oracle's primitives for plain float32, as Coq definitions over Envelope/Intervals.v.
+std::string trace_envelope();
+
+}  // namespace truestep::tracer
