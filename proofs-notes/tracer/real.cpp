@@ -19,12 +19,10 @@ std::map<Term, std::pair<Term, Term>>& sums() {
   return all;
 }
 
-/// A finite double as a fraction, exactly.
+/// Exactly, and in hexadecimal unless it is a small whole number.
 Term numeral(double value) {
-  int shift = 0;
-  while (std::ldexp(value, shift) != std::trunc(std::ldexp(value, shift))) ++shift;
-  const std::string whole = fmt::format("{:.0f}", std::ldexp(value, shift) + 0.0);
-  return Term(shift == 0 ? whole : fmt::format("{} / {:.0f}", whole, std::ldexp(1, shift)));
+  const bool is_plain = value == std::trunc(value) && std::abs(value) < 0x1p32;
+  return Term(is_plain ? fmt::format("{:.0f}", value + 0.0) : fmt::format("{:a}", value));
 }
 
 using Test = std::tuple<std::string, Term, Term>;

@@ -4,9 +4,9 @@ From Flocq Require Import Raux.
 From Truestep Require Import Envelope.Intervals.
 Open Scope R_scope.
 
-(** The unit roundoff 2^-24, and the smallest normal number 2^-126. *)
-Notation u := (1 / 16777216).
-Notation tiny := (1 / 85070591730234615865843651857942052864).
+(** The unit roundoff, and the smallest normal number. *)
+Notation u := 0x1p-24.
+Notation tiny := 0x1p-126.
 
 (** y = x (1 + d) with |d| <= e. *)
 Definition near (e x y : R) := Rabs (y - x) <= e * Rabs x.
