@@ -123,6 +123,7 @@ Definition honest (depth : nat) : Prim.primitives := {|
   Prim.correction b t := alone (image (correction t) (lone b));
   (* What is left of sqrt(c2) in both numerator and divisor: gamma_3. *)
   Prim.cancelling _ := alone (near (3 * u + 9 * u * u) 1);
+  (* One more rounding, for eps times sqrt(c2). *)
   Prim.addend a folded := alone (image2 (fun a _ => near u a) (values a) folded);
   Prim.weight a := image2 weights (values a) (values a);
   Prim.factor a := a;

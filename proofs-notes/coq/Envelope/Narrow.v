@@ -102,8 +102,8 @@ Proof.
     eexists _, _, _, _. split; [reflexivity | lra]. }
   assert (inverse : / 0.031629 <= / h_hi <= / h_lo /\ / h_lo <= / 0.031617).
   { repeat split; apply Rinv_le_contravar; lra. }
-  assert ((0.1 - 6 * u) * (0.000999999 * / 0.031629) <= m_lo * (lo * / h_hi) <= m_hi *
-    (hi * / h_lo) /\
+  assert ((0.1 - 6 * u) * (0.000999999 * / 0.031629) <= m_lo * (lo * / h_hi) /\
+          m_lo * (lo * / h_hi) <= m_hi * (hi * / h_lo) /\
           m_hi * (hi * / h_lo) <= (0.1 + 6 * u) * (0.001000001 * / 0.031617)).
   { repeat split; repeat (lra || apply Rmult_le_compat || apply Rmult_le_pos). }
   assert (0 <= underflow * / h_lo <= u * u * / 0.031617).
