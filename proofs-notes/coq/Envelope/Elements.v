@@ -114,7 +114,9 @@ Proof.
   clearbody slack sum_lo sum_hi. clear few. assert (sign : 0 <= v + n) by lra.
   apply (Rmult_le_compat_l _ _ _ sign) in down, up.
   pose proof (Rmult_le_pos _ _ sign (pow_le (1 - u) (depth + 6) ltac:(lra))).
-  paths; split; nra.
+  assert (0 <= (sum_hi - (v + n)) * (1 + slack)) by (apply Rmult_le_pos; lra).
+  paths; split; try lra.
+  assert (0 <= (v + n - sum_lo) * (1 - slack)) by (apply Rmult_le_pos; lra). lra.
 Qed.
 
 Lemma keep_inside a A : inside a A -> inside a (Envelope.keep A).

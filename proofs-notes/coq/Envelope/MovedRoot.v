@@ -66,7 +66,9 @@ Section Spellings.
     replace (_ + eps) with
       (sqrt v / sqrt c2 * (1 + a) * (1 + b) / ((1 + r) / (1 + i)) + eps * (1 + 0))
       by (field; lra).
-    revert j. generalize ((1 + r) / (1 + i)). intros. apply errors_go_into_k; simpl; nra.
+    revert j. generalize ((1 + r) / (1 + i)). intros j ?.
+    assert (1 - 3 * u <= j <= 1 + 3 * u + 4 * u * u) by nra.
+    apply errors_go_into_k; simpl; lra.
   Qed.
 
   (** sqrt(c2)/(sqrt(v) + eps sqrt(c2)), whose numerator costs one more rounding. *)

@@ -77,8 +77,10 @@ Proof.
   assert (split_up : forall b, b * b ^ k = b ^ length more * b ^ length l).
   { intro b. now rewrite <- pow_add, total. }
   split; [| split].
-  - destruct sign as [up down]. split; intro; [apply up | apply down]; nra.
-  - intros ->. replace (exact_product l) with 0 in sign by nra. unfold keeps_sign in sign. lra.
+  - destruct sign as [up down]. clear - up down positive.
+    split; intro; [apply up | apply down]; clear up down; nra.
+  - intros ->. clear - sign positive high raised.
+    replace (exact_product l) with 0 in sign by nra. unfold keeps_sign in sign. lra.
   - pose proof (few_roundings (4 * u) (length l) ltac:(lra) ltac:(lia)).
     pose proof (few_roundings u k ltac:(lra) ltac:(lia)).
     destruct (growth_bounds more) as [large_more _], (growth_bounds l) as [large bound].
