@@ -7,5 +7,12 @@ target_link_libraries(tracer PRIVATE truestep::fast truestep::io truestep::refer
 target_include_directories(tracer PRIVATE
   $<TARGET_PROPERTY:truestep::oracle,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_options(tracer PRIVATE -O0)
-add_custom_target(trace ALL COMMAND tracer ${CMAKE_CURRENT_BINARY_DIR}/traced
-  COMMENT "Tracing the kernels and the template")
+# The tests that plant edits compile one of the other sources again.
+set_target_properties(tracer PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
+set_source_files_properties(tracer/catalogue.cpp tracer/main.cpp tracer/real.cpp tracer/replay.cpp
+  tracer/term.cpp tracer/variants.cpp PROPERTIES UNITY_GROUP plain)
+
+add_custom_command(OUTPUT traced/stamp DEPENDS tracer
+  COMMAND tracer traced COMMAND ${CMAKE_COMMAND} -E touch traced/stamp
+  COMMENT "Tracing the kernels, the template and the envelope")
+add_custom_target(trace ALL DEPENDS traced/stamp)

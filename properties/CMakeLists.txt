@@ -15,6 +15,10 @@ truestep_library(properties
   PUBLIC truestep::oracle rapidcheck
   PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
+truestep_list_proofs(${PROJECT_SOURCE_DIR}/proofs-notes/manifest.json
+  ${CMAKE_CURRENT_BINARY_DIR}/generated/proofs.inc)
+target_include_directories(truestep_properties PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # Most of a file's compile time is Boost, Eigen or RapidCheck, so each group is compiled as one.
 set_target_properties(truestep_properties PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
 foreach(group plain claims experiments)

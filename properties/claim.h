@@ -78,6 +78,8 @@ struct Claim {
   /// A claim has a property, a demonstration or both.
   Property property;
   Demonstration demonstration;
+  /// Its Coq theorems. These, and the basis `proved`, come from proofs-notes/manifest.json alone.
+  std::vector<std::string> theorems;
 };
 
 const std::vector<Claim>& all_claims();

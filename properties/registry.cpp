@@ -4,6 +4,19 @@
 #include "truestep/rules/text.h"
 
 namespace truestep::properties {
+namespace {
+
+void add_proofs(Claim& claim) {
+  static const std::vector<std::pair<std::string, std::string>> proofs{
+#include "proofs.inc"
+  };
+  for (const auto& [id, theorem] : proofs) {
+    if (id == claim.id) claim.theorems.push_back(theorem);
+  }
+  if (!claim.theorems.empty()) claim.basis = Basis::proved;
+}
+
+}  // namespace
 
 const std::vector<Claim>& all_claims() {
   static const std::vector<Claim> claims = [] {
@@ -14,6 +27,7 @@ const std::vector<Claim>& all_claims() {
           adamix_rate_claims, adamix_identity_claims, experiment_claims}) {
       std::ranges::move(group(), std::back_inserter(all));
     }
+    std::ranges::for_each(all, add_proofs);
     return all;
   }();
   return claims;

@@ -27,6 +27,7 @@ Json json_of(const Claim& claim) {
             {"rules",
              claim.needs.reference_only.empty() ? claim.needs.rules : std::vector<std::string>()},
             {"free_axes", claim.needs.free_axes},
+            {"theorems", claim.theorems},
             {"reproduce", static_cast<bool>(claim.demonstration.run)}};
   if (!claim.erratum.empty()) json["erratum"] = claim.erratum;
   return json;

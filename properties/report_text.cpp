@@ -25,6 +25,7 @@ void add_claim(Page& page, const Claim& claim) {
   page.add("  if", claim.hypotheses);
   if (!claim.erratum.empty()) page.add("  but", claim.erratum);
   page.add("  runs on", needs_text(claim.needs));
+  if (!claim.theorems.empty()) page.add("  in Coq", join(claim.theorems, ", "));
 }
 
 void add_checks(Page& page, const std::string& indent, const std::vector<Check>& checks) {

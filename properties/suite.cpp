@@ -38,7 +38,7 @@ class ClaimCheck {
       if (claim_.property.draw) try_generated_cases();
       try_tight_cases();
       if (claim_.demonstration.run && !violated()) demonstrate();
-      if (implementation_.subject == nullptr && !implementation_.rule && !violated()) try_faults();
+      if (is_the_plain_reference() && !violated()) try_faults();
     } catch (const Unsupported& reason) {
       excuse_ = reason.what();
     } catch (const SubjectFailure& reason) {
@@ -48,11 +48,20 @@ class ClaimCheck {
       outcome_.result = Result::not_applicable;
       outcome_.reason = excuse_;
     }
+    // The theorems are about the exact rules, and say nothing of a subject or of another rule.
+    if (!claim_.theorems.empty() && is_the_plain_reference() &&
+        outcome_.result == Result::confirmed) {
+      outcome_.basis = Basis::proved;
+    }
     return outcome_;
   }
 
  private:
   [[nodiscard]] bool violated() const { return outcome_.result == Result::violated; }
+
+  [[nodiscard]] bool is_the_plain_reference() const {
+    return implementation_.subject == nullptr && !implementation_.rule;
+  }
 
   void fail(std::string reason, std::string witness) {
     outcome_.result = Result::violated;

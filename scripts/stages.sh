@@ -69,12 +69,25 @@ stage_cli() {
   "$venv/bin/python" -m pytest tests/cli
 }
 
+compile_proofs() {
+  need coq libcoq-flocq make
+  build_preset dev
+  JOBS=$(build_jobs) proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
+}
+
+stage_proofs() {
+  compile_proofs
+  in_background audit "$venv/bin/python" proofs-notes/audit.py build/proofs build/dev/truestep
+  "$venv/bin/python" -m pytest tests/proofs -m 'not long'
+  finish_background audit
+}
+
 stage_lint() {
   need clang-format clang-tidy libomp-dev shellcheck
   build_preset dev
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
-  shellcheck --external-sources --check-sourced run test .ci/run bench/run
+  shellcheck --external-sources --check-sourced run test .ci/run bench/run proofs-notes/build-proofs
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
@@ -173,8 +186,8 @@ stage_sanitize() {
 
 start_mutants() {
   require_nvcc
-  build_preset dev
-  in_background mutants "$venv/bin/python" -m pytest tests/mutants
+  compile_proofs
+  in_background mutants "$venv/bin/python" -m pytest tests/mutants tests/proofs -k 'mutants or long'
 }
 
 stage_mutants() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -19,7 +18,8 @@ class Term {
   /// With a `let` for each part that is used twice.
   [[nodiscard]] std::string text() const;
 
-  auto operator<=>(const Term&) const = default;
+  bool operator==(const Term&) const = default;
+  bool operator<(const Term& other) const { return node_ < other.node_; }
 
  private:
   friend class Printer;

@@ -73,13 +73,14 @@ std::vector<Claim> adagrad_claims() {
       {.id = "adagrad-scalar",
        .statement = "Reg <= (D^2/(2 eta) + eta) sqrt Q. At eta = D/sqrt 2, f(mean x_t) - f* <= "
                     "D sqrt(2 Q)/T <= D G sqrt(2/T)",
-       .hypotheses = "any g_t; for the gap, f is convex and G-Lipschitz",
+       .hypotheses = "any g_t; a constant eta; eps = 0 and v_0 = 0; for the gap, f is convex and "
+                     "G-Lipschitz everywhere, and g_t is a subgradient",
        .erratum = "The lecture also uses eta = D, for which the constant is 1.5, not sqrt 2.",
        .needs = {{"paper.adagrad-scalar"}, {"eps"}},
        .property = regret_property("paper.adagrad-scalar")},
       {.id = "adagrad-diag",
        .statement = "Reg <= sum_i (D_i^2/(2 eta) + eta) sqrt Q_i",
-       .hypotheses = "any g_t; metric projection",
+       .hypotheses = "any g_t; a constant eta; eps = 0 and v_0 = 0; metric projection",
        .erratum = "The lecture gives the scalar method's bound. That follows on a cube, with eta "
                   "set by its side; in general a factor sqrt d is lost.",
        .needs = {{"paper.adagrad"}, {"eps"}},

@@ -37,8 +37,8 @@ Claim levy() {
               "(1/T) sum E[f(x_t) - f*] <= L c^2/(2 T) + c sigma/sqrt T, with c = "
               "D^2/(2 eta) + eta. At eta = D/sqrt 2 that is L D^2/T + sigma D sqrt(2/T)",
           .hypotheses =
-              "f is convex and L-smooth, with its global minimiser in X; the variance is "
-              "at most sigma^2",
+              "f is convex and L-smooth, with its global minimiser in X; the variance is at most "
+              "sigma^2; eps = 0 and v_0 = 0",
           .erratum = "The lecture leaves out the expectation and the step size.",
           .needs = {{"paper.adagrad-scalar"}, {"eps"}},
           .property = {generate,
@@ -83,7 +83,7 @@ Claim ward_path() {
           .statement =
               "sum <n_t, g_t>/b_t <= Delta/eta + (eta L/2) ln(b_T^2/b_0^2), where b_t^2 = "
               "b_0^2 + |g_1|^2 + ... + |g_t|^2",
-          .hypotheses = "F is L-smooth; any g_t; b_0 > 0; no constraint",
+          .hypotheses = "F is L-smooth; any g_t; b_0 > 0; eps = 0; no constraint",
           .needs = {{"paper.adagrad-scalar"}, {"eps"}},
           .property = {generate,
                        measure,
@@ -134,7 +134,7 @@ Claim ward() {
               "T delta^(3/2)",
           .hypotheses =
               "F is L-smooth and |grad F| <= G; the variance is at most sigma^2; b_0 > 0; "
-              "no constraint",
+              "eps = 0; no constraint",
           .erratum =
               "The lecture's bound is 0 without noise. It lacks b_0 > 0, the bound G, and "
               "every term in L, G and b_0.",

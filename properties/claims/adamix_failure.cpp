@@ -62,11 +62,12 @@ std::vector<Claim> adamix_failure_claims() {
        .demonstration = {show_adamix_memoryless, true}},
       {.id = "adamix-counterexample",
        .basis = Basis::enclosed,
-       .statement = "E x_{t+1} >= 1 + eta mu t and E F'(x_{t+1})^2 >= mu^2 t/(mu^2 t + s^2), "
-                    "where mu > 0 and s^2 are the mean and variance of a step from x >= 1",
-       .hypotheses = "F = huber_1, x_1 = 1; the noise is C - 1 with probability 2/(C + 1), else "
-                     "-2; C >= (1 + eps) 4^(1/gamma); b1 = b2 = 0; any eta; gamma = 1 and eps = 0 "
-                     "is certified",
+       .statement =
+           "E x_{t+1} >= 1 + eta mu t and E F'(x_{t+1})^2 >= mu^2 t/(mu^2 t + s^2), "
+           "where mu > 0 and s^2 are the mean and variance of a step from x >= 1, over eta",
+       .hypotheses =
+           "F = huber_1, x_1 = 1; the noise is C - 1 with probability 2/(C + 1), else -2; 0 < "
+           "gamma <= 1; C >= (1 + eps) 4^(1/gamma); b1 = b2 = 0; any constant eta",
        .needs = adamix,
        .property = {draw_memoryless,
                     measure_memoryless,

@@ -41,8 +41,7 @@ std::vector<Claim> reddi_claims() {
            .basis = Basis::enclosed,
            .statement = "On g = (C, -1, -1), repeated, x_{3k+1} = 1 and the regret of 3k steps is "
                         "at least (2C - 4) k",
-           .hypotheses = "C > 2, b1 = 0, b2 = 1/(1 + C^2), eps = 0, x_1 = 1, eta_t = eta/sqrt t; C "
-                         "= 4 is certified",
+           .hypotheses = "C > 2, b1 = 0, b2 = 1/(1 + C^2), eps = 0, x_1 = 1, eta_t = eta/sqrt t",
            .needs = {{"paper.adam", "paper.rmsprop"}, {"eps"}},
            .property = {draw_first_sequence,
                         measure_first_sequence,

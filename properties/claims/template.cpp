@@ -65,7 +65,7 @@ Claim step_monotone() {
           .statement =
               "eta_t/H_t never rises in any coordinate for AdaGrad, AdaGrad-Scalar and "
               "AMSGrad. For RMSProp, Adam and Adamix with gamma > 0 it rises on g = (1, 0), at a "
-              "constant eta and b2 > 0",
+              "constant eta > 0 and b2 > 0",
           .hypotheses = "eta_t does not rise",
           .needs = {.rules = {"paper.amsgrad", "paper.adagrad", "paper.adagrad-scalar",
                               "paper.adamix amsgrad=true", "optax.amsgrad"},
@@ -110,7 +110,7 @@ Claim step_lemma() {
   rising.per_step[Setting::lr].back() = Number::binary(1);
   return {.id = "step-lemma",
           .statement = "Reg <= D^2/(2 eta_T) + sum eta_t |g_t|^2/2",
-          .hypotheses = "any g_t; eta_t does not rise",
+          .hypotheses = "any g_t; eta_t > 0 does not rise",
           .needs = {{"paper.gd"}},
           .property = {generate, measure, {walk_to_the_wall()}, {{"a step that rises", rising}}}};
 }

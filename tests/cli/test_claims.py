@@ -1,5 +1,6 @@
 """The claims command."""
 
+import json
 import shlex
 from xml.etree import ElementTree
 
@@ -31,6 +32,22 @@ def test_every_claim_is_confirmed_on_the_basis_that_is_listed(suite, listed):
     for name, claim in suite.items():
         assert (claim["result"], claim["basis"]) == ("confirmed", listed[name]["basis"]), name
         assert claim["checks"] or (claim["cases"] > 0 and claim["rejected"]), name
+
+
+def test_the_proved_claims_are_those_of_the_manifest(listed, root):
+    manifest = json.loads((root / "proofs-notes/manifest.json").read_text())["claims"]
+    proved = {name: c["theorems"] for name, c in listed.items() if c["basis"] == "proved"}
+    assert proved == {name: claim["theorems"] for name, claim in manifest.items()}
+    assert "sum-lemma" in proved
+
+
+@pytest.mark.parametrize(
+    ("options", "basis"),
+    [([], "proved"), (["--builtin", "cpu"], "tested"), (["--rule", "torch.sgd"], "tested")],
+)
+def test_a_proof_says_nothing_of_a_subject_or_of_another_rule(truestep, options, basis):
+    (claim,) = truestep.json("claims", "gd-descent", "--cases", 3, *options)["claims"]
+    assert (claim["result"], claim["basis"]) == ("confirmed", basis)
 
 
 @pytest.mark.long

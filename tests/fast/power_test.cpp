@@ -15,8 +15,6 @@ constexpr double kStatedPowerError = 6;  // in units of u
 template <class T>
 class GeneralPower : public ::testing::Test {
  protected:
-  using Limits = std::numeric_limits<T>;
-
   static T power(T h, T gamma) {
     return fast::scalar::general_power(fast::ScalarOps<T>{}, h, gamma);
   }
@@ -25,7 +23,7 @@ class GeneralPower : public ::testing::Test {
     using reference::Real;
     const reference::WorkingPrecision precision(50);
     const Real relative = Real(power(h, gamma)) / pow(Real(h), Real(gamma)) - 1;
-    return std::ldexp(std::abs(static_cast<double>(relative)), Limits::digits);
+    return std::ldexp(std::abs(static_cast<double>(relative)), std::numeric_limits<T>::digits);
   }
 };
 using ComputeTypes = ::testing::Types<float, double>;

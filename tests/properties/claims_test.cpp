@@ -15,7 +15,7 @@ TEST(Registry, EachClaimIsStatedOnceAndHasSomethingToRun) {
     EXPECT_TRUE(ids.insert(claim.id).second);
     EXPECT_FALSE(claim.statement.empty() || claim.hypotheses.empty());
     EXPECT_TRUE(has_property(claim) || claim.demonstration.run);
-    EXPECT_NE(claim.basis, Basis::proved);
+    EXPECT_EQ(claim.basis == Basis::proved, !claim.theorems.empty());
     if (claim.status == Status::refuted) {
       EXPECT_TRUE(claim.demonstration.run && !claim.erratum.empty());
     }
@@ -90,6 +90,15 @@ TEST(Suite, AFaultThatIsAcceptedIsOurOwnFailure) {
   Claim claim = generated_part(find_claim("gd-descent"));
   claim.property.faults = {{"nothing", find_claim("gd-descent").property.tight.at(0)}};
   EXPECT_THROW(check_claim(claim, {.cases = 1}), std::logic_error);
+}
+
+TEST(Suite, AViolatedClaimIsNotReportedAsProved) {
+  Claim claim = find_claim("reddi-1");
+  ASSERT_EQ(check_claim(claim, {.cases = 1}).basis, Basis::proved);
+  claim.demonstration.run = [](const ReproduceOptions& /*options*/) {
+    return Reproduction{.checks = {{"one is two", false}}};
+  };
+  EXPECT_EQ(check_claim(claim, {.cases = 1}).basis, Basis::tested);
 }
 
 TEST(Suite, AFailedCheckViolatesTheClaim) {

@@ -1,0 +1,181 @@
+"""Edits a copy of the C++, and traces it again. A proof must then break, and name the rule."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from planting import planted
+
+BODIES = "fast/bodies-inl.h"
+KERNELS = "kernels.cpp", "Tie/Kernels"
+REFERENCE = "reference.cpp", "Tie/Reference"
+
+# Each edit: the file, the text to find, its replacement; the tracer's source that sees it and the
+# proof that must break; and the rule that the error must name, if it names one.
+EDITS = {
+    "eps moves under the root": (
+        BODIES,
+        "o.sqrt(o.add(v, o.splat(k.eps_inside))); const V scale = o.splat(k.root_scale);"
+        " return o.fma(root, scale, o.splat(k.eps_outside));",
+        "o.sqrt(o.add(v, o.splat(k.eps_outside))); const V scale = o.splat(k.root_scale);"
+        " return o.fma(root, scale, o.splat(k.eps_inside));",
+        *KERNELS,
+        "paper_adagrad",
+    ),
+    "the maximum is dropped": (
+        BODIES,
+        "vmax = maximum(o, vmax, v); return quotient(o, m, divisor",
+        "vmax = v; return quotient(o, m, divisor",
+        *KERNELS,
+        "paper_amsgrad",
+    ),
+    "the maximum is kept but unused": (
+        BODIES,
+        "quotient(o, m, divisor(o, k, vmax))",
+        "quotient(o, m, divisor(o, k, v))",
+        *KERNELS,
+        "paper_amsgrad",
+    ),
+    "the step's sign is flipped": (
+        "fast/coefficients-inl.h",
+        "o.div(o.neg(lr), c1)",
+        "o.div(lr, c1)",
+        *KERNELS,
+        "paper_gd",
+    ),
+    "the reference swaps the betas": (
+        "reference/template/update-inl.h",
+        "o.ema(k.beta1, state[Slot::m], g)",
+        "o.ema(k.beta2, state[Slot::m], g)",
+        *REFERENCE,
+        None,
+    ),
+}
+
+# These take longer, and only the mutants stage runs them.
+LONG_EDITS = {
+    "a kernel swaps the betas": (
+        BODIES,
+        "V adam(O o, const K& k, V g, V& m, V& v) { m = average(o, k.beta1, k.rest1, m, g);",
+        "V adam(O o, const K& k, V g, V& m, V& v) { m = average(o, k.beta2, k.rest2, m, g);",
+        *KERNELS,
+        "paper_adam",
+    ),
+    "the reference's maximum is a minimum": (
+        "reference/template/exact.h",
+        "S max(const S& a, const S& b) { return a < b ? b : a; }",
+        "S max(const S& a, const S& b) { return a < b ? a : b; }",
+        "exact.cpp",
+        "Tie/Plain",
+        None,
+    ),
+    "the loop for beta^t skips a squaring": (
+        "fast/coefficients-inl.h",
+        "beta = o.mul(beta, beta)",
+        "beta = t == 5 ? beta : o.mul(beta, beta)",
+        "kernels.cpp",
+        "Tie/Correction",
+        None,
+    ),
+    "the envelope forgets that a sum can underflow": (
+        "oracle/envelope/primitives-inl.h",
+        "L::set(sum.error) * sum.magnitude + L::set(4 * b_.tiny)",
+        "L::set(sum.error) * sum.magnitude",
+        "envelope.cpp",
+        "Envelope/Sums",
+        None,
+    ),
+    "an average's budget is a rounding short": (
+        "oracle/envelope/scalar_envelope.cpp",
+        "off + slack(3, element_u_, 6) + last * rest",
+        "off + slack(2, element_u_, 6) + last * rest",
+        "envelope.cpp",
+        "Envelope/Ema",
+        None,
+    ),
+    "the tracer misprints a subtraction": (
+        "proofs-notes/tracer/kernels.cpp",
+        'op("sub", {a, b})',
+        'op("sub", {b, a})',
+        "kernels.cpp",
+        "Tie/Replay",
+        "paper_adamix",
+    ),
+}
+
+
+class Copy:
+    """The sources that are traced, and the dev build's tracer and compiled proofs."""
+
+    def __init__(self, root, folder):
+        self.root, self.folder = root, folder
+        self.build = root / "build/dev"
+        self.source = folder / "truestep"
+        for part in "fast", "reference", "oracle", "proofs-notes/tracer":
+            shutil.copytree(root / part, self.source / part)
+
+    def must(self, *command):
+        result = subprocess.run(
+            command, cwd=self.build, capture_output=True, text=True, check=False
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    def tracer_with(self, source):
+        """Compiles one source from the copy, and links it with the build's other objects."""
+        entries = json.loads((self.build / "compile_commands.json").read_text())
+        (entry,) = [e for e in entries if e["file"].endswith(f"/tracer/{source}")]
+        compiler, *options, _, original, _, _ = shlex.split(entry["command"])
+        edited, tracer = self.folder / "edited.o", self.folder / "tracer"
+        copied = self.source / "proofs-notes/tracer" / source
+        self.must(compiler, "-I", self.folder, *options, "-w", "-o", edited, "-c", copied)
+        link = self.must("ninja", "-t", "commands", "-s", "proofs-notes/tracer").split("&&")[1]
+        changes = {original: edited, "proofs-notes/tracer": tracer}
+        assert set(changes) <= set(shlex.split(link))
+        self.must(*(changes.get(word, word) for word in shlex.split(link)))
+        return tracer
+
+    def prove(self, source, proof):
+        traced, proofs = self.folder / "traced", self.folder / "proofs"
+        for made, copy in (
+            (self.build / "proofs-notes/traced", traced),
+            (
+                self.root / "build/proofs",
+                proofs,
+            ),
+        ):
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(made, copy, symlinks=True)
+        self.must(self.tracer_with(source), traced)
+        return subprocess.run(
+            [self.root / "proofs-notes/build-proofs", traced, proofs, f"{proof}.vo"],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+
+@pytest.fixture(scope="module")
+def copy(root, tmp_path_factory):
+    return Copy(root, tmp_path_factory.mktemp("edits"))
+
+
+def test_the_unedited_copy_gives_the_same_terms(copy):
+    result = copy.prove(*KERNELS)
+    assert result.returncode == 0, result.stderr
+    assert "COQC" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    "edit", [*EDITS, *(pytest.param(name, marks=pytest.mark.long) for name in LONG_EDITS)]
+)
+def test_an_edit_breaks_a_proof(copy, edit):
+    file, old, new, source, proof, rule = (EDITS | LONG_EDITS)[edit]
+    with planted(copy.source / file, old, new):
+        result = copy.prove(source, proof)
+    assert result.returncode != 0
+    assert f'File "./{proof}.v"' in result.stderr
+    assert rule is None or re.search(rf"\bRules\.{rule}\b", result.stderr), result.stderr
