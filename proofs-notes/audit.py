@@ -4,10 +4,12 @@ usage: audit.py FOLDER TRUESTEP, where build-proofs has filled FOLDER
 """
 
 import difflib
+import hashlib
 import json
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 NOTES = Path(__file__).resolve().parent
@@ -23,6 +25,12 @@ SEALED = (
     "Coq.Reals.Rdefinitions.RbaseSymbolsImpl.",
     "Coq.Reals.Rdefinitions.RinvImpl.",
     "Coq.ssr.ssrunder.Under_rel.",
+)
+# The sentences that define a word, or state an example.
+MEANINGFUL = re.compile(
+    r"\b(?:Definition|Fixpoint|Inductive|Record|Notation|Let|Context|Variables?|Hypothes[ie]s"
+    r"|Example)\s.*?\.(?=\s|$)",
+    re.DOTALL,
 )
 PATH = "-Q", ".", "Truestep"
 SEPARATOR = "end-of-answer"
@@ -79,13 +87,10 @@ class Project:
             script.append(f"Require Import {module_of(file)}.")
         for question in questions:
             script += [question, f'Goal True. idtac "{SEPARATOR}". Abort.']
-        (self.folder / "Questions.v").write_text("\n".join(script) + "\n")
-        try:
-            answers = output_of(
-                self.folder, "coqtop", "-batch", "-w", "-all", *PATH, "-l", "Questions"
-            )
-        finally:
-            (self.folder / "Questions.v").unlink()
+        with tempfile.NamedTemporaryFile("w", suffix=".v") as file_of_questions:
+            print(*script, sep="\n", file=file_of_questions, flush=True)
+            coqtop = "coqtop", "-batch", "-w", "-all", *PATH, "-l", file_of_questions.name
+            answers = output_of(self.folder, *coqtop)
         return [" ".join(answer.split()) for answer in answers.split(SEPARATOR)[:-1]]
 
     def statements(self) -> dict[str, dict[str, str]]:
@@ -111,6 +116,16 @@ class Project:
                 raise AuditError(f"{name}_example does not use {name}")
             found[name] = {"file": self.theorems[name], "statement": statement[1:-1]}
         return found
+
+    def definitions(self) -> dict[str, str]:
+        """For each file of ours, a digest of what gives the statements their meaning."""
+        digests = {}
+        for file in self.files:
+            code = re.sub(r"\(\*.*?\*\)", "", self.read(file), flags=re.DOTALL)
+            words = " ".join(MEANINGFUL.findall(code)).split()
+            if words and not file.startswith("Traced/"):
+                digests[file] = hashlib.sha256(" ".join(words).encode()).hexdigest()[:16]
+        return digests
 
     def claims(self, registry: list[dict[str, str]]) -> dict[str, dict[str, object]]:
         """The claims of Claims.v, each in the words that the registry has for it."""
@@ -147,7 +162,12 @@ def audit(folder: Path, truestep: Path) -> str:
     project = Project(folder)
     registry = json.loads(output_of(folder, str(truestep), "claims", "--list", "--json"))
     claims = project.claims(registry["claims"])
-    manifest = {"claims": claims, "theorems": project.statements()}
+    manifest = {
+        "claims": claims,
+        "theorems": project.statements(),
+        "definitions": project.definitions(),
+        "traced": project.read("Traced/coverage.txt").splitlines(),
+    }
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
     require_notes(list(project.theorems), NOTES)
     require_same(NOTES / "manifest.json", folder / "manifest.json")

@@ -10,6 +10,7 @@
 #include "kernels.h"
 #include "reference.h"
 #include "replay.h"
+#include "truestep/rules/error.h"
 
 namespace truestep::tracer {
 namespace {
@@ -87,6 +88,13 @@ class Catalogue {
     for (const fast::Branches& branches : all_branches()) add_body(branches);
     for (const Variant& variant : kernel_variants()) add_rule(variant);
     for (const auto& [algorithm, plain] : paper_algorithms()) add_paper_templates(plain);
+    for (const Variant& variant : variants_without_a_kernel()) {
+      try {
+        add_template(variant);
+      } catch (const Unsupported&) {  // the manifest lists the dialects that are traced
+        continue;
+      }
+    }
   }
 
   [[nodiscard]] std::string bodies() const {
@@ -120,13 +128,24 @@ class Catalogue {
            listing("all", "recording", recordings_);
   }
 
+  [[nodiscard]] std::string coverage() const {
+    std::string text;
+    for (const auto& [dialect, cases] : coverage_) {
+      text += fmt::format("{}: {} cases of the template, {} of a kernel\n", dialect, cases.first,
+                          cases.second);
+    }
+    return text;
+  }
+
  private:
   const std::string& add_body(const fast::Branches& branches) {
     return bodies_.add(body_name(branches), trace_body(branches));
   }
 
   const std::string& add_template(const Variant& variant) {
-    return templates_.add(variant.name(), for_any_numbers(trace_template, variant));
+    const Term term = for_any_numbers(trace_template, variant);
+    ++coverage_[variant.dialect].first;
+    return templates_.add(variant.name(), term);
   }
 
   Term reduction(const Variant& variant, fast::Body body) {
@@ -136,6 +155,7 @@ class Catalogue {
   }
 
   void add_rule(const Variant& variant) {
+    ++coverage_[variant.dialect].second;
     const fast::Branches branches = variant.recipe(stand_ins()[0]).branches;
     const Term recipe("Recipes." +
                       recipes_.add(variant.name(), for_any_numbers(trace_recipe, variant)));
@@ -175,6 +195,7 @@ class Catalogue {
   Definitions templates_{"Prim.template", "p s e g norm2"};
   Definitions norm_terms_{"Prim.norm_term", "p s e g"};
   Definitions rules_{"rule", ""};
+  std::map<std::string, std::pair<int, int>> coverage_;  ///< templates and kernels, by dialect
   std::set<std::string> paper_templates_;
   Lines paper_rules_, recordings_;
   std::set<Term> recorded_;  ///< the recipes and bodies that some recording runs
@@ -192,7 +213,7 @@ std::string exact() {
   return fmt::format(
       "Open Scope R_scope.\n\nDefinition exact : Prim.primitives := {{|\n"
       "  Prim.Scalar := R; Prim.Factor := R; Prim.Weight := R; Prim.Value := R; Prim.Sum := R;\n"
-      "  Prim.constant a := a; Prim.count := IZR;\n  {} |}}.\n",
+      "  {} |}}.\n",
       fmt::join(trace_exact_primitives(), ";\n  "));
 }
 
@@ -201,7 +222,8 @@ std::string exact() {
 std::map<std::string, std::string> traced_files() {
   const Catalogue all;
   const char* const coefficients = "fast/recipe.cpp and fast/coefficients-inl.h";
-  return {{"Bodies.v", coq_file("fast/bodies-inl.h and fast/power-inl.h", "", all.bodies())},
+  return {{"coverage.txt", all.coverage()},
+          {"Bodies.v", coq_file("fast/bodies-inl.h and fast/power-inl.h", "", all.bodies())},
           {"Recipes.v", coq_file(coefficients, "", all.recipes())},
           {"Corrections.v", coq_file(coefficients, "", corrections())},
           {"Templates.v", coq_file("reference/template/", "Base.Method", all.templates())},

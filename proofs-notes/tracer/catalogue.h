@@ -5,7 +5,7 @@
 
 namespace truestep::tracer {
 
-/// Traces everything. Returns the text of each Coq file, by its name.
+/// Traces everything. Returns the text of each Coq file, and of coverage.txt, by its name.
 std::map<std::string, std::string> traced_files();
 
 }  // namespace truestep::tracer

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reference.h"
 #include "traced_oracle.h"
 
 namespace truestep::tracer {
@@ -204,8 +205,33 @@ std::string element_half() {
   return text;
 }
 
+void require_same(const char* name, auto primitive, auto twin) {
+  if (definition("", primitive) != definition("", twin)) throw_unlike_its_twin(name);
+}
+
+void require_twins() {
+  const Real x(Term("x"));
+  const auto interval = [](Run& r) { return r.interval(0); };
+  require_same(
+      "setting", [&](Run& r) { return r.a.setting({}, {x}); },
+      [&](Run& r) { return r.a.constant({x}); });
+  require_same(
+      "horizon", [](Run& r) { return r.a.horizon(Real::kAnyStep); },
+      [](Run& r) { return r.a.step_count(Real::kAnyStep, 0); });
+  require_same(
+      "named", [](Run& r) { return A::named("", r.scalar(0)); },
+      [](Run& r) { return r.scalar(0); });
+  require_same(
+      "let", [](Run& r) { return O::let("", r.interval(0)); }, interval);
+  require_same(
+      "let_divisor", [](Run& r) { return O::let_divisor(r.interval(0)); }, interval);
+}
+
 }  // namespace
 
-std::string trace_envelope() { return "Open Scope R_scope.\n" + scalar_half() + element_half(); }
+std::string trace_envelope() {
+  require_twins();
+  return "Open Scope R_scope.\n" + scalar_half() + element_half();
+}
 
 }  // namespace truestep::tracer

@@ -98,10 +98,12 @@ Term trace_body_for(const Branches& branches) {
 /// arithmetic that bypasses the operations makes a double without a term, which is refused.
 class Handles {
  public:
+  explicit Handles(double size) : size_(size) {}
+
   void name(double value, Term term) { terms_.try_emplace(value, term); }
 
   double fresh(Term term) {
-    const double handle = std::sqrt(2e12 + static_cast<double>(terms_.size()));
+    const double handle = size_ * std::sqrt(static_cast<double>(terms_.size()));
     name(handle, term);
     return handle;
   }
@@ -116,6 +118,7 @@ class Handles {
   }
 
  private:
+  double size_;
   std::map<double, Term> terms_{{-1, integer("-1")}, {0, integer("0")}, {1, integer("1")}};
 };
 
@@ -191,7 +194,7 @@ Term trace_general_power() {
 
 Term trace_recipe(const Variant& variant, const StandIns& numbers) {
   const fast::Recipe recipe = variant.recipe(numbers);
-  Handles handles;
+  Handles handles(numbers.result);
   for (const auto& [setting, value] : numbers.settings) {
     handles.name(value, field(to_string(setting), "s"));
   }
@@ -213,7 +216,7 @@ Term trace_recipe(const Variant& variant, const StandIns& numbers) {
 }
 
 Term trace_correction(std::int64_t t) {
-  Handles handles;
+  Handles handles(stand_ins()[0].result);
   const double beta = handles.fresh(Term("beta"));
   return handles[fast::scalar::correction(RecipeOps{&handles, t}, beta, t)];
 }

@@ -122,13 +122,13 @@ Real operator-(Real a) {
 bool operator<(Real a, Real b) {
   if (a.is_nan() || b.is_nan()) return false;
   if (const auto x = a.known(), y = b.known(); x && y) return *x < *y;
-  return answer({"when_less", a.term(), b.term()});
+  return answer({"if_less", a.term(), b.term()});
 }
 
 bool operator==(Real a, Real b) {
   if (a.is_nan() || b.is_nan()) return false;
   if (const auto x = a.known(), y = b.known(); x && y) return *x == *y;
-  return answer({"when_equal", a.term(), b.term()});
+  return answer({"if_equal", a.term(), b.term()});
 }
 
 Term on_every_path(const std::function<Term()>& code) { return explore(code, {}); }

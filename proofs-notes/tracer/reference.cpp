@@ -15,7 +15,7 @@ Term prim(const std::string& name, std::vector<Term> arguments = {}) {
 }
 
 [[noreturn]] void refuse(const std::string& what) {
-  throw std::logic_error("a rule with a kernel uses " + what + ", which Base/Prim.v lacks");
+  throw Unsupported("a rule uses " + what + ", which Base/Prim.v lacks");
 }
 
 struct TracingAlgebra {
@@ -32,6 +32,7 @@ struct TracingAlgebra {
   }
   static Term setting(Setting name, const Number& /*value*/) { return field(to_string(name), "s"); }
   static Term step_count(std::int64_t /*t*/, int offset) {
+    if (offset > 0) refuse("a later step");
     return count(offset == 0 ? "t_of s)" : fmt::format("t_of s) - {}", -offset));
   }
   static Term horizon(std::int64_t /*steps*/) { return count("horizon s)"); }
@@ -106,6 +107,10 @@ reference::Coefficients<TracingAlgebra> coefficients(const Variant& variant,
 }
 
 }  // namespace
+
+void throw_unlike_its_twin(const std::string& primitive) {
+  throw std::logic_error(primitive + " does something that Base/Prim.v has no primitive for");
+}
 
 Term trace_template(const Variant& variant, const StandIns& numbers) {
   TracingOps o;

@@ -91,7 +91,7 @@ struct ScalarLanes {
       return any(mask) ? yes : no;
     }
     if (mask.opposite) ::std::swap(yes, no);
-    return Real(Term("when_less", {a.term(), b.term(), yes.term(), no.term()}));
+    return Real(Term("if_less", {a.term(), b.term(), yes.term(), no.term()}));
   }
 
  private:

@@ -78,6 +78,15 @@ bool has_no_kernel(const Variant& variant) {
   }
 }
 
+Variants variants_except(const std::function<bool(const Variant&)>& is_left_out) {
+  Variants all;
+  for (const Dialect& dialect : all_dialects()) {
+    std::ranges::copy(variants_of(dialect), std::back_inserter(all));
+  }
+  std::erase_if(all, is_left_out);
+  return all;
+}
+
 }  // namespace
 
 const std::array<StandIns, 2>& stand_ins() {
@@ -86,10 +95,10 @@ const std::array<StandIns, 2>& stand_ins() {
   static const std::array<StandIns, 2> both{{
       {{{lr, 0.0123}, {beta1, 0.87}, {beta2, 0.993}, {eps, 3e-8}, {gamma, 0.37},
         {weight_decay, 0.021}, {momentum, 0.81}, {dampening, 0.13}, {lr_decay, 0.043}},
-       -0.61, 0.93, 3.7, 11, 29},
+       -0.61, 0.93, 3.7, 11, 29, 1e300},
       {{{lr, 7.5}, {beta1, 0.02}, {beta2, 0.011}, {eps, 2.5}, {gamma, 0.97},
         {weight_decay, 4.5}, {momentum, 0.003}, {dampening, 0.9}, {lr_decay, 6.5}},
-       8.5, 9.5, 0.125, 100003, 5}}};
+       8.5, 9.5, 0.125, 100003, 5, -1e300}}};
   // clang-format on
   return both;
 }
@@ -145,13 +154,13 @@ fast::Recipe Variant::recipe(const StandIns& numbers) const {
   return recipe;
 }
 
-Variants kernel_variants() {
-  Variants all;
-  for (const Dialect& dialect : all_dialects()) {
-    std::ranges::copy(variants_of(dialect), std::back_inserter(all));
-  }
-  std::erase_if(all, has_no_kernel);
-  return all;
+Variants kernel_variants() { return variants_except(has_no_kernel); }
+
+Variants variants_without_a_kernel() {
+  return variants_except([](const Variant& v) {
+    return v.boxed || v.idle.buffer || v.schedule != Schedule::constant ||
+           v.beta1_schedule != Schedule::constant || !has_no_kernel(v);
+  });
 }
 
 }  // namespace truestep::tracer

@@ -18,6 +18,8 @@ struct StandIns {
   std::map<Setting, double> settings;
   double low, high, grad_scale;
   std::int64_t t, horizon;
+  double
+      result;  ///< the size of what an operation returns: huge in one set, and below 0 in the other
 };
 
 /// A trace is accepted only if both give the same term.
@@ -46,5 +48,8 @@ struct Variant {
 /// Each dialect that has a kernel, under every combination of its options, of the settings that
 /// may be zero, of the exponents and of the box; and each schedule beside its defaults.
 std::vector<Variant> kernel_variants();
+
+/// Of the same cases, those without a kernel that have no box, schedule or idle state.
+std::vector<Variant> variants_without_a_kernel();
 
 }  // namespace truestep::tracer

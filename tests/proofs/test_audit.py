@@ -69,6 +69,14 @@ def test_a_claim_must_be_the_registrys_and_rest_on_theorems(compiled, definition
         project.claims([CLAIM])
 
 
+def test_the_manifest_sees_a_changed_definition_or_example_but_not_a_proof(compiled):
+    text = "Definition small n := Nat.lt n 5.\n" + THEOREM + EXAMPLE
+    before = compiled(Small=text).definitions()
+    assert compiled(Small=text.replace("auto", "(* Let it. *) eauto")).definitions() == before
+    assert compiled(Small=text.replace("n 5", "n 0")).definitions() != before
+    assert compiled(Small=text.replace("2", "0")).definitions() != before
+
+
 def test_a_manifest_that_differs_is_refused(tmp_path):
     (tmp_path / "committed").write_text("n + 0 = n\n")
     (tmp_path / "made").write_text("True\n")

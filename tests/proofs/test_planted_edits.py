@@ -149,6 +149,7 @@ class Copy:
         ):
             shutil.rmtree(copy, ignore_errors=True)
             shutil.copytree(made, copy, symlinks=True)
+        (proofs / "traced.txt").write_text(f"{traced}\n")  # the copies have the same dates
         self.must(self.tracer_with(source), traced)
         return subprocess.run(
             [self.root / "proofs-notes/build-proofs", traced, proofs, f"{proof}.vo"],
@@ -179,3 +180,32 @@ def test_an_edit_breaks_a_proof(copy, edit):
     assert result.returncode != 0
     assert f'File "./{proof}.v"' in result.stderr
     assert rule is None or re.search(rf"\bRules\.{rule}\b", result.stderr), result.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("file", "old", "new", "source", "words"),
+    [
+        (
+            "fast/coefficients-inl.h",
+            "o.sqrt(c2)",
+            "o.sqrt(c2 < 0.01 ? 1 : c2)",
+            "kernels.cpp",
+            "depends on its numbers",
+        ),
+        (
+            "reference/template/exact.h",
+            "static_cast<S>(steps)",
+            "static_cast<S>(steps + 1)",
+            "exact.cpp",
+            "horizon does something",
+        ),
+    ],
+    ids=["a branch on a coefficient", "a primitive that Coq does not have"],
+)
+def test_the_tracer_refuses_what_it_cannot_follow(copy, file, old, new, source, words):
+    with planted(copy.source / file, old, new):
+        command = copy.tracer_with(source), copy.folder / "refused"
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert words in result.stderr

@@ -1,12 +1,9 @@
 (** The kernels' operations on real numbers, exact or rounded. *)
 Require Import Reals.
 From Truestep Require Import Base.Power.
+From Truestep Require Export Base.Choice.
 From Truestep Require Base.Op.
 Open Scope R_scope.
-
-Definition if_less (a b yes no : R) : R := if Rlt_dec a b then yes else no.
-
-Definition if_equal (a b yes no : R) : R := if Req_EM_T a b then yes else no.
 
 (** Each result passes through [round]. Nothing overflows. [tiny] is the format's smallest normal
     number, and [pow] is what the general power returns. *)

@@ -88,7 +88,7 @@ Qed.
 Lemma there_and_back_is_nearest a :
   there_and_back a (Rmax tiny (binade a) * 805306368) = nearest a.
 Proof.
-  rewrite tiny_is_a_power. unfold binade, when_equal. destruct (Req_EM_T a 0) as [-> | nonzero].
+  rewrite tiny_is_a_power. unfold binade, if_equal. destruct (Req_EM_T a 0) as [-> | nonzero].
   - pose proof (bpow_gt_0 radix2 (-126)). unfold nearest.
     rewrite Rmax_left, shift_rounds, !round_0 by (rewrite ?Rabs_R0; lra || lia || exact _). easy.
   - set (e := Z.max (-126) (mag radix2 a - 1)).

@@ -17,7 +17,7 @@ Lemma rounded_inside lo hi x y e :
   lo <= x <= hi -> rounds x y -> u <= e <= 1 ->
   let low := lo - (e * Rabs lo + tiny) in
   let high := hi + (e * Rabs hi + tiny) in
-  inside y (Between (when_less lo 0 low (Rmax 0 low)) (when_less 0 hi high (Rmin 0 high))).
+  inside y (Between (if_less lo 0 low (Rmax 0 low)) (if_less 0 hi high (Rmin 0 high))).
 Proof.
   intros in_x step budget. destruct (rounds_sign _ _ step). apply same_sign_inside; [| lra..].
   apply rounds_error, Rabs_le_inv in step.
@@ -57,7 +57,7 @@ Proof.
   intros least most above below. change (a * a) with a² in step. rewrite Rsqr_abs in step.
   assert (0 <= least * least <= (Rabs a)² /\ (Rabs a)² <= most * most) by (unfold Rsqr; nra).
   apply rounds_nonnegative in step; [| lra]. split; [apply Rmax_lub; lra |].
-  apply when_less_cases; intro; [lra |]. replace most with 0 in * by lra. apply Rmin_glb; lra.
+  apply if_less_cases; intro; [lra |]. replace most with 0 in * by lra. apply Rmin_glb; lra.
 Qed.
 
 Lemma max_inside a b A B : inside a A -> inside b B -> inside (Rmax a b) (Envelope.max A B).
@@ -74,7 +74,7 @@ Lemma sign_inside a A y : inside a A -> signum a y -> inside y (Envelope.sign A)
 Proof.
   destruct A; [| easy]. simpl. rewrite Rmult_0_r, !Rplus_0_r.
   intros in_a [[? ->] | [[? ->] | [? ->]]]; split; paths_with idtac;
-    unfold when_less; repeat destruct (Rlt_dec _ _); lra.
+    unfold if_less; repeat destruct (Rlt_dec _ _); lra.
 Qed.
 
 Lemma clamp_inside x X low Low high High :
@@ -103,10 +103,10 @@ Lemma add_norm_inside depth v n V N y :
   inside y (Envelope.add_norm (INR depth) V N).
 Proof.
   destruct V as [v_lo v_hi |], N as [n_lo n_hi |]; try easy. intros [] [] (? & ? & above & below).
-  cbn [Envelope.add_norm]. apply when_less_cases; [intro few | easy].
+  cbn [Envelope.add_norm]. apply if_less_cases; [intro few | easy].
   apply (within_gamma (depth + 6)) in few; [| rewrite plus_INR; simpl; ring].
   set (slack := (_ / (1 - _) + _) * _).
-  set (sum_lo := when_less (v_lo + n_lo) 0 _ _). set (sum_hi := when_less 0 (v_hi + n_hi) _ _).
+  set (sum_lo := if_less (v_lo + n_lo) 0 _ _). set (sum_hi := if_less 0 (v_hi + n_hi) _ _).
   assert (inside (v + n) (Between sum_lo sum_hi)) as [].
   { apply (rounded_inside _ _ (v + n)); [lra | apply rounds_exactly | lra]. }
   assert (0 <= slack /\ 1 - slack <= (1 - u) ^ (depth + 6) /\ (1 + u) ^ (depth + 6) <= 1 + slack)

@@ -34,9 +34,9 @@ Proof.
   (* Each path has its own bounds on beta, and the same formula. *)
   assert (enough : forall l h, l <= beta <= h -> l <= beta' <= h ->
                                weights_in beta w (Envelope.weight (Product l h 1 1))).
-  { intros l h in_b in_b'. cbn [Envelope.weight]. apply when_less_cases; [lra | intros _].
+  { intros l h in_b in_b'. cbn [Envelope.weight]. apply if_less_cases; [lra | intros _].
     clear dependent lo. clear dependent hi. unfold weights_in, covers. lra. }
-  unfold Envelope.weight, when_less in enough. destruct (Rlt_dec 1 1); [lra |].
+  unfold Envelope.weight, if_less in enough. destruct (Rlt_dec 1 1); [lra |].
   paths; apply enough; auto; clear enough plain plain' rounded; lra.
 Qed.
 

@@ -3,6 +3,7 @@
 Require Import Reals Lra.
 From Flocq Require Import Core.
 From Truestep Require Base.Power.
+From Truestep Require Export Base.Choice.
 Open Scope R_scope.
 
 Inductive interval := Between (lo hi : R) | Anything.
@@ -14,37 +15,34 @@ Inductive sum := Terms (lo hi magnitude error : R) | AnySum.
 Definition inside (y : R) (a : interval) :=
   match a with Between lo hi => lo <= y <= hi | Anything => True end.
 
-Definition when_less {T} (a b : R) (yes no : T) := if Rlt_dec a b then yes else no.
-Definition when_equal {T} (a b : R) (yes no : T) := if Req_EM_T a b then yes else no.
-
 (** The power of two at or below |a|. *)
-Definition binade (a : R) := when_equal a 0 0 (bpow radix2 (mag radix2 a - 1)).
+Definition binade (a : R) := if_equal a 0 0 (bpow radix2 (mag radix2 a - 1)).
 
 (** (a + shift) - shift, where the sum is rounded to a double. The difference is exact. *)
 Definition there_and_back (a shift : R) :=
   round radix2 (FLT_exp (-1074) 53) ZnearestE (a + shift) - shift.
 
-Lemma when_less_cases {T} (P : T -> Prop) a b yes no :
-  (a < b -> P yes) -> (b <= a -> P no) -> P (when_less a b yes no).
-Proof. unfold when_less. destruct (Rlt_dec a b); auto using Rnot_lt_le. Qed.
+Lemma if_less_cases {T} (P : T -> Prop) a b yes no :
+  (a < b -> P yes) -> (b <= a -> P no) -> P (if_less a b yes no).
+Proof. unfold if_less. destruct (Rlt_dec a b); auto using Rnot_lt_le. Qed.
 
-Lemma when_equal_cases {T} (P : T -> Prop) a b yes no :
-  (a = b -> P yes) -> (a <> b -> P no) -> P (when_equal a b yes no).
-Proof. unfold when_equal. destruct (Req_EM_T a b); auto. Qed.
+Lemma if_equal_cases {T} (P : T -> Prop) a b yes no :
+  (a = b -> P yes) -> (a <> b -> P no) -> P (if_equal a b yes no).
+Proof. unfold if_equal. destruct (Req_EM_T a b); auto. Qed.
 
-Lemma when_same {T} a b : a = b -> @when_equal T a b = fun yes _ => yes.
-Proof. unfold when_equal. now destruct (Req_EM_T a b). Qed.
+Lemma when_same {T} a b : a = b -> @if_equal T a b = fun yes _ => yes.
+Proof. unfold if_equal. now destruct (Req_EM_T a b). Qed.
 
-Lemma when_different {T} a b : a <> b -> @when_equal T a b = fun _ no => no.
-Proof. unfold when_equal. now destruct (Req_EM_T a b). Qed.
+Lemma when_different {T} a b : a <> b -> @if_equal T a b = fun _ no => no.
+Proof. unfold if_equal. now destruct (Req_EM_T a b). Qed.
 
 (** Unfolds a primitive, and first settles the tests of its arguments that have a known answer.
     Its paths share much, so this is far quicker than to write them all out. *)
 Ltac settle primitive :=
   cbv beta iota delta [primitive];
   repeat match goal with
-         | known : ?a = ?b |- context [@when_equal ?T ?a ?b] => rewrite (@when_same T a b known)
-         | _ : 1 <= ?a |- context [@when_equal ?T ?a 0] => rewrite (@when_different T a 0) by lra
+         | known : ?a = ?b |- context [@if_equal ?T ?a ?b] => rewrite (@when_same T a b known)
+         | _ : 1 <= ?a |- context [@if_equal ?T ?a 0] => rewrite (@when_different T a 0) by lra
          end;
   cbv beta zeta.
 
@@ -53,15 +51,15 @@ Ltac settle primitive :=
 Ltac paths_with prune :=
   cbv zeta;
   repeat lazymatch goal with
-         | |- ?P (when_less _ _ _ _) => apply (when_less_cases P); intro; try exact I; try prune
-         | |- ?P (when_equal _ _ _ _) => apply (when_equal_cases P); intro; try exact I; try prune
+         | |- ?P (if_less _ _ _ _) => apply (if_less_cases P); intro; try exact I; try prune
+         | |- ?P (if_equal _ _ _ _) => apply (if_equal_cases P); intro; try exact I; try prune
          end.
 Ltac paths := paths_with fail.
 Ltac possible_paths := paths_with ltac:(exfalso; lra).
 
 (** Linear arithmetic, by cases on each choice and absolute value. *)
 Ltac by_cases :=
-  unfold when_less, Rabs, Rmax, Rmin in *;
+  unfold if_less, Rabs, Rmax, Rmin in *;
   repeat match goal with
          | |- context [if ?test then _ else _] => destruct test
          | _ : context [if ?test then _ else _] |- _ => destruct test
@@ -73,5 +71,5 @@ Proof. intro. by_cases. Qed.
 (** The C++ [same_sign]: an end is cut off at zero where the signs do not reach beyond it. *)
 Lemma same_sign_inside y lo hi signs_lo signs_hi :
   lo <= y <= hi -> (0 <= signs_lo -> 0 <= y) -> (signs_hi <= 0 -> y <= 0) ->
-  inside y (Between (when_less signs_lo 0 lo (Rmax 0 lo)) (when_less 0 signs_hi hi (Rmin 0 hi))).
+  inside y (Between (if_less signs_lo 0 lo (Rmax 0 lo)) (if_less 0 signs_hi hi (Rmin 0 hi))).
 Proof. intros. simpl. by_cases. Qed.

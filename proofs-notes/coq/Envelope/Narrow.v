@@ -12,17 +12,17 @@ Definition usual := Settings 0.001 0.9 0.999 0.00000001 1 0 0 0 0 0 0 1 1 1.
 Definition within (a b : R) (i : interval) :=
   match i with Between lo hi => a <= lo <= hi /\ hi <= b | Anything => False end.
 
-Lemma when_below {T} a b : a < b -> @when_less T a b = fun yes _ => yes.
-Proof. unfold when_less. now destruct (Rlt_dec a b). Qed.
+Lemma when_below {T} a b : a < b -> @if_less T a b = fun yes _ => yes.
+Proof. unfold if_less. now destruct (Rlt_dec a b). Qed.
 
-Lemma when_not_below {T} a b : b <= a -> @when_less T a b = fun _ no => no.
-Proof. unfold when_less. destruct (Rlt_dec a b); [lra | easy]. Qed.
+Lemma when_not_below {T} a b : b <= a -> @if_less T a b = fun _ no => no.
+Proof. unfold if_less. destruct (Rlt_dec a b); [lra | easy]. Qed.
 
 (** Decides each choice in the goal, the innermost first. *)
 Ltac plain a :=
   lazymatch a with
   | context [Rabs _] => fail | context [Rmax _ _] => fail | context [Rmin _ _] => fail
-  | context [when_less _ _] => fail | _ => idtac
+  | context [if_less _ _] => fail | _ => idtac
   end.
 Ltac decide_choices :=
   repeat match goal with
@@ -31,7 +31,7 @@ Ltac decide_choices :=
              plain (a, b); first [rewrite (Rmax_right a b) by lra | rewrite (Rmax_left a b) by lra]
          | |- context [Rmin ?a ?b] =>
              plain (a, b); first [rewrite (Rmin_left a b) by lra | rewrite (Rmin_right a b) by lra]
-         | |- context [@when_less ?T ?a ?b] =>
+         | |- context [@if_less ?T ?a ?b] =>
              plain (a, b);
              first [rewrite (@when_not_below T a b) by lra | rewrite (@when_below T a b) by lra];
              cbv beta

@@ -37,14 +37,14 @@ Proof.
   set (error := _ * (size_a + size_b) + _).
   assert (enough : two_roundings * (Rabs a + Rabs b) + tiny <= error) by (unfold error; lra).
   clearbody error. clear dependent size_a. clear dependent size_b. split.
-  - unfold when_less at 1 2. destruct (Rlt_dec _ 0) as [| signs%Rnot_lt_le]; [left; lra | right].
+  - unfold if_less at 1 2. destruct (Rlt_dec _ 0) as [| signs%Rnot_lt_le]; [left; lra | right].
     generalize (Rmin_l a_lo b_lo) (Rmin_r a_lo b_lo). intros. rewrite !Rabs_pos_eq in * by lra.
-    repeat split; try apply Rmax_lub; try lra. clear signs. apply when_less_cases; intro; [lra |].
+    repeat split; try apply Rmax_lub; try lra. clear signs. apply if_less_cases; intro; [lra |].
     generalize (Rmax_l a_hi b_hi) (Rmax_r a_hi b_hi). intros. apply Rmin_glb; lra.
-  - unfold when_less at 1 2. destruct (Rlt_dec 0 _) as [| signs%Rnot_lt_le]; [left; lra | right].
+  - unfold if_less at 1 2. destruct (Rlt_dec 0 _) as [| signs%Rnot_lt_le]; [left; lra | right].
     generalize (Rmax_l a_hi b_hi) (Rmax_r a_hi b_hi). intros. rewrite !Rabs_left1 in * by lra.
     repeat split; try apply Rmin_glb; try lra. clear signs. apply Ropp_le_cancel.
-    rewrite Ropp_involutive. apply when_less_cases; intro; [lra |].
+    rewrite Ropp_involutive. apply if_less_cases; intro; [lra |].
     generalize (Rmin_l a_lo b_lo) (Rmin_r a_lo b_lo). intros. apply Rmax_lub; lra.
 Qed.
 

@@ -127,9 +127,9 @@ Lemma finished_cases {T} (P : T -> Prop) y lo hi most operations
   (0 <= lo <= y /\ y <= hi -> P as_it_is) ->
   (0 <= y <= hi + lost -> P cut) ->
   (0 <= lo - lost <= y /\ y <= hi + lost -> P padded) ->
-  P (when_less 1 operations
-       (when_equal hi 0 as_it_is
-          (when_less limit most anything (when_less (lo - lost) 0 cut padded))) as_it_is).
+  P (if_less 1 operations
+       (if_equal hi 0 as_it_is
+          (if_less limit most anything (if_less (lo - lost) 0 cut padded))) as_it_is).
 Proof. simpl. intros (? & ? & ? & ?) **. paths; intuition. Qed.
 
 Ltac finished known :=

@@ -15,13 +15,13 @@ Definition scaled (least most error x y : R) :=
 (** The C++ [product]. *)
 Lemma product_inside least most error lo hi x y :
   lo <= x <= hi -> scaled least most error x y ->
-  let low := lo * when_less lo 0 most least - error in
-  let high := hi * when_less hi 0 least most + error in
-  inside y (Between (when_less lo 0 low (Rmax 0 low)) (when_less 0 hi high (Rmin 0 high))).
+  let low := lo * if_less lo 0 most least - error in
+  let high := hi * if_less hi 0 least most + error in
+  inside y (Between (if_less lo 0 low (Rmax 0 low)) (if_less 0 hi high (Rmin 0 high))).
 Proof.
   intros in_x ([up down] & c & positive & range & close%Rabs_le_inv).
   apply same_sign_inside; [| lra..]. assert (c * lo <= c * x <= c * hi) by nra.
-  unfold when_less. split; destruct (Rlt_dec _ 0); nra.
+  unfold if_less. split; destruct (Rlt_dec _ 0); nra.
 Qed.
 
 Lemma growth_inside lo hi x : lo <= x <= hi -> 1 <= Rmax 1 (Rabs x) <= Rmax 1 (Rmax (- lo) hi).
