@@ -70,7 +70,7 @@ def test_a_claim_must_be_the_registrys_and_rest_on_theorems(compiled, definition
 
 
 def test_the_manifest_sees_a_changed_definition_or_example_but_not_a_proof(compiled):
-    text = "Definition small n := Nat.lt n 5.\n" + THEOREM + EXAMPLE
+    text = "Definition small n := Nat.ltb n 5.\n" + THEOREM + EXAMPLE
     before = compiled(Small=text).definitions()
     assert compiled(Small=text.replace("auto", "(* Let it. *) eauto")).definitions() == before
     assert compiled(Small=text.replace("n 5", "n 0")).definitions() != before
