@@ -34,7 +34,7 @@ python_environment() {
 }
 
 set_up_tests() {
-  need "${build_packages[@]}" libgtest-dev libgmock-dev python3-venv \
+  need "${build_packages[@]}" libgtest-dev libgmock-dev python3-venv python3-dev \
     ca-certificates git ccache
   python_environment "$venv" tests/requirements.txt
   if command -v ccache >/dev/null; then # the stages build the same files in several folders
@@ -99,15 +99,17 @@ stage_lint() {
 }
 
 # conda-forge has a CPU build of PyTorch; the wheel on PyPI brings gigabytes of CUDA libraries.
+# Its Python has the version of the tests' own, so that one build of the extensions serves both.
 set_up_frameworks() {
-  local folder=$PWD/build/frameworks requirements=tests/frameworks/requirements.txt
+  local folder=$PWD/build/frameworks requirements=tests/frameworks/requirements.txt version
+  version=$("$venv/bin/python" -c 'import sys; print(*sys.version_info[:2], sep=".")')
   if ! command -v micromamba >/dev/null; then
     python_environment "$folder" "$requirements"
   elif ! cmp -s "$requirements" "$folder/installed.txt"; then
     rm -rf "$folder"
     sed -e 's/^torch==/pytorch-cpu==/' -e 's/^jax==\(.*\)/&\njaxlib=\1=cpu*/' \
       -e 's/^matplotlib/&-base/' "$requirements" |
-      xargs micromamba create --quiet --yes --prefix "$folder" -c conda-forge python=3.12
+      xargs micromamba create --quiet --yes --prefix "$folder" -c conda-forge "python=$version"
     cp "$requirements" "$folder/installed.txt"
   fi
 }

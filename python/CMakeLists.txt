@@ -1,0 +1,37 @@
+# The compiled half of the Python package: the namespace package _truestep. In a checkout,
+# PYTHONPATH=python:build/dev/python joins it to the rest.
+if(NOT TRUESTEP_PYTHON STREQUAL AUTO)
+  set(required REQUIRED)
+endif()
+find_package(Python 3.11 ${required} COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG ${required})
+endif()
+if(NOT nanobind_FOUND)
+  return()
+endif()
+
+# _truestep.<name>, from sources in native/.
+function(truestep_extension name)
+  set(target truestep_python_${name})
+  nanobind_add_module(${target} NB_DOMAIN truestep NB_SUPPRESS_WARNINGS ${ARGN})
+  set_target_properties(${target} PROPERTIES ${truestep_unity} UNITY_BUILD_BATCH_SIZE 0
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/_truestep)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  truestep_expose_headers(${target} PRIVATE)
+  if(SKBUILD)
+    install(TARGETS ${target} LIBRARY DESTINATION _truestep COMPONENT python)
+  endif()
+endfunction()
+
+truestep_extension(core native/core.cpp)
+target_link_libraries(truestep_python_core PRIVATE truestep::properties truestep::fast)
+
+truestep_extension(kernels native/kernels.cpp)
+target_link_libraries(truestep_python_kernels PRIVATE truestep::fast)
+
+# nanobind's own sources are not ours to lint, or to hold to our warnings.
+set_target_properties(nanobind-static-truestep PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(nanobind-static-truestep PRIVATE -w)
