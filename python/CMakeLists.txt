@@ -33,5 +33,5 @@ truestep_extension(kernels native/kernels.cpp)
 target_link_libraries(truestep_python_kernels PRIVATE truestep::fast)
 
 # nanobind's own sources are not ours to lint, or to hold to our warnings.
-set_target_properties(nanobind-static-truestep PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(nanobind-static-truestep PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(nanobind-static PRIVATE -w)
