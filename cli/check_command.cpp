@@ -8,15 +8,9 @@ namespace truestep::cli {
 namespace {
 
 Rule rule_in(const io::Arrays& arrays) {
-  const std::optional<std::string> text = oracle::recorded_rule(arrays);
-  if (!text)
-    throw InputError(
-        "the trace does not name its rule; add --rule 'torch.adamw lr=1e-3' or the like");
-  try {
-    return parse_rule(*text);
-  } catch (const InputError& error) {
-    throw InputError(std::string("in the trace's metadata: ") + error.what());
-  }
+  if (const std::optional<Rule> rule = oracle::recorded_rule(arrays)) return *rule;
+  throw InputError(
+      "the trace does not name its rule; add --rule 'torch.adamw lr=1e-3' or the like");
 }
 
 // Only results are taken from it, so that the inputs stay those of the trace.

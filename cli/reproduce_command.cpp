@@ -24,9 +24,7 @@ Outcome reproduce(const ReproduceArguments& arguments, bool json) {
                         .progress = terminal_progress()});
   write_figure(arguments.figure, shown.plot);
   return {json ? to_json(claim, shown) + "\n" : to_text(shown),
-          shown.result() == properties::Result::violated ? Exit::fail
-          : shown.swamped                                ? Exit::inconclusive
-                                                         : Exit::ok};
+          static_cast<Exit>(exit_code(shown.verdict()))};
 }
 
 }  // namespace truestep::cli

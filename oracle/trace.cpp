@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "truestep/rules/error.h"
+#include "truestep/rules/rule_string.h"
+
 namespace truestep::oracle {
 
 Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {
@@ -31,10 +34,14 @@ io::Shape TraceTensor::index_of(std::size_t element) const {
   return index;
 }
 
-std::optional<std::string> recorded_rule(const io::Arrays& arrays) {
+std::optional<Rule> recorded_rule(const io::Arrays& arrays) {
   const auto found = arrays.metadata.find("rule");
   if (found == arrays.metadata.end()) return std::nullopt;
-  return found->second;
+  try {
+    return parse_rule(found->second);
+  } catch (const InputError& error) {
+    throw InputError(std::string("in the trace's metadata: ") + error.what());
+  }
 }
 
 }  // namespace truestep::oracle

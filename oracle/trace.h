@@ -79,8 +79,8 @@ struct Trace {
   std::vector<std::string> notes;
 };
 
-/// The rule that the file's metadata names, if any.
-std::optional<std::string> recorded_rule(const io::Arrays& arrays);
+/// The rule that the file's metadata names, if any. Throws InputError if it is malformed.
+std::optional<Rule> recorded_rule(const io::Arrays& arrays);
 
 /// Reads arrays as a trace of `rule`, whose dialect says what the state is called.
 /// Throws InputError, naming the array, if they are not one.

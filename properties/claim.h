@@ -86,6 +86,8 @@ const std::vector<Claim>& all_claims();
 
 /// Throws InputError with the nearest id if there is no such claim.
 const Claim& find_claim(std::string_view id);
+/// Each named claim once, or all of them for an empty list.
+std::vector<const Claim*> find_claims(const std::vector<std::string>& ids);
 
 std::string to_string(Status status);
 

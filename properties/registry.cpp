@@ -43,6 +43,17 @@ const Claim& find_claim(std::string_view id) {
                    "? `truestep claims --list` has them all");
 }
 
+std::vector<const Claim*> find_claims(const std::vector<std::string>& ids) {
+  std::vector<const Claim*> claims;
+  for (const std::string& id : ids) {
+    const Claim* claim = &find_claim(id);
+    if (std::ranges::count(claims, claim) == 0) claims.push_back(claim);
+  }
+  if (!ids.empty()) return claims;
+  for (const Claim& claim : all_claims()) claims.push_back(&claim);
+  return claims;
+}
+
 std::string to_string(Status status) { return status == Status::holds ? "holds" : "refuted"; }
 
 }  // namespace truestep::properties

@@ -11,10 +11,12 @@ namespace truestep::properties {
 struct SuiteReport {
   SuiteOptions options;
   std::vector<Outcome> outcomes;
-  /// What follows a claim's id in a command that runs it again.
-  std::string replay_arguments;
+  /// How to run the claim with this id again.
+  std::function<std::string(const std::string& id)> replay;
 
   [[nodiscard]] std::size_t count(Result result) const;
+  /// Inconclusive if no claim applied.
+  [[nodiscard]] oracle::Verdict verdict() const;
 };
 
 /// `in_full` gives each claim's statement and evidence, not just a line.

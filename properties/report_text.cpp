@@ -82,10 +82,11 @@ std::string heading_of(const Outcome& outcome) {
 }
 
 std::string replay_of(const Outcome& outcome, const SuiteReport& report) {
+  const std::string& id = outcome.claim->id;
   Page page;
   page.add("  replay", "");
   return page.text().substr(0, page.text().size() - 1) +
-         printable("truestep claims " + outcome.claim->id + report.replay_arguments) + "\n";
+         printable(report.replay ? report.replay(id) : "truestep claims " + id) + "\n";
 }
 
 std::string details_of(const Outcome& outcome, const SuiteReport& report) {
@@ -130,6 +131,11 @@ std::string escaped_cell(const std::string& text) {
 
 std::size_t SuiteReport::count(Result result) const {
   return std::ranges::count(outcomes, result, &Outcome::result);
+}
+
+oracle::Verdict SuiteReport::verdict() const {
+  if (count(Result::violated) > 0) return oracle::Verdict::fail;
+  return count(Result::confirmed) > 0 ? oracle::Verdict::pass : oracle::Verdict::inconclusive;
 }
 
 std::string to_text(const Outcome& outcome) {

@@ -19,6 +19,11 @@ Result Reproduction::result() const {
   return swamped || found == false ? Result::not_applicable : Result::confirmed;
 }
 
+oracle::Verdict Reproduction::verdict() const {
+  if (result() == Result::violated) return oracle::Verdict::fail;
+  return swamped ? oracle::Verdict::inconclusive : oracle::Verdict::pass;
+}
+
 Basis Reproduction::basis() const {
   const auto certifies = [](const Check& c) { return c.passed && c.basis == Basis::enclosed; };
   return std::ranges::any_of(checks, certifies) ? Basis::enclosed : Basis::tested;

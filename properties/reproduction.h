@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "truestep/io/figure.h"
+#include "truestep/oracle/report.h"
 #include "truestep/properties/implementation.h"
 #include "truestep/rules/progress.h"
 
@@ -59,6 +60,8 @@ struct Reproduction {
 
   /// `not_applicable` if a search found nothing, or if the subject is swamped.
   [[nodiscard]] Result result() const;
+  /// Inconclusive only if the subject is swamped.
+  [[nodiscard]] oracle::Verdict verdict() const;
   /// `enclosed` if a certificate has passed.
   [[nodiscard]] Basis basis() const;
 };

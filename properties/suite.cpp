@@ -70,6 +70,8 @@ class ClaimCheck {
   }
 
   void try_case(const Case& instance) {
+    if (options_.progress)
+      options_.progress(claim_.id, std::min(1.0, (outcome_.cases + 0.0) / (options_.cases + 1)));
     const Evaluation evaluation = evaluate(claim_, instance, implementation_);
     ++(evaluation.judged > 0 || evaluation.violation ? outcome_.cases : outcome_.unjudged);
     if (!evaluation.interruption.empty()) excuse_ = evaluation.interruption;
@@ -139,9 +141,10 @@ class ClaimCheck {
   void demonstrate() {
     Reproduction shown;
     try {
-      shown = demonstrated(
-          claim_,
-          {.implementation = implementation_, .seed = options_.seed, .kernels = options_.kernels});
+      shown = demonstrated(claim_, {.implementation = implementation_,
+                                    .seed = options_.seed,
+                                    .kernels = options_.kernels,
+                                    .progress = options_.progress});
     } catch (const Derailed& reason) {
       return fail(reason.what(), "");
     }
@@ -175,11 +178,15 @@ std::vector<Outcome> check_claims(const std::vector<const Claim*>& claims,
   std::vector<Outcome> outcomes(claims.size());
   std::vector<std::exception_ptr> errors(claims.size());
   std::atomic<int> done = 0;
+  SuiteOptions each = options;
+  each.progress = [&](std::string_view /*task*/, double /*done*/) {
+    if (options.progress) options.progress("claims", done / static_cast<double>(claims.size()));
+  };
 #pragma omp parallel for schedule(dynamic) if (options.implementation.subject == nullptr)
   for (std::size_t i = 0; i < claims.size(); ++i) {
     try {
-      outcomes[i] = check_claim(*claims[i], options);
-      if (options.progress) options.progress("claims", ++done / static_cast<double>(claims.size()));
+      outcomes[i] = check_claim(*claims[i], each);
+      ++done;
     } catch (...) {
       errors[i] = std::current_exception();
     }

@@ -26,11 +26,19 @@ function(truestep_extension name)
   endif()
 endfunction()
 
-truestep_extension(core native/core.cpp)
+truestep_extension(core native/core.cpp native/core_claims.cpp native/core_oracle.cpp
+  native/core_rules.cpp native/core_subject.cpp native/core_traces.cpp)
+target_compile_definitions(truestep_python_core PRIVATE TRUESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(truestep_python_core PRIVATE truestep::properties truestep::fast)
 
-truestep_extension(kernels native/kernels.cpp)
-target_link_libraries(truestep_python_kernels PRIVATE truestep::fast)
+truestep_extension(kernels
+  native/kernels.cpp native/kernels_batch.cpp native/kernels_call.cpp native/kernels_tensors.cpp)
+target_link_libraries(truestep_python_kernels PRIVATE
+  truestep::fast $<TARGET_NAME_IF_EXISTS:truestep_cuda>)
+target_compile_definitions(truestep_python_kernels PRIVATE
+  TRUESTEP_CUDA=$<BOOL:${TRUESTEP_HAVE_CUDA}>)
+target_include_directories(truestep_python_kernels SYSTEM PRIVATE
+  ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 # nanobind's own sources are not ours to lint, or to hold to our warnings.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "truestep/reference/comparison.h"
 #include "truestep/reference/make_method.h"
 #include "truestep/reference/problems.h"
 
 namespace truestep::reference {
 namespace {
 
-constexpr unsigned kGuardDigits = 10;
-// Cancellation can make a small number look like zero, so zero is believed only from here on.
-constexpr unsigned kDigitsToTrustZero = 200;
-constexpr unsigned kDigitsToGiveUp = 20000;
 constexpr std::int64_t kCurveIntervals = 1000;
 
 struct Outputs {
@@ -20,8 +17,6 @@ struct Outputs {
   std::int64_t steps_taken = 0;
   std::vector<std::pair<std::int64_t, Real>> curve;  ///< t and f(x_t)
 };
-
-Real ten_to(std::int64_t exponent) { return pow(Real(10), exponent); }
 
 /// An iterate that lands exactly on 0 is computed as rounding error, whose sign a rule like Lion
 /// would turn into a whole step. So the gradient is taken at 0 where a step cancels nearly all
@@ -103,33 +98,6 @@ unsigned longest_decimal(const SolveRequest& request) {
   if (request.problem.data) longest = std::max(longest, longest_decimal(*request.problem.data));
   return static_cast<unsigned>(longest);
 }
-
-/// Compares a run at `digits` with one at twice as many.
-class Comparison {
- public:
-  Comparison(unsigned wanted, unsigned digits) : wanted_(wanted), digits_(digits) {}
-
-  /// The number as text, if the two runs settle it.
-  std::optional<std::string> settle(const Real& coarse, const Real& fine) {
-    if (fine != 0 && abs(fine - coarse) <= abs(fine) * ten_to(-(wanted_ + kGuardDigits))) {
-      return fine.str(wanted_);
-    }
-    // What is left of an exact zero is rounding error, which shrinks with the precision.
-    const Real shrinkage = ten_to(2 * std::int64_t{kGuardDigits} - digits_);
-    const Real error = coarse == 0 ? shrinkage : abs(coarse);
-    if (digits_ < kDigitsToTrustZero || error > ten_to(-digits_ / 2)) return std::nullopt;
-    if (abs(fine) > error * shrinkage) return std::nullopt;
-    zero_exponent_ = -digits_;
-    return "0";
-  }
-
-  [[nodiscard]] std::optional<std::int64_t> zero_exponent() const { return zero_exponent_; }
-
- private:
-  std::int64_t wanted_;
-  std::int64_t digits_;
-  std::optional<std::int64_t> zero_exponent_;
-};
 
 /// Without this test, the rounding error left of a zero would be drawn as a floor.
 std::vector<CurvePoint> agreed_curve(const Outputs& coarse, const Outputs& fine, unsigned wanted) {

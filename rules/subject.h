@@ -33,6 +33,7 @@ enum class Ability : std::uint8_t {
   options,            ///< it has every option of its dialect, so ignoring one is a fault
   writes_gradient,    ///< it may change the gradient by design
   processes,          ///< renew() starts a new process
+  checkpoints,        ///< it has save() and load()
 };
 
 struct Capabilities {
@@ -115,6 +116,9 @@ class Subject {
   }
   /// Goes on in a new process with this many threads, or with the default for 0.
   virtual void renew(int /*threads*/) { throw Unsupported(name() + " is not a process"); }
+  /// Keeps a checkpoint in its own format, step counts included, which outlasts start().
+  virtual void save() { throw Unsupported(name() + " has no checkpoints"); }
+  virtual void load() { throw Unsupported(name() + " has no checkpoints"); }
 
   /// One tensor per parameter; a scalar state has the empty shape and one value, and state that a
   /// tensor of that shape does not have is empty.

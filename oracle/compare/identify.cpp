@@ -78,8 +78,14 @@ class Search {
 
  private:
   template <class Work>
-  static void in_parallel(std::size_t count, const Work& work) {
-    visit_in_parallel(count, 0, [&] { return [&](std::size_t i) { return work(i), true; }; });
+  void in_parallel(std::size_t count, const Work& work) const {
+    visit_in_parallel(count, 0, [&] {
+      return [&](std::size_t i) {
+        if (options_.progress) options_.progress("identify", static_cast<double>(i) / count);
+        work(i);
+        return true;
+      };
+    });
   }
 
   // No rule passes where nothing moves.
@@ -336,10 +342,10 @@ Identification identify(Subject& subject, const IdentifyOptions& options) {
   script.rule = told;
   for (Script::Step& step : script.steps) step.request.turns[0].settings = told.settings;
   const io::Arrays steady = trace_of(script);
-  std::vector<Candidate> found = Search(steady, {std::nullopt, told}).run();
+  std::vector<Candidate> found = Search(steady, {std::nullopt, told, options.progress}).run();
 
-  const bool follows_lr =
-      !found.empty() && (*found.front().match)[Setting::lr] == told[Setting::lr];
+  const bool follows_lr = options.tells_settings && !found.empty() &&
+                          (*found.front().match)[Setting::lr] == told[Setting::lr];
   if (follows_lr) {  // only a change of lr shows where it meets a momentum buffer
     for (Script::Step& step : std::span(script.steps).subspan(3))
       step.request.turns[0].settings[Setting::lr] = Number::binary(told[Setting::lr] / 3);
@@ -353,6 +359,7 @@ Identification identify(Subject& subject, const IdentifyOptions& options) {
     if (!still.empty()) found = std::move(still);
   }
   Identification result = grouped_by_function(std::move(found));
+  if (!options.tells_settings) return result;
   result.notes.push_back(
       "the subject was told " + to_string(told) +
       (follows_lr ? ", so a setting with one of those values is not its own" : ""));

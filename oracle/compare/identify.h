@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "truestep/io/array.h"
+#include "truestep/rules/progress.h"
 #include "truestep/rules/subject.h"
 
 namespace truestep::oracle {
@@ -12,6 +13,9 @@ struct IdentifyOptions {
   std::optional<Format> dtype;
   /// Its settings are tried first, and its profile is assumed. A subject is told this rule.
   std::optional<Rule> hint;
+  Progress progress;
+  /// False for a subject that has only settings of its own, and is told nothing.
+  bool tells_settings = true;
 };
 
 /// The rules that the data pass as, and so cannot tell apart.

@@ -124,9 +124,11 @@ Scripts events_family(const Brief& brief) {
 
 Scripts resume_family(const Brief& brief) {
   const std::string id = "resume/other-settings";
-  if (!brief.can.settable_state) return {not_run(id, lacks("loads_state"))};
-  if (brief.rule.profile.master || brief.rule.profile.kahan)
-    return {not_run(id, "the hidden part of the parameter cannot be saved")};
+  if (!brief.can.has(Ability::checkpoints)) {
+    if (!brief.can.settable_state) return {not_run(id, lacks("loads_state"))};
+    if (brief.rule.profile.master || brief.rule.profile.kahan)
+      return {not_run(id, "the hidden part of the parameter cannot be saved")};
+  }
   constexpr std::int64_t saved_at = 3;
   const io::Shape shape = brief.rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
   Script script = brief.author.script(id, "it resumes from saved state", brief.loud, Data::ordinary,

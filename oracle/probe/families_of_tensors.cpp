@@ -61,7 +61,10 @@ Script mixed_dtypes(const Brief& brief) {
   if (!brief.can.has(Ability::mixed_dtypes))
     return not_run("lists/mixed-dtypes", lacks("mixed_dtypes"));
   const Format own = brief.author.format();
-  const Format other = own == Format::float32 ? Format::bfloat16 : Format::float32;
+  const bool has_bfloat16 = std::ranges::count(brief.can.formats, Format::bfloat16) > 0;
+  const Format other = own != Format::float32 ? Format::float32
+                       : has_bfloat16         ? Format::bfloat16
+                                              : Format::float64;
   return list_of(brief, "mixed-dtypes", "a list has several dtypes", {{21}, {34}, {13}},
                  {own, other, own});
 }

@@ -82,13 +82,16 @@ class Performer {
 
   // The new optimizer takes a step of its own first, so that it has something to cache.
   void resume() {
+    const bool has_checkpoints = subject_.capabilities().has(Ability::checkpoints);
     const PerSlot<Tensors> saved = shown_state();
+    if (has_checkpoints) subject_.save();
     Rule other = result_.rule;
     other.settings = script_.built_with;
     Tensors params = script_.start;
     Tensors grads = script_.steps[0].grads;
     subject_.start_placed(other, script_.placements, params);
     subject_.answer({std::vector(params.size(), Turn{1, other.settings})}, params, grads);
+    if (has_checkpoints) return subject_.load();
     for (const Slot slot : kSlots) {
       if (!saved[slot].empty()) {
         subject_.set_state(slot, saved[slot]);

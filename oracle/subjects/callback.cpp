@@ -84,9 +84,7 @@ struct PlacedTensor {
     for (const Slot slot : kSlots) {
       if (state[slot] && !state[slot]->has_its_guards()) names.push_back(to_string(slot));
     }
-    return names.empty()
-               ? ""
-               : "it writes out of bounds, to the guard bytes around " + join(names, ", ");
+    return out_of_bounds(names);
   }
 
   std::vector<std::int64_t> shape;
@@ -219,6 +217,11 @@ class CallbackSubject final : public ExternalSubject {
 };
 
 }  // namespace
+
+std::string out_of_bounds(const std::vector<std::string>& names) {
+  if (names.empty()) return "";
+  return "it writes out of bounds, to the guard bytes around " + join(names, ", ");
+}
 
 Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors) {
   if (slot != Slot::buffer || !find_dialect(rule.dialect).negates_buffer) return tensors;

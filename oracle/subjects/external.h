@@ -6,6 +6,11 @@
 
 namespace truestep::oracle {
 
+/// In the order of Ability.
+inline constexpr std::array<std::string_view, 11> kAbilityNames{
+    "groups", "mixed_dtypes", "missing_gradients", "loss_scaling", "strides",    "misaligned",
+    "huge",   "options",      "writes_gradient",   "processes",    "checkpoints"};
+
 /// A subject whose plain steps are requests like any other.
 class ExternalSubject : public Subject {
  public:
@@ -37,6 +42,20 @@ struct CommonOptions {
 
   bool amsgrad, nesterov, centered, maximize;
 };
+
+/// Those, and the dialect's own.
+inline auto told_options(const Rule& rule) {
+  const CommonOptions on(rule.axes);
+  auto options = rule.options;
+  options["amsgrad"] = on.amsgrad;
+  options["nesterov"] = on.nesterov;
+  options["centered"] = on.centered;
+  options["maximize"] = on.maximize;
+  return options;
+}
+
+/// The fault of damaging these arrays' guard bytes, in words; empty for none.
+std::string out_of_bounds(const std::vector<std::string>& names);
 
 /// Turns the buffer between the template's sign and the one that its dialect stores.
 Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors);

@@ -76,6 +76,10 @@ bool PlacedArray::has_its_guards() const {
   return is_guard(data_ - kGuardBytes, kGuardBytes) && is_guard(element(span_), kGuardBytes);
 }
 
+std::span<std::byte> PlacedArray::with_guards() const {
+  return {data_ - kGuardBytes, element(span_) + kGuardBytes};
+}
+
 truestep_array PlacedArray::view() const {
   return {data_, strides_.data(), 1 << static_cast<int>(format_)};
 }

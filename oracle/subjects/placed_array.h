@@ -24,6 +24,7 @@ class PlacedArray {
   [[nodiscard]] Tensor read() const;
   [[nodiscard]] bool has_its_guards() const;
   [[nodiscard]] truestep_array view() const;
+  [[nodiscard]] std::span<std::byte> with_guards() const;
 
  private:
   [[nodiscard]] std::byte* element(std::size_t offset) const { return data_ + offset * width_; }

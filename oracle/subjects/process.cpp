@@ -18,12 +18,7 @@ using nlohmann::json;
 using protocol::Writer;
 
 json settings_json(const Rule& rule, const Settings& settings) {
-  const CommonOptions on(rule.axes);
-  json object = rule.options;
-  object.update({{"amsgrad", on.amsgrad},
-                 {"nesterov", on.nesterov},
-                 {"centered", on.centered},
-                 {"maximize", on.maximize}});
+  json object = told_options(rule);
   for (const Setting setting : kSettings)
     object[to_string(setting)] = told(rule, settings, setting);
   return object;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "truestep/oracle/subjects/external.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle::protocol {
@@ -12,10 +13,9 @@ namespace {
 
 using nlohmann::json;
 
-// In the order of Ability.
-constexpr spellings::Words<9> kFeatures{"groups",       "mixed_dtypes", "missing_gradients",
-                                        "loss_scaling", "strides",      "misaligned",
-                                        "huge",         "options",      "writes_gradient"};
+// Those that a process can declare.
+constexpr auto kFeatures =
+    std::span(kAbilityNames).first<static_cast<std::size_t>(Ability::processes)>();
 
 // A whole number keeps its ".0", so that a reader which infers types sees floats.
 void append_number(double value, std::string& text) {

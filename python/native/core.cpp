@@ -1,6 +1,13 @@
-#include "truestep/python/native/errors.h"
+#include "truestep/python/native/core.h"
 
 NB_MODULE(core, module) {
-  module.doc() = "";
-  truestep::python::translate_errors();
+  using namespace truestep::python;
+  module.doc() = "The C++ core. Use it through the package truestep.";
+  module.attr("version") = TRUESTEP_VERSION;
+  translate_errors();
+  bind_rules(module);
+  bind_traces(module);
+  bind_memory(module);
+  bind_oracle(module);
+  bind_claims(module);
 }

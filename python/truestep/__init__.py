@@ -1,1 +1,44 @@
-"""x"""
+"""Does this optimizer compute the update that it claims?
+
+PyTorch, JAX and Keras are imported only when they are used.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from _truestep import core as _core
+
+from truestep.checking import check, diff
+from truestep.errors import InputError, SubjectFailure, Unsupported
+from truestep.recording import Recorder, record
+from truestep.reference import Reference
+from truestep.reports import Difference, Identification, Judgement, Report
+
+if TYPE_CHECKING:
+    from truestep import optim as optim
+    from truestep.watching import watch as watch
+
+__version__ = _core.version
+__all__ = [
+    "Difference",
+    "Identification",
+    "InputError",
+    "Judgement",
+    "Recorder",
+    "Reference",
+    "Report",
+    "SubjectFailure",
+    "Unsupported",
+    "check",
+    "diff",
+    "record",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name == "optim":
+            return importlib.import_module("truestep.optim")
+        if name == "watch":
+            return importlib.import_module("truestep.watching").watch
+        raise AttributeError(f"module 'truestep' has no attribute {name!r}")

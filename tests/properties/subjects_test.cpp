@@ -135,7 +135,9 @@ TEST(Subjects, AViolationIsReportedWithItsReplayAndAsAFailedTest) {
   subject.on_settings = [](Settings& settings) {
     settings[Setting::lr] = Number::binary(settings[Setting::lr].value() * (1 + 0x1p-12));
   };
-  SuiteReport report{.options = {{&subject}}, .replay_arguments = " --seed 1"};
+  SuiteReport report{.options = {{&subject}}, .replay = [](const std::string& id) {
+                       return "truestep claims " + id + " --seed 1";
+                     }};
   report.outcomes =
       check_claims({&find_claim("gd-descent"), &find_claim("sum-lemma")}, report.options);
   EXPECT_NE(to_text(report, false).find("truestep claims gd-descent --seed 1"), std::string::npos);

@@ -1,0 +1,113 @@
+// check, probe, identify and diff.
+
+#include "truestep/io/html.h"
+#include "truestep/oracle/check.h"
+#include "truestep/oracle/compare/diff.h"
+#include "truestep/oracle/compare/identify.h"
+#include "truestep/oracle/probe/probe.h"
+#include "truestep/python/native/core_subject.h"
+
+namespace truestep::python {
+namespace {
+
+using namespace nb::literals;
+using oracle::Report;
+using Name = std::optional<std::string>;
+
+template <class Result>
+nb::tuple text_and_json(const Result& result) {
+  return nb::make_tuple(to_str(to_text(result)), to_str(to_json(result)));
+}
+
+std::string junit_of(const std::vector<std::pair<std::string, const Report*>>& parts) {
+  io::TestSuite all;
+  for (const auto& [prefix, report] : parts) {
+    io::TestSuite one = to_test_suite(*report);
+    all.name = one.name;
+    for (io::TestCase& test : one.cases) {
+      test.name = prefix + test.name;
+      all.cases.push_back(test);
+    }
+  }
+  return to_junit(all);
+}
+
+void bind_report(nb::module_& module) {
+  nb::class_<Report>(module, "Report")
+      .def_prop_ro("text", [](const Report& self) { return to_str(to_text(self)); })
+      .def_prop_ro("json", [](const Report& self) { return to_str(to_json(self)); })
+      .def_prop_ro("smallest_case", [](const Report& self) { return self.smallest_case; })
+      .def("html",
+           [](const Report& self, std::string_view heading, std::string_view text) {
+             return to_str(io::to_html(heading, text, self.errors));
+           })
+      .def("add_note", [](Report& self, const std::string& note) { self.notes.push_back(note); })
+      .def("leave_open", [](Report& self, const std::string& reason) {
+        self.verdict = oracle::Verdict::inconclusive;
+        self.reason = reason;
+      });
+  module.def("junit", [](const std::vector<std::pair<std::string, const Report*>>& parts) {
+    return to_str(junit_of(parts));
+  });
+}
+
+Report check_arrays(const io::Arrays& arrays, const Rule& rule, const Name& dtype, bool strict,
+                    bool with_evidence) {
+  oracle::CheckOptions options{{.dtype = format_named(dtype)}, strict, with_evidence};
+  LongCall call;
+  return call.aside([&] {
+    Report report = oracle::check(polling(arrays, call), rule, options);
+    if (!report.smallest_case) return report;
+    for (auto& [name, array] : report.smallest_case->by_name) {  // it outlives the call's arrays
+      std::vector<std::byte> bytes(array.bytes().size());
+      array.bytes().read(0, bytes);
+      array = io::Array(array.shape(), array.type(), io::in_memory(std::move(bytes)));
+    }
+    return report;
+  });
+}
+
+Report probe_subject(const nb::object& given, const Rule& rule, std::string_view dtype,
+                     std::uint64_t seed, const std::string& only) {
+  LongCall call;
+  const std::unique_ptr<Subject> subject = subject_from(given, call);
+  return run_for(given, call, [&] {
+    return oracle::probe(*subject, rule,
+                         {parse_format(dtype), seed, false, only, true, call.progress()});
+  });
+}
+
+nb::tuple identify_arrays(const io::Arrays& arrays, const std::optional<Rule>& hint,
+                          const Name& dtype) {
+  LongCall call;
+  return text_and_json(call.aside([&] {
+    return oracle::identify(polling(arrays, call), {format_named(dtype), hint, call.progress()});
+  }));
+}
+
+nb::tuple identify_subject(const nb::object& given, const std::optional<Rule>& hint,
+                           const Name& dtype, bool tells_settings) {
+  LongCall call;
+  const std::unique_ptr<Subject> subject = subject_from(given, call);
+  return text_and_json(run_for(given, call, [&] {
+    return oracle::identify(*subject, {format_named(dtype), hint, call.progress(), tells_settings});
+  }));
+}
+
+}  // namespace
+
+void bind_oracle(nb::module_& module) {
+  bind_report(module);
+  module.def("check", check_arrays, "arrays"_a, "rule"_a, "dtype"_a.none(), "strict"_a,
+             "with_evidence"_a);
+  module.def("probe", probe_subject);
+  module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());
+  module.def("identify_subject", identify_subject, "subject"_a, "hint"_a.none(), "dtype"_a.none(),
+             "tells_settings"_a);
+  module.def("diff", [](const Rule& first, const Rule& second) {
+    LongCall call;
+    return text_and_json(call.aside([&] { return oracle::diff(first, second); }));
+  });
+}
+
+}  // namespace truestep::python

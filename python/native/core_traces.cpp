@@ -1,0 +1,91 @@
+// Arrays, from Python's memory or from files.
+
+#include <cstring>
+
+#include "truestep/io/atomic_file.h"
+#include "truestep/io/safetensors.h"
+#include "truestep/oracle/trace.h"
+#include "truestep/python/native/core_call.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::python {
+namespace {
+
+using RawBytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+class BorrowedBytes final : public io::Bytes {
+ public:
+  explicit BorrowedBytes(RawBytes bytes) : bytes_(std::move(bytes)) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+  void read(std::uint64_t offset, std::span<std::byte> into) const override {
+    if (offset > size() || into.size() > size() - offset) throw InputError("an array is too short");
+    if (!into.empty()) std::memcpy(into.data(), bytes_.data() + offset, into.size());
+  }
+
+ private:
+  RawBytes bytes_;
+};
+
+class PollingBytes final : public io::Bytes {
+ public:
+  PollingBytes(io::Array array, const LongCall& call) : array_(std::move(array)), call_(call) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return array_.bytes().size(); }
+  void read(std::uint64_t offset, std::span<std::byte> into) const override {
+    call_.poll();
+    array_.bytes().read(offset, into);
+  }
+
+ private:
+  io::Array array_;
+  const LongCall& call_;
+};
+
+io::ElementType element_type(const std::string& dtype) {
+  if (dtype == "int64") return {io::ElementType::Kind::signed_integer, sizeof(std::int64_t)};
+  return io::ElementType::of(parse_format(dtype));
+}
+
+}  // namespace
+
+io::Arrays polling(io::Arrays arrays, const LongCall& call) {
+  for (auto& [name, array] : arrays.by_name) {
+    if (array.type().kind == io::ElementType::Kind::unreadable) continue;
+    array = io::Array(array.shape(), array.type(), std::make_shared<PollingBytes>(array, call));
+  }
+  return arrays;
+}
+
+void bind_traces(nb::module_& module) {
+  nb::class_<io::Arrays>(module, "Arrays")
+      .def(nb::init())
+      .def("add",
+           [](io::Arrays& self, const std::string& name, const io::Shape& shape,
+              const std::string& dtype, const RawBytes& bytes) {
+             self.by_name[name] =
+                 io::Array(shape, element_type(dtype), std::make_shared<BorrowedBytes>(bytes));
+           })
+      .def_prop_ro("rule", oracle::recorded_rule)
+      .def("name_rule",
+           [](io::Arrays& self, const Rule& rule) { self.metadata["rule"] = to_string(rule); })
+      .def("write", [](io::Arrays self, const std::filesystem::path& path) {
+        self.metadata["truestep_format"] = std::to_string(oracle::kTraceFormat);
+        LongCall call;
+        call.aside([&] {
+          io::write_safetensors(path, polling(self, call));
+          return true;
+        });
+      });
+  module.def(
+      "read_arrays",
+      [](const std::filesystem::path& path, const std::optional<std::string>& dtype) {
+        return io::read_arrays(path, format_named(dtype));
+      },
+      nb::arg("path"), nb::arg("dtype").none(), nb::call_guard<nb::gil_scoped_release>());
+  module.def("write_text", io::write_text);
+  module.def("require_writable",
+             [](const std::filesystem::path& path) { const io::AtomicFile never_committed(path); });
+}
+
+}  // namespace truestep::python

@@ -1,0 +1,91 @@
+"""Hands the arrays of NumPy, PyTorch, JAX and Keras to the core, with their bits unchanged."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+from _truestep import core
+
+from truestep.errors import InputError
+
+_FORMATS = ("float64", "float32", "bfloat16", "float16")
+
+
+class Raw(NamedTuple):
+    """An array in host memory. NumPy has no bfloat16, so those are held as 16-bit integers."""
+
+    dtype: str
+    bits: npt.NDArray[Any]
+
+    def doubles(self) -> npt.NDArray[np.float64]:
+        bits = self.bits
+        if self.dtype == "bfloat16":
+            bits = (bits.astype(np.uint32) << np.uint32(16)).view(np.float32)
+        return np.array(bits, dtype=np.float64, order="C")
+
+
+def raw(name: str, value: Any) -> Raw:
+    """A view where that is possible. A list of arrays is stacked."""
+    if isinstance(value, list | tuple) and any(hasattr(row, "dtype") for row in value):
+        return stacked(name, [raw(name, row) for row in value])
+    torch = sys.modules.get("torch")
+    if type(value).__module__.startswith("keras"):
+        value = getattr(value, "value", value)
+    if torch and isinstance(value, torch.Tensor):
+        if value.layout != torch.strided or value.is_meta or hasattr(value, "to_local"):
+            raise InputError(f"{name} is a sparse, meta or distributed tensor; give a dense one")
+        value = value.detach().cpu().resolve_conj().resolve_neg()
+        if value.dtype == torch.bfloat16:
+            return Raw("bfloat16", value.view(torch.int16).numpy().view(np.uint16))
+    if np.ma.isMaskedArray(value):
+        raise InputError(f"{name} is a masked array; give its values")
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not an array of numbers: {error}") from error
+    if array.dtype.kind in "iu":
+        return Raw("int64", array.astype(np.int64))
+    if array.dtype.name not in _FORMATS:
+        raise InputError(f"{name} holds {array.dtype}, and not one of {', '.join(_FORMATS)}")
+    if array.dtype.name == "bfloat16":
+        return Raw("bfloat16", array.view(np.uint16))
+    return Raw(array.dtype.name, array.astype(array.dtype.name, copy=False))
+
+
+def stacked(name: str, rows: list[Raw]) -> Raw:
+    for row in rows:
+        require_alike(name, rows[0], row)
+    return Raw(rows[0].dtype, np.stack([row.bits for row in rows]))
+
+
+def require_alike(name: str, first: Raw, other: Raw) -> None:
+    before, after = (f"{one.dtype} {list(one.bits.shape)}" for one in (first, other))
+    if before != after:
+        raise InputError(f"{name} changes from {before} to {after}")
+
+
+def flattened(arrays: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Raw]]:
+    """The key of a nested mapping is a prefix."""
+    for key, value in arrays.items():
+        name = f"{prefix}{key}"
+        if isinstance(value, Mapping):
+            yield from flattened(value, name + "/")
+        else:
+            yield name, raw(name, value)
+
+
+def by_name(arrays: Mapping[Any, Any]) -> dict[str, Raw]:
+    result: dict[str, Raw] = {}
+    for name, array in flattened(arrays):
+        if result.setdefault(name, array) is not array:
+            raise InputError(f"two arrays are called {name}")
+    return result
+
+
+def to_core(arrays: Mapping[str, Raw]) -> core.Arrays:
+    result = core.Arrays()
+    for name, (dtype, bits) in arrays.items():
+        result.add(name, bits.shape, dtype, np.ascontiguousarray(bits).reshape(-1).view(np.uint8))
+    return result

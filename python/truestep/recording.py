@@ -1,0 +1,61 @@
+"""Writes traces."""
+
+from collections.abc import Mapping
+from types import TracebackType
+from typing import Any, Self
+
+from _truestep import core
+
+from truestep import arrays
+from truestep.arguments import PathLike, path_from, rule_from
+from truestep.errors import InputError
+
+
+class Recorder:
+    """Keeps a copy of each row in memory, and writes the file whole when it is closed."""
+
+    def __init__(self, path: PathLike, rule: str | None) -> None:
+        self._path = path_from(path).absolute()
+        self._rule = None if rule is None else rule_from(rule)
+        self._rows: dict[str, list[arrays.Raw]] = {}
+        self._is_closed = False
+        if self._path.suffix != ".safetensors":
+            raise InputError(f"{path} must end in .safetensors")
+        core.require_writable(self._path)
+
+    def add(self, named: Mapping[str, Any] | None = None, /, **more: Any) -> None:
+        """Appends a row to each array. A nested dict names a tensor: {"bias": {"grad": g}}."""
+        if self._is_closed:
+            raise InputError(f"{self._path} is already written")
+        if twice := sorted(set(named or {}) & set(more)):
+            raise InputError(f"two arrays are called {twice[0]}")
+        rows = arrays.by_name({**(named or {}), **more})
+        for name, row in rows.items():
+            arrays.require_alike(name, self._rows.get(name, [row])[0], row)
+        for name, row in rows.items():
+            self._rows.setdefault(name, []).append(arrays.Raw(row.dtype, row.bits.copy()))
+
+    def close(self) -> None:
+        if self._is_closed:
+            return
+        if not self._rows:
+            raise InputError(f"nothing was recorded, so {self._path} is not written")
+        trace = arrays.to_core({k: arrays.stacked(k, rows) for k, rows in self._rows.items()})
+        if self._rule:
+            trace.name_rule(self._rule)
+        trace.write(self._path)
+        self._rows, self._is_closed = {}, True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if kind is None or self._rows:  # the steps before a crash are often the wanted ones
+            self.close()
+
+
+def record(path: PathLike, rule: str | None = None) -> Recorder:
+    """Begins a trace. Use it in a `with` block, and `add` arrays as the run goes."""
+    return Recorder(path, rule)

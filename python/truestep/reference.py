@@ -1,0 +1,60 @@
+"""The exact rule, in multiprecision."""
+
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+from _truestep import core
+
+from truestep import arrays
+from truestep.arguments import rule_from, whole_number
+from truestep.errors import InputError
+
+
+def _exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float | str]]:
+    """A float is the binary number that it holds. Text, a Decimal and an int are as written."""
+    if hasattr(given, "dtype") and getattr(given.dtype, "kind", "f") not in "OUiu":
+        values = arrays.raw(name, given).doubles()
+        return values.shape, values.ravel().tolist()
+    cells = np.array(given, dtype=object)
+    numbers: list[float | str] = []
+    for cell in cells.ravel():
+        if isinstance(cell, str | Decimal | int | np.integer) and not isinstance(cell, bool):
+            numbers.append(str(cell))
+        elif (value := arrays.raw(name, cell).doubles()).shape == ():
+            numbers.append(float(value))
+        else:
+            raise InputError(f"the rows of {name} differ in length")
+    return cells.shape, numbers
+
+
+class Reference:
+    """Steps one tensor. Every digit is confirmed by a second run at twice the precision."""
+
+    def __init__(self, rule: str, x0: Any, digits: int = 50) -> None:
+        parsed = rule_from(rule)
+        self._shape, start = _exact_numbers("x0", x0)
+        if len(self._shape) > 1 and parsed.state_shape("row", self._shape) is not None:
+            raise InputError("Reference steps a vector, so it cannot factor a matrix's v")
+        self._run = core.ConfirmedRun(parsed, start, whole_number("digits", digits, 1, 20000))
+
+    def step(self, grad: Any) -> npt.NDArray[np.float64]:
+        """Takes one step, and returns the new iterate, rounded. The run keeps the exact one."""
+        shape, numbers = _exact_numbers("the gradient", grad)
+        if shape != self._shape:
+            raise InputError(f"the gradient has shape {shape}, and x0 has {self._shape}")
+        self._run.step(numbers)
+        return self.x
+
+    @property
+    def x(self) -> npt.NDArray[np.float64]:
+        return np.array(self._run.values).reshape(self._shape)
+
+    @property
+    def steps(self) -> int:
+        return self._run.steps
+
+    def digits(self) -> list[str]:
+        """The iterate's elements in row-major order, each with all its digits."""
+        return self._run.digits

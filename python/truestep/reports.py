@@ -1,0 +1,117 @@
+"""What the functions return: text for people, and the command's JSON as `data`."""
+
+import html
+import json
+from collections.abc import Mapping
+from typing import Any, Literal, cast
+
+from _truestep import core
+
+from truestep.arguments import PathLike, path_from
+from truestep.errors import InputError
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+Agreement = Literal["exact", "approximate", "impossible"]
+_WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
+
+
+class Result:
+    """Prints as the command would, in a terminal and in a notebook."""
+
+    def __init__(self, text: str, data: dict[str, Any]) -> None:
+        self.text = text
+        self.data = data
+
+    def __repr__(self) -> str:
+        return self.text.rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+
+class Judgement(Result):
+    """A result with a verdict. Only a pass is true."""
+
+    def __init__(self, verdict: str, text: str, data: dict[str, Any]) -> None:
+        super().__init__(text, data)
+        self.verdict = cast(Verdict, verdict)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+    def assert_ok(self) -> None:
+        """Raises AssertionError with the whole report, on `inconclusive` too."""
+        __tracebackhide__ = True
+        if not self:
+            raise AssertionError(f"truestep's verdict is {self.verdict}\n{self}")
+
+
+class Report(Judgement):
+    """From `check` and `probe`. Of several dtypes, the first with the worst verdict speaks."""
+
+    def __init__(self, parts: Mapping[str, core.Report]) -> None:
+        self._parts = dict(parts)
+        data = {dtype: json.loads(part.json) for dtype, part in parts.items()}
+        worst = min(data, key=lambda dtype: _WORST_FIRST.index(data[dtype]["verdict"]))
+        self._worst = parts[worst]
+        if len(parts) == 1:
+            super().__init__(data[worst]["verdict"], self._worst.text, data[worst])
+        else:
+            text = "\n".join(f"== {dtype}\n{part.text}" for dtype, part in parts.items())
+            super().__init__(data[worst]["verdict"], text, data[worst] | {"by_dtype": data})
+
+    @property
+    def diagnosis(self) -> str:
+        """What is wrong, or nothing."""
+        return str(self.data.get("diagnosis", ""))
+
+    @property
+    def by_dtype(self) -> dict[str, "Report"]:
+        """A probe's report on each dtype."""
+        return {dtype: Report({dtype: part}) for dtype, part in self._parts.items() if dtype}
+
+    def save(self, path: PathLike) -> None:
+        """Writes .html, .json, JUnit .xml, or the smallest failing run as .safetensors."""
+        file = path_from(path)
+        if file.suffix == ".html":
+            core.write_text(file, self._worst.html(f"truestep: {self.verdict}", self.text))
+        elif file.suffix == ".json":
+            core.write_text(file, json.dumps(self.data) + "\n")
+        elif file.suffix == ".xml":
+            is_one = len(self._parts) == 1
+            parts = [("" if is_one else f"{name}/", part) for name, part in self._parts.items()]
+            core.write_text(file, core.junit(parts))
+        elif file.suffix != ".safetensors":
+            raise InputError(f"{file} must end in .html, .json, .xml or .safetensors")
+        elif smallest := self._worst.smallest_case:
+            smallest.write(file)
+        else:
+            raise InputError("this report has no run that is outside the envelope to save")
+
+
+class Identification(Result):
+    """From `identify`."""
+
+    @property
+    def matches(self) -> list[str]:
+        """The rules that the data pass as, the best first."""
+        return list(self.data["matches"])
+
+
+class Difference(Result):
+    """From `diff`."""
+
+    @property
+    def differences(self) -> list[str]:
+        """The name of each way in which the rules differ."""
+        return [one["name"] for one in self.data["differences"]]
+
+    @property
+    def agreement(self) -> Agreement:
+        """How well `rule` agrees with the first rule."""
+        return cast(Agreement, self.data["match"]["kind"])
+
+    @property
+    def rule(self) -> str:
+        """The second dialect, with the arguments that bring it nearest to the first rule."""
+        return str(self.data["match"]["rule"])
