@@ -1,5 +1,3 @@
-find_package(CLI11 2.1 CONFIG REQUIRED)
-
 add_executable(truestep_cli
   check_command.cpp claims_command.cpp compare_commands.cpp descent_figure.cpp figure_files.cpp
   main.cpp output_files.cpp probe_command.cpp progress.cpp report_files.cpp reproduce_command.cpp

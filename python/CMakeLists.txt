@@ -1,9 +1,10 @@
 # The compiled half of the Python package: the namespace package _truestep. In a checkout,
 # PYTHONPATH=python:build/dev/python joins it to the rest.
+truestep_find(python3-dev Python 3.11 COMPONENTS Interpreter Development.Module)
 if(NOT TRUESTEP_PYTHON STREQUAL AUTO)
+  truestep_stop_if_missing()
   set(required REQUIRED)
 endif()
-find_package(Python 3.11 ${required} COMPONENTS Interpreter Development.Module)
 if(Python_FOUND)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -43,3 +44,12 @@ target_include_directories(truestep_python_kernels SYSTEM PRIVATE
 # nanobind's own sources are not ours to lint, or to hold to our warnings.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(nanobind-static PRIVATE -w)
+
+if(SKBUILD)
+  install(PROGRAMS $<TARGET_FILE:truestep_cli> DESTINATION _truestep COMPONENT python)
+  install(DIRECTORY _truestep DESTINATION . COMPONENT python FILES_MATCHING PATTERN "*.pyi")
+  install(FILES truestep/py.typed DESTINATION _truestep COMPONENT python)
+  install(FILES installed/require_libraries.py DESTINATION _truestep RENAME __init__.py
+    COMPONENT python)
+  install(FILES installed/_truestep_command.py DESTINATION . COMPONENT python)
+endif()

@@ -1,4 +1,4 @@
-# System packages, for ./run and ./test to source.
+# Packages and builds, for ./run, ./test and scripts/wheel to source.
 
 # Debian 12's default Boost shares one precision between threads; later releases have a newer one.
 boost=libboost-dev
@@ -36,6 +36,15 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Makes a virtual environment, unless it already has these requirements.
+python_environment() {
+  local folder=$1 requirements=$2
+  if cmp -s "$requirements" "$folder/installed.txt"; then return; fi
+  python3 -m venv --clear "$folder"
+  "$folder/bin/python" -m pip install --quiet --no-compile -r "$requirements"
+  cp "$requirements" "$folder/installed.txt"
 }
 
 # A compiler can take 1 GB on one file, so a small machine gets fewer jobs than cores.

@@ -24,15 +24,6 @@ finish_background() {
   return "$code"
 }
 
-# Makes a virtual environment, unless it already has these requirements.
-python_environment() {
-  local folder=$1 requirements=$2
-  if cmp -s "$requirements" "$folder/installed.txt"; then return; fi
-  python3 -m venv --clear "$folder"
-  "$folder/bin/python" -m pip install --quiet --no-compile -r "$requirements"
-  cp "$requirements" "$folder/installed.txt"
-}
-
 set_up_tests() {
   need "${build_packages[@]}" libgtest-dev libgmock-dev python3-venv python3-dev \
     ca-certificates git ccache
