@@ -1,0 +1,6 @@
+"""Checks the optimizers of a running PyTorch job. The manual is docs/watch.md."""
+
+from truestep.watching.report import WatchReport
+from truestep.watching.watcher import Watch, watch
+
+__all__ = ["Watch", "WatchReport", "watch"]

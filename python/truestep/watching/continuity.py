@@ -1,0 +1,224 @@
+"""Whether each step starts from the state and the count that belong with its weights.
+
+State that was not loaded leaves every single step right, so the oracle cannot see it. Nothing here
+is arithmetic: values are only compared, bit for bit, with those seen earlier.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from truestep.watching.marks import Mark, Marks, Moment, is_constant
+
+#: How many earlier points a rollback can be recognised at; a step adds one, or two.
+HISTORY = 1 << 14
+
+NOT_LOADED = "state not loaded"
+COUNTER = "wrong step counter"
+CHANGED = "state changed between steps"
+
+
+@dataclass(frozen=True)
+class Break:
+    severity: Literal["fail", "inconclusive", "note"]
+    kind: str
+    text: str
+
+
+class _Point(NamedTuple):
+    """Digests of all tensors at one moment."""
+
+    weights: int
+    state: int
+    counts: int
+
+
+def _point(marks: Marks) -> _Point:
+    weights = state = counts = 0
+    for name, mark in marks.items():  # sums, since a new optimizer may order things differently
+        weights += hash((name, mark.weights))
+        state += hash((name, frozenset(mark.state.items())))
+        counts += hash((name, mark.count))
+    return _Point(weights, state, counts)
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - 1
+    return f"'{names[0]}'" + (f" and {more} more tensor{'s' * (more > 1)}" if more else "")
+
+
+def _is_blank(marks: Marks) -> bool:
+    return not any(mark.state or mark.count for mark in marks.values())
+
+
+def _count(marks: Marks) -> float:
+    return max(mark.count for mark in marks.values())
+
+
+def _reset_counter(marks: Marks, counted: set[str]) -> Break | None:
+    names = [
+        name
+        for name, mark in marks.items()
+        if name in counted and mark.count == 0 and not all(map(is_constant, mark.state.values()))
+    ]
+    if not names:
+        return None
+    text = f"the step counter was reset: it is 0 in {_some(names)}, whose state is from later on"
+    return Break("fail", COUNTER, text)
+
+
+def _difference(left: Marks, found: Marks, names: list[str]) -> Break:
+    """Describes how tensors that should have carried on did not."""
+    if lost := [name for name in names if left[name].state.keys() - found[name].state.keys()]:
+        was, now = left[lost[0]], found[lost[0]]
+        keys = " and ".join(sorted(was.state.keys() - now.state.keys()))
+        text = f"the state was not loaded, or was cleared: {_some(lost)} lost {keys}"
+        if was.count != now.count:
+            text += f", and the step counter went from {was.count:.0f} to {now.count:.0f}"
+        return Break("fail", NOT_LOADED, text)
+    if changed := [name for name in names if left[name].state != found[name].state]:
+        was, now = left[changed[0]], found[changed[0]]
+        keys = " and ".join(key for key in now.state if now.state[key] != was.state.get(key))
+        text = f"the state does not belong with the weights: {keys} changed in {_some(changed)}"
+        return Break("fail", CHANGED, text)
+    was, now = left[names[0]], found[names[0]]
+    text = (
+        f"the step counter was {'reset' if now.count < was.count else 'advanced'}: it went from "
+        f"{was.count:.0f} to {now.count:.0f} in {_some(names)}, whose state carried on"
+    )
+    return Break("fail", COUNTER, text)
+
+
+class Lineage:
+    """What one optimizer, and those that it replaced, have been seen to hold."""
+
+    def __init__(self) -> None:
+        self.left: Marks = {}
+        self._history: deque[_Point] = deque(maxlen=HISTORY)
+        self._start: dict[str, bytes] | None = None  # the weights before the first step, if seen
+
+    def copy(self) -> "Lineage":
+        other = Lineage()
+        other.left, other._history, other._start = self.left, self._history.copy(), self._start
+        return other
+
+    def has_held(self, marks: Marks) -> bool:
+        state = _point(marks).state
+        return not _is_blank(marks) and any(point.state == state for point in self._history)
+
+    def departures(self, found: Marks) -> list[str]:
+        """The tensors whose state or count is not what the last step left."""
+        return [
+            name
+            for name, mark in found.items()
+            if (was := self.left.get(name)) and (was.count != mark.count or was.state != mark.state)
+        ]
+
+    def record(self, before: Marks, after: Marks) -> None:
+        if not self.left and _is_blank(before):
+            self._start = {name: mark.weights for name, mark in before.items()}
+        if before != self.left:
+            self._history.append(_point(before))
+        self._history.append(_point(after))
+        self.left = after
+
+    def explain(self, found: Marks, counted: set[str]) -> Break | None:
+        """Judges a first step, or one with departures. None is a correct start or resume."""
+        if not self.left:
+            return _reset_counter(found, counted)
+        names, now = self.departures(found), _point(found)
+        if now in self._history or self._is_the_start(found):
+            return None
+        shared = found.keys() & self.left.keys()
+        if all(found[name].weights == self.left[name].weights for name in shared):
+            return _difference(self.left, found, names)
+
+        same_state = [] if _is_blank(found) else [p for p in self._history if p.state == now.state]
+        has_state = any(mark.state for mark in found.values())
+        if has_state and same_state and all(p.counts != now.counts for p in same_state):
+            text = f"the step counter is {_count(found):.0f}, but the state is from another step"
+            return _reset_counter(found, counted) or Break("fail", COUNTER, text)
+        if any(point.weights == now.weights for point in self._history):
+            if not has_state:
+                text = "the state was not loaded: the weights went back to an earlier step, alone"
+                return Break("fail", NOT_LOADED, text)
+            text = "the weights went back to an earlier step, but the state is not that step's"
+            return _reset_counter(found, counted) or Break("fail", CHANGED, text)
+        if has_state and same_state:
+            return None  # a rollback, after which something else changed the weights
+        return _reset_counter(found, counted) or self._with_unknown_weights(found, names)
+
+    def _is_the_start(self, found: Marks) -> bool:
+        start = self._start
+        return (
+            start is not None
+            and _is_blank(found)
+            and all(start.get(name, mark.weights) == mark.weights for name, mark in found.items())
+        )
+
+    def _with_unknown_weights(self, found: Marks, names: list[str]) -> Break:
+        difference = _difference(self.left, found, names)
+        if _is_blank(found) and self._start is None:
+            text = (
+                "the optimizer starts afresh, from weights that were not seen before. Either its "
+                "state was not loaded, or training restarted; expect_step() says which is meant"
+            )
+            return Break("inconclusive", NOT_LOADED, text)
+
+        def only_lost(was: Mark, now: Mark) -> bool:
+            return now.state.items() <= was.state.items()
+
+        # A checkpoint from another time would differ in what it holds, not only in what it lacks.
+        kept = {key for mark in found.values() for key in mark.state}
+        had = {key for name in names for key in self.left[name].state}
+        if all(only_lost(self.left[name], found[name]) for name in names) or (
+            had - kept and difference.kind == NOT_LOADED
+        ):
+            return difference
+        text = (
+            "both the weights and the state were replaced by ones not seen before, as by an older "
+            "checkpoint; whether they belong together was not checked"
+        )
+        return Break("note", "unseen checkpoint", text)
+
+
+def against_expectation(
+    found: Marks, expected: int, has_counter: bool, lacks_state: bool
+) -> Break | None:
+    """Tensors that joined late count less, so the highest count is the optimizer's."""
+    count = _count(found)
+    if expected > 0 and lacks_state:
+        text = f"the state was not loaded: it is blank, though {expected} steps were expected"
+        return Break("fail", NOT_LOADED, text)
+    if not has_counter or count == expected:
+        return None
+    text = f"the step counter says that {count:.0f} steps were taken, not the expected {expected}"
+    if 0 < count < expected:
+        text += " (which must leave out steps that GradScaler skipped)"
+    return Break("fail", COUNTER, text)
+
+
+def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Break | None:
+    """A tensor with a gradient counts one step, and any other is left alone."""
+    stepped = set() if start.is_skipped else start.with_gradient
+    miscounted, touched = [], []
+    for name, was in before.items():
+        now = after[name]
+        if name in stepped:
+            if name in end.with_counter and now.count != was.count + 1:
+                miscounted.append(name)
+        elif was[1:] != now[1:] or (name in end.with_own_counter and was.count != now.count):
+            touched.append(name)
+    if miscounted:
+        was, now = before[miscounted[0]], after[miscounted[0]]
+        text = f"a step took the counter from {was.count:.0f} to {now.count:.0f}"
+        return Break("fail", COUNTER, f"{text} in {_some(miscounted)}")
+    if not touched:
+        return None
+    was, now = before[touched[0]], after[touched[0]]
+    what = [key for key in was.state | now.state if was.state.get(key) != now.state.get(key)]
+    what += ["the weights"] * (was.weights != now.weights)
+    what += ["the step counter"] * (was.count != now.count)
+    why = "GradScaler found an overflow" if start.is_skipped else "there was no gradient"
+    text = f"a step changed {', '.join(what)} in {_some(touched)}, though {why}"
+    return Break("fail", "step not skipped", text)

@@ -1,0 +1,147 @@
+"""The rule that an optimizer claims to compute, read from its groups as they are now."""
+
+import functools
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from _truestep import core
+from truestep.watching.hooks import Optimizer
+
+Group = dict[str, Any]
+
+_TORCH_DIALECTS = {
+    getattr(torch.optim, name): f"torch.{name.lower()}"
+    for name in ("SGD", "Adagrad", "RMSprop", "Adam", "AdamW", "Adafactor")
+    if hasattr(torch.optim, name)
+}
+# Optimizers from elsewhere mostly spell things as PyTorch does.
+_TORCH_SETTINGS = {
+    "betas": "beta1,beta2",
+    "alpha": "beta2",
+    "initial_accumulator_value": "initial_accumulator",
+}
+_TORCH_SLOTS = {
+    name: slot
+    for dialect in core.dialects()
+    if dialect.name.startswith("torch.")
+    for name, slot in dialect.state_names.items()
+}
+_NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
+_PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
+_WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}
+
+
+def _words(rule: core.Rule) -> dict[str, str]:
+    return dict(word.split("=", 1) for word in str(rule).split()[1:])
+
+
+@dataclass(frozen=True)
+class LiveRule:
+    rule: core.Rule
+    text: str
+    settings: dict[str, float]
+    form: str  # the text without its numeric settings, which a trace can give step by step
+
+    @property
+    def has_a_global_norm(self) -> bool:
+        return self.rule.state_shape("v", [2]) == [] and "norm_scope=tensor" not in self.form
+
+    @property
+    def reads_the_step_number(self) -> bool:
+        """Beyond telling the first step from the rest. If in doubt, it does."""
+        plain = not any(word in self.form for word in ("schedule=", "axis.", "bias_correction="))
+        return not (plain and self.rule.dialect.name.split(".")[1] in _WITHOUT_A_STEP_NUMBER)
+
+    @functools.cached_property
+    def _dialect(self) -> core.Dialect:
+        return self.rule.dialect
+
+    def slot_of(self, state_name: str) -> str | None:
+        slot = self._dialect.slot_named(state_name) or _TORCH_SLOTS.get(state_name)
+        return None if slot == "buffer" and not self.rule.affects_the_step(slot) else slot
+
+
+def _live(text: str) -> LiveRule:
+    rule = core.Rule(text)
+    form = [f"{key}={value}" for key, value in _words(rule).items() if key not in rule.settings]
+    return LiveRule(rule, str(rule), rule.settings, " ".join([rule.dialect.name, *form]))
+
+
+def _torch_profile(dialect: str, group: Group, dtype: torch.dtype) -> dict[str, str]:
+    """How PyTorch's own code rounds: see "Arithmetic profiles" in docs/check.md."""
+    values = [*group.get("betas", ()), *group.values()]
+    in_tensors = group.get("capturable") or any(
+        isinstance(value, torch.Tensor) and value.dtype != torch.float64 for value in values
+    )
+    if dtype not in _NARROW:
+        return {"scalars": "float32"} if in_tensors and dtype == torch.float64 else {}
+    if group.get("fused") and dialect in ("torch.adam", "torch.adamw"):
+        return {"compute": "float32"}
+    return {"compute": _NARROW[dtype], "scalars": "float32" if in_tensors else "float64"}
+
+
+class Claim:
+    """What one optimizer says that it computes."""
+
+    def __init__(self, optimizer: Optimizer, declared: core.Rule | None) -> None:
+        classes = type(optimizer).__mro__
+        source = next((c for c in classes if c in _TORCH_DIALECTS or "rule" in vars(c)), None)
+        own_step = source is None or inspect.unwrap(type(optimizer).step) is not inspect.unwrap(
+            source.step
+        )
+        self._is_torch = source in _TORCH_DIALECTS and not own_step
+        self._declared = declared
+        self._base = declared
+        #: A subclass with a step of its own may mean to compute something else.
+        self.is_assumed = own_step and declared is None
+        if declared is None and source in _TORCH_DIALECTS:
+            self._base = core.Rule(_TORCH_DIALECTS[source])
+        self._tells = self._base is None and callable(getattr(optimizer, "rule", None))
+        self.dialect = None if self._base is None else self._base.dialect.name
+        if self._tells:
+            self.dialect = core.Rule(optimizer.rule(optimizer.param_groups[0])).dialect.name
+
+    def rule_for(self, optimizer: Optimizer, group: Group, dtype: torch.dtype) -> LiveRule:
+        if self._base is None:
+            return _live(optimizer.rule(group))
+        name = self._base.dialect.name
+        stated = _words(self._base)
+        words = stated | self._read(optimizer, group, self._base)
+        words |= {key: value for key, value in stated.items() if key in self._base.options}
+        if self._is_torch and not _PROFILE_KEYS & stated.keys():
+            words |= _torch_profile(name, group, dtype)
+        return _live(" ".join([name, *(f"{key}={value}" for key, value in words.items())]))
+
+    def overridden(self, live: LiveRule) -> list[str]:
+        """The settings that the declared rule gives, and the group gives differently."""
+        if self._declared is None:
+            return []
+        defaults = core.Rule(self._declared.dialect.name).settings
+        return [
+            key
+            for key, value in self._declared.settings.items()
+            if value not in (defaults.get(key), live.settings[key])
+        ]
+
+    @staticmethod
+    def _read(optimizer: Optimizer, group: Group, base: core.Rule) -> dict[str, str]:
+        aliases = _TORCH_SETTINGS | base.dialect.aliases
+        numeric, options = {"lr", *base.settings}, set(base.options)
+        if isinstance(optimizer, torch.optim.AdamW):  # it sets this itself, to reuse Adam's code
+            options.discard("decoupled_weight_decay")
+        words = {}
+        for name, given in group.items():
+            values = given if isinstance(given, tuple | list) else [given]
+            keys = aliases.get(name, name).split(",")
+            if len(keys) != len(values):
+                keys, values = [name], [given]
+            for key, value in zip(keys, values, strict=True):
+                sign, key = (-1, key[1:]) if key.startswith("-") else (1, key)
+                if key in options and value is not None:
+                    words[key] = "true" if value else "false"
+                elif key in numeric and value is not None:
+                    words[key] = repr(sign * float(value))
+        return words

@@ -1,0 +1,119 @@
+"""A few values of every tensor at every step: enough to recognise it, and cheap."""
+
+import functools
+from array import array
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+
+from truestep.watching.copies import Batch, Part, local
+from truestep.watching.hooks import Optimizer
+
+_VALUES = 8
+
+
+class Mark(NamedTuple):
+    count: float  # 0 if there is no counter
+    weights: bytes
+    state: dict[str, bytes]  # without what is still blank
+
+
+Marks = dict[str, Mark]
+
+
+class Held(NamedTuple):
+    """A parameter, as its optimizer holds it."""
+
+    name: str
+    param: torch.Tensor
+    group: dict[str, Any]
+
+
+@functools.lru_cache(maxsize=4096)
+def _diagonal(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[tuple[int], tuple[int]]:
+    """A view's size and stride. It picks the same elements in every layout."""
+    length = 0 if 0 in shape else min(_VALUES, max(shape, default=1))
+    gaps = max(length - 1, 1)
+    return (length,), (sum((n - 1) // gaps * s for n, s in zip(shape, strides, strict=True)),)
+
+
+def _glimpse(tensor: torch.Tensor, batch: Batch) -> Part:
+    tensor = local(tensor)
+    return batch.add(tensor.as_strided(*_diagonal(tensor.shape, tensor.stride())))
+
+
+def _read(value: Any, batch: Batch) -> float | Part:
+    """A scalar that may live on a device."""
+    if isinstance(value, torch.Tensor) and not value.is_cpu:
+        return batch.add(local(value).reshape(1))
+    return float(local(value) if isinstance(value, torch.Tensor) else value)
+
+
+def _number(value: float | Part) -> float:
+    return array("d", value.doubles())[0] if isinstance(value, Part) else value
+
+
+def is_constant(values: bytes) -> bool:
+    return values == values[:8] * (len(values) // 8)
+
+
+@dataclass
+class Moment:
+    """An optimizer just before or after a step. Nothing is fetched until it is asked for."""
+
+    glimpses: list[tuple[str, float | Part, Part, list[tuple[str, Part]]]]
+    with_gradient: set[str]
+    with_own_counter: set[str]
+    with_counter: set[str]
+    found_inf: float | Part
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether GradScaler has asked the optimizer to do nothing."""
+        return _number(self.found_inf) != 0
+
+    def marks(self) -> Marks:
+        marks = {}
+        for name, counter, weights, parts in self.glimpses:
+            count = _number(counter)
+            unstepped = count == 0 and name in self.with_counter
+            state = {}
+            for key, part in parts:
+                values = part.doubles()
+                # An accumulator may start at a constant other than 0.
+                if values.strip(b"\0") and not (unstepped and is_constant(values)):
+                    state[key] = values
+            marks[name] = Mark(count, weights.doubles(), state)
+        return marks
+
+
+def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.Tensor]:
+    # The state is a defaultdict, and looking must not add to it.
+    return {
+        key: value
+        for key, value in optimizer.state.get(param, {}).items()
+        if key != "step" and isinstance(value, torch.Tensor)
+    }
+
+
+def moment_of(optimizer: Optimizer, tensors: list[Held]) -> Moment:
+    batch = Batch()
+    found_inf = getattr(optimizer, "found_inf", None)
+    moment = Moment([], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch))
+    for name, param, group in tensors:
+        counter, parts = group.get("step"), []
+        for key, value in optimizer.state.get(param, {}).items():
+            if key == "step":
+                counter = value
+                moment.with_own_counter.add(name)
+            elif isinstance(value, torch.Tensor) and value.layout is torch.strided:
+                parts.append((key, _glimpse(value, batch)))
+        if counter is not None:
+            moment.with_counter.add(name)
+        if param.grad is not None:
+            moment.with_gradient.add(name)
+        count = 0.0 if counter is None else _read(counter, batch)
+        moment.glimpses.append((name, count, _glimpse(param, batch), parts))
+    batch.seal()
+    return moment

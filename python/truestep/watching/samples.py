@@ -1,0 +1,148 @@
+"""Copies what the oracle needs of one step."""
+
+import math
+from dataclasses import dataclass, field
+
+import torch
+
+from truestep.errors import InputError
+from truestep.watching.copies import Batch, Part, local
+from truestep.watching.hooks import Optimizer
+from truestep.watching.live_rule import Claim, LiveRule
+from truestep.watching.marks import Held, state_tensors
+from truestep.watching.pieces import Piece, body_and_tail, whole_piece
+
+#: The most elements of a step that are copied for a rule that needs whole tensors.
+WHOLE_BUDGET = 1 << 20
+_FORMATS = (torch.float64, torch.float32, torch.bfloat16, torch.float16)
+
+Values = dict[str, tuple[Part, tuple[int, ...]]]  # by "param" or slot, with the shape
+
+
+@dataclass
+class Sample:
+    piece: Piece
+    rule: LiveRule
+    grad: Part
+    before: Values
+    after: Values = field(default_factory=dict)
+
+
+def _obstacle(param: torch.Tensor) -> str | None:
+    if param.grad.layout is not torch.strided:
+        return "the gradient is sparse"
+    if getattr(param.grad, "placements", None) != getattr(param, "placements", None):
+        return "the gradient is not sharded as the parameter is"
+    if local(param).dtype not in _FORMATS:
+        return f"the oracle has no format {param.dtype}"
+    if param.is_cpu and local(param).is_shared():
+        return "the weights are in shared memory, where another process may write during a step"
+    return None
+
+
+class StepSample:
+    """Built before the step, and finished after it."""
+
+    def __init__(self, optimizer: Optimizer, tensors: list[Held], claim: Claim, window: int):
+        self.samples: list[Sample] = []
+        self.not_checked: dict[str, str] = {}  # why, by tensor
+        self.overridden: set[str] = set()
+        scale = getattr(optimizer, "grad_scale", None)
+        self.grad_scale = scale.detach().clone() if isinstance(scale, torch.Tensor) else None
+        self._open: list[tuple[torch.Tensor, list[Sample]]] = []
+
+        batch = Batch()
+        for held, rule, pieces in self._choose(optimizer, tensors, claim, window):
+            grad, arrays = local(held.param.grad), _arrays(optimizer, held.param, rule, pieces[0])
+            samples = [
+                Sample(piece, rule, batch.add(piece.cut(grad)), _cut(arrays, piece, batch))
+                for piece in pieces
+            ]
+            self._open.append((held.param, samples))
+        batch.seal()
+
+    def finish(self, optimizer: Optimizer) -> None:
+        batch = Batch()
+        for param, samples in self._open:
+            arrays = _arrays(optimizer, param, samples[0].rule, samples[0].piece)
+            for sample in samples:
+                sample.after = _cut(arrays, sample.piece, batch)
+            self.samples += samples
+        batch.seal()
+        self._open = []
+
+    def _choose(
+        self, optimizer: Optimizer, tensors: list[Held], claim: Claim, window: int
+    ) -> list[tuple[Held, LiveRule, list[Piece]]]:
+        rules: dict[tuple[int, torch.dtype], LiveRule] = {}
+        chosen, needed_whole = [], []
+        for held in tensors:
+            name, param, group = held
+            if param.grad is None or local(param).numel() == 0:
+                continue
+            key = id(group), local(param).dtype
+            try:
+                if key not in rules:
+                    rules[key] = claim.rule_for(optimizer, group, key[1])
+                    self.overridden.update(claim.overridden(rules[key]))
+            except InputError as error:
+                self.not_checked[name] = f"the settings are not a valid rule ({error})"
+                continue
+            rule, whole = rules[key], whole_piece(name, param)
+            if obstacle := _obstacle(param):
+                self.not_checked[name] = obstacle
+            elif rule.rule.is_elementwise:
+                chosen.append((held, rule, body_and_tail(whole, param, window)))
+            elif whole.shape != whole.whole_shape:
+                self.not_checked[name] = "the rule needs whole tensors, and this rank has a shard"
+            else:
+                needed_whole.append((held, rule, [whole]))
+        return chosen + self._within_budget(needed_whole, window)
+
+    def _within_budget(
+        self, candidates: list[tuple[Held, LiveRule, list[Piece]]], window: int
+    ) -> list[tuple[Held, LiveRule, list[Piece]]]:
+        sizes = [math.prod(pieces[0].shape) for _, _, pieces in candidates]
+        if any(rule.has_a_global_norm for _, rule, _ in candidates) and (
+            self.not_checked or sum(sizes) > WHOLE_BUDGET
+        ):
+            why = f"the norm needs every tensor whole, in at most {WHOLE_BUDGET:,} elements"
+            self.not_checked |= {held.name: why for held, _, _ in candidates}
+            return []
+        chosen, room = [], WHOLE_BUDGET
+        for turn in range(len(candidates)):  # each window offers the room to another tensor first
+            i = (window + turn) % len(candidates)
+            if sizes[i] > WHOLE_BUDGET:
+                why = f"the rule needs whole tensors, and these are over {WHOLE_BUDGET:,} elements"
+                self.not_checked[candidates[i][0].name] = why
+            elif sizes[i] <= room:
+                room -= sizes[i]
+                chosen.append(candidates[i])
+        return chosen
+
+
+def _arrays(
+    optimizer: Optimizer, param: torch.Tensor, rule: LiveRule, piece: Piece
+) -> dict[str, torch.Tensor]:
+    """The parameter, and the state that the oracle can read, under the oracle's names."""
+    arrays = {"param": local(param)}
+    for key, tensor in state_tensors(optimizer, param).items():
+        slot = rule.slot_of(key)
+        if slot is None or tensor.layout is not torch.strided:
+            continue
+        tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
+        if shape is None or tensor.dtype not in _FORMATS or tensor.numel() != math.prod(shape):
+            continue
+        if piece.order is None or tensor.shape == piece.shape:
+            arrays[slot] = tensor.reshape(shape)
+    return arrays
+
+
+def _cut(arrays: dict[str, torch.Tensor], piece: Piece, batch: Batch) -> Values:
+    return {
+        key: (
+            batch.add(piece.cut(tensor)),
+            tuple(tensor.shape) if piece.order is None else piece.sample_shape,
+        )
+        for key, tensor in arrays.items()
+    }
