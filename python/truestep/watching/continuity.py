@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from truestep.watching.marks import Mark, Marks, Moment, is_constant
+from truestep.watching.wording import some
 
 #: How many earlier points a rollback can be recognised at; a step adds one, or two.
 HISTORY = 1 << 14
@@ -42,11 +43,6 @@ def _point(marks: Marks) -> _Point:
     return _Point(weights, state, counts)
 
 
-def _some(names: list[str]) -> str:
-    more = len(names) - 1
-    return f"'{names[0]}'" + (f" and {more} more tensor{'s' * (more > 1)}" if more else "")
-
-
 def _is_blank(marks: Marks) -> bool:
     return not any(mark.state or mark.count for mark in marks.values())
 
@@ -63,7 +59,7 @@ def _reset_counter(marks: Marks, counted: set[str]) -> Break | None:
     ]
     if not names:
         return None
-    text = f"the step counter was reset: it is 0 in {_some(names)}, whose state is from later on"
+    text = f"the step counter was reset: it is 0 in {some(names)}, whose state is from later on"
     return Break("fail", COUNTER, text)
 
 
@@ -72,19 +68,19 @@ def _difference(left: Marks, found: Marks, names: list[str]) -> Break:
     if lost := [name for name in names if left[name].state.keys() - found[name].state.keys()]:
         was, now = left[lost[0]], found[lost[0]]
         keys = " and ".join(sorted(was.state.keys() - now.state.keys()))
-        text = f"the state was not loaded, or was cleared: {_some(lost)} lost {keys}"
+        text = f"the state was not loaded, or was cleared: {some(lost)} lost {keys}"
         if was.count != now.count:
             text += f", and the step counter went from {was.count:.0f} to {now.count:.0f}"
         return Break("fail", NOT_LOADED, text)
     if changed := [name for name in names if left[name].state != found[name].state]:
         was, now = left[changed[0]], found[changed[0]]
         keys = " and ".join(key for key in now.state if now.state[key] != was.state.get(key))
-        text = f"the state does not belong with the weights: {keys} changed in {_some(changed)}"
+        text = f"the state does not belong with the weights: {keys} changed in {some(changed)}"
         return Break("fail", CHANGED, text)
     was, now = left[names[0]], found[names[0]]
     text = (
         f"the step counter was {'reset' if now.count < was.count else 'advanced'}: it went from "
-        f"{was.count:.0f} to {now.count:.0f} in {_some(names)}, whose state carried on"
+        f"{was.count:.0f} to {now.count:.0f} in {some(names)}, whose state carried on"
     )
     return Break("fail", COUNTER, text)
 
@@ -106,6 +102,28 @@ class Lineage:
         state = _point(marks).state
         return not _is_blank(marks) and any(point.state == state for point in self._history)
 
+    def has_left_weights(self, marks: Marks) -> bool:
+        """Whether these are weights that it trained to. A twin from the same seed has not."""
+        weights = _point(marks).weights
+        is_the_start = self._start == {name: mark.weights for name, mark in marks.items()}
+        return not is_the_start and any(point.weights == weights for point in self._history)
+
+    def moved_weights(self, found: Marks) -> Break | None:
+        """For a step without departures. Clamping and averaging do this, so it is only noted."""
+        left = self.left
+        if moved := [n for n in found if n in left and found[n].weights != left[n].weights]:
+            text = (
+                f"something other than the optimizer changed {some(moved)}, and the state carried "
+                "on. If that was a checkpoint, the optimizer's state was not loaded with it"
+            )
+            return Break("note", "moved weights", text)
+        return None
+
+    def forgive(self, found: Marks) -> None:
+        """Takes these as what the last step left."""
+        self.left = found
+        self._history.append(_point(found))
+
     def departures(self, found: Marks) -> list[str]:
         """The tensors whose state or count is not what the last step left."""
         return [
@@ -115,7 +133,7 @@ class Lineage:
         ]
 
     def record(self, before: Marks, after: Marks) -> None:
-        if not self.left and _is_blank(before):
+        if self._start is None and _is_blank(before) and len(self._history) <= 1:
             self._start = {name: mark.weights for name, mark in before.items()}
         if before != self.left:
             self._history.append(_point(before))
@@ -127,6 +145,8 @@ class Lineage:
         if not self.left:
             return _reset_counter(found, counted)
         names, now = self.departures(found), _point(found)
+        if not names:
+            return None
         if now in self._history or self._is_the_start(found):
             return None
         shared = found.keys() & self.left.keys()
@@ -158,7 +178,7 @@ class Lineage:
 
     def _with_unknown_weights(self, found: Marks, names: list[str]) -> Break:
         difference = _difference(self.left, found, names)
-        if _is_blank(found) and self._start is None:
+        if _is_blank(found):
             text = (
                 "the optimizer starts afresh, from weights that were not seen before. Either its "
                 "state was not loaded, or training restarted; expect_step() says which is meant"
@@ -212,7 +232,7 @@ def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Brea
     if miscounted:
         was, now = before[miscounted[0]], after[miscounted[0]]
         text = f"a step took the counter from {was.count:.0f} to {now.count:.0f}"
-        return Break("fail", COUNTER, f"{text} in {_some(miscounted)}")
+        return Break("fail", COUNTER, f"{text} in {some(miscounted)}")
     if not touched:
         return None
     was, now = before[touched[0]], after[touched[0]]
@@ -220,5 +240,5 @@ def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Brea
     what += ["the weights"] * (was.weights != now.weights)
     what += ["the step counter"] * (was.count != now.count)
     why = "GradScaler found an overflow" if start.is_skipped else "there was no gradient"
-    text = f"a step changed {', '.join(what)} in {_some(touched)}, though {why}"
+    text = f"a step changed {', '.join(what)} in {some(touched)}, though {why}"
     return Break("fail", "step not skipped", text)

@@ -20,17 +20,25 @@ class Finding:
     oracle: dict[str, Any] | None = None
     times: int = 1
 
+    @property
+    def topic(self) -> tuple[str, str, str]:
+        return self.verdict, self.kind, self.optimizer
+
 
 @dataclass
 class Account:
     """Totals for the optimizers of one class and dialect."""
 
+    has_a_rule: bool
     rule: str | None = None
     arithmetic: str | None = None
     instances: int = 0
+    resumes: int = 0
     steps: int = 0
     skipped_steps: int = 0
     sampled_steps: int = 0
+    last_sampled_step: int = 0
+    windows: int = 0
     checked: int = 0
     outside: int = 0
     unjudged: int = 0
@@ -40,11 +48,35 @@ class Account:
     stepped: set[str] = field(default_factory=set)
     judged: set[str] = field(default_factory=set)
     confirmed: set[str] = field(default_factory=set)  # in a trace that passed
+    with_faults: set[str] = field(default_factory=set)  # in a trace with elements outside
     obstacles: dict[str, str] = field(default_factory=dict)  # the latest, by tensor
+    rivals: set[str] = field(default_factory=set)
+    rejected_rivals: set[str] = field(default_factory=set)
+
+    def add(self, tensors: set[str], report: dict[str, Any]) -> None:
+        """Adds the oracle's report on a trace of these tensors."""
+        self.rule, self.arithmetic = report["rule"], report["arithmetic"]
+        self.checked += report["checked"]
+        self.outside += report["outside"]
+        self.unjudged += report["unjudged"]
+        self.rivals |= {rival["name"] for rival in report["rivals"]}
+        self.rejected_rivals |= {rival["name"] for rival in report["rivals"] if rival["rejected"]}
+        if resolution := report["lr_resolution"]:
+            self.lr_resolution = min(resolution, self.lr_resolution or resolution)
+        if report["checked"]:
+            self.judged |= tensors
+        if report["verdict"] == "pass":
+            self.confirmed |= tensors
+        elif report["verdict"] == "fail" or report["outside"]:
+            self.with_faults |= tensors
+        else:
+            self.obstacles |= dict.fromkeys(tensors, report["reason"])
 
 
 @dataclass
 class Ledger:
+    rank: int = 0
+    trainable: set[str] = field(default_factory=set)  # the model's, by name
     accounts: dict[str, Account] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     hazards: dict[str, str] = field(default_factory=dict)
@@ -52,10 +84,7 @@ class Ledger:
     not_checked: dict[str, str] = field(default_factory=dict)
 
     def add(self, finding: Finding) -> None:
-        def key(one: Finding) -> tuple[str, str, str]:
-            return one.verdict, one.kind, one.optimizer
-
-        if same := next((one for one in self.findings if key(one) == key(finding)), None):
+        if same := next((one for one in self.findings if one.topic == finding.topic), None):
             same.times += 1
         elif sum(one.verdict == finding.verdict for one in self.findings) < _MOST_FINDINGS:
             self.findings.append(finding)
@@ -70,13 +99,15 @@ class Ledger:
 
     def withdraw(self, finding: Finding) -> None:
         for one in self.findings:
-            if (one.verdict, one.kind, one.optimizer) == (
-                finding.verdict,
-                finding.kind,
-                finding.optimizer,
-            ):
+            if one.topic == finding.topic:
                 one.times -= 1
         self.findings = [one for one in self.findings if one.times > 0]
+        logging.getLogger("truestep").warning(
+            "truestep.watch: withdrawn: %s: %s. The earlier optimizer has stepped again, so the "
+            "new one runs beside it",
+            finding.optimizer,
+            finding.kind,
+        )
 
 
 def remark(remarks: dict[str, str], topic: str, text: str) -> None:

@@ -29,6 +29,7 @@ _TORCH_SLOTS = {
     if dialect.name.startswith("torch.")
     for name, slot in dialect.state_names.items()
 }
+_SLOTS = ("m", "v", "vmax", "buffer", "mean", "row", "col")
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
 _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}
@@ -54,6 +55,13 @@ class LiveRule:
         """Beyond telling the first step from the rest. If in doubt, it does."""
         plain = not any(word in self.form for word in ("schedule=", "axis.", "bias_correction="))
         return not (plain and self.rule.dialect.name.split(".")[1] in _WITHOUT_A_STEP_NUMBER)
+
+    def needed_slots(self, shape: tuple[int, ...]) -> set[str]:
+        return {
+            slot
+            for slot in _SLOTS
+            if self.rule.affects_the_step(slot) and self.rule.state_shape(slot, shape) is not None
+        }
 
     @functools.cached_property
     def _dialect(self) -> core.Dialect:
@@ -103,6 +111,10 @@ class Claim:
         self.dialect = None if self._base is None else self._base.dialect.name
         if self._tells:
             self.dialect = core.Rule(optimizer.rule(optimizer.param_groups[0])).dialect.name
+
+    @property
+    def needs_its_counter(self) -> bool:
+        return self.dialect is None or self.dialect.split(".")[1] not in _WITHOUT_A_STEP_NUMBER
 
     def rule_for(self, optimizer: Optimizer, group: Group, dtype: torch.dtype) -> LiveRule:
         if self._base is None:

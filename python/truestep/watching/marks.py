@@ -11,6 +11,7 @@ from truestep.watching.copies import Batch, Part, local
 from truestep.watching.hooks import Optimizer
 
 _VALUES = 8
+_COUNTERS = ("step", "t")
 
 
 class Mark(NamedTuple):
@@ -69,6 +70,10 @@ class Moment:
     found_inf: float | Part
 
     @property
+    def is_on_host(self) -> bool:
+        return all(weights.lane.joined.is_cpu for _, _, weights, _ in self.glimpses)
+
+    @property
     def is_skipped(self) -> bool:
         """Whether GradScaler has asked the optimizer to do nothing."""
         return _number(self.found_inf) != 0
@@ -93,7 +98,7 @@ def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.
     return {
         key: value
         for key, value in optimizer.state.get(param, {}).items()
-        if key != "step" and isinstance(value, torch.Tensor)
+        if key not in _COUNTERS and isinstance(value, torch.Tensor)
     }
 
 
@@ -104,7 +109,7 @@ def moment_of(optimizer: Optimizer, tensors: list[Held]) -> Moment:
     for name, param, group in tensors:
         counter, parts = group.get("step"), []
         for key, value in optimizer.state.get(param, {}).items():
-            if key == "step":
+            if key in _COUNTERS:
                 counter = value
                 moment.with_own_counter.add(name)
             elif isinstance(value, torch.Tensor) and value.layout is torch.strided:

@@ -4,8 +4,10 @@ import torch
 
 from truestep.watching.hooks import Optimizer
 
+Named = list[tuple[str, torch.Tensor]]
 
-def _names_in_groups(optimizer: Optimizer) -> list[tuple[str, torch.Tensor]]:
+
+def _names_in_groups(optimizer: Optimizer) -> Named:
     return [
         (group["param_names"][i] if "param_names" in group else f"group{g}.{i}", param)
         for g, group in enumerate(optimizer.param_groups)
@@ -17,28 +19,39 @@ class Scope:
     """The optimizers that hold a model's tensors; or one, and those of its class that follow it."""
 
     def __init__(self, model: torch.nn.Module | None, optimizer: Optimizer | None) -> None:
-        self.model = model
+        self._model = model
         self._class = None if optimizer is None else type(optimizer)
         # The tensors are kept, not the optimizer, whose state must be freed at a resume.
         self._given = [] if optimizer is None else _names_in_groups(optimizer)
+        self._adopted: Named = []
         known = self._known()
         self._wanted = {known[id(param)] for _, param in self._given}
 
-    def _known(self) -> dict[int, str]:
-        in_model = [] if self.model is None else self.model.named_parameters()
-        return {id(param): name for name, param in (*self._given, *in_model)}
+    def _in_model(self) -> Named:
+        return [] if self._model is None else list(self._model.named_parameters())
 
-    def names(self, optimizer: Optimizer) -> list[str] | None:
-        """A name for each of its tensors, in order, or None if it is not to be watched."""
+    def _known(self) -> dict[int, str]:
+        return {id(p): name for name, p in (*self._given, *self._adopted, *self._in_model())}
+
+    def trainable(self) -> set[str]:
+        return {name for name, param in self._in_model() if param.requires_grad}
+
+    def adopt(self, tensors: Named) -> None:
+        """Takes in the tensors of a rebuilt model."""
+        self._adopted = list((dict(self._adopted) | dict(tensors)).items())
+
+    def covers(self, optimizer: Optimizer) -> bool:
         known = self._known()
-        tensors = _names_in_groups(optimizer)
-        shared = {known[id(param)] for _, param in tensors if id(param) in known}
-        if self._class is not None:
-            shared &= self._wanted if type(optimizer) is self._class else set()
-        if not shared:
-            return None
+        shared = {known[id(p)] for _, p in _names_in_groups(optimizer) if id(p) in known}
+        if self._class is None:
+            return bool(shared)
+        return type(optimizer) is self._class and bool(shared & self._wanted)
+
+    def names(self, optimizer: Optimizer) -> list[str]:
+        """A different name for each of its tensors, in order."""
+        known = self._known()
         names: dict[str, None] = {}
-        for fallback, param in tensors:
+        for fallback, param in _names_in_groups(optimizer):
             name = known.get(id(param), fallback)
             names[f"{name}#{len(names)}" if name in names else name] = None
         return list(names)

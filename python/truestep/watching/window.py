@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
-import truestep
+from truestep.checking import check
 from truestep.errors import InputError
 from truestep.watching.pieces import Piece
-from truestep.watching.samples import Sample
+from truestep.watching.samples import Sample, StepSample
 
 WINDOW_STEPS = 3
 
@@ -32,6 +32,30 @@ class Outcome:
     tensors: set[str]
     data: dict[str, Any] | None = None  # the oracle's report
     refusal: str = ""
+
+
+def _step_number(sample: Sample, count: int | None, watched_step: int) -> int | str:
+    """As the rule counts, or else why it is not known."""
+    if hidden := sample.rule.needed_slots(sample.piece.sample_shape) - sample.after.keys():
+        if count is None or not sample.rule.reads_the_step_number:
+            return f"optimizer.state does not show {' and '.join(sorted(hidden))}"
+        return count + 1  # the oracle carries hidden state from step 1, and refuses a later start
+    if not sample.rule.reads_the_step_number:
+        return 1 if sample.after.keys() - sample.before.keys() else watched_step + 1
+    return "optimizer.state has no 'step', which the rule needs" if count is None else count + 1
+
+
+def rows_of(step: StepSample, counts: dict[str, int], watched_step: int) -> list[Row]:
+    """`counts` are from before the step. What cannot be judged goes to `step.not_checked`."""
+    scale = 1.0 if step.grad_scale is None else float(step.grad_scale)
+    rows = []
+    for sample in step.samples:
+        number = _step_number(sample, counts.get(sample.piece.name), watched_step)
+        if isinstance(number, str):
+            step.not_checked[sample.piece.name] = number
+        else:
+            rows.append(Row(sample, number, watched_step, scale))
+    return rows
 
 
 def _unscaled(row: Row, by_reciprocal: bool) -> torch.Tensor:
@@ -90,10 +114,10 @@ def _judge(trace: Trace) -> Outcome:
     rows = [row for rows in trace.values() for row in rows]
     rule = rows[0].sample.rule
     try:
-        data = truestep.check(_arrays(trace, rule.settings, False), rule.text).data
+        data = check(_arrays(trace, rule.settings, False), rule.text, evidence=False).data
         # Only for a power of two do dividing and multiplying by the reciprocal round alike.
         if data["outside"] > 0 and any(math.frexp(row.grad_scale)[0] != 0.5 for row in rows):
-            other = truestep.check(_arrays(trace, rule.settings, True), rule.text).data
+            other = check(_arrays(trace, rule.settings, True), rule.text, evidence=False).data
             data = other if other["outside"] == 0 else data
     except InputError as error:
         outcome.refusal = str(error)
@@ -108,11 +132,17 @@ class Window:
     def __init__(self) -> None:
         self.steps = 0
         self._traces: dict[object, Trace] = {}
+        self._last: dict[Piece, int] = {}
+
+    def can_take(self, rows: list[Row]) -> bool:
+        """A trace's step numbers must rise."""
+        return all(row.step > self._last.get(row.sample.piece, 0) for row in rows)
 
     def add_step(self, rows: list[Row]) -> None:
         self.steps += 1
         for row in rows:
             sample = row.sample
+            self._last[sample.piece] = row.step
             if sample.rule.has_a_global_norm:  # which tensors share it may differ between steps
                 key: object = (self.steps, sample.rule.form)
             else:
@@ -122,5 +152,5 @@ class Window:
 
     def judge(self) -> Iterator[Outcome]:
         """Empties the window."""
-        traces, self._traces, self.steps = self._traces, {}, 0
+        traces, self._traces, self._last, self.steps = self._traces, {}, {}, 0
         return map(_judge, traces.values())

@@ -1,0 +1,153 @@
+"""From the ledgers of all ranks to one verdict, as plain data."""
+
+from dataclasses import asdict
+from typing import Any
+
+from truestep.watching.ledger import Account, Ledger
+from truestep.watching.wording import counted, some
+
+Data = dict[str, Any]
+
+_TOTALS = (
+    *("rule", "arithmetic", "instances", "resumes", "steps", "skipped_steps", "sampled_steps"),
+    *("last_sampled_step", "checked", "outside", "unjudged", "lr_resolution"),
+)
+_NO_RULE = "its class does not say what it computes; give rule= if truestep has that rule"
+_NO_STEP = (
+    "no optimizer stepped the watched tensors. If it holds copies of them, such as master "
+    "weights, give optimizer="
+)
+
+
+def _why_unconfirmed(account: Account, name: str) -> str:
+    if not account.has_a_rule:
+        return _NO_RULE
+    return account.obstacles.get(name, "no sampled step reached it")
+
+
+def _doubt(label: str, account: Account) -> str | None:
+    """A pass needs most of the stepped elements to be in tensors that the oracle passed."""
+    if not account.stepped:
+        return f"{label}: every step was skipped, or had no gradient"
+    missing = account.stepped - account.confirmed
+    size = {name: account.sizes[name] for name in account.stepped}
+    if 2 * sum(size[name] for name in missing) < sum(size.values()):
+        return None
+    largest = max(sorted(missing), key=size.__getitem__, default="")
+    return f"{label}: {_why_unconfirmed(account, largest)}"
+
+
+def _gaps(label: str, account: Account) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name in account.sizes:
+        if name not in account.stepped:
+            reason = "no gradient, so only seen to be left alone"
+            by_reason.setdefault(reason if account.has_a_rule else _NO_RULE, []).append(name)
+        elif name not in account.confirmed | account.with_faults:
+            by_reason.setdefault(_why_unconfirmed(account, name), []).append(name)
+        elif name in account.obstacles:
+            by_reason.setdefault(f"at some steps, {account.obstacles[name]}", []).append(name)
+    gaps = [f"{label}, {some(names)}: {reason}" for reason, names in by_reason.items()]
+    if account.sampled_steps:
+        unsampled = account.steps - account.skipped_steps - account.sampled_steps
+        steps = f"{counted(unsampled, 'step')} between the samples, and of " if unsampled else ""
+        gaps.append(f"{label}: the arithmetic of {steps}elements outside the samples")
+    return gaps
+
+
+def _totals(label: str, rank: int, account: Account) -> Data:
+    plain = {key: getattr(account, key) for key in _TOTALS}
+    plain["not_ruled_out"] = sorted(account.rivals - account.rejected_rivals)
+    tensors = {"tensors": len(account.sizes), "judged_tensors": len(account.judged)}
+    return {"optimizer": label, "rank": rank} | plain | tensors
+
+
+def _by_ranks(texts: dict[int, list[str]]) -> list[str]:
+    """Says each thing once, and names the ranks unless it holds for all."""
+    holders: dict[str, list[str]] = {}
+    for rank, said in texts.items():
+        for text in said:
+            holders.setdefault(text, []).append(str(rank))
+    return [
+        text if len(ranks) == len(texts) else f"rank {', '.join(ranks)}: {text}"
+        for text, ranks in holders.items()
+    ]
+
+
+def _stepping(ledger: Ledger) -> dict[str, Account]:
+    return {label: account for label, account in ledger.accounts.items() if account.steps}
+
+
+def _not_checked(ledgers: dict[int, Ledger], world: int) -> list[str]:
+    gaps = _by_ranks(
+        {
+            rank: [gap for entry in _stepping(ledger).items() for gap in _gaps(*entry)]
+            + list(ledger.not_checked.values())
+            for rank, ledger in ledgers.items()
+        }
+    )
+    held = {name for one in ledgers.values() for a in _stepping(one).values() for name in a.sizes}
+    if unheld := sorted(set().union(*(one.trainable for one in ledgers.values())) - held):
+        gaps.append(f"{some(unheld)}: trainable, but in no watched optimizer that stepped")
+    if len(ledgers) < world:
+        gaps.append(f"the other ranks: this is rank {min(ledgers)} of {world}")
+    elif world > 1:
+        gaps.append("whether the ranks agree with each other")
+    return gaps
+
+
+def _notes(ledger: Ledger) -> list[str]:
+    return list(ledger.notes.values()) + [
+        f"{label} steps another optimizer, which was watched in its place"
+        for label, account in ledger.accounts.items()
+        if account.is_wrapper
+    ]
+
+
+def _doubts(ledger: Ledger) -> list[str]:
+    doubts = [_doubt(*entry) for entry in _stepping(ledger).items()]
+    return [doubt for doubt in doubts if doubt] if doubts else [_NO_STEP]
+
+
+def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
+    findings = [
+        asdict(finding) | {"rank": rank}
+        for rank, ledger in ledgers.items()
+        for finding in ledger.findings
+    ]
+    findings.sort(key=lambda one: (one["verdict"] != "fail", one["watched_step"]))
+    optimizers = [
+        _totals(label, rank, account)
+        for rank, ledger in ledgers.items()
+        for label, account in _stepping(ledger).items()
+    ]
+    doubts = [why_not_all] * bool(why_not_all)
+    doubts += _by_ranks({rank: _doubts(ledger) for rank, ledger in ledgers.items()})
+    data: Data = {
+        "verdict": "pass",
+        "reason": "every sampled step follows its rule, and the state carries over between steps",
+    }
+    if findings:
+        first = findings[0]
+        where = first["optimizer"] + (f" on rank {first['rank']}" if world > 1 else "")
+        data = {
+            "verdict": first["verdict"],
+            "reason": f"{first['kind']}: {where}, at watched step {first['watched_step']}",
+            "diagnosis": first["diagnosis"],
+        }
+        if witness := (first["oracle"] or {}).get("first_outside"):
+            data["first_outside"] = witness
+    elif doubts:
+        data = {"verdict": "inconclusive", "reason": doubts[0]}
+    hazards = {name: text for one in ledgers.values() for name, text in one.hazards.items()}
+    return data | {
+        "rule": next((one["rule"] for one in optimizers if one["rule"]), None),
+        **{key: sum(one[key] for one in optimizers) for key in ("checked", "outside", "unjudged")},
+        "findings": findings,
+        "optimizers": optimizers,
+        "ranks": sorted(ledgers),
+        "world_size": world,
+        "not_checked": _not_checked(ledgers, world),
+        "hazards": [{"name": name, "description": text} for name, text in hazards.items()],
+        "notes": _by_ranks({rank: _notes(ledger) for rank, ledger in ledgers.items()}),
+    }
