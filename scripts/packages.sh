@@ -4,6 +4,7 @@
 boost=libboost-dev
 if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
 
+# shellcheck disable=SC2034 # the scripts that source this one use it
 build_packages=(g++ cmake ninja-build pkg-config "$boost" libmpfr-dev libmpfi-dev libgmp-dev
   libeigen3-dev libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libzip-dev librapidcheck-dev)
 
@@ -55,13 +56,16 @@ build_jobs() {
   echo $((${gigabytes:-0} > 0 && gigabytes < cores ? gigabytes : cores))
 }
 
-# Configures a preset if it is new, or if the checkout has moved; then builds it.
+# Whether a preset is configured, and the checkout has not moved since.
+is_configured() {
+  grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "build/$1/CMakeCache.txt" &&
+    [[ -f build/$1/build.ninja ]]
+}
+
+# build_preset PRESET [BUILD OPTION...]
 build_preset() {
   local preset=$1
   shift
-  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "build/$preset/CMakeCache.txt" ||
-    [[ ! -f build/$preset/build.ninja ]]; then
-    cmake --preset "$preset" --fresh --log-level=WARNING "$@" || return
-  fi
-  cmake --build --preset "$preset" -j "$(build_jobs)"
+  is_configured "$preset" || cmake --preset "$preset" --fresh --log-level=WARNING || return
+  cmake --build --preset "$preset" -j "$(build_jobs)" "$@"
 }

@@ -1,18 +1,29 @@
-# The stages of ./test, which sources this file in the root of the checkout.
+# The stages of ./test, to be sourced in the root of the checkout. They run side by side, so whatever
+# two of them share is made beforehand, by set_up_tests and build_for_stages.
 
 venv=$PWD/build/venv
+package_path=$PWD/python:$PWD/build/dev/python # for the processes that tests start
 export OMP_WAIT_POLICY=passive # tests run side by side, and spinning threads would starve them
 export PYTHONDONTWRITEBYTECODE=1
 
 need() {
-  if has_apt; then install_packages "$@"; else echo "This stage needs the equivalents of: $*"; fi
+  if has_apt; then install_packages "$@"; else echo "This needs the equivalents of: $*"; fi
 }
+
+declare -A stage_packages=(
+  [proofs]="coq libcoq-flocq make"
+  [lint]="clang-format clang-tidy libclang-dev llvm-dev libomp-dev shellcheck"
+  [compilers]="gcc clang"
+  [arm]="g++-aarch64-linux-gnu qemu-user"
+  [mutants]="coq libcoq-flocq make"
+)
 
 # Work that keeps only one core busy runs beside other work, and shows its output when it is done.
 declare -A background=()
 in_background() {
   local name=$1
   shift
+  trap 'jobs -p | xargs -r kill 2>/dev/null || true' EXIT
   "$@" >"build/$name.log" 2>&1 &
   background[$name]=$!
 }
@@ -24,69 +35,82 @@ finish_background() {
   return "$code"
 }
 
+# set_up_tests STAGE...
 set_up_tests() {
-  need "${build_packages[@]}" libgtest-dev libgmock-dev python3-venv python3-dev \
-    ca-certificates git ccache
+  local stage more packages=("${build_packages[@]}" libgtest-dev libgmock-dev python3-venv
+    python3-dev ca-certificates git ccache)
+  for stage in "$@"; do
+    read -ra more <<<"${stage_packages[$stage]-}"
+    packages+=("${more[@]}")
+  done
+  need "${packages[@]}"
   python_environment "$venv" tests/requirements.txt
   if command -v ccache >/dev/null; then # the stages build the same files in several folders
     export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$PWD/build/ccache CCACHE_BASEDIR=$PWD
-    export CCACHE_IGNOREOPTIONS=-Werror
+    export CMAKE_CUDA_COMPILER_LAUNCHER=ccache CCACHE_IGNOREOPTIONS='-Werror* -Xptxas=--warn*'
   fi
 }
 
-# Elsewhere nvcc is optional. Here it is required, and comes from NVIDIA's wheels if need be.
-stage_cuda() {
+# Configures the dev build with nvcc, from NVIDIA's wheels if need be.
+require_nvcc() {
   local nvcc
+  if is_configured dev && grep -q '^CMAKE_CUDA_COMPILER:.*/nvcc$' build/dev/CMakeCache.txt; then
+    return
+  fi
   if ! nvcc=$(command -v nvcc); then
     python_environment build/nvcc tests/fast/nvcc-requirements.txt
     nvcc=$(echo "$PWD"/build/nvcc/lib/python*/site-packages/nvidia/cu13/bin/nvcc)
     ln -sfn lib "${nvcc%/bin/nvcc}/lib64" # where nvcc looks for its runtime
   fi
   cmake --preset dev --fresh --log-level=WARNING -DCMAKE_CUDA_COMPILER="$nvcc"
-  cmake --build --preset dev -j "$(build_jobs)" --target truestep_cuda
 }
 
-require_nvcc() {
-  grep -qs '^CMAKE_CUDA_COMPILER:.*/nvcc$' build/dev/CMakeCache.txt || stage_cuda
+# build_for_stages STAGE...
+build_for_stages() {
+  if [[ $* =~ cuda|install|mutants ]]; then require_nvcc; fi
+  if [[ $* =~ proofs|mutants ]]; then
+    build_preset dev --target trace
+    in_background coq env JOBS="$(build_jobs)" \
+      proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
+    build_preset dev
+    finish_background coq
+  elif [[ $* != sanitize ]]; then
+    build_preset dev
+  fi
+}
+
+# Elsewhere nvcc is optional.
+stage_cuda() {
+  ls build/dev/fast/libtruestep_cuda.a build/dev/tests/fast/ptx_tests
 }
 
 stage_unit() {
-  build_preset dev
   ctest --preset dev -j "$(build_jobs)"
 }
 
 stage_cli() {
-  build_preset dev
   "$venv/bin/python" -m pytest tests/cli
 }
 
-compile_proofs() {
-  need coq libcoq-flocq make
-  build_preset dev
-  JOBS=$(build_jobs) proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
+stage_python() {
+  PYTHONPATH=$package_path "$venv/bin/python" -m pytest tests/python
 }
 
 stage_proofs() {
-  compile_proofs
   in_background audit "$venv/bin/python" proofs-notes/audit.py build/proofs build/dev/truestep
   "$venv/bin/python" -m pytest tests/proofs -m 'not long'
   finish_background audit
 }
 
 stage_lint() {
-  need clang-format clang-tidy libomp-dev shellcheck
-  build_preset dev
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
-  shellcheck --external-sources --check-sourced run test .ci/run bench/run proofs-notes/build-proofs
+  shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
+    scripts/tidy scripts/wheel proofs-notes/build-proofs
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
-  run-clang-tidy -quiet -j "$(build_jobs)" -extra-arg=-Wno-unknown-warning-option \
-    -p build/dev '\.c(pp|xx)$' >build/clang-tidy.log 2>&1 || {
-    grep -v -e '^clang-tidy' -e 'warnings generated' build/clang-tidy.log
-    return 1
-  }
+  scripts/tidy
 }
 
 # conda-forge has a CPU build of PyTorch; the wheel on PyPI brings gigabytes of CUDA libraries.
@@ -106,27 +130,21 @@ set_up_frameworks() {
 }
 
 stage_frameworks() {
-  build_preset dev
   set_up_frameworks
-  build/frameworks/bin/python -m pytest tests/frameworks
+  PYTHONPATH=$package_path build/frameworks/bin/python -m pytest tests/frameworks
 }
 
 stage_compilers() {
-  need gcc clang
-  build_preset dev
   "$venv/bin/python" -m pytest tests/compilers
 }
 
 stage_install() {
-  require_nvcc
   "$venv/bin/python" -m pytest tests/install
 }
 
 # Builds rules and fast alone for AArch64. Each of its targets must give this machine's bits.
 stage_arm() {
   local folder=$PWD/build/arm
-  need g++-aarch64-linux-gnu qemu-user
-  build_preset dev
   if [[ ! -d $folder/root ]]; then
     mkdir -p "$folder/lists/partial" "$folder/cache"
     touch "$folder/status"
@@ -177,13 +195,6 @@ stage_sanitize() {
   finish_background sanitize-cli
 }
 
-start_mutants() {
-  require_nvcc
-  compile_proofs
-  in_background mutants "$venv/bin/python" -m pytest tests/mutants tests/proofs -k 'mutants or long'
-}
-
 stage_mutants() {
-  if [[ ! -v background[mutants] ]]; then start_mutants; fi
-  finish_background mutants
+  "$venv/bin/python" -m pytest tests/mutants tests/proofs -k 'mutants or long'
 }
