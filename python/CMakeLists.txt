@@ -17,7 +17,7 @@ endif()
 # _truestep.<name>, from sources in native/.
 function(truestep_extension name)
   set(target truestep_python_${name})
-  nanobind_add_module(${target} NB_DOMAIN truestep NB_SUPPRESS_WARNINGS ${ARGN})
+  nanobind_add_module(${target} NB_DOMAIN ${target} NB_SUPPRESS_WARNINGS ${ARGN})
   set_target_properties(${target} PROPERTIES ${truestep_unity} UNITY_BUILD_BATCH_SIZE 0
     OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/_truestep)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
@@ -31,6 +31,9 @@ truestep_extension(core native/core.cpp native/core_claims.cpp native/core_oracl
   native/core_rules.cpp native/core_subject.cpp native/core_traces.cpp)
 target_compile_definitions(truestep_python_core PRIVATE TRUESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(truestep_python_core PRIVATE truestep::properties truestep::fast)
+# Debian's RapidCheck is compiled for executables, and reaches libstdc++'s data by relative address.
+# So this module has its own libstdc++, and its own nanobind domain, which no exception leaves.
+target_link_options(truestep_python_core PRIVATE -static-libstdc++)
 
 truestep_extension(kernels
   native/kernels.cpp native/kernels_batch.cpp native/kernels_call.cpp native/kernels_tensors.cpp)

@@ -10,9 +10,11 @@ from _truestep import core as _core
 
 from truestep.checking import check, diff
 from truestep.errors import InputError, SubjectFailure, Unsupported
+from truestep.probing import identify, probe
 from truestep.recording import Recorder, record
 from truestep.reference import Reference
 from truestep.reports import Difference, Identification, Judgement, Report
+from truestep.theorems import Findings, claims, reproduce
 
 if TYPE_CHECKING:
     from truestep import optim as optim
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 __version__ = _core.version
 __all__ = [
     "Difference",
+    "Findings",
     "Identification",
     "InputError",
     "Judgement",
@@ -30,8 +33,12 @@ __all__ = [
     "SubjectFailure",
     "Unsupported",
     "check",
+    "claims",
     "diff",
+    "identify",
+    "probe",
     "record",
+    "reproduce",
 ]
 
 if not TYPE_CHECKING:

@@ -1,0 +1,95 @@
+"""A Keras 3 optimizer class, on the back end that Keras was imported with."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import keras
+
+from truestep import arrays
+from truestep.errors import InputError
+from truestep.subjects.base import Setup, Subject, Told, Turn, host_view
+from truestep.subjects.spelling import Spelling
+
+
+class KerasOptimizer(Subject):
+    """Keras has no groups or strides, and one step count for all tensors by design."""
+
+    def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
+        super().__init__(maker, setup, {"tensor_lists", "mixed_dtypes", "checkpoints"})
+        if not isinstance(setup.device, str | None):
+            raise InputError("Keras names a device by a string, such as 'gpu:0'")
+        self._spelling = Spelling(maker, setup)
+        if self._spelling.is_declared:
+            self.abilities.add("options")
+
+    @contextmanager
+    def _placed(self) -> Iterator[None]:
+        is_wide = any(tensor.param.dtype == "float64" for tensor in self._tensors)
+        with ExitStack() as modes:
+            if self._setup.device:
+                modes.enter_context(keras.device(self._setup.device))
+            if is_wide and keras.backend.backend() == "jax":
+                import jax
+
+                modes.enter_context(jax.enable_x64(True))
+            if is_wide:  # as a float64 model sets it; the learning rate is kept in this format
+                modes.callback(keras.config.set_floatx, keras.config.floatx())
+                keras.config.set_floatx("float64")
+            yield
+
+    def _start(self) -> None:
+        self._params = [host_view(tensor.param) for tensor in self._tensors]
+        self._grads = [host_view(tensor.grad) for tensor in self._tensors]
+        self._optimizer: Any = None
+        with self._placed():
+            self._variables = [
+                keras.Variable(param.copy(), dtype=param.dtype.name, name=f"x{j}")
+                for j, param in enumerate(self._params)
+            ]
+
+    def _step(self, turns: list[Turn], scale: float, overflow: bool) -> None:
+        with self._placed():
+            for variable, param in zip(self._variables, self._params, strict=True):
+                variable.assign(param.copy())
+            self._take_settings(turns[0].told)
+            grads = [keras.ops.convert_to_tensor(g.copy(), g.dtype.name) for g in self._grads]
+            self._optimizer.apply(grads, self._variables)
+            for variable, param in zip(self._variables, self._params, strict=True):
+                bits = arrays.raw("the parameter", variable).bits
+                param.view(bits.dtype)[...] = bits
+
+    def _take_settings(self, told: Told) -> None:
+        """Keras lets only the learning rate change, so any other change is a save and a load."""
+        if self._optimizer is None:
+            self._build(told)
+        elif told | {"lr": 0} != self._told | {"lr": 0}:
+            self._load((told, self._save()[1]))
+        elif told == self._told:
+            return
+        else:
+            self._spelling.arguments(told)  # refuses if lr is not ours to set
+        if self._setup.rule is not None and self._optimizer.iterations > 0:
+            self._optimizer.learning_rate = told["lr"]
+        self._told = told
+
+    def _build(self, told: Told) -> None:
+        self._optimizer = self._construct(**self._spelling.with_options(told))
+        self._optimizer.build(self._variables)
+        self._told: Told = told
+
+    def _state(self, j: int) -> list[tuple[str, Any]]:
+        prefix = f"x{j}_"
+        own = (one for one in self._optimizer.variables if one.name.startswith(prefix))
+        return [(one.name.removeprefix(prefix), one) for one in own]
+
+    def _save(self) -> Any:
+        store: dict[str, Any] = {}
+        self._optimizer.save_own_variables(store)
+        return self._told, {name: keras.ops.convert_to_numpy(x).copy() for name, x in store.items()}
+
+    def _load(self, checkpoint: Any) -> None:
+        told, store = checkpoint
+        with self._placed():
+            self._build(told)
+            self._optimizer.load_own_variables(store)

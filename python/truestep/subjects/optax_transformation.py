@@ -1,0 +1,88 @@
+"""A function from settings to an Optax GradientTransformation."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from truestep.errors import InputError
+from truestep.subjects.base import Setup, Subject, Turn, host_view
+from truestep.subjects.spelling import Spelling
+
+_COMPILED_PER_RUN = 2  # a schedule would otherwise compile at every step
+
+
+def _device_from(given: Any) -> Any:
+    if not isinstance(given, str):
+        return given
+    platform, _, index = given.partition(":")
+    try:
+        return jax.devices(platform)[int(index or 0)]
+    except (RuntimeError, IndexError, ValueError) as error:
+        raise InputError(f"JAX cannot use the device {given!r}: {error}") from error
+
+
+class OptaxTransformation(Subject):
+    """Optax has no groups, missing gradients or strides, and its state is its checkpoint."""
+
+    def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
+        super().__init__(maker, setup, {"tensor_lists", "mixed_dtypes", "checkpoints"})
+        self._device = _device_from(setup.device)
+        self._spelling = Spelling(maker, setup)
+        self._built: dict[Any, tuple[Any, Any, Any]] = {}
+        if self._spelling.is_declared:
+            self.abilities.add("options")
+
+    @contextmanager
+    def _placed(self) -> Iterator[None]:
+        is_wide = any(tensor.param.dtype == "float64" for tensor in self._tensors)
+        with jax.enable_x64(True) if is_wide else nullcontext(), jax.default_device(self._device):
+            yield
+
+    def _start(self) -> None:
+        self._params = [host_view(tensor.param) for tensor in self._tensors]
+        self._grads = [host_view(tensor.grad) for tensor in self._tensors]
+        self._own: Any = None
+        self._settings_seen: set[Any] = set()
+
+    def _step(self, turns: list[Turn], scale: float, overflow: bool) -> None:
+        key = tuple(turns[0].told.items())
+        self._settings_seen.add(key)
+        with self._placed():
+            if key not in self._built:
+                transformation = self._construct(**self._spelling.with_options(turns[0].told))
+
+                def step(params: Any, grads: Any, state: Any) -> Any:
+                    updates, state = transformation.update(grads, state, params)
+                    return optax.apply_updates(params, updates), state
+
+                self._built[key] = transformation.init, step, jax.jit(step)
+            init, eager, compiled = self._built[key]
+            params, grads = (
+                [jax.device_put(array.copy(), self._device) for array in arrays]
+                for arrays in (self._params, self._grads)
+            )
+            if self._own is None:
+                self._own = init(params)
+            compiles = self._setup.compiles and len(self._settings_seen) <= _COMPILED_PER_RUN
+            results, self._own = (compiled if compiles else eager)(params, grads, self._own)
+            for param, result in zip(self._params, results, strict=True):
+                param[...] = np.asarray(result)
+            self._named: dict[int, list[tuple[str, Any]]] = {}
+            for path, leaf in jax.tree_util.tree_leaves_with_path(self._own):
+                if len(path) > 1 and hasattr(path[-2], "name") and hasattr(path[-1], "idx"):
+                    self._named.setdefault(path[-1].idx, []).append((path[-2].name, leaf))
+
+    def _state(self, j: int) -> list[tuple[str, Any]]:
+        return self._named.get(j, [])
+
+    def _save(self) -> Any:
+        return jax.tree.map(np.array, self._own)
+
+    def _load(self, checkpoint: Any) -> None:
+        with self._placed():
+            self._own = jax.tree.map(jnp.asarray, checkpoint)

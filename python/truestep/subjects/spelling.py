@@ -1,0 +1,127 @@
+"""Turns a rule's settings into the arguments of someone's constructor."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from _truestep import core
+
+from truestep.errors import InputError, Unsupported
+from truestep.subjects.base import Setup, Told
+
+_REQUIRED = inspect.Parameter.empty
+_OFF_AT_ZERO = ("weight_decay", "momentum")  # passed as 0 even if the rule has no such setting
+_LR_IF_REQUIRED = 1e-3
+
+
+def keywords_of(maker: Callable[..., Any], skipped: int) -> tuple[dict[str, Any], bool]:
+    """Each keyword with its default, and whether it takes others too.
+
+    The first `skipped` arguments are positional. A class's **kwargs go to its base class.
+    """
+    inner = maker.func if isinstance(maker, functools.partial) else maker
+    bases = inner.__mro__[1:] if isinstance(inner, type) else ()
+    found: dict[str, Any] = {}
+    for one in maker, *(base for base in bases if "__init__" in vars(base) and base is not object):
+        try:
+            parameters = list(inspect.signature(one).parameters.values())
+        except (TypeError, ValueError):
+            return found, True
+        for parameter in parameters[skipped:]:
+            if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                found.setdefault(parameter.name, parameter.default)
+        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters):
+            return found, False
+    return found, not isinstance(inner, type)
+
+
+def _meanings(keyword: str, dialects: list[core.Dialect]) -> Iterator[list[str]]:
+    """What a keyword may stand for, the likeliest first. A pair stands for two settings."""
+    own, *others = (dialect.aliases.get(keyword) for dialect in dialects)
+    for meaning in own, keyword, *others:
+        if meaning:
+            yield meaning.split(",")
+
+
+def _usual_keywords(rule: core.Rule) -> dict[str, Any]:
+    """The library's own, for a constructor that does not name them."""
+    aliases = rule.dialect.aliases
+    aliased = {name.lstrip("-") for meaning in aliases.values() for name in meaning.split(",")}
+    plain = [name for name in [*rule.settings, *rule.options] if name not in aliased]
+    return dict.fromkeys([*aliases, *plain], ...)
+
+
+class Spelling:
+    """A setting that has no argument is taken to be what the rule claims, and cannot be varied."""
+
+    def __init__(self, maker: Callable[..., Any], setup: Setup, skipped: int = 0) -> None:
+        self._options = dict(setup.options)
+        self._rule = rule = setup.rule
+        self._defaults, is_open = keywords_of(maker, skipped)
+        self._meaning: dict[str, list[str]] = {}
+        self.is_declared = not is_open
+        if rule is None:
+            return
+        self._claimed: Told = rule.settings | rule.options
+        if is_open:
+            self._defaults = _usual_keywords(rule) | self._defaults
+        dialects = [rule.dialect, *(dialect for dialect in core.dialects() if dialect.tested)]
+        free = {"lr", *_OFF_AT_ZERO, *self._claimed, "amsgrad", "nesterov", "centered", "maximize"}
+        for keyword in sorted(
+            self._defaults, key=lambda k: k not in {*rule.dialect.aliases, *free}
+        ):
+            for names in _meanings(keyword, dialects):
+                settings = {name.lstrip("-") for name in names}
+                if names[0].startswith("state.") or (
+                    settings <= free and self._fits(keyword, names)
+                ):
+                    self._meaning[keyword] = names
+                    free -= settings
+                    break
+        self._fixed = free & self._claimed.keys()
+        for keyword in self._options.keys() & self._meaning.keys():
+            if not self._meaning[keyword][0].startswith("state."):
+                raise InputError(f"{keyword} is a setting: put it in the rule, not in options")
+
+    def _fits(self, keyword: str, names: list[str]) -> bool:
+        default = self._defaults[keyword]
+        if default in (_REQUIRED, None, ...):
+            return True
+        return len(names) == (len(default) if isinstance(default, tuple | list) else 1)
+
+    def arguments(self, told: Told) -> dict[str, Any]:
+        """The settings alone, without the user's options."""
+        if self._rule is None:
+            required = (key for key, default in self._defaults.items() if default is _REQUIRED)
+            rates = {"lr", "learning_rate"} & {*required} - self._options.keys()
+            return dict.fromkeys(rates, _LR_IF_REQUIRED)
+        for name in sorted(self._fixed):
+            if told[name] != self._claimed[name]:
+                raise Unsupported(f"its constructor has no argument for {name}")
+        result = {}
+        for keyword, names in self._meaning.items():
+            default = self._defaults[keyword]
+            if names[0].startswith("state."):
+                if dtype := self._rule.state_format(names[0].removeprefix("state.")):
+                    result[keyword] = dtype
+            elif len(names) > 1:
+                usual = default if isinstance(default, tuple | list) else [...] * len(names)
+                result[keyword] = tuple(map(functools.partial(_value, told), names, usual))
+            elif default is not ... or told.get(names[0], True) or not self._is_off(names[0]):
+                result[keyword] = _value(told, names[0], default)
+        return result
+
+    def _is_off(self, name: str) -> bool:
+        """By default, so that a constructor which may lack the argument need not be given it."""
+        return self._rule is not None and self._rule.dialect.defaults[name] in ("0", "false")
+
+    def with_options(self, told: Told) -> dict[str, Any]:
+        return self.arguments(told) | self._options
+
+
+def _value(told: Told, name: str, default: Any) -> Any:
+    value = -told[name[1:]] if name.startswith("-") else told[name]
+    if default is None and value == 0 and name != "lr":  # how the libraries spell "off"
+        return None
+    return int(value) if name == "min_factored" else value

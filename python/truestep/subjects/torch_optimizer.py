@@ -1,0 +1,171 @@
+"""A torch.optim class, or a function from parameters and settings to an optimizer."""
+
+import copy
+import io
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from _truestep import core
+
+from truestep.errors import InputError, Unsupported
+from truestep.subjects.base import Setup, Subject, Turn
+from truestep.subjects.spelling import Spelling
+
+_ABILITIES = {"tensor_lists", "groups", "mixed_dtypes", "missing_gradients", "checkpoints"}
+_ABILITIES |= {"strides", "misaligned"}
+
+
+class _Mirror:
+    """The core's memory as a tensor. A device has a copy of it all, guard bytes included."""
+
+    def __init__(self, memory: core.Memory, device: torch.device | None) -> None:
+        self._host = torch.from_numpy(memory.bytes).view(getattr(torch, memory.dtype))
+        self._used = self._host if device is None else self._host.to(device, copy=True)
+        self._layout = memory.shape, memory.strides, memory.offset
+
+    def view(self) -> torch.Tensor:
+        return self._used.as_strided(*self._layout)
+
+    def push(self) -> None:
+        if self._used is not self._host:
+            self._used.copy_(self._host)
+
+    def pull(self) -> None:
+        if self._used is not self._host:
+            self._host.copy_(self._used)
+
+
+def _device_from(given: Any) -> torch.device | None:
+    if given is None:
+        return None
+    try:
+        trial = torch.zeros(1, device=given)
+        trial.cpu()
+        return trial.device
+    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        raise InputError(f"PyTorch cannot use the device {given!r}: {error}") from error
+
+
+class TorchOptimizer(Subject):
+    def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
+        super().__init__(maker, setup, set(_ABILITIES))
+        self._device = _device_from(setup.device)
+        self._spelling = Spelling(maker, setup, skipped=1)
+        if self._spelling.is_declared:
+            self.abilities.add("options")
+
+    def _start(self) -> None:
+        self._homes = [_Mirror(tensor.param, self._device) for tensor in self._tensors]
+        self._grads = [_Mirror(tensor.grad, self._device) for tensor in self._tensors]
+        self._placed_state: list[_Mirror] = []
+        self._params = [torch.nn.Parameter(home.view()) for home in self._homes]
+        self._optimizer: Any = None
+
+    def _step(self, turns: list[Turn], scale: float, overflow: bool) -> None:
+        for param, home, grad, turn in zip(
+            self._params, self._homes, self._grads, turns, strict=True
+        ):
+            home.push()
+            grad.push()
+            if param.data_ptr() != home.view().data_ptr():  # the optimizer has replaced its .data
+                param.data.copy_(home.view())
+            param.grad = grad.view() if turn.has_gradient else None
+        is_first = self._optimizer is None
+        if is_first:
+            self._build(turns)
+        self._change_settings(turns)
+        if scale != 1 or overflow:
+            self._step_scaled(scale, overflow)
+        else:
+            self._optimizer.step()
+        for param, home in zip(self._params, self._homes, strict=True):
+            if param.data_ptr() != home.view().data_ptr():
+                home.view().copy_(param.data)
+        for mirror in *self._homes, *self._grads, *self._placed_state:
+            mirror.pull()
+        if is_first and any(tensor.places_state for tensor in self._tensors):
+            self._place_state()
+
+    def _build(self, turns: list[Turn]) -> None:
+        """Tensors with the same settings share a group."""
+        members: dict[Any, list[int]] = {}
+        for j, turn in enumerate(turns):
+            members.setdefault(tuple(turn.told.items()), []).append(j)
+        self._members = list(members.values())
+        self._told = [turns[group[0]].told for group in self._members]
+        first, *others = (self._spelling.arguments(told) for told in self._told)
+        params: list[Any] = self._params
+        if others:
+            params = [
+                {"params": [self._params[j] for j in group]}
+                | {key: value for key, value in own.items() if first.get(key) != value}
+                for group, own in zip(self._members, [first, *others], strict=True)
+            ]
+        optimizer = self._construct(params, **self._spelling.with_options(self._told[0]))
+        if not all(hasattr(optimizer, name) for name in ("step", "param_groups", "state_dict")):
+            raise InputError(f"{self.name} returns a {type(optimizer).__name__}, not an optimizer")
+        if others:
+            self._require_in_groups({key for group in params for key in group}, optimizer.defaults)
+        if getattr(optimizer, "_step_supports_amp_scaling", False):
+            self.abilities.add("loss_scaling")
+        if type(optimizer) is torch.optim.SGD:  # its foreach Nesterov step adds to .grad by design
+            self.abilities.add("writes_gradient")
+        self._optimizer = optimizer
+
+    @staticmethod
+    def _require_in_groups(keys: set[str], group: dict[str, Any]) -> None:
+        if missing := sorted(keys - group.keys() - {"params"}):
+            raise Unsupported(f"its parameter groups have no {missing[0]}")
+
+    def _change_settings(self, turns: list[Turn]) -> None:
+        """As a scheduler does. Only changes are written, so that a checkpoint must bring the rest."""
+        for k, members in enumerate(self._members):
+            told = turns[members[0]].told
+            if any(turns[j].told != told for j in members):
+                raise Unsupported("the tensors of one group cannot take different settings")
+            if told == self._told[k]:
+                continue
+            old, new = self._spelling.arguments(self._told[k]), self._spelling.arguments(told)
+            changed = {key: value for key, value in new.items() if old.get(key) != value}
+            changed |= dict.fromkeys(old.keys() - new.keys(), 0)
+            own = {id(self._params[j]) for j in members}
+            for group in self._optimizer.param_groups:  # a factory may have regrouped them
+                if any(id(param) in own for param in group["params"]):
+                    self._require_in_groups(set(changed), group)
+                    group.update(changed)
+            self._told[k] = told
+
+    def _step_scaled(self, scale: float, overflow: bool) -> None:
+        """As GradScaler steps an optimizer that unscales for itself."""
+        like = {"dtype": torch.float32, "device": self._params[0].device}
+        self._optimizer.grad_scale = torch.tensor(scale, **like)
+        self._optimizer.found_inf = torch.tensor(float(overflow), **like)
+        self._optimizer.step()
+        del self._optimizer.grad_scale, self._optimizer.found_inf
+
+    def _place_state(self) -> None:
+        """Loads state in another layout, as a checkpoint from another memory format has it."""
+        saved = copy.deepcopy(self._optimizer.state_dict())
+        for j, state in saved["state"].items():
+            for name, value in state.items():
+                is_like_the_param = torch.is_tensor(value) and value.shape == self._params[j].shape
+                if is_like_the_param and value.is_floating_point():
+                    memory = self._tensors[j].new_state(str(value.dtype).removeprefix("torch."))
+                    self._placed_state.append(_Mirror(memory, self._device))
+                    state[name] = self._placed_state[-1].view().copy_(value)
+        self._optimizer.load_state_dict(saved)
+
+    def _state(self, j: int) -> list[tuple[str, Any]]:
+        state = getattr(self._optimizer, "state", {}).get(self._params[j], {})
+        return [(str(name), value) for name, value in state.items()]
+
+    def _save(self) -> Any:
+        file = io.BytesIO()
+        torch.save(self._optimizer.state_dict(), file)
+        return file.getvalue(), list(self._told)
+
+    def _load(self, checkpoint: Any) -> None:
+        saved, told = checkpoint
+        self._optimizer.load_state_dict(torch.load(io.BytesIO(saved), weights_only=False))
+        self._told = list(told)

@@ -1,0 +1,93 @@
+"""The theorems as property tests, and their counterexamples."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from _truestep import core
+
+from truestep.arguments import PathLike, optional_dtype, path_from, rule_from, whole_number
+from truestep.errors import InputError
+from truestep.probing import builtin, options_from
+from truestep.reports import Judgement
+from truestep.subjects import subject_from
+from truestep.subjects.base import Setup
+
+
+class Findings(Judgement):
+    """From `claims` and `reproduce`."""
+
+    def __init__(self, verdict: str, text: str, data: str, files: dict[str, str]) -> None:
+        super().__init__(verdict, text, json.loads(data))
+        self._files = {".json": data + "\n"} | files
+
+    def save(self, path: PathLike) -> None:
+        """Writes .json; for claims, JUnit .xml; for a reproduction, its plot as .svg or .csv."""
+        file = path_from(path)
+        if file.suffix not in self._files:
+            raise InputError(f"{file} must end in {' or '.join(self._files)}")
+        core.write_text(file, self._files[file.suffix])
+
+    def _repr_html_(self) -> str:
+        plot = self._files.get(".svg", "<svg").partition("<svg")[2]
+        return (plot and "<svg" + plot) + super()._repr_html_()
+
+
+def _chosen(
+    subject: Any, rule: str | None, dtype: Any, options: Mapping[str, Any] | None, device: Any
+) -> tuple[object, core.Rule | None, str]:
+    claimed, name = None if rule is None else rule_from(rule), optional_dtype(dtype)
+    setup = Setup(claimed, options_from(options, rule), device, compiles=False)
+    if subject is None:
+        builtin("reference", setup)
+        return "reference" if name else None, claimed, name or "float32"
+    if isinstance(subject, str):
+        return builtin(subject, setup), claimed, name or "float32"
+    if claimed is None:
+        raise InputError("say which rule the subject claims: add rule='torch.adamw' or the like")
+    return subject_from(subject, setup), claimed, name or "float32"
+
+
+def claims(
+    subject: Any = None,
+    rule: str | None = None,
+    *,
+    ids: str | Iterable[str] | None = None,
+    dtype: Any = None,
+    options: Mapping[str, Any] | None = None,
+    device: Any = None,
+    seed: int = 1,
+    cases: int = 200,
+) -> Findings:
+    """Checks all claims, or those in `ids`, on a subject or else on the exact reference."""
+    names = [ids] if isinstance(ids, str) else [str(one) for one in ids or []]
+    if ids is not None and not names:
+        raise InputError("ids is empty, so nothing would be checked")
+    verdict, text, data, junit = core.claims(
+        names,
+        *_chosen(subject, rule, dtype, options, device),
+        whole_number("seed", seed, 0),
+        whole_number("cases", cases, 1),
+    )
+    return Findings(verdict, text, data, {".xml": junit})
+
+
+def reproduce(
+    claim: str,
+    subject: Any = None,
+    rule: str | None = None,
+    *,
+    dtype: Any = None,
+    options: Mapping[str, Any] | None = None,
+    device: Any = None,
+    seed: int = 1,
+    steps: int | None = None,
+) -> Findings:
+    """Runs a counterexample or an experiment, such as "reddi-1". A notebook shows its plot."""
+    verdict, text, data, svg, csv = core.reproduce(
+        str(claim),
+        *_chosen(subject, rule, dtype, options, device),
+        whole_number("seed", seed, 0),
+        None if steps is None else whole_number("steps", steps, 1),
+    )
+    return Findings(verdict, text, data, {".svg": svg, ".csv": csv})
