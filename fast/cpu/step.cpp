@@ -81,18 +81,52 @@ void Stepper::step(std::span<const Buffers> tensors, const Step& step) {
   const DefaultFloatEnvironment environment;
   const Plan made = plan(tensors, step);
   if (step.skip) return;
-  if (made.recipe.branches.body == Body::adagrad_scalar) add_norms(made);
+  if (made.recipe.branches.body == Body::adagrad_scalar) {
+    sum_each_tensor(made);
+    if (rule().norm_scope == NormScope::global)
+      std::ranges::fill(tensor_sums_, add_in_order(tensor_sums_.data(), tensor_sums_.size()));
+    add_norms(made, tensor_sums_);
+  }
+  update_all(made);
+}
+
+std::span<const double> Stepper::squared_norms(std::span<const Buffers> tensors, const Step& step) {
+  const DefaultFloatEnvironment environment;
+  sum_each_tensor(plan_with_a_norm(tensors, step));
+  return tensor_sums_;
+}
+
+void Stepper::step(std::span<const Buffers> tensors, const Step& step,
+                   std::span<const double> squared_norms) {
+  const DefaultFloatEnvironment environment;
+  const Plan made = plan_with_a_norm(tensors, step);
+  if (squared_norms.size() != tensors.size()) throw InputError("each tensor needs one norm");
+  if (std::ranges::any_of(squared_norms, [](double square) { return square < 0; }))
+    throw InputError("a squared norm cannot be negative");
+  if (step.skip) return;
+  add_norms(made, squared_norms);
+  update_all(made);
+}
+
+Stepper::Plan Stepper::plan_with_a_norm(std::span<const Buffers> tensors, const Step& step) {
+  const Plan made = plan(tensors, step);
+  if (made.recipe.branches.body != Body::adagrad_scalar)
+    throw InputError(rule().dialect + " takes no norm");
+  return made;
+}
+
+void Stepper::update_all(const Plan& plan) {
   share_out(list().operands(), kPiece, threads_,
             [&](const Operands& tensor, std::size_t begin, std::size_t end, std::size_t /*piece*/) {
               if (tensor.format == Format::float64) {
-                update(*target_, made.float64, step.t, tensor, begin, end);
+                update(*target_, plan.float64, plan.recipe.t, tensor, begin, end);
               } else {
-                update(*target_, made.float32, step.t, tensor, begin, end);
+                update(*target_, plan.float32, plan.recipe.t, tensor, begin, end);
               }
             });
 }
 
-void Stepper::add_norms(const Plan& plan) {
+void Stepper::sum_each_tensor(const Plan& plan) {
   const std::span<const Operands> tensors = list().operands();
   block_sums_.resize(count_pieces(tensors, kNormBlock));
   tensor_sums_.resize(tensors.size());
@@ -112,11 +146,12 @@ void Stepper::add_norms(const Plan& plan) {
     tensor_sums_[j] = add_in_order(blocks, count);
     blocks += count;
   }
-  const double global = add_in_order(tensor_sums_.data(), tensor_sums_.size());
-  for (std::size_t j = 0; j < tensors.size(); ++j) {
-    add_to_v(tensors[j], rule().norm_scope == NormScope::global ? global : tensor_sums_[j],
-             plan.recipe.branches.stochastic_state, plan.recipe.t);
-  }
+}
+
+void Stepper::add_norms(const Plan& plan, std::span<const double> squared_norms) {
+  const std::span<const Operands> tensors = list().operands();
+  for (std::size_t j = 0; j < tensors.size(); ++j)
+    add_to_v(tensors[j], squared_norms[j], plan.recipe.branches.stochastic_state, plan.recipe.t);
 }
 
 std::unique_ptr<Subject> make_subject(const Execution& execution) {

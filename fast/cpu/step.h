@@ -29,8 +29,18 @@ class Stepper : public fast::Stepper {
   /// It allocates only for a list that is larger than any before.
   void step(std::span<const Buffers> tensors, const Step& step);
 
+  /// AdaGrad-Scalar's step in two halves, for a norm that spans several calls or processes.
+  /// This gives each tensor's |g|^2, and writes no array. The result lasts until the next call.
+  std::span<const double> squared_norms(std::span<const Buffers> tensors, const Step& step);
+  /// This adds `squared_norms[j]` to tensor j's v, whatever the rule's norm_scope, and steps.
+  void step(std::span<const Buffers> tensors, const Step& step,
+            std::span<const double> squared_norms);
+
  private:
-  void add_norms(const Plan& plan);
+  Plan plan_with_a_norm(std::span<const Buffers> tensors, const Step& step);
+  void sum_each_tensor(const Plan& plan);
+  void add_norms(const Plan& plan, std::span<const double> squared_norms);
+  void update_all(const Plan& plan);
 
   const Target* target_;
   int threads_;

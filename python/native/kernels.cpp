@@ -1,6 +1,86 @@
+// _truestep.kernels: what truestep.optim needs of the steppers. kernels.pyi describes it.
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "truestep/fast/norm_order.h"
 #include "truestep/python/native/errors.h"
+#include "truestep/python/native/kernels_batch.h"
+#include "truestep/rules/float_environment.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::python::kernels {
+namespace {
+
+using namespace nb::literals;
+
+/// `tensor` is None, or has a float64 for each of the call's tensors, on their device.
+std::span<double> norms_in(const Reader& reader, nb::handle tensor, const Call& call) {
+  if (tensor.is_none()) return {};
+  View view;
+  if (!reader.read(tensor, view) || !view.is_dense() || view.format != Format::float64 ||
+      view.device != call.device()) {
+    throw InputError("the norms must be a dense float64 tensor on the parameters' device");
+  }
+  return {static_cast<double*>(view.data), view.size()};
+}
+
+template <void (Call::*kMethod)(std::span<double>)>
+void run_with_norms(Call& call, const Reader& reader, nb::handle norms) {
+  const std::span<double> values = norms_in(reader, norms, call);
+  const nb::gil_scoped_release released;
+  (call.*kMethod)(values);
+}
+
+void set_queue(Call& call, const nb::int_& stream, const nb::int_& workspace, std::size_t bytes) {
+  call.set_queue({static_cast<CUstream_st*>(PyLong_AsVoidPtr(stream.ptr())),
+                  PyLong_AsVoidPtr(workspace.ptr()), bytes});
+}
+
+void construct(Kernel* kernel, std::string_view rule, std::uint64_t seed, int threads,
+               bool emulates_cuda) {
+  new (kernel)
+      Kernel{fast::cpu::Stepper(parse_rule(rule), seed, {.threads = threads}), seed, emulates_cuda};
+}
+
+double sum_in_order(const std::vector<double>& terms) {
+  const DefaultFloatEnvironment environment;
+  return fast::add_in_order(terms.data(), terms.size());
+}
+
+void define(nb::module_& module) {
+  module.attr("HAS_CUDA") = TRUESTEP_CUDA != 0;
+  module.def("complete_rule", [](std::string_view rule) { return to_string(parse_rule(rule)); });
+  module.def("sum_in_order", sum_in_order);
+
+  nb::class_<Reader>(module, "Reader")
+      .def(nb::init<nb::tuple, nb::handle, nb::callable>(), "plain_types"_a, "exchange"_a.none(),
+           "describe"_a);
+  nb::class_<Kernel>(module, "Kernel")
+      .def("__init__", construct, "rule"_a, "seed"_a, "threads"_a, "emulates_cuda"_a);
+  nb::class_<Call>(module, "Call")
+      .def_prop_ro("device", &Call::device)
+      .def_prop_ro("places", &Call::places)
+      .def_prop_ro("workspace_bytes", &Call::workspace_bytes)
+      .def("set_queue", set_queue)
+      .def("check", &Call::check)
+      .def("write_norms", run_with_norms<&Call::write_norms>)
+      .def("step", run_with_norms<&Call::step>, "reader"_a, "squared_norms"_a.none());
+  nb::class_<Batch>(module, "Batch")
+      .def(nb::init<const Reader&, Kernel, const nb::dict&, const nb::dict&, bool, double>())
+      .def("gather", &Batch::gather)
+      .def("add", &Batch::add)
+      .def("calls", &Batch::calls, nb::rv_policy::reference_internal)
+      .def("written", &Batch::written);
+}
+
+}  // namespace
+}  // namespace truestep::python::kernels
 
 NB_MODULE(kernels, module) {
-  module.doc() = "";
+  module.doc() = "The CPU and CUDA kernels, for truestep.optim.";
+  nanobind::set_leak_warnings(false);  // PyTorch keeps modules alive past the interpreter's end
   truestep::python::translate_errors();
+  truestep::python::kernels::define(module);
 }

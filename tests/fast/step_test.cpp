@@ -217,6 +217,37 @@ TEST(CpuStep, AScaleIsGradScalersProductWithTheRoundedReciprocal) {
   }
 }
 
+TEST(CpuStep, ANormThatSpansTwoCallsGivesTheBitsOfOne) {
+  Stepper stepper(parse_rule("paper.adagrad-scalar lr=0.5"));
+  std::array whole{Held(stepper, noise_of(99, 1), noise_of(99, 2)),
+                   Held(stepper, noise_of(9'000, 3), noise_of(9'000, 4))};
+  std::array parts = whole;
+  const fast::Step how{.grad_scale = 1000};
+  double sum = 0;
+  for (Held& part : parts) sum += stepper.squared_norms(std::array{part.buffers()}, how)[0];
+  for (const int j : {0, 1}) EXPECT_EQ(parts[j].values(), whole[j].values());
+
+  stepper.step(std::array{whole[0].buffers(), whole[1].buffers()}, how);
+  for (Held& part : parts) stepper.step(std::array{part.buffers()}, how, std::array{sum});
+  for (const int j : {0, 1}) EXPECT_EQ(parts[j].values(), whole[j].values());
+}
+
+TEST(CpuStep, TakesGivenNormsOnlyIfEachTensorHasOneThatCanBe) {
+  Stepper stepper(parse_rule("paper.adagrad-scalar lr=0.5"));
+  Held held(stepper, {1, 2}, {3, 0});
+  const std::array tensors{held.buffers()};
+  EXPECT_TRUE(refuses([&] { stepper.step(tensors, {}, std::array{9.0, 9.0}); }, "one norm"));
+  EXPECT_TRUE(refuses([&] { stepper.step(tensors, {}, std::array{-9.0}); }, "negative"));
+  stepper.step(tensors, {.skip = true}, std::array{9.0});
+  EXPECT_EQ(held.values(), (std::vector<double>{1, 2, 0}));
+  stepper.step(tensors, {}, std::array{16.0});
+  EXPECT_EQ(held.values(), (std::vector<double>{0.625, 2, 16}));
+
+  Stepper adam(parse_rule("torch.adam"));
+  Arrays a;
+  EXPECT_TRUE(refuses([&] { adam.squared_norms(std::array{a.buffers()}, {}); }, "takes no norm"));
+}
+
 TEST(CpuStep, IgnoresTheCallersRoundingModeAndRestoresIt) {
   Stepper stepper(parse_rule("torch.adamw lr=0.1"), 0, {.threads = 2});
   const auto result = [&](int mode) {

@@ -1,0 +1,77 @@
+"""The CPU and CUDA kernels, for truestep.optim. A tensor here is a torch.Tensor."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+_Description: TypeAlias = tuple[int, int, str, Sequence[int], Sequence[int]]
+
+HAS_CUDA: bool
+
+def complete_rule(rule: str, /) -> str: ...
+def sum_in_order(terms: Sequence[float], /) -> float:
+    """As the kernels add the tensors' squared norms."""
+
+class Reader:
+    """Finds where tensors lie: through DLPack's C functions, or else by `describe`, which gives an
+    address, a device (-1 for the host), a format, a shape and strides."""
+
+    def __init__(
+        self,
+        plain_types: tuple[type, ...],
+        exchange: object | None,
+        describe: Callable[[Any], _Description | None],
+    ) -> None: ...
+
+class Kernel:
+    def __init__(self, rule: str, seed: int, threads: int, emulates_cuda: bool) -> None: ...
+
+class Call:
+    """Tensors that share their settings, device and step count."""
+
+    @property
+    def device(self) -> int:
+        """The CUDA device, or -1 for the host."""
+
+    @property
+    def places(self) -> list[int]:
+        """Of its parameters, in the optimizer."""
+
+    @property
+    def workspace_bytes(self) -> int:
+        """0 if the call needs no queue."""
+
+    def set_queue(self, stream: int, workspace: int, workspace_bytes: int, /) -> None: ...
+    def check(self) -> None: ...
+    def write_norms(self, reader: Reader, squared_norms: Any, /) -> None: ...
+    def step(self, reader: Reader, squared_norms: Any | None) -> None: ...
+
+class Batch:
+    """One step of one parameter group. It takes only tensors that can be stepped where they lie."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        kernel: Kernel,
+        settings: dict[str, float],
+        keys: dict[str, str],
+        counts_steps: bool,
+        grad_scale: float,
+        /,
+    ) -> None: ...
+    def gather(
+        self, params: Iterable[Any], states: dict[Any, Any], first_place: int, /
+    ) -> list[int]:
+        """Returns the places of the parameters that have a gradient, but that it cannot take."""
+
+    def add(
+        self,
+        place: int,
+        shard: int,
+        param: Any,
+        grad: Any,
+        state: Mapping[str, Any],
+        buffer_is_new: bool,
+        /,
+    ) -> bool: ...
+    def calls(self) -> list[Call]: ...
+    def written(self) -> list[Any]: ...

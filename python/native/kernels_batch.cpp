@@ -1,0 +1,133 @@
+#include "truestep/python/native/kernels_batch.h"
+
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::python::kernels {
+namespace {
+
+template <class Values, class Name>
+auto value_named(nb::handle name, const Values& values, const Name& name_of_value) {
+  const auto text = nb::cast<std::string_view>(name);
+  const auto found = std::ranges::find(values, text, name_of_value);
+  if (found == values.end()) throw InputError(quote(text) + " names no setting or state");
+  return *found;
+}
+
+nb::object value_in(nb::handle dictionary, nb::handle key) {
+  if (!dictionary.is_valid() || !nb::isinstance<nb::dict>(dictionary)) return {};
+  PyObject* const value = PyDict_GetItemWithError(dictionary.ptr(), key.ptr());
+  if (value == nullptr && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return nb::borrow(value);
+}
+
+}  // namespace
+
+Batch::Batch(const Reader& reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
+             bool counts_steps, double grad_scale)
+    : reader_(reader),
+      kernel_(std::move(kernel)),
+      counts_steps_(counts_steps),
+      grad_scale_(grad_scale),
+      master_key_(interned("master")),
+      step_key_(interned("step")) {
+  for (const auto [name, value] : settings) {
+    kernel_.stepper.set(value_named(name, kSettings, [](Setting s) { return name_of(s); }),
+                        nb::cast<double>(value));
+  }
+  for (const auto [name, key] : keys) {
+    keys_.emplace_back(value_named(name, kElementSlots, [](Slot s) { return kSlotNames[s]; }),
+                       nb::str(key));
+  }
+}
+
+std::vector<std::size_t> Batch::gather(const nb::iterable& params, const nb::dict& states,
+                                       std::size_t first_place) {
+  const nb::str grad_name = interned("grad");
+  std::vector<std::size_t> left;
+  std::size_t place = first_place;
+  for (const nb::handle param : params) {
+    const nb::object grad = param.attr(grad_name);
+    if (!grad.is_none() && !add(place, 0, param, grad, value_in(states, param), false))
+      left.push_back(place);
+    ++place;
+  }
+  return left;
+}
+
+bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::handle grad,
+                nb::handle state, bool buffer_is_new) {
+  if (!reader_.read(param, param_) || !param_.is_dense()) return false;
+  fast::Buffers buffers{.param = param_.array(), .id = (std::uint64_t{shard} << 32) + place + 1};
+  fast::Array gradient;
+  fast::Array count;
+  std::int64_t t = 2;  // a rule that does not count only asks whether this is the first step
+  const std::size_t held = written_.size();
+  if (!read_array(grad, param_.format, false, gradient) || !read_state(state, buffers) ||
+      (counts_steps_ && !read_count(state, count, t))) {
+    written_.resize(held);
+    return false;
+  }
+  buffers.grad = {gradient.data, gradient.size, gradient.format};
+  written_.push_back(nb::borrow(param));
+  grads_.push_back(nb::borrow(grad));
+  const fast::Step step{.t = t, .grad_scale = grad_scale_, .buffer_is_new = buffer_is_new};
+  calls_.try_emplace({param_.device, t, buffer_is_new}, kernel_, param_.device, step)
+      .first->second.add(place, buffers, count);
+  return true;
+}
+
+nb::handle Batch::hold(nb::handle state, const nb::str& key) {
+  return written_.emplace_back(value_in(state, key));
+}
+
+bool Batch::read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array) {
+  if (!tensor.is_valid() || !reader_.read(tensor, other_) || other_.format != format) return false;
+  array = other_.array();
+  return is_scalar ? other_.shape.empty() && other_.device == param_.device
+                   : other_.lies_like(param_);
+}
+
+bool Batch::read_state(nb::handle state, fast::Buffers& buffers) {
+  const Rule& rule = kernel_.stepper.rule();
+  for (const auto& [slot, key] : keys_) {
+    const Format format = rule.profile.state[slot].value_or(param_.format);
+    if (!read_array(hold(state, key), format, is_scalar(rule.axes, slot), buffers.state(slot)))
+      return false;
+  }
+  if (rule.profile.master && info(param_.format).bytes == 2)
+    return read_array(hold(state, master_key_), Format::float32, false, buffers.master);
+  return !value_in(state, master_key_).is_valid();  // it would fall out of date
+}
+
+bool Batch::read_count(nb::handle state, fast::Array& count, std::int64_t& t) {
+  const nb::handle tensor = hold(state, step_key_);
+  if (!tensor.is_valid() || !reader_.read(tensor, other_)) return false;
+  count = other_.array();
+  if (other_.device != kHost || count.size != 1 || info(count.format).bytes == 2) return false;
+  const double taken = count.format == Format::float64 ? *static_cast<double*>(count.data)
+                                                       : *static_cast<float*>(count.data);
+  const bool can_count_on = taken >= 0 && taken < 1 / info(count.format).unit_roundoff;
+  if (!can_count_on || taken != std::floor(taken)) return false;
+  t = static_cast<std::int64_t>(taken) + 1;
+  return true;
+}
+
+std::vector<Call*> Batch::calls() {
+  std::vector<Call*> all;
+  for (auto& [key, call] : calls_) all.push_back(&call);
+  return all;
+}
+
+nb::list Batch::written() const {
+  nb::list all;
+  for (const nb::object& tensor : written_) all.append(tensor);
+  return all;
+}
+
+}  // namespace truestep::python::kernels

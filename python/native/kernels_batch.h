@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "truestep/python/native/kernels_call.h"
+#include "truestep/python/native/kernels_tensors.h"
+
+namespace truestep::python::kernels {
+
+/// One step of one parameter group. Every address is read afresh, and the batch keeps the tensors
+/// alive. It takes only tensors that a kernel can step where they lie.
+class Batch {
+ public:
+  /// `settings` has canonical names. `keys` gives, for each slot that the step needs, its key in a
+  /// parameter's state. If the rule `counts_steps`, the state has them under "step".
+  Batch(const Reader& reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
+        bool counts_steps, double grad_scale);
+
+  /// Takes each parameter that has a gradient, and returns the places of those that it cannot.
+  std::vector<std::size_t> gather(const nb::iterable& params, const nb::dict& states,
+                                  std::size_t first_place);
+
+  /// Returns whether it took the tensor. Shards with different numbers get different noise.
+  bool add(std::size_t place, std::uint32_t shard, nb::handle param, nb::handle grad,
+           nb::handle state, bool buffer_is_new);
+
+  [[nodiscard]] std::vector<Call*> calls();
+  /// The tensors that the calls write.
+  [[nodiscard]] nb::list written() const;
+
+ private:
+  /// The value under this key, which is then kept alive; or null.
+  nb::handle hold(nb::handle state, const nb::str& key);
+  bool read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array);
+  bool read_state(nb::handle state, fast::Buffers& buffers);
+  bool read_count(nb::handle state, fast::Array& count, std::int64_t& t);
+
+  Reader reader_;
+  Kernel kernel_;
+  std::vector<std::pair<Slot, nb::str>> keys_;
+  bool counts_steps_;
+  double grad_scale_;
+  nb::str master_key_, step_key_;
+
+  View param_, other_;
+  std::vector<nb::object> written_, grads_;
+  std::map<std::tuple<int, std::int64_t, bool>, Call> calls_;  ///< by device, t and buffer_is_new
+};
+
+}  // namespace truestep::python::kernels

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "truestep/fast/cpu/step.h"
+#include "truestep/fast/cuda/step.h"
+#include "truestep/python/native/kernels_tensors.h"
+
+namespace truestep::python::kernels {
+
+/// A rule's stepper, of which each call takes a copy.
+struct Kernel {
+  fast::cpu::Stepper stepper;
+  std::uint64_t seed;
+  bool emulates_cuda;  ///< the host's tensors take the CUDA path, through the emulator
+};
+
+/// Tensors that share their settings, device and step count, so that one call steps them all.
+/// Nothing here touches Python, so it runs without the GIL.
+class Call {
+ public:
+  Call(Kernel kernel, int device, const fast::Step& step);
+
+  /// `place` is the parameter's in the optimizer. `count` receives t once the step is taken.
+  void add(std::size_t place, const fast::Buffers& buffers, const fast::Array& count);
+
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] const std::vector<std::size_t>& places() const { return places_; }
+
+  /// 0 on the CPU path. Otherwise the rest need a queue with so much memory.
+  [[nodiscard]] std::size_t workspace_bytes() const;
+  void set_queue(const fast::cuda::Queue& queue) { queue_ = queue; }
+
+  /// Throws what the step would throw, and writes nothing.
+  void check();
+  /// AdaGrad-Scalar's |g|^2 for each tensor. Here and in `step` they are on the call's device.
+  void write_norms(std::span<double> squared_norms);
+  /// `squared_norms` is empty unless the rule takes a norm.
+  void step(std::span<double> squared_norms);
+
+ private:
+  enum class Part : std::uint8_t { checks, norms, update };
+
+  [[nodiscard]] bool is_for_cuda() const { return device_ != kHost || kernel_.emulates_cuda; }
+  void run(Part part, std::span<double> squared_norms);
+  void run_on_cpu(Part part, std::span<double> squared_norms);
+  void run_on_cuda(Part part, std::span<double> squared_norms);
+  [[nodiscard]] std::string with_places(std::string_view message) const;
+
+  Kernel kernel_;
+  int device_;
+  fast::Step step_;
+  fast::cuda::Queue queue_;
+  std::vector<fast::Buffers> tensors_;
+  std::vector<std::size_t> places_;
+  std::vector<fast::Array> counts_;
+};
+
+}  // namespace truestep::python::kernels

@@ -1,0 +1,118 @@
+#include "truestep/python/native/kernels_tensors.h"
+
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+namespace truestep::python::kernels {
+namespace {
+
+/// The start of DLPackExchangeAPI, in major version 1.
+struct ExchangeTable {
+  std::uint32_t major, minor;
+  const ExchangeTable* older;
+  void *allocate, *export_owned, *import_owned;
+  int (*export_borrowed)(void*, nb::dlpack::dltensor*);
+};
+
+std::optional<Format> format_of(nb::dlpack::dtype dtype) {
+  using Code = nb::dlpack::dtype_code;
+  const auto code = static_cast<Code>(dtype.code);
+  if (code == Code::Bfloat && dtype.bits == 16) return Format::bfloat16;
+  if (code != Code::Float) return std::nullopt;
+  if (dtype.bits == 64) return Format::float64;
+  if (dtype.bits == 32) return Format::float32;
+  return dtype.bits == 16 ? std::optional(Format::float16) : std::nullopt;
+}
+
+}  // namespace
+
+nb::str interned(const char* name) {
+  PyObject* const text = PyUnicode_InternFromString(name);
+  if (text == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(text);
+}
+
+std::size_t View::size() const {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+}
+
+bool View::is_dense() const {
+  const auto all = static_cast<std::int64_t>(size());
+  for (std::int64_t covered = 1; covered < all;) {
+    std::size_t next = 0;
+    while (next < shape.size() && (shape[next] == 1 || strides[next] != covered)) ++next;
+    if (next == shape.size()) return false;
+    covered *= shape[next];
+  }
+  return true;
+}
+
+bool View::lies_like(const View& other) const {
+  if (device != other.device || shape != other.shape) return false;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1 && strides[axis] != other.strides[axis]) return size() == 0;
+  }
+  return true;
+}
+
+Reader::Reader(nb::tuple plain_types, nb::handle exchange, nb::callable describe)
+    : plain_types_(std::move(plain_types)),
+      describe_(std::move(describe)),
+      is_neg_(interned("is_neg")),
+      storage_offset_(interned("storage_offset")) {
+  constexpr const char* name = "dlpack_exchange_api";
+  if (PyCapsule_IsValid(exchange.ptr(), name) == 0) return;
+  const auto* table = static_cast<const ExchangeTable*>(PyCapsule_GetPointer(exchange.ptr(), name));
+  while (table != nullptr && table->major != 1) table = table->older;
+  if (table != nullptr) export_ = table->export_borrowed;
+}
+
+bool Reader::read(nb::handle tensor, View& view) const {
+  // A subclass may keep its values anywhere, and a lazy negation is not in the memory.
+  bool is_plain = false;
+  for (const nb::handle type : plain_types_) is_plain = is_plain || tensor.type().is(type);
+  if (!is_plain || tensor.attr(is_neg_)().is(Py_True)) return false;
+  const bool is_read =
+      export_ != nullptr ? read_by_dlpack(tensor, view) : read_by_description(tensor, view);
+  return is_read && (view.size() == 0 || has_memory(tensor, view));
+}
+
+// FSDP frees a storage and keeps its tensors, whose addresses then count from 0.
+bool Reader::has_memory(nb::handle tensor, const View& view) const {
+  const auto offset = nb::cast<std::uintptr_t>(tensor.attr(storage_offset_)());
+  return reinterpret_cast<std::uintptr_t>(view.data) > offset * info(view.format).bytes;
+}
+
+bool Reader::read_by_dlpack(nb::handle tensor, View& view) const {
+  nb::dlpack::dltensor given;
+  if (export_(tensor.ptr(), &given) != 0) {
+    PyErr_Clear();  // the caller finds the cause, and has better words for it
+    return false;
+  }
+  const bool is_cuda = given.device.device_type == nb::device::cuda::value;
+  const std::optional<Format> format = format_of(given.dtype);
+  if (!format || (!is_cuda && given.device.device_type != nb::device::cpu::value)) return false;
+  view.data = static_cast<std::byte*>(given.data) + given.byte_offset;
+  view.device = is_cuda ? given.device.device_id : kHost;
+  view.format = *format;
+  view.shape.assign(given.shape, given.shape + given.ndim);
+  view.strides.assign(given.strides, given.strides + given.ndim);
+  return true;
+}
+
+bool Reader::read_by_description(nb::handle tensor, View& view) const {
+  const nb::object given = describe_(tensor);
+  if (given.is_none()) return false;
+  view.data = PyLong_AsVoidPtr(nb::int_(given[0]).ptr());
+  view.device = nb::cast<int>(given[1]);
+  view.format = parse_format(nb::cast<std::string_view>(given[2]));
+  view.shape = nb::cast<std::vector<std::int64_t>>(given[3]);
+  view.strides = nb::cast<std::vector<std::int64_t>>(given[4]);
+  return true;
+}
+
+}  // namespace truestep::python::kernels

@@ -1,0 +1,119 @@
+"""Reads a state_dict, ours or PyTorch's, for an optimizer's parameters."""
+
+import copy
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+
+from truestep.errors import InputError
+from truestep.optim._recipe import Recipe, step_count
+from truestep.optim._shards import is_distributed
+from truestep.optim._storage import Group, StorageOptions, holds, name_the_state_dtype
+
+# What PyTorch added to its groups over time, and what a checkpoint from before then means.
+_LATER_KEYS = {"maximize": False, "decoupled_weight_decay": False, "foreach": None, "fused": None}
+_ARRAYS = (
+    *("exp_avg", "exp_avg_sq", "max_exp_avg_sq"),
+    *("sum", "square_avg", "grad_avg", "momentum_buffer"),
+)
+
+
+class Checkpoint:
+    """`groups` and `states`, checked and converted. Making one changes nothing."""
+
+    def __init__(
+        self,
+        state_dict: Mapping[str, Any],
+        own_groups: Sequence[Group],
+        recipe_of: Callable[[Group], Recipe],
+        kept: Sequence[str],
+    ) -> None:
+        if not {"state", "param_groups"} <= state_dict.keys():
+            raise InputError("an optimizer's state_dict has the keys 'state' and 'param_groups'")
+        saved_groups, saved_states = state_dict["param_groups"], dict(state_dict["state"])
+        sizes = [[len(group["params"]) for group in side] for side in (saved_groups, own_groups)]
+        if sizes[0] != sizes[1]:
+            raise InputError(
+                f"the state_dict's groups have {sizes[0]} parameters, but these have {sizes[1]}"
+            )
+        self.groups: list[Group] = []
+        self.states: dict[Any, Any] = {}
+        for saved, own in zip(saved_groups, own_groups, strict=True):
+            found = [
+                (f"parameter {key}", param, saved_states.pop(key))
+                for key, param in zip(saved["params"], own["params"], strict=True)
+                if key in saved_states
+            ]
+            group = _merged(saved, own, kept)
+            if group.get("state_dtype") is None and any(_is_wider(s, p) for _, p, s in found):
+                group["state_dtype"] = "float32"
+            try:
+                recipe = recipe_of(group)
+            except KeyError as key:
+                raise InputError(f"the state_dict has no {key}: is it another class's?") from None
+            _ = recipe.rule  # refuses a setting that is out of range
+            self.groups.append(group)
+            for name, param, state in found:
+                self.states[param] = _converted(name, state, param, recipe)
+        self.states |= saved_states  # what belongs to no parameter
+
+
+def _merged(saved: Group, own: Group, kept: Sequence[str]) -> Group:
+    group = {key: value for key, value in _LATER_KEYS.items() if key in own}
+    group |= {key: own[key] for key in StorageOptions.__annotations__ if key in own}
+    group |= saved
+    group |= {key: own[key] for key in kept if key in own}
+    name_the_state_dtype(group)
+    return group
+
+
+def _is_wider(state: Mapping[str, Any], param: torch.Tensor) -> bool:
+    """Whether a 16-bit parameter's own dtype would round this state."""
+    arrays = (state[key] for key in _ARRAYS if isinstance(state.get(key), torch.Tensor))
+    return param.dtype.itemsize == 2 and any(not holds(param.dtype, a.dtype) for a in arrays)
+
+
+def _converted(
+    name: str, saved: Mapping[str, Any], param: torch.Tensor, recipe: Recipe
+) -> dict[str, Any]:
+    state = {}
+    for key, value in saved.items():
+        label = f"the {key} of {name}"
+        if key == "step":
+            state[key] = step_count(name, value).clone()
+        elif key == "master":
+            # PyTorch's classes round it on loading, and then leave it behind the parameter.
+            if getattr(value, "dtype", None) == torch.float32 and recipe.storage.has_master(param):
+                state[key] = _placed(label, value, param, param.shape, torch.float32)
+        elif key in _ARRAYS and value is not None:
+            dtype = recipe.storage.state_dtype(param)
+            state[key] = _placed(label, value, param, recipe.shape_of_state(param), dtype)
+            if value.dtype == torch.float64 != dtype:
+                warnings.warn(
+                    "float64 state is rounded: only float64 parameters have it", stacklevel=1
+                )
+        else:
+            state[key] = copy.deepcopy(value)
+    return state
+
+
+def _placed(
+    name: str, value: object, param: torch.Tensor, shape: torch.Size, dtype: torch.dtype
+) -> torch.Tensor:
+    """A copy with the parameter's device and strides, so that steps need none."""
+    if not isinstance(value, torch.Tensor):
+        raise InputError(f"{name} is a {type(value).__name__}, not a tensor")
+    if value.shape != shape:
+        raise InputError(f"{name} has shape {list(value.shape)}, but must have {list(shape)}")
+    if not value.is_floating_point():
+        raise InputError(f"{name} is {value.dtype}, not a real floating-point tensor")
+    if shape != param.shape:
+        return value.detach().to(param.device, dtype, copy=True)
+    if is_distributed(value) != is_distributed(param):
+        raise InputError(
+            f"only one of {name} and the parameter is a DTensor: load with "
+            "torch.distributed.checkpoint.state_dict.set_optimizer_state_dict"
+        )
+    return torch.empty_like(param, dtype=dtype).copy_(value.detach())

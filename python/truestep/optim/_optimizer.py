@@ -1,0 +1,88 @@
+"""What makes a kernel a torch.optim.Optimizer."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, TypeVar
+
+import torch
+
+from truestep.errors import Unsupported
+from truestep.optim._checkpoint import Checkpoint
+from truestep.optim._recipe import Recipe, number
+from truestep.optim._step import step_groups
+from truestep.optim._storage import Group, Storage, StorageOptions, name_the_state_dtype, storage_of
+
+Loss = TypeVar("Loss")
+
+# torch.compile cannot see the kernels' writes, so it must not trace them.
+_step_groups = torch.compiler.disable(step_groups)
+
+
+class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
+    """The base of truestep's optimizers. Each also takes `state_dtype`, `rounding`,
+    `master_weights` and `seed`, for all groups or for one."""
+
+    # GradScaler then sets grad_scale and found_inf, and leaves the rest to the step.
+    _step_supports_amp_scaling = True
+    _kept_on_load: ClassVar[tuple[str, ...]] = ("capturable", "differentiable")
+
+    def __init__(
+        self, params: Iterable[Any], defaults: Mapping[str, Any], storage: StorageOptions
+    ) -> None:
+        for key in storage.keys() - StorageOptions.__annotations__.keys():
+            raise TypeError(f"{type(self).__name__}() got an unexpected keyword argument {key!r}")
+        defaults = {**defaults, **storage}
+        self.rule(defaults)
+        name_the_state_dtype(defaults)
+        super().__init__(params, defaults)
+
+    def rule(self, group: Group) -> str:
+        """The complete rule string of a group at its present settings, with its profile."""
+        return self._recipe(group).rule
+
+    def add_param_group(self, param_group: Group) -> None:
+        if isinstance(param_group, dict):
+            self.rule(self.defaults | param_group)
+        super().add_param_group(param_group)
+        name_the_state_dtype(param_group)
+
+    def step(self, closure: Callable[[], Loss] | None = None) -> Loss | None:
+        """Steps each parameter that has a gradient. A step that is refused changes nothing."""
+        loss = None
+        if closure is not None:
+            with torch.enable_grad():
+                loss = closure()
+        if not getattr(self, "found_inf", False):
+            scale = getattr(self, "grad_scale", None)
+            _step_groups(
+                self.param_groups,
+                self._recipe,
+                self.state,
+                1.0 if scale is None else number("grad_scale", scale),
+            )
+        return loss
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Loads a copy of ours or PyTorch's, and does not cast it to the parameters' dtypes."""
+        # PyTorch runs the user's hooks and installs the groups. The state goes around its cast.
+        states = {}
+
+        def withhold_state(_: object, given: dict[str, Any]) -> dict[str, Any]:
+            checkpoint = Checkpoint(given, self.param_groups, self._recipe, self._kept_on_load)
+            states.update(checkpoint.states)
+            return {"state": {}, "param_groups": checkpoint.groups}
+
+        with (
+            self.register_load_state_dict_pre_hook(withhold_state),
+            self.register_load_state_dict_post_hook(lambda _: self.state.update(states), True),
+        ):
+            super().load_state_dict(state_dict)
+
+    def _recipe(self, group: Group) -> Recipe:
+        if group.get("differentiable"):
+            raise Unsupported("differentiable=True: autograd cannot see inside truestep's kernels")
+        if group.get("capturable"):
+            raise Unsupported("capturable=True: truestep.optim counts its steps on the host")
+        return self._spell(group, storage_of(group))
+
+    def _spell(self, group: Group, storage: Storage) -> Recipe:
+        raise NotImplementedError("use one of the subclasses of truestep.optim.Optimizer")

@@ -1,0 +1,60 @@
+"""One step of every group: gather, check, and only then write."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from _truestep import kernels
+from truestep.optim import _devices
+from truestep.optim._norms import squared_norms
+from truestep.optim._recipe import Recipe
+from truestep.optim._staging import Staging
+from truestep.optim._storage import Group
+
+_kernel = functools.lru_cache(maxsize=256)(kernels.Kernel)
+
+
+def step_groups(
+    groups: Sequence[Group],
+    recipe_of: Callable[[Group], Recipe],
+    states: dict[Any, Any],
+    grad_scale: float,
+) -> None:
+    staging = Staging(states)
+    batches = []
+    first_place = 0
+    takes_a_norm = False
+    for group in groups:
+        recipe = recipe_of(group)
+        takes_a_norm |= recipe.takes_a_norm
+        batch = _batch_for(recipe, grad_scale)
+        for place in batch.gather(group["params"], states, first_place):
+            staging.add(batch, recipe, place, group["params"][place - first_place])
+        first_place += len(group["params"])
+        batches.append(batch)
+
+    launches = [_devices.Launch(call) for batch in batches for call in batch.calls()]
+    for launch in launches:
+        launch.check()
+    norms = squared_norms(groups, launches) if takes_a_norm else None
+
+    staging.keep_new_state()
+    for launch in launches:
+        launch.step(norms)
+    staging.copy_back()
+    for batch in batches:
+        torch.autograd.graph.increment_version(batch.written())
+
+
+def _batch_for(recipe: Recipe, grad_scale: float) -> kernels.Batch:
+    kernel = _kernel(
+        recipe.rule_without_settings,
+        recipe.storage.seed,
+        torch.get_num_threads(),
+        _devices.EMULATES_CUDA,
+    )
+    return kernels.Batch(
+        _devices.READER, kernel, recipe.settings, recipe.keys, recipe.counts_steps, grad_scale
+    )

@@ -1,0 +1,74 @@
+"""How a group stores its results: the options that PyTorch's classes lack."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypedDict
+
+import torch
+
+from truestep.errors import InputError
+
+Group = dict[str, Any]
+
+FORMATS = {
+    torch.float64: "float64",
+    torch.float32: "float32",
+    torch.bfloat16: "bfloat16",
+    torch.float16: "float16",
+}
+_DTYPES = {name: dtype for dtype, name in FORMATS.items()}
+
+
+class StorageOptions(TypedDict, total=False):
+    """A group has these keys only if they were given, so that by default it has PyTorch's."""
+
+    state_dtype: torch.dtype | str | None
+    rounding: Literal["nearest", "stochastic"]
+    master_weights: bool
+    seed: int
+
+
+class Storage(NamedTuple):
+    state_format: str | None
+    is_stochastic: bool
+    master_weights: bool
+    seed: int
+
+    @property
+    def profile(self) -> str:
+        """As the end of a rule string."""
+        return (
+            (f" state={self.state_format}" if self.state_format else "")
+            + (" rounding=stochastic" if self.is_stochastic else "")
+            + (" master=float32" if self.master_weights else "")
+        )
+
+    def state_dtype(self, param: torch.Tensor) -> torch.dtype:
+        return _DTYPES[self.state_format] if self.state_format else param.dtype
+
+    def has_master(self, param: torch.Tensor) -> bool:
+        return self.master_weights and param.dtype in (torch.bfloat16, torch.float16)
+
+
+def storage_of(group: Mapping[str, Any]) -> Storage:
+    given = group.get("state_dtype")
+    state_format = FORMATS.get(given, given)
+    if state_format is not None and state_format not in _DTYPES:
+        raise InputError(f"state_dtype={given!r} is not one of {', '.join(_DTYPES)}")
+    rounding = group.get("rounding", "nearest")
+    if rounding not in ("nearest", "stochastic"):
+        raise InputError(f"rounding={rounding!r} is neither 'nearest' nor 'stochastic'")
+    seed = group.get("seed", 0)
+    if not isinstance(seed, int) or not 0 <= seed < 2**64:
+        raise InputError(f"seed={seed!r} is not an int from 0 to 2**64 - 1")
+    return Storage(state_format, rounding == "stochastic", bool(group.get("master_weights")), seed)
+
+
+def name_the_state_dtype(group: Group) -> None:
+    """A name keeps a checkpoint's groups plain data."""
+    if "state_dtype" in group:
+        group["state_dtype"] = storage_of(group).state_format
+
+
+def holds(outer: torch.dtype, inner: torch.dtype) -> bool:
+    """Whether every value of `inner` is a value of `outer`."""
+    return inner in FORMATS and bool(outer == inner or outer.itemsize > inner.itemsize)

@@ -1,0 +1,70 @@
+"""truestep.optim under DDP and FSDP2. optim_ranks.py runs once, as two gloo processes."""
+
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from optim_runs import CASES
+
+RUNS = [
+    *(f"{wrapper}-{name}" for wrapper in ("ddp", "fsdp") for name in CASES),
+    *("fsdp-tensor-norm", "fsdp-master", "mixed"),
+]
+
+
+@pytest.fixture(scope="module")
+def folder(root, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ranks")
+    torchrun = sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"
+    on_loopback = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
+    package = os.pathsep.join(str(root / path) for path in ("python", "build/dev/python"))
+    result = subprocess.run(
+        [*torchrun, *on_loopback, Path(__file__).with_name("optim_ranks.py"), folder],
+        env=os.environ | {"PYTHONPATH": package, "GLOO_SOCKET_IFNAME": "lo"},
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+    )
+    assert result.returncode == 0, result.stderr
+    return folder
+
+
+@pytest.fixture(scope="module")
+def ranks(folder):
+    return [pickle.loads((folder / f"results.{rank}").read_bytes()) for rank in (0, 1)]
+
+
+@pytest.mark.parametrize("label", RUNS)
+def test_the_ranks_agree_and_the_whole_model_follows_the_rule(truestep, folder, label):
+    first, second = (folder / f"{label}.{rank}.safetensors" for rank in (0, 1))
+    assert first.read_bytes() == second.read_bytes()
+    assert truestep.check(first)["verdict"] == "pass"
+
+
+def test_a_norm_that_is_not_reduced_across_ranks_would_fail(truestep, folder):
+    assert truestep.check(folder / "unreduced.0.safetensors")["verdict"] == "fail"
+
+
+@pytest.mark.parametrize("is_full", [False, True], ids=["sharded", "full"])
+@pytest.mark.parametrize("name", ["AdamW", "AdagradScalar"])
+def test_a_distributed_checkpoint_resumes_bit_for_bit(ranks, name, is_full):
+    uninterrupted, resumed = ranks[0]["resumes"][name, is_full]
+    assert resumed == uninterrupted
+
+
+def test_an_overflow_on_one_rank_skips_the_step_on_both(ranks):
+    before, skipped, stepped = ranks[0]["overflow"]
+    assert before == skipped != stepped
+
+
+def test_replicas_share_their_noise_and_shards_do_not(ranks):
+    assert ranks[0]["replica"] == ranks[1]["replica"]
+    assert ranks[0]["shard"] != ranks[1]["shard"]
+
+
+def test_an_unsharded_checkpoint_is_refused_with_the_way_to_load_it(ranks):
+    assert "set_optimizer_state_dict" in ranks[0]["refusal"]
