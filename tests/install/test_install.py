@@ -3,17 +3,8 @@
 import json
 import os
 import shutil
-import subprocess
 
-
-def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
-
-
-def succeed(*command, **options):
-    result = run(*command, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+from commands import run, succeed
 
 
 def test_the_demonstration(root, tmp_path):

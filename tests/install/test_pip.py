@@ -1,0 +1,180 @@
+"""The Python package, from a wheel and from git, each in a clean environment."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from commands import run, succeed
+
+# What manylinux lets a wheel take from the system.
+ALWAYS_THERE = {"libc", "libm", "libstdc++", "libgcc_s", "libz", "libdl", "libpthread", "librt"}
+
+
+class Environment:
+    """A virtual environment that cannot see the checkout."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        succeed(sys.executable, "-m", "venv", folder / "a venv")
+        (self.packages,) = folder.glob("a venv/lib/python*/site-packages")
+        self.variables = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        self.variables["PATH"] = f"{folder}/a venv/bin:{os.environ['PATH']}"
+
+    def run(self, *command, **variables):
+        return run(*command, cwd=self.folder, env=self.variables | variables)
+
+    def succeed(self, *command, **variables):
+        return succeed(*command, cwd=self.folder, env=self.variables | variables)
+
+    def libraries(self):
+        """The path of each shared library that the extensions and the command load."""
+        binaries = *self.packages.glob("_truestep/*.so"), self.packages / "_truestep/truestep"
+        assert len(binaries) == 3
+        return dict(re.findall(r"(\S+) => (.*) \(0x", self.succeed("ldd", *binaries)))
+
+
+@pytest.fixture(scope="module")
+def compilers(nvcc):
+    """Named as in the dev build, so that ccache has nearly every object."""
+    return {"CXX": "c++", "CUDACXX": nvcc}
+
+
+@pytest.fixture(scope="module")
+def wheel(root, compilers, tmp_path_factory):
+    made = Environment(tmp_path_factory.mktemp("wheel"))
+    path = succeed(root / "scripts/wheel", "dist", cwd=made.folder, env=os.environ | compilers)
+    assert "manylinux" in path
+    made.succeed("pip", "install", path.strip())
+    return made
+
+
+@pytest.fixture(scope="module")
+def repository(root, tmp_path_factory):
+    """The URL of the working tree, committed."""
+    folder = tmp_path_factory.mktemp("repository")
+    succeed("git", "init", folder)
+    git = "git", f"--git-dir={folder}/.git", f"--work-tree={root}"
+    succeed(*git, "add", "--all")
+    succeed(*git, "-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-m", "All")
+    return f"git+file://{folder}"
+
+
+@pytest.fixture(scope="module")
+def source(repository, compilers, tmp_path_factory):
+    made = Environment(tmp_path_factory.mktemp("source"))
+    clones = {"TMPDIR": str(made.folder), "CCACHE_BASEDIR": str(made.folder)}
+    made.succeed("pip", "install", repository, **compilers, **clones)
+    return made
+
+
+@pytest.fixture(params=["wheel", "source"])
+def installed(request):
+    return request.getfixturevalue(request.param)
+
+
+@contextmanager
+def put_aside(path):
+    aside = path.rename(path.with_name("aside"))
+    try:
+        yield aside
+    finally:
+        aside.replace(path)
+
+
+def test_the_readme_example_runs_on_numpy_alone(root, installed):
+    listed = json.loads(installed.succeed("pip", "list", "--format=json"))
+    assert {entry["name"] for entry in listed} - {"pip", "setuptools"} == {"numpy", "truestep"}
+    section = (root / "README.md").read_text().partition("\n## From Python\n")[2]
+    example = re.search(r"```python\n(.*?)```", section, re.DOTALL)[1]
+    assert "import truestep" in example
+    (installed.folder / "example.py").write_text(example)
+    installed.succeed("python", "example.py")
+
+
+def test_the_command_is_on_the_path(root, installed):
+    assert shutil.which("truestep", path=installed.variables["PATH"]).endswith("venv/bin/truestep")
+    trace = root / "examples/traces/keras-adam.safetensors"
+    result = installed.run("truestep", "check", trace, "--rule", "torch.adam lr=1e-3", "--json")
+    assert (result.returncode, json.loads(result.stdout)["verdict"]) == (1, "fail")
+    (metadata,) = installed.packages.glob("truestep-*.dist-info")
+    assert metadata.stem.partition("-")[2] in installed.succeed("truestep", "--version")
+
+
+def test_a_type_checker_reads_the_stubs(installed):
+    program = "import truestep, _truestep.core, _truestep.kernels; n: int = truestep.check('x')"
+    python = f"--python-executable={installed.folder}/a venv/bin/python"
+    errors = installed.run(sys.executable, "-m", "mypy", python, "-c", program).stdout
+    assert re.findall(r"\[([a-z-]+)\]$", errors, re.MULTILINE) == ["assignment"], errors
+
+
+def test_pytest_finds_the_plugin(wheel):
+    (wheel.folder / "test_nothing.py").touch()
+    result = wheel.run(sys.executable, "-m", "pytest", PYTHONPATH=str(wheel.packages))
+    assert re.search(r"^plugins: .*truestep", result.stdout, re.MULTILINE), result.stderr
+
+
+def test_the_wheel_has_its_libraries_and_their_licences(wheel):
+    outside = {name for name, path in wheel.libraries().items() if "/truestep.libs/" not in path}
+    assert {name.partition(".")[0] for name in outside} <= ALWAYS_THERE
+    (licences,) = wheel.packages.glob("truestep-*.dist-info/licenses/bundled")
+    assert "Lesser General Public" in (licences / "libmpfr6").read_text()
+    assert "apt-get source mpfr4=" in (licences / "SOURCES").read_text()
+    assert (licences / "common-licenses/LGPL-3").exists()
+
+
+@pytest.mark.parametrize("order", ["ours(); theirs()", "theirs(); ours()"])
+def test_the_wheel_shares_one_openmp_runtime_with_other_libraries(wheel, order):
+    program = f"""
+import ctypes
+def ours(): import _truestep.core, _truestep.kernels
+def theirs(): ctypes.CDLL("libgomp.so.1")
+{order}
+print(open("/proc/self/maps").read())
+"""
+    assert len(set(re.findall(r"/.*libgomp.*", wheel.succeed("python", "-c", program)))) == 1
+
+
+def assert_both_say(words, environment):
+    imported = environment.run("python", "-c", "import truestep")
+    assert re.search(f"^ImportError: {words}$", imported.stderr, re.MULTILINE), imported.stderr
+    command = environment.run("truestep", "rules")
+    assert command.returncode == 4
+    assert re.fullmatch(f"{words}\n", command.stderr)
+
+
+def test_a_bundled_library_that_has_gone_is_named(wheel):
+    (library,) = wheel.packages.glob("truestep.libs/libmpfi*")
+    with put_aside(library):
+        assert_both_say("truestep needs libmpfi.* install truestep again", wheel)
+
+
+def test_a_system_library_that_has_gone_is_named(source):
+    (core,) = source.packages.glob("_truestep/core.*.so")
+    with put_aside(core) as original:  # the system keeps its library, so ask for another
+        core.write_bytes(original.read_bytes().replace(b"libmpfr.so.6", b"libmpfr.so.5"))
+        assert_both_say("truestep needs libmpfr.so.5, .* apt-get install libmpfr5", source)
+
+
+def test_each_system_library_is_traced_to_its_debian_package(source):
+    program = "import sys, _truestep; print(_truestep.explain(sys.argv[1]))"
+    libraries = source.libraries()
+    assert "libgomp.so.1" in libraries
+    for name, path in libraries.items():
+        if name.partition(".")[0] in ALWAYS_THERE - {"libz"}:
+            continue
+        advice = source.succeed("python", "-c", program, f"{name}: cannot open shared object file")
+        owner = succeed("dpkg-query", "--search", f"*/{Path(path).parent.name}/{name}")
+        assert owner.partition(":")[0].removesuffix("t64") == advice.split()[-1]
+
+
+def test_pip_names_the_packages_that_the_build_lacks(repository, tmp_path):
+    hidden = "-DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON"
+    variables = {"CMAKE_ARGS": hidden, "PKG_CONFIG_LIBDIR": str(tmp_path), "TRUESTEP_CUDA": "OFF"}
+    result = Environment(tmp_path).run("pip", "install", repository, **variables)
+    assert result.returncode != 0
+    assert "apt-get install libhwy-dev libeigen3-dev libmpfr-dev libzip-dev\n" in result.stderr
