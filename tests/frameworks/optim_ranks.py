@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from optim_runs import CASES, Trace, bits_of, give_gradients, new_params, noise, whole
+from optim_runs import CASES, SHARDED_RESUMES, Trace, bits_of, give_gradients, new_params, noise, whole
 from torch.distributed.checkpoint import state_dict as checkpoints
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
@@ -90,16 +90,18 @@ def whole_bits(model):
     return [bits_of(whole(param)) for param in model.parameters()]
 
 
-def resumed_and_uninterrupted(name, is_full):
-    options = checkpoints.StateDictOptions(full_state_dict=is_full)
+def resumed_and_uninterrupted(name, route):
+    options = checkpoints.StateDictOptions(full_state_dict=route == "full")
     models = fsdp(), fsdp()
     first = getattr(optim, name)(models[0].parameters(), **CASES[name])
     second = getattr(optim, name)(models[1].parameters(), lr=7)
     train(models[0], first, [1, 2])
-    weights, state = checkpoints.get_state_dict(models[0], first, options=options)
-    checkpoints.set_state_dict(
-        models[1], second, model_state_dict=weights, optim_state_dict=state, options=options
-    )
+    models[1].load_state_dict(models[0].state_dict())
+    if route == "direct":
+        second.load_state_dict(first.state_dict())
+    else:
+        state = checkpoints.get_optimizer_state_dict(models[0], first, options=options)
+        checkpoints.set_optimizer_state_dict(models[1], second, state, options=options)
     for model, optimizer in zip(models, (first, second), strict=True):
         train(model, optimizer, [3])
     return [whole_bits(model) for model in models]
@@ -150,11 +152,7 @@ record("fsdp-master", halved, "AdamW", state_dtype="float32", master_weights=Tru
 record_mixed_placements()
 record_unreduced_norm()
 results = {
-    "resumes": {
-        (name, is_full): resumed_and_uninterrupted(name, is_full)
-        for name in ("AdamW", "AdagradScalar")
-        for is_full in (False, True)
-    },
+    "resumes": {resume: resumed_and_uninterrupted(*resume) for resume in SHARDED_RESUMES},
     "overflow": after_an_overflow_on_one_rank(),
     "replica": stochastically_rounded(Replicate()),
     "shard": stochastically_rounded(Shard(0)),

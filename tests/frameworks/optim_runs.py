@@ -17,6 +17,11 @@ CASES = {
     "Lion": {"lr": 0.1},
 }
 IN_PYTORCH = [name for name in CASES if hasattr(torch.optim, name)]
+# PyTorch cannot load a full state_dict whose tensors are all scalars, as AdagradScalar's are.
+SHARDED_RESUMES = [
+    *(("AdamW", route) for route in ("direct", "sharded", "full")),
+    *(("AdagradScalar", route) for route in ("direct", "sharded")),
+]
 
 
 def noise(shape, seed):

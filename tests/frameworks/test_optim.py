@@ -1,6 +1,7 @@
 """truestep.optim's steps, judged by the oracle or bit for bit against a plain run."""
 
 import inspect
+import re
 
 import pytest
 import torch
@@ -77,6 +78,11 @@ def make(name, params=None, **options):
     return getattr(optim, name)(params or new_params(), **CASES[name] | options)
 
 
+def words_of(rule):
+    """All of them, with each number spelled in one way."""
+    return re.sub(r"(?<==)\d\S*", lambda n: repr(float(n[0])), kernels.complete_rule(rule))
+
+
 @pytest.fixture
 def verdict(truestep, tmp_path):
     return lambda trace, rule: truestep.check(trace.save(tmp_path / "t.safetensors"), rule)["verdict"]
@@ -89,7 +95,7 @@ def test_the_arguments_spell_the_rule_that_is_computed(verdict, name, arguments,
         optimizer = getattr(library, name)(params, **arguments)
         assert verdict(Trace(params).run(optimizer), rule) == "pass", library
     optimizer = getattr(optim, name)(params, **arguments)
-    assert optimizer.rule(optimizer.param_groups[0]) == kernels.complete_rule(rule)
+    assert words_of(optimizer.rule(optimizer.param_groups[0])) == words_of(rule)
 
 
 @pytest.mark.parametrize("fault", ["a count is reset", "state is lost", "another class"])

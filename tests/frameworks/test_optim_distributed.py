@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from optim_runs import CASES
+from optim_runs import CASES, SHARDED_RESUMES
 
 RUNS = [
     *(f"{wrapper}-{name}" for wrapper in ("ddp", "fsdp") for name in CASES),
@@ -49,10 +49,9 @@ def test_a_norm_that_is_not_reduced_across_ranks_would_fail(truestep, folder):
     assert truestep.check(folder / "unreduced.0.safetensors")["verdict"] == "fail"
 
 
-@pytest.mark.parametrize("is_full", [False, True], ids=["sharded", "full"])
-@pytest.mark.parametrize("name", ["AdamW", "AdagradScalar"])
-def test_a_distributed_checkpoint_resumes_bit_for_bit(ranks, name, is_full):
-    uninterrupted, resumed = ranks[0]["resumes"][name, is_full]
+@pytest.mark.parametrize(("name", "route"), SHARDED_RESUMES)
+def test_a_distributed_checkpoint_resumes_bit_for_bit(ranks, name, route):
+    uninterrupted, resumed = ranks[0]["resumes"][name, route]
     assert resumed == uninterrupted
 
 
