@@ -8,7 +8,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from truestep.watching.marks import Mark, Marks, Moment, is_constant
+from truestep.watching.marks import Mark, Marks, Moment, has_state, is_constant
 from truestep.watching.wording import some
 
 #: How many earlier points a rollback can be recognised at; a step adds one, or two.
@@ -154,17 +154,16 @@ class Lineage:
             return _difference(self.left, found, names)
 
         same_state = [] if _is_blank(found) else [p for p in self._history if p.state == now.state]
-        has_state = any(mark.state for mark in found.values())
-        if has_state and same_state and all(p.counts != now.counts for p in same_state):
+        if has_state(found) and same_state and all(p.counts != now.counts for p in same_state):
             text = f"the step counter is {_count(found):.0f}, but the state is from another step"
             return _reset_counter(found, counted) or Break("fail", COUNTER, text)
         if any(point.weights == now.weights for point in self._history):
-            if not has_state:
+            if not has_state(found):
                 text = "the state was not loaded: the weights went back to an earlier step, alone"
                 return Break("fail", NOT_LOADED, text)
             text = "the weights went back to an earlier step, but the state is not that step's"
             return _reset_counter(found, counted) or Break("fail", CHANGED, text)
-        if has_state and same_state:
+        if has_state(found) and same_state:
             return None  # a rollback, after which something else changed the weights
         return _reset_counter(found, counted) or self._with_unknown_weights(found, names)
 

@@ -8,7 +8,7 @@ from truestep.watching.continuity import Break, Lineage
 from truestep.watching.hooks import Optimizer
 from truestep.watching.ledger import Account, Finding, Ledger, remark
 from truestep.watching.live_rule import Claim
-from truestep.watching.marks import Held, Marks, Moment, moment_of
+from truestep.watching.marks import Held, Marks, Moment, has_state, moment_of
 from truestep.watching.samples import StepSample
 from truestep.watching.window import WINDOW_STEPS, Outcome, Window, rows_of
 
@@ -139,9 +139,7 @@ class Follower:
     def _contradicts(self, step: Step, expected: int, before: Marks, after: Marks) -> bool:
         assert step.end is not None
         has_counter = bool(step.end.with_counter)
-        lacks_state = not any(mark.state for mark in before.values()) and (
-            any(mark.state for mark in after.values()) or has_counter
-        )
+        lacks_state = has_state(after) and not has_state(before)
         found = continuity.against_expectation(before, expected, has_counter, lacks_state)
         if found is None and not has_counter:
             text = f"{self.label}: the expected step, since it keeps no step counter"
@@ -152,7 +150,7 @@ class Follower:
 
     def _admit_unknown_past(self, step: Step, before: Marks) -> None:
         count = max(mark.count for mark in before.values())
-        found = "with state" if any(mark.state for mark in before.values()) else "with no state"
+        found = "with state" if has_state(before) else "with no state"
         found = f"after {count:.0f} steps" if count else found
         text = (
             f"{self.label}: whether its state was loaded before the watch began. It was first "

@@ -23,6 +23,10 @@ class Mark(NamedTuple):
 Marks = dict[str, Mark]
 
 
+def has_state(marks: Marks) -> bool:
+    return any(mark.state for mark in marks.values())
+
+
 class Held(NamedTuple):
     """A parameter, as its optimizer holds it."""
 

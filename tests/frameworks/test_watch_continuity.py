@@ -1,0 +1,176 @@
+"""watch across resumes, where every single step is right."""
+
+import sys
+
+import pytest
+import torch
+from watched_job import adamw, checkpoint, network, reset_counters, restore, started, train
+
+from truestep.watching import marks, watch
+
+NOT_LOADED, COUNTER = "state not loaded", "wrong step counter"
+
+
+def found(w):
+    return [
+        (one["verdict"], one["kind"], one["watched_step"]) for one in w.report().data["findings"]
+    ]
+
+
+@pytest.mark.parametrize("rebuilt", ["optimizer", "model"])
+@pytest.mark.parametrize("steps_lost", [0, 2])
+@pytest.mark.parametrize("fault", [None, NOT_LOADED, COUNTER])
+def test_a_resume(rebuilt, steps_lost, fault):
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 4)
+        saved = checkpoint(model, optimizer)
+        train(model, optimizer, steps_lost)
+        if rebuilt == "model":
+            model = network(seed=1)
+        optimizer = adamw(model)
+        restore(saved, model, None if fault == NOT_LOADED else optimizer)
+        if fault == COUNTER:
+            reset_counters(optimizer)
+        train(model, optimizer, 1)
+    (entry,) = w.report().data["optimizers"]
+    assert found(w) == ([("fail", fault, 5 + steps_lost)] if fault else [])
+    assert (entry["instances"], entry["sampled_steps"], entry["resumes"]) == (2, 4, fault is None)
+    assert w.report().verdict == ("fail" if fault else "pass")
+
+
+@pytest.mark.parametrize("saved_at", [0, 2, 5], ids=["start", "before the watch", "watched"])
+def test_a_rollback_inside_a_window_is_no_alarm(saved_at):
+    model, optimizer = started(0)
+    w, saved = None, []
+    for step in range(7):
+        w = watch(model, every=1) if step == (3 if saved_at else 0) else w
+        saved.append(checkpoint(model, optimizer))
+        train(model, optimizer, 1)
+    restore(saved[saved_at], model, optimizer)
+    train(model, optimizer, 2)
+    w.close()
+    w.report().assert_ok()
+    assert ("not seen before" in str(w.report().data["notes"])) == (saved_at == 2)
+
+
+@pytest.mark.parametrize("is_on_host", [True, False])
+def test_a_counter_that_is_reset_between_windows(monkeypatch, is_on_host):
+    """An accelerator's copies are read late, and give the same finding."""
+    monkeypatch.setattr(marks.Moment, "is_on_host", is_on_host)
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 6)
+        optimizer.state[model[2].bias]["step"].zero_()
+        train(model, optimizer, 2)
+    assert found(w) == [("fail", COUNTER, 7)]
+    assert "from 10 to 0 in '2.bias'" in w.report().data["diagnosis"]
+
+
+def test_a_counter_that_stands_still(monkeypatch):
+    module = sys.modules["torch.optim.adam"]
+    kernel = module.adam
+    model, optimizer = started()
+    monkeypatch.setattr(
+        module, "adam", lambda *a, **k: kernel(*a[:5], [step.clone() for step in a[5]], **k)
+    )
+    with watch(model) as w:
+        train(model, optimizer, 3)
+    assert found(w) == [("fail", COUNTER, 1)]
+
+
+def test_momentum_that_is_lost_shows_without_a_counter():
+    model = network()
+    with watch(model) as w:
+        for _ in range(2):
+            train(model, torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9), 4)
+    assert found(w) == [("fail", NOT_LOADED, 5)]
+
+
+def test_state_from_another_step_than_the_weights():
+    model, optimizer = started()
+    with watch(model) as w:
+        _, state = checkpoint(model, optimizer)
+        train(model, optimizer, 4)
+        optimizer.load_state_dict(state)
+        train(model, optimizer, 1)
+    assert found(w) == [("fail", "state changed between steps", 5)]
+
+
+def test_weights_that_go_back_alone_are_noted():
+    model, optimizer = started()
+    with watch(model, every=1) as w:
+        saved = checkpoint(model, optimizer)
+        train(model, optimizer, 2)
+        restore(saved, model)
+        train(model, optimizer, 1)
+    w.report().assert_ok()
+    assert "something other than the optimizer changed '0.weight'" in w.report().data["notes"][0]
+
+
+def test_a_blank_optimizer_on_unknown_weights_may_be_either():
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 3)
+        model.load_state_dict(network(seed=1).state_dict())
+        train(model, adamw(model), 1)
+    assert found(w) == [("inconclusive", NOT_LOADED, 4)]
+
+
+@pytest.mark.parametrize(
+    ("loads", "resets", "expected", "kind"),
+    [
+        (True, False, 4, None),
+        (False, False, None, None),
+        (False, False, 4, NOT_LOADED),
+        (True, False, 7, COUNTER),
+        (True, True, None, COUNTER),
+    ],
+)
+def test_with_no_past_only_an_expected_step_shows_unloaded_state(loads, resets, expected, kind):
+    saved, model = checkpoint(*started(4)), network(seed=1)
+    optimizer = adamw(model)
+    restore(saved, model, optimizer if loads else None)
+    if resets:
+        reset_counters(optimizer)
+    with watch(model, expect_step=expected) as w:
+        train(model, optimizer, 3)
+    assert found(w) == ([("fail", kind, 1)] if kind else [])
+    admits = "whether its state was loaded" in str(w.report().data["not_checked"])
+    assert admits == (expected is None)
+
+
+def test_changes_that_are_announced_pass_once():
+    model, optimizer = started()
+    with watch(model, every=1) as w:
+        train(model, optimizer, 1)
+        optimizer.state[model[0].bias]["exp_avg"] *= 0.5
+        w.accept_state()
+        train(model, optimizer, 1)
+        optimizer = adamw(model)
+        w.expect_step(0)
+        train(model, optimizer, 2)
+        w.report().assert_ok()
+        optimizer.state.clear()
+        train(model, optimizer, 1)
+    assert found(w) == [("fail", NOT_LOADED, 5)]
+
+
+def test_optimizers_that_take_turns_or_differ_in_class_are_no_resume():
+    model, first = started()
+    second = adamw(model)
+    with watch(model) as w:
+        for _ in range(3):
+            train(model, first, 1)
+            train(model, second, 1)
+        train(model, torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9), 3)
+    w.report().assert_ok()
+    assert [entry["steps"] for entry in w.report().data["optimizers"]] == [6, 3]
+
+
+def test_a_twin_from_the_same_seed_is_not_taken_for_a_resume():
+    model, optimizer = started(0)
+    with watch(model) as w:
+        train(model, optimizer, 3)
+        started(3)
+    assert w.report().data["optimizers"][0]["steps"] == 3
