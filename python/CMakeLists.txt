@@ -35,7 +35,7 @@ target_link_libraries(truestep_python_core PRIVATE truestep::properties truestep
 # So this module has its own libstdc++, and its own nanobind domain, which no exception leaves.
 target_link_options(truestep_python_core PRIVATE -static-libstdc++)
 
-truestep_extension(kernels
+truestep_extension(kernels NOMINSIZE
   native/kernels.cpp native/kernels_batch.cpp native/kernels_call.cpp native/kernels_tensors.cpp)
 target_link_libraries(truestep_python_kernels PRIVATE
   truestep::fast $<TARGET_NAME_IF_EXISTS:truestep_cuda>)
