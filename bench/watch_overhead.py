@@ -7,8 +7,7 @@ import time
 from statistics import median
 
 import torch
-import torchvision
-
+import torchvision  # type: ignore[import-not-found, unused-ignore]
 import truestep
 
 

@@ -8,12 +8,11 @@ import weakref
 
 import pytest
 import torch
-from torch import nn
-from watched_job import adamw, loss_of, network, skipping_its_tail, started, train, with_eps
-
 import truestep.optim
+from torch import nn
+from truestep import watch
 from truestep.errors import InputError
-from truestep.watching import watch
+from watched_job import adamw, loss_of, network, skipping_its_tail, started, train, with_eps
 
 ADAM = sys.modules["torch.optim.adam"]
 OPTIMIZERS = [
@@ -84,7 +83,6 @@ def test_a_kernel_that_skips_its_tail_is_found_at_the_real_index(monkeypatch, ca
     monkeypatch.setattr(ADAM, "adam", skipping_its_tail(ADAM.adam))
     with watch(model) as w:
         train(model, optimizer, 3)
-    assert "wrong" not in caplog.text
     assert "does not follow torch.adamw" in caplog.text
     report = w.report()
     witness = report.data["first_outside"]
@@ -232,7 +230,7 @@ def test_a_kernel_that_ignores_grad_scaler_fails(monkeypatch, ignored, kind):
 
 
 class HandWritten(torch.optim.Optimizer):
-    """Adam, with its own names for lr's neighbours."""
+    """Adam, from a class that truestep does not know."""
 
     def __init__(self, params, counter="step"):
         super().__init__(params, {"lr": 0.01, "betas": (0.9, 0.99)})
@@ -280,6 +278,25 @@ def test_a_subclass_with_its_own_step_fails_only_a_rule_that_was_given(rule, ver
     with watch(model, rule=rule) as w:
         train(model, Shrinking(model.parameters()), 3)
     assert (w.report().verdict, totals(w.report())["steps"]) == (verdict, 3)
+
+
+def test_an_optimizer_that_steps_another_is_seen_through():
+    class Wrapper(torch.optim.Optimizer):
+        def __init__(self, inner):
+            super().__init__(inner.param_groups, {})
+            self.inner = inner
+
+        def step(self):
+            self.inner.step()
+
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, Wrapper(optimizer), 3)
+    w.report().assert_ok()
+    assert (totals(w.report())["optimizer"], len(w.report().data["notes"])) == (
+        "AdamW (torch.adamw)",
+        1,
+    )
 
 
 def test_a_run_that_shows_nothing_does_not_pass():

@@ -4,9 +4,8 @@ import sys
 
 import pytest
 import torch
-from watched_job import adamw, checkpoint, network, reset_counters, restore, started, train
-
 from truestep.watching import marks, watch
+from watched_job import adamw, checkpoint, network, reset_counters, restore, started, train
 
 NOT_LOADED, COUNTER = "state not loaded", "wrong step counter"
 

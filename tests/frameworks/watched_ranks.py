@@ -8,12 +8,11 @@ from unittest import mock
 
 import torch
 import torch.distributed as dist
+import truestep.optim
 from torch.distributed.checkpoint.state_dict import get_state_dict, set_state_dict
 from torch.distributed.fsdp import fully_shard
+from truestep import watch
 from watched_job import adamw, network, skipping_its_tail, train
-
-import truestep.optim
-from truestep.watching import watch
 
 ADAM = sys.modules["torch.optim.adam"]
 

@@ -39,23 +39,23 @@ def _point(marks: Marks) -> _Point:
     for name, mark in marks.items():  # sums, since a new optimizer may order things differently
         weights += hash((name, mark.weights))
         state += hash((name, frozenset(mark.state.items())))
-        counts += hash((name, mark.count))
+        counts += hash((name, mark.steps))
     return _Point(weights, state, counts)
 
 
 def _is_blank(marks: Marks) -> bool:
-    return not any(mark.state or mark.count for mark in marks.values())
+    return not any(mark.state or mark.steps for mark in marks.values())
 
 
 def _count(marks: Marks) -> float:
-    return max(mark.count for mark in marks.values())
+    return max(mark.steps for mark in marks.values())
 
 
 def _reset_counter(marks: Marks, counted: set[str]) -> Break | None:
     names = [
         name
         for name, mark in marks.items()
-        if name in counted and mark.count == 0 and not all(map(is_constant, mark.state.values()))
+        if name in counted and mark.steps == 0 and not all(map(is_constant, mark.state.values()))
     ]
     if not names:
         return None
@@ -69,8 +69,8 @@ def _difference(left: Marks, found: Marks, names: list[str]) -> Break:
         was, now = left[lost[0]], found[lost[0]]
         keys = " and ".join(sorted(was.state.keys() - now.state.keys()))
         text = f"the state was not loaded, or was cleared: {some(lost)} lost {keys}"
-        if was.count != now.count:
-            text += f", and the step counter went from {was.count:.0f} to {now.count:.0f}"
+        if was.steps != now.steps:
+            text += f", and the step counter went from {was.steps:.0f} to {now.steps:.0f}"
         return Break("fail", NOT_LOADED, text)
     if changed := [name for name in names if left[name].state != found[name].state]:
         was, now = left[changed[0]], found[changed[0]]
@@ -79,8 +79,8 @@ def _difference(left: Marks, found: Marks, names: list[str]) -> Break:
         return Break("fail", CHANGED, text)
     was, now = left[names[0]], found[names[0]]
     text = (
-        f"the step counter was {'reset' if now.count < was.count else 'advanced'}: it went from "
-        f"{was.count:.0f} to {now.count:.0f} in {some(names)}, whose state carried on"
+        f"the step counter was {'reset' if now.steps < was.steps else 'advanced'}: it went from "
+        f"{was.steps:.0f} to {now.steps:.0f} in {some(names)}, whose state carried on"
     )
     return Break("fail", COUNTER, text)
 
@@ -129,7 +129,7 @@ class Lineage:
         return [
             name
             for name, mark in found.items()
-            if (was := self.left.get(name)) and (was.count != mark.count or was.state != mark.state)
+            if (was := self.left.get(name)) and (was.steps != mark.steps or was.state != mark.state)
         ]
 
     def record(self, before: Marks, after: Marks) -> None:
@@ -224,20 +224,20 @@ def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Brea
     for name, was in before.items():
         now = after[name]
         if name in stepped:
-            if name in end.with_counter and now.count != was.count + 1:
+            if name in end.with_counter and now.steps != was.steps + 1:
                 miscounted.append(name)
-        elif was[1:] != now[1:] or (name in end.with_own_counter and was.count != now.count):
+        elif was[1:] != now[1:] or (name in end.with_own_counter and was.steps != now.steps):
             touched.append(name)
     if miscounted:
         was, now = before[miscounted[0]], after[miscounted[0]]
-        text = f"a step took the counter from {was.count:.0f} to {now.count:.0f}"
+        text = f"a step took the counter from {was.steps:.0f} to {now.steps:.0f}"
         return Break("fail", COUNTER, f"{text} in {some(miscounted)}")
     if not touched:
         return None
     was, now = before[touched[0]], after[touched[0]]
     what = [key for key in was.state | now.state if was.state.get(key) != now.state.get(key)]
     what += ["the weights"] * (was.weights != now.weights)
-    what += ["the step counter"] * (was.count != now.count)
+    what += ["the step counter"] * (was.steps != now.steps)
     why = "GradScaler found an overflow" if start.is_skipped else "there was no gradient"
     text = f"a step changed {', '.join(what)} in {some(touched)}, though {why}"
     return Break("fail", "step not skipped", text)

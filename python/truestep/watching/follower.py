@@ -149,7 +149,7 @@ class Follower:
         return found is not None
 
     def _admit_unknown_past(self, step: Step, before: Marks) -> None:
-        count = max(mark.count for mark in before.values())
+        count = max(mark.steps for mark in before.values())
         found = "with state" if has_state(before) else "with no state"
         found = f"after {count:.0f} steps" if count else found
         text = (
@@ -179,7 +179,7 @@ class Follower:
 
     def _add_to_window(self, step: Step, sample: StepSample, before: Marks) -> None:
         assert step.end is not None
-        counts = {name: int(before[name].count) for name in step.end.with_counter}
+        counts = {name: int(before[name].steps) for name in step.end.with_counter}
         rows = rows_of(sample, counts, step.number)
         self.account.obstacles |= sample.not_checked
         if sample.overridden:

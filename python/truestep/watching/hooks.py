@@ -9,7 +9,7 @@ import inspect
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import torch
 from torch.optim.optimizer import (
@@ -17,7 +17,7 @@ from torch.optim.optimizer import (
     register_optimizer_step_pre_hook,
 )
 
-Optimizer = torch.optim.Optimizer
+Optimizer: TypeAlias = torch.optim.Optimizer
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 _HOOKED_STEP = Optimizer.profile_hook_step(lambda: None).__code__

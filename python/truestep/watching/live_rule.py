@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-
 from _truestep import core
+
 from truestep.watching.hooks import Optimizer
 
 Group = dict[str, Any]
@@ -96,7 +96,7 @@ class Claim:
 
     def __init__(self, optimizer: Optimizer, declared: core.Rule | None) -> None:
         classes = type(optimizer).__mro__
-        source = next((c for c in classes if c in _TORCH_DIALECTS or "rule" in vars(c)), None)
+        source: Any = next((c for c in classes if c in _TORCH_DIALECTS or "rule" in vars(c)), None)
         own_step = source is None or inspect.unwrap(type(optimizer).step) is not inspect.unwrap(
             source.step
         )

@@ -15,7 +15,7 @@ _COUNTERS = ("step", "t")
 
 
 class Mark(NamedTuple):
-    count: float  # 0 if there is no counter
+    steps: float  # by its counter, or 0 if it has none
     weights: bytes
     state: dict[str, bytes]  # without what is still blank
 

@@ -73,7 +73,7 @@ def _coverage(entry: Data, world: int) -> Lines:
     if entry["lr_resolution"]:
         yield "  resolution", f"a relative error of {entry['lr_resolution']:g} in lr would show"
     if entry["not_ruled_out"]:
-        yield "  also fits", ", ".join(entry["not_ruled_out"])
+        yield "  rivals left", ", ".join(entry["not_ruled_out"])
 
 
 def _lines(data: Data) -> Lines:

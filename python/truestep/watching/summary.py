@@ -110,7 +110,7 @@ def _doubts(ledger: Ledger) -> list[str]:
 
 
 def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
-    findings = [
+    findings: list[Data] = [
         asdict(finding) | {"rank": rank}
         for rank, ledger in ledgers.items()
         for finding in ledger.findings

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 import torch
-
 from _truestep import core
+
 from truestep.errors import InputError
 from truestep.watching import hooks, ranks
 from truestep.watching.copies import local
