@@ -55,8 +55,8 @@ void define(nb::module_& module) {
   module.def("sum_in_order", sum_in_order);
 
   nb::class_<Reader>(module, "Reader")
-      .def(nb::init<nb::tuple, nb::handle, nb::callable>(), "plain_types"_a, "exchange"_a.none(),
-           "describe"_a);
+      .def(nb::init<const nb::tuple&, nb::handle, nb::callable>(), "plain_types"_a,
+           "exchange"_a.none(), "describe"_a);
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__", construct, "rule"_a, "seed"_a, "threads"_a, "emulates_cuda"_a);
   nb::class_<Call>(module, "Call")
@@ -72,7 +72,7 @@ void define(nb::module_& module) {
       .def("gather", &Batch::gather)
       .def("add", &Batch::add)
       .def("calls", &Batch::calls, nb::rv_policy::reference_internal)
-      .def("written", &Batch::written);
+      .def("params", &Batch::params);
 }
 
 }  // namespace

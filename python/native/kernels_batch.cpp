@@ -26,6 +26,18 @@ nb::object value_in(nb::handle dictionary, nb::handle key) {
   return nb::borrow(value);
 }
 
+/// A tensor's hash is a Python function, and slow. The states are mostly in the parameters' order,
+/// so the entry at `cursor` is tried first.
+nb::object state_of(nb::handle param, const nb::dict& states, Py_ssize_t& cursor) {
+  PyObject* key = nullptr;
+  PyObject* state = nullptr;
+  Py_ssize_t next = cursor;
+  if (PyDict_Next(states.ptr(), &next, &key, &state) == 0 || key != param.ptr())
+    return value_in(states, param);
+  cursor = next;
+  return nb::borrow(state);
+}
+
 }  // namespace
 
 Batch::Batch(const Reader& reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
@@ -48,12 +60,27 @@ Batch::Batch(const Reader& reader, Kernel kernel, const nb::dict& settings, cons
 
 std::vector<std::size_t> Batch::gather(const nb::iterable& params, const nb::dict& states,
                                        std::size_t first_place) {
-  const nb::str grad_name = interned("grad");
-  std::vector<std::size_t> left;
-  std::size_t place = first_place;
+  // With many small tensors the time goes in cache misses, which overlap only in short loops.
+  struct Found {
+    nb::object param, state, grad;
+  };
+  std::vector<Found> all;
+  Py_ssize_t cursor = 0;
   for (const nb::handle param : params) {
-    const nb::object grad = param.attr(grad_name);
-    if (!grad.is_none() && !add(place, 0, param, grad, value_in(states, param), false))
+    reader_.prefetch(param);
+    all.push_back({nb::borrow(param), state_of(param, states, cursor)});
+  }
+  const nb::str grad_name = interned("grad");
+  for (Found& found : all) found.grad = found.param.attr(grad_name);
+  for (const Found& found : all) {
+    reader_.prefetch(found.grad);
+    if (!found.state.is_valid() || !nb::isinstance<nb::dict>(found.state)) continue;
+    for (const auto [key, tensor] : nb::borrow<nb::dict>(found.state)) reader_.prefetch(tensor);
+  }
+
+  std::vector<std::size_t> left;
+  for (std::size_t place = first_place; const Found& found : all) {
+    if (!found.grad.is_none() && !add(place, 0, found.param, found.grad, found.state, false))
       left.push_back(place);
     ++place;
   }
@@ -67,15 +94,13 @@ bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::ha
   fast::Array gradient;
   fast::Array count;
   std::int64_t t = 2;  // a rule that does not count only asks whether this is the first step
-  const std::size_t held = written_.size();
   if (!read_array(grad, param_.format, false, gradient) || !read_state(state, buffers) ||
       (counts_steps_ && !read_count(state, count, t))) {
-    written_.resize(held);
     return false;
   }
   buffers.grad = {gradient.data, gradient.size, gradient.format};
-  written_.push_back(nb::borrow(param));
-  grads_.push_back(nb::borrow(grad));
+  params_.append(param);
+  held_.push_back(nb::borrow(grad));
   const fast::Step step{.t = t, .grad_scale = grad_scale_, .buffer_is_new = buffer_is_new};
   calls_.try_emplace({param_.device, t, buffer_is_new}, kernel_, param_.device, step)
       .first->second.add(place, buffers, count);
@@ -83,7 +108,7 @@ bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::ha
 }
 
 nb::handle Batch::hold(nb::handle state, const nb::str& key) {
-  return written_.emplace_back(value_in(state, key));
+  return held_.emplace_back(value_in(state, key));
 }
 
 bool Batch::read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array) {
@@ -121,12 +146,6 @@ bool Batch::read_count(nb::handle state, fast::Array& count, std::int64_t& t) {
 std::vector<Call*> Batch::calls() {
   std::vector<Call*> all;
   for (auto& [key, call] : calls_) all.push_back(&call);
-  return all;
-}
-
-nb::list Batch::written() const {
-  nb::list all;
-  for (const nb::object& tensor : written_) all.append(tensor);
   return all;
 }
 

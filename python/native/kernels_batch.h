@@ -27,8 +27,7 @@ class Batch {
            nb::handle state, bool buffer_is_new);
 
   [[nodiscard]] std::vector<Call*> calls();
-  /// The tensors that the calls write.
-  [[nodiscard]] nb::list written() const;
+  [[nodiscard]] const nb::list& params() const { return params_; }
 
  private:
   /// The value under this key, which is then kept alive; or null.
@@ -45,7 +44,8 @@ class Batch {
   nb::str master_key_, step_key_;
 
   View param_, other_;
-  std::vector<nb::object> written_, grads_;
+  nb::list params_;
+  std::vector<nb::object> held_;
   std::map<std::tuple<int, std::int64_t, bool>, Call> calls_;  ///< by device, t and buffer_is_new
 };
 

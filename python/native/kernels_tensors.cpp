@@ -28,6 +28,15 @@ std::optional<Format> format_of(nb::dlpack::dtype dtype) {
   return dtype.bits == 16 ? std::optional(Format::float16) : std::nullopt;
 }
 
+/// FSDP frees a storage and keeps its tensors, whose addresses then count from 0.
+bool has_memory(nb::handle tensor, const View& view) {
+  constexpr std::uintptr_t kBeyondAnyOffset = std::uintptr_t{1} << 44;
+  const auto address = reinterpret_cast<std::uintptr_t>(view.data);
+  if (address >= kBeyondAnyOffset || view.size() == 0) return true;
+  const auto offset = nb::cast<std::uintptr_t>(tensor.attr("storage_offset")());
+  return address > offset * info(view.format).bytes;
+}
+
 }  // namespace
 
 nb::str interned(const char* name) {
@@ -59,11 +68,9 @@ bool View::lies_like(const View& other) const {
   return true;
 }
 
-Reader::Reader(nb::tuple plain_types, nb::handle exchange, nb::callable describe)
-    : plain_types_(std::move(plain_types)),
-      describe_(std::move(describe)),
-      is_neg_(interned("is_neg")),
-      storage_offset_(interned("storage_offset")) {
+Reader::Reader(const nb::tuple& plain_types, nb::handle exchange, nb::callable describe)
+    : describe_(std::move(describe)), is_neg_(plain_types[0].attr("is_neg")) {
+  for (const nb::handle type : plain_types) plain_types_.push_back(nb::borrow(type));
   constexpr const char* name = "dlpack_exchange_api";
   if (PyCapsule_IsValid(exchange.ptr(), name) == 0) return;
   const auto* table = static_cast<const ExchangeTable*>(PyCapsule_GetPointer(exchange.ptr(), name));
@@ -73,18 +80,26 @@ Reader::Reader(nb::tuple plain_types, nb::handle exchange, nb::callable describe
 
 bool Reader::read(nb::handle tensor, View& view) const {
   // A subclass may keep its values anywhere, and a lazy negation is not in the memory.
-  bool is_plain = false;
-  for (const nb::handle type : plain_types_) is_plain = is_plain || tensor.type().is(type);
-  if (!is_plain || tensor.attr(is_neg_)().is(Py_True)) return false;
+  if (!is_plain(tensor) || is_neg_(tensor).is(Py_True)) return false;
   const bool is_read =
       export_ != nullptr ? read_by_dlpack(tensor, view) : read_by_description(tensor, view);
-  return is_read && (view.size() == 0 || has_memory(tensor, view));
+  return is_read && has_memory(tensor, view);
 }
 
-// FSDP frees a storage and keeps its tensors, whose addresses then count from 0.
-bool Reader::has_memory(nb::handle tensor, const View& view) const {
-  const auto offset = nb::cast<std::uintptr_t>(tensor.attr(storage_offset_)());
-  return reinterpret_cast<std::uintptr_t>(view.data) > offset * info(view.format).bytes;
+// A tensor's first field points to its description. A wrong guess would only waste the hint.
+void Reader::prefetch(nb::handle tensor) const {
+  struct Head {
+    PyObject object;
+    const std::byte* description;
+  };
+  constexpr std::size_t kLine = 64, kLines = 4;
+  if (!is_plain(tensor) || Py_TYPE(tensor.ptr())->tp_basicsize < Py_ssize_t{sizeof(Head)}) return;
+  const std::byte* const description = reinterpret_cast<const Head*>(tensor.ptr())->description;
+  for (std::size_t line = 0; line < kLines; ++line) __builtin_prefetch(description + line * kLine);
+}
+
+bool Reader::is_plain(nb::handle tensor) const {
+  return std::ranges::any_of(plain_types_, [&](nb::handle type) { return tensor.type().is(type); });
 }
 
 bool Reader::read_by_dlpack(nb::handle tensor, View& view) const {

@@ -36,22 +36,25 @@ class Reader {
  public:
   /// `exchange` is DLPack's table of C functions, or None. Without it `describe` is called, and
   /// gives a tensor's address, device, format, shape and strides, or None.
-  Reader(nb::tuple plain_types, nb::handle exchange, nb::callable describe);
+  Reader(const nb::tuple& plain_types, nb::handle exchange, nb::callable describe);
 
   /// False unless this is a strided tensor of one of the plain types, in one of our formats, on
   /// the host or a CUDA device. `view` is reused, so that reading does not allocate.
   bool read(nb::handle tensor, View& view) const;
 
+  /// Asks the cache for what `read` will touch. It takes any object.
+  void prefetch(nb::handle tensor) const;
+
  private:
   using Export = int (*)(void* tensor, nb::dlpack::dltensor* view);
 
+  [[nodiscard]] bool is_plain(nb::handle tensor) const;
   bool read_by_dlpack(nb::handle tensor, View& view) const;
   bool read_by_description(nb::handle tensor, View& view) const;
-  [[nodiscard]] bool has_memory(nb::handle tensor, const View& view) const;
 
-  nb::tuple plain_types_;
+  std::vector<nb::object> plain_types_;
   nb::callable describe_;
-  nb::str is_neg_, storage_offset_;
+  nb::object is_neg_;
   Export export_ = nullptr;
 };
 

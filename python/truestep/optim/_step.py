@@ -41,11 +41,11 @@ def step_groups(
     norms = squared_norms(groups, launches) if takes_a_norm else None
 
     staging.keep_new_state()
+    for batch in batches:
+        torch.autograd.graph.increment_version(batch.params())
     for launch in launches:
         launch.step(norms)
     staging.copy_back()
-    for batch in batches:
-        torch.autograd.graph.increment_version(batch.written())
 
 
 def _batch_for(recipe: Recipe, grad_scale: float) -> kernels.Batch:
