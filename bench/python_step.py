@@ -81,18 +81,25 @@ def measured(threads: int, build: Path) -> Any:
     return json.loads(output)
 
 
-def print_table(threads: int, peer: str, rows: dict[str, Samples]) -> None:
-    print(f"\n{threads} thread{'' if threads == 1 else 's'}; {peer}\n")
-    print("| Case | Ours, ms per step | PyTorch fused, ms | PyTorch / ours | Its quartiles |")
-    print("|---|---|---|---|---|")
-    for case, seconds in rows.items():
-        ours, theirs = seconds["truestep"], seconds["PyTorch"]
-        ratios = sorted(a / b for a, b in zip(theirs, ours, strict=True))
-        quarter = len(ratios) // 4
-        print(
-            f"| {case} | {1e3 * median(ours):.2f} | {1e3 * median(theirs):.2f} "
-            f"| {median(ratios):.2f} | {ratios[quarter]:.2f} to {ratios[-1 - quarter]:.2f} |"
-        )
+def print_table(runs: dict[int, Any]) -> None:
+    """As docs/optim.md has it. Each ratio is of neighbours in time."""
+    (peer,) = {run["peer"] for run in runs.values()}
+    print(f"| Case | Threads | Ours, ms | {peer}, ms | Ratio | Its quartiles |")
+    print("|---|---|---|---|---|---|")
+    for case in CASES:
+        for threads, run in runs.items():
+            if case in run["rows"]:
+                print(f"| {case} | {threads} | {cells_of(run['rows'][case])} |")
+
+
+def cells_of(seconds: Samples) -> str:
+    ours, theirs = seconds["truestep"], seconds["PyTorch"]
+    ratios = sorted(a / b for a, b in zip(theirs, ours, strict=True))
+    quarter = len(ratios) // 4
+    return (
+        f"{1e3 * median(ours):.2f} | {1e3 * median(theirs):.2f} | {median(ratios):.2f} "
+        f"| {ratios[quarter]:.2f} to {ratios[-1 - quarter]:.2f}"
+    )
 
 
 def main() -> None:
@@ -111,8 +118,7 @@ def main() -> None:
         parser.error(f"--rounds must be at least 1, and --threads from 1 to {cores}")
     if not cases:
         parser.error(f"no case has {arguments.only!r} in its name")
-    for threads in arguments.threads:
-        print_table(threads, **measured(threads, arguments.build))
+    print_table({threads: measured(threads, arguments.build) for threads in arguments.threads})
 
 
 if __name__ == "__main__":

@@ -25,3 +25,14 @@ def test_a_chart_that_cannot_be_written_is_refused_before_anything_is_timed(root
     result = compare(root, "--chart", tmp_path / "missing/speed.svg")
     assert (result.returncode, result.stdout) == (2, "")
     assert "a folder that exists" in result.stderr
+
+
+def test_one_round_of_truestep_optim_gives_a_row(root):
+    command = sys.executable, root / "bench/python_step.py", "--build", root / "build/dev"
+    arguments = "--only", "400", "--rounds", "1", "--threads", "1"
+    output = subprocess.run([*command, *arguments], stdout=subprocess.PIPE, text=True, check=True)
+    (row,) = (line for line in output.stdout.splitlines() if line.startswith("| 400 x 1K |"))
+    threads, *figures = (float(cell.split()[0]) for cell in row.strip("|").split("|")[1:])
+    assert threads == 1
+    assert len(figures) == 4
+    assert min(figures) > 0
