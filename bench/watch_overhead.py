@@ -46,13 +46,15 @@ def main() -> None:
     def take_turns(count: int) -> None:
         for step in range(count):
             data = torch.randn(batch, 3, size, size), torch.randint(1000, (batch,))
-            for job in (plain, watched) if step % 2 else (watched, plain):
+            for job in (watched, plain) if step % 2 else (plain, watched):
                 job.step(*data)
 
     take_turns(2)  # allocates
     with truestep.watch(watched.model) as w:
         take_turns(steps)
     w.report().assert_ok()
+    if w.report().data["optimizers"][0]["steps"] != steps:
+        raise SystemExit("the watch must see each step of the watched run, and none of the other")
     if not all(map(torch.equal, plain.model.parameters(), watched.model.parameters())):
         raise SystemExit("the watched run's weights differ from the plain run's")
 

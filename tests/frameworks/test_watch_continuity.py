@@ -173,3 +173,19 @@ def test_a_twin_from_the_same_seed_is_not_taken_for_a_resume():
         train(model, optimizer, 3)
         started(3)
     assert w.report().data["optimizers"][0]["steps"] == 3
+
+
+def test_a_copy_is_let_go_when_the_watched_model_steps_again():
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 3)
+        other = network(seed=1)
+        restore(checkpoint(model, optimizer), other)
+        others = adamw(other)
+        for _ in range(4):
+            train(other, others, 1)
+            train(model, optimizer, 1)
+        train(other, adamw(other), 1)
+    w.report().assert_ok()
+    assert w.report().data["optimizers"][0]["steps"] == 3 + 1 + 4
+    assert "steps of another AdamW" in str(w.report().data["not_checked"])

@@ -40,6 +40,9 @@ class Scope:
         """Takes in the tensors of a rebuilt model."""
         self._adopted = list((dict(self._adopted) | dict(tensors)).items())
 
+    def disown(self) -> None:
+        self._adopted = []
+
     def covers(self, optimizer: Optimizer) -> bool:
         known = self._known()
         shared = {known[id(p)] for _, p in _names_in_groups(optimizer) if id(p) in known}

@@ -59,6 +59,7 @@ class Watch:
         self._latest: dict[Follower, None] = {}  # in the order of their last steps
         self._open: dict[Follower, tuple[Step, int]] = {}  # with the steps ended before it began
         self._unread: list[tuple[Follower, Step]] = []
+        self._original: Follower | None = None  # whose model seems to have been rebuilt
         self._steps = 0
         self._request: _Request | None = None
         self._ranks = ranks.count()
@@ -120,6 +121,8 @@ class Watch:
                 follower.account.is_wrapper = True  # of the optimizer that stepped meanwhile
                 self._followers[optimizer] = None
                 return
+            if follower is self._original:
+                self._disown_copies()
             follower.end(optimizer, step)
             self._steps += 1
             self._serve(follower, step)
@@ -177,8 +180,7 @@ class Watch:
         self._ranks, self._ledger.rank = ranks.count(), ranks.own()
         kind = type(optimizer)
         if not self._scope.covers(optimizer) and not self._adopts(optimizer):
-            text = f"steps of another {kind.__name__}, which is not the one that is watched"
-            remark(self._ledger.not_checked, f"other {kind.__name__}", text)
+            self._leave_out(kind)
             return None
         self._class_of_rule = self._class_of_rule or kind
         claim = Claim(optimizer, self._rule if kind is self._class_of_rule else None)
@@ -199,8 +201,23 @@ class Watch:
                 tensors = held_by(optimizer, earlier.names)
                 if earlier.lineage.has_left_weights(moment_of(optimizer, tensors).marks()):
                     self._scope.adopt([(held.name, held.param) for held in tensors])
+                    self._original = self._original or earlier
                     return True
         return False
+
+    def _disown_copies(self) -> None:
+        """The original model is still in use, so the others were copies and not resumes."""
+        self._original = None
+        self._scope.disown()
+        for optimizer, follower in list(self._followers.items()):
+            if follower is not None and not self._scope.covers(optimizer):
+                self._followers[optimizer] = None
+                self._latest.pop(follower, None)
+                self._leave_out(follower.kind)
+
+    def _leave_out(self, kind: type) -> None:
+        text = f"steps of another {kind.__name__}, which is not the one that is watched"
+        remark(self._ledger.not_checked, f"other {kind.__name__}", text)
 
     def _link(self, follower: Follower, optimizer: Optimizer) -> None:
         """Finds the optimizer that it replaces: one whose state it has, or else the latest."""
@@ -219,7 +236,9 @@ class Watch:
 def _innermost(optimizer: Any) -> Any:
     """Accelerate and Lightning hand out wrappers, whose own steps run no hooks."""
     inner = getattr(optimizer, "optimizer", None)
-    is_wrapper = isinstance(optimizer, Optimizer) and isinstance(inner, Optimizer)
+    is_wrapper = isinstance(optimizer, torch.optim.Optimizer) and isinstance(
+        inner, torch.optim.Optimizer
+    )
     return _innermost(inner) if is_wrapper and inner is not optimizer else optimizer
 
 
@@ -237,13 +256,13 @@ def watch(
     optimizer whose class does not say what it computes. Three consecutive steps in `every` go to
     the oracle. `expect_step` is how many steps the optimizer should have taken already.
     """
-    if isinstance(model, Optimizer) and optimizer is None:
+    if isinstance(model, torch.optim.Optimizer) and optimizer is None:
         model, optimizer = None, model
     if model is None and optimizer is None:
         raise InputError("watch needs a model, an optimizer, or both")
     if model is not None and not isinstance(model, torch.nn.Module):
         raise InputError(f"model must be a torch.nn.Module, not {type(model).__name__}")
-    if optimizer is not None and not isinstance(optimizer, Optimizer):
+    if optimizer is not None and not isinstance(optimizer, torch.optim.Optimizer):
         given = f"the class {optimizer.__name__}" if isinstance(optimizer, type) else None
         given = given or type(optimizer).__name__
         raise InputError(f"optimizer must be a torch.optim.Optimizer, not {given}")
