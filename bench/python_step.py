@@ -41,7 +41,6 @@ def seconds_for(optimizer: Any, grads: list[Any], repeats: int) -> float:
 
 def measure(cases: list[str], rounds: int) -> dict[str, object]:
     import torch
-
     import truestep.optim
 
     rows: dict[str, Samples] = {}
@@ -70,7 +69,9 @@ def measured(threads: int, build: Path) -> Any:
     """In a process that has only so many cores."""
     print(f"Threads: {threads}", file=sys.stderr)
     cores = sorted(os.sched_getaffinity(0))[:threads]
-    package = os.pathsep.join(str(root / "python") for root in (Path(__file__).parent.parent, build))
+    package = os.pathsep.join(
+        str(root / "python") for root in (Path(__file__).parent.parent, build)
+    )
     output = subprocess.run(
         [sys.executable, "-B", __file__, "--measure", *sys.argv[1:]],
         env=os.environ | {"OMP_NUM_THREADS": str(threads), "PYTHONPATH": package},

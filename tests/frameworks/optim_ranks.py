@@ -1,4 +1,4 @@
-"""One of two ranks under torchrun. It leaves traces and bits in a folder, for the tests to judge."""
+"""One of two ranks under torchrun. It leaves traces and bits in a folder, to be judged."""
 
 import pickle
 import sys
@@ -6,12 +6,20 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from optim_runs import CASES, SHARDED_RESUMES, Trace, bits_of, give_gradients, new_params, noise, whole
+from optim_runs import (
+    CASES,
+    SHARDED_RESUMES,
+    Trace,
+    bits_of,
+    give_gradients,
+    new_params,
+    noise,
+    whole,
+)
 from torch.distributed.checkpoint import state_dict as checkpoints
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Partial, Replicate, Shard, distribute_tensor
-
 from truestep import optim
 from truestep.errors import InputError
 from truestep.optim import _norms
@@ -28,8 +36,8 @@ def new_model():
     return torch.nn.Sequential(torch.nn.Linear(5, 7), torch.nn.Tanh(), torch.nn.Linear(7, 1))
 
 
-def ddp():
-    return torch.nn.parallel.DistributedDataParallel(new_model())
+def ddp(dtype=torch.float32):
+    return torch.nn.parallel.DistributedDataParallel(new_model().to(dtype))
 
 
 def fsdp():
@@ -146,6 +154,7 @@ def refusal_of_an_unsharded_checkpoint():
 for name in CASES:
     record(f"ddp-{name}", ddp(), name)
     record(f"fsdp-{name}", fsdp(), name)
+record("ddp-stochastic", ddp(torch.bfloat16), "AdamW", rounding="stochastic")
 record("fsdp-tensor-norm", fsdp(), "AdagradScalar", norm_scope="tensor")
 halved = fully_shard(new_model().bfloat16(), mesh=MESH)
 record("fsdp-master", halved, "AdamW", state_dtype="float32", master_weights=True)

@@ -52,7 +52,9 @@ def run(optimizer, steps=(1, 2, 3)):
 
 
 def bits_of(tensor):
-    flat = tensor.detach().cpu().resolve_neg().flatten().clone(memory_format=torch.contiguous_format)
+    flat = (
+        tensor.detach().cpu().resolve_neg().flatten().clone(memory_format=torch.contiguous_format)
+    )
     return tensor.dtype, tensor.shape, flat.view(torch.uint8).numpy().tobytes()
 
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 import torch
+from _truestep import kernels
 from optim_runs import (
     CASES,
     IN_PYTORCH,
@@ -17,9 +18,7 @@ from optim_runs import (
     params_of,
     run,
 )
-
-from _truestep import kernels
-from truestep import optim
+from truestep import optim, probe
 from truestep.optim import _devices
 
 needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -62,7 +61,11 @@ RULES = [
         "paper.adagrad-scalar lr=0.01 norm_scope=tensor eps=0.5 initial_accumulator=2",
     ),
     ("Lion", {}, "optax.lion lr=1e-4"),
-    ("Lion", {"betas": (0.5, 0.7), "weight_decay": 2}, "optax.lion lr=1e-4 b1=0.5 b2=0.7 weight_decay=2"),
+    (
+        "Lion",
+        {"betas": (0.5, 0.7), "weight_decay": 2},
+        "optax.lion lr=1e-4 b1=0.5 b2=0.7 weight_decay=2",
+    ),
 ]
 STORAGE = {
     "float64": (torch.float64, {}),
@@ -85,7 +88,9 @@ def words_of(rule):
 
 @pytest.fixture
 def verdict(truestep, tmp_path):
-    return lambda trace, rule: truestep.check(trace.save(tmp_path / "t.safetensors"), rule)["verdict"]
+    return lambda trace, rule: truestep.check(trace.save(tmp_path / "t.safetensors"), rule)[
+        "verdict"
+    ]
 
 
 @pytest.mark.parametrize(("name", "arguments", "rule"), RULES, ids=[row[2] for row in RULES])
@@ -96,6 +101,28 @@ def test_the_arguments_spell_the_rule_that_is_computed(verdict, name, arguments,
         assert verdict(Trace(params).run(optimizer), rule) == "pass", library
     optimizer = getattr(optim, name)(params, **arguments)
     assert words_of(optimizer.rule(optimizer.param_groups[0])) == words_of(rule)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("SGD", "torch.sgd momentum=0.9"),
+        ("Adagrad", "torch.adagrad"),
+        ("RMSprop", "torch.rmsprop"),
+        ("Adam", "torch.adam"),
+        ("AdamW", "torch.adamw"),
+        ("Adamix", "paper.adamix"),
+        ("AdagradScalar", "paper.adagrad-scalar"),
+        ("Lion", "optax.lion"),
+    ],
+)
+def test_each_class_passes_the_probe(name, rule):
+    probe(getattr(optim, name), rule).assert_ok()
+
+
+def test_stochastic_bfloat16_passes_the_probe_and_its_statistics():
+    dtypes = {"bfloat16": "rounding=stochastic"}
+    probe(optim.AdamW, "torch.adamw", dtypes=dtypes, options={"rounding": "stochastic"}).assert_ok()
 
 
 @pytest.mark.parametrize("fault", ["a count is reset", "state is lost", "another class"])
@@ -119,7 +146,9 @@ def test_the_signature_the_groups_and_the_state_are_pytorchs(name):
 
     def outline(cls):
         saved = run(cls(new_params(), **CASES[name])).state_dict()
-        arrays = {(j, k): (x.dtype, x.shape) for j, s in saved["state"].items() for k, x in s.items()}
+        arrays = {
+            (j, k): (x.dtype, x.shape) for j, s in saved["state"].items() for k, x in s.items()
+        }
         return saved["param_groups"], arrays
 
     assert arguments(ours) == arguments(theirs)
@@ -144,6 +173,18 @@ def test_the_state_has_the_dtype_that_was_asked_for():
     assert dtypes("bfloat16") == dtypes("narrow state") == [torch.bfloat16] * 2
     assert dtypes("wide state") == [torch.float32] * 2
     assert dtypes("master") == [torch.float32] * 3
+
+
+def test_a_master_keeps_small_steps_and_is_made_anew_if_it_is_deleted():
+    param = torch.nn.Parameter(torch.ones(3, dtype=torch.bfloat16))
+    param.grad = torch.ones_like(param)
+    optimizer = optim.SGD([param], lr=2**-10, master_weights=True)  # a quarter of a spacing
+    for start in 1, 0.75:
+        for _ in range(4):
+            optimizer.step()
+        assert param.tolist() == [start - 2**-8] * 3
+        param.detach().fill_(0.75)
+        del optimizer.state[param]["master"]
 
 
 @pytest.mark.parametrize("name", ["SGD", "AdamW"])
@@ -342,6 +383,13 @@ def test_a_gradient_may_be_expanded():
 
     row = noise((5,), 1).float().expand(4, 5)
     assert result(row) == result(row.contiguous())
+
+
+def test_the_states_may_be_in_any_order():
+    optimizer = run(make("AdamW", new_params(shapes=[(5,)] * 3)), [1])
+    first = params_of(optimizer)[0]
+    optimizer.state[first] = optimizer.state.pop(first)
+    assert bits(run(optimizer, [2, 3])) == bits(run(make("AdamW", new_params(shapes=[(5,)] * 3))))
 
 
 def test_a_step_follows_a_parameter_to_new_memory():

@@ -6,8 +6,7 @@ import pickle
 
 import pytest
 import torch
-from optim_runs import CASES, IN_PYTORCH, Trace, bits, new_params, params_of, run
-
+from optim_runs import CASES, IN_PYTORCH, Trace, bits, bits_of, new_params, params_of, run
 from truestep import optim
 from truestep.errors import InputError
 
@@ -44,7 +43,9 @@ def test_a_run_resumes_bit_for_bit_in_an_optimizer_with_other_settings(name, dty
     assert bits(run(second, [4, 5])) == bits(run(first, [4, 5]))
 
 
-@pytest.mark.parametrize("libraries", [(optim, torch.optim), (torch.optim, optim)], ids=["to", "from"])
+@pytest.mark.parametrize(
+    "libraries", [(optim, torch.optim), (torch.optim, optim)], ids=["to", "from"]
+)
 @pytest.mark.parametrize("name", IN_PYTORCH)
 def test_a_run_passes_to_and_from_pytorch(truestep, tmp_path, name, libraries):
     params = new_params()
@@ -77,6 +78,13 @@ def test_float32_state_is_not_rounded_for_16_bit_parameters():
 def test_bfloat16_state_comes_back_from_pytorch_unchanged():
     ours = run(optim.AdamW(new_params(), state_dtype=torch.bfloat16))
     assert bits(resumed(resumed(ours, torch.optim.AdamW), optim.AdamW)) == bits(ours)
+
+
+def test_a_state_dtype_that_was_asked_for_outlasts_pytorchs_checkpoint():
+    theirs = run(torch.optim.AdamW(new_params()))
+    ours = resumed(theirs, optim.AdamW, state_dtype=torch.bfloat16)
+    saved, loaded = (x.state_dict()["state"][0]["exp_avg"] for x in (theirs, ours))
+    assert bits_of(loaded) == bits_of(saved.bfloat16())
 
 
 def test_a_master_that_pytorch_left_behind_is_not_used():

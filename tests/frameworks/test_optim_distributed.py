@@ -11,7 +11,7 @@ from optim_runs import CASES, SHARDED_RESUMES
 
 RUNS = [
     *(f"{wrapper}-{name}" for wrapper in ("ddp", "fsdp") for name in CASES),
-    *("fsdp-tensor-norm", "fsdp-master", "mixed"),
+    *("ddp-stochastic", "fsdp-tensor-norm", "fsdp-master", "mixed"),
 ]
 
 

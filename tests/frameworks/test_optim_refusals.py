@@ -3,7 +3,6 @@
 import pytest
 import torch
 from optim_runs import bits, bits_of, give_gradients, new_params, params_of, run
-
 from truestep import optim
 from truestep.errors import InputError, Unsupported
 
@@ -61,6 +60,16 @@ def with_freed_storage():
     return param
 
 
+class Wrapper(torch.Tensor):
+    @classmethod
+    def __torch_dispatch__(cls, *_):
+        raise NotImplementedError
+
+
+def with_a_wrapped_gradient():
+    return with_gradient(torch.ones(3), torch.Tensor._make_wrapper_subclass(Wrapper, (3,)))
+
+
 def as_its_own_gradient():
     param = torch.ones(3)
     return with_gradient(param, param.view(3))
@@ -78,6 +87,7 @@ def as_its_own_gradient():
         ),
         (with_a_wider_gradient, Unsupported, "gradient of parameter 3 is torch.float32"),
         (lambda: with_gradient(torch.ones(1).expand(3)), InputError, "parameter 3 is expanded"),
+        (with_a_wrapped_gradient, Unsupported, "parameter 3 is a Wrapper, which hides its memory"),
         (with_freed_storage, InputError, "parameter 3 has no memory"),
         (as_its_own_gradient, InputError, "of parameter 3 overlaps .* of parameter 3"),
     ],

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Sequence
 
 import torch
-
 from _truestep import kernels
+
 from truestep.errors import Unsupported
 from truestep.optim._storage import FORMATS
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-
 from _truestep import kernels
+
 from truestep.errors import InputError
 from truestep.optim._storage import Storage
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-
 from _truestep import kernels
+
 from truestep.errors import InputError, Unsupported
 from truestep.optim import _shards
 from truestep.optim._devices import PLAIN_TYPES, has_kernels

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-
 from _truestep import kernels
+
 from truestep.optim import _devices
 from truestep.optim._norms import squared_norms
 from truestep.optim._recipe import Recipe
