@@ -40,9 +40,9 @@ nb::object state_of(nb::handle param, const nb::dict& states, Py_ssize_t& cursor
 
 }  // namespace
 
-Batch::Batch(const Reader& reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
+Batch::Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
              bool counts_steps, double grad_scale)
-    : reader_(reader),
+    : reader_(std::move(reader)),
       kernel_(std::move(kernel)),
       counts_steps_(counts_steps),
       grad_scale_(grad_scale),

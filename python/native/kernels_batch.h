@@ -15,7 +15,7 @@ class Batch {
  public:
   /// `settings` has canonical names. `keys` gives, for each slot that the step needs, its key in a
   /// parameter's state. If the rule `counts_steps`, the state has them under "step".
-  Batch(const Reader& reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
+  Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
         bool counts_steps, double grad_scale);
 
   /// Takes each parameter that has a gradient, and returns the places of those that it cannot.
