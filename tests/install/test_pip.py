@@ -49,7 +49,7 @@ def wheel(root, compilers, tmp_path_factory):
     made = Environment(tmp_path_factory.mktemp("wheel"))
     path = succeed(root / "scripts/wheel", "dist", cwd=made.folder, env=os.environ | compilers)
     assert "manylinux" in path
-    made.succeed("pip", "install", path.strip())
+    made.succeed("pip", "install", "--no-compile", path.strip())
     return made
 
 
@@ -68,7 +68,7 @@ def repository(root, tmp_path_factory):
 def source(repository, compilers, tmp_path_factory):
     made = Environment(tmp_path_factory.mktemp("source"))
     clones = {"TMPDIR": str(made.folder), "CCACHE_BASEDIR": str(made.folder)}
-    made.succeed("pip", "install", repository, **compilers, **clones)
+    made.succeed("pip", "install", "--no-compile", repository, **compilers, **clones)
     return made
 
 
