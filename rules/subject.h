@@ -44,6 +44,8 @@ struct Capabilities {
   bool settable_state = false;
   std::vector<SetKind> sets;  ///< the sets that it can project onto
   std::set<Ability> features;
+  std::set<Setting> fixed;  ///< it cannot be told these, so they stay as its rule has them
+  bool recovers = false;    ///< after a SubjectFailure, start() still begins a fresh run
 
   [[nodiscard]] bool has(Ability feature) const { return features.contains(feature); }
 };

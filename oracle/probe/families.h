@@ -13,6 +13,12 @@ struct Brief {
   Rule loud;
   Capabilities can;
   bool huge = false;
+
+  [[nodiscard]] Settings loud_settings(Number (*value_of)(Setting)) const {
+    Settings settings = oracle::loud(rule, value_of).settings;
+    for (const Setting setting : can.fixed) settings[setting] = rule.settings[setting];
+    return settings;
+  }
 };
 
 using Scripts = std::vector<Script>;

@@ -134,7 +134,7 @@ Scripts resume_family(const Brief& brief) {
   Script script = brief.author.script(id, "it resumes from saved state", brief.loud, Data::ordinary,
                                       {shape}, saved_at + 3);
   script.resume_after = saved_at;
-  const Settings built_with = script.built_with = loud(brief.rule, other_loud_value).settings;
+  const Settings built_with = script.built_with = brief.loud_settings(other_loud_value);
   script.suspects = {
       cast_on_load(Format::bfloat16, saved_at + 1),
       cast_on_load(Format::float16, saved_at + 1),

@@ -39,7 +39,7 @@ Script groups(const Brief& brief) {
   if (!brief.can.has(Ability::groups)) return not_run("lists/groups", lacks("groups"));
   Script script =
       list_of(brief, "groups", "tensors have settings of their own", {{21}, {34}, {13}});
-  Settings other = loud(brief.rule, other_loud_value).settings;
+  Settings other = brief.loud_settings(other_loud_value);
   other[Setting::initial_accumulator] = brief.loud.settings[Setting::initial_accumulator];
   if (brief.rule.axes.start == Start::eps) other[Setting::eps] = brief.loud.settings[Setting::eps];
   // One norm has one v, so its groups can differ in lr alone.
@@ -65,8 +65,11 @@ Script mixed_dtypes(const Brief& brief) {
   const Format other = own != Format::float32 ? Format::float32
                        : has_bfloat16         ? Format::bfloat16
                                               : Format::float64;
-  return list_of(brief, "mixed-dtypes", "a list has several dtypes", {{21}, {34}, {13}},
-                 {own, other, own});
+  Script script = list_of(brief, "mixed-dtypes", "a list has several dtypes", {{21}, {34}, {13}},
+                          {own, other, own});
+  Profile& profile = script.rule.profile;  // a probe in float32 asks for no more digits than that
+  if (other == Format::float64) profile.compute = profile.compute_for(own);
+  return script;
 }
 
 }  // namespace

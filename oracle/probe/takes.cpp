@@ -165,7 +165,7 @@ Take take_of(Subject& subject, Script script) {
     return take;
   } catch (const SubjectFailure& failure) {
     take.performance.fault = failure.what();
-    take.broke = true;
+    take.broke = !subject.capabilities().recovers;
     return take;
   }
   const Rule& rule = take.performance.rule;
@@ -196,6 +196,7 @@ Takes run_families(Subject& subject, const Rule& rule, const ProbeOptions& optio
     if (options.progress)
       options.progress("probe", static_cast<double>(&family - kFamilies.data()) / kFamilies.size());
     brief.can = subject.capabilities();
+    brief.loud.settings = brief.loud_settings(loud_value);
     ids.emplace_back(family.name);
     for (Script& script : family.make(brief)) {
       ids.push_back(script.id());

@@ -68,12 +68,12 @@ Report check_arrays(const io::Arrays& arrays, const Rule& rule, const Name& dtyp
 }
 
 Report probe_subject(const nb::object& given, const Rule& rule, std::string_view dtype,
-                     std::uint64_t seed, const std::string& only) {
+                     std::uint64_t seed, bool huge, const std::string& only) {
   LongCall call;
   const std::unique_ptr<Subject> subject = subject_from(given, call);
   return run_for(given, call, [&] {
     return oracle::probe(*subject, rule,
-                         {parse_format(dtype), seed, false, only, true, call.progress()});
+                         {parse_format(dtype), seed, huge, only, true, call.progress()});
   });
 }
 

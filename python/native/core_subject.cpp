@@ -139,9 +139,14 @@ class PythonSubject final : public oracle::ExternalSubject {
     };
     can_ = {.any_shape = true,
             .tensor_lists = has("tensor_lists"),
-            .readable_state = has("shows_state")};
+            .readable_state = has("shows_state"),
+            .recovers = true};
     for (const nb::handle name : object_.attr("dtypes"))
       can_.formats.push_back(parse_format(nb::cast<std::string_view>(name)));
+    for (const Setting setting : kSettings) {
+      if (nb::cast<bool>(object_.attr("fixed").attr("__contains__")(to_string(setting))))
+        can_.fixed.insert(setting);
+    }
     for (std::size_t k = 0; k < kAbilityNames.size(); ++k) {
       if (has(kAbilityNames[k])) can_.features.insert(static_cast<Ability>(k));
     }

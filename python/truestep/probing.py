@@ -12,7 +12,7 @@ from truestep.checking import is_trace, read_trace
 from truestep.errors import InputError
 from truestep.reports import Identification, Report
 from truestep.subjects import subject_from
-from truestep.subjects.base import Setup
+from truestep.subjects.base import Setup, Subject
 
 _CODE_PATH = re.compile(r"\b(fused|foreach)\s*[=:]\s*(true|false)\b", re.IGNORECASE)
 
@@ -44,6 +44,7 @@ def probe(
     device: Any = None,
     seed: int = 1,
     only: str | None = None,
+    huge: bool = False,
     state: bool | None = None,
     writes_gradient: bool = False,
 ) -> Report:
@@ -52,6 +53,7 @@ def probe(
     `dtypes` is a list, or a dict that gives each dtype's profile: {"bfloat16": "compute=float32"}.
     `options` go to the constructor as they are; its settings come from the rule.
     `only` names a family or a case. Such a probe can fail, but not pass.
+    `huge` adds a tensor of over 2^31 elements.
     `state=True` holds the optimizer's state to the rule too, and False does not read it. By default,
     a probe in which only the state is wrong is inconclusive.
     `writes_gradient` allows it to change the gradient.
@@ -63,28 +65,28 @@ def probe(
     rules = {name: rule_from(f"{rule} {more}") for name, more in profiles_from(dtypes).items()}
     parts = {}
     for dtype, claimed in rules.items():
-        setup = Setup(claimed, options_from(options, rule), device, writes_gradient)
-        parts[dtype] = _probe_one(subject, setup, claimed, dtype, seed, only or "", state)
+        setup = Setup(claimed, dtype, options_from(options, rule), device, writes_gradient)
+        arguments = claimed, dtype, seed, bool(huge), only or ""
+        if isinstance(subject, str):
+            parts[dtype] = core.probe(builtin(subject, setup), *arguments)
+        else:
+            parts[dtype] = _probe_one(subject_from(subject, setup), arguments, state)
     return Report(parts)
 
 
 def _probe_one(
-    given: Any, setup: Setup, rule: core.Rule, dtype: str, seed: int, only: str, state: bool | None
+    subject: Subject, arguments: tuple[core.Rule, str, int, bool, str], state: bool | None
 ) -> core.Report:
-    if isinstance(given, str):
-        return core.probe(builtin(given, setup), rule, dtype, seed, only)
-    subject = subject_from(given, setup)
     if state is False:
         subject.abilities.discard("shows_state")
-    report = core.probe(subject, rule, dtype, seed, only)
+    report = core.probe(subject, *arguments)
     found = json.loads(report.json)
     is_about_state = not found.get("first_outside", {}).get("array", "param").endswith("param")
     if state is not None or found["verdict"] != "fail" or not is_about_state:
         return report
     # State that has the rule's name need not have its meaning: it may be stored corrected, say.
     subject.abilities.discard("shows_state")
-    unseen = json.loads(core.probe(subject, rule, dtype, seed, only).json)
-    if unseen["verdict"] != "fail":
+    if json.loads(core.probe(subject, *arguments).json)["verdict"] != "fail":
         report.leave_open(
             "the optimizer's state is not the rule's, but no step of its parameters is wrong. "
             "state=True requires the rule's state, and state=False judges the parameters alone"
@@ -116,6 +118,7 @@ def identify(
             raise InputError("a trace takes no options and no device")
         text, data = core.identify_trace(read_trace(subject, name), hinted, name)
     else:
-        live = subject_from(subject, Setup(hinted, options_from(options, hint), device))
+        setup = Setup(hinted, name or "float32", options_from(options, hint), device)
+        live = subject_from(subject, setup)
         text, data = core.identify_subject(live, hinted, name, live.tells_settings)
     return Identification(text, json.loads(data))

@@ -37,15 +37,15 @@ def _chosen(
     subject: Any, rule: str | None, dtype: Any, options: Mapping[str, Any] | None, device: Any
 ) -> tuple[object, core.Rule | None, str]:
     claimed, name = None if rule is None else rule_from(rule), optional_dtype(dtype)
-    setup = Setup(claimed, options_from(options, rule), device, compiles=False)
+    setup = Setup(claimed, name or "float32", options_from(options, rule), device, compiles=False)
     if subject is None:
         builtin("reference", setup)
-        return "reference" if name else None, claimed, name or "float32"
+        return "reference" if name else None, claimed, setup.dtype
     if isinstance(subject, str):
-        return builtin(subject, setup), claimed, name or "float32"
+        return builtin(subject, setup), claimed, setup.dtype
     if claimed is None:
         raise InputError("say which rule the subject claims: add rule='torch.adamw' or the like")
-    return subject_from(subject, setup), claimed, name or "float32"
+    return subject_from(subject, setup), claimed, setup.dtype
 
 
 def claims(
@@ -57,7 +57,7 @@ def claims(
     options: Mapping[str, Any] | None = None,
     device: Any = None,
     seed: int = 1,
-    cases: int = 200,
+    cases: int = 100,
 ) -> Findings:
     """Checks all claims, or those in `ids`, on a subject or else on the exact reference."""
     names = [ids] if isinstance(ids, str) else [str(one) for one in ids or []]

@@ -1,5 +1,6 @@
 """What the core calls on a subject. It lays out the arrays, and the subject steps them in place."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from truestep import arrays
 from truestep.errors import InputError, SubjectFailure, Unsupported
 
 Told: TypeAlias = dict[str, float | bool]  # every setting and option, by its name in a rule
-FORMATS = ("float64", "float32", "bfloat16", "float16")
+_HUGE = 2**31
 
 
 class Turn(NamedTuple):
@@ -30,6 +31,7 @@ class Setup:
     """The user's choices. Without a rule, the optimizer keeps its own defaults."""
 
     rule: core.Rule | None
+    dtype: str
     options: Mapping[str, Any] = field(default_factory=dict)
     device: Any = None
     writes_gradient: bool = False
@@ -60,11 +62,14 @@ def first_line(error: Exception) -> str:
 class Subject(ABC):
     def __init__(self, maker: Callable[..., Any], setup: Setup, abilities: set[str]) -> None:
         self.name = name_of(maker)
-        self.dtypes = FORMATS
+        # A list of mixed dtypes takes its partner from these. A 16-bit one would need a profile.
+        self.dtypes = {setup.dtype, "float32", "float64"}
         self.abilities = abilities | {"shows_state"}
         if setup.writes_gradient:
             self.abilities.add("writes_gradient")
-        self.has_shown_state = False
+        if setup.rule and setup.rule.compute == setup.dtype == "float64":
+            self.abilities.discard("mixed_dtypes")  # the float32 partner would be held to that too
+        self.fixed: set[str] = set()
         self.tells_settings = setup.rule is not None
         self._maker = maker
         self._setup = setup
@@ -100,11 +105,12 @@ class Subject(ABC):
     def state(self, slot: str) -> list[npt.NDArray[np.float64] | None]:
         """Only state under the rule's own names is shown: another name may mean something else."""
         dialect, shown = self._rule.dialect, []
-        for j in range(len(self._tensors)):
+        for j, tensor in enumerate(self._tensors):
+            if math.prod(tensor.param.shape) > _HUGE:
+                raise Unsupported("the state of a huge tensor is not read")
             found = [x for name, x in self._state(j) if dialect.slot_named(name) == slot]
             is_clear = len(found) == 1 and "float" in str(getattr(found[0], "dtype", ""))
             shown.append(arrays.raw(slot, found[0]).doubles() if is_clear else None)
-            self.has_shown_state |= is_clear
         return shown
 
     @contextmanager

@@ -20,8 +20,8 @@ class KerasOptimizer(Subject):
         if not isinstance(setup.device, str | None):
             raise InputError("Keras names a device by a string, such as 'gpu:0'")
         self._spelling = Spelling(maker, setup)
-        if self._spelling.is_declared:
-            self.abilities.add("options")
+        self.abilities |= self._spelling.abilities
+        self.fixed = self._spelling.fixed
 
     @contextmanager
     def _placed(self) -> Iterator[None]:

@@ -13,7 +13,7 @@ class NumpyStep(Subject):
     def __init__(self, step: Callable[..., Any], setup: Setup) -> None:
         if setup.device is not None:
             raise InputError("a step function is given NumPy arrays, so it cannot have a device")
-        super().__init__(step, setup, set())
+        super().__init__(step, setup, {"huge"})
         self.tells_settings = True
 
     def _start(self) -> None:

@@ -34,8 +34,8 @@ class OptaxTransformation(Subject):
         self._device = _device_from(setup.device)
         self._spelling = Spelling(maker, setup)
         self._built: dict[Any, tuple[Any, Any, Any]] = {}
-        if self._spelling.is_declared:
-            self.abilities.add("options")
+        self.abilities |= self._spelling.abilities
+        self.fixed = self._spelling.fixed
 
     @contextmanager
     def _placed(self) -> Iterator[None]:

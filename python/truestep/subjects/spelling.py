@@ -60,7 +60,8 @@ class Spelling:
         self._rule = rule = setup.rule
         self._defaults, is_open = keywords_of(maker, skipped)
         self._meaning: dict[str, list[str]] = {}
-        self.is_declared = not is_open
+        self.fixed: set[str] = set()
+        self.abilities = set() if is_open else {"options"}  # an argument that it names must work
         if rule is None:
             return
         self._claimed: Told = rule.settings | rule.options
@@ -79,7 +80,7 @@ class Spelling:
                     self._meaning[keyword] = names
                     free -= settings
                     break
-        self._fixed = free & self._claimed.keys()
+        self.fixed = free & self._claimed.keys()
         for keyword in self._options.keys() & self._meaning.keys():
             if not self._meaning[keyword][0].startswith("state."):
                 raise InputError(f"{keyword} is a setting: put it in the rule, not in options")
@@ -96,7 +97,7 @@ class Spelling:
             required = (key for key, default in self._defaults.items() if default is _REQUIRED)
             rates = {"lr", "learning_rate"} & {*required} - self._options.keys()
             return dict.fromkeys(rates, _LR_IF_REQUIRED)
-        for name in sorted(self._fixed):
+        for name in sorted(self.fixed):
             if told[name] != self._claimed[name]:
                 raise Unsupported(f"its constructor has no argument for {name}")
         result = {}

@@ -13,7 +13,7 @@ from truestep.subjects.base import Setup, Subject, Turn
 from truestep.subjects.spelling import Spelling
 
 _ABILITIES = {"tensor_lists", "groups", "mixed_dtypes", "missing_gradients", "checkpoints"}
-_ABILITIES |= {"strides", "misaligned"}
+_ABILITIES |= {"strides", "misaligned", "huge"}
 
 
 class _Mirror:
@@ -52,8 +52,8 @@ class TorchOptimizer(Subject):
         super().__init__(maker, setup, set(_ABILITIES))
         self._device = _device_from(setup.device)
         self._spelling = Spelling(maker, setup, skipped=1)
-        if self._spelling.is_declared:
-            self.abilities.add("options")
+        self.abilities |= self._spelling.abilities
+        self.fixed = self._spelling.fixed
 
     def _start(self) -> None:
         self._homes = [_Mirror(tensor.param, self._device) for tensor in self._tensors]
@@ -155,6 +155,11 @@ class TorchOptimizer(Subject):
                     self._placed_state.append(_Mirror(memory, self._device))
                     state[name] = self._placed_state[-1].view().copy_(value)
         self._optimizer.load_state_dict(saved)
+        for j, state in saved["state"].items():  # a cast on loading is for the resume case to find
+            loaded = self._optimizer.state[self._params[j]]
+            for name, value in state.items():
+                if torch.is_tensor(value) and getattr(loaded.get(name), "dtype", value.dtype) != value.dtype:
+                    loaded[name] = value
 
     def _state(self, j: int) -> list[tuple[str, Any]]:
         state = getattr(self._optimizer, "state", {}).get(self._params[j], {})

@@ -1,0 +1,1 @@
+"""Probes the optimizers of each installed library: python -m truestep.survey."""

@@ -1,0 +1,91 @@
+"""The optimizers that the survey knows, and the rule that each library claims for them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+# 16-bit arithmetic: every operation rounds, but the scalars are formed wider; or they round too.
+_EACH_OPERATION = "compute={dtype} scalars=float32"
+_SCALARS_TOO = "compute={dtype}"
+_FLOAT32 = "compute=float32"
+
+
+@dataclass(frozen=True)
+class Entry:
+    library: str  # its name on PyPI
+    path: str  # module:attribute
+    rule: str
+    profile: str  # in bfloat16 and float16
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        paths = [key for key, value in self.options.items() if value is True]
+        return " ".join([self.path.partition(":")[2], *paths])
+
+
+def _torch() -> list[Entry]:
+    rules = {
+        "SGD": "torch.sgd momentum=0.9",
+        "Adagrad": "torch.adagrad",
+        "RMSprop": "torch.rmsprop",
+        "Adam": "torch.adam",
+        "AdamW": "torch.adamw",
+        "Adafactor": "torch.adafactor",
+    }
+    entries = []
+    for name, rule in rules.items():
+        path = f"torch.optim:{name}"
+        entries += [
+            Entry("torch", path, rule, _EACH_OPERATION, {"foreach": on}) for on in (False, True)
+        ]
+        if name not in ("RMSprop", "Adafactor"):
+            profile = _EACH_OPERATION if name == "Adagrad" else _FLOAT32
+            entries.append(Entry("torch", path, rule, profile, {"fused": True}))
+    return entries
+
+
+def _family(library: str, module: str, profile: str, rules: dict[str, str]) -> list[Entry]:
+    return [Entry(library, f"{module}:{name}", rule, profile) for name, rule in rules.items()]
+
+
+def _own_dialects(library: str, module: str, profile: str, names: str) -> list[Entry]:
+    """Plain SGD has little to get wrong, so it is given momentum."""
+    rules = {name: f"{library}.{name.lower()}" for name in names.split()}
+    rules = {k: rule + " momentum=0.9" * rule.endswith(".sgd") for k, rule in rules.items()}
+    return _family(library, module, profile, rules)
+
+
+ENTRIES = [
+    *_torch(),
+    *_own_dialects(
+        "optax", "optax", _SCALARS_TOO, "sgd adagrad rmsprop adam adamw amsgrad lion adafactor"
+    ),
+    *_own_dialects(
+        "keras", "keras.optimizers", _SCALARS_TOO, "SGD Adagrad RMSprop Adam AdamW Lion Adafactor"
+    ),
+    *_family(
+        "timm",
+        "timm.optim",
+        _EACH_OPERATION,
+        {
+            "AdamWLegacy": "torch.adamw",
+            "RMSpropTF": "timm.rmsproptf momentum=0.9",
+            "Lion": "keras.lion weight_decay=0.01",
+        },
+    ),
+    Entry("transformers", "transformers:Adafactor", "transformers.adafactor relative_step=false", _FLOAT32),
+    *_family(
+        "bitsandbytes",
+        "bitsandbytes.optim",
+        _FLOAT32 + " state=float32",
+        {
+            "SGD": "bitsandbytes.sgd momentum=0.9",
+            "Adagrad": "bitsandbytes.adagrad",
+            "RMSprop": "bitsandbytes.rmsprop",
+            "AdamW": "bitsandbytes.adamw axis.decay=pre",
+            "Lion": "bitsandbytes.lion",
+        },
+    ),
+    Entry("lion-pytorch", "lion_pytorch:Lion", "keras.lion weight_decay=0.01", _EACH_OPERATION),
+    *_own_dialects("mlx", "mlx.optimizers", _SCALARS_TOO, "SGD Adagrad RMSprop Adam AdamW Lion"),
+]

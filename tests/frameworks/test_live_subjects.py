@@ -1,0 +1,161 @@
+"""probe, identify and claims on the real libraries, however the user hands them over."""
+
+import functools
+
+import pytest
+import torch
+from drivers import jax, keras, optax
+
+import truestep as ts
+from _truestep import core
+
+DIALECTS = [
+    dialect.name
+    for dialect in core.dialects()
+    if dialect.name.startswith(("torch.", "optax.", "keras."))
+]
+
+
+def constructor(dialect):
+    library, name = dialect.split(".")
+    module = {"torch": torch.optim, "optax": optax, "keras": keras.optimizers}[library]
+    found = [x for key, x in vars(module).items() if key.lower() == name and callable(x)]
+    return found[0]
+
+
+def assert_ran_clean(report, *cases):
+    assert report.verdict != "fail", report
+    assert report.data["outside"] == 0, report
+    assert set(cases) <= {case["id"] for case in report.data["cases"] if case["checked"]}, report
+
+
+@pytest.mark.parametrize("dialect", [name for name in DIALECTS if name.startswith("torch.")])
+def test_each_pytorch_dialect_passes_a_whole_probe(dialect):
+    report = ts.probe(constructor(dialect), dialect, state=True)
+    report.assert_ok()
+    assert_ran_clean(report, "storage/sliced-state", "lists/groups", "resume/other-settings")
+
+
+# JAX compiles for each shape, so the sweep of sizes is left to the survey.
+@pytest.mark.parametrize("dialect", [name for name in DIALECTS if not name.startswith("torch.")])
+@pytest.mark.parametrize("case", ["formula/loud", "events/new-lr", "resume/other-settings"])
+def test_each_optax_and_keras_dialect(dialect, case):
+    report = ts.probe(constructor(dialect), dialect, only=case, state=True)
+    assert_ran_clean(report, case)
+    assert dialect.endswith(("sgd", "adafactor")) or report.data["hidden_state"] == []
+
+
+@pytest.mark.parametrize("subject", [optax.adamw, keras.optimizers.AdamW])
+@pytest.mark.parametrize("case", ["lists/mixed-dtypes", "events/new-eps"])
+def test_optax_and_keras_in_other_dtypes(subject, case):
+    rule = "optax.adamw" if subject is optax.adamw else "keras.adamw"
+    dtypes = {jax.numpy.bfloat16: "compute=bfloat16", torch.float64: ""}
+    with jax.enable_x64(False):
+        for report in ts.probe(subject, rule, dtypes=dtypes, only=case).by_dtype.values():
+            assert_ran_clean(report, case)
+
+
+def test_one_librarys_optimizer_is_held_to_anothers_rule():
+    report = ts.probe(keras.optimizers.Adam, "torch.adam", only="formula")
+    assert "eps is added before bias correction" in report.diagnosis
+    assert_ran_clean(ts.probe(torch.optim.AdamW, "optax.adamw", only="formula"), "formula/loud")
+    assert ts.probe(optax.rmsprop, "torch.rmsprop", only="formula").verdict == "fail"
+
+
+class PassesItOn(torch.optim.AdamW):
+    def __init__(self, params, **settings):
+        super().__init__(params, **settings)
+
+
+class ReplacesData(torch.optim.AdamW):
+    def step(self):
+        for param in self.param_groups[0]["params"]:
+            param.data = param.data.clone()
+        super().step()
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        PassesItOn,
+        ReplacesData,
+        functools.partial(torch.optim.AdamW, foreach=True),
+        lambda params, **settings: torch.optim.AdamW(params, **settings),
+        lambda params, lr, weight_decay: torch.optim.AdamW(params, lr, weight_decay=weight_decay),
+        lambda learning_rate: optax.chain(optax.identity(), optax.adamw(learning_rate, weight_decay=0.01)),
+    ],
+)
+def test_factories_are_told_what_they_can_take(subject):
+    assert_ran_clean(ts.probe(subject, "torch.adamw", only="events/new-lr"), "events/new-lr")
+
+
+def test_a_setting_without_an_argument_is_held_to_the_claim():
+    def fixed(params):
+        return torch.optim.SGD(params, lr=0.125)
+
+    report = ts.probe(fixed, "torch.sgd lr=0.125")
+    report.assert_ok()
+    assert "its constructor has no argument for lr" in str(report)
+    assert ts.probe(fixed, "torch.sgd lr=0.25").verdict == "fail"
+
+
+def test_a_code_path_in_the_rule_is_taken_and_fused_steps_are_scaled():
+    report = ts.probe(torch.optim.AdamW, "torch.adamw fused=True", only="events")
+    assert_ran_clean(report, "events/overflow")
+
+
+def test_a_refusal_of_odd_tensors_is_not_a_fault():
+    class Strict(torch.optim.SGD):
+        def step(self):
+            assert all(x.is_contiguous() for group in self.param_groups for x in group["params"])
+            super().step()
+
+    report = ts.probe(Strict, "torch.sgd")
+    report.assert_ok()
+    assert "storage/sliced-param" in [case["id"] for case in report.data["not_covered"]]
+
+
+@pytest.mark.parametrize(
+    ("subject", "expected"),
+    [
+        (torch.optim.RMSprop, "torch.rmsprop lr=1e-2 beta2=0.99 eps=1e-8"),
+        (optax.adamw(3e-4, b2=0.95, weight_decay=0.1), "lr=3e-4 beta1=0.9 beta2=0.95 eps=1e-8"),
+        (keras.optimizers.Adam, "keras.adam lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-7"),
+    ],
+)
+def test_identify_finds_an_optimizers_own_settings(subject, expected):
+    assert any(expected in rule for rule in ts.identify(subject).matches)
+
+
+@pytest.mark.parametrize("dialect", ["torch.sgd", "optax.sgd", "keras.sgd"])
+def test_claims_run_on_each_library(dialect):
+    ts.claims(constructor(dialect), dialect, ids="gd-descent", cases=5).assert_ok()
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_tensors_of_each_library_make_a_trace(tmp_path, dtype):
+    x = torch.nn.Parameter(torch.linspace(-1, 1, 40, dtype=dtype))
+    optimizer = torch.optim.AdamW([x], lr=0.1, fused=True)
+    with ts.record(tmp_path / "run.safetensors", "torch.adamw lr=0.1 compute=float32") as trace:
+        trace.add(param=x)
+        for _ in range(5):
+            x.grad = x.detach() ** 3
+            optimizer.step()
+            on_jax = jax.numpy.asarray(x.grad.float()).astype(str(dtype).removeprefix("torch."))
+            trace.add(param=x, grad=keras.Variable(on_jax, dtype=on_jax.dtype.name))
+    ts.check(tmp_path / "run.safetensors").assert_ok()
+
+
+@pytest.mark.parametrize(
+    ("subject", "arguments", "message"),
+    [
+        (torch.optim.SGD([torch.zeros(1)]), {}, "give the class SGD"),
+        (torch.optim.AdamW, {"options": {"lr": 0.1}}, "lr is a setting: put it in the rule"),
+        (torch.optim.AdamW, {"options": {"fuzed": True}}, "unexpected keyword argument 'fuzed'"),
+        (lambda params: params, {}, "returns a list, not an optimizer"),
+        (optax.adamw, {"device": "tpu"}, "JAX cannot use the device 'tpu'"),
+    ],
+)
+def test_bad_input_names_its_cause(subject, arguments, message):
+    with pytest.raises(ts.InputError, match=message):
+        ts.probe(subject, "torch.adamw", **arguments)

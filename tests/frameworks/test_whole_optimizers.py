@@ -1,0 +1,93 @@
+"""Faults that only a whole optimizer can have, planted in a torch.optim class."""
+
+import functools
+
+import planted
+import pytest
+import torch
+
+import truestep as ts
+
+STOCHASTIC = {"bfloat16": "compute=float32 state=float32 rounding=stochastic"}
+# The fault, the case that must show it, and words of the diagnosis.
+FAULTS = [
+    ("amsgrad accepted and unused", "options/amsgrad", "amsgrad is on"),
+    ("unscaled twice", "options/grad-scale", "twice"),
+    ("overflow flag dropped", "events/overflow", "ignores the overflow flag"),
+    ("param strides ignored", "storage/transposed-param", "strides are ignored"),
+    ("grad strides ignored", "storage/transposed-grad", "strides are ignored"),
+    ("state strides ignored", "storage/transposed-state", "state is transposed"),
+    ("alignment assumed", "storage/misaligned-param", "out of bounds"),
+    ("gradient overwritten", "formula/given", "overwrites the caller's gradient"),
+    ("a trailing empty tensor cancels", "lists/empty-last", "empty"),
+    ("counter advanced per tensor", "lists/two", "per tensor"),
+    ("only the first dtype", "lists/mixed-dtypes", "several dtypes"),
+    ("one group serves all", "lists/groups", "serve every group"),
+    ("16-bit counter", "long/spike", "256"),
+    ("one counter serves the group", "events/one-gradient-missing", "one counter serves all"),
+    ("no-op after an empty step", "events/all-gradients-missing", "no gradient at all"),
+    ("settings read at construction", "events/new-lr", "lr"),
+    ("stale cached powers", "resume/other-settings", "resumes"),
+    ("state cast down on load", "resume/other-settings", "cast down to bfloat16"),
+    ("counter not loaded", "resume/other-settings", "counter is not loaded"),
+]
+
+
+def failed_cases(report):
+    return [case["id"] for case in report.data["cases"] if "failure" in case]
+
+
+def test_without_a_fault_it_passes_every_family():
+    report = ts.probe(planted.AdamW, "torch.adamw")
+    report.assert_ok()
+    ran = {case["id"] for case in report.data["cases"]}
+    assert {case for _, case, _ in FAULTS} <= ran
+
+
+@pytest.mark.parametrize(("fault", "case", "words"), FAULTS)
+def test_a_fault_is_caught(fault, case, words):
+    family = case.partition("/")[0]
+    report = ts.probe(planted.AdamW, "torch.adamw", options={"fault": fault}, only=family)
+    assert report.verdict == "fail"
+    assert case in failed_cases(report)
+    assert words in report.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (None, None),
+        ("the same noise for every tensor", "same noise"),
+        ("decay outside the stochastic rounding", "bias"),
+    ],
+)
+def test_stochastic_rounding(fault, words):
+    options = {"fault": fault, "noise": torch.Generator().manual_seed(0)}
+    report = ts.probe(planted.AdamW, "torch.adamw", dtypes=STOCHASTIC, options=options, only="rounding")
+    assert report.data["checked"] > 0
+    assert (report.verdict == "fail") == (fault is not None)
+    assert fault is None or words in str(report)
+
+
+def test_tuning_on_live_data_is_caught():
+    class Tunes(planted.AdamW):
+        is_tuned = False
+
+        def step(self):
+            for _ in range(1 if Tunes.is_tuned else 3):
+                super().step()
+            Tunes.is_tuned = True
+
+    assert "only the first time" in ts.probe(Tunes, "torch.adamw", only="formula").diagnosis
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_device_has_its_own_copy_with_the_same_layout_and_guards(device):
+    if device == "cuda" and not torch.cuda.is_available():
+        with pytest.raises(ts.InputError, match="cannot use the device 'cuda'"):
+            ts.probe(planted.AdamW, "torch.adamw", device=device)
+        return
+    probe = functools.partial(ts.probe, planted.AdamW, "torch.adamw", device=device, only="storage")
+    assert failed_cases(probe()) == []
+    assert "out of bounds" in probe(options={"fault": "alignment assumed"}).diagnosis
+    assert "strides are ignored" in probe(options={"fault": "grad strides ignored"}).diagnosis

@@ -1,0 +1,122 @@
+"""probe and identify on NumPy step functions."""
+
+import numpy as np
+import pytest
+from steps import adamw, counts_from_two
+
+import truestep as ts
+
+
+def test_a_right_step_passes_in_each_dtype(tmp_path):
+    report = ts.probe(adamw, "torch.adamw", dtypes=[np.float32, "float64"])
+    assert [part.verdict for part in report.by_dtype.values()] == ["pass", "pass"]
+    assert report.data["shown_state"] == ["m", "v"]
+    assert "== float64\npass" in str(report)
+    report.save(tmp_path / "report.xml")
+    assert 'name="float64/' in (tmp_path / "report.xml").read_text()
+
+
+def test_one_wrong_dtype_fails_the_whole():
+    def narrow_gradient(param, grad, state, t, settings):
+        adamw(param, grad.astype(np.float32), state, t, settings)
+
+    report = ts.probe(narrow_gradient, "torch.adamw", dtypes=["float32", "float64"], state=False)
+    assert [part.verdict for part in report.by_dtype.values()] == ["pass", "fail"]
+    assert report.verdict == "fail"
+
+
+def test_a_dtype_can_have_its_own_profile():
+    def widened(param, grad, state, t, settings):
+        wide = param.astype(np.float32)
+        adamw(wide, grad.astype(np.float32), state, t, settings)
+        param[...] = wide
+
+    dtypes = {"float32": "", "float16": "compute=float32 state=float32"}
+    ts.probe(widened, "torch.adamw", dtypes=dtypes).assert_ok()
+
+
+def test_a_fault_is_diagnosed_and_its_case_replays(tmp_path):
+    report = ts.probe(counts_from_two, "torch.adamw", seed=7)
+    assert "counter" in report.diagnosis
+    again = ts.probe(counts_from_two, "torch.adamw", seed=7, only=report.data["first_failure"])
+    assert again.data["first_outside"] == report.data["first_outside"]
+    report.save(tmp_path / "case.safetensors")
+    assert ts.check(tmp_path / "case.safetensors").verdict == "fail"
+
+
+def test_state_with_another_meaning_is_no_false_alarm():
+    def keeps_m_doubled(param, grad, state, t, settings):
+        state["m"] = state.get("m", 0) / 2
+        adamw(param, grad, state, t, settings)
+        state["m"] *= 2
+
+    verdicts = [ts.probe(keeps_m_doubled, "torch.adamw", state=on).verdict for on in (None, True, False)]
+    assert verdicts == ["inconclusive", "fail", "pass"]
+
+
+def test_writes_outside_the_parameter_are_found():
+    def overruns(param, grad, state, t, settings):
+        adamw(param, grad, state, t, settings)
+        np.lib.stride_tricks.as_strided(param.reshape(-1), [param.size + 1])[-1] = 0
+
+    def clears_the_gradient(param, grad, state, t, settings):
+        adamw(param, grad, state, t, settings)
+        grad[...] = 0
+
+    assert "guard bytes around the parameter" in ts.probe(overruns, "torch.adamw").diagnosis
+    assert "overwrites the caller's" in ts.probe(clears_the_gradient, "torch.adamw").diagnosis
+    assert ts.probe(clears_the_gradient, "torch.adamw", writes_gradient=True)
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict"), [(ZeroDivisionError, "fail"), (NotImplementedError, "pass")]
+)
+def test_an_exception_fails_its_case_unless_it_is_a_refusal(error, verdict):
+    def only_vectors(param, grad, state, t, settings):
+        if param.ndim > 2:
+            raise error("too many axes")
+        adamw(param, grad, state, t, settings)
+
+    report = ts.probe(only_vectors, "torch.adamw")
+    assert report.verdict == verdict
+    assert f"{error.__name__}: too many axes" in str(report)
+    assert "long/spike" in [case["id"] for case in report.data["cases"]]
+
+
+def test_a_step_that_never_runs_keeps_its_traceback():
+    def misspelt(param, grad, state, t, settings):
+        param -= settings["rate"] * grad
+
+    with pytest.raises(ts.InputError, match="first step: KeyError: 'rate'") as raised:
+        ts.probe(misspelt, "torch.sgd")
+    assert isinstance(raised.value.__cause__, KeyError)
+
+
+@pytest.mark.parametrize(
+    ("subject", "arguments", "message"),
+    [
+        (lambda x, g, state, t, s: x - s["lr"] * g, {}, "update it in place"),
+        (None, {}, "a subject is .* not None"),
+        (lambda: 3, {}, "returns an object of type int"),
+        ("gpu", {}, "reference"),
+        ("cpu", {"options": {"fused": True}}, "takes no options"),
+        (adamw, {"dtypes": []}, "dtypes is empty"),
+        (adamw, {"dtypes": ["float8"]}, "float8"),
+        (adamw, {"device": "cuda"}, "cannot have a device"),
+        (adamw, {"seed": -1}, "seed must be a whole number"),
+        (adamw, {"only": "size"}, "did you mean sizes"),
+        (adamw, {"options": ["fused"]}, "options is a dict"),
+    ],
+)
+def test_bad_input_names_its_cause(subject, arguments, message):
+    with pytest.raises(ts.InputError, match=message):
+        ts.probe(subject, "torch.adamw", **arguments)
+
+
+def test_a_built_in_subject_gets_the_commands_report(truestep):
+    expected = truestep.json("probe", "--rule", "paper.adamix", "--builtin", "cpu")
+    assert ts.probe("cpu", "paper.adamix").data == expected
+
+
+def test_identify_finds_a_step_functions_rule():
+    assert ts.identify(adamw).matches[0].startswith("torch.adamw ")
