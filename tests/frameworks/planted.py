@@ -15,9 +15,7 @@ def rounded_at_random(wide, generator):
 class AdamW(torch.optim.Optimizer):
     _step_supports_amp_scaling = True
 
-    def __init__(
-        self, params, lr, betas, eps, weight_decay, amsgrad=False, fault=None, noise=None
-    ):
+    def __init__(self, params, lr, betas, eps, weight_decay, amsgrad=False, fault=None, noise=None):
         settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
         super().__init__(params, settings | {"amsgrad": amsgrad})
         self.fault, self.noise = fault, noise
@@ -35,7 +33,7 @@ class AdamW(torch.optim.Optimizer):
         for param, j in zip(self.param_groups[0]["params"], saved["exact"], strict=False):
             own = self.state[param] = dict(saved["exact"][j])
             if self.fault == "state cast down on load":
-                own["exp_avg_sq"] = own["exp_avg_sq"].bfloat16().float()
+                own |= {key: own[key].bfloat16().float() for key in ("exp_avg", "exp_avg_sq")}
             if self.fault == "counter not loaded":
                 own["step"] = 0
 

@@ -4,10 +4,9 @@ import functools
 
 import pytest
 import torch
-from drivers import jax, keras, optax
-
 import truestep as ts
 from _truestep import core
+from drivers import jax, keras, optax
 
 DIALECTS = [
     dialect.name
@@ -82,7 +81,9 @@ class ReplacesData(torch.optim.AdamW):
         functools.partial(torch.optim.AdamW, foreach=True),
         lambda params, **settings: torch.optim.AdamW(params, **settings),
         lambda params, lr, weight_decay: torch.optim.AdamW(params, lr, weight_decay=weight_decay),
-        lambda learning_rate: optax.chain(optax.identity(), optax.adamw(learning_rate, weight_decay=0.01)),
+        lambda learning_rate: optax.chain(
+            optax.identity(), optax.adamw(learning_rate, weight_decay=0.01)
+        ),
     ],
 )
 def test_factories_are_told_what_they_can_take(subject):
@@ -119,7 +120,7 @@ def test_a_refusal_of_odd_tensors_is_not_a_fault():
     ("subject", "expected"),
     [
         (torch.optim.RMSprop, "torch.rmsprop lr=1e-2 beta2=0.99 eps=1e-8"),
-        (optax.adamw(3e-4, b2=0.95, weight_decay=0.1), "lr=3e-4 beta1=0.9 beta2=0.95 eps=1e-8"),
+        (optax.adamw(3e-4, b2=0.95, weight_decay=0.1), "lr=0.0003 beta1=0.9 beta2=0.95 eps=1e-8"),
         (keras.optimizers.Adam, "keras.adam lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-7"),
     ],
 )

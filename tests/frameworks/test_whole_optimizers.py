@@ -5,13 +5,12 @@ import functools
 import planted
 import pytest
 import torch
-
 import truestep as ts
 
 STOCHASTIC = {"bfloat16": "compute=float32 state=float32 rounding=stochastic"}
 # The fault, the case that must show it, and words of the diagnosis.
 FAULTS = [
-    ("amsgrad accepted and unused", "options/amsgrad", "amsgrad is on"),
+    ("amsgrad accepted and unused", "options/amsgrad", "no running maximum"),
     ("unscaled twice", "options/grad-scale", "twice"),
     ("overflow flag dropped", "events/overflow", "ignores the overflow flag"),
     ("param strides ignored", "storage/transposed-param", "strides are ignored"),
@@ -20,16 +19,16 @@ FAULTS = [
     ("alignment assumed", "storage/misaligned-param", "out of bounds"),
     ("gradient overwritten", "formula/given", "overwrites the caller's gradient"),
     ("a trailing empty tensor cancels", "lists/empty-last", "empty"),
-    ("counter advanced per tensor", "lists/two", "per tensor"),
+    ("counter advanced per tensor", "lists/three", "per tensor"),
     ("only the first dtype", "lists/mixed-dtypes", "several dtypes"),
     ("one group serves all", "lists/groups", "serve every group"),
-    ("16-bit counter", "long/spike", "256"),
+    ("16-bit counter", "long/2200-steps", "256"),
     ("one counter serves the group", "events/one-gradient-missing", "one counter serves all"),
     ("no-op after an empty step", "events/all-gradients-missing", "no gradient at all"),
-    ("settings read at construction", "events/new-lr", "lr"),
+    ("settings read at construction", "events/new-lr", "settings are stale"),
     ("stale cached powers", "resume/other-settings", "resumes"),
     ("state cast down on load", "resume/other-settings", "cast down to bfloat16"),
-    ("counter not loaded", "resume/other-settings", "counter is not loaded"),
+    ("counter not loaded", "resume/other-settings", "starts again at step 4"),
 ]
 
 
@@ -53,6 +52,12 @@ def test_a_fault_is_caught(fault, case, words):
     assert words in report.diagnosis
 
 
+@pytest.mark.parametrize("fault", ["state cast down on load", "counter not loaded"])
+def test_a_lossy_load_is_not_blamed_on_the_states_layout(fault):
+    report = ts.probe(planted.AdamW, "torch.adamw", options={"fault": fault}, only="storage")
+    assert failed_cases(report) == []
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
@@ -63,7 +68,9 @@ def test_a_fault_is_caught(fault, case, words):
 )
 def test_stochastic_rounding(fault, words):
     options = {"fault": fault, "noise": torch.Generator().manual_seed(0)}
-    report = ts.probe(planted.AdamW, "torch.adamw", dtypes=STOCHASTIC, options=options, only="rounding")
+    report = ts.probe(
+        planted.AdamW, "torch.adamw", dtypes=STOCHASTIC, options=options, only="rounding"
+    )
     assert report.data["checked"] > 0
     assert (report.verdict == "fail") == (fault is not None)
     assert fault is None or words in str(report)

@@ -7,9 +7,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from steps import counts_from_two, run
-
 import truestep as ts
+from steps import counts_from_two, run
 
 
 def test_a_file_gets_the_commands_report(truestep, root):
@@ -86,7 +85,7 @@ def test_a_report_outlives_its_arrays_and_keeps_names_as_text(tmp_path):
         (run() | {"grad": run()["grad"] * 1j}, "torch.adamw", "grad holds complex"),
         (run() | {"grad": [[1.0], [1.0, 2.0]]}, "torch.adamw", "grad is not an array"),
         (run() | {"grad": np.ma.array(run()["grad"])}, "torch.adamw", "masked"),
-        (run() | {"grad": run()["grad"][1:]}, "torch.adamw", "grad"),
+        (run() | {"grad": run()["grad"][1:]}, "torch.adamw", "11 steps need"),
         ({"a": run(), "a/grad": run()["grad"]}, "torch.adamw", "two arrays are called a/grad"),
     ],
 )
@@ -120,7 +119,9 @@ def test_record_fails_before_the_run_and_keeps_what_came_before_a_crash(tmp_path
     def crash():
         trace = run()
         with ts.record(tmp_path / "run.safetensors", "torch.adamw") as recorder:
-            recorder.add(param=trace["param"][0], grad=trace["grad"][0], new_param=trace["param"][1])
+            recorder.add(
+                param=trace["param"][0], grad=trace["grad"][0], new_param=trace["param"][1]
+            )
             raise MemoryError
 
     with pytest.raises(MemoryError):

@@ -5,9 +5,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from steps import run
-
 import truestep as ts
+from steps import run
 
 
 def test_the_reference_has_every_digit_of_an_independent_computation():

@@ -7,9 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-from steps import adamw
-
 import truestep as ts
+from steps import adamw
 
 # The second thread can speak only while the call has released the GIL. No call ends by itself
 # before the test's timeout.

@@ -19,7 +19,9 @@ def test_too_little(assert_conforms):
 
 def test_the_fixture_fails_with_the_report_and_keeps_the_evidence(root, tmp_path):
     (tmp_path / "test_mine.py").write_text(USERS_TESTS)
-    paths = ":".join(str(root / folder) for folder in ("python", "build/dev/python", "tests/python"))
+    paths = ":".join(
+        str(root / folder) for folder in ("python", "build/dev/python", "tests/python")
+    )
     flags = ["-p", "truestep.pytest_plugin", "--truestep-seed=5", "--truestep-reports=out"]
     result = subprocess.run(
         [sys.executable, "-m", "pytest", *flags],

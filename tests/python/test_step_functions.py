@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from steps import adamw, counts_from_two
-
 import truestep as ts
+from steps import adamw, counts_from_two
 
 
 def test_a_right_step_passes_in_each_dtype(tmp_path):
@@ -50,7 +49,9 @@ def test_state_with_another_meaning_is_no_false_alarm():
         adamw(param, grad, state, t, settings)
         state["m"] *= 2
 
-    verdicts = [ts.probe(keeps_m_doubled, "torch.adamw", state=on).verdict for on in (None, True, False)]
+    verdicts = [
+        ts.probe(keeps_m_doubled, "torch.adamw", state=on).verdict for on in (None, True, False)
+    ]
     assert verdicts == ["inconclusive", "fail", "pass"]
 
 
@@ -79,8 +80,8 @@ def test_an_exception_fails_its_case_unless_it_is_a_refusal(error, verdict):
 
     report = ts.probe(only_vectors, "torch.adamw")
     assert report.verdict == verdict
-    assert f"{error.__name__}: too many axes" in str(report)
-    assert "long/spike" in [case["id"] for case in report.data["cases"]]
+    assert f"{error.__name__}: too many axes" in str(report.data)
+    assert "long/2200-steps" in [case["id"] for case in report.data["cases"]]
 
 
 def test_a_step_that_never_runs_keeps_its_traceback():

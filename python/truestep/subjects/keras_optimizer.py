@@ -86,7 +86,7 @@ class KerasOptimizer(Subject):
     def _save(self) -> Any:
         store: dict[str, Any] = {}
         self._optimizer.save_own_variables(store)
-        return self._told, {name: keras.ops.convert_to_numpy(x).copy() for name, x in store.items()}
+        return self._told, {name: keras.ops.copy(x) for name, x in store.items()}
 
     def _load(self, checkpoint: Any) -> None:
         told, store = checkpoint

@@ -14,6 +14,7 @@ from truestep.subjects.spelling import Spelling
 
 _ABILITIES = {"tensor_lists", "groups", "mixed_dtypes", "missing_gradients", "checkpoints"}
 _ABILITIES |= {"strides", "misaligned", "huge"}
+_ALIGNMENT = 64
 
 
 class _Mirror:
@@ -21,8 +22,12 @@ class _Mirror:
 
     def __init__(self, memory: core.Memory, device: torch.device | None) -> None:
         self._host = torch.from_numpy(memory.bytes).view(getattr(torch, memory.dtype))
-        self._used = self._host if device is None else self._host.to(device, copy=True)
-        self._layout = memory.shape, memory.strides, memory.offset
+        self._used = self._host
+        if device is not None:  # as far from alignment as the original
+            shift = self._host.data_ptr() % _ALIGNMENT // self._host.itemsize
+            self._used = self._host.new_empty(shift + len(self._host), device=device)[shift:]
+            self.push()
+        self._layout = memory.shape, memory.strides, self._used.storage_offset() + memory.offset
 
     def view(self) -> torch.Tensor:
         return self._used.as_strided(*self._layout)
@@ -45,6 +50,12 @@ def _device_from(given: Any) -> torch.device | None:
         return trial.device
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
         raise InputError(f"PyTorch cannot use the device {given!r}: {error}") from error
+
+
+def _has_changed(before: Any, after: Any) -> bool:
+    if torch.is_tensor(before) and torch.is_tensor(after):
+        return bool(before.dtype != after.dtype or not torch.equal(before.cpu(), after.cpu()))
+    return isinstance(before, int | float) and bool(before != after)
 
 
 class TorchOptimizer(Subject):
@@ -146,6 +157,7 @@ class TorchOptimizer(Subject):
 
     def _place_state(self) -> None:
         """Loads state in another layout, as a checkpoint from another memory format has it."""
+        meant = [dict(self._state(j)) for j in range(len(self._params))]
         saved = copy.deepcopy(self._optimizer.state_dict())
         for j, state in saved["state"].items():
             for name, value in state.items():
@@ -153,13 +165,13 @@ class TorchOptimizer(Subject):
                 if is_like_the_param and value.is_floating_point():
                     memory = self._tensors[j].new_state(str(value.dtype).removeprefix("torch."))
                     self._placed_state.append(_Mirror(memory, self._device))
-                    state[name] = self._placed_state[-1].view().copy_(value)
+                    state[name] = meant[j][name] = self._placed_state[-1].view().copy_(value)
         self._optimizer.load_state_dict(saved)
-        for j, state in saved["state"].items():  # a cast on loading is for the resume case to find
-            loaded = self._optimizer.state[self._params[j]]
-            for name, value in state.items():
-                if torch.is_tensor(value) and getattr(loaded.get(name), "dtype", value.dtype) != value.dtype:
-                    loaded[name] = value
+        for param, state in zip(self._params, meant, strict=True):
+            loaded = self._optimizer.state[
+                param
+            ]  # what a load loses is for the resume case to find
+            loaded |= {name: x for name, x in state.items() if _has_changed(x, loaded.get(name, x))}
 
     def _state(self, j: int) -> list[tuple[str, Any]]:
         state = getattr(self._optimizer, "state", {}).get(self._params[j], {})

@@ -11,8 +11,7 @@ from truestep.survey.entries import Entry
 
 
 class Cell(NamedTuple):
-    verdict: str  # or "does not run"
-    rule: str
+    verdict: str  # or "does not run", or "crashes"
     text: str  # the report, or why there is none
     data: dict[str, Any]
 
@@ -42,12 +41,12 @@ def probe_cell(entry: Entry, dtype: str) -> Cell:
     try:
         subject = _subject(entry, dtype)
     except Exception as error:
-        return Cell("does not run", rule, f"it cannot be imported: {error}", {})
+        return Cell("does not run", f"it cannot be imported: {error}", {})
     try:
         # No library promises to keep the gradient, so a write to it is a note.
         report = truestep.probe(
             subject, rule, dtypes=[dtype], options=entry.options, writes_gradient=True
         )
     except truestep.InputError as error:
-        return Cell("does not run", rule, str(error), {})
-    return Cell(report.verdict, rule, report.text, report.data)
+        return Cell("does not run", str(error), {})
+    return Cell(report.verdict, report.text, report.data)

@@ -73,7 +73,12 @@ ENTRIES = [
             "Lion": "keras.lion weight_decay=0.01",
         },
     ),
-    Entry("transformers", "transformers:Adafactor", "transformers.adafactor relative_step=false", _FLOAT32),
+    Entry(
+        "transformers",
+        "transformers:Adafactor",
+        "transformers.adafactor relative_step=false",
+        _FLOAT32,
+    ),
     *_family(
         "bitsandbytes",
         "bitsandbytes.optim",

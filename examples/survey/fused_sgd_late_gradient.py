@@ -1,0 +1,17 @@
+"""PyTorch's fused SGD with momentum raises when a tensor's first gradient comes after another's, as
+when a layer is unfrozen. Exits 1 while that is so."""
+
+import sys
+
+import torch
+
+early, late = torch.nn.Parameter(torch.zeros(3)), torch.nn.Parameter(torch.zeros(3))
+optimizer = torch.optim.SGD([early, late], lr=1, momentum=0.5, fused=True)
+early.grad = torch.ones(3)
+optimizer.step()
+late.grad = torch.ones(3)
+try:
+    optimizer.step()
+except TypeError as error:
+    sys.exit(f"the second step raises: {error}")
+print("both steps were taken")

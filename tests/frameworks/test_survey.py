@@ -1,0 +1,77 @@
+"""The survey's command and table. Nothing here needs a library to keep a fault."""
+
+import ast
+import os
+import subprocess
+import sys
+
+import pytest
+from truestep.survey.cells import Cell
+from truestep.survey.entries import ENTRIES
+from truestep.survey.findings import FINDINGS
+from truestep.survey.table import to_markdown
+
+
+def survey(root, *arguments, first=""):
+    paths = f"{first}:{root}/python:{root}/build/dev/python".lstrip(":")
+    return subprocess.run(
+        [sys.executable, "-m", "truestep.survey", *arguments],
+        env=os.environ | {"PYTHONPATH": paths},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_it_writes_the_table_with_versions_and_outlives_a_crash(root, tmp_path):
+    (tmp_path / "lion_pytorch-9.8.dist-info").mkdir()
+    (tmp_path / "lion_pytorch-9.8.dist-info/METADATA").write_text(
+        "Name: lion-pytorch\nVersion: 9.8\n"
+    )
+    (tmp_path / "lion_pytorch.py").write_text(
+        "import os, numpy\n"
+        "def Lion(x, g, state, t, s):\n"
+        "    if x.dtype == 'float16': os._exit(1)\n"
+        "    m = state.get('m', 0 * g)\n"
+        "    x -= s['lr'] * (numpy.sign(m + (1 - s['beta1']) * (g - m)) + s['weight_decay'] * x)\n"
+        "    state['m'] = s['beta2'] * m + (1 - s['beta2']) * g\n"
+    )
+    arguments = ["--library=lion-pytorch", "--dtype=float16", "--dtype=float32"]
+    arguments += ["--output", tmp_path / "table.md", "--reports", tmp_path / "reports"]
+    assert survey(root, *arguments, first=tmp_path).returncode == 0
+    table = (tmp_path / "table.md").read_text()
+    assert "## lion-pytorch 9.8" in table
+    assert "| crashes (1) | pass |" in table
+    assert (tmp_path / "reports/lion-pytorch-Lion-float32.txt").read_text().startswith("pass")
+
+
+def test_a_survey_of_nothing_is_an_error(root):
+    result = survey(root, "--optimizer=Adamant")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "nothing was probed" in result.stderr
+
+
+def test_only_a_confirmed_failure_is_called_confirmed():
+    [entry] = [one for one in ENTRIES if (one.library, one.name) == ("torch", "Adam fused")]
+
+    def table(case):
+        data = {"cases": [{"id": case, "failure": "!"}], "diagnosis": "<b>|"}
+        return to_markdown([(entry, {"float32": Cell("fail", "", data)})], {"torch": "1"})
+
+    assert "[Confirmed](../examples/survey/fused_strides.py)" in table("storage/sliced-param")
+    assert r"**Not confirmed:** formula/given fails. \<b\>\|." in table("formula/given")
+
+
+@pytest.mark.parametrize("finding", FINDINGS, ids=lambda finding: finding.script)
+def test_each_confirmed_failure_has_a_script_without_truestep(root, finding):
+    tree = ast.parse((root / f"examples/survey/{finding.script}.py").read_text())
+    imports = [ast.unparse(x) for x in ast.walk(tree) if isinstance(x, ast.Import | ast.ImportFrom)]
+    assert imports
+    assert not any("truestep" in line for line in imports)
+
+
+def test_the_manuals_table_has_every_optimizer_and_no_unconfirmed_failure(root):
+    table = (root / "docs/survey-table.md").read_text()
+    assert "Not confirmed" not in table
+    for entry in ENTRIES:
+        assert f"| {entry.name} | `{entry.rule}` |" in table
