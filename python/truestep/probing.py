@@ -54,8 +54,8 @@ def probe(
     `options` go to the constructor as they are; its settings come from the rule.
     `only` names a family or a case. Such a probe can fail, but not pass.
     `huge` adds a tensor of over 2^31 elements.
-    `state=True` holds the optimizer's state to the rule too, and False does not read it. By default,
-    a probe in which only the state is wrong is inconclusive.
+    `state=True` holds the optimizer's state to the rule too, and False does not read it.
+    By default, a probe in which only the state is wrong is inconclusive.
     `writes_gradient` allows it to change the gradient.
     """
     rule_from(rule)

@@ -16,7 +16,7 @@ def _exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float |
     """A float is the binary number that it holds. Text, a Decimal and an int are as written."""
     if hasattr(given, "dtype") and getattr(given.dtype, "kind", "f") not in "OUiu":
         values = arrays.raw(name, given).doubles()
-        return values.shape, values.ravel().tolist()
+        return values.shape, [*map(float, values.ravel())]
     cells = np.array(given, dtype=object)
     numbers: list[float | str] = []
     for cell in cells.ravel():

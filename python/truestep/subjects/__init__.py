@@ -75,8 +75,8 @@ def subject_from(given: Any, setup: Setup) -> Subject:
         given.__module__, given.__qualname__ = "optax", type(ready).__name__
     if _framework_of(type(given)):
         raise InputError(
-            f"give the class {type(given).__name__}, or a function that builds it, not an instance: "
-            "each case needs a new optimizer"
+            f"give the class {type(given).__name__}, or a function that builds it, not an "
+            "instance: each case needs a new optimizer"
         )
     if not callable(given):
         raise InputError(f"a subject is {_KINDS}, not {kind_of(given)}")

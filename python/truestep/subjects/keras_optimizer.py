@@ -42,6 +42,7 @@ class KerasOptimizer(Subject):
         self._params = [host_view(tensor.param) for tensor in self._tensors]
         self._grads = [host_view(tensor.grad) for tensor in self._tensors]
         self._optimizer: Any = None
+        self._told: Told = {}
         with self._placed():
             self._variables = [
                 keras.Variable(param.copy(), dtype=param.dtype.name, name=f"x{j}")
@@ -76,7 +77,7 @@ class KerasOptimizer(Subject):
     def _build(self, told: Told) -> None:
         self._optimizer = self._construct(**self._spelling.with_options(told))
         self._optimizer.build(self._variables)
-        self._told: Told = told
+        self._told = told
 
     def _state(self, j: int) -> list[tuple[str, Any]]:
         prefix = f"x{j}_"

@@ -23,7 +23,8 @@ def keywords_of(maker: Callable[..., Any], skipped: int) -> tuple[dict[str, Any]
     inner = maker.func if isinstance(maker, functools.partial) else maker
     bases = inner.__mro__[1:] if isinstance(inner, type) else ()
     found: dict[str, Any] = {}
-    for one in maker, *(base for base in bases if "__init__" in vars(base) and base is not object):
+    chain: list[Any] = [maker, *(x for x in bases if "__init__" in vars(x) and x is not object)]
+    for one in chain:
         try:
             parameters = list(inspect.signature(one).parameters.values())
         except (TypeError, ValueError):
@@ -100,7 +101,7 @@ class Spelling:
         for name in sorted(self.fixed):
             if told[name] != self._claimed[name]:
                 raise Unsupported(f"its constructor has no argument for {name}")
-        result = {}
+        result: dict[str, Any] = {}
         for keyword, names in self._meaning.items():
             default = self._defaults[keyword]
             if names[0].startswith("state."):

@@ -130,7 +130,7 @@ class TorchOptimizer(Subject):
             raise Unsupported(f"its parameter groups have no {missing[0]}")
 
     def _change_settings(self, turns: list[Turn]) -> None:
-        """As a scheduler does. Only changes are written, so that a checkpoint must bring the rest."""
+        """As a scheduler does. Only changes are written, so a checkpoint must bring the rest."""
         for k, members in enumerate(self._members):
             told = turns[members[0]].told
             if any(turns[j].told != told for j in members):

@@ -29,7 +29,8 @@ FINDINGS = [
     ),
     Finding(
         "fused_sgd_first_overflow",
-        "If GradScaler skips the first step, the momentum buffer is never written, and is then used.",
+        "If GradScaler skips the first step, the next one reads a momentum buffer that was "
+        "never written.",
         "torch SGD fused",
         "*",
         "events/overflow",

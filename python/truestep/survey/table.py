@@ -9,6 +9,11 @@ from truestep.survey.cells import Cell
 from truestep.survey.entries import Entry
 from truestep.survey.findings import FINDINGS, finding_for
 
+_LEGEND = (
+    "In a profile, `own` stands for the column's dtype. Words in italics are "
+    "[hazards](check.md#hazards): what the rule suffers in that arithmetic at those settings."
+)
+
 
 def _as_text(text: str) -> str:
     """A library's message may hold anything."""
@@ -45,6 +50,14 @@ def _explanations(entry: Entry, dtype: str, cell: Cell) -> list[str]:
     return notes
 
 
+def _summary(cell: Cell, notes: list[int]) -> str:
+    text = "**fail**" if cell.verdict == "fail" else cell.verdict
+    if notes:
+        text += f" ({', '.join(map(str, notes))})"
+    hazards = [hazard["name"] for hazard in cell.data.get("hazards", [])]
+    return f"{text}; *{', '.join(hazards)}*" if hazards and cell.verdict != "fail" else text
+
+
 def to_markdown(rows: list[tuple[Entry, dict[str, Cell]]], versions: Mapping[str, str]) -> str:
     dtypes, notes = list(rows[0][1]), _Notes()
     lines = [
@@ -62,10 +75,8 @@ def to_markdown(rows: list[tuple[Entry, dict[str, Cell]]], versions: Mapping[str
             lines += [f"| {' | '.join(heads)} |", "|---" * len(heads) + "|"]
         shown = [entry.name, f"`{entry.rule}`", f"`{entry.profile.format(dtype='own')}`"]
         for dtype, cell in cells.items():
-            numbers = [str(notes.number(text)) for text in _explanations(entry, dtype, cell)]
-            verdict = "**fail**" if cell.verdict == "fail" else cell.verdict
-            shown.append(f"{verdict} ({', '.join(numbers)})" if numbers else verdict)
+            shown.append(_summary(cell, [*map(notes.number, _explanations(entry, dtype, cell))]))
         lines.append(f"| {' | '.join(shown)} |")
-    lines += ["", "## Notes", "", "In a profile, `own` stands for the column's dtype.", ""]
+    lines += ["", "## Notes", "", _LEGEND, ""]
     lines += [f"{k}. {text}" for k, text in enumerate(notes.texts, start=1)]
     return "\n".join(lines).rstrip() + "\n"
