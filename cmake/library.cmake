@@ -16,9 +16,10 @@ set(truestep_only_c_functions "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}
 set(truestep_unity UNITY_BUILD ON
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 
-# The static library truestep::<name>, with the calling folder's headers.
+# The static library truestep::<name>, with the calling folder's headers. With UNITY it is compiled
+# in groups, but linted file by file, since clang's analyzer skips what a group includes.
 function(truestep_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY" "" "SOURCES;PUBLIC;PRIVATE")
   set(target truestep_${name})
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(truestep::${name} ALIAS ${target})
@@ -26,6 +27,11 @@ function(truestep_library name)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   truestep_expose_headers(${target} PUBLIC)
+  if(arg_UNITY)
+    set_target_properties(${target} PROPERTIES ${truestep_unity} EXPORT_COMPILE_COMMANDS OFF)
+    add_library(${target}_for_lint OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
+    target_link_libraries(${target}_for_lint PRIVATE ${target} ${arg_PRIVATE})
+  endif()
   install(TARGETS ${target} EXPORT truestep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/truestep
     FILES_MATCHING PATTERN "*.h" PATTERN "*.cuh")

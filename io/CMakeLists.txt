@@ -1,4 +1,4 @@
-truestep_library(io
+truestep_library(io UNITY
   SOURCES array.cpp atomic_file.cpp bytes.cpp csv.cpp csv_table.cpp escape.cpp figure_csv.cpp
     figure_svg.cpp html.cpp junit.cpp libsvm.cpp numpy.cpp plot_axis.cpp read_arrays.cpp
     safetensors.cpp text_fit.cpp

@@ -45,7 +45,8 @@ target_include_directories(truestep_python_kernels SYSTEM PRIVATE
   ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 # nanobind's own sources are not ours to lint, or to hold to our warnings.
-set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(nanobind-static PRIVATE -w)
 
 if(SKBUILD)
