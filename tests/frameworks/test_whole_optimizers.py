@@ -98,3 +98,24 @@ def test_a_device_has_its_own_copy_with_the_same_layout_and_guards(device):
     assert failed_cases(probe()) == []
     assert "out of bounds" in probe(options={"fault": "alignment assumed"}).diagnosis
     assert "strides are ignored" in probe(options={"fault": "grad strides ignored"}).diagnosis
+
+
+def test_a_32_bit_size_is_caught_on_a_huge_tensor():
+    class Ends(torch.optim.Optimizer):
+        """SGD on the parts that the case fills, so that the rest needs no memory."""
+
+        def __init__(self, params, lr, limit):
+            super().__init__(params, {"lr": lr})
+            self.limit = limit
+
+        def step(self):
+            [group] = self.param_groups
+            [x] = group["params"]
+            for start in {0, max(0, len(x) - 8192)}:
+                part = slice(start, min(start + 8192, self.limit))
+                x.data[part] -= group["lr"] * x.grad[part]
+
+    for limit, failures in (2**32, []), (2**31, ["huge/2^31"]):
+        report = ts.probe(Ends, "paper.gd", options={"limit": limit}, huge=True, only="huge")
+        assert report.data["checked"] > 0
+        assert failed_cases(report) == failures

@@ -1,0 +1,12 @@
+import re
+
+
+def test_the_examples_of_the_python_page_run(root, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
+    for block in blocks:
+        exec(block, {})
+    printed = capsys.readouterr().out
+    assert printed.startswith("pass ")
+    assert "torch.rmsprop lr=1e-2" in printed
+    assert (tmp_path / "run.safetensors").exists()
