@@ -30,6 +30,8 @@ def raw(name: str, value: Any) -> Raw:
     """A view where that is possible. A list of arrays is stacked."""
     if isinstance(value, list | tuple) and any(hasattr(row, "dtype") for row in value):
         return stacked(name, [raw(name, row) for row in value])
+    if value is None:
+        raise InputError(f"{name} is None; leave out a tensor that has no gradient")
     torch = sys.modules.get("torch")
     if type(value).__module__.startswith("keras"):
         value = getattr(value, "value", value)

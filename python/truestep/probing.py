@@ -81,16 +81,23 @@ def _probe_one(
         subject.abilities.discard("shows_state")
     report = core.probe(subject, *arguments)
     found = json.loads(report.json)
-    is_about_state = not found.get("first_outside", {}).get("array", "param").endswith("param")
-    if state is not None or found["verdict"] != "fail" or not is_about_state:
+    if found["verdict"] != "fail" or "first_outside" not in found:
+        return report
+    if subject.doubt and found["first_failure"].startswith("formula/"):
+        report.leave_open(subject.doubt)
+        return report
+    if state is not None or found["first_outside"]["array"].endswith("param"):
         return report
     # State that has the rule's name need not have its meaning: it may be stored corrected, say.
     subject.abilities.discard("shows_state")
-    if json.loads(core.probe(subject, *arguments).json)["verdict"] != "fail":
-        report.leave_open(
-            "the optimizer's state is not the rule's, but no step of its parameters is wrong. "
-            "state=True requires the rule's state, and state=False judges the parameters alone"
-        )
+    unseen = core.probe(subject, *arguments)
+    if json.loads(unseen.json)["verdict"] == "fail":
+        unseen.add_note("the optimizer's state is not the rule's either, and was left unread")
+        return unseen
+    report.leave_open(
+        "the optimizer's state is not the rule's, but no step of its parameters is wrong. "
+        "state=True requires the rule's state, and state=False judges the parameters alone"
+    )
     return report
 
 

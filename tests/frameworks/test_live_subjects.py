@@ -78,6 +78,7 @@ class ReplacesData(torch.optim.AdamW):
     [
         PassesItOn,
         ReplacesData,
+        lambda step_size: optax.MultiSteps(optax.adamw(step_size, weight_decay=0.01), 1),
         functools.partial(torch.optim.AdamW, foreach=True),
         lambda params, **settings: torch.optim.AdamW(params, **settings),
         lambda params, lr, weight_decay: torch.optim.AdamW(params, lr, weight_decay=weight_decay),
@@ -98,6 +99,36 @@ def test_a_setting_without_an_argument_is_held_to_the_claim():
     report.assert_ok()
     assert "its constructor has no argument for lr" in str(report)
     assert ts.probe(fixed, "torch.sgd lr=0.25").verdict == "fail"
+
+
+def test_a_partials_settings_are_kept():
+    ascends = functools.partial(torch.optim.SGD, maximize=True, lr=0.5)
+    assert ts.probe(ascends, "torch.sgd lr=0.5").verdict == "fail"
+    assert ts.probe(ascends, "torch.sgd lr=0.25 maximize=true").verdict == "fail"
+    ts.probe(ascends, "torch.sgd lr=0.5 maximize=true").assert_ok()
+
+
+def test_an_argument_with_an_unknown_name_is_no_false_alarm():
+    def renamed(params, lr, shrink=0.0):
+        return torch.optim.AdamW(params, lr, weight_decay=shrink)
+
+    probe = functools.partial(ts.probe, renamed, "torch.adamw")
+    assert probe().verdict == "inconclusive"
+    assert "its arguments shrink have names" in probe().data["reason"]
+    assert probe(options={"shrink": 0.01}).verdict == "pass"
+    assert probe(options={"shrink": 0.1}).verdict == "fail"
+
+
+def test_a_wrapper_needs_only_an_optimizers_methods():
+    class Wrapper:
+        def __init__(self, params, lr):
+            inner = torch.optim.SGD(params, lr)
+            self.step, self.inner = inner.step, inner
+            self.state_dict, self.load_state_dict = inner.state_dict, inner.load_state_dict
+
+        param_groups = property(lambda self: self.inner.param_groups)
+
+    ts.probe(Wrapper, "torch.sgd").assert_ok()
 
 
 def test_a_code_path_in_the_rule_is_taken_and_fused_steps_are_scaled():

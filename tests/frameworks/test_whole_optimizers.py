@@ -19,7 +19,7 @@ FAULTS = [
     ("alignment assumed", "storage/misaligned-param", "out of bounds"),
     ("gradient overwritten", "formula/given", "overwrites the caller's gradient"),
     ("a trailing empty tensor cancels", "lists/empty-last", "empty"),
-    ("counter advanced per tensor", "lists/three", "per tensor"),
+    ("counter advanced per tensor", "lists/three", "for each tensor"),
     ("only the first dtype", "lists/mixed-dtypes", "several dtypes"),
     ("one group serves all", "lists/groups", "serve every group"),
     ("16-bit counter", "long/2200-steps", "256"),

@@ -81,6 +81,7 @@ def test_a_report_outlives_its_arrays_and_keeps_names_as_text(tmp_path):
         (run(), 3, "a rule is a string"),
         (run()["param"], "torch.adamw", "a dict of arrays, not an object of type ndarray"),
         ("missing.safetensors", "torch.adamw", "missing.safetensors"),
+        (run() | {"grad": None}, "torch.adamw", "grad is None"),
         ({}, "torch.adamw", "param"),
         (run() | {"grad": run()["grad"] * 1j}, "torch.adamw", "grad holds complex"),
         (run() | {"grad": [[1.0], [1.0, 2.0]]}, "torch.adamw", "grad is not an array"),

@@ -9,13 +9,12 @@ from truestep.arguments import kind_of
 from truestep.errors import InputError
 from truestep.subjects.base import Setup, Subject, first_line, name_of
 from truestep.subjects.numpy_step import NumpyStep
-from truestep.subjects.spelling import keywords_of
+from truestep.subjects.spelling import RATES, keywords_of
 
 _KINDS = (
     "a torch.optim class, a Keras optimizer class, an Optax constructor, a function that returns "
     "such an optimizer, or step(param, grad, state, t, settings)"
 )
-_RATES = ("lr", "learning_rate")
 
 
 def _framework_of(kind: type) -> str | None:
@@ -27,7 +26,7 @@ def _framework_of(kind: type) -> str | None:
 
 
 def _is_transformation(value: object) -> bool:
-    return isinstance(value, tuple) and hasattr(value, "init") and hasattr(value, "update")
+    return not isinstance(value, type) and hasattr(value, "init") and hasattr(value, "update")
 
 
 def _kind_of_function(function: Callable[..., Any], setup: Setup) -> str:
@@ -45,13 +44,13 @@ def _kind_of_function(function: Callable[..., Any], setup: Setup) -> str:
         ]
     except (TypeError, ValueError) as error:
         raise InputError(f"{name_of(function)} has no signature; wrap it in a function") from error
-    if positional and positional[0] not in _RATES:
-        if len(positional) >= 5 and not set(positional[:5]) & set(_RATES):
+    if positional and positional[0] not in RATES:
+        if len(positional) >= 5 and not set(positional[:5]) & set(RATES):
             return "numpy"
         if "torch" in sys.modules:
             return "torch"
         raise InputError(f"{name_of(function)} takes ({', '.join(positional)}); give {_KINDS}")
-    trials = [dict.fromkeys(required, 0.5)] + [{rate: 0.5} for rate in _RATES if not required]
+    trials = [dict.fromkeys(required, 0.5)] + [{rate: 0.5} for rate in RATES if not required]
     errors = []
     for arguments in trials:  # only what it returns can tell Optax from Keras
         try:

@@ -70,6 +70,7 @@ class Subject(ABC):
         if setup.rule and setup.rule.compute == setup.dtype == "float64":
             self.abilities.discard("mixed_dtypes")  # the float32 partner would be held to that too
         self.fixed: set[str] = set()
+        self.doubt = ""  # why a step outside the envelope might not be its fault
         self.tells_settings = setup.rule is not None
         self._maker = maker
         self._setup = setup

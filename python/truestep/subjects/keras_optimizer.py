@@ -21,7 +21,7 @@ class KerasOptimizer(Subject):
             raise InputError("Keras names a device by a string, such as 'gpu:0'")
         self._spelling = Spelling(maker, setup)
         self.abilities |= self._spelling.abilities
-        self.fixed = self._spelling.fixed
+        self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
 
     @contextmanager
     def _placed(self) -> Iterator[None]:

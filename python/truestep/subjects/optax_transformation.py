@@ -35,7 +35,7 @@ class OptaxTransformation(Subject):
         self._spelling = Spelling(maker, setup)
         self._built: dict[Any, tuple[Any, Any, Any]] = {}
         self.abilities |= self._spelling.abilities
-        self.fixed = self._spelling.fixed
+        self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
 
     @contextmanager
     def _placed(self) -> Iterator[None]:

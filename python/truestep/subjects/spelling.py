@@ -13,6 +13,8 @@ from truestep.subjects.base import Setup, Told
 _REQUIRED = inspect.Parameter.empty
 _OFF_AT_ZERO = ("weight_decay", "momentum")  # passed as 0 even if the rule has no such setting
 _LR_IF_REQUIRED = 1e-3
+_NICKNAMES = {"wd": "weight_decay", "step_size": "lr"}
+RATES = ("lr", "learning_rate", "step_size")
 
 
 def keywords_of(maker: Callable[..., Any], skipped: int) -> tuple[dict[str, Any], bool]:
@@ -40,7 +42,7 @@ def keywords_of(maker: Callable[..., Any], skipped: int) -> tuple[dict[str, Any]
 def _meanings(keyword: str, dialects: list[core.Dialect]) -> Iterator[list[str]]:
     """What a keyword may stand for, the likeliest first. A pair stands for two settings."""
     own, *others = (dialect.aliases.get(keyword) for dialect in dialects)
-    for meaning in own, keyword, *others:
+    for meaning in own, keyword, *others, _NICKNAMES.get(keyword):
         if meaning:
             yield meaning.split(",")
 
@@ -62,12 +64,15 @@ class Spelling:
         self._defaults, is_open = keywords_of(maker, skipped)
         self._meaning: dict[str, list[str]] = {}
         self.fixed: set[str] = set()
+        self.doubt = ""
         self.abilities = set() if is_open else {"options"}  # an argument that it names must work
         if rule is None:
             return
         self._claimed: Told = rule.settings | rule.options
         if is_open:
             self._defaults = _usual_keywords(rule) | self._defaults
+        for keyword in getattr(maker, "keywords", {}):  # a partial's choices are the user's to keep
+            self._defaults.pop(keyword, None)
         dialects = [rule.dialect, *(dialect for dialect in core.dialects() if dialect.tested)]
         free = {"lr", *_OFF_AT_ZERO, *self._claimed, "amsgrad", "nesterov", "centered", "maximize"}
         for keyword in sorted(
@@ -82,6 +87,15 @@ class Spelling:
                     free -= settings
                     break
         self.fixed = free & self._claimed.keys()
+        known = self._meaning.keys() | self._options.keys()
+        numbers = [key for key, x in self._defaults.items() if isinstance(x, float | tuple)]
+        unknown, unset = sorted({*numbers} - known), sorted(self.fixed & rule.settings.keys())
+        if unknown and unset:
+            self.doubt = (
+                f"the constructor could not be told {', '.join(unset)}, and its arguments "
+                f"{', '.join(unknown)} have names that truestep does not know. Give their values "
+                "in options, or wrap it in a function with the rule's names"
+            )
         for keyword in self._options.keys() & self._meaning.keys():
             if not self._meaning[keyword][0].startswith("state."):
                 raise InputError(f"{keyword} is a setting: put it in the rule, not in options")
@@ -96,7 +110,7 @@ class Spelling:
         """The settings alone, without the user's options."""
         if self._rule is None:
             required = (key for key, default in self._defaults.items() if default is _REQUIRED)
-            rates = {"lr", "learning_rate"} & {*required} - self._options.keys()
+            rates = {*RATES} & {*required} - self._options.keys()
             return dict.fromkeys(rates, _LR_IF_REQUIRED)
         for name in sorted(self.fixed):
             if told[name] != self._claimed[name]:

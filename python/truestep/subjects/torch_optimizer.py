@@ -64,7 +64,7 @@ class TorchOptimizer(Subject):
         self._device = _device_from(setup.device)
         self._spelling = Spelling(maker, setup, skipped=1)
         self.abilities |= self._spelling.abilities
-        self.fixed = self._spelling.fixed
+        self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
 
     def _start(self) -> None:
         self._homes = [_Mirror(tensor.param, self._device) for tensor in self._tensors]
@@ -117,10 +117,11 @@ class TorchOptimizer(Subject):
         if not all(hasattr(optimizer, name) for name in ("step", "param_groups", "state_dict")):
             raise InputError(f"{self.name} returns a {type(optimizer).__name__}, not an optimizer")
         if others:
-            self._require_in_groups({key for group in params for key in group}, optimizer.defaults)
+            keys = {key for group in params for key in group}
+            self._require_in_groups(keys, getattr(optimizer, "defaults", {}))
         if getattr(optimizer, "_step_supports_amp_scaling", False):
             self.abilities.add("loss_scaling")
-        if type(optimizer) is torch.optim.SGD:  # its foreach Nesterov step adds to .grad by design
+        if isinstance(optimizer, torch.optim.SGD):  # its foreach Nesterov step adds to .grad
             self.abilities.add("writes_gradient")
         self._optimizer = optimizer
 
@@ -157,6 +158,8 @@ class TorchOptimizer(Subject):
 
     def _place_state(self) -> None:
         """Loads state in another layout, as a checkpoint from another memory format has it."""
+        if not hasattr(self._optimizer, "state"):
+            raise Unsupported("it has no attribute `state`")
         meant = [dict(self._state(j)) for j in range(len(self._params))]
         saved = copy.deepcopy(self._optimizer.state_dict())
         for j, state in saved["state"].items():
