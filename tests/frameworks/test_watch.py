@@ -252,7 +252,7 @@ class HandWritten(torch.optim.Optimizer):
     ("rule", "counter", "verdict", "words"),
     [
         ("torch.adam", "step", "pass", "every sampled step"),
-        ("paper.adam", "step", "fail", "wrong step"),
+        ("paper.adam eps=1e-8", "step", "fail", "wrong step"),
         (None, "step", "inconclusive", "give rule="),
         ("torch.adam", "clock", "inconclusive", "has no 'step'"),
     ],
@@ -365,6 +365,7 @@ def test_it_keeps_no_optimizer_alive_and_stops_when_closed():
         ({"optimizer": torch.optim.Adam}, "not the class Adam"),
         ({"rule": "torch.adamww"}, "torch.adamw"),
         ({"rule": 1}, "rule must be a string"),
+        ({"state": 1}, "state must be True, False or None"),
         ({"every": 0}, "every must be a whole number from 1"),
         ({"expect_step": 1.5}, "expect_step must be a whole number"),
     ],

@@ -96,15 +96,55 @@ def test_state_from_another_step_than_the_weights():
     assert found(w) == [("fail", "state changed between steps", 5)]
 
 
-def test_weights_that_go_back_alone_are_noted():
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+def test_weights_that_go_back_alone_are_noted(is_rebuilt):
     model, optimizer = started()
     with watch(model, every=1) as w:
         saved = checkpoint(model, optimizer)
         train(model, optimizer, 2)
+        if is_rebuilt:
+            optimizer, state = adamw(model), optimizer.state_dict()
+            optimizer.load_state_dict(state)
         restore(saved, model)
         train(model, optimizer, 1)
     w.report().assert_ok()
     assert "something other than the optimizer changed '0.weight'" in w.report().data["notes"][0]
+
+
+def test_weights_that_are_swapped_for_an_evaluation_and_back_leave_no_trace():
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 3)
+        saved = checkpoint(model, optimizer)
+        model.load_state_dict(network(seed=1).state_dict())
+        restore(saved, model)
+        train(model, optimizer, 1)
+    assert (w.report().verdict, w.report().data["notes"]) == ("pass", [])
+
+
+@pytest.mark.parametrize("change", ["more", "fewer", "another shape", "other groups"])
+def test_a_new_optimizer_that_could_not_load_the_old_state_is_noted(change):
+    model = network()
+    with watch(model) as w:
+        train(model, adamw(model[2] if change == "more" else model), 3)
+        if change == "another shape":
+            model[2] = torch.nn.Linear(29, 5)
+        optimizer = adamw(model[2] if change in ("fewer", "other groups") else model)
+        if change == "other groups":
+            optimizer.add_param_group({"params": model[0].parameters()})
+        train(model, optimizer, 3)
+    w.report().assert_ok()
+    assert "could not have loaded" in w.report().data["notes"][0]
+
+
+def test_a_tensor_of_another_shape_starts_afresh_in_the_same_optimizer():
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 3)
+        model[2] = torch.nn.Linear(29, 5)
+        optimizer.param_groups[0]["params"][2:] = model[2].parameters()
+        train(model, optimizer, 3)
+    w.report().assert_ok()
 
 
 def test_a_blank_optimizer_on_unknown_weights_may_be_either():

@@ -24,6 +24,7 @@ class Break:
     severity: Literal["fail", "inconclusive", "note"]
     kind: str
     text: str
+    rests_on_meaning: bool = False  # of the counter, which others may start elsewhere
 
 
 class _Point(NamedTuple):
@@ -123,6 +124,9 @@ class Lineage:
         """Takes these as what the last step left."""
         self.left = found
         self._history.append(_point(found))
+
+    def forget(self, names: set[str]) -> None:
+        self.left = {name: mark for name, mark in self.left.items() if name not in names}
 
     def departures(self, found: Marks) -> list[str]:
         """The tensors whose state or count is not what the last step left."""
@@ -230,8 +234,9 @@ def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Brea
             touched.append(name)
     if miscounted:
         was, now = before[miscounted[0]], after[miscounted[0]]
+        is_new = start.with_counter.isdisjoint(miscounted)
         text = f"a step took the counter from {was.steps:.0f} to {now.steps:.0f}"
-        return Break("fail", COUNTER, f"{text} in {some(miscounted)}")
+        return Break("fail", COUNTER, f"{text} in {some(miscounted)}", is_new)
     if not touched:
         return None
     was, now = before[touched[0]], after[touched[0]]

@@ -36,6 +36,7 @@ class Account:
     resumes: int = 0
     steps: int = 0
     skipped_steps: int = 0
+    idle_steps: int = 0  # in which none of its tensors had a gradient
     sampled_steps: int = 0
     last_sampled_step: int = 0
     windows: int = 0
@@ -44,6 +45,9 @@ class Account:
     unjudged: int = 0
     lr_resolution: float | None = None
     is_wrapper: bool = False
+    state_is_the_rules: bool | None = None  # in its meaning; None until a window shows
+    guessed: set[str] = field(default_factory=set)  # settings that nothing gave
+    last_stepped: set[str] = field(default_factory=set)
     sizes: dict[str, int] = field(default_factory=dict)  # of every tensor that it holds
     stepped: set[str] = field(default_factory=set)
     judged: set[str] = field(default_factory=set)
@@ -77,6 +81,10 @@ class Account:
 class Ledger:
     rank: int = 0
     trainable: set[str] = field(default_factory=set)  # the model's, by name
+    stranded: list[str] = field(default_factory=list)  # replaced in the model alone
+    busy_steps: int = 0  # of any optimizer, with some gradient
+    stalled_steps: int = 0  # with no gradient in any optimizer since the same one's last step
+    last_stalled_at: int | None = None  # in busy steps
     accounts: dict[str, Account] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     hazards: dict[str, str] = field(default_factory=dict)

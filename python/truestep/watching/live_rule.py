@@ -3,14 +3,13 @@
 import functools
 import inspect
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from _truestep import core
 
+from truestep.watching.group_settings import Group, words_in
 from truestep.watching.hooks import Optimizer
-
-Group = dict[str, Any]
 
 _TORCH_DIALECTS = {
     getattr(torch.optim, name): f"torch.{name.lower()}"
@@ -18,11 +17,6 @@ _TORCH_DIALECTS = {
     if hasattr(torch.optim, name)
 }
 # Optimizers from elsewhere mostly spell things as PyTorch does.
-_TORCH_SETTINGS = {
-    "betas": "beta1,beta2",
-    "alpha": "beta2",
-    "initial_accumulator_value": "initial_accumulator",
-}
 _TORCH_SLOTS = {
     name: slot
     for dialect in core.dialects()
@@ -64,6 +58,11 @@ class LiveRule:
         }
 
     @functools.cached_property
+    def at_rest(self) -> "LiveRule":
+        words = _words(self.rule) | {"lr": "0"}
+        return _live(" ".join([self._dialect.name, *map("=".join, words.items())]))
+
+    @functools.cached_property
     def _dialect(self) -> core.Dialect:
         return self.rule.dialect
 
@@ -91,10 +90,17 @@ def _torch_profile(dialect: str, group: Group, dtype: torch.dtype) -> dict[str, 
     return {"compute": _NARROW[dtype], "scalars": "float32" if in_tensors else "float64"}
 
 
+class Declared(NamedTuple):
+    """The user's rule."""
+
+    rule: core.Rule
+    stated: set[str]
+
+
 class Claim:
     """What one optimizer says that it computes."""
 
-    def __init__(self, optimizer: Optimizer, declared: core.Rule | None) -> None:
+    def __init__(self, optimizer: Optimizer, declared: Declared | None, state: bool | None) -> None:
         classes = type(optimizer).__mro__
         source: Any = next((c for c in classes if c in _TORCH_DIALECTS or "rule" in vars(c)), None)
         own_step = source is None or inspect.unwrap(type(optimizer).step) is not inspect.unwrap(
@@ -102,7 +108,11 @@ class Claim:
         )
         self._is_torch = source in _TORCH_DIALECTS and not own_step
         self._declared = declared
-        self._base = declared
+        self._base = None if declared is None else declared.rule
+        #: Its step is neither PyTorch's nor ours, so its names may have other meanings.
+        self.is_foreign = own_step
+        self.reads_state = state is not False
+        self.may_mean_other_state = own_step and state is None
         #: A subclass with a step of its own may mean to compute something else.
         self.is_assumed = own_step and declared is None
         if declared is None and source in _TORCH_DIALECTS:
@@ -111,6 +121,12 @@ class Claim:
         self.dialect = None if self._base is None else self._base.dialect.name
         if self._tells:
             self.dialect = core.Rule(optimizer.rule(optimizer.param_groups[0])).dialect.name
+        self._keys = frozenset({*_TORCH_SLOTS, *_SLOTS, "master"})
+        if self._is_torch:
+            self._keys = frozenset(core.Rule(_TORCH_DIALECTS[source]).dialect.state_names)
+        elif self._base is not None:
+            self._keys |= self._base.dialect.state_names.keys()
+        self._may_rename = source is None
 
     @property
     def needs_its_counter(self) -> bool:
@@ -121,7 +137,10 @@ class Claim:
             return _live(optimizer.rule(group))
         name = self._base.dialect.name
         stated = _words(self._base)
-        words = stated | self._read(optimizer, group, self._base)
+        found = words_in(group, self._base)
+        if isinstance(optimizer, torch.optim.AdamW):  # it sets this itself, to reuse Adam's code
+            found.pop("decoupled_weight_decay", None)
+        words = stated | found
         words |= {key: value for key, value in stated.items() if key in self._base.options}
         if self._is_torch and not _PROFILE_KEYS & stated.keys():
             words |= _torch_profile(name, group, dtype)
@@ -131,29 +150,18 @@ class Claim:
         """The settings that the declared rule gives, and the group gives differently."""
         if self._declared is None:
             return []
-        defaults = core.Rule(self._declared.dialect.name).settings
-        return [
-            key
-            for key, value in self._declared.settings.items()
-            if value not in (defaults.get(key), live.settings[key])
-        ]
+        given = self._declared.rule.settings
+        return [key for key in self._declared.stated if given[key] != live.settings.get(key)]
 
-    @staticmethod
-    def _read(optimizer: Optimizer, group: Group, base: core.Rule) -> dict[str, str]:
-        aliases = _TORCH_SETTINGS | base.dialect.aliases
-        numeric, options = {"lr", *base.settings}, set(base.options)
-        if isinstance(optimizer, torch.optim.AdamW):  # it sets this itself, to reuse Adam's code
-            options.discard("decoupled_weight_decay")
-        words = {}
-        for name, given in group.items():
-            values = given if isinstance(given, tuple | list) else [given]
-            keys = aliases.get(name, name).split(",")
-            if len(keys) != len(values):
-                keys, values = [name], [given]
-            for key, value in zip(keys, values, strict=True):
-                sign, key = (-1, key[1:]) if key.startswith("-") else (1, key)
-                if key in options and value is not None:
-                    words[key] = "true" if value else "false"
-                elif key in numeric and value is not None:
-                    words[key] = repr(sign * float(value))
-        return words
+    def guessed(self, group: Group) -> set[str]:
+        """The settings that are the rule's defaults only because nothing gave them."""
+        if self._declared is None or not self.is_foreign:
+            return set()
+        rule = self._declared.rule
+        return rule.settings.keys() - self._declared.stated - words_in(group, rule).keys()
+
+    def uses(self, state: dict[str, Any]) -> frozenset[str] | None:
+        """The keys of a tensor's state that belong to the rule, or None if any may."""
+        if self.dialect is None or (self._may_rename and self._keys.isdisjoint(state)):
+            return None
+        return self._keys

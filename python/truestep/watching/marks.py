@@ -1,6 +1,7 @@
 """A few values of every tensor at every step: enough to recognise it, and cheap."""
 
 import functools
+import math
 from array import array
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import torch
 
 from truestep.watching.copies import Batch, Part, local
 from truestep.watching.hooks import Optimizer
+from truestep.watching.live_rule import Claim
 
 _VALUES = 8
 _COUNTERS = ("step", "t")
@@ -25,6 +27,14 @@ Marks = dict[str, Mark]
 
 def has_state(marks: Marks) -> bool:
     return any(mark.state for mark in marks.values())
+
+
+def with_nan(marks: Marks) -> list[str]:
+    return [
+        name
+        for name, mark in marks.items()
+        if any(map(math.isnan, array("d", b"".join([mark.weights, *mark.state.values()]))))
+    ]
 
 
 class Held(NamedTuple):
@@ -106,16 +116,20 @@ def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.
     }
 
 
-def moment_of(optimizer: Optimizer, tensors: list[Held]) -> Moment:
+def moment_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Moment:
     batch = Batch()
     found_inf = getattr(optimizer, "found_inf", None)
     moment = Moment([], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch))
     for name, param, group in tensors:
         counter, parts = group.get("step"), []
-        for key, value in optimizer.state.get(param, {}).items():
+        state = optimizer.state.get(param, {})
+        used = claim.uses(state)
+        for key, value in state.items():
             if key in _COUNTERS:
                 counter = value
                 moment.with_own_counter.add(name)
+            elif used is not None and key not in used:
+                continue
             elif isinstance(value, torch.Tensor) and value.layout is torch.strided:
                 parts.append((key, _glimpse(value, batch)))
         if counter is not None:

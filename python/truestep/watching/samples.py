@@ -47,13 +47,17 @@ class StepSample:
         self.samples: list[Sample] = []
         self.not_checked: dict[str, str] = {}  # why, by tensor
         self.overridden: set[str] = set()
+        self.guessed: set[str] = set()
+        self.unused_keys: set[str] = set()
+        self._claim = claim
         scale = getattr(optimizer, "grad_scale", None)
         self.grad_scale = scale.detach().clone() if isinstance(scale, torch.Tensor) else None
         self._open: list[tuple[torch.Tensor, list[Sample]]] = []
 
         batch = Batch()
         for held, rule, pieces in self._choose(optimizer, tensors, claim, window):
-            grad, arrays = local(held.param.grad), _arrays(optimizer, held.param, rule, pieces[0])
+            grad = local(held.param.grad)
+            arrays = self._arrays(optimizer, held.param, rule, pieces[0])
             samples = [
                 Sample(piece, rule, batch.add(piece.cut(grad)), _cut(arrays, piece, batch))
                 for piece in pieces
@@ -64,12 +68,28 @@ class StepSample:
     def finish(self, optimizer: Optimizer) -> None:
         batch = Batch()
         for param, samples in self._open:
-            arrays = _arrays(optimizer, param, samples[0].rule, samples[0].piece)
+            arrays = self._arrays(optimizer, param, samples[0].rule, samples[0].piece)
             for sample in samples:
                 sample.after = _cut(arrays, sample.piece, batch)
             self.samples += samples
         batch.seal()
         self._open = []
+
+    def with_nan(self) -> list[str]:
+        """The tensors in whose weights or state the step left a NaN."""
+        parts = [(one.piece.name, part) for one in self.samples for part, _ in one.after.values()]
+        if not any(lane.joined.isnan().any() for lane in {part.lane for _, part in parts}):
+            return []
+        return list({name: None for name, part in parts if part.tensor().isnan().any()})
+
+    def _arrays(
+        self, optimizer: Optimizer, param: torch.Tensor, rule: LiveRule, piece: Piece
+    ) -> dict[str, torch.Tensor]:
+        state = state_tensors(optimizer, param)
+        if (used := self._claim.uses(state)) is not None:
+            self.unused_keys |= state.keys() - used
+            state = {key: tensor for key, tensor in state.items() if key in used}
+        return _named_arrays(param, state if self._claim.reads_state else {}, rule, piece)
 
     def _choose(
         self, optimizer: Optimizer, tensors: list[Held], claim: Claim, window: int
@@ -85,6 +105,7 @@ class StepSample:
                 if key not in rules:
                     rules[key] = claim.rule_for(optimizer, group, key[1])
                     self.overridden.update(claim.overridden(rules[key]))
+                    self.guessed |= claim.guessed(group)
             except InputError as error:
                 self.not_checked[name] = f"the settings are not a valid rule ({error})"
                 continue
@@ -121,12 +142,12 @@ class StepSample:
         return chosen
 
 
-def _arrays(
-    optimizer: Optimizer, param: torch.Tensor, rule: LiveRule, piece: Piece
+def _named_arrays(
+    param: torch.Tensor, state: dict[str, torch.Tensor], rule: LiveRule, piece: Piece
 ) -> dict[str, torch.Tensor]:
     """The parameter, and the state that the oracle can read, under the oracle's names."""
     arrays = {"param": local(param)}
-    for key, tensor in state_tensors(optimizer, param).items():
+    for key, tensor in state.items():
         slot = rule.slot_of(key)
         if slot is None or tensor.layout is not torch.strided:
             continue

@@ -1,5 +1,7 @@
 """Which optimizers a watch is about, and what their tensors are called."""
 
+import weakref
+
 import torch
 
 from truestep.watching.hooks import Optimizer
@@ -24,6 +26,7 @@ class Scope:
         # The tensors are kept, not the optimizer, whose state must be freed at a resume.
         self._given = [] if optimizer is None else _names_in_groups(optimizer)
         self._adopted: Named = []
+        self._held: weakref.WeakValueDictionary[int, torch.Tensor] = weakref.WeakValueDictionary()
         known = self._known()
         self._wanted = {known[id(param)] for _, param in self._given}
 
@@ -35,6 +38,13 @@ class Scope:
 
     def trainable(self) -> set[str]:
         return {name for name, param in self._in_model() if param.requires_grad}
+
+    def remember(self, optimizer: Optimizer) -> None:
+        self._held.update({id(param): param for _, param in _names_in_groups(optimizer)})
+
+    def never_held(self) -> Named:
+        """The model's trainable tensors that no remembered optimizer has held."""
+        return [(n, p) for n, p in self._in_model() if p.requires_grad and id(p) not in self._held]
 
     def adopt(self, tensors: Named) -> None:
         """Takes in the tensors of a rebuilt model."""

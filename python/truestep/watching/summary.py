@@ -9,8 +9,8 @@ from truestep.watching.wording import counted, some
 Data = dict[str, Any]
 
 _TOTALS = (
-    *("rule", "arithmetic", "instances", "resumes", "steps", "skipped_steps", "sampled_steps"),
-    *("last_sampled_step", "checked", "outside", "unjudged", "lr_resolution"),
+    *("rule", "arithmetic", "instances", "resumes", "steps", "skipped_steps", "idle_steps"),
+    *("sampled_steps", "last_sampled_step", "checked", "outside", "unjudged", "lr_resolution"),
 )
 _NO_RULE = "its class does not say what it computes; give rule= if truestep has that rule"
 _NO_STEP = (
@@ -29,6 +29,9 @@ def _doubt(label: str, account: Account) -> str | None:
     """A pass needs most of the stepped elements to be in tensors that the oracle passed."""
     if not account.stepped:
         return f"{label}: every step was skipped, or had no gradient"
+    if account.unjudged > account.checked and account.confirmed:
+        total = account.unjudged + account.checked
+        return f"{label}: {account.unjudged:,} of {total:,} sampled element-steps cannot be judged"
     missing = account.stepped - account.confirmed
     size = {name: account.sizes[name] for name in account.stepped}
     if 2 * sum(size[name] for name in missing) < sum(size.values()):
@@ -48,8 +51,11 @@ def _gaps(label: str, account: Account) -> list[str]:
         elif name in account.obstacles:
             by_reason.setdefault(f"at some steps, {account.obstacles[name]}", []).append(name)
     gaps = [f"{label}, {some(names)}: {reason}" for reason, names in by_reason.items()]
+    if account.idle_steps:
+        gaps.append(f"{label}: {counted(account.idle_steps, 'step')} with no gradient at all")
     if account.sampled_steps:
         unsampled = account.steps - account.skipped_steps - account.sampled_steps
+        unsampled -= account.idle_steps
         steps = f"{counted(unsampled, 'step')} between the samples, and of " if unsampled else ""
         gaps.append(f"{label}: the arithmetic of {steps}elements outside the samples")
     return gaps
@@ -106,7 +112,19 @@ def _notes(ledger: Ledger) -> list[str]:
 
 def _doubts(ledger: Ledger) -> list[str]:
     doubts = [_doubt(*entry) for entry in _stepping(ledger).items()]
-    return [doubt for doubt in doubts if doubt] if doubts else [_NO_STEP]
+    if not doubts:
+        return [_NO_STEP]
+    if ledger.stranded:
+        text = (
+            f"the model has replaced {some(ledger.stranded)}, as load_state_dict(assign=True) "
+            "does, and the optimizer still holds the old tensors. Build it again"
+        )
+        doubts.insert(0, text)
+    if ledger.last_stalled_at == ledger.busy_steps:
+        doubts.append("training has stopped: no watched tensor had a gradient in the last steps")
+    elif ledger.stalled_steps > ledger.busy_steps:
+        doubts.append("no watched tensor had a gradient in most steps")
+    return [doubt for doubt in doubts if doubt]
 
 
 def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:

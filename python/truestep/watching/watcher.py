@@ -13,9 +13,10 @@ from truestep.errors import InputError
 from truestep.watching import hooks, ranks
 from truestep.watching.copies import local
 from truestep.watching.follower import Follower, Step, held_by
+from truestep.watching.group_settings import stated_in
 from truestep.watching.hooks import Optimizer
 from truestep.watching.ledger import Finding, Ledger, remark
-from truestep.watching.live_rule import Claim
+from truestep.watching.live_rule import Claim, Declared
 from truestep.watching.marks import moment_of
 from truestep.watching.report import WatchReport, report_of
 from truestep.watching.scope import Scope
@@ -50,7 +51,8 @@ class _Request:
 class Watch:
     """Made by `truestep.watch`. It watches until it is closed, or no longer referred to."""
 
-    def __init__(self, scope: Scope, rule: core.Rule | None, every: int) -> None:
+    def __init__(self, scope: Scope, rule: Declared | None, every: int, state: bool | None) -> None:
+        self._state, self._is_closed = state, False
         self._scope, self._rule, self._every = scope, rule, every
         self._class_of_rule: type | None = None
         self._ledger = Ledger()
@@ -82,7 +84,7 @@ class Watch:
         if not isinstance(timeout, int | float) or not timeout >= 0:
             raise InputError(f"timeout must be a number of seconds, but it is {timeout!r}")
         self._catch_up()
-        self._ledger.trainable = self._scope.trainable()
+        self._look_at_the_model()
         if not merge:
             return report_of({self._ledger.rank: self._ledger}, self._ranks)
         ledgers, why_not_all = ranks.gather(self._ledger, self._ranks, timeout)
@@ -92,6 +94,10 @@ class Watch:
         """Stops watching. `report` still works."""
         hooks.stop_listening(self)
         self._open.clear()
+        with self._harmless(None):
+            self._read()
+            self._look_at_the_model()
+        self._is_closed = True
 
     def __enter__(self) -> Self:
         return self
@@ -166,12 +172,30 @@ class Watch:
             self._read()
             for follower in self._latest:
                 follower.judge_window()
+                follower.look_for_nan()
+
+    def _look_at_the_model(self) -> None:
+        if self._is_closed:
+            return
+        ledger = self._ledger
+        ledger.trainable = self._scope.trainable()
+        stepped = {name for one in ledger.accounts.values() for name in one.stepped}
+        last = next(reversed(self._latest), None)
+        resting = set() if last is None else set(last.names) - last.account.last_stepped
+        # Tensors that were replaced after training have no gradient, and the old ones had one.
+        ledger.stranded = [
+            name
+            for name, param in self._scope.never_held()
+            if name in stepped and (param.grad is not None or name in resting)
+        ]
 
     def _follower_of(self, optimizer: Optimizer) -> Follower | None:
         if optimizer not in self._followers:
             self._followers[optimizer] = self._meet(optimizer)
         follower = self._followers[optimizer]
         if follower is not None and not follower.holds_the_same_tensors(optimizer):
+            self._read()
+            self._scope.remember(optimizer)
             follower.name_tensors(optimizer, self._scope.names(optimizer))
         return follower
 
@@ -179,11 +203,12 @@ class Watch:
         self._read()
         self._ranks, self._ledger.rank = ranks.count(), ranks.own()
         kind = type(optimizer)
+        self._scope.remember(optimizer)
         if not self._scope.covers(optimizer) and not self._adopts(optimizer):
             self._leave_out(kind)
             return None
         self._class_of_rule = self._class_of_rule or kind
-        claim = Claim(optimizer, self._rule if kind is self._class_of_rule else None)
+        claim = Claim(optimizer, self._rule if kind is self._class_of_rule else None, self._state)
         if self._rule is not None and kind is not self._class_of_rule:
             text = f"rule= is for {self._class_of_rule.__name__}, which stepped first"
             remark(self._ledger.notes, "rule", f"{text}; optimizer= chooses another")
@@ -199,7 +224,8 @@ class Watch:
         for earlier in reversed(self._latest):
             if earlier.kind is type(optimizer) and earlier.shapes == shapes:
                 tensors = held_by(optimizer, earlier.names)
-                if earlier.lineage.has_left_weights(moment_of(optimizer, tensors).marks()):
+                marks = moment_of(optimizer, tensors, earlier.claim).marks()
+                if earlier.lineage.has_left_weights(marks):
                     self._scope.adopt([(held.name, held.param) for held in tensors])
                     self._original = self._original or earlier
                     return True
@@ -221,13 +247,22 @@ class Watch:
 
     def _link(self, follower: Follower, optimizer: Optimizer) -> None:
         """Finds the optimizer that it replaces: one whose state it has, or else the latest."""
-        marks = moment_of(optimizer, held_by(optimizer, follower.names)).marks()
+        marks = moment_of(optimizer, held_by(optimizer, follower.names), follower.claim).marks()
         sharing = [other for other in reversed(self._latest) if marks.keys() & set(other.names)]
         alike = [other for other in sharing if other.label == follower.label]
         holders = [other for other in sharing if other.lineage.has_held(marks)]
-        if predecessor := next(iter(holders + alike), None):
+        loadable = [other for other in alike if other.groups == follower.groups]
+        if predecessor := next(iter(holders + loadable), None):
             predecessor.judge_window()
             follower.succeed(predecessor)
+        elif alike:
+            alike[0].judge_window()
+            alike[0].is_replaced = True
+            text = (
+                f"{follower.label}: a new optimizer has other parameters or groups than the one "
+                "before, whose state_dict it could not have loaded. It was not held to that state"
+            )
+            remark(self._ledger.notes, f"other parameters {follower.label}", text)
         for other in sharing:
             if other.is_replaced and other.alive() is None:
                 del self._latest[other]
@@ -249,12 +284,15 @@ def watch(
     rule: str | None = None,
     every: int = 100,
     expect_step: int | None = None,
+    state: bool | None = None,
 ) -> Watch:
     """Checks the optimizers that step `model`, from their next step on.
 
     `optimizer` narrows that to one, and those of its class that replace it. `rule` is for an
     optimizer whose class does not say what it computes. Three consecutive steps in `every` go to
     the oracle. `expect_step` is how many steps the optimizer should have taken already.
+    `state=True` holds the state of a class from elsewhere to the rule too, and False keeps it from
+    the oracle. By default, a failure that another meaning of the state may explain is inconclusive.
     """
     if isinstance(model, torch.optim.Optimizer) and optimizer is None:
         model, optimizer = None, model
@@ -268,10 +306,12 @@ def watch(
         raise InputError(f"optimizer must be a torch.optim.Optimizer, not {given}")
     if rule is not None and not isinstance(rule, str):
         raise InputError(f"rule must be a string such as 'torch.adamw', not {type(rule).__name__}")
+    if not isinstance(state, bool | None):
+        raise InputError(f"state must be True, False or None, but it is {state!r}")
     every = _whole_number("every", every, 1)
     expected = None if expect_step is None else _whole_number("expect_step", expect_step, 0)
-    declared = None if rule is None else core.Rule(rule)
-    result = Watch(Scope(model, _innermost(optimizer)), declared, every)
+    declared = None if rule is None else Declared(core.Rule(rule), stated_in(rule))
+    result = Watch(Scope(model, _innermost(optimizer)), declared, every, state)
     if expected is not None:
         result.expect_step(expected)
     return result

@@ -29,9 +29,17 @@ Trace = dict[Piece, list[Row]]
 
 @dataclass
 class Outcome:
-    tensors: set[str]
+    trace: Trace
     data: dict[str, Any] | None = None  # the oracle's report
     refusal: str = ""
+
+    @property
+    def tensors(self) -> set[str]:
+        return {piece.name for piece in self.trace}
+
+    @property
+    def verdict(self) -> str:
+        return "inconclusive" if self.data is None else str(self.data["verdict"])
 
 
 def _step_number(sample: Sample, count: int | None, watched_step: int) -> int | str:
@@ -109,8 +117,8 @@ def _locate(witness: dict[str, Any], trace: Trace) -> dict[str, Any]:
     }
 
 
-def _judge(trace: Trace) -> Outcome:
-    outcome = Outcome({piece.name for piece in trace})
+def judge(trace: Trace) -> Outcome:
+    outcome = Outcome(trace)
     rows = [row for rows in trace.values() for row in rows]
     rule = rows[0].sample.rule
     try:
@@ -153,4 +161,4 @@ class Window:
     def judge(self) -> Iterator[Outcome]:
         """Empties the window."""
         traces, self._traces, self._last, self.steps = self._traces, {}, {}, 0
-        return map(_judge, traces.values())
+        return map(judge, traces.values())

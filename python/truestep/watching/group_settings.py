@@ -1,0 +1,64 @@
+"""Reads a rule's settings from a parameter group, and from the user's text, however spelled."""
+
+import numbers
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from _truestep import core
+
+Group = dict[str, Any]
+
+_TESTED = [dialect for dialect in core.dialects() if dialect.tested]
+# These mean different things to different optimizers, so only the same one may lend them.
+_AMBIGUOUS = {"alpha", "d", "decay", "momentum", "rho"}
+_NICKNAMES = {"wd": "weight_decay"}
+_OFF_IF_NONE = ("weight_decay", "momentum")
+
+
+def _borrowed_aliases(own: core.Dialect) -> dict[str, str]:
+    return _NICKNAMES | {
+        name: meaning
+        for dialect in _TESTED
+        for name, meaning in dialect.aliases.items()
+        if name not in _AMBIGUOUS or dialect.name.split(".")[1] == own.name.split(".")[1]
+    }
+
+
+def _entries(group: Group, aliases: dict[str, str]) -> Iterator[tuple[str, Any]]:
+    for name, given in group.items():
+        values = given if isinstance(given, tuple | list) else [given]
+        keys = aliases.get(name, name).split(",")
+        yield from zip(keys, values, strict=True) if len(keys) == len(values) else [(name, given)]
+
+
+def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, str]:
+    numeric, options = {"lr", *rule.settings}, set(rule.options)
+    words = {}
+    for signed, value in _entries(group, aliases):
+        sign, key = (-1, signed[1:]) if signed.startswith("-") else (1, signed)
+        if key in options and value is not None:
+            words[key] = "true" if value else "false"
+        elif key in numeric and isinstance(value, numbers.Real | torch.Tensor):
+            words[key] = repr(sign * float(value))
+        elif key in numeric and value is None and key in _OFF_IF_NONE:
+            words[key] = "0"
+    return words
+
+
+def words_in(group: Group, rule: core.Rule) -> dict[str, str]:
+    """The rule's own spellings come before those of other libraries."""
+    dialect = rule.dialect
+    own = _words(group, dialect.aliases, rule)
+    if {"lr", *rule.settings} <= own.keys():
+        return own
+    others = {name: value for name, value in group.items() if name not in own}
+    return _words(others, _borrowed_aliases(dialect), rule) | own
+
+
+def stated_in(text: str) -> set[str]:
+    """The settings that a rule's text names. A parsed rule cannot tell them from its defaults."""
+    rule = core.Rule(text)
+    meanings = [rule.dialect.aliases.get(key, key) for key in re.findall(r"([\w.]+)\s*=", text)]
+    return {key.lstrip("-") for one in meanings for key in one.split(",")} & rule.settings.keys()

@@ -1,0 +1,126 @@
+"""watch on optimizers from elsewhere, which name and store things in their own ways."""
+
+import pytest
+import torch
+from truestep import watch
+from watched_job import network, started, train
+
+USUAL = ("beta1", "beta2", "eps", "weight_decay")
+
+
+class Foreign(torch.optim.Optimizer):
+    """AdamW, with none of PyTorch's defaults."""
+
+    def __init__(self, params, names=USUAL, corrected=False, fault=None, first=0):
+        settings = dict(zip(names, (0.8, 0.95, 1e-4, 0.2), strict=True))
+        super().__init__(params, {"lr": 0.01} | settings)
+        self.names, self.corrected, self.fault, self.first = names, corrected, fault, first
+
+    @torch.no_grad()
+    def step(self):
+        (group,) = self.param_groups
+        b1, b2, eps, decay = (group[name] for name in self.names)
+        b2 = b1 if self.fault == "beta2" else b2
+        lr = group["lr"] * (2 if self.fault == "lr" else 1)
+        for p in group["params"]:
+            state = self.state[p]
+            state["step"] = state.get("step", self.first) + 1
+            t = state["step"] - self.first
+            moments = []
+            for key, beta, value in ("exp_avg", b1, p.grad), ("exp_avg_sq", b2, p.grad**2):
+                old = state.get(key, 0) * (1 - beta ** (t - 1) if self.corrected else 1)
+                new = beta * old + (1 - beta) * value
+                if self.fault == "tail" and p.numel() > 500:
+                    new.view(-1)[-1] = 0
+                moments.append(new / (1 - beta**t))
+                state[key] = moments[-1] if self.corrected else new
+            p.mul_(1 - lr * decay).sub_(lr * moments[0] / (moments[1].sqrt() + eps))
+
+
+def report_of(options, unwatched=0, rule="torch.adamw", **arguments):
+    model = network()
+    optimizer = Foreign(model.parameters(), **options)
+    train(model, optimizer, unwatched)
+    with watch(model, rule=rule, every=3, **arguments) as w:
+        train(model, optimizer, 6)
+    return w.report()
+
+
+@pytest.mark.parametrize(
+    ("options", "unwatched"),
+    [({"corrected": True}, 0), ({"corrected": True}, 4), ({"first": 1}, 0)],
+)
+def test_state_with_another_meaning_is_inconclusive(options, unwatched):
+    report = report_of(options, unwatched)
+    assert report.verdict == "inconclusive"
+    assert "state=True" in report.data["diagnosis"]
+
+
+@pytest.mark.parametrize(("state", "verdict"), [(True, "fail"), (False, "pass")])
+def test_the_user_may_say_what_the_state_means(state, verdict):
+    assert report_of({"corrected": True}, state=state).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("fault", "corrected", "unwatched"),
+    [("beta2", False, 0), ("lr", True, 0), ("lr", False, 4), ("tail", False, 4)],
+)
+def test_a_faulty_kernel_fails_whatever_its_state_means(fault, corrected, unwatched):
+    assert report_of({"fault": fault, "corrected": corrected}, unwatched).verdict == "fail"
+
+
+def test_state_that_has_followed_the_rule_is_held_to_it():
+    model = network()
+    optimizer = Foreign(model.parameters())
+    with watch(model, rule="torch.adamw", every=3) as w:
+        train(model, optimizer, 3)
+        optimizer.fault = "beta2"
+        train(model, optimizer, 3)
+    assert w.report().verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    "names", [("b1", "b2", "eps", "wd"), ("beta_1", "beta_2", "epsilon", "weight_decay")]
+)
+def test_other_libraries_names_for_the_settings(names):
+    report_of({"names": names}).assert_ok()
+
+
+def test_a_setting_that_nothing_gives_leaves_a_failure_open():
+    options = {"names": ("beta1", "beta2", "eps", "shrink")}
+    report = report_of(options)
+    assert report.verdict == "inconclusive"
+    assert "default was assumed for weight_decay" in report.data["diagnosis"]
+    report_of(options, rule="torch.adamw weight_decay=0.2").assert_ok()
+    assert report_of(options, rule="torch.adamw weight_decay=0.01").verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("stated", "noted"),
+    [
+        ("weight_decay=0.01", True),
+        ("betas=0.9,0.999", True),
+        ("weight_decay=0.5", False),
+        ("", False),
+    ],
+)
+def test_a_stated_setting_that_the_group_overrides_is_noted(stated, noted):
+    model, optimizer = started(weight_decay=0.5, betas=(0.8, 0.9))
+    with watch(model, rule=f"torch.adamw {stated}") as w:
+        train(model, optimizer, 3)
+    assert ("came from its groups" in str(w.report().data["notes"])) == noted
+
+
+@pytest.mark.parametrize("kind", [torch.optim.AdamW, torch.optim.SGD, Foreign])
+def test_a_wrapper_may_keep_its_own_things_in_the_state_and_the_groups(kind):
+    model = network()
+    optimizer = kind(model.parameters())
+    optimizer.param_groups[0]["alpha"] = 0.5
+    with watch(model, rule="torch.adamw" if kind is Foreign else None, every=3) as w:
+        for _ in range(3):
+            train(model, optimizer, 2)
+            for p in model.parameters():  # Lookahead
+                slow = optimizer.state[p].setdefault("slow", p.detach().clone())
+                p.data.copy_(slow.lerp_(p.data, 0.5))
+    w.report().assert_ok()
+    assert "slow in its state, which the rule does not use" in str(w.report().data["not_checked"])
