@@ -111,12 +111,44 @@ def test_a_stated_setting_that_the_group_overrides_is_noted(stated, noted):
     assert ("came from its groups" in str(w.report().data["notes"])) == noted
 
 
-@pytest.mark.parametrize("kind", [torch.optim.AdamW, torch.optim.SGD, Foreign])
-def test_a_wrapper_may_keep_its_own_things_in_the_state_and_the_groups(kind):
+class Descent(torch.optim.Optimizer):
+    """With `momentum`, it keeps its buffer under a name that is not known."""
+
+    def __init__(self, params, momentum=0):
+        super().__init__(params, {"lr": 0.1, "momentum": momentum})
+
+    @torch.no_grad()
+    def step(self):
+        (group,) = self.param_groups
+        for p in group["params"]:
+            way = p.grad
+            if group["momentum"]:
+                way = self.state[p]["way"] = group["momentum"] * self.state[p].get("way", 0) + way
+            p -= group["lr"] * way
+
+
+def test_the_rules_state_under_an_unknown_name_must_still_carry_on():
+    model = network()
+    with watch(model, rule="torch.sgd") as w:
+        for _ in range(2):
+            train(model, Descent(model.parameters(), momentum=0.9), 3)
+    assert (w.report().verdict, "not loaded" in w.report().data["reason"]) == ("fail", True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [
+        (torch.optim.AdamW, None),
+        (torch.optim.SGD, None),
+        (Foreign, "torch.adamw"),
+        (Descent, "torch.sgd"),
+    ],
+)
+def test_a_wrapper_may_keep_its_own_things_in_the_state_and_the_groups(kind, rule):
     model = network()
     optimizer = kind(model.parameters())
     optimizer.param_groups[0]["alpha"] = 0.5
-    with watch(model, rule="torch.adamw" if kind is Foreign else None, every=3) as w:
+    with watch(model, rule=rule, every=3) as w:
         for _ in range(3):
             train(model, optimizer, 2)
             for p in model.parameters():  # Lookahead

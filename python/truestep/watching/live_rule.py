@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from _truestep import core
 
+from truestep.errors import InputError
 from truestep.watching.group_settings import Group, words_in
 from truestep.watching.hooks import Optimizer
 
@@ -126,7 +127,15 @@ class Claim:
             self._keys = frozenset(core.Rule(_TORCH_DIALECTS[source]).dialect.state_names)
         elif self._base is not None:
             self._keys |= self._base.dialect.state_names.keys()
-        self._may_rename = source is None
+        #: It may keep the rule's state under names that are not known.
+        self.may_rename = own_step and self._base is not None and self._needs_state(optimizer)
+
+    def _needs_state(self, optimizer: Optimizer) -> bool:
+        try:
+            rules = [self.rule_for(optimizer, one, torch.float32) for one in optimizer.param_groups]
+        except InputError:
+            return True
+        return any(rule.needed_slots((1,)) for rule in rules)
 
     @property
     def needs_its_counter(self) -> bool:
@@ -162,6 +171,6 @@ class Claim:
 
     def uses(self, state: dict[str, Any]) -> frozenset[str] | None:
         """The keys of a tensor's state that belong to the rule, or None if any may."""
-        if self.dialect is None or (self._may_rename and self._keys.isdisjoint(state)):
+        if self.dialect is None or (self.may_rename and self._keys.isdisjoint(state)):
             return None
         return self._keys

@@ -120,10 +120,12 @@ def moment_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Moment
     batch = Batch()
     found_inf = getattr(optimizer, "found_inf", None)
     moment = Moment([], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch))
+    used = claim.uses({})
     for name, param, group in tensors:
         counter, parts = group.get("step"), []
         state = optimizer.state.get(param, {})
-        used = claim.uses(state)
+        if claim.may_rename:
+            used = claim.uses(state)
         for key, value in state.items():
             if key in _COUNTERS:
                 counter = value
