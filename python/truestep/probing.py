@@ -89,9 +89,14 @@ def _probe_one(
     if state is not None or found["first_outside"]["array"].endswith("param"):
         return report
     # State that has the rule's name need not have its meaning: it may be stored corrected, say.
+    # That shows in the first two families, so state that has passed those is the rule's.
+    if not arguments[-1] and not found["first_failure"].startswith(("formula/", "options/")):
+        return report
     subject.abilities.discard("shows_state")
     unseen = core.probe(subject, *arguments)
     if json.loads(unseen.json)["verdict"] == "fail":
+        if arguments[-1]:
+            return report
         unseen.add_note("the optimizer's state is not the rule's either, and was left unread")
         return unseen
     report.leave_open(

@@ -53,9 +53,10 @@ def test_a_fault_is_caught(fault, case, words):
 
 
 @pytest.mark.parametrize("fault", ["state cast down on load", "counter not loaded"])
-def test_a_lossy_load_is_not_blamed_on_the_states_layout(fault):
-    report = ts.probe(planted.AdamW, "torch.adamw", options={"fault": fault}, only="storage")
-    assert failed_cases(report) == []
+def test_a_lossy_load_is_blamed_on_the_resume_alone(fault):
+    dtypes = {"bfloat16": "compute=float32"}  # its float32 state is known only by being shown
+    report = ts.probe(planted.AdamW, "torch.adamw", dtypes=dtypes, options={"fault": fault})
+    assert failed_cases(report) == ["resume/other-settings"]
 
 
 @pytest.mark.parametrize(
