@@ -87,7 +87,8 @@ class Spelling:
                     free -= settings
                     break
         self.fixed = free & self._claimed.keys()
-        known = self._meaning.keys() | self._options.keys()
+        known = {*self._meaning, *self._options, *_NICKNAMES}
+        known |= {name for one in dialects for name in (*one.aliases, *one.defaults)}
         numbers = [key for key, x in self._defaults.items() if isinstance(x, float | tuple)]
         unknown, unset = sorted({*numbers} - known), sorted(self.fixed & rule.settings.keys())
         if unknown and unset:
