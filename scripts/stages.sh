@@ -16,6 +16,7 @@ declare -A stage_packages=(
   [compilers]="gcc clang"
   [arm]="g++-aarch64-linux-gnu qemu-user"
   [mutants]="coq libcoq-flocq make"
+  [frameworks]="dataset-fashion-mnist"
 )
 
 # Work that keeps only one core busy runs beside other work, and shows its output when it is done.
@@ -106,7 +107,7 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    scripts/tidy scripts/wheel proofs-notes/build-proofs
+    scripts/tidy scripts/wheel proofs-notes/build-proofs examples/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy

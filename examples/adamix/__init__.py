@@ -1,0 +1,1 @@
+"""The Adamix paper's experiments, on truestep.optim. See docs/adamix.md."""
