@@ -15,7 +15,7 @@ from .costs import measure_costs
 from .folder import Folder, written_whole
 from .ranks import Ranks, joined
 from .rows import ROWS
-from .running import complete
+from .running import complete, follow
 from .setups import SETUPS, Recipe
 from .study import Study
 from .training import Job
@@ -79,7 +79,8 @@ def chosen_job(options: argparse.Namespace, recipe: Recipe, ranks: Ranks) -> Job
     setup = SETUPS[options.setup]
     if not (data := options.data or setup.usual_folder):
         raise InputError(f"name the folder of {options.setup} with --data")
-    cores = len(os.sched_getaffinity(0)) // (options.jobs * ranks.count)
+    trainers = options.jobs * int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    cores = len(os.sched_getaffinity(0)) // trainers
     usual_loaders = min(8, max(0, cores - 1)) if setup.decodes_images else 0
     loaders = usual_loaders if options.loaders is None else options.loaders
     folder = Folder(options.output or Path(f"adamix-{options.setup}"))
@@ -99,8 +100,8 @@ def write_report(options: argparse.Namespace, job: Job, study: Study) -> None:
         costs = measure_costs(setup, job.recipe, classes, study.rows, options.rounds, job.ranks)
         folder.save_costs(costs)
     thresholds = options.thresholds or setup.thresholds
-    plots.draw(study, thresholds)
-    text = report.whole(setup.title, job.recipe, study, thresholds, costs)
+    plots.draw(study, thresholds, costs)
+    text = report.whole(setup, job.recipe, study, thresholds, costs)
     with written_whole(folder.path / "report.md") as file:
         file.write(text.encode())
     print(text)
@@ -119,14 +120,12 @@ def run(options: argparse.Namespace, ranks: Ranks) -> None:
         return
 
     job = chosen_job(options, recipe, ranks)
-    study = Study(job.folder, options.rows, options.trials, options.seeds)
-    if ranks.rank > 0:  # the first rank alone writes
-        ranks.meet()
-        complete(study, job, options.jobs)
+    if ranks.rank > 0:
+        follow(job)
         return
+    study = Study(job.folder, options.rows, options.trials, options.seeds)
     data = {"sizes": [len(part) for part in job.splits[:3]], "classes": job.splits.classes}
     with job.folder.claimed({"setup": job.setup, **asdict(recipe), **data, "ranks": ranks.count}):
-        ranks.meet()
         complete(study, job, options.jobs)
         write_report(options, job, study)
 

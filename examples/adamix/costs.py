@@ -63,6 +63,8 @@ def measure_costs(
         work()
         return ranks.clock() - start
 
+    if device.type == "cuda":
+        two_steps(rows[0])  # or that row would be charged for cuBLAS's lasting workspace
     peaks = {}
     for row in rows:
         print(f"Measuring the memory of {row}", file=sys.stderr)

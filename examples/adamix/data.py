@@ -1,5 +1,7 @@
 """Each data set, from its usual layout. Nothing is downloaded, and the folder is only read."""
 
+import copy
+import csv
 import gzip
 import pickle
 import tempfile
@@ -57,12 +59,13 @@ def _find(folder: Path, inner: tuple[str, ...], names: tuple[str, ...]) -> Path:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    damage = EOFError, KeyError, RuntimeError, ValueError, pickle.UnpicklingError, zlib.error
+def _reading(path: Path, remedy: str = "") -> Iterator[None]:
+    damage = EOFError, KeyError, RuntimeError, TypeError, ValueError, pickle.PickleError, zlib.error
     try:
         yield
     except (OSError, AssertionError, *damage) as error:
-        raise InputError(f"cannot read {path}: {str(error) or 'its contents are wrong'}") from error
+        cause = str(error) or "its contents are wrong"
+        raise InputError(f"cannot read {path}: {cause}{remedy}") from error
 
 
 def _check_labels(folder: Path, images: int, labels: list[int], classes: int) -> None:
@@ -125,23 +128,46 @@ def cifar_100(folder: Path) -> Splits:
 
 
 def _load_image(path: str) -> Any:
-    with _reading(Path(path)):
+    with _reading(Path(path), "; replace it, since a study keeps its number of examples"):
         return datasets.folder.pil_loader(path)
+
+
+def _image_folder(path: Path, transform: object) -> Dataset:
+    with _reading(path):
+        return datasets.ImageFolder(path, transform, loader=_load_image)
+
+
+def _unsorted_images(images: Path, table: Path, like: Dataset) -> Dataset:
+    """Kaggle's copy has the classes of val/ in a table."""
+    if not table.exists():
+        raise InputError(f"{images} needs a folder for each class, or their list in {table}")
+    test = copy.copy(like)
+    with _reading(table), table.open(encoding="utf-8-sig", newline="") as lines:
+        rows = [(row["ImageId"], row["PredictionString"] or "") for row in csv.DictReader(lines)]
+        test.samples = [
+            (f"{images / name}.JPEG", like.class_to_idx[boxes.partition(" ")[0]])
+            for name, boxes in sorted(rows)
+        ]
+    if strays := {path for path, _ in test.samples} ^ set(map(str, images.glob("*.JPEG"))):
+        raise InputError(f"only one of {images} and {table} has {Path(min(strays)).name}")
+    return test
 
 
 def imagenet(folder: Path) -> Splits:
     """The test labels are not public, so val/ is the test set, and 1% of train/ validates."""
-    augment = _as_tensor(transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip())
+    train, val = (_find(folder, ("ILSVRC/Data/CLS-LOC",), (name,)) for name in ("train", "val"))
     centre = _as_tensor(transforms.Resize(256), transforms.CenterCrop(224))
-
-    def read(name: str, transform: object) -> Dataset:
-        path = _find(folder, ("ILSVRC/Data/CLS-LOC",), (name,))
-        with _reading(path):
-            return datasets.ImageFolder(path, transform, loader=_load_image)
-
-    augmented, plain, test = read("train", augment), read("train", centre), read("val", centre)
-    if strays := sorted(set(plain.classes) ^ set(test.classes)):
-        raise InputError(f"only one of train/ and val/ in {folder} has the class {strays[0]}")
+    plain = _image_folder(train, centre)
+    augmented = copy.copy(plain)
+    augmented.transform = _as_tensor(
+        transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip()
+    )
+    if any(path.is_dir() for path in val.iterdir()):
+        test = _image_folder(val, centre)
+    else:
+        test = _unsorted_images(val, folder / "LOC_val_solution.csv", plain)
+    if strays := set(plain.classes) ^ set(test.classes):
+        raise InputError(f"only one of train/ and val/ in {folder} has the class {min(strays)}")
     return Splits(*_hold_out(augmented, plain, one_in=100), test, len(test.classes))
 
 

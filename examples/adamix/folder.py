@@ -65,7 +65,8 @@ class Folder:
         """Keeps out a second runner, and runs that cannot be compared with those already here."""
         self.path.mkdir(parents=True, exist_ok=True)
         manifest = self.path / "study.json"
-        if not manifest.exists() and any(self.path.glob("[!.]*")):
+        is_ours = manifest.exists() or (self.path / ".lock").exists()
+        if not is_ours and any(self.path.glob("[!.]*")):
             raise InputError(f"{self.path} has files, but no study.json; name another --output")
         with (self.path / ".lock").open("w") as lock:
             try:

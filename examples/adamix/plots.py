@@ -1,4 +1,4 @@
-"""A finished study, as three pictures."""
+"""A finished study, as pictures."""
 
 import math
 from collections.abc import Sequence
@@ -10,16 +10,41 @@ from matplotlib.figure import Figure
 
 from .folder import written_whole
 from .report import measures
+from .results import Costs
 from .rows import ROWS
 from .study import Study
 
 INK, FAINT, ACCENT = "#1f5fa8", "#cccccc", "#c2410c"
 
 
+def _line_for_each_row(rows: list[str], titles: Sequence[str]) -> tuple[Figure, Any]:
+    figure = Figure((1.5 + 2.6 * len(titles), 1 + 0.3 * len(rows)), layout="constrained")
+    panels = figure.subplots(1, len(titles), sharey=True)
+    for panel, title in zip(panels, titles, strict=True):
+        panel.set(xlabel=title, axisbelow=True)
+        panel.grid(axis="y", color=FAINT, linewidth=0.5)
+    panels[0].set_yticks(range(len(rows)), [ROWS[row].label for row in rows])
+    panels[0].set_ylim(len(rows) - 0.5, -0.5)
+    return figure, panels
+
+
+def _costs(costs: Costs) -> Figure:
+    columns = {
+        "State, MB": [cost.state_bytes / 1e6 for cost in costs.rows.values()],
+        "Peak memory, MB": [cost.peak_bytes / 1e6 for cost in costs.rows.values()],
+        "The optimizer's step, ms": [1e3 * median(c.step_seconds) for c in costs.rows.values()],
+    }
+    figure, panels = _line_for_each_row(list(costs.rows), list(columns))
+    for panel, values in zip(panels, columns.values(), strict=True):
+        panel.barh(range(len(values)), values, height=0.6, color=INK)
+    figure.suptitle(f"The gradient takes {1e3 * median(costs.gradient_seconds):,.1f} ms besides")
+    return figure
+
+
 def _seeds(study: Study, thresholds: Sequence[float]) -> Figure:
-    columns = [m for m in measures(thresholds) if m.title.startswith(("Test accuracy", "Steps"))]
-    figure = Figure((1.5 + 2.6 * len(columns), 1 + 0.3 * len(study.rows)), layout="constrained")
-    panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
+    accuracy, _, *times = measures([max(thresholds)])
+    columns = accuracy, *times
+    figure, panels = _line_for_each_row(study.rows, [column.title for column in columns])
     for panel, column in zip(panels, columns, strict=True):
         for place, row in enumerate(study.rows):
             finals = study.finals(row)
@@ -31,10 +56,6 @@ def _seeds(study: Study, thresholds: Sequence[float]) -> Figure:
             else:
                 where = panel.get_yaxis_transform()
                 panel.text(0.02, place, column.summary(finals), transform=where, va="center")
-        panel.set_xlabel(column.title)
-        panel.grid(axis="y", color=FAINT, linewidth=0.5)
-    panels[0].set_yticks(range(len(study.rows)), [ROWS[row].label for row in study.rows])
-    panels[0].set_ylim(len(study.rows) - 0.5, -0.5)
     figure.suptitle("A dot for each seed, and a bar at their mean")
     return figure
 
@@ -90,12 +111,13 @@ def _tuning(study: Study) -> Figure:
     return figure
 
 
-def draw(study: Study, thresholds: Sequence[float]) -> None:
+def draw(study: Study, thresholds: Sequence[float], costs: Costs) -> None:
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9}):
         figures = {
             "seeds": _seeds(study, thresholds),
             "curves": _curves(study, thresholds),
             "tuning": _tuning(study),
+            "costs": _costs(costs),
         }
         for name, figure in figures.items():
             with written_whole(study.folder.path / f"{name}.svg") as file:

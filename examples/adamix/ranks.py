@@ -8,12 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from torch import distributed
 from truestep import InputError
 
 from .models import Model
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,12 @@ class Ranks:
             distributed.all_reduce(values)
         return values
 
-    def meet(self) -> None:
+    def from_first(self, value: Value | None) -> Value | None:
+        """The first rank's. It alone uses the study's folder, so nodes need not share a disk."""
+        box = [value]
         if self.count > 1:
-            distributed.barrier()
+            distributed.broadcast_object_list(box, src=0)
+        return box[0]
 
     def clock(self) -> float:
         """Seconds, once the device has done what it was given."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from . import tuning
 from .results import Costs, Point, Result
 from .rows import ROWS
-from .setups import Recipe
+from .setups import Recipe, Setup
 from .spread import difference
 from .study import Study, scores
 
@@ -101,7 +101,8 @@ def differences_section(study: Study, columns: list[Measure]) -> str:
     return f"""\
 ## Differences
 
-With Welch's 95% interval, in bold if it excludes 0. Chance alone may do that in one cell of 20.
+Seed by seed, with Student's 95% interval, in bold if it excludes 0. Chance alone may do that in one
+cell of 20. The luck of the search for lr is not in the interval.
 "?": the seeds show no spread to judge by. "-": a run diverged, or never reached the threshold.
 
 {table(["Rows", *(column.title for column in columns)], lines)}"""
@@ -132,17 +133,20 @@ The gradient takes {1e3 * gradient:,.1f} ms.
 
 
 def whole(
-    title: str, recipe: Recipe, study: Study, thresholds: Sequence[float], costs: Costs
+    setup: Setup, recipe: Recipe, study: Study, thresholds: Sequence[float], costs: Costs
 ) -> str:
     columns = measures(thresholds)
     subset = f", examples={recipe.examples}" if recipe.examples else ""
     sections = (
-        f"# {title}\n\nepochs={recipe.epochs}, tuning epochs={recipe.tuning_epochs}, "
-        f"batch={recipe.batch_size}, trials={study.trials}, seeds={study.seeds}{subset}\n",
+        f"# {setup.title}\n\nThe data are by {setup.authors}.\n",
+        f"epochs={recipe.epochs}, tuning epochs={recipe.tuning_epochs}, "
+        f"batch={recipe.batch_size}, trials={study.trials}, seeds={study.seeds}{subset}. "
+        f"AdamW has a decoupled decay of {recipe.decoupled_decay:g}, and the other rows an L2 term "
+        f"of {recipe.l2:g}; neither is tuned.\n",
         results_section(study, columns),
         differences_section(study, columns),
         costs_section(costs),
         "![Each seed's result](seeds.svg)\n![Validation accuracy in training](curves.svg)\n"
-        "![The search for each learning rate](tuning.svg)\n",
+        "![The search for each learning rate](tuning.svg)\n![The costs](costs.svg)\n",
     )
     return "\n".join(filter(None, sections))

@@ -20,10 +20,14 @@ Finished = Iterator[tuple[Run, Result]]
 
 
 def _one_by_one(study: Study, job: Job) -> Finished:
-    while ready := study.ready():
-        result = train(job, ready[0])
-        job.ranks.meet()  # every rank then reads the same folder
-        yield ready[0], result
+    while run := job.ranks.from_first(next(iter(study.ready()), None)):
+        yield run, train(job, run)
+
+
+def follow(job: Job) -> None:
+    """What the ranks after the first do."""
+    while run := job.ranks.from_first(None):
+        train(job, run)
 
 
 def _start_worker(threads: int) -> None:
@@ -54,18 +58,21 @@ def _side_by_side(study: Study, job: Job, workers: int) -> Finished:
 
 
 def complete(study: Study, job: Job, workers: int) -> None:
-    def say(line: str) -> None:
-        if job.ranks.rank == 0:
-            print(line, file=sys.stderr)
-
-    before, start = study.finished(), time.monotonic()
-    say(f"{before} of {study.size} runs are finished in {study.folder.path}")
+    trials, finals = study.left()
+    epochs = trials * job.recipe.tuning_epochs + finals * job.recipe.epochs
+    print(
+        f"{trials + finals} of {study.size} runs left in {study.folder.path}: {epochs:,} epochs",
+        file=sys.stderr,
+    )
+    start, done = time.monotonic(), 0
     finished = _one_by_one(study, job) if workers == 1 else _side_by_side(study, job, workers)
     for count, (run, result) in enumerate(finished, start=1):
+        done += job.recipe.tuning_epochs if run.is_tuning else job.recipe.epochs
+        left = (time.monotonic() - start) * (epochs - done) / done * min(1, count / workers)
         stage = "tuning" if run.is_tuning else f"seed {run.seed}"
         outcome = f"{result.validation.accuracy:.2f}% valid" if result.validation else "diverged"
-        left = (time.monotonic() - start) / max(count, workers) * (study.size - before - count)
-        say(
-            f"[{before + count}/{study.size}] {run.row}, lr {result.lr:.3g}, {stage}: {outcome}; "
-            f"about {timedelta(seconds=round(left))} left"
+        print(
+            f"[{study.size - trials - finals + count}/{study.size}] {run.row}, lr {result.lr:.3g}, "
+            f"{stage}: {outcome}; about {timedelta(seconds=max(0, round(left)))} left",
+            file=sys.stderr,
         )

@@ -28,6 +28,7 @@ class Recipe:
 @dataclass(frozen=True)
 class Setup:
     title: str
+    authors: str  # of the data
     read: Callable[[Path], data.Splits]
     model: Callable[[int], models.Model]
     classes: int  # of the real data
@@ -48,6 +49,7 @@ class Setup:
 SETUPS = {
     "fashion-mnist": Setup(
         "A small residual network on Fashion-MNIST",
+        "Han Xiao, Kashif Rasul and Roland Vollgraf",
         data.fashion_mnist,
         models.small_resnet,
         classes=10,
@@ -67,6 +69,7 @@ SETUPS = {
     ),
     "cifar-100": Setup(
         "ResNet-18 on CIFAR-100",
+        "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton",
         data.cifar_100,
         models.resnet18_for_small_images,
         classes=100,
@@ -86,6 +89,7 @@ SETUPS = {
     ),
     "imagenet": Setup(
         "ResNet-50 on ImageNet",
+        "Olga Russakovsky, Jia Deng and others",
         data.imagenet,
         models.resnet50,
         classes=1000,
@@ -105,6 +109,7 @@ SETUPS = {
     ),
     "wikitext-103": Setup(
         "A Transformer on WikiText-103",
+        "Stephen Merity, Caiming Xiong, James Bradbury and Richard Socher",
         data.wikitext,
         models.Transformer,
         classes=267_735,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, variance
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 from scipy import stats
@@ -18,12 +18,9 @@ class Difference(NamedTuple):
 
 
 def difference(first: Sequence[float], second: Sequence[float]) -> Difference:
-    """With Welch's 95% interval, which assumes normal samples but not equal variances."""
-    mean = fmean(first) - fmean(second)
-    if min(len(first), len(second)) < 2:
-        return Difference(mean, None)
-    errors = [(variance(sample) / len(sample), len(sample)) for sample in (first, second)]
-    if (total := sum(error for error, _ in errors)) == 0:
-        return Difference(mean, None)
-    freedom = total**2 / sum(error**2 / (size - 1) for error, size in errors)
-    return Difference(mean, float(stats.t.ppf(0.975, freedom)) * math.sqrt(total))
+    """With Student's 95% interval. Seeds are paired: rows share their weights and batches."""
+    gaps = [one - other for one, other in zip(first, second, strict=True)]
+    if len(set(gaps)) < 2:
+        return Difference(fmean(gaps), None)
+    error = stdev(gaps) / math.sqrt(len(gaps))
+    return Difference(fmean(gaps), float(stats.t.ppf(0.975, len(gaps) - 1)) * error)

@@ -37,8 +37,10 @@ class Study:
     def finals(self, row: str) -> list[Result]:
         return [result for run in self.final_runs(row) if (result := self.folder.result(run))]
 
-    def finished(self) -> int:
-        return sum(len(self.tuned(row)) + len(self.finals(row)) for row in self.rows)
+    def left(self) -> tuple[int, int]:
+        """How many tuning runs, and how many final ones."""
+        trials = sum(self.trials - len(self.tuned(row)) for row in self.rows)
+        return trials, sum(self.seeds - len(self.finals(row)) for row in self.rows)
 
     def ready(self) -> list[Run]:
         """The rows take turns, so that a drift in the machine's speed favours none."""

@@ -98,6 +98,7 @@ class Training:
         self.model = SETUPS[job.setup].model(job.splits.classes).to(job.ranks.device)
         self.optimizer = self.row.optimizer(self.model.parameters(), recipe, self.lr, run.seed)
         self.rule = self.optimizer.rule(self.optimizer.param_groups[0])
+        self.machine = job.ranks.describe() + (f", loaders={job.loaders}" if job.loaders else "")
         self.step, self.seconds = 0, 0.0
         self.curve: list[Point] = []
         self.validation: Score | None = None
@@ -115,8 +116,7 @@ class Training:
                 self._save()
         is_tested = self.validation and not self.run.is_tuning
         test = evaluate(self.job, self.model, self.job.splits.test) if is_tested else None
-        machine = self.job.ranks.describe()
-        return Result(self.rule, self.lr, machine, self.curve, self.validation, test)
+        return Result(self.rule, self.lr, self.machine, self.curve, self.validation, test)
 
     def _train_epoch(self, replica: torch.nn.Module, epoch: int) -> None:
         job, recipe, steps = self.job, self.job.recipe, self.steps_per_epoch
@@ -155,16 +155,20 @@ class Training:
             checkpoint = {
                 "model": self.model.state_dict(),
                 "optimizer": self.optimizer.state_dict(),
+                "machine": self.machine,
                 "curve": [tuple(point) for point in self.curve],
             }
             self.job.folder.save_checkpoint(self.run, checkpoint)
 
     def _resume(self) -> None:
-        if checkpoint := self.job.folder.checkpoint(self.run):
+        saved = self.job.folder.checkpoint(self.run) if self.job.ranks.rank == 0 else None
+        if checkpoint := self.job.ranks.from_first(saved):
             self.model.load_state_dict(checkpoint["model"])
             self.optimizer.load_state_dict(checkpoint["optimizer"])
             self.curve = [Point(*point) for point in checkpoint["curve"]]
             self.step, self.seconds, _ = self.curve[-1]
+            if checkpoint["machine"] != self.machine:
+                self.machine = f"{checkpoint['machine']}, then {self.machine}"
 
 
 def train(job: Job, run: Run) -> Result:

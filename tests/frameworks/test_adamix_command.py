@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import adamix_data
@@ -53,11 +54,10 @@ def no_plots(monkeypatch):
     monkeypatch.setattr(plots, "draw", lambda *_: None)
 
 
-def start(root, folder, *arguments, launcher=()):
+def start(root, *arguments):
     path = os.pathsep.join(str(root / part) for part in ("examples", "python", "build/dev/python"))
-    places = "--data", folder / "data", "--output", folder / "out"
     return subprocess.Popen(
-        [sys.executable, *launcher, "-m", "adamix", *map(str, (*arguments, *places))],
+        [sys.executable, *map(str, arguments)],
         env=os.environ | {"PYTHONPATH": path, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -81,12 +81,12 @@ def test_every_row_learns_and_is_reported(adamix, fashion, tmp_path):
     costs = json.loads((output / "costs.json").read_text())
     for name, row in ROWS.items():
         assert found[f"{name}_lr+0.0_seed0"]["test"] is None  # tuning never sees the test data
-        accuracy, _ = found[f"{name}_lr+0.0_seed1"]["test"]
-        assert accuracy > 50  # no class has half of the examples
-        assert f"| {row.label} | " in text
+        final = found[f"{name}_lr+0.0_seed1"]
+        assert final["test"][0] > 50  # no class has half of the examples
+        assert f"| {row.label} | {final['lr']:.3g} (edge) | {final['test'][0]:.2f} | " in text
         each = 4 if name in ("sgd", "adamix-0.5-16") else 8
         assert costs["rows"][name]["state_bytes"] == each * costs["parameters"]
-    for picture in "seeds", "curves", "tuning":
+    for picture in "seeds", "curves", "tuning", "costs":
         words = set(ElementTree.parse(output / f"{picture}.svg").getroot().itertext())
         assert words >= {row.label for row in ROWS.values()}
 
@@ -99,7 +99,7 @@ def test_a_large_setup_takes_some_steps(adamix, tmp_path, setup):
     adamix(setup, *ONCE, *STOCHASTIC, *loaders, "--epochs", 1, "--batch-size", 2, "--examples", 4)
     final = runs(tmp_path / "out")["adamix-0.5-16_lr+0.0_seed1"]
     assert final["curve"][-1][0] == 2
-    assert final["test"][1] > 0
+    assert final["test"] is not None  # so the loss is finite
 
 
 @pytest.mark.usefixtures("no_plots")
@@ -125,7 +125,8 @@ def test_a_resumed_run_has_the_bits_of_an_unbroken_one(adamix, fashion, tmp_path
 @pytest.mark.usefixtures("no_plots")
 def test_workers_stop_at_ctrl_c_and_keep_their_runs(adamix, root, fashion, tmp_path):
     study = *SMALL, "--rows", "sgd", "adam", "--epochs", 1
-    with start(root, tmp_path, *study, "--jobs", 2, "--seeds", 1000) as process:
+    places = "--data", fashion, "--output", tmp_path / "out"
+    with start(root, "-m", "adamix", *study, *places, "--jobs", 2, "--seeds", 1000) as process:
         assert any(line.startswith("[3/") for line in process.stderr)
         os.killpg(process.pid, signal.SIGINT)
         rest = process.stderr.read()  # it ends when the workers have, too
@@ -144,14 +145,20 @@ def test_two_ranks_train_one_model(root, tmp_path, setup):
     adamix_data.MAKERS[setup](tmp_path / "data")
     torchrun = "-m", "torch.distributed.run", "--nproc-per-node=2"
     on_loopback = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
+    script = Path(__file__).with_name("adamix_ranks.py"), tmp_path
     study = setup, *ONCE, *STOCHASTIC, "--epochs", 1, "--batch-size", 2, "--examples", 4
-    with start(root, tmp_path, *study, launcher=(*torchrun, *on_loopback)) as process:
-        _, errors = process.communicate(timeout=600)
-    assert process.returncode == 0, errors
-    assert errors.count("[2/2]") == 1
-    final = runs(tmp_path / "out")["adamix-0.5-16_lr+0.0_seed1"]
-    assert final["curve"][-1][0] == 2
-    assert "ranks=2" in final["machine"]
+    with start(
+        root, *torchrun, *on_loopback, *script, *study, "--data", tmp_path / "data"
+    ) as ranks:
+        _, errors = ranks.communicate(timeout=600)
+    assert ranks.returncode == 0, errors
+    first, second = (pickle.loads((tmp_path / f"seen{rank}").read_bytes()) for rank in (0, 1))
+    assert first["runs"] == second["runs"]
+    assert first["weights"] == second["weights"]
+    assert first["targets"] != second["targets"]
+    assert list(map(len, first["targets"])) == [1] * 4
+    assert len(runs(tmp_path / "out0")) == 2
+    assert not (tmp_path / "out1").exists()
 
 
 def test_runs_that_all_diverge_are_reported_so(adamix, fashion, monkeypatch):
@@ -173,6 +180,10 @@ def test_a_folder_keeps_out_what_does_not_belong(adamix, fashion, tmp_path):
     assert "do not fill a batch of 999" in adamix(*study, "--batch-size", 999, code=2)
     with Folder(tmp_path / "out").claimed({}):
         assert "another study is running" in adamix(*study, code=2)
+    (tmp_path / "out/study.json").write_text("[1")
+    assert "study.json is damaged" in adamix(*study, code=2)
+    (tmp_path / "out/study.json").unlink()
+    adamix(*study)
     run = tmp_path / "out/runs/adamix-0.5-16_lr+0.0_seed1.json"
     run.write_text("{")
     assert f"{run} is damaged" in adamix(*study, code=2)
@@ -199,6 +210,7 @@ BAD_LABEL = pickle.dumps({"data": torch.zeros(1, 3072).byte().numpy(), "fine_lab
         ("fashion-mnist", "train-images-idx3-ubyte", write(b"<html>"), "train-images-idx3-ubyte: "),
         ("cifar-100", "cifar-100-python/test", cut, "cifar-100-python: "),
         ("cifar-100", "cifar-100-python/test", write(BAD_LABEL), "the label 100"),
+        ("cifar-100", "cifar-100-python/meta", write(pickle.dumps([])), "cifar-100-python: "),
         ("imagenet", "val/n01443537", shutil.rmtree, "has the class n01443537"),
         ("imagenet", "train/n01443537/0.JPEG", cut, "n01443537/0.JPEG: "),
         ("wikitext-103", "wiki.valid.tokens", write(b"too short"), "has 3 words"),

@@ -16,6 +16,7 @@ from adamix.spread import difference
 from adamix.study import Study
 from adamix.training import Job, evaluate, lr_factor, take_gradient
 from scipy import stats
+from truestep import InputError
 
 CPU = Ranks(torch.device("cpu"))
 FASHION = SETUPS["fashion-mnist"]
@@ -60,15 +61,15 @@ def test_a_search_that_ends_at_an_edge_is_marked(tmp_path, slope, mark):
 
 
 @pytest.mark.parametrize("shift", [0, 0.5, 1, 2, 4])
-def test_a_difference_is_judged_as_welchs_test_does(shift):
-    first, second = [shift, shift + 0.25, shift + 1], [0, 0.5, 0.25, 0.125]
-    test = stats.ttest_ind(first, second, equal_var=False)
+def test_a_difference_is_judged_as_the_paired_t_test_does(shift):
+    first, second = [shift, shift + 5.25, shift + 10], [0, 5.5, 9.25]
+    test = stats.ttest_rel(first, second)
     found, interval = difference(first, second), test.confidence_interval()
     assert found.exceeds_the_spread == (test.pvalue < 0.05)
     assert f"{found.mean + found.margin:.3f}" == f"{interval.high:.3f}"  # as the report prints it
 
 
-@pytest.mark.parametrize(("first", "second"), [([9], [1, 2]), ([9, 9], [1, 1])])
+@pytest.mark.parametrize(("first", "second"), [([9], [1]), ([9, 8], [2, 1])])
 def test_without_a_spread_no_difference_exceeds_it(first, second):
     assert not difference(first, second).exceeds_the_spread
 
@@ -82,7 +83,7 @@ def test_a_failed_run_is_counted_not_averaged_away():
     assert accuracy.contrast(good, good).startswith("+0.00 ± ")
     assert steps.summary([*good, result(50)]) == "1 of 3 never"
     assert accuracy.summary([*good, result(90, diverged=True)]) == "1 of 3 diverged"
-    assert steps.contrast(good, [*good, result(50)]) == "-"
+    assert steps.contrast(good, [good[0], result(50)]) == "-"
 
 
 @pytest.mark.parametrize("steps", [1, 2, 100])
@@ -138,6 +139,24 @@ def test_wikitexts_targets_are_the_next_words(tmp_path):
     inputs, targets = data.wikitext(tmp_path).train.tensors
     assert inputs.shape == (4, data.CONTEXT)
     assert torch.equal(inputs.flatten()[1:], targets.flatten()[:-1])
+
+
+def test_kaggles_imagenet_reads_as_the_sorted_one(tmp_path):
+    adamix_data.imagenet(tmp_path / "sorted")
+    adamix_data.imagenet(inner := tmp_path / "ILSVRC/Data/CLS-LOC")
+    lines = ["ImageId,PredictionString"]
+    for index, image in enumerate(sorted(inner.glob("val/*/*"))):
+        image.rename(inner / f"val/{index}.JPEG")
+        image.parent.rmdir()
+        lines.append(f"{index},{image.parent.name} 1 2 3 4 ")
+    with pytest.raises(InputError, match="needs a folder for each class, or their list in"):
+        data.imagenet(tmp_path)
+    (tmp_path / "LOC_val_solution.csv").write_text("\n".join(lines[:-1]))
+    with pytest.raises(InputError, match=r"has 1\.JPEG"):
+        data.imagenet(tmp_path)
+    (tmp_path / "LOC_val_solution.csv").write_text("\n".join(lines))
+    first, second = (data.imagenet(folder).test for folder in (tmp_path, tmp_path / "sorted"))
+    assert [(x.tolist(), y) for x, y in first] == [(x.tolist(), y) for x, y in second]
 
 
 def test_torchvisions_layout_reads_as_debians(tmp_path):
