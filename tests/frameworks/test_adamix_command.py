@@ -55,6 +55,7 @@ def no_plots(monkeypatch):
 
 
 def start(root, *arguments):
+    """With Ctrl-C in force, which a shell turns off for its background jobs."""
     path = os.pathsep.join(str(root / part) for part in ("examples", "python", "build/dev/python"))
     return subprocess.Popen(
         [sys.executable, *map(str, arguments)],
@@ -63,6 +64,7 @@ def start(root, *arguments):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     )
 
 
