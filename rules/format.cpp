@@ -16,8 +16,9 @@ std::string to_string(Format format) { return std::string(info(format).name); }
 
 Format parse_format(std::string_view text) {
   std::vector<std::string> names;
+  const std::string word = lower_case(text.substr(text.rfind('.') + 1));  // as in torch.float32
   for (const Format format : kFormats) {
-    if (text == info(format).name || text == info(format).short_name) return format;
+    if (word == info(format).name || word == info(format).short_name) return format;
     names.push_back(to_string(format));
   }
   throw InputError("unknown number format " + quote(text) + "; did you mean " +

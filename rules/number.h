@@ -13,11 +13,15 @@ class Number {
  public:
   Number() = default;
 
-  /// Throws InputError unless `text` is a decimal within the range of a double.
+  /// Throws InputError unless `text` is a decimal, or a hexadecimal float, in a double's range.
   static Number decimal(std::string_view text);
 
   /// `recorded_in` says how coarsely the value may have been rounded when it was written down.
   static Number binary(double value, Format recorded_in = Format::float64);
+
+  /// This number as it was printed, when the true one may lie `reach` to either side.
+  [[nodiscard]] Number within(double reach) const;
+  [[nodiscard]] double reach() const { return reach_; }
 
   /// The nearest double.
   [[nodiscard]] double value() const { return value_; }
@@ -29,11 +33,16 @@ class Number {
 
  private:
   double value_ = 0;
+  double reach_ = 0;
   Format recorded_in_ = Format::float64;
   std::string text_;
 };
 
-/// The nearest double to a decimal, "inf" or "nan"; nothing for other text or beyond the range.
+/// Whether it begins as 0x1.8p-3 does, after any sign.
+bool is_hexadecimal(std::string_view text);
+
+/// The nearest double to a decimal, a hexadecimal float, "inf" or "nan"; nothing for other text or
+/// beyond the range.
 std::optional<double> parse_double(std::string_view text);
 
 }  // namespace truestep

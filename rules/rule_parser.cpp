@@ -5,6 +5,7 @@
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
+#include "truestep/rules/rule_words.h"
 #include "truestep/rules/spellings.h"
 #include "truestep/rules/text.h"
 
@@ -12,25 +13,6 @@ namespace truestep {
 namespace {
 
 namespace values = rule_values;
-
-// Blanks separate words, except inside brackets.
-std::vector<std::string> words_of(std::string_view text) {
-  std::vector<std::string> words(1);
-  int depth = 0;
-  for (const char letter : text) {
-    if (letter == '(' || letter == '[') ++depth;
-    if (letter == ')' || letter == ']') --depth;
-    if (depth > 0 || !trim({&letter, 1}).empty()) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (depth != 0) throw InputError("unbalanced brackets in the rule " + quote(text));
-  if (words.back().empty()) words.pop_back();
-  if (words.empty()) throw InputError("the rule is empty; write one like 'torch.adamw lr=1e-3'");
-  return words;
-}
 
 /// The words after the name, under their canonical keys. Each is taken out as it is understood.
 class Keys {
@@ -81,7 +63,9 @@ class Keys {
     if (equals == 0 || equals == std::string::npos || equals + 1 == word.size()) {
       throw InputError(quote(word) + " in the rule is not of the form key=value");
     }
-    const std::string key = word.substr(0, equals);
+    std::string key = word.substr(0, equals);
+    if (!dialect_.alias_target(key)) key = lower_case(key);
+    std::ranges::replace(key, '-', '_');
     const std::string value = word.substr(equals + 1);
 
     std::vector<std::string> keys{key};
@@ -223,7 +207,7 @@ void read_profile(Keys& keys, Profile& profile) {
 }  // namespace
 
 Rule parse_rule(std::string_view text) {
-  const std::vector<std::string> words = words_of(text);
+  const std::vector<std::string> words = rule_words(text);
   const Dialect& dialect = find_dialect(words[0]);
   Keys keys(dialect, std::span(words).subspan(1));
   Rule rule;

@@ -1,6 +1,7 @@
 #include "truestep/rules/text.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace truestep {
@@ -41,6 +42,32 @@ std::string quote(std::string_view text) {
   return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
+std::string plain_punctuation(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> plain{{{"\u00a0", " "},
+                                                                                 {"\u2009", " "},
+                                                                                 {"\u202f", " "},
+                                                                                 {"\u2212", "-"},
+                                                                                 {"\u2013", "-"},
+                                                                                 {"\u2018", "'"},
+                                                                                 {"\u2019", "'"},
+                                                                                 {"\u201c", "\""},
+                                                                                 {"\u201d", "\""},
+                                                                                 {"\u200b", ""},
+                                                                                 {"\ufeff", ""}}};
+  std::string result;
+  while (!text.empty()) {
+    std::pair step{text.substr(0, 1), text.substr(0, 1)};
+    if (static_cast<unsigned char>(text[0]) >= 0x80) {
+      for (const auto& entry : plain) {
+        if (text.starts_with(entry.first)) step = entry;
+      }
+    }
+    result += step.second;
+    text.remove_prefix(step.first.size());
+  }
+  return result;
+}
+
 std::string lower_case(std::string_view text) {
   std::string result(text);
   for (char& letter : result) {
@@ -76,7 +103,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
-  const std::string wanted = lower_case(word);
+  const std::string wanted = lower_case(word.substr(0, 100));
   return *std::ranges::min_element(candidates, {}, [&](const std::string& candidate) {
     return edit_distance(wanted, candidate);
   });

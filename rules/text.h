@@ -12,6 +12,10 @@ std::string printable(std::string_view text);
 /// `text` made printable, shortened if very long, and put in single quotes.
 std::string quote(std::string_view text);
 
+/// `text` with a word processor's spaces, minus signs and quotes as ASCII's, and no invisible
+/// marks.
+std::string plain_punctuation(std::string_view text);
+
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 

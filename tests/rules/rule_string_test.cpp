@@ -30,6 +30,19 @@ TEST(RuleString, TakesALibrarysOwnSpellings) {
   for (const auto& [alias, canonical] : same) EXPECT_EQ(complete(alias), complete(canonical));
 }
 
+TEST(RuleString, ReadsWhatPeoplePaste) {
+  const std::string plain = complete("torch.adamw lr=0.125 beta1=0.8 beta2=0.95 weight_decay=1e-1");
+  for (const char* text :
+       {"torch.optim.AdamW(lr=0.125, betas=(0.8, 0.95), weight_decay=1e-1,)",
+        "Torch.AdamW: LR = 0.125; Betas = 0.8, 0.95; weight-decay =1e-1",
+        "torch.adamw,lr=0x1p-3,betas=0.8,0.95,weight_decay='1e-1'",
+        "\ufeff\u201ctorch.adamw\u00a0lr=0.125\r\nbetas=[0.8,0.95] weight_decay=1e\u22121\u201d"}) {
+    EXPECT_EQ(complete(text), plain) << text;
+  }
+  EXPECT_EQ(complete("onnx.adam R=0.5"), complete("onnx.adam lr=0.5"));
+  EXPECT_EQ(parse_rule("torch.adam state=torch.BFloat16").profile.state[Slot::m], Format::bfloat16);
+}
+
 TEST(RuleString, AnOverriddenAxisBringsItsSettings) {
   const Rule rule = parse_rule("paper.adam axis.decay=post weight_decay=0.1");
   EXPECT_EQ(rule.axes.decay, Decay::post);
@@ -58,6 +71,10 @@ TEST(RuleString, ErrorsNameTheCauseAndTheNearestValidWord) {
       {"torch.adam lr", "key=value"},
       {"torch.adam lr=", "key=value"},
       {"torch.adam lr=1e-3x", "not a finite decimal"},
+      {"torch.adam lr=0,001", "write a decimal point"},
+      {"torch.adam lr=1 000", "'000' in the rule"},
+      {"torch.adam lr= eps=1", "key=value"},
+      {"torch.adam lr=+-1", "not a finite decimal"},
       {"torch.adam lr=nan", "not a finite decimal"},
       {"torch.adam lr=1e-999", "not a finite decimal"},
       {"torch.adam lr=-1", "at least 0"},
