@@ -1,4 +1,5 @@
 #include "truestep/cli/commands.h"
+#include "truestep/cli/progress.h"
 #include "truestep/oracle/check.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
@@ -14,9 +15,9 @@ Rule rule_in(const io::Arrays& arrays) {
 }
 
 // Only results are taken from it, so that the inputs stay those of the trace.
-void add_outputs(const std::string& path, io::Arrays& arrays) {
+void add_outputs(const std::string& path, const oracle::CheckOptions& options, io::Arrays& arrays) {
   std::size_t added = 0;
-  for (const auto& [name, array] : io::read_arrays(path).by_name) {
+  for (const auto& [name, array] : io::read_arrays(path, options.dtype, options.progress).by_name) {
     if (!name.substr(name.rfind('/') + 1).starts_with("new_")) {
       arrays.notes.push_back("not checked, since a result's name begins with new_: " + quote(name) +
                              " of --outputs");
@@ -34,14 +35,15 @@ void add_outputs(const std::string& path, io::Arrays& arrays) {
 
 Outcome check(const CheckArguments& arguments, bool json) {
   oracle::CheckOptions options;
+  options.progress = terminal_progress();
   options.strict = arguments.strict;
   if (arguments.dtype) options.dtype = parse_format(*arguments.dtype);
   std::optional<Rule> rule;
   if (arguments.rule) rule = parse_rule(*arguments.rule);
   require_writable(arguments.files, {arguments.trace, arguments.outputs.value_or(arguments.trace)});
   options.with_evidence = arguments.files.need_evidence();
-  io::Arrays arrays = io::read_arrays(arguments.trace, options.dtype);
-  if (arguments.outputs) add_outputs(*arguments.outputs, arrays);
+  io::Arrays arrays = io::read_arrays(arguments.trace, options.dtype, options.progress);
+  if (arguments.outputs) add_outputs(*arguments.outputs, options, arrays);
   return deliver(oracle::check(arrays, rule ? *rule : rule_in(arrays), options), arguments.files,
                  json);
 }

@@ -1,4 +1,5 @@
 #include "truestep/cli/commands.h"
+#include "truestep/cli/progress.h"
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
 #include "truestep/rules/rule_string.h"
@@ -9,12 +10,13 @@ Outcome identify(const IdentifyArguments& arguments, bool json) {
   const SubjectArguments& named = arguments.subject;
   if (arguments.trace.has_value() == named.names_one())
     throw InputError("name either a trace, or a subject: --builtin, --library or -- COMMAND");
-  oracle::IdentifyOptions options;
+  oracle::IdentifyOptions options{.progress = terminal_progress()};
   if (named.dtype) options.dtype = parse_format(*named.dtype);
   if (named.rule) options.hint = parse_rule(*named.rule);
   oracle::Identification found;
   if (arguments.trace) {
-    found = oracle::identify(io::read_arrays(*arguments.trace, options.dtype), options);
+    found = oracle::identify(io::read_arrays(*arguments.trace, options.dtype, options.progress),
+                             options);
   } else {
     if (named.builtin && !named.rule)
       throw InputError("a built-in subject computes whatever it is told: add --rule");

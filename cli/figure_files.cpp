@@ -25,8 +25,8 @@ void require_writable(const FigureFiles& files, const std::vector<std::string>& 
 }
 
 void write_figure(const FigureFiles& files, const io::Figure& figure) {
-  if (files.plot) io::write_text(target_of(*files.plot), io::to_svg(figure));
-  if (files.csv) io::write_text(target_of(*files.csv), io::to_csv(figure));
+  if (files.plot) io::write_text(*files.plot, io::to_svg(figure));
+  if (files.csv) io::write_text(*files.csv, io::to_csv(figure));
 }
 
 }  // namespace truestep::cli

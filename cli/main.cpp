@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <functional>
 #include <iostream>
 
@@ -162,6 +163,8 @@ Outcome run(int argc, char** argv) {
     return dispatch(arguments, json);
   } catch (const InputError& error) {
     return complain(error.what(), Exit::bad_input, json);
+  } catch (const std::bad_alloc&) {
+    return complain("there is not enough memory for this input", Exit::internal, json);
   } catch (const std::exception& error) {
     return complain(std::string("internal error: ") + error.what(), Exit::internal, json);
   }
@@ -171,6 +174,7 @@ Outcome run(int argc, char** argv) {
 }  // namespace truestep::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails
+  std::signal(SIGXFSZ, SIG_IGN);   // a limit on file size then gives an error, as a full disk does
   const truestep::cli::Outcome outcome = truestep::cli::run(argc, argv);
   if (std::cout << outcome.output << std::flush) return static_cast<int>(outcome.code);
   std::cerr << "truestep: cannot write to standard output\n";

@@ -18,11 +18,6 @@ fs::path resolved(const std::string& path) {
   return error ? fs::path(path) : result;
 }
 
-fs::path target_of(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_symlink(path, ignored) ? resolved(path) : fs::path(path);
-}
-
 void require_output(const std::string& option, const std::string& path,
                     const std::vector<std::string>& others) {
   require_writable(option, path);
@@ -47,7 +42,7 @@ void require_writable(const std::string& option, const std::string& path) {
     if (fs::exists(status) && ::access(path.c_str(), W_OK) != 0) {
       throw InputError(quote(path) + " is read-only; choose another name");
     }
-    const io::AtomicFile never_committed(target_of(path));
+    const io::AtomicFile never_committed(path);
   } catch (const InputError& error) {
     throw InputError("in " + option + ": " + error.what());
   }

@@ -20,7 +20,4 @@ void require_safetensors_name(const std::string& option, const std::string& path
 /// With links followed, so that one file has one name.
 std::filesystem::path resolved(const std::string& path);
 
-/// What to replace: for a link, the file that it leads to.
-std::filesystem::path target_of(const std::string& path);
-
 }  // namespace truestep::cli

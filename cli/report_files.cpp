@@ -20,15 +20,15 @@ void require_writable(const ReportFiles& files, const std::vector<std::string>& 
 
 Outcome deliver(oracle::Report report, const ReportFiles& files, bool json) {
   if (files.save && report.smallest_case) {
-    io::write_safetensors(target_of(*files.save), *report.smallest_case);
+    io::write_safetensors(*files.save, *report.smallest_case);
     report.notes.push_back("the smallest case is in " + quote(*files.save) +
                            ", which `truestep check` replays");
   } else if (files.save) {
     report.notes.push_back("no element is outside the envelope, so nothing was saved in " +
                            quote(*files.save));
   }
-  if (files.html) io::write_text(target_of(*files.html), to_html(report));
-  if (files.junit) io::write_text(target_of(*files.junit), to_junit(to_test_suite(report)));
+  if (files.html) io::write_text(*files.html, to_html(report));
+  if (files.junit) io::write_text(*files.junit, to_junit(to_test_suite(report)));
   return {json ? to_json(report) + "\n" : to_text(report),
           static_cast<Exit>(exit_code(report.verdict))};
 }

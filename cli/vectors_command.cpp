@@ -14,7 +14,7 @@ Outcome vectors(const VectorsArguments& arguments, bool json) {
                                                  parse_format(arguments.dtype), arguments.seed);
   require_writable("-o", arguments.output);
   require_safetensors_name("-o", arguments.output);
-  io::write_safetensors(target_of(arguments.output), arrays);
+  io::write_safetensors(arguments.output, arrays);
 
   const io::Shape& shape = arrays.by_name.at("param").shape();
   Json summary{{"file", arguments.output}, {"rule", arrays.metadata.at("rule")}, {"shape", shape}};

@@ -32,7 +32,12 @@ function(truestep_library name)
     add_library(${target}_for_lint OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
     target_link_libraries(${target}_for_lint PRIVATE ${target} ${arg_PRIVATE})
   endif()
-  install(TARGETS ${target} EXPORT truestep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  set(part all)
+  if(name MATCHES "^(rules|fast|cuda)$")
+    set(part fast)
+  endif()
+  install(TARGETS ${target} EXPORT truestep_${part}
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/truestep
     FILES_MATCHING PATTERN "*.h" PATTERN "*.cuh")
 endfunction()

@@ -33,4 +33,5 @@ target_compile_definitions(truestep_kernels PRIVATE
   TRUESTEP_CPU=$<BOOL:${TRUESTEP_CPU}> TRUESTEP_CUDA=$<BOOL:${TRUESTEP_HAVE_CUDA}>)
 target_link_libraries(truestep_kernels PRIVATE truestep::fast $<TARGET_NAME_IF_EXISTS:truestep_cuda>)
 target_link_options(truestep_kernels PRIVATE "${truestep_only_c_functions}")
-install(TARGETS truestep_kernels EXPORT truestep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS truestep_kernels EXPORT truestep_shared
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

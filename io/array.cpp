@@ -73,6 +73,8 @@ void decode(const ElementType& type, const std::byte* from, std::span<double> in
 
 std::size_t count_elements(const Shape& shape) {
   constexpr std::size_t most = std::numeric_limits<std::size_t>::max() / sizeof(double);
+  constexpr std::size_t most_axes = 64;
+  if (shape.size() > most_axes) throw InputError("the shape has more than 64 axes");
   std::size_t count = 1;
   for (const std::size_t extent : shape) {
     if (extent != 0 && count > most / extent) {
@@ -89,22 +91,38 @@ std::string to_string(const Shape& shape) {
   return "[" + join(extents, ", ") + "]";
 }
 
+std::vector<std::byte> encode(Format format, std::span<const double> values) {
+  const auto width = static_cast<std::size_t>(info(format).bytes);
+  std::vector<std::byte> bytes(values.size() * width);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::uint64_t bits = to_bits(format, values[i]);
+    std::memcpy(&bytes[i * width], &bits, width);
+  }
+  return bytes;
+}
+
+void require_length(const Shape& shape, const ElementType& type, std::uint64_t bytes) {
+  const std::uint64_t needed = count_elements(shape) * type.bytes;
+  if (type.kind == Kind::unreadable || needed == bytes) return;
+  throw InputError("the shape " + to_string(shape) + " needs " + std::to_string(needed) +
+                   " bytes, but there are " + std::to_string(bytes) +
+                   (bytes < needed ? "; it may have been cut short" : ""));
+}
+
 Array::Array(Shape shape, ElementType type, std::shared_ptr<const Bytes> bytes)
     : shape_(std::move(shape)), type_(type), bytes_(std::move(bytes)) {
-  if (type_.kind == Kind::unreadable || size() * type_.bytes == bytes_->size()) return;
-  throw InputError("the shape " + to_string(shape_) + " needs " +
-                   std::to_string(size() * type_.bytes) + " bytes, but there are " +
-                   std::to_string(bytes_->size()));
+  require_length(shape_, type_, bytes_->size());
 }
 
 Array Array::of(Shape shape, Format format, std::span<const double> values) {
-  const ElementType type = ElementType::of(format);
-  std::vector<std::byte> bytes(values.size() * type.bytes);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::uint64_t bits = to_bits(format, values[i]);
-    std::memcpy(&bytes[i * type.bytes], &bits, type.bytes);
-  }
-  return {std::move(shape), type, in_memory(std::move(bytes))};
+  return {std::move(shape), ElementType::of(format), in_memory(encode(format, values))};
+}
+
+Array Array::with_reach(Array reach) const {
+  if (reach.shape_ != shape_) throw InputError("an array and its reach differ in shape");
+  Array result = *this;
+  result.reach_ = std::make_shared<const Array>(std::move(reach));
+  return result;
 }
 
 void Array::read(std::size_t first, std::span<double> into) const {

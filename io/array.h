@@ -7,12 +7,13 @@
 
 #include "truestep/io/bytes.h"
 #include "truestep/rules/format.h"
+#include "truestep/rules/progress.h"
 
 namespace truestep::io {
 
 using Shape = std::vector<std::size_t>;
 
-/// Throws InputError if the product overflows.
+/// Throws InputError if the product overflows, or there are more than 64 axes.
 std::size_t count_elements(const Shape& shape);
 std::string to_string(const Shape& shape);
 
@@ -28,6 +29,12 @@ struct ElementType {
     return {Kind::floating, static_cast<std::size_t>(info(format).bytes), format};
   }
 };
+
+/// The bytes of `values`, rounded to `format`.
+std::vector<std::byte> encode(Format format, std::span<const double> values);
+
+/// Throws InputError unless an array of this shape and type has so many bytes.
+void require_length(const Shape& shape, const ElementType& type, std::uint64_t bytes);
 
 /// A row-major array that is read piece by piece.
 class Array {
@@ -48,10 +55,16 @@ class Array {
   void read(std::size_t first, std::span<double> into) const;
   [[nodiscard]] std::vector<double> values() const;
 
+  /// For numbers that were rounded for printing: how far each may be from the true one. Else null.
+  [[nodiscard]] const Array* reach() const { return reach_.get(); }
+  [[nodiscard]] Array with_reach(Array reach) const;
+  [[nodiscard]] Array without_reach() const { return {shape_, type_, bytes_}; }
+
  private:
   Shape shape_;
   ElementType type_;
   std::shared_ptr<const Bytes> bytes_;
+  std::shared_ptr<const Array> reach_;
 };
 
 /// The contents of an array file.
@@ -62,9 +75,9 @@ struct Arrays {
   std::vector<std::string> notes;
 };
 
-/// Opens a .safetensors, .npz or .csv file, or a folder of .npy files. `text_format` says which
-/// numbers the decimals of a CSV file stand for. Throws InputError, naming the file and the cause.
-Arrays read_arrays(const std::filesystem::path& path,
-                   std::optional<Format> text_format = std::nullopt);
+/// Opens a safetensors, .npz or CSV file, or a folder of .npy files. `format` is the parameter's,
+/// for decimals and untyped bytes. Throws InputError, naming the file and the cause.
+Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format = std::nullopt,
+                   const Progress& progress = {});
 
 }  // namespace truestep::io

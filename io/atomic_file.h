@@ -2,16 +2,16 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
 #include <span>
 #include <string_view>
 
 namespace truestep::io {
 
-/// Writes beside `path`, and replaces it only on commit(). Failures throw InputError.
+/// Writes a file that has no name until commit() puts it in the place of `path`, so that not even
+/// a killed process leaves a part behind. A link is followed. Failures throw InputError.
 class AtomicFile {
  public:
-  explicit AtomicFile(std::filesystem::path path);
+  explicit AtomicFile(const std::filesystem::path& path);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
@@ -23,8 +23,10 @@ class AtomicFile {
   void require(bool success) const;
 
   std::filesystem::path path_;
-  std::filesystem::path partial_;
-  std::ofstream stream_;
+  std::filesystem::path partial_;  // its name just before the end, or throughout if it needs one
+  int descriptor_ = -1;
+  bool is_named_ = false;
+  std::uint64_t size_ = 0;
 };
 
 /// Writes the file whole or not at all.

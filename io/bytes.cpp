@@ -9,7 +9,6 @@
 #include <system_error>
 
 #include "truestep/rules/error.h"
-#include "truestep/rules/text.h"
 
 namespace truestep::io {
 namespace {
@@ -23,6 +22,12 @@ std::shared_ptr<const int> owned(int descriptor) {
             ::close(*held);
             delete held;
           }};
+}
+
+void require_scratch(bool success) {
+  if (success) return;
+  throw InputError("cannot write a temporary file: " + last_error() +
+                   "; set TMPDIR to a folder with room");
 }
 
 void require_within(const Bytes& bytes, std::uint64_t offset, std::uint64_t length) {
@@ -123,22 +128,36 @@ std::shared_ptr<const Bytes> slice(std::shared_ptr<const Bytes> whole, std::uint
   return std::make_shared<Slice>(std::move(whole), offset, size);
 }
 
+bool write_all(int descriptor, std::uint64_t offset, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const auto written =
+        ::pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) return false;
+    offset += written;
+    bytes = bytes.subspan(written);
+  }
+  return true;
+}
+
 ScratchFile::ScratchFile() {
-  std::string name = std::filesystem::temp_directory_path() / "truestep-XXXXXX";
-  const int opened = ::mkstemp(name.data());
-  if (opened < 0) throw std::runtime_error("cannot create " + quote(name) + ": " + last_error());
+  std::error_code error;
+  std::string name = std::filesystem::temp_directory_path(error) / "truestep-XXXXXX";
+  errno = error.value();
+  const int opened = error ? -1 : ::mkostemp(name.data(), O_CLOEXEC);
+  require_scratch(opened >= 0);
   ::unlink(name.c_str());
   descriptor_ = owned(opened);
 }
 
-void ScratchFile::append(std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const auto written = ::write(*descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) throw std::runtime_error("cannot write a temporary file: " + last_error());
-    size_ += written;
-    bytes = bytes.subspan(written);
-  }
+void ScratchFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  require_scratch(write_all(*descriptor_, offset, bytes));
+  size_ = std::max(size_, offset + bytes.size());
+}
+
+void ScratchFile::resize(std::uint64_t size) {
+  require_scratch(::ftruncate(*descriptor_, static_cast<off_t>(size)) == 0);
+  size_ = size;
 }
 
 std::shared_ptr<const Bytes> ScratchFile::contents() const {

@@ -31,12 +31,18 @@ std::shared_ptr<const Bytes> in_memory(std::vector<std::byte> bytes);
 std::shared_ptr<const Bytes> slice(std::shared_ptr<const Bytes> whole, std::uint64_t offset,
                                    std::uint64_t size);
 
-/// A nameless temporary file, which grows by appending and vanishes with its last owner.
+/// False, with errno set, unless all of it was written.
+bool write_all(int descriptor, std::uint64_t offset, std::span<const std::byte> bytes);
+
+/// A nameless temporary file, which vanishes with its last owner. Failures throw InputError.
 class ScratchFile {
  public:
   ScratchFile();
-  void append(std::span<const std::byte> bytes);
-  /// What has been appended so far.
+  void append(std::span<const std::byte> bytes) { write(size_, bytes); }
+  void write(std::uint64_t offset, std::span<const std::byte> bytes);
+  void resize(std::uint64_t size);
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// What has been written so far.
   [[nodiscard]] std::shared_ptr<const Bytes> contents() const;
 
  private:

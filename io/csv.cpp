@@ -1,133 +1,261 @@
+// The text is read twice: for its steps, indices and digits, and then for its numbers.
+
 #include "truestep/io/csv.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <set>
+#include <utility>
 
+#include "truestep/io/csv_grid.h"
 #include "truestep/io/csv_table.h"
+#include "truestep/io/printing.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::io {
 namespace {
 
-// The digits that identify any value of the format.
-constexpr int kFloat32Digits = std::numeric_limits<float>::max_digits10;
-constexpr int kHalfDigits = 5;
+/// Stands for a column that is not all numbers, which matters only if the rule has a use for it.
+class Unparsed final : public Bytes {
+ public:
+  Unparsed(std::uint64_t size, std::string why) : size_(size), why_(std::move(why)) {}
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  void read(std::uint64_t /*offset*/, std::span<std::byte> /*into*/) const override {
+    throw InputError(why_);
+  }
 
-std::string at_line(const CsvTable& table, std::size_t row) {
-  return "line " + std::to_string(table.lines[row]) + ": ";
-}
+ private:
+  std::uint64_t size_;
+  std::string why_;
+};
 
-const CsvColumn& find_column(const CsvTable& table, const std::string& name) {
-  const auto found = std::ranges::find(table.columns, name, &CsvColumn::name);
-  if (found != table.columns.end()) return *found;
-  throw InputError("there is no column " + name +
-                   "; the first line must be a header like step,index,param,grad,new_param");
-}
+struct CsvColumn {
+  std::string name;
+  std::size_t cell = 0;
+  Printing printing;
+  std::string flaw;
+  Format format = Format::float64;  ///< that its decimals stand for
+  std::optional<ScatteredArray> values, reach;
+  std::vector<double> per_step;
 
-/// A column's distinct values in order, and each row's place among them.
-struct Labels {
-  std::vector<double> distinct;
-  std::vector<std::size_t> place;
-
-  Labels(const CsvTable& table, const std::string& name) {
-    const std::vector<double>& values = find_column(table, name).values;
-    for (std::size_t row = 0; row < values.size(); ++row) {
-      if (std::isfinite(values[row]) && values[row] == std::floor(values[row])) continue;
-      throw InputError(at_line(table, row) + name + " must be a whole number");
-    }
-    const std::set<double> sorted(values.begin(), values.end());
-    distinct.assign(sorted.begin(), sorted.end());
-    for (const double value : values) {
-      place.push_back(std::ranges::lower_bound(distinct, value) - distinct.begin());
-    }
+  [[nodiscard]] bool is_setting() const { return name == "lr" || name.starts_with("settings/"); }
+  [[nodiscard]] bool is_required() const {
+    return is_setting() || name == "param" || name == "grad" || name == "new_param";
   }
 };
 
-/// The row of each step and index, in that order.
-std::vector<std::size_t> arrange(const CsvTable& table, const Labels& steps,
-                                 const Labels& indices) {
-  const std::size_t width = indices.distinct.size();
-  std::map<std::size_t, std::size_t> row_at;
-  for (std::size_t row = 0; row < table.lines.size(); ++row) {
-    if (!row_at.emplace(steps.place[row] * width + indices.place[row], row).second) {
-      throw InputError(at_line(table, row) + "this step and index have appeared before");
+std::string not_a_number(std::string_view cell, const std::string& column) {
+  return fmt::format("{} in column {} is not a number; {}", quote(cell), quote(column),
+                     cell.empty() ? "fill it in, with nan if that is what it was"
+                                  : "write one like -0.5, 2.5e-3 or 0x1.8p-3");
+}
+
+PrintedNumber number_in(std::string_view cell, const std::string& column) {
+  if (const auto number = parse_printed(cell)) return *number;
+  throw InputError(not_a_number(cell, column));
+}
+
+class CsvReader {
+ public:
+  CsvReader(const std::shared_ptr<const Bytes>& file, const Progress& progress)
+      : table_(as_utf8(file)), progress_(progress), step_(cell_of("step")) {
+    for (const char* name : {"param", "grad", "new_param"}) cell_of(name);
+    const std::vector<std::string>& names = table_.names();
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i] == "index") index_ = i;
+      if (!names[i].empty() && i != step_ && i != index_) columns_.push_back({names[i], i});
     }
   }
-  std::vector<std::size_t> rows;
-  for (std::size_t cell = 0; cell < steps.distinct.size() * width; ++cell) {
-    if (!row_at.contains(cell)) {
-      throw InputError("there is no row for step " +
-                       shortest_decimal(steps.distinct[cell / width]) + " and index " +
-                       shortest_decimal(indices.distinct[cell % width]));
+
+  Arrays read(std::optional<Format> format) {
+    survey();
+    choose_formats(format ? *format : guess_format());
+    fill();
+    number_the_steps();
+    for (CsvColumn& column : columns_) arrays_.by_name[column.name] = array_of(column);
+    if (table_.titles() > 0) {
+      arrays_.notes.push_back(
+          fmt::format("lines of text that were skipped above the rows: {}", table_.titles()));
     }
-    rows.push_back(row_at[cell]);
+    if (indices_.values().front() != 0 ||
+        indices_.values().back() + 1 != static_cast<double>(indices_.size())) {
+      arrays_.notes.emplace_back("elements are numbered from 0, in the order of the index column");
+    }
+    return std::move(arrays_);
   }
-  return rows;
-}
 
-Array per_step(const CsvTable& table, const CsvColumn& column, const std::vector<std::size_t>& rows,
-               std::size_t width) {
-  std::vector<double> values;
-  for (std::size_t cell = 0; cell < rows.size(); ++cell) {
-    const double value = column.values[rows[cell]];
-    if (cell % width == 0) values.push_back(value);
-    if (cell % width == 0 || value == values.back()) continue;
-    throw InputError(at_line(table, rows[cell]) + quote(column.name) + " changes within a step");
+ private:
+  using Cells = CsvTable::Cells;
+
+  std::size_t cell_of(const std::string& name) {
+    const auto found = std::ranges::find(table_.names(), name);
+    if (found != table_.names().end()) return found - table_.names().begin();
+    throw InputError("there is no column " + name +
+                     "; the header must have step, index, param, grad and new_param");
   }
-  return Array::of({values.size()}, Format::float64, values);
-}
 
-Format infer_format(const CsvColumn& param, std::vector<std::string>& notes) {
-  const bool narrow = param.digits_beyond_float32 <= kFloat32Digits;
-  const Format format = narrow ? Format::float32 : Format::float64;
-  notes.push_back("the decimals were read as " + truestep::to_string(format) +
-                  ", going by their digits; --dtype states the format");
-  return format;
-}
+  /// Without a column of indices, the parameter is a scalar.
+  [[nodiscard]] double label(const Cells& cells, std::optional<std::size_t> cell) const {
+    if (!cell) return 0;
+    const std::string& name = table_.names()[*cell];
+    const PrintedNumber number = number_in(cells[*cell], name);
+    if (number.value == std::floor(number.value) && std::abs(number.value) < 0x1p53) {
+      return number.value;
+    }
+    throw InputError(fmt::format("{} must be a whole number{}, not {}", name,
+                                 number.groupable ? " without a thousands separator" : "",
+                                 quote(cells[*cell])));
+  }
 
-// Longer decimals are not rounded to 16 bits: they may be wider state, or the wrong --dtype.
-Format column_format(const CsvColumn& column, Format format) {
-  return info(format).bytes == 2 && column.digits > kHalfDigits ? Format::float32 : format;
-}
+  void report(const Line& line, double passes_done) const {
+    if (progress_ && line.number % 1024 == 0) {
+      progress_("reading the file", (passes_done + line.share_read) / 2);
+    }
+  }
+
+  void survey() {
+    DecimalMark mark;
+    table_.for_each_row([&](const Cells& cells, const Line& line) {
+      report(line, 0);
+      ++rows_;
+      steps_.add(label(cells, step_));
+      indices_.add(label(cells, index_));
+      mark.see(number_in(cells[step_], "step"), cells[step_], line.number);
+      for (CsvColumn& column : columns_) {
+        if (!column.flaw.empty()) continue;
+        const std::string_view cell = cells[column.cell];
+        if (const auto number = parse_printed(cell)) {
+          mark.see(*number, cell, line.number);
+          column.printing.add(*number);
+        } else if (column.is_required()) {
+          throw InputError(not_a_number(cell, column.name));
+        } else {
+          column.flaw = fmt::format("line {}: {}", line.number, not_a_number(cell, column.name));
+        }
+      }
+    });
+    if (rows_ == 0) throw InputError("there are no rows of numbers under the header");
+    mark.require_certain();
+    steps_.sort();
+    indices_.sort();
+  }
+
+  Format guess_format() {
+    const Printing& results = std::ranges::find(columns_, "new_param", &CsvColumn::name)->printing;
+    Format format = results.fits(Format::float32) ? Format::float32 : Format::float64;
+    for (const Format narrow : {Format::float16, Format::bfloat16}) {
+      if (results.betrays(narrow)) format = narrow;
+    }
+    arrays_.notes.push_back("the decimals were read as " + truestep::to_string(format) +
+                            ", going by their digits; --dtype states the format");
+    return format;
+  }
+
+  // What does not fit 16 bits is not rounded to them: it is wider state, or --dtype is wrong.
+  void choose_formats(Format stored) {
+    Printing of_the_file;
+    for (const CsvColumn& column : columns_) {
+      if (column.is_required() && !column.is_setting()) of_the_file.merge(column.printing);
+    }
+    for (CsvColumn& column : columns_) {
+      const auto misfits = [&](const CsvColumn& other) {
+        return (other.name == column.name || other.name == "new_" + column.name ||
+                "new_" + other.name == column.name) &&
+               !other.printing.fits(stored);
+      };
+      const bool widens = column.is_setting() || std::ranges::any_of(columns_, misfits);
+      column.format = info(stored).bytes == 2 && widens ? Format::float32 : stored;
+      column.printing.learn_from(of_the_file, column.is_setting());
+    }
+  }
+
+  [[nodiscard]] Shape shape_of(const CsvColumn& column) const {
+    return column.is_setting() ? Shape{steps_.size()} : Shape{steps_.size(), indices_.size()};
+  }
+
+  void store(CsvColumn& column, std::string_view cell, std::size_t place) const {
+    const PrintedNumber number = number_in(cell, column.name);
+    if (column.is_setting()) {
+      place /= indices_.size();
+      column.per_step.resize(steps_.size(), std::nan(""));
+      const double earlier = std::exchange(column.per_step[place], number.value);
+      if (earlier == number.value) return;
+      if (!std::isnan(earlier)) throw InputError(quote(column.name) + " changes within a step");
+    } else {
+      if (!column.values) column.values.emplace(shape_of(column), column.format);
+      column.values->set(place, number.value);
+    }
+    const double reach = column.printing.reach(number, column.format);
+    if (reach != 0 && !column.reach) column.reach.emplace(shape_of(column), Format::float64);
+    if (column.reach) column.reach->set(place, reach);
+  }
+
+  // If rows are missing, one of the first rows_ + 1 places is empty, however large the grid is.
+  void fill() {
+    const std::size_t width = indices_.size();
+    const std::size_t places = count_elements({steps_.size(), width});
+    std::vector<bool> filled(std::min(places, rows_ + 1));
+    table_.for_each_row([&](const Cells& cells, const Line& line) {
+      report(line, 1);
+      const std::size_t place =
+          steps_.place_of(label(cells, step_)) * width + indices_.place_of(label(cells, index_));
+      if (place >= filled.size()) return;
+      if (filled[place]) {
+        throw InputError(index_ ? "this step and index have appeared before; a file holds one "
+                                  "run of one tensor"
+                                : "this step has appeared before, and there is no column index "
+                                  "to tell the elements apart");
+      }
+      filled[place] = true;
+      for (CsvColumn& column : columns_) {
+        if (column.flaw.empty()) store(column, cells[column.cell], place);
+      }
+    });
+    const std::size_t empty = std::find(filled.begin(), filled.end(), false) - filled.begin();
+    if (empty == filled.size()) return;
+    throw InputError(
+        fmt::format("there is no row for step {} and index {}; each step needs every element",
+                    steps_.values()[empty / width], indices_.values()[empty % width]));
+  }
+
+  void number_the_steps() {
+    std::vector<double> steps = steps_.values();
+    if (steps.front() == 0) {
+      for (double& step : steps) ++step;
+      arrays_.notes.emplace_back("the file counts its steps from 0, and this report from 1");
+    }
+    arrays_.by_name["step"] = Array::of({steps.size()}, Format::float64, steps);
+  }
+
+  Array array_of(CsvColumn& column) const {
+    const Shape shape = shape_of(column);
+    if (!column.flaw.empty()) {
+      return {shape, ElementType::of(column.format),
+              std::make_shared<Unparsed>(count_elements(shape) * info(column.format).bytes,
+                                         column.flaw)};
+    }
+    const Array array = column.values ? column.values->finish()
+                                      : Array::of(shape, Format::float64, column.per_step);
+    return column.reach ? array.with_reach(column.reach->finish()) : array;
+  }
+
+  CsvTable table_;
+  const Progress& progress_;
+  std::size_t step_;
+  std::optional<std::size_t> index_;
+  std::vector<CsvColumn> columns_;
+  Labels steps_, indices_;
+  std::size_t rows_ = 0;
+  Arrays arrays_;
+};
 
 }  // namespace
 
-Arrays read_csv(const Bytes& file, std::optional<Format> format) {
-  const CsvTable table = parse_csv(file.text(0, file.size()));
-  const Labels steps(table, "step");
-  const Labels indices(table, "index");
-  const CsvColumn& results = find_column(table, "new_param");
-  if (table.lines.empty()) throw InputError("there are no rows under the header");
-  const std::vector<std::size_t> rows = arrange(table, steps, indices);
-  const std::size_t width = indices.distinct.size();
-
-  Arrays arrays;
-  const Format stored = format ? *format : infer_format(results, arrays.notes);
-  const int enough = stored == Format::float64 ? 16 : 8;  // shortest round-trip forms reach this
-  if (info(stored).bytes > 2 && results.digits < enough) {
-    arrays.notes.push_back("new_param has at most " + std::to_string(results.digits) +
-                           " significant digits; unless those are exact, write " +
-                           std::to_string(enough + 1) + ", or a correct step will look wrong");
-  }
-  if (indices.distinct.front() != 0 || indices.distinct.back() + 1 != static_cast<double>(width)) {
-    arrays.notes.emplace_back("elements are numbered from 0, in the order of the index column");
-  }
-  for (const CsvColumn& column : table.columns) {
-    if (column.name == "index") continue;
-    if (column.name == "step" || column.name == "lr" || column.name.starts_with("settings/")) {
-      arrays.by_name[column.name] = per_step(table, column, rows, width);
-      continue;
-    }
-    std::vector<double> values;
-    values.reserve(rows.size());
-    for (const std::size_t row : rows) values.push_back(column.values[row]);
-    arrays.by_name[column.name] =
-        Array::of({steps.distinct.size(), width}, column_format(column, stored), values);
-  }
-  return arrays;
+Arrays read_csv(const std::shared_ptr<const Bytes>& file, std::optional<Format> format,
+                const Progress& progress) {
+  return CsvReader(file, progress).read(format);
 }
 
 }  // namespace truestep::io

@@ -5,8 +5,9 @@
 namespace truestep::io {
 
 /// A table with one row per `step` and `index`. Every other column becomes an array
-/// [steps, indices], except `lr` and `settings/...`, which have one value per step.
-/// Without `format`, the decimals are read as float32 if they all could be, and a note says so.
-Arrays read_csv(const Bytes& file, std::optional<Format> format);
+/// [steps, indices], except `lr` and `settings/...`, which have one value per step. An array has a
+/// reach if its decimals are too short to identify it. Without `format`, a note gives the guess.
+Arrays read_csv(const std::shared_ptr<const Bytes>& file, std::optional<Format> format,
+                const Progress& progress = {});
 
 }  // namespace truestep::io

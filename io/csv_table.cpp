@@ -1,117 +1,156 @@
 #include "truestep/io/csv_table.h"
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
+#include "truestep/io/printed_number.h"
 #include "truestep/rules/error.h"
-#include "truestep/rules/number.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::io {
 namespace {
 
-std::vector<std::string> cells_of(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
+using Cells = CsvTable::Cells;
+
+constexpr char kBlanks = ' ';  // any run of spaces and tabs
+constexpr std::array kSeparators{'\t', ';', ',', kBlanks};
+constexpr std::size_t kMostColumns = 256;
+constexpr std::size_t kMostTitles = 1000;
+
+std::string_view bare(std::string_view cell) {
+  constexpr std::string_view no_break = "\xc2\xa0";
+  for (std::size_t size = 0; size != cell.size();) {
+    size = cell.size();
+    cell = trim(cell);
+    if (cell.starts_with(no_break)) cell.remove_prefix(no_break.size());
+    if (cell.ends_with(no_break)) cell.remove_suffix(no_break.size());
+    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) {
+      cell = cell.substr(1, cell.size() - 2);
+    }
+  }
+  return cell;
+}
+
+/// Stops one cell past the most that a table may have.
+void split_cells(std::string_view line, char separator, Cells& cells) {
+  cells.clear();
   bool quoted = false;
-  for (const char letter : line) {
-    if (letter == '"') {
-      quoted = !quoted;
-    } else if (letter == separator && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += letter;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= line.size() && cells.size() <= kMostColumns; ++i) {
+    if (i < line.size()) {
+      if (line[i] == '"') quoted = !quoted;
+      if (quoted || (line[i] != separator && (separator != kBlanks || line[i] != '\t'))) continue;
     }
-  }
-  if (quoted) throw InputError("a quote is not closed");
-  for (std::string& cell : cells) cell = std::string(trim(cell));
-  return cells;
-}
-
-int significant_digits(std::string_view cell) {
-  const std::string_view mantissa = cell.substr(0, cell.find_first_of("eE"));
-  const auto first = mantissa.find_first_of("123456789");
-  if (first == std::string_view::npos) return 0;
-  const std::string_view digits =
-      mantissa.substr(first, mantissa.find_last_of("123456789") - first + 1);
-  return static_cast<int>(digits.size() - std::ranges::count(digits, '.'));
-}
-
-void add_cell(CsvColumn& column, const std::string& cell) {
-  const std::optional<double> value = parse_double(cell);
-  if (!value) {
-    const bool comma = cell.find(',') != std::string::npos;
-    throw InputError(quote(cell) + " in column " + quote(column.name) + " is not a number" +
-                     (comma ? "; write a decimal point, and no thousands separator" : ""));
-  }
-  column.values.push_back(*value);
-  const int digits = significant_digits(cell);
-  column.digits = std::max(column.digits, digits);
-  if (round_to(Format::float32, *value) != *value) {
-    column.digits_beyond_float32 = std::max(column.digits_beyond_float32, digits);
+    if (separator != kBlanks || i > start) cells.push_back(bare(line.substr(start, i - start)));
+    start = i + 1;
   }
 }
 
-class Parser {
- public:
-  void add_line(std::string_view line, std::size_t number) {
-    if (line.find_first_not_of(" \t,;\"") == std::string_view::npos || line.starts_with('#'))
-      return;
-    if (table_.columns.empty()) return read_header(line);
-    const std::vector<std::string> cells = cells_of(line, separator_);
-    if (cells.size() != table_.columns.size()) {
-      throw InputError("it has " + std::to_string(cells.size()) + " cells, but the header has " +
-                       std::to_string(table_.columns.size()));
-    }
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (!table_.columns[i].name.empty()) add_cell(table_.columns[i], cells[i]);
-    }
-    table_.lines.push_back(number);
-  }
+std::string column_name(std::string_view cell) {
+  std::string name = lower_case(plain_punctuation(cell));
+  std::ranges::replace(name, ' ', '_');
+  std::ranges::replace(name, '-', '_');
+  return name.starts_with("unnamed:") ? "" : name;
+}
 
-  CsvTable finish() {
-    std::erase_if(table_.columns, [](const CsvColumn& column) { return column.name.empty(); });
-    return std::move(table_);
-  }
+bool is_known(std::string_view cell) {
+  const std::string name = column_name(cell);
+  return name == "step" || name == "index" || name == "param" || name == "grad" ||
+         name == "new_param";
+}
 
- private:
-  void read_header(std::string_view line) {
-    const auto first = line.find_first_of(",;\t");
-    if (first == std::string_view::npos) {
-      throw InputError("it is not a header like step,index,param,grad,new_param");
-    }
-    separator_ = line[first];
-    for (const std::string& cell : cells_of(line, separator_)) {
-      const std::string name = lower_case(cell);
-      if (!name.empty() && std::ranges::count(table_.columns, name, &CsvColumn::name) > 0) {
-        throw InputError("the column " + quote(name) + " appears twice");
-      }
-      table_.columns.push_back({name});
-    }
-  }
-
-  char separator_ = ',';
-  CsvTable table_;
-};
+bool is_void(std::string_view line) {
+  return line.find_first_not_of(" \t,;\"") == std::string_view::npos || trim(line).starts_with('#');
+}
 
 }  // namespace
 
-CsvTable parse_csv(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw InputError("it is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
+CsvTable::CsvTable(std::shared_ptr<const Bytes> utf8) : text_(std::move(utf8)) {
+  for_each_line(*text_, [&](const Line& line) {
+    if (take_header(line.text) || is_void(line.text)) return true;
+    return (names_.empty() || !take_first_row(line)) && ++titles_ <= kMostTitles;
+  });
+  if (names_.empty()) {
+    throw InputError("it is text, but has no header line like step,index,param,grad,new_param");
   }
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  Parser parser;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-    try {
-      parser.add_line(line, number);
-    } catch (const InputError& error) {
-      throw InputError("line " + std::to_string(number) + ": " + error.what());
+  if (first_row_ == 0) throw InputError("there are no rows of numbers under the header");
+  if (names_.size() > kMostColumns) {
+    throw InputError(
+        fmt::format("it has more than {} columns; give each element a row", kMostColumns));
+  }
+  for (const std::string& name : names_) {
+    if (name.empty() || std::ranges::count(names_, name) == 1) continue;
+    throw InputError("the column " + quote(name) + " appears twice; rename or delete one");
+  }
+}
+
+// numpy.savetxt writes the header as a comment, but a comment does not replace a true header.
+bool CsvTable::take_header(std::string_view line) {
+  const bool is_comment = trim(line).starts_with('#');
+  if (is_comment && !names_.empty() && !trim(header_).starts_with('#')) return false;
+  Cells cells;
+  std::ptrdiff_t most_known = 2;
+  for (const char separator : kSeparators) {
+    split_cells(is_comment ? trim(line).substr(1) : line, separator, cells);
+    const auto known = std::ranges::count_if(cells, is_known);
+    if (known <= most_known) continue;
+    most_known = known;
+    header_ = line;
+    separator_ = separator;
+    names_.resize(cells.size());
+    std::ranges::transform(cells, names_.begin(), column_name);
+  }
+  return most_known > 2;
+}
+
+// The rows may have another separator than the header, since numpy.savetxt takes the two apart.
+bool CsvTable::take_first_row(const Line& line) {
+  Cells cells;
+  for (const char separator : {separator_, '\t', ';', kBlanks, ','}) {
+    split_cells(line.text, separator, cells);
+    const auto is_number = [](std::string_view cell) { return parse_printed(cell).has_value(); };
+    if (std::ranges::count_if(cells, is_number) < 2) continue;
+    first_row_ = line.number;
+    // R and pandas may give the rows' labels no cell in the header.
+    if (cells.size() == names_.size() + 1 && !has_a_cell_for_each(cells) &&
+        (separator == kBlanks || line.text.starts_with('"'))) {
+      names_.emplace(names_.begin());
     }
+    if (!has_a_cell_for_each(cells)) continue;
+    separator_ = separator;
+    break;
   }
-  return parser.finish();
+  return first_row_ != 0;
+}
+
+bool CsvTable::has_a_cell_for_each(const Cells& cells) const {
+  for (std::size_t i = std::min(cells.size(), names_.size()); i < names_.size(); ++i) {
+    if (!names_[i].empty()) return false;
+  }
+  for (std::size_t i = names_.size(); i < cells.size(); ++i) {
+    if (!cells[i].empty()) return false;
+  }
+  return true;
+}
+
+void CsvTable::for_each_row(const std::function<void(const Cells&, const Line&)>& visit) const {
+  Cells cells;
+  for_each_line(*text_, [&](const Line& line) {
+    if (line.number < first_row_ || is_void(line.text) || line.text == header_) return true;
+    split_cells(line.text, separator_, cells);
+    if (!has_a_cell_for_each(cells)) {
+      const bool commas = separator_ == ',' && cells.size() > names_.size();
+      throw InputError(
+          fmt::format("it has {} cells, but the header has {}; {}", cells.size(), names_.size(),
+                      commas ? "numbers with decimal commas need semicolons between them"
+                             : "complete or delete the line, or begin it with # if it is no row"));
+    }
+    cells.resize(names_.size());
+    visit(cells, line);
+    return true;
+  });
 }
 
 }  // namespace truestep::io

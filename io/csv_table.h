@@ -4,23 +4,36 @@
 #include <string_view>
 #include <vector>
 
+#include "truestep/io/text_lines.h"
+
 namespace truestep::io {
 
-struct CsvColumn {
-  std::string name;  ///< in lower case
-  std::vector<double> values;
-  /// The most significant digits in any cell, and in any cell that is not exactly a float32.
-  int digits = 0;
-  int digits_beyond_float32 = 0;
-};
+/// The rows under a trace's header. They are read from the text each time, and never held.
+class CsvTable {
+ public:
+  /// Finds the header, below any titles, and what separates the cells. Throws InputError.
+  explicit CsvTable(std::shared_ptr<const Bytes> utf8);
 
-/// Columns of numbers under a header. Unnamed columns, such as a data frame's index, are dropped.
-struct CsvTable {
-  std::vector<CsvColumn> columns;
-  std::vector<std::size_t> lines;  ///< where each row stands in the file
-};
+  /// In lower case, with underscores. A data frame's own index has an empty name.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// How many lines before the first row were neither empty nor a comment nor the header.
+  [[nodiscard]] std::size_t titles() const { return titles_; }
 
-/// Takes commas, semicolons or tabs, quoted cells, a byte-order mark, blank lines and # comments.
-CsvTable parse_csv(std::string_view text);
+  using Cells = std::vector<std::string_view>;
+  /// Each row has a cell for each name. Empty rows, comments and repeated headers are skipped.
+  void for_each_row(const std::function<void(const Cells&, const Line&)>& visit) const;
+
+ private:
+  bool take_header(std::string_view line);
+  bool take_first_row(const Line& line);
+  [[nodiscard]] bool has_a_cell_for_each(const Cells& cells) const;
+
+  std::shared_ptr<const Bytes> text_;
+  std::string header_;
+  std::vector<std::string> names_;
+  char separator_ = ',';
+  std::size_t first_row_ = 0;
+  std::size_t titles_ = 0;
+};
 
 }  // namespace truestep::io

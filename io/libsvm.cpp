@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
-#include "truestep/io/bytes.h"
 #include "truestep/io/escape.h"
+#include "truestep/io/text_lines.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
@@ -21,24 +20,6 @@ constexpr std::uint64_t kMostMebibytes = 64;
 std::string shown(std::string_view word) {
   constexpr std::size_t longest = 60;
   return quote(well_formed(word.substr(0, longest)) + (word.size() > longest ? "..." : ""));
-}
-
-void require_text(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> packers{{
-      {"\x1f\x8b", "gunzip"},
-      {"BZh", "bunzip2"},
-      {"\xfd\x37zXZ", "unxz"},
-      {"\x28\xb5\x2f\xfd", "unzstd"},
-      {"PK\x03\x04", "unzip"},
-  }};
-  for (const auto& [magic, tool] : packers) {
-    if (text.starts_with(magic)) {
-      throw InputError(fmt::format("it is compressed; unpack it first, with {}", tool));
-    }
-  }
-  if (text.find('\0') != kNowhere) {
-    throw InputError("it is binary or UTF-16; save it as plain text, in the LIBSVM format");
-  }
 }
 
 /// Removes the next word from `line`.
@@ -136,23 +117,19 @@ void number_columns(Dataset& data) {
   }
 }
 
-}  // namespace
-
-Dataset parse_libsvm(std::string_view text) {
-  require_text(text);
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  Dataset data;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-    line = trim(line.substr(0, line.find('#')));
-    try {
-      if (!line.empty()) data.rows.push_back(example_from(line, number));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("line {}: {}", number, error.what()));
-    }
+Dataset dataset_in(const std::shared_ptr<const Bytes>& file) {
+  if (file->size() > kMostMebibytes << 20) {
+    refuse_containers(file->text(0, 32));
+    throw InputError(fmt::format(
+        "it is larger than {} MiB, too much for exact arithmetic; keep some of its rows, with head",
+        kMostMebibytes));
   }
+  Dataset data;
+  for_each_line(*as_utf8(file), [&](const Line& line) {
+    const std::string row = plain_punctuation(line.text.substr(0, line.text.find('#')));
+    if (!trim(row).empty()) data.rows.push_back(example_from(trim(row), line.number));
+    return true;
+  });
   if (data.rows.empty()) {
     throw InputError("it has no rows; write one 'label index:value ...' on each line");
   }
@@ -160,15 +137,13 @@ Dataset parse_libsvm(std::string_view text) {
   return data;
 }
 
-Dataset read_libsvm(const std::filesystem::path& path) {
-  const auto file = open_file(path);
-  if (file->size() > kMostMebibytes << 20) {
-    require_text(file->text(0, 16));
-    throw InputError(fmt::format(
-        "it is larger than {} MiB, too much for exact arithmetic; keep some of its rows, with head",
-        kMostMebibytes));
-  }
-  return parse_libsvm(file->text(0, file->size()));
+}  // namespace
+
+Dataset parse_libsvm(std::string_view text) {
+  const auto bytes = std::as_bytes(std::span(text));
+  return dataset_in(in_memory({bytes.begin(), bytes.end()}));
 }
+
+Dataset read_libsvm(const std::filesystem::path& path) { return dataset_in(open_file(path)); }
 
 }  // namespace truestep::io

@@ -1,14 +1,14 @@
-// A .npy file is "\x93NUMPY", a version, a length, and a Python dict of that length with "descr",
-// "fortran_order" and "shape"; then the data. An .npz file is a zip archive of them.
-
 #include "truestep/io/numpy.h"
 
+#include <fmt/core.h>
 #include <sys/resource.h>
-#include <zip.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "truestep/io/npy_header.h"
+#include "truestep/io/text_lines.h"
+#include "truestep/io/transpose.h"
+#include "truestep/io/zip_archive.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
@@ -17,90 +17,10 @@ namespace {
 
 using Kind = ElementType::Kind;
 
-/// The text of `key`'s value, with its opening quote or bracket, up to one of `ends`.
-std::string_view value_of(std::string_view header, const std::string& key, std::string_view ends) {
-  const auto found = header.find("'" + key + "'");
-  const auto start = header.find_first_not_of(": ", found + key.size() + 2);
-  const auto end = header.find_first_of(ends, start + 1);
-  if (found == std::string::npos || start == std::string::npos || end == std::string::npos) {
-    throw InputError("the .npy header has no " + key);
-  }
-  return header.substr(start, end - start);
-}
-
-ElementType parse_type(std::string_view descr) {
-  if (descr.size() != 3) return {};
-  const std::string_view code = descr.substr(1);
-  ElementType type;
-  if (code == "f8") type = ElementType::of(Format::float64);
-  if (code == "f4") type = ElementType::of(Format::float32);
-  if (code == "f2") type = ElementType::of(Format::float16);
-  if (code == "V2") type = ElementType::of(Format::bfloat16);  // as NumPy saves ml_dtypes' type
-  if ((code[0] == 'i' || code[0] == 'u') && std::string_view("1248").find(code[1]) < 4) {
-    type = {code[0] == 'i' ? Kind::signed_integer : Kind::unsigned_integer,
-            static_cast<std::size_t>(code[1] - '0')};
-  }
-  type.big_endian = descr[0] == '>';
-  return type;
-}
-
-Shape parse_shape(std::string_view text) {
-  Shape shape;
-  for (const std::string& item : split(text, ',')) {
-    if (item.empty()) continue;
-    const char* const end = item.data() + item.size();
-    const auto result = std::from_chars(item.data(), end, shape.emplace_back());
-    if (result.ec != std::errc() || result.ptr != end) {
-      throw InputError("the .npy header has the shape " + quote(text));
-    }
-  }
-  return shape;
-}
-
-std::shared_ptr<const Bytes> to_row_major(const Array& column_major) {
-  const Shape& shape = column_major.shape();
-  const std::size_t width = column_major.type().bytes;
-  std::vector<std::byte> from(column_major.bytes().size());
-  std::vector<std::byte> to(from.size());
-  column_major.bytes().read(0, from);
-  for (std::size_t source = 0; source * width < from.size(); ++source) {
-    std::size_t rest = source;
-    std::size_t target = 0;
-    for (const std::size_t extent : shape) {
-      target = target * extent + rest % extent;
-      rest /= extent;
-    }
-    std::copy_n(&from[source * width], width, &to[target * width]);
-  }
-  return in_memory(std::move(to));
-}
-
-Array read_npy(const std::shared_ptr<const Bytes>& file) {
-  if (file->size() < 10 || file->text(0, 6) != "\x93NUMPY")
-    throw InputError("it is not a .npy file");
-  const std::uint64_t version = file->little_endian(6, 1);
-  if (version < 1 || version > 3) throw InputError("its .npy version is unknown");
-  const std::size_t length_bytes = version == 1 ? 2 : 4;
-  const std::string header = file->text(8 + length_bytes, file->little_endian(8, length_bytes));
-  const std::uint64_t start = 8 + length_bytes + header.size();
-
-  const ElementType type = parse_type(value_of(header, "descr", "'").substr(1));
-  Array array(parse_shape(value_of(header, "shape", ")").substr(1)), type,
-              slice(file, start, file->size() - start));
-  const bool column_major = trim(value_of(header, "fortran_order", ",}")) == "True";
-  if (!column_major || type.kind == Kind::unreadable) return array;
-  return {array.shape(), type, to_row_major(array)};
-}
-
-template <class Open>
-void add_npy(Arrays& arrays, const std::string& file_name, const Open& open) {
-  try {
-    const std::string name = file_name.substr(0, file_name.size() - 4);
-    if (!arrays.by_name.emplace(name, read_npy(open())).second)
-      throw InputError("it appears twice");
-  } catch (const InputError& error) {
-    throw InputError("in " + quote(file_name) + ": " + error.what());
-  }
+// macOS leaves a ._ file beside each one that it copies or packs.
+bool is_npy(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()) == ".npy" &&
+         !path.filename().string().starts_with("._");
 }
 
 // Every array keeps its file open, and a model has more arrays than the usual soft limit allows.
@@ -111,52 +31,136 @@ void allow_more_open_files() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-std::shared_ptr<const Bytes> unpack(zip_t* archive, zip_uint64_t index, ScratchFile& scratch) {
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(zip_fopen_index(archive, index, 0),
-                                                                zip_fclose);
-  if (!entry) throw InputError(zip_strerror(archive));
-  const std::uint64_t start = scratch.contents()->size();
-  std::vector<std::byte> buffer(1U << 18);
-  while (const zip_int64_t got = zip_fread(entry.get(), buffer.data(), buffer.size())) {
-    if (got < 0) throw InputError(zip_file_strerror(entry.get()));
-    scratch.append(std::span(buffer).first(got));
+class NpyCollection {
+ public:
+  explicit NpyCollection(std::optional<Format> format) : format_(format) {}
+
+  /// `open` gives at least the start of the file, and `open_whole` all `size` bytes.
+  template <class Open, class OpenWhole>
+  void add(const std::string& file_name, const Open& open, const OpenWhole& open_whole) {
+    try {
+      const std::string name = file_name.substr(0, file_name.size() - 4);
+      const auto [start, size] = open();
+      const NpyHeader header = read_npy_header(*start);
+      const ElementType type = type_of(header.descr);
+      const std::uint64_t data_bytes = size - std::min(size, header.length);
+      const auto data = [&] { return slice(open_whole(), header.length, data_bytes); };
+      if (name == "rule" && header.shape.empty() && header.descr.find('U') == 1) {
+        arrays_.metadata[name] = text_of(header.descr, *data());
+      } else if (!arrays_.by_name.emplace(name, array_of(header, type, data_bytes, data)).second) {
+        throw InputError("it appears twice");
+      }
+    } catch (const InputError& error) {
+      throw InputError("in " + quote(file_name) + ": " + error.what());
+    }
   }
-  return slice(scratch.contents(), start, scratch.contents()->size() - start);
-}
+
+  Arrays finish(const std::string& if_empty) {
+    if (arrays_.by_name.empty()) throw InputError(if_empty);
+    if (has_untyped_ && format_ && info(*format_).bytes > 2) {
+      arrays_.notes.emplace_back("the untyped 2-byte arrays were read as bfloat16");
+    }
+    return std::move(arrays_);
+  }
+
+ private:
+  ElementType type_of(std::string_view descr) {
+    if (descr.size() != 3 || std::string_view("<>|=").find(descr[0]) > 3) return {};
+    const std::string_view code = descr.substr(1);
+    ElementType type;
+    if (code == "f8") type = ElementType::of(Format::float64);
+    if (code == "f4") type = ElementType::of(Format::float32);
+    if (code == "f2") type = ElementType::of(Format::float16);
+    if (code == "V2") type = ElementType::of(untyped_format());
+    if ((code[0] == 'i' || code[0] == 'u') && std::string_view("1248").find(code[1]) < 4) {
+      type = {code[0] == 'i' ? Kind::signed_integer : Kind::unsigned_integer,
+              static_cast<std::size_t>(code[1] - '0')};
+    }
+    type.big_endian = descr[0] == '>';
+    return type;
+  }
+
+  // NumPy has a type for float16, so untyped state beside other parameters is bfloat16.
+  Format untyped_format() {
+    has_untyped_ = true;
+    if (format_) return format_ == Format::float16 ? Format::float16 : Format::bfloat16;
+    throw InputError(
+        "it holds untyped pairs of bytes (V2), which is how NumPy saves bfloat16; state the "
+        "parameter's format, as with --dtype bfloat16");
+  }
+
+  template <class Data>
+  Array array_of(const NpyHeader& header, const ElementType& type, std::uint64_t data_bytes,
+                 const Data& data) {
+    if (type.kind == Kind::unreadable) return {header.shape, type, in_memory({})};
+    require_length(header.shape, type, data_bytes);
+    Array array(header.shape, type, data());
+    if (!header.fortran_order) return array;
+    if (!transposed_) transposed_.emplace();
+    return to_row_major(array, *transposed_);
+  }
+
+  static std::string text_of(std::string_view descr, const Bytes& data) {
+    const std::string marked =
+        descr.starts_with('>') ? std::string("\0\0\xfe\xff", 4) : std::string("\xff\xfe\0\0", 4);
+    if (data.size() > 1 << 20) throw InputError("it is too long for a rule");
+    const std::string wide = marked + data.text(0, data.size());
+    const auto bytes = std::as_bytes(std::span(wide));
+    const auto text = as_utf8(in_memory({bytes.begin(), bytes.end()}));
+    std::string rule = text->text(0, text->size());
+    return rule.erase(rule.find_last_not_of('\0') + 1);
+  }
+
+  std::optional<Format> format_;
+  std::optional<ScratchFile> transposed_;
+  bool has_untyped_ = false;
+  Arrays arrays_;
+};
 
 }  // namespace
 
-Arrays read_npy_folder(const std::filesystem::path& folder) {
+Arrays read_npy_folder(const std::filesystem::path& folder, std::optional<Format> format,
+                       const Progress& progress) {
   allow_more_open_files();
-  Arrays arrays;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    const std::filesystem::path& path = entry.path();
-    if (path.extension() != ".npy" || path.filename().string().starts_with("._")) continue;
-    add_npy(arrays, path.lexically_relative(folder).generic_string(),
-            [&] { return open_file(path); });
+  std::vector<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(
+           folder, std::filesystem::directory_options::follow_directory_symlink)) {
+    if (is_npy(entry.path())) paths.push_back(entry.path());
   }
-  if (arrays.by_name.empty()) throw InputError("the folder has no .npy files");
-  return arrays;
+  std::ranges::sort(paths);
+  NpyCollection collection(format);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (progress) {
+      progress("reading the files", static_cast<double>(i) / static_cast<double>(paths.size()));
+    }
+    std::shared_ptr<const Bytes> file;
+    collection.add(
+        paths[i].lexically_relative(folder).generic_string(),
+        [&] {
+          file = open_file(paths[i]);
+          return std::pair(file, file->size());
+        },
+        [&] { return file; });
+  }
+  return collection.finish("the folder has no .npy files");
 }
 
-Arrays read_npz(const std::filesystem::path& path) {
-  const std::unique_ptr<zip_t, void (*)(zip_t*)> archive(
-      zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
-  if (!archive) throw InputError("it is not a readable .npz archive; it may have been cut short");
-  ScratchFile scratch;
-  Arrays arrays;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
-    const char* const name = zip_get_name(archive.get(), i, 0);
-    if (name == nullptr) throw InputError(zip_strerror(archive.get()));
-    if (!std::string_view(name).ends_with(".npy")) continue;
-    add_npy(arrays, name, [&] { return unpack(archive.get(), i, scratch); });
+Arrays read_npz(const std::filesystem::path& path, std::optional<Format> format,
+                const Progress& progress) {
+  ZipArchive archive(path, progress);
+  NpyCollection collection(format);
+  for (const ZipArchive::Entry& entry : archive.entries()) {
+    if (entry.name == "xl/workbook.xml" || entry.name == "content.xml") {
+      throw InputError("it is a spreadsheet; save the sheet as CSV");
+    }
+    if (!is_npy(entry.name)) continue;
+    collection.add(
+        entry.name, [&] { return std::pair(archive.start_of(entry), entry.size); },
+        [&] { return archive.unpack(entry); });
   }
-  if (arrays.by_name.empty()) {
-    throw InputError(
-        "the archive has no .npy files; if torch.save wrote it, save the tensors "
-        "with safetensors.torch.save_file instead");
-  }
-  return arrays;
+  return collection.finish(
+      "the archive has no .npy files; if torch.save wrote it, save the tensors with "
+      "safetensors.torch.save_file instead");
 }
 
 }  // namespace truestep::io

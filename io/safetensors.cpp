@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "truestep/io/atomic_file.h"
 #include "truestep/rules/error.h"
@@ -19,6 +20,7 @@ using Kind = ElementType::Kind;
 
 constexpr std::uint64_t kLengthBytes = 8;
 constexpr std::uint64_t kLongestHeader = 100'000'000;  // the format's own limit
+constexpr std::size_t kMostValues = 2'000'000;         // about ten for each array
 constexpr const char* kMetadata = "__metadata__";
 
 const std::map<std::string, ElementType>& types() {
@@ -42,24 +44,53 @@ std::string type_name(const ElementType& type) {
   throw InputError("safetensors has no name for an array's type");
 }
 
-// A JSON parser would keep the last of two equal keys without a word.
-Json parse_header(const std::string& text) {
-  std::vector<std::set<std::string>> keys;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > 3) throw InputError("the safetensors header is nested too deeply");
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key &&
-        !keys.back().insert(parsed.get<std::string>()).second) {
-      throw InputError("the header names " + quote(parsed.get<std::string>()) + " twice");
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch);
-  } catch (const Json::exception& error) {
+/// Reads the header before a tree is built of it. That would keep the last of two equal keys
+/// without a word, and could take a hundred times the header's size.
+class HeaderCheck final : public Json::json_sax_t {
+ public:
+  bool null() override { return count(); }
+  bool boolean(bool /*value*/) override { return count(); }
+  bool number_integer(std::int64_t /*value*/) override { return count(); }
+  bool number_unsigned(std::uint64_t /*value*/) override { return count(); }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return count(); }
+  bool string(std::string& /*value*/) override { return count(); }
+  bool binary(Json::binary_t& /*value*/) override { return count(); }
+  bool start_object(std::size_t /*size*/) override { return open(); }
+  bool start_array(std::size_t /*size*/) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool key(std::string& name) override {
+    if (keys_.back().insert(name).second) return true;
+    throw InputError("the header names " + quote(name) + " twice");
+  }
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
     throw InputError("the safetensors header is not valid JSON: " + quote(error.what()));
   }
+
+ private:
+  bool count() {
+    if (++values_ <= kMostValues) return true;
+    throw InputError("the header has more than two million values; split the trace by tensor");
+  }
+  bool open() {
+    if (keys_.size() > 3) throw InputError("the safetensors header is nested too deeply");
+    keys_.emplace_back();
+    return count();
+  }
+  bool close() {
+    keys_.pop_back();
+    return true;
+  }
+
+  std::vector<std::set<std::string>> keys_;
+  std::size_t values_ = 0;
+};
+
+Json parse_header(const std::string& text) {
+  HeaderCheck check;
+  Json::sax_parse(text, &check);
+  return Json::parse(text);
 }
 
 Shape whole_numbers(const Json& entry, const char* key) {
@@ -83,6 +114,9 @@ Array read_entry(const Json& entry, const std::shared_ptr<const Bytes>& data,
   if (offsets.size() != 2 || offsets[0] > offsets[1]) {
     throw InputError("data_offsets must be a start and an end");
   }
+  if (offsets[1] > data->size()) {
+    throw InputError("its data_offsets lie beyond the file, which ends too soon");
+  }
   if (offsets[0] < offsets[1]) extents.emplace_back(offsets[0], offsets[1]);
   const auto type = types().find(entry["dtype"].get<std::string>());
   return {whole_numbers(entry, "shape"), type == types().end() ? ElementType{} : type->second,
@@ -100,12 +134,17 @@ std::map<std::string, std::string> read_metadata(const Json& entry) {
 
 }  // namespace
 
+bool looks_like_safetensors(std::string_view start) {
+  return start.size() > kLengthBytes && start[kLengthBytes] == '{' &&
+         start.substr(4, 4) == std::string(4, '\0');
+}
+
 Arrays read_safetensors(const std::shared_ptr<const Bytes>& file) {
-  if (file->size() <= kLengthBytes || file->text(kLengthBytes, 1) != "{" ||
-      file->little_endian(0, kLengthBytes) > kLongestHeader) {
-    throw InputError("this is not a safetensors, .npz or .csv file");
+  if (file->size() <= kLengthBytes || file->text(kLengthBytes, 1) != "{") {
+    throw InputError("this is not a safetensors file");
   }
   const std::uint64_t length = file->little_endian(0, kLengthBytes);
+  if (length > kLongestHeader) throw InputError("the safetensors header claims more than 100 MB");
   const Json header = parse_header(file->text(kLengthBytes, length));
   const auto data = slice(file, kLengthBytes + length, file->size() - kLengthBytes - length);
 

@@ -4,6 +4,9 @@
 
 namespace truestep::io {
 
+/// Whether a file that begins so has a header of a possible length.
+bool looks_like_safetensors(std::string_view start);
+
 /// Reads the header only. The arrays read their data when asked.
 Arrays read_safetensors(const std::shared_ptr<const Bytes>& file);
 

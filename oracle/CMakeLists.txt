@@ -3,7 +3,7 @@ set(judging envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
   chunk_run.cpp chunks.cpp continuity.cpp formats.cpp judge.cpp run_envelope.cpp tensor_model.cpp
   trace.cpp)
 set(checking bind_trace.cpp check.cpp error_plot.cpp excerpt.cpp hazards.cpp layout.cpp overview.cpp
-  record.cpp report_json.cpp report_text.cpp rivals.cpp siblings.cpp)
+  printed.cpp record.cpp report_json.cpp report_text.cpp rivals.cpp siblings.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/other_rules.cpp diagnosis/pattern.cpp
   diagnosis/undeclared.cpp diagnosis/wrong_inputs.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
@@ -30,7 +30,8 @@ set_source_files_properties(${judging} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Rel
 add_library(truestep_c SHARED subjects/c_api.cpp)
 add_library(truestep::c ALIAS truestep_c)
 set_target_properties(truestep_c PROPERTIES OUTPUT_NAME truestep EXPORT_NAME c SOVERSION 1)
+truestep_expose_headers(truestep_c PUBLIC)
 target_compile_options(truestep_c PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(truestep_c PRIVATE truestep::oracle nlohmann_json::nlohmann_json)
 target_link_options(truestep_c PRIVATE "${truestep_only_c_functions}")
-install(TARGETS truestep_c EXPORT truestep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS truestep_c EXPORT truestep_shared INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -144,7 +144,9 @@ class Binder {
   std::vector<double> per_step_values(const std::string& name, std::size_t rows) {
     const io::Array& array = *take(name);
     if (array.type().kind == Kind::unreadable) throw InputError(quote(name) + " must hold numbers");
-    if (array.shape() != io::Shape{rows}) {
+    const bool is_constant = array.shape().empty() && (rows == 1 || last_part(name) != "step");
+    if (is_constant) return std::vector(rows, array.values()[0]);
+    if (array.shape() != io::Shape{rows} && array.shape() != io::Shape{rows, 1}) {
       throw InputError(fmt::format("{} has the shape {}, but {} steps need [{}]", quote(name),
                                    io::to_string(array.shape()), rows, rows));
     }
@@ -163,7 +165,8 @@ class Binder {
         const double step = values[row];
         if (!(step >= 1 && step < 0x1p53 && step == std::floor(step))) {
           throw InputError(fmt::format(
-              "{} holds {}, but steps are whole numbers and the first is 1", quote(name), step));
+              "{} holds {}, but steps are whole numbers and the first is 1{}", quote(name), step,
+              step == 0 ? "; add 1 to each if they count from 0" : ""));
         }
         steps[row] = static_cast<std::int64_t>(step);
       }
@@ -210,6 +213,7 @@ class Binder {
   std::shared_ptr<const Column> read_column(const std::string& name, Setting setting,
                                             const TraceTensor& tensor) {
     Column column{per_step_values(name, tensor.rows()), arrays_.at(name).type().format};
+    if (const io::Array* reach = arrays_.at(name).reach()) column.reach = reach->values();
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
       try {
         validate(setting, Number::binary(column.values[row], column.recorded_in));

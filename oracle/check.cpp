@@ -11,6 +11,7 @@
 #include "truestep/oracle/formats.h"
 #include "truestep/oracle/hazards.h"
 #include "truestep/oracle/overview.h"
+#include "truestep/oracle/printed.h"
 #include "truestep/oracle/wording.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
@@ -95,10 +96,13 @@ void conclude_inside(const Case& data, const Rule& rule, const Judge& judge, con
   }
 }
 
-}  // namespace
-
-Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
-  const DefaultFloatEnvironment environment;
+Report check_once(const io::Arrays& arrays, const Rule& rule, CheckOptions options) {
+  std::string_view task = "judging the steps";
+  if (options.progress) {
+    options.progress = [&task, tell = options.progress](std::string_view /*task*/, double done) {
+      tell(task, done);
+    };
+  }
   const Trace trace = bind_trace(arrays, rule);
   require_declared_formats(trace, rule, options.dtype);
   const Judge judge(trace, rule, options);
@@ -116,6 +120,7 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
   report.outside = tally.all.outside;
   report.hazards = find_hazards(rule, judge, tally);
   const auto narrower = options.dtype ? std::nullopt : narrower_dtype(trace);
+  task = exhibit.fails() ? "looking for the cause" : "ruling out other rules";
   if (exhibit.fails()) {
     if (const auto& position = tally.first_outside) {
       report.first_outside = judge.explain(*position);
@@ -138,6 +143,32 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
         to_string(narrower->format)));
   }
   return report;
+}
+
+}  // namespace
+
+// Short decimals may be exact, or rounded. A pass needs the first, and a failure holds for both.
+Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
+  const DefaultFloatEnvironment environment;
+  Report written = check_once(as_written(arrays), rule, options);
+  if (written.verdict == Verdict::pass || !may_be_rounded(arrays)) return written;
+  const std::string advice = advice_on_digits(bind_trace(arrays, rule));
+  if (advice.empty()) return written;
+  if (written.outside == 0 && written.verdict != Verdict::fail) {
+    written.notes.push_back("if the decimals were rounded for printing, " + advice);
+    return written;
+  }
+  Report rounded = check_once(arrays, rule, options);
+  if (rounded.outside > 0 || rounded.verdict == Verdict::fail) {
+    rounded.notes.emplace_back("the ranges allow for decimals that were rounded for printing");
+    return rounded;
+  }
+  rounded.verdict = Verdict::inconclusive;
+  rounded.reason =
+      "the numbers do not follow the rule as they are written, but may have before they were "
+      "rounded for printing: " +
+      advice;
+  return rounded;
 }
 
 }  // namespace truestep::oracle

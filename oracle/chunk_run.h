@@ -20,6 +20,7 @@ class ChunkRun {
  private:
   struct Lane {
     std::vector<double> before, after, lo, hi;
+    std::vector<double> before_reach, after_reach;  // empty for exact numbers
 
     /// `size` values from `begin` on, in rows of `width`.
     void read(const Series& series, std::size_t width, std::size_t begin, std::size_t size,
@@ -30,7 +31,7 @@ class ChunkRun {
   void read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row);
   void carry(const TraceTensor& tensor, std::size_t row);
 
-  std::vector<double> grad_, last_seen_;
+  std::vector<double> grad_, grad_reach_, last_seen_;
   Lane carried_;
   Lane param_;
   PerSlot<Lane> state_;

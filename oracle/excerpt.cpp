@@ -40,13 +40,22 @@ class Excerpt {
 
  private:
   void copy_column(const std::string& name, const Column& column) {
-    into_.by_name[prefix_ + name] =
-        io::Array::of({rows_.count}, column.recorded_in,
-                      std::span(column.values).subspan(rows_.first, rows_.count));
+    const auto rows_of = [&](const std::vector<double>& values, Format format) {
+      return io::Array::of({rows_.count}, format,
+                           std::span(values).subspan(rows_.first, rows_.count));
+    };
+    io::Array& copy = into_.by_name[prefix_ + name] = rows_of(column.values, column.recorded_in);
+    if (!column.reach.empty()) copy = copy.with_reach(rows_of(column.reach, Format::float64));
   }
 
   void copy_array(const std::string& name, const io::Array& array, std::size_t later,
                   Format format) {
+    io::Array& copy = into_.by_name[prefix_ + name] = part_of(array, later, format);
+    if (const io::Array* reach = array.reach())
+      copy = copy.with_reach(part_of(*reach, later, Format::float64));
+  }
+
+  [[nodiscard]] io::Array part_of(const io::Array& array, std::size_t later, Format format) const {
     const std::size_t width = array.size() / array.shape()[0];
     const Chunks pieces = pieces_.empty() ? Chunks{{0, 0, width}} : pieces_;
     io::Shape shape = pieces_.empty() ? array.shape() : io::Shape{0, count_elements(pieces)};
@@ -59,7 +68,7 @@ class Excerpt {
         rest = rest.subspan(piece.size);
       }
     }
-    into_.by_name[prefix_ + name] = io::Array::of(shape, format, values);
+    return io::Array::of(shape, format, values);
   }
 
   void copy_series(const std::string& name, const Series& series, Format format) {

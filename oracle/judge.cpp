@@ -44,6 +44,7 @@ Bounds signed_range(double sign, double lo, double hi) {
 Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
     : trace_(&trace),
       threads_(options.threads),
+      progress_(options.progress),
       judge_block_(rule.axes.factored ? judge_factored : block_judge(options.target)) {
   if (!(options.budget_share > 0 && options.budget_share <= 1)) {
     throw InputError("budget_share must be above 0 and at most 1: the envelope cannot be widened");
@@ -63,6 +64,12 @@ Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
   if (rule.axes.accumulator == Accumulator::norm) reduce_norms(rule.norm_scope);
 }
 
+void Judge::report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const {
+  if (!progress_ || row % 64 != 0) return;
+  progress_("judging",
+            static_cast<double>(chunk * rows + row) / static_cast<double>(chunks * rows));
+}
+
 void Judge::reduce_norms(NormScope scope) {
   if (scope == NormScope::global) require_same_steps(*trace_);
   const Chunks chunks = all_chunks(*trace_);
@@ -70,6 +77,7 @@ void Judge::reduce_norms(NormScope scope) {
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
     const TensorModel& model = models_[chunks[i].tensor];
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
+      report(i, chunks.size(), row, model.tensor().rows());
       run.load_inputs(model.tensor(), chunks[i], row);
       parts[i].push_back(norm_of_block(model.step(row), run.block()));
     }
@@ -94,8 +102,10 @@ void Judge::reduce_norms(NormScope scope) {
 Chunks Judge::units(const Chunks& chunks) const {
   if (!models_.front().axes().factored) return chunks;
   Chunks whole;
+  std::vector<bool> taken(models_.size());
   for (const Chunk& chunk : chunks) {
-    if (std::ranges::count(whole, chunk.tensor, &Chunk::tensor) > 0) continue;
+    if (taken[chunk.tensor]) continue;
+    taken[chunk.tensor] = true;
     whole.push_back({chunk.tensor, 0, trace_->tensors[chunk.tensor].size});
   }
   return whole;
@@ -117,6 +127,7 @@ Tally Judge::tally(const Chunks& given) const {
     Counts sum;
     std::optional<Position> first;
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
+      report(i, chunks.size(), row, model.tensor().rows());
       run.load(model, chunk, row);
       const Counts counts = judge_block_(model.step(row), run.block());
       sum.add(counts, chunk.begin);
@@ -139,6 +150,7 @@ bool Judge::rejects(const Chunks& given, Evidence evidence) const {
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
     const TensorModel& model = models_[chunks[i].tensor];
     for (std::size_t row = 0; row < model.tensor().rows() && !rejected; ++row) {
+      report(i, chunks.size(), row, model.tensor().rows());
       run.load(model, chunks[i], row);
       const Counts counts = judge_block_(model.step(row), run.block());
       if ((evidence == Evidence::param ? counts.param_outside : counts.outside) > 0)

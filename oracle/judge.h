@@ -17,6 +17,7 @@ struct JudgeOptions {
   /// Takes every format to be float64. The envelope is then a prediction to fit settings with, and
   /// judges nothing.
   bool unrounded = false;
+  Progress progress;  ///< told of each pass over the data
 };
 
 /// One element at one step. Earlier steps sort first.
@@ -60,11 +61,13 @@ class Judge {
 
  private:
   void reduce_norms(NormScope scope);
+  void report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const;
   /// The chunks themselves; for a factored rule, the whole tensors that they are part of.
   [[nodiscard]] Chunks units(const Chunks& chunks) const;
 
   const Trace* trace_;
   int threads_;
+  Progress progress_;
   JudgeBlock judge_block_;
   std::vector<TensorModel> models_;
 };

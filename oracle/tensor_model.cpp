@@ -54,7 +54,8 @@ StepModel TensorModel::step(std::size_t row) const {
     return {.budgets = budgets_, .factored = std::move(plan)};
   }
   Number& lr = settings[Setting::lr];
-  if (lr_scale != 1) lr = Number::binary(lr.value() * lr_scale, lr.recorded_in());
+  if (lr_scale != 1)
+    lr = Number::binary(lr.value() * lr_scale, lr.recorded_in()).within(lr.reach() * lr_scale);
   const reference::Plan plan =
       reference::plan_step(*rule_, axes_, settings, t, buffer_is_new(*tensor_, row, *dialect_));
   ScalarEnvelope algebra(arithmetic_);

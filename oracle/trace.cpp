@@ -11,7 +11,8 @@ Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {
   Settings settings = rule.settings;
   for (const Setting setting : kSettings) {
     if (const auto& column = columns[setting]) {
-      settings[setting] = Number::binary(column->values[row], column->recorded_in);
+      settings[setting] = Number::binary(column->values[row], column->recorded_in)
+                              .within(column->reach.empty() ? 0 : column->reach[row]);
     }
   }
   return settings;

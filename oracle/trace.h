@@ -34,6 +34,7 @@ struct Series {
 struct Column {
   std::vector<double> values;
   Format recorded_in = Format::float64;
+  std::vector<double> reach;  ///< of each value, if they were rounded for printing
 };
 
 /// Faults that a diagnosis supposes. A trace as it is read has none.

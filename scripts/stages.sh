@@ -14,6 +14,7 @@ declare -A stage_packages=(
   [proofs]="coq libcoq-flocq make"
   [lint]="clang-format clang-tidy libclang-dev llvm-dev libomp-dev shellcheck"
   [compilers]="gcc clang"
+  [fuzz]="clang libclang-rt-dev libomp-dev"
   [arm]="g++-aarch64-linux-gnu qemu-user"
   [mutants]="coq libcoq-flocq make"
   [frameworks]="dataset-fashion-mnist"
@@ -107,7 +108,7 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    scripts/tidy scripts/wheel proofs-notes/build-proofs examples/adamix/run
+    scripts/fuzz scripts/tidy scripts/wheel proofs-notes/build-proofs examples/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy

@@ -70,3 +70,4 @@ set_tests_properties(Layout.TheOracleCannotImportFast PROPERTIES
   PASS_REGULAR_EXPRESSION "fast/buffers.h.*(No such file|not found)")
 
 add_subdirectory(fast)
+add_subdirectory(fuzz)

@@ -9,6 +9,7 @@
 #include "truestep/oracle/excerpt.h"
 #include "truestep/oracle/fit.h"
 #include "truestep/oracle/formats.h"
+#include "truestep/oracle/printed.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/siblings.h"
 #include "truestep/rules/float_environment.h"
@@ -317,7 +318,13 @@ Rule with_every_setting() {
 
 Identification identify(const io::Arrays& arrays, const IdentifyOptions& options) {
   const DefaultFloatEnvironment environment;
-  return grouped_by_function(Search(arrays, options).run());
+  Identification found = grouped_by_function(Search(as_written(arrays), options).run());
+  if (!found.matches.empty() || !may_be_rounded(arrays)) return found;
+  found = grouped_by_function(Search(arrays, options).run());
+  found.notes.emplace_back(
+      "no rule fits the numbers as they are written, so this allows for rounding in printing; "
+      "write 9 significant digits for float32, or 17 for float64");
+  return found;
 }
 
 Identification identify(Subject& subject, const IdentifyOptions& options) {

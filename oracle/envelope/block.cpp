@@ -33,13 +33,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
 #include "truestep/oracle/envelope/stores-inl.h"
+#include "truestep/oracle/envelope/printed-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 // clang-format on
 
 Counts judge_block(const StepModel& model, const Block& block) {
   Counts counts{.total = block.size};
-  const std::size_t rest =
-      model.budgets.stores_plainly ? judge_vectors<VectorLanes>(model, block, 0, counts) : 0;
+  const std::size_t rest = model.budgets.stores_plainly && block.is_exact()
+                               ? judge_vectors<VectorLanes>(model, block, 0, counts)
+                               : 0;
   judge_vectors<ScalarLanes>(model, block, rest, counts);
   return counts;
 }
@@ -54,6 +56,7 @@ namespace scalar {
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
 #include "truestep/oracle/envelope/stores-inl.h"
+#include "truestep/oracle/envelope/printed-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 #include "truestep/oracle/envelope/factored-inl.h"
 // clang-format on
@@ -116,9 +119,11 @@ Bounds norm_of_block(const StepModel& model, const Block& block) {
   scalar::Envelope<ScalarLanes> ops(model.budgets, counted_in_the_update);
   Bounds sum;
   for (std::size_t i = 0; i < block.size; ++i) {
-    const auto x = ops.load(block.x[i], model.budgets.param);
-    const auto term =
-        scalar::norm_term(ops, model.k, x, ops.load(block.grad[i], model.budgets.grad));
+    const auto x = scalar::load_printed(ops, block.x[i], scalar::reach_at(block.reach.x, i),
+                                        model.budgets.param);
+    const auto grad = scalar::load_printed(
+        ops, block.grad[i], scalar::reach_at(block.reach.grad, i), model.budgets.grad);
+    const auto term = scalar::norm_term(ops, model.k, x, grad);
     sum = {sum.lo + term.lo, sum.hi + term.hi};
   }
   return widened(sum, 0, 0, static_cast<double>(block.size));

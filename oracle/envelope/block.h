@@ -43,6 +43,16 @@ struct Range {
   double* hi = nullptr;
 };
 
+/// How far each number of a block may be from the true one. Null where they are exact.
+struct Reaches {
+  const double* grad = nullptr;
+  const double* x = nullptr;
+  const double* new_x = nullptr;
+  PerSlot<const double*> before, after;
+
+  bool operator==(const Reaches&) const = default;
+};
+
 struct Block {
   std::size_t size = 0;
   const double* grad = nullptr;
@@ -57,6 +67,9 @@ struct Block {
   PerSlot<std::size_t> state_size;
   /// The parameter with its hidden part, if the profile has one: read, and then written.
   Range carried;
+  Reaches reach;
+
+  [[nodiscard]] bool is_exact() const { return reach == Reaches(); }
 };
 
 /// The sums of the test for biased stochastic rounding. Lengths are in spacings, and in fixed point

@@ -39,15 +39,17 @@ inline Counts judge_factored(const StepModel& model, const Block& block) {
   FactoredEnvelope ops(budgets, counts.doubts);
   std::vector<I> x, g;
   for (std::size_t i = 0; i < block.size; ++i) {
-    x.push_back(ops.load(block.x[i], budgets.param));
-    g.push_back(ops.load(block.grad[i], budgets.grad));
+    x.push_back(load_printed(ops, block.x[i], reach_at(block.reach.x, i), budgets.param));
+    g.push_back(load_printed(ops, block.grad[i], reach_at(block.reach.grad, i), budgets.grad));
   }
   PerSlot<std::vector<I>> state;
   for (const Slot slot : kSlots) {
     const Range& hidden = block.state[slot];
     for (std::size_t i = 0; i < block.state_size[slot]; ++i) {
       state[slot].push_back(block.before[slot] != nullptr
-                                ? ops.load(block.before[slot][i], budgets.state[slot])
+                                ? load_printed(ops, block.before[slot][i],
+                                               reach_at(block.reach.before[slot], i),
+                                               budgets.state[slot], is_never_negative(slot))
                                 : ops.reload({hidden.lo[i], hidden.hi[i]}, budgets.state[slot]));
     }
   }
@@ -55,6 +57,7 @@ inline Counts judge_factored(const StepModel& model, const Block& block) {
   reference::FactoredStep(algebra, ops, plan, state).take(x, g);
   for (const Slot slot : kSlots) {
     for (std::size_t i = 0; i < state[slot].size(); ++i) {
+      state[slot][i] = as_printed(state[slot][i], reach_at(block.reach.after[slot], i));
       Step::write(state[slot][i], block.state[slot], i);
     }
   }
@@ -63,6 +66,7 @@ inline Counts judge_factored(const StepModel& model, const Block& block) {
     const double seen = block.new_x[i];
     // One 0/0 reaches every element through the root mean square.
     if (std::isnan(seen) && counts.doubts[Doubt::zero_divisor] > 0) x[i] = {kNaN, kNaN};
+    x[i] = as_printed(x[i], reach_at(block.reach.new_x, i));
     Step::write(x[i], block.allowed_x, i);
     const bool param_outside = Step::excludes(x[i], seen);
     const bool outside = param_outside || std::ranges::any_of(kSlots, [&](Slot slot) {

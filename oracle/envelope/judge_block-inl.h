@@ -24,18 +24,44 @@ struct LaneStep {
       const Storage& storage = model.budgets.state[slot];
       if (hidden.lo == nullptr) continue;
       state[slot] = block.before[slot] != nullptr
-                        ? ops.load(L::load(block.before[slot] + i), storage)
+                        ? load(block.before[slot], block.reach.before[slot], i, storage,
+                               is_never_negative(slot))
                         : ops.reload({L::load(hidden.lo + i), L::load(hidden.hi + i)}, storage);
     }
-    old_x = ops.load(L::load(block.x + i), model.budgets.param);
-    const I grad = ops.load(L::load(block.grad + i), model.budgets.grad);
+    old_x = load(block.x, block.reach.x, i, model.budgets.param);
+    const I grad = load(block.grad, block.reach.grad, i, model.budgets.grad);
     if constexpr (L::kSize == 1) {
       if (block.carried.lo != nullptr) {
         step_with_a_hidden_part(model, block, i, grad);
+        allow_for_printing(block, i);
         return;
       }
     }
     x = update(ops, model.k, old_x, grad, ops.spread(model.norm2), state);
+    if constexpr (L::kSize == 1) allow_for_printing(block, i);
+  }
+
+  TRUESTEP_INLINE I load(const double* values, const double* reach, std::size_t i,
+                         const Storage& storage, bool never_negative = false) {
+    if constexpr (L::kSize == 1) {
+      return load_printed(ops, values[i], reach_at(reach, i), storage, never_negative);
+    } else {
+      return ops.load(L::load(values + i), storage);
+    }
+  }
+
+  /// A hidden part of the parameter is finer than any digits that were lost, so it is not followed.
+  TRUESTEP_INLINE void allow_for_printing(const Block& block, std::size_t i) {
+    const double reach = reach_at(block.reach.new_x, i);
+    if (reach != 0) x = as_printed(x, reach);
+    if (block.carried.lo != nullptr && reach + reach_at(block.reach.x, i) != 0) {
+      x = {kNaN, kNaN};
+      carried = {kNaN, kNaN};
+    }
+    for (const Slot slot : kElementSlots) {
+      if (const double* after = block.reach.after[slot])
+        state[slot] = as_printed(state[slot], after[i]);
+    }
   }
 
   /// Decay may read the visible parameter or the whole one. `carried` is what the step and the
@@ -103,7 +129,7 @@ HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& bloc
       if (block.carried.lo != nullptr)
         Step::write({step.carried.lo, step.carried.hi}, block.carried, i);
       if (model.budgets.arithmetic.stores_at_random() && param_outside == 0 &&
-          Step::known(step.x)) {
+          Step::known(step.x) && reach_at(block.reach.x, i) + reach_at(block.reach.new_x, i) == 0) {
         add_to_bias(model.budgets, block.x[i], step.ops.unstored, seen, counts.bias);
       }
     }
@@ -119,7 +145,7 @@ HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& bloc
     const unsigned still = known & L::bits(Step::contains(step.old_x, seen));
     counts.judged += std::popcount(known | outside);
     counts.moved += std::popcount(known & ~still);
-    if (still != 0) {
+    if (still != 0 && block.reach.x == nullptr) {
       const auto pushed =
           L::unless(Step::excludes(step.ops.push, L::set(0)), step.ops.near_the_box);
       counts.stalled += std::popcount(still & ~outside & L::bits(pushed));

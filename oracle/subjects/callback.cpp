@@ -223,14 +223,6 @@ std::string out_of_bounds(const std::vector<std::string>& names) {
   return "it writes out of bounds, to the guard bytes around " + join(names, ", ");
 }
 
-Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors) {
-  if (slot != Slot::buffer || !find_dialect(rule.dialect).negates_buffer) return tensors;
-  for (Tensor& tensor : tensors) {
-    for (double& value : tensor.values) value = -value;
-  }
-  return tensors;
-}
-
 std::unique_ptr<Subject> callback_subject(std::string name, unsigned dtypes, unsigned features,
                                           StepCallback step) {
   return std::make_unique<CallbackSubject>(std::move(name), dtypes, features, std::move(step));

@@ -2,6 +2,7 @@
 
 // What the subjects that someone else wrote have in common.
 
+#include "truestep/rules/dialects.h"
 #include "truestep/rules/subject.h"
 
 namespace truestep::oracle {
@@ -58,6 +59,12 @@ inline auto told_options(const Rule& rule) {
 std::string out_of_bounds(const std::vector<std::string>& names);
 
 /// Turns the buffer between the template's sign and the one that its dialect stores.
-Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors);
+inline Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors) {
+  if (slot != Slot::buffer || !find_dialect(rule.dialect).negates_buffer) return tensors;
+  for (Tensor& tensor : tensors) {
+    for (double& value : tensor.values) value = -value;
+  }
+  return tensors;
+}
 
 }  // namespace truestep::oracle

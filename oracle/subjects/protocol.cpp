@@ -40,7 +40,8 @@ std::string with_words_quoted(std::string_view line) {
     } else if (line[i] == '"') {
       in_string = !in_string;
     } else if (!in_string && std::string_view("-NnIi").find(line[i]) != std::string_view::npos) {
-      const std::string_view word = line.substr(i, line.find_first_of(",]} ", i) - i);
+      const std::string_view near = line.substr(i, 16);  // no spelling of them is longer
+      const std::string_view word = near.substr(0, near.find_first_of(",]} "));
       if (const auto value = parse_double(word); value && !std::isfinite(*value)) {
         append_number(*value, text);
         i += word.size() - 1;

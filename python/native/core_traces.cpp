@@ -52,7 +52,9 @@ io::ElementType element_type(const std::string& dtype) {
 io::Arrays polling(io::Arrays arrays, const LongCall& call) {
   for (auto& [name, array] : arrays.by_name) {
     if (array.type().kind == io::ElementType::Kind::unreadable) continue;
-    array = io::Array(array.shape(), array.type(), std::make_shared<PollingBytes>(array, call));
+    const io::Array polled(array.shape(), array.type(),
+                           std::make_shared<PollingBytes>(array, call));
+    array = array.reach() == nullptr ? polled : polled.with_reach(*array.reach());
   }
   return arrays;
 }
@@ -80,9 +82,11 @@ void bind_traces(nb::module_& module) {
   module.def(
       "read_arrays",
       [](const std::filesystem::path& path, const std::optional<std::string>& dtype) {
-        return io::read_arrays(path, format_named(dtype));
+        const std::optional<Format> format = format_named(dtype);
+        LongCall call;
+        return call.aside([&] { return io::read_arrays(path, format, call.progress()); });
       },
-      nb::arg("path"), nb::arg("dtype").none(), nb::call_guard<nb::gil_scoped_release>());
+      nb::arg("path"), nb::arg("dtype").none());
   module.def("write_text", io::write_text);
   module.def("require_writable",
              [](const std::filesystem::path& path) { const io::AtomicFile never_committed(path); });

@@ -135,6 +135,7 @@ def test_a_gradient_that_is_merely_tiny_takes_its_step(solve):
     [
         "\ufeff" + PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("\n", "\r"),
+        PLAIN.replace("-2.5", "-0x1.4p1").replace("-", "\u2212").replace(" ", "\u00a0"),
         PLAIN.replace(" ", "\t").replace("\n", " \t\n\n  "),
         "# made by hand, 1:2\n" + PLAIN.replace("\n", " # 9:9\n").rstrip(),
         PLAIN.replace("+1 ", "1.0 qid:7 "),
@@ -147,6 +148,10 @@ def test_spellings_of_one_data_set(solve, text):
     assert numbers(result) == numbers(solve(PLAIN, "logistic"))
     assert result["data"]["first_index"] == (0 if " 0:" in text else 1)
     assert (result["data"]["rows"], result["data"]["features"]) == (4, 3)
+
+
+def test_utf_16(solve):
+    assert numbers(solve(PLAIN.encode("utf-16"), "logistic")) == numbers(solve(PLAIN, "logistic"))
 
 
 @pytest.mark.parametrize(("negative", "positive"), [("0", "1"), ("1", "2"), ("-7", "-0.5")])
@@ -176,7 +181,7 @@ def test_a_single_label_keeps_its_sign(solve):
         (gzip.compress(PLAIN.encode(), mtime=0), ["compressed", "gunzip"]),
         (bz2.compress(PLAIN.encode()), ["compressed", "bunzip2"]),
         (lzma.compress(PLAIN.encode()), ["compressed", "unxz"]),
-        (PLAIN.encode("utf-16"), ["UTF-16"]),
+        (b"1 1:1\n\0", ["line 2", "binary"]),
         ("y,a,b\n1,2,3\n", ["line 1", "CSV", "dump_svmlight_file"]),
         ("1 0.5 0.25\n", ["line 1", "'0.5' is not index:value"]),
         ("1 1:1\r\n\r\n-1 1:nan\r\n", ["line 3", "'1:nan'", "drop the row"]),

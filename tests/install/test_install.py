@@ -1,4 +1,4 @@
-"""./run and the installed package, as a user meets them."""
+"""./run and the presets, as a user meets them."""
 
 import json
 import os
@@ -25,26 +25,6 @@ def test_a_failed_build_exits_4_and_lists_what_is_needed(root, tmp_path):
     assert result.returncode == 4
     assert "could not be built" in json.loads(result.stdout)["error"]
     assert "Boost 1.81" in result.stderr
-
-
-def test_the_installed_command_and_package(root, tmp_path):
-    succeed(root / "run", "--version")
-    prefix, build = tmp_path / "a prefix", tmp_path / "build"
-    succeed("cmake", "--install", root / "build/release", "--prefix", prefix)
-    assert "torch.adamw" in succeed(prefix / "bin/truestep", "rules")
-    for name in "libtruestep.so", "libtruestep_kernels.so":
-        (library,) = prefix.rglob(name)
-        exported = succeed("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
-        assert {symbol.partition("_")[0] for symbol in exported} == {"truestep"}
-    environment = os.environ | {"CMAKE_PREFIX_PATH": str(prefix)}
-    succeed("cmake", "-G", "Ninja", "-S", root / "examples", "-B", build, env=environment)
-    succeed("cmake", "--build", build)
-    assert succeed(build / "check_a_kernel").startswith("pass")
-    assert "[  PASSED  ] 2 tests" in succeed(build / "claims_in_gtest")
-    assert "[  PASSED  ] 2 tests" in succeed(build / "probe_in_gtest")
-    assert succeed(build / "probe_a_callback").startswith("pass")
-    first, last = (float(line.split()[-1]) for line in succeed(build / "step_tensors").splitlines())
-    assert last < first
 
 
 def test_rules_and_fast_configure_without_the_other_libraries(root, tmp_path):

@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
+#include <numeric>
 
 #include "support/errors.h"
 #include "truestep/io/atomic_file.h"
 #include "truestep/io/safetensors.h"
+#include "truestep/io/transpose.h"
 
 namespace truestep::testing {
 namespace {
@@ -43,6 +46,35 @@ TEST(Array, Every16BitPatternDecodesToTheValueOfItsFields) {
       }
     }
   }
+}
+
+TEST(Array, FortranOrderIsUndoneAcrossTiles) {
+  io::ScratchFile scratch;
+  for (const io::Shape& shape : std::vector<io::Shape>{
+           {2, 3}, {513, 600}, {3, 1, 1100}, {700, 3, 5}, {30, 19, 2, 23, 29}, {5}, {2, 0, 3}}) {
+    std::vector<double> offsets(io::count_elements(shape));
+    std::iota(offsets.begin(), offsets.end(), 0);
+    const auto seen =
+        io::to_row_major(io::Array::of(shape, Format::float32, offsets), scratch).values();
+    ASSERT_EQ(seen.size(), offsets.size());
+    for (std::size_t element = 0; element < seen.size(); ++element) {
+      std::size_t offset = 0;
+      for (std::size_t axis = shape.size(), rest = element; axis-- > 0; rest /= shape[axis]) {
+        offset = offset * shape[axis] + rest % shape[axis];
+      }
+      ASSERT_EQ(seen[element], offset) << io::to_string(shape) << " at " << element;
+    }
+  }
+}
+
+TEST_F(InAFolder, AProcessThatIsKilledWhileWritingLeavesNothing) {
+  const auto die_writing = [&] {
+    io::AtomicFile file(folder_ / "file");
+    file.write(std::as_bytes(std::span("half")));
+    std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(die_writing(), ::testing::KilledBySignal(SIGKILL), "");
+  EXPECT_TRUE(std::filesystem::is_empty(folder_));
 }
 
 TEST_F(InAFolder, SafetensorsReadBackAsWritten) {

@@ -1,0 +1,55 @@
+#pragma once
+
+// What a column of decimals shows about the numbers that were printed. docs/files.md has the rules.
+
+#include <array>
+#include <limits>
+
+#include "truestep/io/printed_number.h"
+#include "truestep/rules/enum_array.h"
+#include "truestep/rules/format.h"
+
+namespace truestep::io {
+
+/// The significant digits that tell all of a format's values apart.
+int identifying_digits(Format format);
+
+class Printing {
+ public:
+  void add(const PrintedNumber& number);
+
+  /// Whether every cell could be a value of the format.
+  [[nodiscard]] bool fits(Format format) const { return !misfits_[format]; }
+  /// Whether the cells lie too near the format's values for chance, without being them.
+  [[nodiscard]] bool betrays(Format format) const;
+
+  /// Round numbers do not show where the printer cuts: they take the finest cut in the `file`.
+  void learn_from(const Printing& file, bool is_setting);
+  void merge(const Printing& other);
+
+  /// How far the value of `format` that was printed may be from the one nearest to the cell.
+  [[nodiscard]] double reach(const PrintedNumber& number, Format format) const;
+
+ private:
+  /// The printer kept at least this many digits, or went down to at least this place.
+  struct Cut {
+    int digits = 0;
+    int place = std::numeric_limits<int>::max();
+    int fewest_at_place = 0;  ///< digits, among the cells that reach it
+
+    [[nodiscard]] Cut finer(const Cut& other) const;
+  };
+  template <class Value>
+  using PerFormat = EnumArray<Format, Value, kFormats.size()>;
+
+  [[nodiscard]] Cut finest() const { return plain_.finer(scientific_); }
+  [[nodiscard]] double last_unit(const PrintedNumber& number, Format format) const;
+
+  Cut plain_, scientific_;  // a spreadsheet cuts the two notations differently
+  PerFormat<bool> misfits_;
+  PerFormat<double> log_chance_;
+  std::optional<double> first_;
+  bool padded_ = false, varies_ = false, inexact_ = false, borrowed_ = false;
+};
+
+}  // namespace truestep::io

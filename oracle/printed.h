@@ -1,0 +1,18 @@
+#pragma once
+
+// Traces whose decimals may have been rounded for printing.
+
+#include "truestep/oracle/report.h"
+#include "truestep/oracle/trace.h"
+
+namespace truestep::oracle {
+
+bool may_be_rounded(const io::Arrays& arrays);
+
+/// The same arrays, with every number taken to be just what is written.
+io::Arrays as_written(io::Arrays arrays);
+
+/// Which of the arrays that were judged lack digits, and how many they need.
+std::string advice_on_digits(const Trace& trace);
+
+}  // namespace truestep::oracle

@@ -1,0 +1,57 @@
+"""Writes a few good inputs for each parser, into the folder that is named."""
+
+import io
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save
+from traces import RULE, adamw, csv_lines, paired
+
+
+def written(write, *arguments, **more):
+    buffer = io.BytesIO()
+    write(buffer, *arguments, **more)
+    return buffer.getvalue()
+
+
+trace = adamw((2, 2), steps=2) | {"step": np.arange(1, 3), "settings/lr": np.full(2, 0.01)}
+table = "\n".join(csv_lines(adamw((2,), steps=2)))
+short = "\n".join(csv_lines(adamw((2,), steps=2), lambda value: f"{value:g}"))
+tensor = {"param": [1.5, float("nan")], "exp_avg": [0, "Infinity"], "v": [1, 2], "grad": None}
+seeds = {
+    "safetensors": [save(trace, {"rule": RULE}), save(paired(adamw((), 2, np.float16)))],
+    "numpy": [
+        written(np.savez, rule=RULE, **trace),
+        written(np.savez_compressed, **trace),
+        written(np.save, np.zeros((2, 3, 4), ">f4", "F")),
+        written(np.save, np.zeros(3, "V2")),
+    ],
+    "csv": [
+        table,
+        ("Title\r\n\r\n" + short.replace(",", ";").replace(".", ",")).encode("utf-16"),
+        '# step index param grad new_param lr\n"a" 0 0 0x1p-1 1,234.5 nan 1e-3',
+        "step,param,grad,new_param,settings/eps,note\n1,1.000000,-0.5,0.9,1e-8,x\n",
+    ],
+    "libsvm": ["+1 qid:3 1:0.5 3:-2e-1 # note\r\n-1 0:0x1p-2\n", "1 1:1".encode("utf-16")],
+    "rule": [
+        "torch.optim.AdamW(lr = 1e-3, betas=(0.9, 0.95), amsgrad=True, fused=None)",
+        "paper.adamix gamma=0.25 set=box(-inf,1) schedule=fixed-horizon horizon=9",
+        "optax.adafactor state.m=bf16 rounding=stochastic master=float32 sum_depth=4",
+        "paper.gd lr=0x1p-3 axis.decay=post weight_decay=0.1 set=halfspace(1,2,3)",
+        "onnx.momentum R=1 beta=0.5 mode=nesterov",
+    ],
+    "reply": [
+        json.dumps(tensor | {"capabilities": ["tensor_lists"], "name": "a", "damage": "b"})
+        + "\n"
+        + json.dumps({"tensors": [tensor, tensor]}),
+        json.dumps({"unsupported": "why", "capabilities": {"loads_state": True}}),
+    ],
+}
+for parser, inputs in seeds.items():
+    folder = Path(sys.argv[1], parser)
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, content in enumerate(inputs):
+        data = content.encode() if isinstance(content, str) else content
+        (folder / f"seed-{number}").write_bytes(data)
