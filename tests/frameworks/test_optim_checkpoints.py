@@ -162,3 +162,15 @@ def test_a_bad_checkpoint_is_refused_and_changes_nothing(spoil, words):
     with pytest.raises(InputError, match=words):
         optimizer.load_state_dict(saved)
     assert (bits(optimizer), optimizer.state_dict()["param_groups"]) == before
+
+
+def test_a_stored_checkpoint_goes_on_with_the_same_bits(root):
+    stored = torch.load(root / "tests/stored/checkpoints-1.pt")
+    assert len(stored) == 9
+    for case in stored:
+        param = case["param"].clone().requires_grad_()
+        optimizer = getattr(optim, case["class"])([param])
+        optimizer.load_state_dict(case["state_dict"])
+        param.grad = case["grad"]
+        optimizer.step()
+        assert torch.equal(param, case["next"]), case["class"]
