@@ -41,6 +41,11 @@ struct CsvColumn {
   std::vector<double> per_step;
 
   [[nodiscard]] bool is_setting() const { return name == "lr" || name.starts_with("settings/"); }
+  [[nodiscard]] Printing::Role role() const {
+    if (!is_setting()) return Printing::Role::data;
+    return name.ends_with("lr") || name.ends_with("rate") ? Printing::Role::lr
+                                                          : Printing::Role::other_setting;
+  }
   [[nodiscard]] bool is_required() const {
     return is_setting() || name == "param" || name == "grad" || name == "new_param";
   }
@@ -71,7 +76,11 @@ class CsvReader {
 
   Arrays read(std::optional<Format> format) {
     survey();
-    choose_formats(format ? *format : guess_format());
+    Printing of_the_file;
+    for (const CsvColumn& column : columns_) {
+      if (column.is_required() && !column.is_setting()) of_the_file.merge(column.printing);
+    }
+    choose_formats(format ? *format : guess_format(of_the_file), of_the_file);
     fill();
     number_the_steps();
     for (CsvColumn& column : columns_) arrays_.by_name[column.name] = array_of(column);
@@ -116,18 +125,18 @@ class CsvReader {
   }
 
   void survey() {
-    DecimalMark mark;
+    DecimalMarks marks;
     table_.for_each_row([&](const Cells& cells, const Line& line) {
       report(line, 0);
       ++rows_;
       steps_.add(label(cells, step_));
       indices_.add(label(cells, index_));
-      mark.see(number_in(cells[step_], "step"), cells[step_], line.number);
+      marks.see(number_in(cells[step_], "step"), cells[step_], line.number);
       for (CsvColumn& column : columns_) {
         if (!column.flaw.empty()) continue;
         const std::string_view cell = cells[column.cell];
         if (const auto number = parse_printed(cell)) {
-          mark.see(*number, cell, line.number);
+          marks.see(*number, cell, line.number);
           column.printing.add(*number);
         } else if (column.is_required()) {
           throw InputError(not_a_number(cell, column.name));
@@ -137,16 +146,23 @@ class CsvReader {
       }
     });
     if (rows_ == 0) throw InputError("there are no rows of numbers under the header");
-    mark.require_certain();
+    marks.require_certain();
     steps_.sort();
     indices_.sort();
   }
 
-  Format guess_format() {
+  Format guess_format(const Printing& of_the_file) {
     const Printing& results = std::ranges::find(columns_, "new_param", &CsvColumn::name)->printing;
-    Format format = results.fits(Format::float32) ? Format::float32 : Format::float64;
+    Format format = results.is_short() ? Format::float32 : Format::float64;
     for (const Format narrow : {Format::float16, Format::bfloat16}) {
       if (results.betrays(narrow)) format = narrow;
+    }
+    // Short decimals could as well come from float64, or from 16 bits.
+    if (format == Format::float32) {
+      if (results.strays_from(format) && !of_the_file.betrays(format)) doubt_ = format;
+      for (const Format narrow : {Format::float16, Format::bfloat16}) {
+        if (results.fits(narrow) && results.strays_from(narrow)) doubt_ = narrow;
+      }
     }
     arrays_.notes.push_back("the decimals were read as " + truestep::to_string(format) +
                             ", going by their digits; --dtype states the format");
@@ -154,11 +170,7 @@ class CsvReader {
   }
 
   // What does not fit 16 bits is not rounded to them: it is wider state, or --dtype is wrong.
-  void choose_formats(Format stored) {
-    Printing of_the_file;
-    for (const CsvColumn& column : columns_) {
-      if (column.is_required() && !column.is_setting()) of_the_file.merge(column.printing);
-    }
+  void choose_formats(Format stored, const Printing& of_the_file) {
     for (CsvColumn& column : columns_) {
       const auto misfits = [&](const CsvColumn& other) {
         return (other.name == column.name || other.name == "new_" + column.name ||
@@ -167,7 +179,7 @@ class CsvReader {
       };
       const bool widens = column.is_setting() || std::ranges::any_of(columns_, misfits);
       column.format = info(stored).bytes == 2 && widens ? Format::float32 : stored;
-      column.printing.learn_from(of_the_file, column.is_setting());
+      column.printing.learn_from(of_the_file, column.role());
     }
   }
 
@@ -187,7 +199,8 @@ class CsvReader {
       if (!column.values) column.values.emplace(shape_of(column), column.format);
       column.values->set(place, number.value);
     }
-    const double reach = column.printing.reach(number, column.format);
+    const double reach =
+        column.printing.reach(number, column.format, column.is_setting() ? std::nullopt : doubt_);
     if (reach != 0 && !column.reach) column.reach.emplace(shape_of(column), Format::float64);
     if (column.reach) column.reach->set(place, reach);
   }
@@ -246,6 +259,7 @@ class CsvReader {
   std::size_t step_;
   std::optional<std::size_t> index_;
   std::vector<CsvColumn> columns_;
+  std::optional<Format> doubt_;
   Labels steps_, indices_;
   std::size_t rows_ = 0;
   Arrays arrays_;

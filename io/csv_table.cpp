@@ -61,8 +61,13 @@ bool is_known(std::string_view cell) {
          name == "new_param";
 }
 
+// A spreadsheet's errors begin as comments do.
 bool is_void(std::string_view line) {
-  return line.find_first_not_of(" \t,;\"") == std::string_view::npos || trim(line).starts_with('#');
+  line = trim(line);
+  for (const char* error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.starts_with(error)) return false;
+  }
+  return line.find_first_not_of(" \t,;\"") == std::string_view::npos || line.starts_with('#');
 }
 
 }  // namespace
@@ -111,7 +116,7 @@ bool CsvTable::take_first_row(const Line& line) {
   for (const char separator : {separator_, '\t', ';', kBlanks, ','}) {
     split_cells(line.text, separator, cells);
     const auto is_number = [](std::string_view cell) { return parse_printed(cell).has_value(); };
-    if (std::ranges::count_if(cells, is_number) < 2) continue;
+    if (std::ranges::count_if(cells, is_number) < (has_a_cell_for_each(cells) ? 1 : 2)) continue;
     first_row_ = line.number;
     // R and pandas may give the rows' labels no cell in the header.
     if (cells.size() == names_.size() + 1 && !has_a_cell_for_each(cells) &&

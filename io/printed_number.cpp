@@ -74,25 +74,24 @@ std::optional<PrintedNumber> parse_printed(std::string_view cell) {
   return number;
 }
 
-void DecimalMark::see(const PrintedNumber& number, std::string_view cell, std::size_t line) {
+void DecimalMarks::see(const PrintedNumber& number, std::string_view cell, std::size_t line) {
   if (number.mark == 0) return;
-  if (mark_ == 0) {
-    mark_ = number.mark;
-    first_ = fmt::format("{} in line {}", quote(cell), line);
+  Mark& mark = number.mark == ',' ? comma_ : point_;
+  mark.is_decimal |= !number.groupable;
+  if (number.groupable && mark.doubtful.empty()) {
+    mark.doubtful = fmt::format("{} in line {}", quote(cell), line);
   }
-  certain_ |= mark_ == '.' || !number.groupable;
-  if (number.mark == mark_) return;
-  throw InputError(
-      fmt::format("{} and {} differ in their decimal mark; write a decimal point throughout, and "
-                  "no thousands separator",
-                  quote(cell), first_));
 }
 
-void DecimalMark::require_certain() const {
-  if (mark_ == 0 || certain_) return;
-  throw InputError("the comma of " + first_ +
-                   " may mark decimals or thousands; write a decimal point, and no thousands "
-                   "separator");
+void DecimalMarks::require_certain() const {
+  const auto refuse = [](const Mark& mark) {
+    if (mark.doubtful.empty()) return;
+    throw InputError(mark.doubtful +
+                     " may be a decimal or thousands; write decimal points throughout, and no "
+                     "thousands separator");
+  };
+  if (!comma_.is_decimal || point_.is_decimal) refuse(comma_);
+  if (comma_.is_decimal) refuse(point_);
 }
 
 }  // namespace truestep::io

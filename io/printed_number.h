@@ -22,16 +22,19 @@ struct PrintedNumber {
 /// Takes a decimal point or comma, thousands beside the other of them, and hexadecimal floats.
 std::optional<PrintedNumber> parse_printed(std::string_view cell);
 
-/// Settles that a file has one decimal mark. It throws InputError where that would be a guess.
-class DecimalMark {
+/// Whether the rest of a file shows that a cell like 1,234 is a decimal.
+class DecimalMarks {
  public:
   void see(const PrintedNumber& number, std::string_view cell, std::size_t line);
+  /// Throws InputError, naming the cell, if it does not.
   void require_certain() const;
 
  private:
-  char mark_ = 0;
-  std::string first_;
-  bool certain_ = false;
+  struct Mark {
+    bool is_decimal = false;
+    std::string doubtful;
+  };
+  Mark comma_, point_;
 };
 
 }  // namespace truestep::io

@@ -31,20 +31,22 @@ void Printing::add(const PrintedNumber& number) {
   const double unit = number.is_decimal ? std::pow(10, number.last_needed_place) : 0;
   for (const Format format : {Format::float32, Format::bfloat16, Format::float16}) {
     const double nearest = round_to(format, number.value);
-    if (misfits_[format] || nearest == number.value) continue;
-    const bool is_short = format == Format::float32 && number.is_decimal &&
-                          std::isnormal(nearest) &&
-                          number.digits - (number.last_needed_place - number.last_place) <=
-                              identifying_digits(format);
-    misfits_[format] = !is_short && !(std::abs(nearest - number.value) <= unit);
-    log_chance_[format] +=
-        std::min(0.0, std::log(2 * unit / spacing_at(format, std::abs(number.value))));
+    if (nearest == number.value) continue;
+    strays_[format] = true;
+    if (nearest == 0 || !(std::abs(nearest - number.value) <= unit)) {
+      misfits_[format] = true;
+      const int needed = number.digits - (number.last_needed_place - number.last_place);
+      long_misfit_ |= format == Format::float32 && (!number.is_decimal || !std::isnormal(nearest) ||
+                                                    needed > identifying_digits(format));
+    } else if (!misfits_[format]) {
+      log_chance_[format] +=
+          std::min(0.0, std::log(2 * unit / spacing_at(format, std::abs(number.value))));
+    }
   }
   if (!number.is_decimal || (number.scientific && number.value == 0)) return;
   Cut& cut = number.scientific ? scientific_ : plain_;
   cut = cut.finer({number.digits, number.last_place, number.digits});
   padded_ |= number.padded;
-  inexact_ |= round_to(Format::float32, number.value) != number.value;
   varies_ |= first_.value_or(number.value) != number.value;
   first_ = number.value;
 }
@@ -56,12 +58,17 @@ bool Printing::betrays(Format format) const {
 void Printing::merge(const Printing& other) {
   plain_ = plain_.finer(other.plain_);
   scientific_ = scientific_.finer(other.scientific_);
+  for (const Format format : kFormats) {
+    misfits_[format] |= other.misfits_[format];
+    log_chance_[format] += other.log_chance_[format];
+  }
 }
 
-void Printing::learn_from(const Printing& file, bool is_setting) {
-  const bool chosen = is_setting && plain_.place != file.plain_.place &&
-                      (finest().digits <= 2 || (!varies_ && finest().digits < kDigitsOfPrintf));
-  if (padded_ || (inexact_ && !chosen)) return;
+void Printing::learn_from(const Printing& file, Role role) {
+  const bool is_constant = role == Role::other_setting && !varies_;
+  const bool chosen = role != Role::data && plain_.place != file.plain_.place &&
+                      finest().digits < (is_constant ? kDigitsOfPrintf : 2);
+  if (padded_ || (strays_[Format::float32] && !chosen)) return;
   plain_ = scientific_ = finest().finer(file.finest());
   borrowed_ = true;
 }
@@ -72,20 +79,25 @@ double Printing::last_unit(const PrintedNumber& number, Format format) const {
   // Shortest forms that read back seldom need the last of those digits.
   const bool reads_back =
       !padded_ && finest().digits >= std::max(enough, identifying_digits(Format::float32)) - 1;
-  if (!number.is_decimal || (borrowed_ && reads_back)) return 0;
+  if (!number.is_decimal) return 0;
   if (number.value == 0) {  // a cut at a fixed place would have left short cells above it
-    const bool uncut = reads_back && finest().fewest_at_place >= kDigitsOfPrintf;
+    const bool uncut = reads_back && !borrowed_ && finest().fewest_at_place >= kDigitsOfPrintf;
     return number.scientific || uncut ? 0 : std::pow(10, finest().place);
   }
+  if (borrowed_ && reads_back) return 0;
   const Cut& cut = number.scientific ? scientific_ : plain_;
   const int by_digits = number.last_place + number.digits - cut.digits;
   return std::pow(10, cut.digits >= enough ? cut.place : std::max(cut.place, by_digits));
 }
 
-double Printing::reach(const PrintedNumber& number, Format format) const {
+double Printing::reach(const PrintedNumber& number, Format format,
+                       std::optional<Format> doubt) const {
   // Half a unit, and the halves of any roundings to more digits before it: 0.555...
   const double error = last_unit(number, format) * 5 / 9;
   const double size = std::abs(number.value);
+  if (doubt && number.is_decimal) {
+    return error + spacing_at(*doubt, std::min(size + error, info(*doubt).largest));
+  }
   if (error == 0 || 2 * error < spacing_at(format, size - error)) return 0;
   return error + spacing_at(format, std::min(size + error, info(format).largest));
 }

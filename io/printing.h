@@ -22,13 +22,20 @@ class Printing {
   [[nodiscard]] bool fits(Format format) const { return !misfits_[format]; }
   /// Whether the cells lie too near the format's values for chance, without being them.
   [[nodiscard]] bool betrays(Format format) const;
+  /// Whether float32 would do: it fits, or no cell has more digits than it needs.
+  [[nodiscard]] bool is_short() const { return !long_misfit_; }
+  /// Whether some cell is not just a value of the format.
+  [[nodiscard]] bool strays_from(Format format) const { return strays_[format]; }
 
+  enum class Role : std::uint8_t { data, lr, other_setting };
   /// Round numbers do not show where the printer cuts: they take the finest cut in the `file`.
-  void learn_from(const Printing& file, bool is_setting);
+  void learn_from(const Printing& file, Role role);
   void merge(const Printing& other);
 
-  /// How far the value of `format` that was printed may be from the one nearest to the cell.
-  [[nodiscard]] double reach(const PrintedNumber& number, Format format) const;
+  /// How far the number that was printed may be from the cell's nearest value of `format`. If that
+  /// format is in `doubt`, this also covers a rounding to the format that is named there.
+  [[nodiscard]] double reach(const PrintedNumber& number, Format format,
+                             std::optional<Format> doubt) const;
 
  private:
   /// The printer kept at least this many digits, or went down to at least this place.
@@ -46,10 +53,10 @@ class Printing {
   [[nodiscard]] double last_unit(const PrintedNumber& number, Format format) const;
 
   Cut plain_, scientific_;  // a spreadsheet cuts the two notations differently
-  PerFormat<bool> misfits_;
+  PerFormat<bool> misfits_, strays_;
   PerFormat<double> log_chance_;
   std::optional<double> first_;
-  bool padded_ = false, varies_ = false, inexact_ = false, borrowed_ = false;
+  bool padded_ = false, varies_ = false, long_misfit_ = false, borrowed_ = false;
 };
 
 }  // namespace truestep::io

@@ -215,6 +215,9 @@ class Binder {
     Column column{per_step_values(name, tensor.rows()), arrays_.at(name).type().format};
     if (const io::Array* reach = arrays_.at(name).reach()) column.reach = reach->values();
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
+      // Where the rule has the very same decimal, it was not rounded.
+      if (!column.reach.empty() && column.values[row] == rule_[setting] && rule_[setting] != 0)
+        column.reach[row] = 0;
       try {
         validate(setting, Number::binary(column.values[row], column.recorded_in));
       } catch (const InputError& error) {
@@ -269,7 +272,8 @@ class Binder {
   void account_for_the_rest() {
     std::erase_if(unused_, [](const std::string& name) { return name.starts_with("allowed/"); });
     for (const std::string& name : unused_) {
-      const std::string key = dialect_.canonical(last_part(name));
+      const std::string key =
+          last_part(name) == "learning_rate" ? "lr" : dialect_.canonical(last_part(name));
       const std::string prefix = name.substr(0, name.size() - last_part(name).size());
       if ((key == "grad" || key == "new_param") && !arrays_.contains(prefix + "param")) {
         throw InputError(quote(name) + " has no " + quote(prefix + "param") + " beside it");

@@ -43,8 +43,10 @@ std::string advice_on_digits(const Trace& trace) {
     }
   }
   if (names.empty()) return "";
-  return fmt::format("write {} with {} significant digits, as %.{}e does", join(names, ", "),
-                     digits, digits - 1);
+  const bool may_be_wider = digits < io::identifying_digits(Format::float64);
+  return fmt::format(
+      "write {} with {} significant digits, as %.{}e does{}", join(names, ", "), digits, digits - 1,
+      may_be_wider ? ", or with 17 if they are float64; --dtype states the format" : "");
 }
 
 }  // namespace truestep::oracle

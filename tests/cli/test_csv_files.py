@@ -96,6 +96,11 @@ def test_every_form_gives_the_same_report(truestep, save, file, form):
         assert gist(report) == gist(truestep.check(save(adamw((15,))), rule))
 
 
+def test_both_decimal_marks_where_no_cell_is_in_doubt(truestep, file):
+    path = file(["step;param;grad;new_param", "1;1.000,5;5.0e-1;1000,45"])
+    assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] == "pass"
+
+
 def test_a_scalar_needs_no_index(truestep, file):
     lines = [re.sub(",(index|0),", ",", line, count=1) for line in csv_lines(adamw(()))]
     assert truestep.check(file(lines), RULE)["verdict"] == "pass"
@@ -129,7 +134,7 @@ def general(value):
 
 PRINTERS = {
     **{f: (lambda value, f=f: f % value) for f in ("%f", "%g", "%e", "%.8g", "%.9f", "%.4f")},
-    **{f: (lambda value, f=f: f % value) for f in ("%.1f", "%.2g", "%.12g", "%.15g")},
+    **{f: (lambda value, f=f: f % value) for f in ("%.1f", "%.2g", "%.9g", "%.12g", "%.15g")},
     "round": lambda value: repr(round(float(value), 6)),
     "spreadsheet": general,
 }
@@ -164,6 +169,30 @@ def test_a_zero_may_be_a_tiny_number_that_was_rounded_away(truestep, file):
     assert report["verdict"] == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    ("rule", "more", "row"),
+    [
+        ("torch.sgd lr=0.01", "", "0.13812427,-2.32503077,0.16137457"),  # float64
+        ("torch.sgd lr=0.01", "", "0.6,0.5,0.5952"),  # float16
+        ("torch.adagrad lr=0.01", ",v,new_v", "0.12573022,2e-05,0.11573027,0.0,0.0"),
+        ("torch.sgd", ",lr", "0.12573022,-0.5356694,0.12751578,3.33e-03"),  # 1/300
+    ],
+)
+def test_honest_rows_that_look_wrong(truestep, file, rule, more, row):
+    path = file(["step,param,grad,new_param" + more, "1," + row])
+    assert truestep.check(path, rule)["verdict"] == "inconclusive"
+
+
+def test_a_setting_that_the_rule_has_too_is_exact(truestep, file):
+    lines = numbered("0.0025,", "lr,")(csv_lines(adamw(lr=[0.00251] * 6)))
+    assert truestep.check(file(lines), "torch.adamw lr=2.5e-3 weight_decay=0.1")["outside"] > 0
+
+
+def test_a_tiny_number_is_no_sign_of_16_bits(truestep, file):
+    path = file(["step,index,param,grad,new_param", "1,0,1.0,0.5,0.9502", "1,1,1e-20,0,1e-20"])
+    assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] != "pass"
+
+
 @pytest.mark.parametrize("printer", ["%f", "%g", "spreadsheet"])
 def test_a_fault_shows_through_rounding(truestep, file, printer):
     path = file(csv_lines(hidden(adamw()), PRINTERS[printer]))
@@ -189,13 +218,17 @@ def test_numbers_typed_by_hand(truestep, file, result, verdict):
         (lambda lines: [*lines, "7,0,1"], "line 92: it has 3 cells"),
         (lambda lines: [*lines, "7,0,1,5,1,1"], "line 92: it has 6 cells"),
         (lambda lines: [*lines, "7,0,1,,1"], "line 92: '' in column 'new_param'"),
-        (lambda lines: [*lines, '7,0,"1,5",1,1'], "in line 2 differ in their decimal mark"),
+        (lambda lines: [*lines, '7,0,"1,234",1,1'], "'1,234' in line 92 may be a decimal or"),
         (lambda lines: [*lines, "7.5,0,1,1,1"], "line 92: step must be a whole number"),
         (lambda lines: [*lines, '"1,001",0,1,1,1'], "without a thousands separator"),
-        (lambda lines: [lines[0], '1,0,"1,234",1,1'], "'1,234' in line 2 may mark decimals or"),
+        (lambda lines: [lines[0], '1,0,"1,234",1,1'], "'1,234' in line 2 may be a decimal or"),
+        (lambda lines: [lines[0], '1,0,"0,5",1.234,1'], "'1.234' in line 2 may be a decimal or"),
         (rows(lambda line: line.replace(".", ",")), "line 2: it has 8 cells"),
         (rows(str, lambda line: line.replace("index", "i")), "no column index"),
         (rows(str, lambda line: line.replace("grad", "param")), "appears twice"),
+        (lambda lines: [*lines, "#NUM!,0,1,1,1"], "line 92: '#NUM!' in column 'step'"),
+        (lambda lines: [lines[0], "1,NA,NA,NA,NA", *lines[1:]], "line 2: 'NA'"),
+        (numbered("0.1,", "Learning rate,"), "name it 'settings/lr'"),
         (numbered("{},", "lr,"), "line 3: 'lr' changes within a step"),
         (numbered("x,x,", "m,new_m,"), "line 2: 'x' in column 'm' is not a number"),
         (lambda lines: "\n".join(lines).encode("utf-16")[:-1], "cut short"),

@@ -85,7 +85,7 @@ const std::map<std::string, void (*)(std::string_view)> kParsers{
 }  // namespace
 
 oracle::Child::Pipe::Pipe() = default;
-oracle::Child::Pipe::~Pipe() = default;
+oracle::Child::Pipe::~Pipe() { ends.fill(-1); }
 oracle::Child::Child(const std::vector<std::string>& /*command*/, int /*threads*/) {}
 oracle::Child::~Child() = default;
 std::string oracle::Child::exchange(const std::string& /*line*/, double /*seconds*/,
