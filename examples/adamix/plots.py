@@ -104,7 +104,9 @@ def _tuning(study: Study) -> Figure:
         where = panel.get_xaxis_transform()
         panel.plot(diverged, [0.05] * len(diverged), "x", color=ACCENT, transform=where)
         panel.axvline(study.finals(row)[0].lr, color=ACCENT, linewidth=0.6)
-        ticks = sorted({trials[0].lr, study.finals(row)[0].lr, trials[-1].lr})
+        chosen, ends = study.finals(row)[0].lr, (trials[0].lr, trials[-1].lr)
+        room = math.log(ends[1] / ends[0]) / 5  # for a label
+        ticks = sorted({chosen, *(lr for lr in ends if abs(math.log(lr / chosen)) > room)})
         panel.set_xticks(ticks, [f"{lr:.2g}" for lr in ticks])
         panel.minorticks_off()
     figure.suptitle("A line marks the choice, and a cross a run that diverged")
