@@ -138,3 +138,18 @@ def test_fetch_content_of_everything(root, repository, tmp_path):
     source = (root / "examples/check_a_kernel.cpp").read_text()
     assert project(tmp_path, source, lines).startswith("pass")
     assert_does_the_main_job(root, tmp_path / "build/command", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("page", "given"),
+    [
+        ("kernels", "std::vector<float> x(9, 1), g(9, 1), m(9), v(9); bool overflowed = false;"),
+        ("reference", ""),
+    ],
+)
+def test_the_manuals_cpp_runs(root, prefix, tmp_path, page, given):
+    block = re.search(r"```cpp\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)[1]
+    includes, body = re.fullmatch(r"((?:#include[^\n]*\n)+)(.*)", block, re.DOTALL).groups()
+    lines = "find_package(truestep)\ntarget_link_libraries(app truestep::fast truestep::reference)"
+    source = f"{includes}int main() {{\n{given}\n{body}}}\n"
+    project(tmp_path, source, lines, f"-DCMAKE_PREFIX_PATH={prefix}")
