@@ -145,12 +145,13 @@ class Binder {
     const io::Array& array = *take(name);
     if (array.type().kind == Kind::unreadable) throw InputError(quote(name) + " must hold numbers");
     const bool is_constant = array.shape().empty() && (rows == 1 || last_part(name) != "step");
-    if (is_constant) return std::vector(rows, array.values()[0]);
-    if (array.shape() != io::Shape{rows} && array.shape() != io::Shape{rows, 1}) {
+    if (!is_constant && array.shape() != io::Shape{rows} && array.shape() != io::Shape{rows, 1}) {
       throw InputError(fmt::format("{} has the shape {}, but {} steps need [{}]", quote(name),
                                    io::to_string(array.shape()), rows, rows));
     }
-    return array.values();
+    std::vector<double> values = array.values();
+    values.resize(rows, double{values[0]});
+    return values;
   }
 
   StepNumbers bind_steps(const std::string& prefix, std::size_t rows) {
