@@ -1,6 +1,5 @@
 #include "truestep/io/numpy.h"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -17,7 +17,9 @@ double spacing_at(Format format, double size) {
 }  // namespace
 
 int identifying_digits(Format format) {
-  return static_cast<int>(std::ceil(1 - std::log10(info(format).unit_roundoff)));
+  // ceil(1 + p log10(2)) for p significant bits
+  constexpr EnumArray<Format, int, kFormats.size()> digits{{17, 9, 4, 5}};
+  return digits[format];
 }
 
 Printing::Cut Printing::Cut::finer(const Cut& other) const {
@@ -95,11 +97,10 @@ double Printing::reach(const PrintedNumber& number, Format format,
   // Half a unit, and the halves of any roundings to more digits before it: 0.555...
   const double error = last_unit(number, format) * 5 / 9;
   const double size = std::abs(number.value);
-  if (doubt && number.is_decimal) {
-    return error + spacing_at(*doubt, std::min(size + error, info(*doubt).largest));
-  }
-  if (error == 0 || 2 * error < spacing_at(format, size - error)) return 0;
-  return error + spacing_at(format, std::min(size + error, info(format).largest));
+  const bool is_identified = error == 0 || 2 * error < spacing_at(format, size - error);
+  if (is_identified && !(doubt && number.is_decimal)) return 0;
+  const Format coarsest = doubt.value_or(format);
+  return error + spacing_at(coarsest, std::min(size + error, info(coarsest).largest));
 }
 
 }  // namespace truestep::io
