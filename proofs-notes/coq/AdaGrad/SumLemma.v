@@ -1,7 +1,7 @@
 (** The sums that bound AdaGrad's steps. [sum t a] is S_t. Coq's 0/0 is 0, which drops those terms,
     and S_t is 0 only where a_t is. *)
 Require Import Reals Lra Lia.
-From Truestep Require Import Vectors.Sum.
+From Truestep Require Import Base.Power Vectors.Sum.
 Open Scope R_scope.
 
 Definition sum_lemma_statement := forall T a,
@@ -21,13 +21,8 @@ Proof.
   split; apply (Rmult_le_reg_r (sqrt (s + a))); nra.
 Qed.
 
-(** 1 + y <= exp y, at y = ln (s/(s + a)). *)
 Lemma log_increment s a : 0 < s -> 0 <= a -> a / (s + a) <= ln (s + a) - ln s.
-Proof.
-  intros s_sign a_sign. pose proof (exp_ineq1_le (ln s + - ln (s + a))) as tangent.
-  rewrite exp_plus, exp_Ropp, !exp_ln in tangent by lra.
-  replace (a / (s + a)) with (1 - s / (s + a)) by (field; lra). lra.
-Qed.
+Proof. intros. pose proof (ln_difference s (s + a)). lra. Qed.
 
 Section Sums.
   Context (T : nat) (a : nat -> R) (signs : forall t, (1 <= t <= T)%nat -> 0 <= a t).

@@ -25,12 +25,6 @@ Fixpoint expect (D : distribution) (t : nat) (f : list R -> R) :=
   | S earlier => expect D earlier (fun past => mean D (fun xi => f (xi :: past)))
   end.
 
-Lemma mean_ext D f g : (forall xi, f xi = g xi) -> mean D f = mean D g.
-Proof. intro same. induction D as [| [p xi] D IH]; simpl; now rewrite ?same, ?IH. Qed.
-
-Lemma expect_ext D t f g : (forall draws, f draws = g draws) -> expect D t f = expect D t g.
-Proof. revert f g. induction t; simpl; auto using mean_ext. Qed.
-
 Section Distribution.
   Variable D : distribution.
   Hypothesis proper : is_distribution D.

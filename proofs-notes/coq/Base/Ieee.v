@@ -3,7 +3,7 @@
 Require Import ZArith.
 From Flocq Require Import Core BinarySingleNaN.
 From Flocq Require Binary Bits.
-From Truestep Require Base.Op.
+From Truestep Require Base.Op Base.Format.
 Open Scope Z_scope.
 
 Section Format.
@@ -31,9 +31,7 @@ End Format.
 Definition float32 := binary_float 24 128.
 Definition float64 := binary_float 53 1024.
 
-#[export] Instance float32_has_digits : Prec_gt_0 24 := eq_refl.
 #[export] Instance float32_has_range : Prec_lt_emax 24 128 := eq_refl.
-#[export] Instance float64_has_digits : Prec_gt_0 53 := eq_refl.
 #[export] Instance float64_has_range : Prec_lt_emax 53 1024 := eq_refl.
 
 Definition float32_of_bits (bits : Z) : float32 := Binary.B2BSN 24 128 (Bits.b32_of_bits bits).

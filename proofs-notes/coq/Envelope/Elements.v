@@ -1,7 +1,7 @@
 (** The simple primitives of oracle/envelope/primitives-inl.h contain their honest results. *)
 Require Import Reals Lra.
 From Flocq Require Import Raux.
-From Truestep Require Import Envelope.Intervals Envelope.Rounding Envelope.Binary32 Envelope.Honest.
+From Truestep Require Import Envelope.Intervals Envelope.Rounding Envelope.Nearest Envelope.Honest.
 From Truestep Require Import Envelope.Scalars Envelope.ScalarPrimitives.
 From Truestep Require Traced.Envelope.
 Open Scope R_scope.
@@ -134,9 +134,9 @@ Proof.
 Qed.
 
 Lemma store_inside x X y :
-  inside x X -> may_flush (nearest x) y -> inside y (Envelope.store_param X).
+  inside x X -> may_flush (round32 x) y -> inside y (Envelope.store_param X).
 Proof.
   destruct X as [lo hi |]; [| easy]. cbn [Envelope.store_param]. rewrite !there_and_back_is_nearest.
   intros [] stored. paths.
-  apply (reload_inside (nearest x) (Between _ _)); [split; now apply nearest_monotone | easy].
+  apply (reload_inside (round32 x) (Between _ _)); [split; now apply round32_monotone | easy].
 Qed.

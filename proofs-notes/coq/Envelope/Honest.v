@@ -4,7 +4,7 @@
     that is used twice may differ between its uses, as it does when one use is fused, or when the
     state is read back from its store. *)
 Require Import Reals List Permutation.
-From Truestep Require Import Base.Power Envelope.Rounding Envelope.Binary32.
+From Truestep Require Import Base.Power Envelope.Rounding.
 From Truestep Require Base.Prim.
 Import ListNotations.
 Open Scope R_scope.
@@ -151,4 +151,4 @@ Definition honest (depth : nat) : Prim.primitives := {|
   Prim.subtract_decay := image2 (subtracted 2);
   Prim.end_sum := image ended;
   Prim.keep a := a;
-  Prim.store_param := image (fun x => may_flush (nearest x)) |}.
+  Prim.store_param := image (fun x => may_flush (round32 x)) |}.

@@ -22,20 +22,6 @@ Definition binade (a : R) := if_equal a 0 0 (bpow radix2 (mag radix2 a - 1)).
 Definition there_and_back (a shift : R) :=
   round radix2 (FLT_exp (-1074) 53) ZnearestE (a + shift) - shift.
 
-Lemma if_less_cases {T} (P : T -> Prop) a b yes no :
-  (a < b -> P yes) -> (b <= a -> P no) -> P (if_less a b yes no).
-Proof. unfold if_less. destruct (Rlt_dec a b); auto using Rnot_lt_le. Qed.
-
-Lemma if_equal_cases {T} (P : T -> Prop) a b yes no :
-  (a = b -> P yes) -> (a <> b -> P no) -> P (if_equal a b yes no).
-Proof. unfold if_equal. destruct (Req_EM_T a b); auto. Qed.
-
-Lemma when_same {T} a b : a = b -> @if_equal T a b = fun yes _ => yes.
-Proof. unfold if_equal. now destruct (Req_EM_T a b). Qed.
-
-Lemma when_different {T} a b : a <> b -> @if_equal T a b = fun _ no => no.
-Proof. unfold if_equal. now destruct (Req_EM_T a b). Qed.
-
 (** Unfolds a primitive, and first settles the tests of its arguments that have a known answer.
     Its paths share much, so this is far quicker than to write them all out. *)
 Ltac settle primitive :=
@@ -56,14 +42,6 @@ Ltac paths_with prune :=
          end.
 Ltac paths := paths_with fail.
 Ltac possible_paths := paths_with ltac:(exfalso; lra).
-
-(** Linear arithmetic, by cases on each choice and absolute value. *)
-Ltac by_cases :=
-  unfold if_less, Rabs, Rmax, Rmin in *;
-  repeat match goal with
-         | |- context [if ?test then _ else _] => destruct test
-         | _ : context [if ?test then _ else _] |- _ => destruct test
-         end; lra.
 
 Lemma below_magnitude lo hi y : lo <= y <= hi -> Rabs y <= Rmax (- lo) hi.
 Proof. intro. by_cases. Qed.

@@ -2,8 +2,8 @@
     with g = 1, it confines x to an interval narrower than 2e-6, around a step of 3.2e-3. *)
 Require Import Reals Lra.
 From Flocq Require Import Raux.
-From Truestep Require Import Base.Step Envelope.Intervals Envelope.Rounding Envelope.Binary32.
-From Truestep Require Import Envelope.Sound.
+From Truestep Require Import Base.Step Envelope.Intervals Envelope.Rounding Envelope.Nearest.
+From Truestep Require Import Envelope.Containment.
 From Truestep Require Base.Prim Traced.Envelope Traced.Templates.
 Open Scope R_scope.
 
@@ -11,12 +11,6 @@ Definition usual := Settings 0.001 0.9 0.999 0.00000001 1 0 0 0 0 0 0 1 1 1.
 
 Definition within (a b : R) (i : interval) :=
   match i with Between lo hi => a <= lo <= hi /\ hi <= b | Anything => False end.
-
-Lemma when_below {T} a b : a < b -> @if_less T a b = fun yes _ => yes.
-Proof. unfold if_less. now destruct (Rlt_dec a b). Qed.
-
-Lemma when_not_below {T} a b : b <= a -> @if_less T a b = fun _ no => no.
-Proof. unfold if_less. destruct (Rlt_dec a b); [lra | easy]. Qed.
 
 (** Decides each choice in the goal, the innermost first. *)
 Ltac plain a :=
@@ -121,7 +115,7 @@ Proof.
   assert (sum : forall i, within 0.99683699 0.99683851 i ->
           within 0.9968369 0.9968386 (Envelope.store_param i)).
   { clear. intros [lo hi |]; [intros [] | easy]. cbn [Envelope.store_param].
-    rewrite !there_and_back_is_nearest. pose proof (nearest_monotone lo hi ltac:(lra)).
+    rewrite !there_and_back_is_nearest. pose proof (round32_monotone lo hi ltac:(lra)).
     destruct (rounds_nonnegative _ _ (nearest_rounds lo)); [lra | | lra].
     destruct (rounds_nonnegative _ _ (nearest_rounds hi)); [lra | | lra]. evaluate within. lra. }
   apply sum. evaluate Envelope.end_sum. lra.

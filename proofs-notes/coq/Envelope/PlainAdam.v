@@ -2,54 +2,46 @@
     operation rounded to nearest, for all settings, states and gradients. *)
 Require Import Reals List Permutation Lra Lia.
 From Flocq Require Import Core.
-From Truestep Require Import Base.Step Envelope.Intervals Envelope.Rounding Envelope.Binary32.
-From Truestep Require Import Envelope.Honest Envelope.Program Envelope.Sound Envelope.Steps.
+From Truestep Require Import Base.Step Envelope.Intervals Envelope.Rounding Envelope.Nearest.
+From Truestep Require Import Envelope.Honest Envelope.Containment Envelope.Steps.
 From Truestep Require Base.Prim Traced.Templates.
 Import ListNotations.
 Open Scope R_scope.
 
 Definition average32 beta s z :=
-  nearest (nearest (nearest beta * s) + nearest (nearest (1 - nearest beta) * z)).
+  round32 (round32 (round32 beta * s) + round32 (round32 (1 - round32 beta) * z)).
 
 Definition adam32 (s : settings R) (g : R) (e : element R) :=
   let m := average32 (beta1 s) (m_of e) g in
-  let v := average32 (beta2 s) (v_of e) (nearest (g * g)) in
-  let h := nearest (nearest (sqrt v) + nearest (eps s)) in
-  let x := nearest (x_of e - nearest (nearest (nearest (lr s) * m) / h)) in
+  let v := average32 (beta2 s) (v_of e) (round32 (g * g)) in
+  let h := round32 (round32 (sqrt v) + round32 (eps s)) in
+  let x := round32 (x_of e - round32 (round32 (round32 (lr s) * m) / h)) in
   with_x (with_m (with_v e v) m) x.
 
 Definition adam_step s g :=
   {| rule := Templates.paper_adam; settings_of := s; gradient := g;
      norm2 := fun _ => False; norm2_bounds := Anything |}.
 
-Lemma nearest_in_unit x : 0 <= x <= 1 -> 0 <= nearest x <= 1.
+Lemma nearest_in_unit x : 0 <= x <= 1 -> 0 <= round32 x <= 1.
 Proof.
   intro. generalize (nearest_keeps_side 0 x (generic_format_0 _ _)).
-  generalize (nearest_keeps_side 1 x (generic_format_bpow radix2 exponent32 0 ltac:(easy))).
+  generalize (nearest_keeps_side 1 x (Format.small_integer 24 128 1 ltac:(easy) eq_refl)).
   unfold keeps_sign. lra.
 Qed.
 
-(** The root of a float32 does not underflow. *)
-Lemma root_is_near x : near (2 * u) (sqrt (nearest x)) (nearest (sqrt (nearest x))).
+Lemma root_is_near x : near (2 * u) (sqrt (round32 x)) (round32 (sqrt (round32 x))).
 Proof.
-  destruct (Rle_lt_dec (nearest x) 0) as [->%sqrt_neg_0 | positive].
-  { rewrite nearest_float by apply generic_format_0. apply near_itself. lra. }
-  assert (large : bpow radix2 (-149) <= nearest x).
-  { apply generic_format_ge_bpow with exponent32; [intro; apply Z.le_max_r | easy |].
-    apply generic_format_round; [now apply FLT_exp_valid | exact _]. }
-  assert (normal : tiny <= Rabs (sqrt (nearest x))).
-  { rewrite Rabs_pos_eq, <- (sqrt_square tiny) by (apply sqrt_pos || lra).
-    apply sqrt_le_1_alt. simpl in large. lra. }
-  pose proof (nearest_is_near _ normal). unfold near in *. lra.
+  pose proof (round32_root (round32 x) (Format.round_to_representable 24 128 x)).
+  pose proof (Rabs_pos (sqrt (round32 x))). unfold near. lra.
 Qed.
 
 Lemma lone_product x : product [x] x.
 Proof. split; [constructor | simpl; lia]. Qed.
 
-Lemma setting_has_value x : values (alone (rounds x)) (nearest x).
+Lemma setting_has_value x : values (alone (rounds x)) (round32 x).
 Proof.
-  exists [nearest x]. split; [| right; apply lone_product].
-  exists (nearest x). auto using nearest_rounds.
+  exists [round32 x]. split; [| right; apply lone_product].
+  exists (round32 x). auto using nearest_rounds.
 Qed.
 
 Lemma average32_honest depth beta (S Z : set R) s z :
@@ -58,9 +50,9 @@ Lemma average32_honest depth beta (S Z : set R) s z :
     (average32 beta s z).
 Proof.
   intros range%nearest_in_unit old fresh.
-  pose proof (nearest_in_unit (1 - nearest beta) ltac:(lra)).
-  exists (nearest beta, nearest (1 - nearest beta)), s, z. split; [| repeat split; auto].
-  - exists (nearest beta), (nearest beta).
+  pose proof (nearest_in_unit (1 - round32 beta) ltac:(lra)).
+  exists (round32 beta, round32 (1 - round32 beta)), s, z. split; [| repeat split; auto].
+  - exists (round32 beta), (round32 beta).
     repeat split; apply setting_has_value || apply nearest_rounds || lra.
   - eapply weighted; apply nearest_rounds.
 Qed.
@@ -70,7 +62,7 @@ Lemma adam32_honest depth s g e :
 Proof.
   intros range1 range2. assert (as_it_is : forall x, may_flush x x) by now left.
   assert (m := average32_honest depth _ _ _ _ _ range1 (as_it_is (m_of e)) (as_it_is g)).
-  assert (square : Prim.square (honest depth) (may_flush g) (nearest (g * g))).
+  assert (square : Prim.square (honest depth) (may_flush g) (round32 (g * g))).
   { exists g. auto using nearest_rounds. }
   assert (v := average32_honest depth _ _ _ _ _ range2 (as_it_is (v_of e)) square).
   assert (unity : joined (eq []) (image inverted (eq [])) []).
@@ -80,16 +72,16 @@ Proof.
   2: { split; [lia |]. eapply (two_sums 0 0 _ [_] [_]); [apply perm_swap | constructor..]. }
   eexists ([x_of e], 0%nat), _. split; [| split; [| reflexivity]].
   { exists (x_of e). split; [now left | reflexivity]. }
-  eexists [nearest (lr s)], _, _. repeat split; [| exact m | |].
-  - exists [nearest (lr s)], []. repeat split; [| now exists [], []].
+  eexists [round32 (lr s)], _, _. repeat split; [| exact m | |].
+  - exists [round32 (lr s)], []. repeat split; [| now exists [], []].
     eexists. split; [apply nearest_rounds | easy].
-  - eexists _, (nearest (eps s)). repeat split; [| | apply nearest_rounds].
+  - eexists _, (round32 (eps s)). repeat split; [| | apply nearest_rounds].
     + eexists. split; [| apply root_is_near].
       eexists [], _. split; [exact unity | split; [exact v | apply lone_product]].
-    + eexists. split; [| easy]. exists (nearest (eps s)), [].
+    + eexists. split; [| easy]. exists (round32 (eps s)), [].
       repeat split; [apply setting_has_value | apply near_itself; lra].
   - eexists. split; [apply rounds_exactly | split; [| simpl; lia]].
-    eapply (two_parts _ [nearest (lr s); _] [_]); [| | constructor |].
+    eapply (two_parts _ [round32 (lr s); _] [_]); [| | constructor |].
     + apply Permutation_sym, (Permutation_cons_append [_; _]).
     + eapply (two_parts _ [_] [_]); [simpl; easy | constructor.. | apply nearest_rounds].
     + unfold Rdiv at 1. rewrite Rmult_1_l. apply nearest_rounds.

@@ -6,9 +6,6 @@ From Truestep Require Import Envelope.Scalars.
 From Truestep Require Traced.Envelope.
 Open Scope R_scope.
 
-Lemma ln_le x y : 0 < x -> x <= y -> ln x <= ln y.
-Proof. intros positive [less | ->]; [now apply Rlt_le, ln_increasing | apply Rle_refl]. Qed.
-
 (** A product with a logarithm meets three roundings. *)
 Lemma exponent_error k x l m lost :
   near (2 * u) x l -> Rabs (m - k * l) <= u * Rabs (k * l) + lost ->

@@ -1,21 +1,8 @@
 (** Programs over the template's primitives, as syntax, so that there is something to do induction
     on. Every traced template is one. *)
 Require Import Reals List.
-From Truestep Require Import Base.Step.
+From Truestep Require Import Base.Step Base.Slot.
 From Truestep Require Base.Prim Traced.Templates.
-
-Inductive slot := X | M | V | Vmax | Buffer | Mean.
-
-Definition get {T} (e : element T) (i : slot) :=
-  match i with
-  | X => x_of e | M => m_of e | V => v_of e
-  | Vmax => vmax_of e | Buffer => buffer_of e | Mean => mean_of e
-  end.
-
-Definition tabulate {T} (f : slot -> T) := Element (f X) (f M) (f V) (f Vmax) (f Buffer) (f Mean).
-
-Lemma get_tabulate {T} (f : slot -> T) i : get (tabulate f) i = f i.
-Proof. now destruct i. Qed.
 
 (** The settings that are not negative. The ends of the box appear only in [Clamp]. *)
 Inductive setting := Lr | Beta1 | Beta2 | Eps | Gamma | Decay | Momentum | Dampening | LrDecay.
@@ -70,7 +57,7 @@ Section Meaning.
 
   Fixpoint run (a : program) : Prim.Value p :=
     match a with
-    | Old i => get e i
+    | Old i => get i e
     | Gradient => g
     | Norm2 => norm2
     | Spread c => Prim.spread p (compute c)
@@ -116,8 +103,8 @@ Definition programs_of (rule : Prim.template) (t horizon : nat) : element progra
 
 Lemma templates_are_programs rule p s e g norm2 i :
   In rule Templates.all ->
-  get (Prim.after (rule p s e g norm2)) i =
-  run p s e g norm2 (get (programs_of rule (t_of s) (horizon s)) i).
+  get i (Prim.after (rule p s e g norm2)) =
+  run p s e g norm2 (get i (programs_of rule (t_of s) (horizon s))).
 Proof.
   intro listed.
   enough (Prim.after (rule p s e g norm2) =

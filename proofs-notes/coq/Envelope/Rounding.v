@@ -2,10 +2,10 @@
 Require Import Reals Lra.
 From Flocq Require Import Raux.
 From Truestep Require Import Envelope.Intervals.
+From Truestep Require Export Base.Binary32.
 Open Scope R_scope.
 
-(** The unit roundoff, and the smallest normal number. *)
-Notation u := 0x1p-24.
+(** The smallest normal number, as a numeral. *)
 Notation tiny := 0x1p-126.
 
 (** y = x (1 + d) with |d| <= e. *)

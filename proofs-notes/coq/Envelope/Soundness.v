@@ -1,7 +1,7 @@
 (** The envelope is sound: an honest float32 run is never outside it, at any step.
     Honest.v says what is honest, and Steps.v what the oracle allows. *)
 Require Import Reals List Lra.
-From Truestep Require Import Base.Step Envelope.Intervals Envelope.Program Envelope.Steps.
+From Truestep Require Import Base.Step Base.Slot Base.Lists Envelope.Intervals Envelope.Steps.
 From Truestep Require Import Envelope.PlainAdam Envelope.Narrow.
 From Truestep Require Traced.Templates.
 Open Scope R_scope.
@@ -31,11 +31,7 @@ Example envelope_is_sound_example :
 Proof.
   split; [apply envelope_is_sound | exact (adam_is_narrow 1 Anything)].
   - intros _. split; [| split; [intros []; simpl; lra | easy]].
-    unfold Templates.all, adam_step, rule.
-    repeat lazymatch goal with
-           | |- In ?rule (?rule :: _) => apply in_eq
-           | |- _ => apply in_cons
-           end.
+    cbn [adam_step rule]. member.
   - intro t. apply adam32_honest; simpl; lra.
   - now intros [].
 Qed.

@@ -1,7 +1,8 @@
 (** A run: its honest steps, and the intervals that the oracle allows after each of them. *)
 Require Import Reals List.
-From Truestep Require Import Base.Step Envelope.Intervals Envelope.Rounding Envelope.Honest.
-From Truestep Require Import Envelope.Elements Envelope.Program Envelope.Sound.
+From Truestep Require Import Base.Step Base.Slot Envelope.Intervals Envelope.Rounding.
+From Truestep Require Import Envelope.Honest Envelope.Elements Envelope.Program.
+From Truestep Require Import Envelope.Containment.
 From Truestep Require Base.Prim Traced.Envelope Traced.Templates.
 Open Scope R_scope.
 
@@ -18,7 +19,7 @@ Definition honest_step depth (i : step) (before after : element R) :=
   let p := honest depth in
   let read := map_element may_flush before in
   let possible := rule i p (given p (settings_of i)) read (may_flush (gradient i)) (norm2 i) in
-  forall slot, get (Prim.after possible) slot (get after slot).
+  forall slot, get slot (Prim.after possible) (get slot after).
 
 Definition envelope_step depth (i : step) (before : element interval) : element interval :=
   let p := envelope depth in
@@ -26,11 +27,11 @@ Definition envelope_step depth (i : step) (before : element interval) : element 
   Prim.after (rule i p (given p (settings_of i)) before g (norm2_bounds i)).
 
 Definition all_inside (e : element R) (bounds : element interval) :=
-  forall slot, inside (get e slot) (get bounds slot).
+  forall slot, inside (get slot e) (get slot bounds).
 
 (** What the trace shows is read from it. What it hides is carried as an interval. *)
 Definition reading (shown : slot -> bool) (e : element R) (carried : element interval) :=
-  tabulate (fun i => if shown i then Envelope.load (get e i) else Envelope.reload (get carried i)).
+  tabulate (fun i => if shown i then Envelope.load (get i e) else Envelope.reload (get i carried)).
 
 Fixpoint allowed depth steps shown (trace : nat -> element R) start t :=
   match t with
@@ -48,6 +49,6 @@ Proof.
   unfold envelope_step. cbv zeta in *. rewrite (templates_are_programs _ (envelope depth)) by easy.
   rewrite (templates_are_programs _ (honest depth)) in possible by easy.
   refine (program_contained _ _ signs _ _ _ _ _ _ _ (load_inside _) norm _ _ possible).
-  intros j y read. assert (may_flush (get before j) y) by now destruct j.
+  intros j y read. assert (may_flush (get j before) y) by now destruct j.
   unfold reading. rewrite get_tabulate. destruct (shown j); eauto using load_inside, reload_inside.
 Qed.

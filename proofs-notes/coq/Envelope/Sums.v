@@ -75,21 +75,13 @@ Proof.
 Qed.
 
 Lemma subtract_in before S x X after :
-  sum_in before S -> inside x X -> subtracted 1 before x after ->
-  sum_in after (Envelope.subtract S X).
+  sum_in before S -> inside x X ->
+  (subtracted 1 before x after -> sum_in after (Envelope.subtract S X)) /\
+  (subtracted 2 before x after -> sum_in after (Envelope.subtract_decay S X)).
 Proof.
-  destruct before as [l k]. intros in_s in_x ->. destruct S, X; try easy.
-  generalize (below_magnitude _ _ _ in_x). unfold sum_in, sum_term in *. rewrite plus_INR.
-  simpl in *. rewrite Rabs_Ropp. lra.
-Qed.
-
-Lemma subtract_decay_in before S x X after :
-  sum_in before S -> inside x X -> subtracted 2 before x after ->
-  sum_in after (Envelope.subtract_decay S X).
-Proof.
-  destruct before as [l k]. intros in_s in_x ->. destruct S, X; try easy.
-  generalize (below_magnitude _ _ _ in_x). unfold sum_in, sum_term in *. rewrite plus_INR.
-  simpl in *. rewrite Rabs_Ropp. lra.
+  destruct before as [l k]. intros in_s in_x. split; intros ->; destruct S, X; try easy.
+  all: generalize (below_magnitude _ _ _ in_x); unfold sum_in, sum_term in *; rewrite plus_INR.
+  all: simpl in *; rewrite Rabs_Ropp; lra.
 Qed.
 
 Lemma end_sum_inside terms S y : sum_in terms S -> ended terms y -> inside y (Envelope.end_sum S).

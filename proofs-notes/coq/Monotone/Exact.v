@@ -36,15 +36,6 @@ Definition step_size_never_rises_statement := forall d s g norm2 start t,
   H (S t) <= H (S (S t)) /\
   (0 < H (S t) -> eta (S (S t)) / H (S (S t)) <= eta (S t) / H (S t)).
 
-Lemma power_monotone a b gamma : 0 <= a <= b -> 0 <= gamma -> power a gamma <= power b gamma.
-Proof.
-  intros order [positive | <-]; [| rewrite !power_0; lra].
-  destruct order as [[? | <-] order].
-  - rewrite !power_of_positive by lra. apply Rle_Rpower_l; lra.
-  - destruct order as [? | <-]; [| lra]. rewrite power_of_zero by lra.
-    now left; apply power_positive.
-Qed.
-
 Lemma ratio_falls eta eta' H H' : 0 <= eta -> eta' <= eta -> 0 < H <= H' -> eta' / H' <= eta / H.
 Proof.
   intros.

@@ -2,7 +2,7 @@
     bodies, and its traced recipe gives steady coefficients, however it is rounded. *)
 Require Import Reals Lra Lia List.
 From Truestep Require Import Base.Step Base.Power Base.RealOps Base.Method Base.Rule Base.Valid.
-From Truestep Require Import Base.Lists Rounding.Format Rounding.Families Rounding.Single.
+From Truestep Require Import Base.Lists Base.Format Rounding.Families Rounding.Single.
 From Truestep Require Import Monotone.Rounded.
 From Truestep Require Traced.Bodies Traced.Rules.
 Open Scope R_scope.

@@ -2,7 +2,7 @@
     kernels never falls. So does that of Adamix with the maximum, if its power is monotone. *)
 Require Import Reals Lra Lia.
 From Truestep Require Import Base.Step Base.Power Base.RealOps.
-From Truestep Require Import Rounding.Format Rounding.Families Rounding.Shape Rounding.Single.
+From Truestep Require Import Base.Format Rounding.Families Rounding.Shape Rounding.Single.
 From Truestep Require Traced.Bodies.
 Open Scope R_scope.
 

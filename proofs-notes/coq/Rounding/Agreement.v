@@ -2,23 +2,23 @@
     reaches through finite values. *)
 Require Import Reals List Bool.
 From Flocq Require Import Core BinarySingleNaN.
-From Truestep Require Import Base.Step Base.Ieee Base.RealOps.
-From Truestep Require Import Rounding.Related Base.Lists Rounding.Parametric Rounding.Format.
-From Truestep Require Import Rounding.Finite Rounding.GeneralPower Rounding.Sample.
+From Truestep Require Import Base.Step Base.Slot Base.Ieee Base.RealOps Base.Lists Base.Format.
+From Truestep Require Import Rounding.Related Rounding.Parametric Rounding.Finite.
+From Truestep Require Import Rounding.GeneralPower Rounding.Sample.
 
 Section Format.
   Context {prec emax : Z} {digits : Prec_gt_0 prec} {range : Prec_lt_emax prec emax}.
   Notation real := (@B2R prec emax).
 
   Definition same_as_rounded_reals pow real_pow (b : Op.body) k e g out :=
-    let computed := read out (b _ (ieee prec emax pow) k e g) in
+    let computed := get out (b _ (ieee prec emax pow) k e g) in
     is_finite computed = true /\
-    real computed = read out (b R (rounded (round_to prec emax) real_pow (tiny emax))
+    real computed = get out (b R (rounded (round_to prec emax) real_pow (tiny emax))
                                 (Op.map_coefficients real k) (map_element real e) (real g)).
 
   Lemma watched_body pow b k e g out : In b Bodies.all ->
-    number (read out (b _ (watching pow) (Op.map_coefficients watch k) (map_element watch e)
-                        (watch g))) = read out (b _ (ieee prec emax pow) k e g).
+    number (get out (b _ (watching pow) (Op.map_coefficients watch k) (map_element watch e)
+                        (watch g))) = get out (b _ (ieee prec emax pow) k e g).
   Proof.
     intro listed. revert out.
     apply (bodies_related _ _ _ b _ _ _ _ _ _ listed (watching_changes_nothing pow));

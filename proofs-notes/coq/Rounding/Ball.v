@@ -1,7 +1,7 @@
 (** The operations on balls. A ball's centre is the exact result, and its radius bounds the distance
     from there to the computed one, provided that the side conditions [safe] hold. *)
 Require Import Reals.
-From Truestep Require Import Base.Power Base.RealOps Rounding.Related Rounding.Format.
+From Truestep Require Import Base.Power Base.RealOps Base.Format Rounding.Related.
 Open Scope R_scope.
 
 Record ball := Ball { centre : R; radius : R; safe : Prop }.

@@ -2,11 +2,11 @@
     that the same body computes on balls. *)
 Require Import Reals QArith Qreals List Lra Lia.
 From Flocq Require Import Core BinarySingleNaN.
-From Truestep Require Import Base.Step Base.Ieee Base.RealOps Base.Rule.
-From Truestep Require Import Rounding.Related Base.Lists Rounding.Parametric Rounding.Format.
-From Truestep Require Import Rounding.Finite Rounding.GeneralPower Rounding.Agreement Rounding.Ball.
-From Truestep Require Import Rounding.Containment Rounding.Tracking.
-From Truestep Require Import Rounding.Rationals Rounding.Estimate Rounding.Sample.
+From Truestep Require Import Base.Step Base.Slot Base.Ieee Base.RealOps Base.Rule Base.Lists.
+From Truestep Require Import Base.Format Rounding.Related Rounding.Parametric Rounding.Finite.
+From Truestep Require Import Rounding.GeneralPower Rounding.Agreement Rounding.Ball.
+From Truestep Require Import Rounding.Containment Rounding.Tracking Rounding.Rationals.
+From Truestep Require Import Rounding.Estimate Rounding.Sample.
 Open Scope R_scope.
 
 Definition in_ball {prec emax} (a : binary_float prec emax) := near (B2R a).
@@ -16,10 +16,10 @@ Theorem body_rounding_bound prec emax `{Prec_gt_0 prec} `{Prec_lt_emax prec emax
     pow rho b k K e E g G out :
   In b Bodies.all -> accurate pow rho ->
   coefficients_related in_ball k K -> elements_related in_ball e E -> in_ball g G ->
-  let computed := read out (b _ (ieee prec emax pow) k e g) in
-  let exact := read out (b R (reals (tiny emax))
+  let computed := get out (b _ (ieee prec emax pow) k e g) in
+  let exact := get out (b R (reals (tiny emax))
                            (Op.map_coefficients centre K) (map_element centre E) (centre G)) in
-  let error := read out (b ball (balls prec emax rho) K E G) in
+  let error := get out (b ball (balls prec emax rho) K E G) in
   stays_finite pow b k e g out -> safe error -> Rabs (B2R computed - exact) <= radius error.
 Proof.
   intros listed accuracy coefficients elements gradients computed exact error finite.
@@ -39,11 +39,11 @@ Qed.
 Theorem kernel_rounding_bound pow64 pow rho r s S e E g G out :
   In r Rules.all -> accurate pow rho ->
   settings_related in_ball s S -> elements_related in_ball e E -> in_ball g G ->
-  let computed := read out (kernel r (ieee 53 1024 pow64) narrow (ieee 24 128 pow) s e g) in
-  let exact := read out (body r R (reals (tiny 128))
+  let computed := get out (kernel r (ieee 53 1024 pow64) narrow (ieee 24 128 pow) s e g) in
+  let exact := get out (body r R (reals (tiny 128))
     (recipe r R (reals (tiny 128)) (map_settings centre S)) (map_element centre E) (centre G)) in
-  let error := read out (kernel r (balls 53 1024 0) (widened 24 128) (balls 24 128 rho) S E G) in
-  let watched := read out (kernel r (watching pow64) watched_narrow (watching pow)
+  let error := get out (kernel r (balls 53 1024 0) (widened 24 128) (balls 24 128 rho) S E G) in
+  let watched := get out (kernel r (watching pow64) watched_narrow (watching pow)
                              (map_settings watch s) (map_element watch e) (watch g)) in
   all_finite watched = true -> safe error -> Rabs (B2R computed - exact) <= radius error.
 Proof.

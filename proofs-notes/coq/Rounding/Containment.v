@@ -1,7 +1,7 @@
 (** Each operation on balls contains the results of that operation on their members. *)
 Require Import Reals Lra.
 From Flocq Require Import Core.
-From Truestep Require Import Base.Power Base.RealOps Rounding.Format Rounding.Ball.
+From Truestep Require Import Base.Power Base.RealOps Base.Format Rounding.Ball.
 Open Scope R_scope.
 
 Lemma near_point x : near x (point x).
@@ -81,13 +81,6 @@ Lemma radius_of_maximum a b : 0 <= radius a -> 0 <= radius b ->
 Proof.
   intros. cbn. unfold if_less. repeat destruct (Rlt_dec _ _); try lra;
     apply Rmax_lub; unfold Rabs; destruct (Rcase_abs _); lra.
-Qed.
-
-Lemma ln_difference x y : 0 < x -> 0 < y -> ln x - ln y <= (x - y) / y.
-Proof.
-  intros x_sign y_sign. pose proof (exp_ineq1_le (ln x + - ln y)) as tangent.
-  rewrite exp_plus, exp_Ropp, !exp_ln in tangent by assumption.
-  replace ((x - y) / y) with (x * / y - 1) by (field; lra). lra.
 Qed.
 
 Lemma ln_near x c r : Rabs (x - c) <= r -> r < c -> Rabs (ln x - ln c) <= r / (c - r).

@@ -1,8 +1,8 @@
 (** The relative error of the binary32 divisor, and of the quotient, given the stored state. *)
 Require Import Reals Lra Lia.
 From Flocq Require Import Core Plus_error Relative.
-From Truestep Require Import Base.Ieee Base.Power Base.RealOps Rounding.Format Rounding.Drift.
-From Truestep Require Import Rounding.GeneralPower Rounding.Families Rounding.Shape Rounding.Single.
+From Truestep Require Import Base.Ieee Base.Power Base.RealOps Base.Format Rounding.Drift.
+From Truestep Require Import Rounding.Families Rounding.Shape Rounding.Single.
 Open Scope R_scope.
 
 Definition exponent_value p (k : Op.coefficients R) :=
@@ -24,14 +24,14 @@ Proof.
 Qed.
 
 Lemma off_by_one_rounding a : Rabs (round32 a - a) <= u * Rabs a -> off (1.002 * u) a (round32 a).
-Proof. apply off_of_error. destruct u_and_eta. lra. Qed.
+Proof. apply off_of_error. lra. Qed.
 
 Lemma off_rounded d a a' :
   off d a a' -> d <= 1 / 2 -> 2 * tiny 128 <= a -> off (d + 1.002 * u) a (round32 a').
 Proof.
   intros drift small normal. pose proof tiny_range.
   pose proof (off_at_least_half _ _ _ drift small ltac:(lra)).
-  apply (off_chain _ _ _ _ _ drift), off_by_one_rounding, round_to_normal; [easy |].
+  apply (off_chain _ _ _ _ _ drift), off_by_one_rounding, round32_normal.
   rewrite Rabs_pos_eq; lra.
 Qed.
 
@@ -41,23 +41,16 @@ Lemma sum_is_relative a b : representable 24 128 a -> representable 24 128 b ->
 Proof.
   intros a_float b_float. apply off_by_one_rounding.
   destruct (Rle_or_lt (tiny 128) (Rabs (a + b))) as [normal | subnormal];
-    [now apply round_to_normal |].
+    [now apply round32_normal |].
   unfold round32. rewrite round_to_fixes, Rminus_diag_eq, Rabs_R0; [| easy |].
-  - apply Rmult_le_pos; [apply bpow_ge_0 | apply Rabs_pos].
+  - apply Rmult_le_pos; [lra | apply Rabs_pos].
   - apply FLT_format_plus_small; try easy. apply Rlt_le, (Rlt_le_trans _ _ _ subnormal).
     now apply bpow_le.
 Qed.
 
 (** Nor does the root of a float. *)
 Lemma root_is_relative a : representable 24 128 a -> off (1.002 * u) (sqrt a) (round32 (sqrt a)).
-Proof.
-  intro float. apply off_by_one_rounding. destruct (Rle_or_lt a 0) as [zero | positive].
-  - rewrite sqrt_neg_0, (round32_integer 0), Rminus_0_r, Rabs_R0 by easy. lra.
-  - apply round_to_normal; [easy |]. rewrite Rabs_pos_eq by apply sqrt_pos.
-    unfold tiny. rewrite <- sqrt_bpow. apply sqrt_le_1_alt.
-    apply Rle_trans with (bpow radix2 (-149)); [now apply bpow_le |].
-    apply (generic_format_ge_bpow radix2 (FLT_exp (-149) 24)); try easy. unfold FLT_exp. lia.
-Qed.
+Proof. intro. now apply off_by_one_rounding, round32_root. Qed.
 
 Section Divisor.
   Variables (pow : R -> R -> R) (rho : R) (k : Op.coefficients R) (p : exponent) (v : R).
@@ -79,7 +72,7 @@ Section Divisor.
 
   Lemma base_drift : off (1.002 * 2.5 * u) H h.
   Proof.
-    destruct conditions, u_and_eta. pose proof tiny_range.
+    destruct conditions. pose proof tiny_range.
     eapply off_weaken; [apply off_rounded; [apply off_affine; [| easy | fold H; lra |] | | easy] |].
     - auto using Rmult_le_pos, sqrt_pos.
     - eapply off_chain; [now apply off_root, sum_is_relative |].
@@ -95,7 +88,7 @@ Section Divisor.
     off (1.002 * (roundings p * u + rho))
         (power H (exponent_value p k)) (raise (binary32 pow) k p h).
   Proof.
-    pose proof base_drift as whole. pose proof tiny_range. destruct conditions, u_and_eta.
+    pose proof base_drift as whole. pose proof tiny_range. destruct conditions.
     pose proof (power_is_normal (1 / 2) ltac:(lra)) as half_normal.
     pose proof (power_is_normal (1 / 4) ltac:(lra)) as quarter_normal.
     pose proof (power_is_normal (3 / 4) ltac:(lra)) as product_normal.
@@ -126,7 +119,7 @@ Section Divisor.
     assert (0 <= roundings p <= 6) by (destruct p; cbn; lra).
     assert (2 * tiny 128 <= power H (exponent_value p k)).
     { apply power_is_normal. pose proof (general_power conditions). destruct p; cbn; tauto || lra. }
-    intro q. pose proof round32_after as rounding. in_numbers.
+    intro q. pose proof round32_after as rounding. pose proof eta_range.
     pose proof (off_at_least_half _ _ _ drift ltac:(lra) ltac:(lra)).
     set (h' := raise _ _ _ _) in *. cbn -[tiny eta].
     unfold if_less. destruct (Rlt_dec _ _); [lra |].

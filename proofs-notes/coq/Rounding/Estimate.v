@@ -3,7 +3,7 @@
     open comparison and on the general power. It serves the examples. *)
 Require Import Reals QArith Qround Qabs Qreals Lra Lia Bool.
 From Flocq Require Import Core BinarySingleNaN.
-From Truestep Require Import Base.RealOps Rounding.Related Rounding.Format Rounding.Ball.
+From Truestep Require Import Base.RealOps Base.Format Rounding.Related Rounding.Ball.
 From Truestep Require Import Rounding.Rationals.
 
 Record estimate := Estimate { value : Q; bound : Q; checked : bool }.

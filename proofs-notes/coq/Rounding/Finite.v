@@ -2,7 +2,8 @@
     real one, rounded. *)
 Require Import Reals Lia Bool.
 From Flocq Require Import Core BinarySingleNaN.
-From Truestep Require Import Base.Step Base.Ieee Base.RealOps Rounding.Related Rounding.Format.
+From Truestep Require Import Base.Step Base.Slot Base.Ieee Base.RealOps Base.Format.
+From Truestep Require Import Rounding.Related.
 Open Scope R_scope.
 
 Section Format.
@@ -107,7 +108,7 @@ Section Format.
 
   (** Output [out] of a body is finite, and so is every value on the way to it. *)
   Definition stays_finite pow (b : Op.body) k e g out :=
-    all_finite (read out (b _ (watching pow) (Op.map_coefficients watch k) (map_element watch e)
+    all_finite (get out (b _ (watching pow) (Op.map_coefficients watch k) (map_element watch e)
                             (watch g))) = true.
 End Format.
 Arguments watched : clear implicits.

@@ -2,21 +2,8 @@
 Require Import Reals Lra Lia.
 From Flocq Require Import Core BinarySingleNaN.
 From Truestep Require Import Base.Ieee Base.Power.
-From Truestep Require Import Rounding.Format Rounding.Finite Rounding.Containment.
+From Truestep Require Import Base.Format Rounding.Finite Rounding.Containment.
 Open Scope R_scope.
-
-Lemma ln_monotone a b : 0 < a <= b -> ln a <= ln b.
-Proof. intros [positive [less | <-]]; [left; now apply ln_increasing | lra]. Qed.
-
-(** For 0 <= gamma <= 1, h^gamma lies between h and 1. *)
-Lemma power_at_least floor h gamma : 0 < floor <= 1 -> floor <= h -> 0 <= gamma <= 1 ->
-  floor <= power h gamma.
-Proof.
-  intros small above exponent. rewrite power_of_positive by lra.
-  rewrite <- (exp_ln floor) at 1 by lra. apply exp_le.
-  assert (ln floor <= 0) by (rewrite <- ln_1; apply ln_monotone; lra).
-  assert (ln floor <= ln h) by (apply ln_monotone; lra). nra.
-Qed.
 
 Section Format.
   Context {prec emax : Z} {digits : Prec_gt_0 prec} {range : Prec_lt_emax prec emax}.

@@ -3,7 +3,7 @@
     related pairs: by computation, that is the two runs side by side. That computation is left
     to [Qed], by [exact_no_check], so that it is done only once. *)
 Require Import List.
-From Truestep Require Import Base.Step Base.Rule Base.Lists Rounding.Related.
+From Truestep Require Import Base.Step Base.Slot Base.Rule Base.Lists Rounding.Related.
 From Truestep Require Base.Op Traced.Bodies Traced.Rules.
 
 Lemma body_is_listed : forall r, In r Rules.all -> In (body r) Bodies.all.

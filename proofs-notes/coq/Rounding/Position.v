@@ -1,7 +1,7 @@
 (** Closed-form bounds on x after one binary32 step, from the state that the step stores. *)
 Require Import Reals Lra.
 From Flocq Require Import Core.
-From Truestep Require Import Base.Step Base.Power Base.RealOps Base.Formulas Rounding.Format.
+From Truestep Require Import Base.Step Base.Power Base.RealOps Base.Formulas Base.Format.
 From Truestep Require Import Rounding.Families Rounding.Shape Rounding.Single Rounding.Divisor.
 Open Scope R_scope.
 

@@ -1,15 +1,7 @@
 (** Two meanings of the kernels' operations, and a relation that every operation preserves. *)
 Require Import ZArith.
-From Truestep Require Import Base.Step.
+From Truestep Require Import Base.Step Base.Slot.
 From Truestep Require Base.Op.
-
-Inductive output := X | M | V | Vmax | Buffer | Mean.
-
-Definition read {T} (out : output) (e : element T) : T :=
-  match out with
-  | X => x_of e | M => m_of e | V => v_of e
-  | Vmax => vmax_of e | Buffer => buffer_of e | Mean => mean_of e
-  end.
 
 Section Relation.
   Context {A B : Type} (rel : A -> B -> Prop).
@@ -36,7 +28,7 @@ Section Relation.
     preserves o o' /\ rel (Op.smallest_normal o) (Op.smallest_normal o') /\
     preserved2 (Op.power o) (Op.power o').
 
-  Definition elements_related e e' := forall out, rel (read out e) (read out e').
+  Definition elements_related e e' := forall out, rel (get out e) (get out e').
 
   Notation at_field f a a' := (rel (f A a) (f B a')).
 

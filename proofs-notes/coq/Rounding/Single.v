@@ -1,30 +1,25 @@
 (** The rounded reals of binary32, in which the closed-form bounds are stated. *)
 Require Import Reals Lra Lia.
 From Flocq Require Import Core.
-From Truestep Require Import Base.Step Base.RealOps Rounding.Format Rounding.Shape.
+From Truestep Require Import Base.Step Base.RealOps Base.Format Rounding.Shape.
+From Truestep Require Export Base.Binary32.
 Open Scope R_scope.
 
-#[local] Instance digits : Prec_gt_0 24 := eq_refl.
-
-Definition u := roundoff 24.
 Definition eta := underflow 24 128.
-Definition round32 := round_to 24 128.
 Definition binary32 pow := rounded round32 pow (tiny 128).
 
-Lemma u_and_eta : u = / 16777216 /\ 0 < eta <= / 2 ^ 60.
-Proof. split; [reflexivity |]. unfold eta, underflow. cbn. lra. Qed.
-
-Ltac in_numbers := pose proof (proj2 u_and_eta); rewrite ?(proj1 u_and_eta) in *.
+Lemma eta_range : 0 < eta <= / 2 ^ 60.
+Proof. unfold eta, underflow. cbn. lra. Qed.
 
 Lemma round32_error a : Rabs (round32 a - a) <= u * Rabs a + eta.
-Proof. apply round_to_error, digits. Qed.
+Proof. rewrite u_is_roundoff. now apply round_to_error. Qed.
 
 (** One rounding, of a number that is already off by d. *)
 Lemma round32_after a exact d :
   Rabs (a - exact) <= d -> Rabs (round32 a - exact) <= u * Rabs exact + (1 + u) * d + eta.
 Proof.
   intro off. pose proof (round32_error a) as error. pose proof (Rabs_triang_inv a exact).
-  in_numbers. apply Rabs_le_inv in error. pose proof (Rabs_le_inv _ _ off).
+  pose proof eta_range. apply Rabs_le_inv in error. pose proof (Rabs_le_inv _ _ off).
   apply Rabs_le. lra.
 Qed.
 
@@ -67,4 +62,4 @@ Ltac conclude bound :=
   cbv zeta in bound; rewrite ?prepared_two in bound; apply Rabs_le_inv in bound; apply Rabs_le;
   unfold two_term_bound in bound; cbn [halves underway x_of m_of v_of vmax_of buffer_of
     Op.step Op.keep Op.beta1 Op.rest1 Op.beta2 Op.rest2 Op.momentum Op.feed] in bound;
-  rewrite ?Rmax_right, ?Rabs_pos_eq in bound by lra; in_numbers; lra.
+  rewrite ?Rmax_right, ?Rabs_pos_eq in bound by lra; pose proof eta_range; lra.

@@ -25,9 +25,6 @@ Proof.
   - rewrite Rabs_pos_eq by (unfold v; lra). unfold square_bound. lra.
 Qed.
 
-Lemma maximum_is_exact a b : if_less b a a b = Rmax a b.
-Proof. unfold if_less, Rmax. destruct (Rlt_dec b a), (Rle_dec a b); lra. Qed.
-
 Section Step.
   Variables (pow : R -> R -> R) (l2 box : bool) (k : Op.coefficients R) (e : element R) (g : R).
   Let z := prepared (binary32 pow) k l2 e g.

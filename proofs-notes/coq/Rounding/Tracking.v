@@ -1,7 +1,7 @@
 (** Each IEEE operation stays within the ball that the same operation computes. *)
 Require Import Reals Lra Bool.
 From Flocq Require Import Core BinarySingleNaN.
-From Truestep Require Import Base.Ieee Base.Power Base.RealOps Rounding.Related Rounding.Format.
+From Truestep Require Import Base.Ieee Base.Power Base.RealOps Base.Format Rounding.Related.
 From Truestep Require Import Rounding.Finite Rounding.Ball Rounding.Containment.
 From Truestep Require Import Rounding.GeneralPower.
 Open Scope R_scope.

@@ -11,15 +11,15 @@ Lemma no_lr_decay lr steps : lr / (1 + steps * 0) = lr.
 Proof. field. Qed.
 
 Lemma kernel_maximum a b b' : b = b' -> if_less b a a b = Rmax a b'.
-Proof. intros <-. each_branch; lra. Qed.
+Proof. intros <-. apply maximum_is_exact. Qed.
 
 Lemma kernel_sign a a' : a = a' -> if_less 0 a 1 (if_less a 0 (-1) a) = sign a'.
-Proof. intros <-. unfold sign. simpl. each_branch; lra. Qed.
+Proof. intros <-. unfold sign. simpl. by_cases. Qed.
 
 Lemma kernel_clamp low high x x' :
   low <= high -> x = x' ->
   if_less (if_less high x high x) low low (if_less high x high x) = clamp x' low high.
-Proof. intros ordered <-. unfold clamp. simpl. unfold if_less. destruct (Rlt_dec high x); each_branch; lra. Qed.
+Proof. intros ordered <-. unfold clamp. simpl. unfold if_less. destruct (Rlt_dec high x); by_cases. Qed.
 
 (** The kernels correct the root, and the reference corrects the radicand. *)
 Lemma kernel_root v c radicand :
@@ -37,7 +37,7 @@ Definition divisible (tiny n h : R) := tiny <= h \/ (h = 0 /\ n = 0).
 
 Lemma kernel_quotient tiny n h n' h' :
   0 < tiny -> divisible tiny n' h' -> n = n' -> h = h' -> if_less h tiny 0 (n / h) = n' / h'.
-Proof. intros positive [large | [-> ->]] -> ->; each_branch; lra. Qed.
+Proof. intros positive [large | [-> ->]] -> ->; by_cases. Qed.
 
 Lemma reference_quotient tiny n h :
   0 < tiny -> divisible tiny n h -> forall factor, ratio factor n h = factor * (n / h).

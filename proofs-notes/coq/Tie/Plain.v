@@ -24,16 +24,8 @@ Definition plain_with (max : R -> R -> R) (root : R -> R) : Prim.primitives := {
 
 Definition plain := plain_with Rmax sqrt.
 
-Ltac each_branch :=
-  unfold if_less, if_equal, Rmax, Rmin;
-  repeat match goal with
-  | |- context [Rlt_dec ?a ?b] => destruct (Rlt_dec a b)
-  | |- context [Rle_dec ?a ?b] => destruct (Rle_dec a b)
-  | |- context [Req_EM_T ?a ?b] => destruct (Req_EM_T a b)
-  end.
-
 Lemma max_is_Rmax : Prim.max exact = Rmax.
-Proof. extensionality a. extensionality b. simpl. each_branch; lra. Qed.
+Proof. extensionality a. extensionality b. simpl. by_cases. Qed.
 
 Lemma root_is_sqrt : Prim.root exact = sqrt.
 Proof. extensionality a. simpl. each_branch; trivial. now rewrite sqrt_neg_0 by lra. Qed.
@@ -47,5 +39,5 @@ Proof. intro defined. unfold ratio. simpl. each_branch; trivial; subst; lra. Qed
 
 Lemma clamp_is_clip x low high : low <= high -> clamp x low high = clip low high x.
 Proof.
-  intro ordered. unfold clamp, clip, Rmin. simpl. destruct (Rle_dec high x); each_branch; lra.
+  intro ordered. unfold clamp, clip, Rmin. simpl. destruct (Rle_dec high x); by_cases.
 Qed.

@@ -1,51 +1,33 @@
 (** Flocq's binary32 rounding to nearest is one of the roundings of Rounding.v, and the oracle's
     way of rounding a double to float32 computes it. *)
 Require Import Reals Lra Lia.
-From Flocq Require Import Core Relative.
-From Truestep Require Import Envelope.Intervals Envelope.Rounding.
+From Flocq Require Import Core.
+From Truestep Require Import Base.Format Envelope.Intervals Envelope.Rounding.
 Open Scope R_scope.
-
-Notation exponent32 := (FLT_exp (-149) 24).
-Definition is_float32 := generic_format radix2 exponent32.
-Definition nearest := round radix2 exponent32 ZnearestE.
-
-#[local] Instance precision32 : Prec_gt_0 24 := eq_refl.
 
 Lemma tiny_is_a_power : tiny = bpow radix2 (-126).
 Proof. simpl. lra. Qed.
 
-Lemma nearest_monotone x y : x <= y -> nearest x <= nearest y.
-Proof. apply round_le; auto with typeclass_instances. Qed.
-
-Lemma nearest_float x : is_float32 x -> nearest x = x.
-Proof. apply round_generic; auto with typeclass_instances. Qed.
-
-Lemma nearest_keeps_side held x : is_float32 held -> keeps_sign (x - held) (nearest x - held).
+Lemma nearest_keeps_side held x : is_float32 held -> keeps_sign (x - held) (round32 x - held).
 Proof.
-  intro float. pose proof (nearest_monotone x held). pose proof (nearest_monotone held x).
-  rewrite (nearest_float held float) in *. unfold keeps_sign. lra.
+  intro float. pose proof (round32_monotone x held). pose proof (round32_monotone held x).
+  unfold round32 in *. rewrite (round_to_fixes _ _ held float) in *. unfold keeps_sign. lra.
 Qed.
 
-Lemma nearest_is_near x : tiny <= Rabs x -> near u x (nearest x).
+Lemma nearest_rounds x : rounds x (round32 x).
 Proof.
-  rewrite tiny_is_a_power. intro normal.
-  pose proof (relative_error_N_FLT radix2 (-149) 24 eq_refl (fun n => negb (Z.even n)) x normal).
-  unfold near, nearest. simpl bpow in H. lra.
-Qed.
-
-Lemma nearest_rounds x : rounds x (nearest x).
-Proof.
-  destruct (Rle_lt_dec tiny (Rabs x)) as [normal | small]; [left; now apply nearest_is_near |].
+  destruct (Rle_lt_dec tiny (Rabs x)) as [normal | small].
+  { rewrite tiny_is_a_power in normal. left. now apply round32_normal. }
   right. split; [easy | split].
   - apply abs_round_le_generic; auto with typeclass_instances; [| lra].
     rewrite tiny_is_a_power. now apply generic_format_bpow.
   - pose proof (nearest_keeps_side 0 x (generic_format_0 _ _)). now rewrite !Rminus_0_r in H.
 Qed.
 
-Lemma nearest_rounds_up_to held x : is_float32 held -> rounds_up_to held x (nearest x).
+Lemma nearest_rounds_up_to held x : is_float32 held -> rounds_up_to held x (round32 x).
 Proof. split; auto using nearest_rounds, nearest_keeps_side. Qed.
 
-Lemma flushed_nearest_rounds x y : may_flush (nearest x) y -> rounds x y.
+Lemma flushed_nearest_rounds x y : may_flush (round32 x) y -> rounds x y.
 Proof.
   intros [-> | [small ->]]; [apply nearest_rounds |]. right.
   assert (Rabs x < tiny); [| unfold underflows, keeps_sign; rewrite Rabs_R0; lra].
@@ -86,16 +68,16 @@ Qed.
 
 (** The C++ [round]. *)
 Lemma there_and_back_is_nearest a :
-  there_and_back a (Rmax tiny (binade a) * 805306368) = nearest a.
+  there_and_back a (Rmax tiny (binade a) * 805306368) = round32 a.
 Proof.
   rewrite tiny_is_a_power. unfold binade, if_equal. destruct (Req_EM_T a 0) as [-> | nonzero].
-  - pose proof (bpow_gt_0 radix2 (-126)). unfold nearest.
+  - pose proof (bpow_gt_0 radix2 (-126)). unfold round32, round_to.
     rewrite Rmax_left, shift_rounds, !round_0 by (rewrite ?Rabs_R0; lra || lia || exact _). easy.
   - set (e := Z.max (-126) (mag radix2 a - 1)).
     replace (Rmax _ _) with (bpow radix2 e).
     + rewrite shift_rounds; [| lia |].
-      * unfold nearest, round, scaled_mantissa, cexp.
-        now replace (exponent32 (mag radix2 a)) with (e - 23)%Z by (unfold FLT_exp; lia).
+      * unfold round32, round_to, round, scaled_mantissa, cexp.
+        now replace (FLT_exp _ 24 (mag radix2 a)) with (e - 23)%Z by (unfold FLT_exp; lia).
       * apply Rlt_le_trans with (1 := bpow_mag_gt radix2 a).
         rewrite <- (bpow_plus_1 radix2). apply bpow_le. lia.
     + unfold e. apply Z.max_case_strong; intros ?%(bpow_le radix2); by_cases.

@@ -68,3 +68,6 @@ Section Format.
     - pose proof (round_to_error a). assert (0 <= roundoff) by apply bpow_ge_0. nra.
   Qed.
 End Format.
+
+#[global] Instance float32_has_digits : Prec_gt_0 24 := eq_refl.
+#[global] Instance float64_has_digits : Prec_gt_0 53 := eq_refl.

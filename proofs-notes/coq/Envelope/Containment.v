@@ -3,10 +3,11 @@
     [envelope] is the oracle's C++, traced. [honest] is the family of Honest.v. Both give a meaning
     to the template's primitives, so the proof is an induction with one lemma for each. *)
 Require Import Reals List.
-From Truestep Require Import Base.Step Envelope.Intervals Envelope.Rounding Envelope.Honest.
-From Truestep Require Import Envelope.Scalars Envelope.ScalarPrimitives Envelope.ScalarProducts.
-From Truestep Require Import Envelope.Elements Envelope.Scaling Envelope.Ema Envelope.Powers.
-From Truestep Require Import Envelope.Correction Envelope.Sums Envelope.Program.
+From Truestep Require Import Base.Step Base.Slot Envelope.Intervals Envelope.Rounding.
+From Truestep Require Import Envelope.Honest Envelope.Scalars Envelope.ScalarPrimitives.
+From Truestep Require Import Envelope.ScalarProducts Envelope.Elements Envelope.Scaling.
+From Truestep Require Import Envelope.Ema Envelope.Powers Envelope.Correction Envelope.Sums.
+From Truestep Require Import Envelope.Program.
 From Truestep Require Base.Prim Traced.Envelope Traced.Templates.
 Import ListNotations.
 Open Scope R_scope.
@@ -61,7 +62,7 @@ Section Induction.
   Qed.
 
   Lemma program_contained (e : element (set R)) (E : element interval) g G norm2 N :
-    (forall i, contained (get e i) (get E i)) -> contained g G -> contained norm2 N ->
+    (forall i, contained (get i e) (get i E)) -> contained g G -> contained norm2 N ->
     forall a, contained (run (honest depth) (given _ s) e g norm2 a)
                         (run (envelope depth) (given _ s) E G N a).
   Proof.
@@ -96,6 +97,6 @@ Section Induction.
     - unpack. eapply store_inside; [| eassumption]; auto.
     - unpack. apply begin_sum_in; auto.
     - unpack. eapply subtract_in; [.. | eassumption]; auto.
-    - unpack. eapply subtract_decay_in; [.. | eassumption]; auto.
+    - unpack. eapply subtract_in; [.. | eassumption]; auto.
   Qed.
 End Induction.
