@@ -1,6 +1,6 @@
 # The oracle's parsers are compiled again, since the harness stands in for a subject's process.
 set(oracle ${PROJECT_SOURCE_DIR}/oracle)
-add_library(fuzz_harness OBJECT harness.cpp)
+add_library(fuzz_harness OBJECT harness.cpp mutator.cpp)
 target_link_libraries(fuzz_harness PUBLIC truestep::io fmt::fmt nlohmann_json::nlohmann_json)
 target_include_directories(fuzz_harness PUBLIC ${PROJECT_BINARY_DIR}/include/oracle)
 if(TRUESTEP_FUZZ)
