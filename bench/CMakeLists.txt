@@ -15,5 +15,5 @@ target_link_libraries(move_bytes PRIVATE truestep::kernels OpenMP::OpenMP_CXX)
 target_compile_options(move_bytes PRIVATE
   -march=native $<$<BOOL:${TRUESTEP_HAVE_VECTOR_WIDTH}>:-mprefer-vector-width=512>)
 
-add_executable(write_large_trace workload.cpp write_large_trace.cpp)
+add_executable(write_large_trace write_large_trace.cpp)
 target_link_libraries(write_large_trace PRIVATE truestep::fast truestep::io)

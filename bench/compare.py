@@ -1,15 +1,12 @@
 """Our kernels beside PyTorch, Optax and a loop that only moves their bytes."""
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import matplotlib.pyplot as plt
+import turns
 from matplotlib.ticker import NullLocator
 
 
@@ -29,8 +26,7 @@ class Row:
         return min(named, key=lambda who: median(self.ns[who]))
 
     def ratio(self, slower: str, faster: str = "truestep") -> float:
-        """The median over the rounds, so that each ratio is of neighbours in time."""
-        return median(a / b for a, b in zip(self.ns[slower], self.ns[faster], strict=True))
+        return median(turns.ratios(self.ns[slower], self.ns[faster]))
 
 
 @dataclass(frozen=True)
@@ -45,18 +41,9 @@ class Run:
 
 
 def measured(threads: int, arguments: argparse.Namespace) -> Run:
-    """In a process that has only so many cores, since XLA takes as many as it finds."""
-    print(f"Threads: {threads}", file=sys.stderr)
-    cores = sorted(os.sched_getaffinity(0))[:threads]
     script = Path(__file__).with_name("measure.py")
-    output = subprocess.run(
-        [sys.executable, script, arguments.build, str(arguments.rounds), arguments.only],
-        env=os.environ | {"OMP_NUM_THREADS": str(threads), "JAX_PLATFORMS": "cpu"},
-        preexec_fn=lambda: os.sched_setaffinity(0, cores),
-        stdout=subprocess.PIPE,
-        check=True,
-    ).stdout
-    result = json.loads(output)
+    command = script, arguments.build, str(arguments.rounds), arguments.only
+    result = turns.run_on(threads, command, JAX_PLATFORMS="cpu")
     return Run(result["threads"], result["peers"], [Row(**row) for row in result["rows"]])
 
 
@@ -114,16 +101,9 @@ def draw_chart(runs: list[Run], path: Path) -> None:
 
 
 def main() -> None:
-    cores = len(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--build", required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2][:cores], metavar="N")
-    parser.add_argument("--rounds", type=int, default=11, help="turns that each contender takes")
-    parser.add_argument("--only", default="", help="the cases whose name has this, such as 32K")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg")
-    arguments = parser.parse_args()
-    if arguments.rounds < 1 or not all(1 <= threads <= cores for threads in arguments.threads):
-        parser.error(f"--rounds must be at least 1, and --threads from 1 to {cores}")
+    arguments = turns.parse_arguments(parser, rounds=11, case="32K")
     if arguments.chart and not (
         arguments.chart.suffix == ".svg" and arguments.chart.parent.is_dir()
     ):

@@ -1,12 +1,12 @@
 """Times every case in this process, and prints the samples as JSON. compare.py starts it."""
 
 import json
-import math
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import contenders
@@ -15,8 +15,8 @@ import optax
 import shapes
 import torch
 from contenders import Model, Step, TensorList
+from turns import take_turns
 
-LEAST_SECONDS = 0.02  # of one sample
 STOCHASTIC_STATE = "state=bfloat16 rounding=stochastic"
 
 
@@ -75,16 +75,6 @@ def seconds_for(step: Step, repeats: int) -> float:
     return (time.perf_counter() - start) / repeats
 
 
-def take_turns(steps: dict[str, Step], rounds: int) -> dict[str, list[float]]:
-    repeats = {key: math.ceil(LEAST_SECONDS / seconds_for(step, 1)) for key, step in steps.items()}
-    samples: dict[str, list[float]] = {key: [] for key in steps}
-    for _ in range(rounds):
-        for key, step in steps.items():
-            time.sleep(LEAST_SECONDS)  # the threads of the one before stop spinning
-            samples[key].append(seconds_for(step, repeats[key]))
-    return samples
-
-
 def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[dict[str, object]]:
     model = Model(group.shapes, group.dtype)
     paths = {"foreach": {"foreach": True}}
@@ -104,7 +94,7 @@ def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[di
     if group.with_check:
         steps["check"] = contenders.check_command(build, model, folder)
 
-    seconds = take_turns(steps, rounds)
+    seconds = take_turns({key: partial(seconds_for, step) for key, step in steps.items()}, rounds)
     for kernel in group.kernels:
         keys = {key: key for key in steps if key.startswith("PyTorch")}
         keys |= {"truestep": kernel.name, "copy": f"copy {kernel.name}", "Optax": kernel.optax}
