@@ -13,7 +13,7 @@ Outcome claims(const ClaimsArguments& arguments, bool json) {
   if (arguments.markdown) return {list_as_markdown(chosen)};
   if (arguments.list) return {json ? list_as_json(chosen) + "\n" : list_as_text(chosen)};
   const ChosenSubject subject(arguments.subject);
-  if (arguments.junit) require_writable("--junit", *arguments.junit);
+  if (arguments.junit) require_output("--junit", *arguments.junit, arguments.subject.files());
 
   properties::SuiteReport report{
       .options = {subject.implementation(), static_cast<std::uint64_t>(arguments.seed),

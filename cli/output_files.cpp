@@ -12,6 +12,16 @@ namespace truestep::cli {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// A folder that is read stands for its .npy files, at any depth.
+bool is_part_of(const fs::path& file, const fs::path& input) {
+  return file == input || (lower_case(file.extension().string()) == ".npy" &&
+                           file.string().starts_with((input / "").string()));
+}
+
+}  // namespace
+
 fs::path resolved(const std::string& path) {
   std::error_code error;
   const fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
@@ -22,7 +32,7 @@ void require_output(const std::string& option, const std::string& path,
                     const std::vector<std::string>& others) {
   require_writable(option, path);
   for (const std::string& other : others) {
-    if (resolved(other) != resolved(path)) continue;
+    if (!is_part_of(resolved(path), resolved(other))) continue;
     throw InputError("in " + option + ": " + quote(path) +
                      " is an input or another output, which would be lost; choose another name");
   }

@@ -15,7 +15,7 @@ Outcome reproduce(const ReproduceArguments& arguments, bool json) {
   }
   const properties::Claim& claim = properties::find_claim(*arguments.id);
   const ChosenSubject subject(arguments.subject);
-  require_writable(arguments.figure);
+  require_writable(arguments.figure, arguments.subject.files());
   const properties::Reproduction shown =
       reproduce(claim, {.implementation = subject.implementation(),
                         .steps = arguments.steps,

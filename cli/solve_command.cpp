@@ -8,6 +8,8 @@
 #include "truestep/cli/progress.h"
 #include "truestep/io/bytes.h"
 #include "truestep/io/libsvm.h"
+#include "truestep/io/text_lines.h"
+#include "truestep/oracle/wording.h"
 #include "truestep/reference/solve.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
@@ -21,18 +23,12 @@ constexpr std::array<std::string_view, 4> kProblems{"quartic", "quadratic", "lea
                                                     "logistic"};
 
 std::vector<Number> read_step_sizes(const std::string& path) {
-  const auto file = io::open_file(path);
   std::vector<Number> step_sizes;
-  std::size_t number = 0;
-  for (const std::string& line : split(file->text(0, file->size()), '\n')) {
-    ++number;
-    if (line.empty()) continue;
-    try {
-      validate(Setting::lr, step_sizes.emplace_back(Number::decimal(line)));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("line {}: {}", number, error.what()));
-    }
-  }
+  io::for_each_line(*io::as_utf8(io::open_file(path)), [&](const io::Line& line) {
+    const std::string_view text = trim(line.text);
+    if (!text.empty()) validate(Setting::lr, step_sizes.emplace_back(Number::decimal(text)));
+    return true;
+  });
   if (step_sizes.empty()) throw InputError("the file has no step sizes");
   return step_sizes;
 }
@@ -86,9 +82,7 @@ struct DataSummary {
 };
 
 DataSummary summary_of(const Dataset& data, reference::ProblemKind kind) {
-  const auto counted = [](auto count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
+  using oracle::counted;
   DataSummary summary{
       fmt::format("{} and {}; x[0] belongs to index {}.", counted(data.rows.size(), "row"),
                   counted(data.columns, "feature"), data.first_index),

@@ -1,6 +1,5 @@
 #include "truestep/fast/host_array.h"
 
-#include "truestep/fast/operands.h"
 #include "truestep/fast/scalar.h"
 
 namespace truestep::fast {
@@ -8,8 +7,8 @@ namespace truestep::fast {
 HostArray::HostArray(const std::vector<double>& values, Format format, bool misaligned)
     : format_(format),
       size_(values.size()),
-      offset_(misaligned && size_ > 0 ? width_of(format) : 0),
-      bytes_(offset_ + size_ * width_of(format)) {
+      offset_(misaligned && size_ > 0 ? info(format).bytes : 0),
+      bytes_(offset_ + size_ * info(format).bytes) {
   assign(values);
 }
 

@@ -21,7 +21,7 @@ struct HeldTensor {
       : param(first.values, placement.format, is_misaligned(placement.param)),
         grad(first.values, placement.format, is_misaligned(placement.grad)) {
     require_profile(rule, placement.format);
-    if (rule.profile.master && width_of(placement.format) == 2)
+    if (rule.profile.master && info(placement.format).bytes == 2)
       master = HostArray(param.values(), Format::float32, is_misaligned(placement.param));
     for (const Slot slot : kElementSlots) {
       if (!affects_the_step(rule, slot)) continue;
@@ -69,8 +69,8 @@ class KernelSubject final : public Subject {
             .readable_state = true,
             .settable_state = true,
             .sets = {SetKind::box},
-            .features = {Ability::groups, Ability::mixed_dtypes, Ability::missing_gradients,
-                         Ability::loss_scaling, Ability::misaligned, Ability::options}};
+            .abilities = {Ability::groups, Ability::mixed_dtypes, Ability::missing_gradients,
+                          Ability::loss_scaling, Ability::misaligned, Ability::options}};
   }
 
   void start(const Rule& rule, Format format, const Tensors& params) override {

@@ -21,9 +21,4 @@ struct Operands {
   std::array<Format, kMostStates> state_format{};
 };
 
-/// info(format).bytes, for device code too.
-constexpr std::size_t width_of(Format format) {
-  return format == Format::float64 ? 8 : format == Format::float32 ? 4 : 2;
-}
-
 }  // namespace truestep::fast

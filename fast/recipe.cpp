@@ -13,7 +13,18 @@ void require(bool condition, const Rule& rule, const char* reason) {
   if (!condition) throw Unsupported("no kernel computes " + to_string(rule) + ": " + reason);
 }
 
+// A value that is appended to an axis has no kernel until it is named here.
+bool knows_every_value(const Axes& axes) {
+  return axes.numerator <= Numerator::nadam && axes.accumulator <= Accumulator::norm &&
+         axes.maximum <= Maximum::hat && axes.correction <= Correction::v_only &&
+         axes.eps <= EpsPlace::inside && axes.eps_scale <= EpsScale::raw &&
+         axes.power <= Power::gamma && axes.momentum <= Momentum::nesterov &&
+         axes.first_step <= FirstStep::seed && axes.decay <= Decay::l2_squares &&
+         axes.direction <= Direction::maximize;
+}
+
 void require_common_parts(const Rule& rule, const Axes& axes) {
+  require(knows_every_value(axes), rule, "one of its axes has a value that no kernel has");
   const Profile& profile = rule.profile;
   require(profile.rounding != Rounding::truncate && profile.state_rounding != Rounding::truncate,
           rule, "the kernels round to nearest or stochastically");
@@ -66,10 +77,9 @@ Body body_for(const Rule& rule, const Axes& axes, IdleState given) {
       return buffered ? Body::rmsprop_momentum : Body::rmsprop;
     case Accumulator::centered:
       return buffered ? Body::centered_momentum : Body::centered;
-    case Accumulator::none:
-      break;
+    default:  // none, since knows_every_value has refused the rest
+      return buffered ? Body::momentum : Body::sgd;
   }
-  return buffered ? Body::momentum : Body::sgd;
 }
 
 Exponent exponent_of(double gamma) {

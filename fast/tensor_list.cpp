@@ -34,7 +34,7 @@ class TensorList::Checker {
                      .param = take(given_.param, "param", size, format),
                      .grad = take(given_.grad, "grad", size, format),
                      .format = format};
-    if (rule_.profile.master && width_of(format) == 2) {
+    if (rule_.profile.master && info(format).bytes == 2) {
       checked.master = static_cast<float*>(take(given_.master, "master", size, Format::float32));
     } else if (given_.master.is_given()) {
       refuse("master", "is not wanted: only 16-bit parameters have one, under master=float32");
@@ -85,12 +85,12 @@ class TensorList::Checker {
                        ", as the parameter and the rule's profile say");
     }
     const auto begin = reinterpret_cast<std::uintptr_t>(array.data);
-    if (begin % width_of(format) != 0) refuse(name, "is not aligned to one " + to_string(format));
-    if (size > (std::numeric_limits<std::uintptr_t>::max() - begin) / width_of(format)) {
+    if (begin % info(format).bytes != 0) refuse(name, "is not aligned to one " + to_string(format));
+    if (size > (std::numeric_limits<std::uintptr_t>::max() - begin) / info(format).bytes) {
       refuse(name, "is longer than any memory");
     }
     extents_.push_back(
-        {begin, begin + size * width_of(format), index_, name, !std::is_const_v<Void>});
+        {begin, begin + size * info(format).bytes, index_, name, !std::is_const_v<Void>});
     return array.data;
   }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -73,6 +74,10 @@ struct Arrays {
   std::map<std::string, std::string> metadata;
   /// What the reader had to infer, for the user to see.
   std::vector<std::string> notes;
+  /// Neither the file nor the user stated the numbers' format.
+  bool format_is_guessed = false;
+  /// The arrays whose decimals were filled up with zeros, and so were printed to a fixed length.
+  std::set<std::string> padded;
 };
 
 /// Opens a safetensors, .npz or CSV file, or a folder of .npy files. `format` is the parameter's,

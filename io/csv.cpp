@@ -41,11 +41,6 @@ struct CsvColumn {
   std::vector<double> per_step;
 
   [[nodiscard]] bool is_setting() const { return name == "lr" || name.starts_with("settings/"); }
-  [[nodiscard]] Printing::Role role() const {
-    if (!is_setting()) return Printing::Role::data;
-    return name.ends_with("lr") || name.ends_with("rate") ? Printing::Role::lr
-                                                          : Printing::Role::other_setting;
-  }
   [[nodiscard]] bool is_required() const {
     return is_setting() || name == "param" || name == "grad" || name == "new_param";
   }
@@ -151,8 +146,13 @@ class CsvReader {
     indices_.sort();
   }
 
+  [[nodiscard]] const Printing& printing_of(std::string_view name) const {
+    return std::ranges::find(columns_, name, &CsvColumn::name)->printing;
+  }
+
   Format guess_format(const Printing& of_the_file) {
-    const Printing& results = std::ranges::find(columns_, "new_param", &CsvColumn::name)->printing;
+    const Printing& results = printing_of("new_param");
+    const Printing& starts = printing_of("param");
     Format format = results.is_short() ? Format::float32 : Format::float64;
     for (const Format narrow : {Format::float16, Format::bfloat16}) {
       if (results.betrays(narrow)) format = narrow;
@@ -161,9 +161,12 @@ class CsvReader {
     if (format == Format::float32) {
       if (results.strays_from(format) && !of_the_file.betrays(format)) doubt_ = format;
       for (const Format narrow : {Format::float16, Format::bfloat16}) {
-        if (results.fits(narrow) && results.strays_from(narrow)) doubt_ = narrow;
+        if (results.fits(narrow) &&
+            (results.strays_from(narrow) || (starts.fits(narrow) && starts.strays_from(narrow))))
+          doubt_ = narrow;
       }
     }
+    arrays_.format_is_guessed = true;
     arrays_.notes.push_back("the decimals were read as " + truestep::to_string(format) +
                             ", going by their digits; --dtype states the format");
     return format;
@@ -179,7 +182,8 @@ class CsvReader {
       };
       const bool widens = column.is_setting() || std::ranges::any_of(columns_, misfits);
       column.format = info(stored).bytes == 2 && widens ? Format::float32 : stored;
-      column.printing.learn_from(of_the_file, column.role());
+      if (!column.is_setting()) column.printing.learn_from(of_the_file);  // 0.5 may have been 0.47
+      if (column.printing.is_padded()) arrays_.padded.insert(column.name);
     }
   }
 

@@ -49,8 +49,6 @@ void Printing::add(const PrintedNumber& number) {
   Cut& cut = number.scientific ? scientific_ : plain_;
   cut = cut.finer({number.digits, number.last_place, number.digits});
   padded_ |= number.padded;
-  varies_ |= first_.value_or(number.value) != number.value;
-  first_ = number.value;
 }
 
 bool Printing::betrays(Format format) const {
@@ -66,11 +64,8 @@ void Printing::merge(const Printing& other) {
   }
 }
 
-void Printing::learn_from(const Printing& file, Role role) {
-  const bool is_constant = role == Role::other_setting && !varies_;
-  const bool chosen = role != Role::data && plain_.place != file.plain_.place &&
-                      finest().digits < (is_constant ? kDigitsOfPrintf : 2);
-  if (padded_ || (strays_[Format::float32] && !chosen)) return;
+void Printing::learn_from(const Printing& file) {
+  if (padded_ || strays_[Format::float32]) return;
   plain_ = scientific_ = finest().finer(file.finest());
   borrowed_ = true;
 }

@@ -27,9 +27,11 @@ class Printing {
   /// Whether some cell is not just a value of the format.
   [[nodiscard]] bool strays_from(Format format) const { return strays_[format]; }
 
-  enum class Role : std::uint8_t { data, lr, other_setting };
+  /// Whether some cell ends in a zero that a shortest form would leave out.
+  [[nodiscard]] bool is_padded() const { return padded_; }
+
   /// Round numbers do not show where the printer cuts: they take the finest cut in the `file`.
-  void learn_from(const Printing& file, Role role);
+  void learn_from(const Printing& file);
   void merge(const Printing& other);
 
   /// How far the number that was printed may be from the cell's nearest value of `format`. If that
@@ -55,8 +57,7 @@ class Printing {
   Cut plain_, scientific_;  // a spreadsheet cuts the two notations differently
   PerFormat<bool> misfits_, strays_;
   PerFormat<double> log_chance_;
-  std::optional<double> first_;
-  bool padded_ = false, varies_ = false, long_misfit_ = false, borrowed_ = false;
+  bool padded_ = false, long_misfit_ = false, borrowed_ = false;
 };
 
 }  // namespace truestep::io

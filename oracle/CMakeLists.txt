@@ -3,7 +3,7 @@ set(judging envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
   chunk_run.cpp chunks.cpp continuity.cpp formats.cpp judge.cpp run_envelope.cpp tensor_model.cpp
   trace.cpp)
 set(checking bind_trace.cpp check.cpp error_plot.cpp excerpt.cpp hazards.cpp layout.cpp overview.cpp
-  printed.cpp record.cpp report_json.cpp report_text.cpp rivals.cpp siblings.cpp)
+  printed.cpp record.cpp report_json.cpp report_text.cpp rivals.cpp siblings.cpp verdict.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/other_rules.cpp diagnosis/pattern.cpp
   diagnosis/undeclared.cpp diagnosis/wrong_inputs.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "truestep/oracle/trace.h"
+#include "truestep/oracle/wording.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/state.h"
@@ -17,13 +18,10 @@ namespace {
 using Kind = io::ElementType::Kind;
 using StepNumbers = std::shared_ptr<const std::vector<std::int64_t>>;
 
-/// Up to a few names, for a message.
-std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t shown = 8;
-  const std::size_t more = names.size() - std::min(names.size(), shown);
-  names.resize(names.size() - more);
-  for (std::string& name : names) name = quote(name);
-  return join(names, ", ") + (more == 0 ? "" : fmt::format(" and {} more", more));
+std::string some_quoted(const std::set<std::string>& names) {
+  std::vector<std::string> quoted(names.size());
+  std::ranges::transform(names, quoted.begin(), quote);
+  return some_of(std::move(quoted), 8);
 }
 
 std::string_view last_part(std::string_view name) { return name.substr(name.rfind('/') + 1); }
@@ -41,9 +39,13 @@ io::Shape squeezed(io::Shape shape) {
 class Binder {
  public:
   Binder(const io::Arrays& arrays, const Rule& rule)
-      : arrays_(arrays.by_name), rule_(rule), dialect_(find_dialect(rule.dialect)) {
+      : arrays_(arrays.by_name),
+        padded_(arrays.padded),
+        rule_(rule),
+        dialect_(find_dialect(rule.dialect)) {
     for (const auto& [name, array] : arrays_) unused_.insert(name);
     trace_.notes = arrays.notes;
+    trace_.format_is_guessed = arrays.format_is_guessed;
   }
 
   Trace bind() {
@@ -57,9 +59,8 @@ class Binder {
       if (tensor.size > 0) trace_.tensors.push_back(std::move(tensor));
     }
     if (!found) {
-      throw InputError(
-          "the trace has no array 'param' or '<tensor>/param'" +
-          (unused_.empty() ? "" : "; it has " + some_of({unused_.begin(), unused_.end()})));
+      throw InputError("the trace has no array 'param' or '<tensor>/param'" +
+                       (unused_.empty() ? "" : "; it has " + some_quoted(unused_)));
     }
     if (trace_.tensors.empty()) throw InputError("the trace has no elements to check");
     account_for_the_rest();
@@ -214,11 +215,13 @@ class Binder {
   std::shared_ptr<const Column> read_column(const std::string& name, Setting setting,
                                             const TraceTensor& tensor) {
     Column column{per_step_values(name, tensor.rows()), arrays_.at(name).type().format};
-    if (const io::Array* reach = arrays_.at(name).reach()) column.reach = reach->values();
+    // Where the rule has the very same decimal at every step, it was not rounded.
+    const bool is_the_rules =
+        !padded_.contains(name) &&
+        std::ranges::count(column.values, rule_[setting]) == std::ssize(column.values);
+    const io::Array* reach = arrays_.at(name).reach();
+    if (reach != nullptr && !is_the_rules) column.reach = reach->values();
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
-      // Where the rule has the very same decimal, it was not rounded.
-      if (!column.reach.empty() && column.values[row] == rule_[setting] && rule_[setting] != 0)
-        column.reach[row] = 0;
       try {
         validate(setting, Number::binary(column.values[row], column.recorded_in));
       } catch (const InputError& error) {
@@ -287,10 +290,11 @@ class Binder {
     }
     if (unused_.empty()) return;
     trace_.notes.push_back("not checked, since this rule has no use for them: the arrays " +
-                           some_of({unused_.begin(), unused_.end()}));
+                           some_quoted(unused_));
   }
 
   const std::map<std::string, io::Array>& arrays_;
+  const std::set<std::string>& padded_;
   const Rule& rule_;
   const Dialect& dialect_;
   std::set<std::string> unused_;

@@ -12,6 +12,7 @@
 #include "truestep/oracle/hazards.h"
 #include "truestep/oracle/overview.h"
 #include "truestep/oracle/printed.h"
+#include "truestep/oracle/verdict.h"
 #include "truestep/oracle/wording.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
@@ -66,8 +67,7 @@ void weigh_odd_start(const OddStart& start, Report& report) {
 void conclude_inside(const Case& data, const Rule& rule, const Judge& judge, const Tally& tally,
                      bool strict, Report& report) {
   if (mostly_unjudged(tally.all)) {
-    report.reason = fmt::format("{} of {} cannot be judged", grouped(report.unjudged),
-                                counted(tally.all.total, "element-step"));
+    report.reason = unjudged_share(report);
     if (std::ranges::max(tally.all.doubts.values) == 0) {
       report.reason += ": this arithmetic's rounding error has no bound here";
       if (rule.axes.accumulator == Accumulator::norm) report.reason += "; declare sum_depth=...";
@@ -84,15 +84,11 @@ void conclude_inside(const Case& data, const Rule& rule, const Judge& judge, con
                                        counted(report.sampled_elements, "element")));
   }
 
-  std::vector<std::string> standing;
-  for (const Rival& rival : report.rivals) {
-    if (rival.required && !rival.rejected) standing.push_back(rival.name);
-  }
-  if (standing.empty()) {
+  if (const std::string standing = standing_rivals(report); standing.empty()) {
     report.verdict = Verdict::pass;
     report.reason = "every judged step is inside the envelope, and the data rule out its rivals";
   } else {
-    report.reason = "the trace fits the rule, but it fits these too: " + join(standing, ", ");
+    report.reason = "the trace fits the rule, but it fits these too: " + standing;
   }
 }
 
@@ -152,7 +148,8 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
   const DefaultFloatEnvironment environment;
   Report written = check_once(as_written(arrays), rule, options);
   if (written.verdict == Verdict::pass || !may_be_rounded(arrays)) return written;
-  const std::string advice = advice_on_digits(bind_trace(arrays, rule));
+  const Trace trace = bind_trace(arrays, rule);
+  const std::string advice = advice_on_digits(trace);
   if (advice.empty()) return written;
   if (written.outside == 0 && written.verdict != Verdict::fail) {
     written.notes.push_back("if the decimals were rounded for printing, " + advice);
@@ -161,6 +158,13 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
   Report rounded = check_once(arrays, rule, options);
   if (rounded.outside > 0 || rounded.verdict == Verdict::fail) {
     rounded.notes.emplace_back("the ranges allow for decimals that were rounded for printing");
+    if (const auto zero = doubtful_zero(trace)) {
+      rounded.verdict = Verdict::inconclusive;
+      rounded.reason = fmt::format(
+          "the numbers do not follow the rule if {} is 0, but it may have been rounded to that for "
+          "printing: {}",
+          to_string(*zero), advice);
+    }
     return rounded;
   }
   rounded.verdict = Verdict::inconclusive;
@@ -168,6 +172,9 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
       "the numbers do not follow the rule as they are written, but may have before they were "
       "rounded for printing: " +
       advice;
+  if (!written.diagnosis.empty() && !written.diagnosis.starts_with(kNoCause)) {
+    rounded.notes.push_back("if they are exact as written: " + written.diagnosis);
+  }
   return rounded;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "truestep/oracle/formats.h"
-#include "truestep/rules/rule_string.h"
 
 namespace truestep::oracle {
 namespace {
@@ -84,24 +83,15 @@ class Excerpt {
   io::Arrays& into_;
 };
 
-bool has_global_norm(const Rule& rule) {
-  return rule.axes.accumulator == Accumulator::norm && rule.norm_scope == NormScope::global;
-}
-
-bool is_element_wise(const Rule& rule) {
-  return !rule.axes.factored && rule.axes.accumulator != Accumulator::norm;
-}
-
 /// The pieces of one tensor, or as much more as the rule needs.
 io::Arrays excerpt(const Case& data, const Rule& rule, std::size_t wanted, const Chunks& pieces,
                    RowRange rows) {
-  io::Arrays arrays{
-      .metadata = {{"rule", to_string(rule)}, {"truestep_format", std::to_string(kTraceFormat)}}};
+  io::Arrays arrays{.metadata = trace_metadata(rule)};
   for (std::size_t j = 0; j < data.trace.tensors.size(); ++j) {
-    if (j != wanted && !has_global_norm(rule)) continue;
+    if (j != wanted && !rule.has_global_norm()) continue;
     const TraceTensor& tensor = data.trace.tensors[j];
-    Excerpt(tensor, is_element_wise(rule) ? pieces : Chunks(), rows,
-            has_global_norm(rule) ? tensor.prefix() : "", arrays)
+    Excerpt(tensor, rule.axes.is_element_wise() ? pieces : Chunks(), rows,
+            rule.has_global_norm() ? tensor.prefix() : "", arrays)
         .copy(arithmetic_for(tensor, rule, data.options.dtype));
   }
   return arrays;
@@ -117,8 +107,8 @@ std::optional<Trace> sample_trace(const Case& data, const Rule& rule, std::size_
   for (std::size_t k = 0; k < pieces && source.size > pieces * piece_size; ++k) {
     spread.push_back({tensor, k * (source.size - piece_size) / (pieces - 1), piece_size});
   }
-  if (!is_element_wise(rule)) {
-    const std::size_t size = has_global_norm(rule) ? count_elements(data.all) : source.size;
+  if (!rule.axes.is_element_wise()) {
+    const std::size_t size = rule.has_global_norm() ? count_elements(data.all) : source.size;
     if (size > most_whole) return std::nullopt;
     rows = std::min(rows, std::max<std::size_t>(4, pieces * piece_size * most_rows / size));
   }

@@ -202,16 +202,4 @@ Number shortened(Setting setting, double value, int digits) {
   return Number::decimal(fmt::format("{:.14g}", from_one ? 1 - near : near));
 }
 
-void map_setting(
-    const Rule& rule, Trace& trace, Setting setting,
-    const std::function<double(double value, const TraceTensor& tensor, std::size_t row)>& to) {
-  for (TraceTensor& tensor : trace.tensors) {
-    const auto& given = tensor.columns[setting];
-    Column column = given ? *given : Column{std::vector(tensor.rows(), rule[setting])};
-    for (std::size_t row = 0; row < tensor.rows(); ++row)
-      column.values[row] = to(column.values[row], tensor, row);
-    tensor.columns[setting] = std::make_shared<const Column>(std::move(column));
-  }
-}
-
 }  // namespace truestep::oracle

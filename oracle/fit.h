@@ -39,9 +39,4 @@ class SettingsFit {
 /// distance from 1.
 Number shortened(Setting setting, double value, int digits);
 
-/// Gives the trace its own value of the setting at each step, made from the one that it had.
-void map_setting(
-    const Rule& rule, Trace& trace, Setting setting,
-    const std::function<double(double value, const TraceTensor& tensor, std::size_t row)>& to);
-
 }  // namespace truestep::oracle

@@ -28,9 +28,10 @@ std::optional<double> first_misfit(const io::Array& array, Format format) {
   return first_value(array, [&](double x) { return !std::isnan(x) && round_to(format, x) != x; });
 }
 
-bool needs_the_last_bit(double value, Format format) {
+bool needs_most_bits(double value, Format format) {
   int exponent = 0;
-  return std::abs(std::fmod(std::frexp(value, &exponent) / info(format).unit_roundoff, 2)) == 1;
+  const int half = -std::ilogb(info(format).unit_roundoff) / 2;
+  return std::abs(std::fmod(std::ldexp(std::frexp(value, &exponent), half), 1)) > 0;
 }
 
 std::optional<double> first_misfit(const Series& series, Format format) {
@@ -115,9 +116,10 @@ std::optional<NarrowerDtype> narrower_dtype(const Trace& trace) {
       return saved != format && holds(saved, format) && !first_misfit(tensor.param, format);
     };
     const auto fills = [&](const TraceTensor& tensor) {
-      return first_value(tensor.param.after,
-                         [&](double x) { return needs_the_last_bit(x, format); })
-          .has_value();
+      const auto is_long = [&](double x) { return needs_most_bits(x, format); };
+      return first_value(tensor.param.after, is_long) ||
+             first_value(tensor.param.before, is_long) ||
+             (!first_misfit(tensor.grad, format) && first_value(tensor.grad, is_long));
     };
     if (std::ranges::all_of(trace.tensors, fits)) {
       return NarrowerDtype{format, std::ranges::any_of(trace.tensors, fills)};

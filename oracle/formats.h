@@ -21,7 +21,7 @@ void require_declared_formats(const Trace& trace, const Rule& rule, std::optiona
 /// A narrower format that holds every parameter value of the trace.
 struct NarrowerDtype {
   Format format = Format::float32;
-  /// Some value needs its last bit, so these are not just round numbers.
+  /// A parameter or gradient of that format needs over half of its bits: it is no round number.
   bool filled = false;
 };
 std::optional<NarrowerDtype> narrower_dtype(const Trace& trace);

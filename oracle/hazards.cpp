@@ -42,8 +42,8 @@ Finding lost_decay(const TensorModel& model, const Rule& rule) {
   const Format format = model.arithmetic().param;
   if (keeps_small_steps(model) || model.axes().decay_scale != DecayScale::lr) return std::nullopt;
   const double decay = rule[Setting::lr] * rule[Setting::weight_decay];
-  const bool decoupled = model.axes().decay == Decay::pre || model.axes().decay == Decay::post;
-  if (!decoupled || decay == 0 || 2 * decay >= info(format).unit_roundoff) return std::nullopt;
+  if (!model.axes().decouples_decay() || decay == 0 || 2 * decay >= info(format).unit_roundoff)
+    return std::nullopt;
   return fmt::format("lr * weight_decay = {:.3g} is too small to shrink a {} weight by itself",
                      decay, to_string(format));
 }

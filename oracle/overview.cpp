@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "truestep/oracle/rivals.h"
-#include "truestep/oracle/wording.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
@@ -59,30 +58,6 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
   }
   report.arithmetic = join(arithmetics, "; ");
   return report;
-}
-
-std::optional<std::string> beyond_the_envelope(const Rule& rule) {
-  if (rule.axes.factored && (rule.profile.master || rule.profile.kahan ||
-                             rule.profile.rounding == Rounding::stochastic)) {
-    return "Adafactor with master weights, Kahan summation or stochastic rounding";
-  }
-  if (rule.set.kind == SetKind::everything || rule.set.kind == SetKind::box) return std::nullopt;
-  return "projection onto " + to_string(rule.set);
-}
-
-void conclude_failing(Report& report, const std::optional<std::string>& advice) {
-  const std::string outside =
-      fmt::format("{} of {} {} outside the envelope", grouped(report.outside),
-                  counted(report.checked, "element-step"), report.outside == 1 ? "is" : "are");
-  if (advice) {
-    report.reason = outside + " of the arithmetic that was assumed, but " + *advice;
-    report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
-    return;
-  }
-  report.verdict = Verdict::fail;
-  report.reason = report.outside == 0
-                      ? "each store is inside the envelope, but together they are biased"
-                      : outside + ": no honest evaluation of the rule gives that";
 }
 
 void note_unjudged_tensors(const Trace& trace, const Tally& tally, Report& report) {

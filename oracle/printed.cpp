@@ -19,6 +19,19 @@ io::Arrays as_written(io::Arrays arrays) {
   return arrays;
 }
 
+std::optional<Setting> doubtful_zero(const Trace& trace) {
+  for (const TraceTensor& tensor : trace.tensors) {
+    for (const Setting setting : kSettings) {
+      const auto& column = tensor.columns[setting];
+      if (!column || setting == Setting::lr) continue;  // lr is only ever a factor
+      for (std::size_t row = 0; row < column->reach.size(); ++row) {
+        if (column->values[row] == 0 && column->reach[row] != 0) return setting;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::string advice_on_digits(const Trace& trace) {
   std::vector<std::string> names;
   int digits = io::identifying_digits(Format::float32);

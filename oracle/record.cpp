@@ -1,8 +1,7 @@
 #include "truestep/oracle/record.h"
 
+#include "truestep/oracle/subjects/external.h"
 #include "truestep/oracle/trace.h"
-#include "truestep/rules/dialects.h"
-#include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::oracle {
@@ -59,13 +58,8 @@ io::Arrays record(Subject& subject, const Recording& recording) {
     rows.append("param", format, params);
     for (const Slot slot : kSlots) {
       if (!recording.show_state || !affects_the_step(rule, slot)) continue;
-      Tensors state = subject.state(slot);
-      if (slot == Slot::buffer && find_dialect(rule.dialect).negates_buffer) {
-        for (Tensor& tensor : state) {
-          for (double& value : tensor.values) value = -value;
-        }
-      }
-      rows.append(to_string(slot), rule.profile.state[slot].value_or(format), state);
+      rows.append(to_string(slot), rule.profile.state[slot].value_or(format),
+                  with_stored_sign(rule, slot, subject.state(slot)));
     }
   };
   snapshot();
@@ -75,8 +69,7 @@ io::Arrays record(Subject& subject, const Recording& recording) {
     subject.step(t, rule.settings, params, grads);
     snapshot();
   }
-  return {rows.arrays(),
-          {{"rule", to_string(rule)}, {"truestep_format", std::to_string(kTraceFormat)}}};
+  return {rows.arrays(), trace_metadata(rule)};
 }
 
 }  // namespace truestep::oracle

@@ -1,6 +1,6 @@
-#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "truestep/io/json_line.h"
 #include "truestep/oracle/report.h"
 
 namespace truestep::oracle {
@@ -8,11 +8,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json number(double value) {
-  if (std::isfinite(value)) return value;
-  if (std::isnan(value)) return "NaN";
-  return value > 0 ? "Infinity" : "-Infinity";
-}
+Json number(double value) { return io::json_number<Json>(value); }
 
 Json range(const Bounds& bounds) { return Json::array({number(bounds.lo), number(bounds.hi)}); }
 
@@ -74,7 +70,7 @@ std::string to_json(const Report& report) {
   for (const Hazard& hazard : report.hazards) {
     json["hazards"].push_back({{"name", hazard.name}, {"description", hazard.description}});
   }
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return io::on_one_line(json);
 }
 
 }  // namespace truestep::oracle

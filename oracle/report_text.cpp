@@ -83,14 +83,8 @@ void add_cases(Page& page, const ProbeDetails& probe) {
   }
   if (!ran.empty()) page.add("cases run", join(ran, ", "));
   std::string_view label = "not covered";
-  for (auto& [reason, ids] : not_run) {
-    constexpr std::size_t shown = 4;
-    const std::size_t more = ids.size() - std::min(ids.size(), shown);
-    ids.resize(ids.size() - more);
-    page.add(std::exchange(label, ""),
-             fmt::format("{}{}: {}", join(ids, ", "),
-                         more == 0 ? "" : fmt::format(" and {} more", more), reason));
-  }
+  for (const auto& [reason, ids] : not_run)
+    page.add(std::exchange(label, ""), some_of(ids, 4) + ": " + reason);
 }
 
 void add_rivals(Page& page, const Report& report) {
@@ -115,15 +109,6 @@ void add_rivals(Page& page, const Report& report) {
 }
 
 }  // namespace
-
-std::string to_string(Verdict verdict) {
-  if (verdict == Verdict::inconclusive) return "inconclusive";
-  return verdict == Verdict::pass ? "pass" : "fail";
-}
-
-int exit_code(Verdict verdict) {
-  return verdict == Verdict::inconclusive ? 3 : verdict == Verdict::fail ? 1 : 0;
-}
 
 std::string to_text(const Report& report) {
   Page page;

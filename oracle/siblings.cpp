@@ -89,6 +89,11 @@ Axes essential_axes(const Rule& rule, bool lr_varies) {
   return reference::plan_step(rule, axes, rule.settings, 1, true).axes;
 }
 
+double effective_value(const Rule& rule, Setting setting) {
+  if (uses(active_axes(rule), setting)) return rule[setting];
+  return setting == Setting::gamma ? 1 : 0;
+}
+
 Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults) {
   const Rule defaults = parse_rule(rule.dialect);
   const Rule theirs = parse_rule(to.name);
@@ -138,15 +143,21 @@ std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace) {
 std::vector<std::string> differences(const Rule& rule, const Rule& other, const Trace& trace) {
   const std::vector<Axes> ours = simplified(rule, trace);
   const std::vector<Axes> theirs = simplified(other, trace);
-  std::vector<std::string> meanings;
-  if (rule.axes.factored != other.axes.factored)
-    return {other.axes.factored ? "it is Adafactor" : "it is not Adafactor"};
+  std::vector<std::string> clauses;
+  const bool same_template = rule.axes.factored == other.axes.factored;
+  if (!same_template)
+    clauses.emplace_back(other.axes.factored ? "it is Adafactor" : "it is not Adafactor");
   for (const Axis& axis : axes_of(rule.axes)) {
-    if (axis.get(rule.axes) == axis.get(other.axes)) continue;
+    if (!same_template || axis.get(rule.axes) == axis.get(other.axes)) continue;
     if (std::ranges::equal(ours, theirs, {}, axis.get, axis.get)) continue;
-    meanings.emplace_back(axis.value_in(other.axes).meaning);
+    clauses.emplace_back(axis.value_in(other.axes).meaning);
   }
-  return meanings;
+  for (const Setting setting : kSettings) {
+    const double value = effective_value(other, setting);
+    if (trace.tensors.front().columns[setting] || value == effective_value(rule, setting)) continue;
+    clauses.push_back(to_string(setting) + " is " + shortest_decimal(value));
+  }
+  return clauses;
 }
 
 }  // namespace truestep::oracle

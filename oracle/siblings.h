@@ -18,6 +18,9 @@ struct Sibling {
 /// One spelling for all axes that give the same parameters at the rule's settings.
 Axes essential_axes(const Rule& rule, bool lr_varies);
 
+/// The setting as the rule computes with it: the value that switches it off, if it is not read.
+double effective_value(const Rule& rule, Setting setting);
+
 /// The rule that the same arguments would give in another library. What was left at its default
 /// takes that library's default, unless `keep_defaults`.
 Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);
@@ -26,7 +29,8 @@ Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);
 /// None turns an element-wise rule into one that needs a norm, or starts its moments at eps.
 std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace);
 
-/// The meanings of the axis values in which `other` really differs from `rule` on this trace.
+/// A clause for each axis value and setting in which `other` really differs from `rule` on this
+/// trace.
 std::vector<std::string> differences(const Rule& rule, const Rule& other, const Trace& trace);
 
 }  // namespace truestep::oracle

@@ -35,6 +35,22 @@ io::Shape TraceTensor::index_of(std::size_t element) const {
   return index;
 }
 
+void map_setting(
+    const Rule& rule, Trace& trace, Setting setting,
+    const std::function<double(double value, const TraceTensor& tensor, std::size_t row)>& to) {
+  for (TraceTensor& tensor : trace.tensors) {
+    const auto& given = tensor.columns[setting];
+    Column column = given ? *given : Column{std::vector(tensor.rows(), rule[setting])};
+    for (std::size_t row = 0; row < tensor.rows(); ++row)
+      column.values[row] = to(column.values[row], tensor, row);
+    tensor.columns[setting] = std::make_shared<const Column>(std::move(column));
+  }
+}
+
+std::map<std::string, std::string> trace_metadata(const Rule& rule) {
+  return {{"rule", to_string(rule)}, {"truestep_format", std::to_string(kTraceFormat)}};
+}
+
 std::optional<Rule> recorded_rule(const io::Arrays& arrays) {
   const auto found = arrays.metadata.find("rule");
   if (found == arrays.metadata.end()) return std::nullopt;

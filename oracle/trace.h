@@ -78,7 +78,16 @@ struct TraceTensor {
 struct Trace {
   std::vector<TraceTensor> tensors;  ///< none of them empty
   std::vector<std::string> notes;
+  bool format_is_guessed = false;
 };
+
+/// Gives the trace its own value of the setting at each step, made from the one that it had.
+void map_setting(
+    const Rule& rule, Trace& trace, Setting setting,
+    const std::function<double(double value, const TraceTensor& tensor, std::size_t row)>& to);
+
+/// What a trace of this rule is saved with.
+std::map<std::string, std::string> trace_metadata(const Rule& rule);
 
 /// The rule that the file's metadata names, if any. Throws InputError if it is malformed.
 std::optional<Rule> recorded_rule(const io::Arrays& arrays);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/oracle/overview.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/siblings.h"
+#include "truestep/oracle/verdict.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
@@ -70,9 +70,8 @@ class VectorFile {
                                  : 7;
     shape_ = rule.axes.factored ? io::Shape{side + 12, side} : io::Shape{131};
     for (const VectorCase& one : kCases) add_inputs(one, seed);
-    arrays_.metadata = {{"rule", to_string(rule)},
-                        {"truestep_format", std::to_string(kTraceFormat)},
-                        {"truestep_vectors", std::to_string(kVectorsFormat)}};
+    arrays_.metadata = trace_metadata(rule);
+    arrays_.metadata["truestep_vectors"] = std::to_string(kVectorsFormat);
     put("step", {}, Format::float64, inputs_["step"]);
     for (const char* name : {"param", "grad"}) put(name, shape_, format, inputs_[name]);
     for (const Setting setting : kSettings) {

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 
@@ -15,6 +18,14 @@ inline std::string grouped(std::uint64_t count) {
 /// "1 step", "24 steps"
 inline std::string counted(std::uint64_t count, const std::string& noun) {
   return grouped(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+/// "a, b and 3 more"
+inline std::string some_of(std::vector<std::string> names, std::size_t shown) {
+  if (names.size() <= shown) return join(names, ", ");
+  const std::size_t more = names.size() - shown;
+  names.resize(shown);
+  return join(names, ", ") + " and " + grouped(more) + " more";
 }
 
 }  // namespace truestep::oracle

@@ -2,6 +2,8 @@
 
 // The bounds that are both checked as claims and drawn over runs. S is Real or double.
 
+#include <cmath>
+
 #include "truestep/properties/scalars.h"
 
 namespace truestep::properties {
@@ -17,6 +19,18 @@ S momentum_bound(const S& beta1, const S& beta2) {
 template <class S>
 S adagrad_constant(const S& diameter, const S& eta) {
   return diameter * diameter / (2 * eta) + eta;
+}
+
+/// The least whole C >= (1 + eps) 4^(1/gamma), which defeats Adamix at betas of 0.
+inline double defeating_spike(double eps, double gamma) {
+  return std::ceil((1 + eps) * std::pow(4, 1 / gamma));
+}
+
+/// Cantelli's floor on the chance that t independent steps, of this mean and variance, sum to 0 or
+/// more.
+template <class S>
+S cantelli_floor(const S& mean, const S& variance, const S& t) {
+  return mean * mean * t / (mean * mean * t + variance);
 }
 
 /// What is known of AMSGrad's run with eta/sqrt t, after T steps on a set of this width.

@@ -34,8 +34,8 @@ struct Evaluation {
 
 /// Evaluates the claim's property on a case, which must meet its hypotheses.
 ///
-/// The sides are computed to 50 digits. There is no tolerance: a comparison that fails is made
-/// again at 100 digits, where rounding error shrinks, and counts if half of its excess remains.
+/// There is no tolerance. The sides are computed to 50 digits and again to 100, where rounding
+/// error shrinks, and a comparison fails if more than half of its excess remains.
 /// A ratio is likewise reported only if both precisions give it.
 Evaluation evaluate(const Claim& claim, const Case& instance,
                     const Implementation& implementation = {}, const Tampering& tampering = {});

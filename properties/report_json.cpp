@@ -1,6 +1,6 @@
-#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "truestep/io/json_line.h"
 #include "truestep/properties/report.h"
 #include "truestep/rules/rule_string.h"
 
@@ -9,14 +9,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dumped(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-Json json_of(double number) {
-  if (std::isfinite(number)) return number;
-  return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
-}
+Json json_of(double number) { return io::json_number<Json>(number); }
 
 Json json_of(const Claim& claim) {
   Json json{{"id", claim.id},
@@ -78,13 +71,13 @@ std::string to_json(const SuiteReport& report) {
   if (options.implementation.rule) json["rule"] = to_string(*options.implementation.rule);
   json["claims"] = Json::array();
   for (const Outcome& outcome : report.outcomes) json["claims"].push_back(json_of(outcome));
-  return dumped(json);
+  return io::on_one_line(json);
 }
 
 std::string list_as_json(const std::vector<const Claim*>& claims) {
   Json list = Json::array();
   for (const Claim* claim : claims) list.push_back(json_of(*claim));
-  return dumped({{"claims", list}});
+  return io::on_one_line(Json{{"claims", list}});
 }
 
 std::string to_json(const Claim& claim, const Reproduction& shown) {
@@ -100,7 +93,7 @@ std::string to_json(const Claim& claim, const Reproduction& shown) {
             {"figures", Json::object()}};
   for (const auto& [name, number] : shown.figures) json["figures"][name] = json_of(number);
   if (shown.found) json["found"] = *shown.found;
-  return dumped(json);
+  return io::on_one_line(json);
 }
 
 }  // namespace truestep::properties

@@ -6,7 +6,7 @@
 namespace truestep::properties {
 namespace {
 
-/// Null unless a document states the case's rule, in which case the template takes the steps.
+/// The documents' algorithm for the case. Null if they have none, so that the template steps.
 template <class S>
 std::unique_ptr<reference::Method<S>> written_method(const Case& instance, const Vector<S>& x1) {
   if (!reference::is_written(instance.rule)) return nullptr;

@@ -44,8 +44,8 @@ oracle::Range SubjectRun::step(Settings settings, Row gradient) {
   const oracle::Range allowed = envelope_.step(settings, x(), grads[0].values);
   for (std::size_t i = 0; i < size; ++i) {
     if (std::isfinite(allowed.lo[i]) && std::isfinite(allowed.hi[i])) continue;
-    throw Unbounded(fmt::format("at step {}, rounding in {} has no bound: 0/0 or an overflow",
-                                steps_, to_string(format_)));
+    throw Unsupported(fmt::format("at step {}, rounding in {} has no bound: 0/0 or an overflow",
+                                  steps_, to_string(format_)));
   }
 
   apply_schedule(settings[Setting::lr], rule_.schedule, rule_.horizon, steps_);

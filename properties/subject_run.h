@@ -8,12 +8,6 @@
 
 namespace truestep::properties {
 
-/// Rounding could give anything here, as at 0/0, so the run says nothing from this step on.
-class Unbounded : public Unsupported {
- public:
-  using Unsupported::Unsupported;
-};
-
 /// The subject gave a value that no claim can be evaluated on, where honest rounding cannot.
 class Derailed : public std::runtime_error {
  public:
@@ -28,6 +22,7 @@ class SubjectRun {
   SubjectRun(Subject& subject, Format format, const Rule& rule, Row start);
 
   /// The gradient is rounded to the format. Returns what the envelope allowed for this step.
+  /// Throws Unsupported where rounding could give anything, as at 0/0.
   oracle::Range step(Settings settings, Row gradient);
 
   [[nodiscard]] const Row& x() const { return params_[0].values; }

@@ -2,8 +2,10 @@
 
 // Digits are believed once runs at two precisions agree on them.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "truestep/reference/real.h"
@@ -16,6 +18,15 @@ inline constexpr unsigned kDigitsToTrustZero = 200;
 inline constexpr unsigned kDigitsToGiveUp = 20000;
 
 inline Real ten_to(std::int64_t exponent) { return pow(Real(10), exponent); }
+
+/// Enough digits for the coarser run to tell each decimal from its neighbours.
+inline unsigned longest_decimal(std::span<const Number> numbers) {
+  std::size_t longest = 0;
+  for (const Number& number : numbers) {
+    if (number.is_decimal()) longest = std::max(longest, number.text().size());
+  }
+  return static_cast<unsigned>(longest);
+}
 
 /// Compares a run at `digits` with one at twice as many.
 class Comparison {

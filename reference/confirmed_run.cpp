@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <span>
 
 #include "truestep/reference/comparison.h"
 #include "truestep/reference/make_method.h"
@@ -18,14 +17,10 @@ Vector<Real> exactly(const std::vector<Number>& numbers) {
   return result;
 }
 
-// As in solve: the coarse run must tell each decimal from its neighbours.
-unsigned longest_text(std::span<const Number> numbers) {
-  std::size_t longest = 0;
+void require_finite(const std::vector<Number>& numbers) {
   for (const Number& number : numbers) {
     if (!std::isfinite(number.value())) throw InputError(number.text() + " is not a finite number");
-    if (number.is_decimal()) longest = std::max(longest, number.text().size());
   }
-  return static_cast<unsigned>(longest);
 }
 
 }  // namespace
@@ -34,8 +29,7 @@ class ConfirmedRun::AtPrecision {
  public:
   AtPrecision(const ConfirmedRun& run, unsigned digits) : run_(run), digits_(digits) {
     const WorkingPrecision precision(digits);
-    const Vector<Real> x1 = exactly(run.start_);
-    method_ = is_written(run.rule_) ? as_written(run.rule_, x1) : from_template(run.rule_, x1);
+    method_ = make_method(run.rule_, exactly(run.start_));
   }
 
   [[nodiscard]] unsigned digits() const { return digits_; }
@@ -64,8 +58,9 @@ ConfirmedRun::ConfirmedRun(Rule rule, std::vector<Number> start, unsigned digits
   if (digits < 1 || digits > kDigitsToGiveUp)
     throw InputError("digits must be from 1 to " + std::to_string(kDigitsToGiveUp));
   if (start_.empty()) throw InputError("the starting point has no elements");
-  working_ += std::max(
-      {longest_text(start_), longest_text(rule_.settings.values), longest_text(rule_.set.numbers)});
+  require_finite(start_);
+  working_ += std::max({longest_decimal(start_), longest_decimal(rule_.settings.values),
+                        longest_decimal(rule_.set.numbers)});
   confirm({});
 }
 
@@ -74,7 +69,8 @@ ConfirmedRun::~ConfirmedRun() = default;
 void ConfirmedRun::step(std::vector<Number> gradient, const Progress& progress) {
   if (gradient.size() != start_.size())
     throw InputError("the gradient and the iterate differ in dimension");
-  working_ = std::max(working_, longest_text(gradient) + 2 * kGuardDigits);
+  require_finite(gradient);
+  working_ = std::max(working_, longest_decimal(gradient) + 2 * kGuardDigits);
   gradients_.push_back(std::move(gradient));
   try {
     confirm(progress);

@@ -48,8 +48,7 @@ Outputs run(const SolveRequest& request, unsigned digits) {
   if (rule.horizon == 0) rule.horizon = std::max<std::int64_t>(request.steps, 1);
   const auto problem = make_problem<Real>(request.problem);
   const Vector<Real> x1 = starting_point<Real>(request.problem);
-  const auto method = is_written(rule) ? as_written(rule, x1, request.step_sizes)
-                                       : from_template(rule, x1, request.step_sizes);
+  const auto method = make_method(rule, x1, request.step_sizes);
   ZeroLandings landings(x1, digits);
   std::vector<std::pair<std::int64_t, Real>> curve;
   const std::int64_t stride = (request.steps - 1) / kCurveIntervals + 1;
@@ -72,7 +71,7 @@ Outputs run(const SolveRequest& request, unsigned digits) {
 }
 
 // The entries of a row are added up, so one like 1e-300 counts as if it were written out.
-std::size_t longest_decimal(const Dataset& data) {
+unsigned longest_entry(const Dataset& data) {
   const auto length = [](const Number& number) {
     const double decades = number.value() == 0 ? 0 : std::log10(std::abs(number.value()));
     return number.text().size() + static_cast<std::size_t>(std::abs(decades));
@@ -82,21 +81,15 @@ std::size_t longest_decimal(const Dataset& data) {
     longest = std::max(longest, length(row.label));
     for (const Feature& feature : row.features) longest = std::max(longest, length(feature.value));
   }
-  return longest;
+  return static_cast<unsigned>(longest);
 }
 
-// Enough digits to tell every decimal of the request from its neighbours.
-unsigned longest_decimal(const SolveRequest& request) {
-  std::size_t longest = 0;
-  const auto scan = [&](const auto& numbers) {
-    for (const Number& number : numbers) longest = std::max(longest, number.text().size());
-  };
-  scan(request.rule.settings.values);
-  scan(request.rule.set.numbers);
-  scan(request.problem.start);
-  scan(request.step_sizes);
-  if (request.problem.data) longest = std::max(longest, longest_decimal(*request.problem.data));
-  return static_cast<unsigned>(longest);
+unsigned longest_input(const SolveRequest& request) {
+  const ProblemSpec& problem = request.problem;
+  return std::max({longest_decimal(request.rule.settings.values),
+                   longest_decimal(request.rule.set.numbers), longest_decimal(problem.start),
+                   longest_decimal(request.step_sizes),
+                   problem.data ? longest_entry(*problem.data) : 0});
 }
 
 /// Without this test, the rounding error left of a zero would be drawn as a floor.
@@ -148,7 +141,7 @@ Solution solve(const SolveRequest& request) {
   if (request.steps < 0 || request.digits < 1) {
     throw InputError("solve needs at least 0 steps and at least 1 digit");
   }
-  unsigned digits = request.digits + 2 * kGuardDigits + longest_decimal(request);
+  unsigned digits = request.digits + 2 * kGuardDigits + longest_input(request);
   const unsigned limit = std::max(kDigitsToGiveUp, 4 * digits);
   Outputs coarse = run(request, digits);
   for (; digits <= limit; digits *= 2) {

@@ -7,7 +7,6 @@
 #include "truestep/reference/make_method.h"
 #include "truestep/reference/template/exact.h"
 #include "truestep/reference/template/update.h"
-#include "truestep/rules/state.h"
 
 namespace truestep::reference {
 namespace {
@@ -58,10 +57,7 @@ class TemplateMethod final : public Method<S> {
 template <class S>
 TemplateOptimizer<S>::TemplateOptimizer(Rule rule, const std::vector<Index>& sizes)
     : rule_(std::move(rule)) {
-  PerSlot<S> initial;
-  for (const Slot slot : kSlots) {
-    initial[slot] = to_scalar<S>(initial_value(rule_.axes, rule_.settings, slot));
-  }
+  const PerSlot<S> initial = initial_state<S>(rule_);
   for (const Index size : sizes) {
     state_.emplace_back(size, initial);
     metric_.push_back(Vector<S>::Ones(size));

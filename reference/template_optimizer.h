@@ -4,9 +4,19 @@
 #include <vector>
 
 #include "truestep/reference/vectors.h"
-#include "truestep/rules/rule.h"
+#include "truestep/rules/state.h"
 
 namespace truestep::reference {
+
+/// One element's state before step 1.
+template <class S>
+PerSlot<S> initial_state(const Rule& rule) {
+  PerSlot<S> state;
+  for (const Slot slot : kSlots) {
+    state[slot] = to_scalar<S>(initial_value(rule.axes, rule.settings, slot));
+  }
+  return state;
+}
 
 /// The library template with its exact meaning, over a list of tensors. S is Real or double.
 /// A set constrains each tensor on its own.

@@ -63,6 +63,12 @@ struct Axes {
   [[nodiscard]] constexpr bool corrects_v() const {
     return averages_square() && correction != Correction::off && correction != Correction::m_only;
   }
+  [[nodiscard]] constexpr bool decouples_decay() const {
+    return decay == Decay::pre || decay == Decay::post;
+  }
+  [[nodiscard]] constexpr bool is_element_wise() const {
+    return !factored && accumulator != Accumulator::norm;
+  }
   bool operator==(const Axes&) const = default;
 };
 

@@ -77,6 +77,10 @@ struct Rule {
   /// The setting's nearest double.
   [[nodiscard]] double operator[](Setting setting) const { return settings[setting].value(); }
   [[nodiscard]] bool has_lr() const { return (*this)[Setting::lr] >= 0; }
+  /// Whether one norm is taken over all tensors.
+  [[nodiscard]] bool has_global_norm() const {
+    return axes.accumulator == Accumulator::norm && norm_scope == NormScope::global;
+  }
 };
 
 /// Throws InputError unless the rule can take a step: lr is set, and so is a horizon if needed.

@@ -68,15 +68,13 @@ class Keys {
     std::ranges::replace(key, '-', '_');
     const std::string value = word.substr(equals + 1);
 
-    std::vector<std::string> keys{key};
     const bool names_a_pair = value.find(',') != std::string::npos;
-    if (const auto target = dialect_.alias_target(key);
-        target && (names_a_pair || !dialect_.takes(key))) {
-      keys = split(*target, ',');
-    }
+    const auto target = dialect_.alias_target(key);
+    const bool is_alias = target && (names_a_pair || !dialect_.takes(key));
+    auto keys = is_alias ? split(*target, ',') : std::vector{key};
     auto parts = keys.size() == 1 ? std::vector{value} : values::list(value);
     try {
-      values::resolve_alias(keys[0], parts[0]);
+      if (is_alias) values::resolve_alias(keys[0], parts[0]);
     } catch (const InputError& error) {
       throw InputError("in " + quote(word) + ": " + error.what());
     }

@@ -75,14 +75,17 @@ std::size_t axis_value(std::string_view text, const Axis& axis) {
 }
 
 void resolve_alias(std::string& key, std::string& value) {
-  // A long double keeps every digit of a decimal that a double can tell apart.
+  // A long double keeps 18 digits, so the result is exact for a decimal of up to 17. After 1 - a,
+  // those are 18 places from the point.
   const auto convert = [&](std::string plain, long double offset, long double factor) {
     const std::string text = Number::decimal(value).text();
     long double number = 0;
     std::from_chars(text.data(), text.data() + text.size(), number);
+    number = offset + factor * number;
+    if (offset != 0) number = std::round(number * 1e18L) / 1e18L;
     std::array<char, 48> digits{};
-    const auto end = std::to_chars(digits.begin(), digits.end(), offset + factor * number,
-                                   std::chars_format::general, 16);
+    const auto end =
+        std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 18);
     value.assign(digits.begin(), end.ptr);
     key = std::move(plain);
   };

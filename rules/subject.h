@@ -43,11 +43,11 @@ struct Capabilities {
   bool readable_state = false;
   bool settable_state = false;
   std::vector<SetKind> sets;  ///< the sets that it can project onto
-  std::set<Ability> features;
+  std::set<Ability> abilities;
   std::set<Setting> fixed;  ///< it cannot be told these, so they stay as its rule has them
   bool recovers = false;    ///< after a SubjectFailure, start() still begins a fresh run
 
-  [[nodiscard]] bool has(Ability feature) const { return features.contains(feature); }
+  [[nodiscard]] bool has(Ability ability) const { return abilities.contains(ability); }
 };
 
 /// How an array lies in memory. A huge one holds the tensor's values at its two ends and around
@@ -105,7 +105,7 @@ class Subject {
   virtual void step(std::int64_t t, const Settings& settings, Tensors& params,
                     const Tensors& grads) = 0;
 
-  /// start() and step() in full. The defaults serve a subject without features.
+  /// start() and step() in full. The defaults serve a subject without abilities.
   virtual void start_placed(const Rule& rule, const std::vector<Placement>& placements,
                             const Tensors& params) {
     start(rule, placements.at(0).format, params);

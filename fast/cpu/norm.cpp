@@ -31,7 +31,7 @@ void add_rows(const Target& target, const Coefficients<double>& k, const std::by
 template <class T>
 double sum_of_squares(const Target& target, const Coefficients<T>& k, const Operands& tensor,
                       std::size_t begin, std::size_t end) {
-  const std::size_t width = width_of(tensor.format);
+  const std::size_t width = info(tensor.format).bytes;
   const auto* const grad = static_cast<const std::byte*>(tensor.grad);
   const std::size_t tail = (end - begin) % kNormLanes<T>;
   alignas(64) std::array<T, kNormLanes<T>> sums{};

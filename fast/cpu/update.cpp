@@ -12,7 +12,7 @@ constexpr std::size_t kTile = 256;  // short enough for the memory of all arrays
 
 /// `size` of the run's elements, from `first` on.
 Run part_of(Run run, std::size_t states, std::size_t first, std::size_t size) {
-  const auto bytes = [&](Format format) { return first * width_of(format); };
+  const auto bytes = [&](Format format) { return first * info(format).bytes; };
   run.size = size;
   run.counter += static_cast<std::uint32_t>(first);
   run.param = static_cast<std::byte*>(run.param) + bytes(run.format);
@@ -95,7 +95,7 @@ void update_tail(const Target& target, const Coefficients<T>& k, const Run& run)
   std::array<std::array<T, kMostLanes>, 3 + kMostStates> copies{};
   const std::size_t states = count_state_arrays(k.body);
   const auto copy = [&](void* to, const void* from, Format format) {
-    return std::memcpy(to, from, run.size * width_of(format));
+    return std::memcpy(to, from, run.size * info(format).bytes);
   };
   Run padded = run;
   padded.size = target.lanes();

@@ -30,19 +30,14 @@ Launcher emulator(EmulatedGrid wanted) {
   };
 }
 
-std::unique_ptr<Subject> make_host_subject(std::string name, Launcher launcher) {
-  return make_kernel_subject(
-      std::move(name),
-      [launcher = std::move(launcher)](const Rule& rule, auto tensors, const Step& step) {
-        Stepper stepper(rule, 0, launcher);
-        // All ones are NaNs, which would spoil any sum that read what no kernel has written.
-        std::vector workspace(stepper.workspace_bytes(tensors), std::byte{0xff});
-        stepper.step(tensors, step, {nullptr, workspace.data(), workspace.size()});
-      });
-}
-
 std::unique_ptr<Subject> make_emulated_subject(EmulatedGrid grid) {
-  return make_host_subject("cuda/emulated", emulator(grid));
+  const auto step_on_host = [grid](const Rule& rule, auto tensors, const Step& step) {
+    Stepper stepper(rule, 0, emulator(grid));
+    // All ones are NaNs, which would spoil any sum that read what no kernel has written.
+    std::vector workspace(stepper.workspace_bytes(tensors), std::byte{0xff});
+    stepper.step(tensors, step, {nullptr, workspace.data(), workspace.size()});
+  };
+  return make_kernel_subject("cuda/emulated", step_on_host);
 }
 
 }  // namespace truestep::fast::cuda

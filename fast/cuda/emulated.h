@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "truestep/fast/cuda/launch.h"
 #include "truestep/rules/subject.h"
@@ -20,9 +19,6 @@ void emulate_thread(Kernel kernel, Grid grid, unsigned block, unsigned thread,
 
 /// Runs every thread, one after another, on arrays in host memory.
 Launcher emulator(EmulatedGrid wanted = {});
-
-/// The subject for a launcher whose device memory is the host's.
-std::unique_ptr<Subject> make_host_subject(std::string name, Launcher launcher);
 
 /// By default a launch has few threads, since an idle one is not free here.
 std::unique_ptr<Subject> make_emulated_subject(EmulatedGrid grid = {2, 3});

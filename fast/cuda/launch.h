@@ -15,8 +15,8 @@ namespace truestep::fast::cuda {
 /// Scalars in device memory, which a step reads when it runs, not when it is queued or captured.
 /// Each that is not null stands for the host's value.
 struct OnDevice {
-  std::int64_t* steps_taken =
-      nullptr;  ///< t - 1; each call that steps adds 1, so calls cannot share it
+  /// t - 1. Each call that steps adds 1, so calls cannot share it.
+  std::int64_t* steps_taken = nullptr;
   const float* lr = nullptr;
   const float* grad_scale = nullptr;
   const float* skip = nullptr;  ///< anything but 0 skips the step

@@ -272,17 +272,6 @@ class Search {
   std::map<std::string, bool> confirmed_;
 };
 
-std::vector<std::string> how_they_differ(const Rule& first, const Rule& other, const Trace& trace) {
-  std::vector<std::string> clauses = differences(first, other, trace);
-  for (const Setting setting : kSettings) {
-    const double value = effective_value(other, setting);
-    if (trace.tensors.front().columns[setting] || value == effective_value(first, setting))
-      continue;
-    clauses.push_back(to_string(setting) + " is " + shortest_decimal(value));
-  }
-  return clauses;
-}
-
 Identification grouped_by_function(std::vector<Candidate> found) {
   std::ranges::stable_sort(found, {}, [](const Candidate& candidate) {
     return std::pair(!find_dialect(candidate.defaults.dialect).tested,
@@ -296,8 +285,7 @@ Identification grouped_by_function(std::vector<Candidate> found) {
     const auto place = static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin());
     if (place == keys.size()) {
       keys.push_back(key);
-      result.functions.push_back(
-          {{}, how_they_differ(*found.front().match, rule, candidate.trace)});
+      result.functions.push_back({{}, differences(*found.front().match, rule, candidate.trace)});
     }
     std::vector<Rule>& alike = result.functions[place].rules;
     if (std::ranges::count(alike, rule.dialect, &Rule::dialect) > 0)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "truestep/io/json_line.h"
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
 #include "truestep/oracle/page.h"
@@ -14,10 +15,6 @@ namespace truestep::oracle {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-
-std::string one_line(const OrderedJson& json) {
-  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
-}
 
 std::vector<std::string> strings_of(const std::vector<Rule>& rules) {
   std::vector<std::string> strings;
@@ -100,7 +97,7 @@ std::string to_json(const Identification& found) {
     json["functions"].push_back(
         {{"rules", strings_of(function.rules)}, {"differences", function.differences}});
   }
-  return one_line(json);
+  return io::on_one_line(json);
 }
 
 std::string to_string(Agreement agreement) {
@@ -156,7 +153,7 @@ std::string to_json(const RuleDiff& found) {
                                    {"matters", one.matters},
                                    {"witness", one.witness}});
   }
-  return one_line(json);
+  return io::on_one_line(json);
 }
 
 }  // namespace truestep::oracle

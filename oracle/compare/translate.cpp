@@ -79,17 +79,14 @@ class Translator {
   /// Why a difference on this axis is small, after converting what can be; empty if it is not.
   std::string approximation(std::string_view axis, const Axes& reached) {
     const double eps = from_[Setting::eps];
-    const auto decoupled = [](const Axes& axes) {
-      return axes.decay == Decay::pre || axes.decay == Decay::post;
-    };
+    const bool decoupled = wanted_.decouples_decay() && reached.decouples_decay();
     if (axis == "eps" && wanted_.eps != EpsPlace::none && reached.eps != EpsPlace::none) {
       set(Setting::eps, wanted_.eps == EpsPlace::inside ? std::sqrt(eps) : eps * eps);
       return "eps is on the other side of the root, which changes the divisor by at most a factor "
              "sqrt 2";
     }
-    if (axis == "decay_scale" && decoupled(wanted_) && decoupled(reached) &&
-        from_[Setting::lr] > 0 && wanted_.decay_scale != DecayScale::step &&
-        reached.decay_scale != DecayScale::step) {
+    if (axis == "decay_scale" && decoupled && from_[Setting::lr] > 0 &&
+        wanted_.decay_scale != DecayScale::step && reached.decay_scale != DecayScale::step) {
       set(Setting::weight_decay,
           from_[Setting::weight_decay] *
               std::pow(from_[Setting::lr], wanted_.decay_scale == DecayScale::lr ? 1 : -1));
@@ -105,7 +102,7 @@ class Translator {
       return "only one accumulates lr into its buffer, so they agree only while lr is constant";
     if (axis == "first_step") return "only one dampens its first step; momentum forgets that";
     if (axis == "sign_of_zero") return "they differ where the sign's argument is exactly 0";
-    if (axis == "decay" && decoupled(wanted_) && decoupled(reached))
+    if (axis == "decay" && decoupled)
       return "one decays after the step, which shortens it by a share lr weight_decay";
     if (axis == "max" && wanted_.maximum != Maximum::none && reached.maximum != Maximum::none) {
       return "one takes its maximum after bias correction, so an early gradient can weigh more for "

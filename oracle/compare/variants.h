@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "truestep/oracle/siblings.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
 
@@ -24,12 +25,6 @@ inline std::vector<Rule> with_every_option(const Dialect& dialect) {
     }
   }
   return rules;
-}
-
-/// The setting as the rule computes with it: the value that switches it off, if it is not read.
-inline double effective_value(const Rule& rule, Setting setting) {
-  if (uses(active_axes(rule), setting)) return rule[setting];
-  return setting == Setting::gamma ? 1 : 0;
 }
 
 /// An eps_root without an eps is an eps under the root.

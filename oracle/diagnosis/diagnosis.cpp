@@ -129,8 +129,8 @@ std::optional<std::string> only_where(Exhibits exhibits) {
 std::string biased_rounding(const Bias& bias) {
   return fmt::format(
       "the stochastic rounding is biased: over {}, the parameter goes {:.3g} spacings {} than the "
-      "exact "
-      "steps, which are about {:.3g}. Honest rounding does that with a probability below {:g}",
+      "exact steps, which are about {:.3g}. Honest rounding does that with a probability below "
+      "{:g}",
       counted(bias.stores, "store"), static_cast<double>(std::abs(bias.excess)) / Bias::kUnit,
       bias.excess < 0 ? "less far" : "further", static_cast<double>(bias.asked) / Bias::kUnit,
       Bias::kFalseAlarm);
@@ -181,8 +181,7 @@ Diagnosis diagnose(Exhibits exhibits) {
                                   found.explained == 1 ? "passes" : "pass")));
   }
   if (where) return {*where + ". No catalogued fault says why; " + where_errors_lie(first)};
-  return {"unknown, since no other rule, step count, setting or arithmetic fits; " +
-          where_errors_lie(first)};
+  return {kNoCause + where_errors_lie(first)};
 }
 
 }  // namespace truestep::oracle

@@ -10,6 +10,10 @@ struct Diagnosis {
   std::vector<std::string> also_fits;  ///< other causes of the same kind that the data allow
 };
 
+/// How the text of a diagnosis begins that found no cause.
+inline constexpr const char* kNoCause =
+    "unknown, since no other rule, step count, setting or arithmetic fits; ";
+
 /// The cause in words, where at least one exhibit fails. A cause is stated only if the envelope
 /// confirms it; otherwise the text says that it is unknown, and gives the evidence.
 Diagnosis diagnose(Exhibits exhibits);

@@ -8,6 +8,9 @@ namespace truestep::oracle::hypotheses {
 
 using List = std::vector<Hypothesis>;
 
+/// The `change` of a fault that no rule string can spell.
+inline constexpr const char* kOnceAllowedFor = "once that is allowed for";
+
 List other_axes(const Exhibit& failing);
 List other_dialects(const Exhibit& failing);
 List wrong_counters(const Exhibit& failing);

@@ -27,17 +27,6 @@ std::string its_libraries(const Rule& rule, const Rule& sibling, const Trace& tr
   return names.empty() ? "" : ", as in " + join(names, " or ");
 }
 
-std::string how_it_differs(const Rule& rule, const Rule& other, const Trace& trace) {
-  std::vector<std::string> clauses = differences(rule, other, trace);
-  for (const Setting setting : kSettings) {
-    const double ours = uses(active_axes(rule), setting) ? rule[setting] : 0;
-    const double theirs = uses(active_axes(other), setting) ? other[setting] : 0;
-    if (setting == Setting::lr || ours == theirs) continue;
-    clauses.push_back(to_string(setting) + " is " + shortest_decimal(theirs));
-  }
-  return join(clauses, ", and ");
-}
-
 Hypothesis with_profile(std::string cause, const std::string& words,
                         const std::function<void(Profile&)>& change) {
   return {std::move(cause), "with " + words,
@@ -100,7 +89,7 @@ List other_dialects(const Exhibit& failing) {
       };
       if (failing.rejects({"", "", apply})) continue;
       const Rule other = ported(rule, dialect, same_settings);
-      const std::string cause = how_it_differs(rule, other, *failing.trace);
+      const std::string cause = join(differences(rule, other, *failing.trace), ", and ");
       if (cause.empty() || std::ranges::count(list, cause, &Hypothesis::cause) > 0) continue;
       list.push_back({cause,
                       "as " + to_string(other) + (dialect.tested ? "" : "; " + dialect.caveat()),

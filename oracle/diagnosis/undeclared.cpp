@@ -75,13 +75,15 @@ std::optional<std::string> undeclared_arithmetic(const Exhibit& exhibit,
   JudgeOptions options = exhibit.data.options;
   options.dtype = narrower->format;
   const Exhibit widened(*exhibit.trace, exhibit.rule, options);
-  // Round numbers fit any format by chance, so they need a full pass to be believed.
+  // Round numbers fit any format by chance, so only a full pass outweighs the file's word.
   const bool explained = narrower->filled ? !widened.fails() || looser_profile(std::array{&widened})
-                                          : passes(widened.data, widened.rule);
+                         : exhibit.trace->format_is_guessed ? !widened.fails()
+                                                            : passes(widened.data, widened.rule);
   if (!explained) return std::nullopt;
   return fmt::format(
-      "the parameters look like {0} that was widened to save it: declare --dtype {0}",
-      to_string(narrower->format));
+      "the parameters look like {0} that was widened to save it: declare --dtype {0} if they are, "
+      "or --dtype {1} if not",
+      to_string(narrower->format), to_string(exhibit.trace->tensors.front().param.format()));
 }
 
 }  // namespace truestep::oracle

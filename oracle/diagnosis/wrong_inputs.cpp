@@ -14,8 +14,6 @@
 namespace truestep::oracle::hypotheses {
 namespace {
 
-const char* const kThen = "once that is allowed for";
-
 Position first_failure(const Exhibit& failing) {
   return failing.tally.first_outside.value_or(Position{1});
 }
@@ -33,13 +31,13 @@ std::vector<Setting> settings_read_by(const Rule& rule) {
 }
 
 Hypothesis misreading(std::string cause, Setting setting, const std::function<double(double)>& as) {
-  return {std::move(cause), kThen, [=](Rule& rule, Trace& trace) {
+  return {std::move(cause), kOnceAllowedFor, [=](Rule& rule, Trace& trace) {
             map_setting(rule, trace, setting, [&](double value, auto&&...) { return as(value); });
           }};
 }
 
 Hypothesis stale(std::string cause, const std::vector<Setting>& settings) {
-  return {std::move(cause), kThen, [=](Rule& /*rule*/, Trace& trace) {
+  return {std::move(cause), kOnceAllowedFor, [=](Rule& /*rule*/, Trace& trace) {
             for (TraceTensor& tensor : trace.tensors) {
               for (const Setting setting : settings) {
                 if (!tensor.columns[setting]) continue;
@@ -71,7 +69,7 @@ void add_misreadings(Setting setting, double asked, List& list) {
 }
 
 Hypothesis swapped_betas() {
-  return {"beta1 and beta2 are swapped", kThen, [](Rule& rule, Trace& trace) {
+  return {"beta1 and beta2 are swapped", kOnceAllowedFor, [](Rule& rule, Trace& trace) {
             std::swap(rule.settings[Setting::beta1], rule.settings[Setting::beta2]);
             for (TraceTensor& tensor : trace.tensors)
               std::swap(tensor.columns[Setting::beta1], tensor.columns[Setting::beta2]);
@@ -80,7 +78,7 @@ Hypothesis swapped_betas() {
 
 Hypothesis forgetting(std::string cause, const std::vector<Slot>& slots, std::int64_t at,
                       bool and_the_count) {
-  return {std::move(cause), kThen, [=](Rule& /*rule*/, Trace& trace) {
+  return {std::move(cause), kOnceAllowedFor, [=](Rule& /*rule*/, Trace& trace) {
             for (TraceTensor& tensor : trace.tensors) {
               for (const Slot slot : slots) {
                 tensor.state[slot].reset();
@@ -119,7 +117,7 @@ Hypothesis ignoring_strides(Layout layout, bool of_the_gradient) {
 Hypothesis counting(
     std::string cause,
     const std::function<std::int64_t(const std::string& tensor, std::int64_t t)>& counter) {
-  return {std::move(cause), kThen, [=](Rule& /*rule*/, Trace& trace) {
+  return {std::move(cause), kOnceAllowedFor, [=](Rule& /*rule*/, Trace& trace) {
             for (TraceTensor& tensor : trace.tensors) {
               tensor.quirks.counter = [counter, name = tensor.name](std::int64_t t) {
                 return std::max<std::int64_t>(counter(name, t), 0);
@@ -129,7 +127,7 @@ Hypothesis counting(
 }
 
 Hypothesis distorting(std::string cause, const std::function<double(double)>& distorted) {
-  return {std::move(cause), kThen, [=](Rule& /*rule*/, Trace& trace) {
+  return {std::move(cause), kOnceAllowedFor, [=](Rule& /*rule*/, Trace& trace) {
             for (TraceTensor& tensor : trace.tensors) tensor.quirks.gradient = distorted;
           }};
 }

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "truestep/oracle/diagnosis/hypotheses.h"
-#include "truestep/oracle/fit.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/rules/dialects.h"
 
@@ -71,9 +70,7 @@ void add_missing_gradients(const Brief& brief, Scripts& scripts) {
       script.steps[step].request.turns[tensor].has_gradient = false;
     count_steps(script);
   };
-  const bool one_norm = brief.rule.axes.accumulator == Accumulator::norm &&
-                        brief.rule.norm_scope == NormScope::global;
-  if (brief.can.tensor_lists && !one_norm)
+  if (brief.can.tensor_lists && !brief.rule.has_global_norm())
     add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}},
         {{0, 1}, {2, 1}, {3, 1}});
   add("all-gradients-missing", "a step has no gradient at all", {{35}}, {{2, 0}});
@@ -92,7 +89,7 @@ Script overflows(const Brief& brief) {
 
 Hypothesis cast_on_load(Format format, std::int64_t step) {
   return {"the state is cast down to " + to_string(format) + " when it is loaded",
-          "once that is allowed for", [=](Rule& /*rule*/, Trace& trace) {
+          hypotheses::kOnceAllowedFor, [=](Rule& /*rule*/, Trace& trace) {
             TraceTensor& tensor = trace.tensors.front();
             for (std::optional<Series>& shown : tensor.state.values) {
               if (!shown || std::cmp_less(tensor.rows(), step)) continue;
@@ -142,7 +139,7 @@ Scripts resume_family(const Brief& brief) {
                            [](const std::string& /*tensor*/, std::int64_t t) {
                              return t <= saved_at ? t : t - saved_at + 1;
                            }),
-      {"after a resume it keeps the settings that it was built with", "once that is allowed for",
+      {"after a resume it keeps the settings that it was built with", hypotheses::kOnceAllowedFor,
        [=](Rule& rule, Trace& trace) {
          for (const Setting setting : kSettings) {
            map_setting(rule, trace, setting,

@@ -165,8 +165,7 @@ Scripts rounding_family(const Brief& brief) {
                                       "the steps are below one unit in the last place", creeping,
                                       Data::level, {{512}}, 64)};
   const Axes axes = active_axes(brief.loud);
-  if ((axes.decay == Decay::pre || axes.decay == Decay::post) &&
-      axes.decay_scale == DecayScale::lr) {
+  if (axes.decouples_decay() && axes.decay_scale == DecayScale::lr) {
     scripts.push_back(brief.author.script(
         "rounding/small-decay", "the step is weight decay alone, below one unit in the last place",
         with_setting(brief.loud, Setting::lr, Number::binary(2 * small)), Data::at_rest, {{512}},

@@ -48,7 +48,7 @@ Script groups(const Brief& brief) {
     if (brief.rule.axes.accumulator != Accumulator::norm) own = other;
     own[Setting::lr] = step.request.turns[1].t < 3 ? other[Setting::lr] : Number::decimal("0.037");
   }
-  script.suspects = {{"the first tensor's settings serve every group", "once that is allowed for",
+  script.suspects = {{"the first tensor's settings serve every group", hypotheses::kOnceAllowedFor,
                       [](Rule& /*rule*/, Trace& trace) {
                         for (TraceTensor& tensor : trace.tensors) {
                           if (!tensor.name.empty()) tensor.columns = trace.tensors.front().columns;
@@ -139,8 +139,7 @@ Scripts huge_family(const Brief& brief) {
   const std::string id = "huge/2^31";
   if (!brief.huge) return {not_run(id, "it takes gigabytes, so it needs --huge")};
   if (!brief.can.has(Ability::huge)) return {not_run(id, lacks("huge"))};
-  if (brief.rule.axes.factored || brief.rule.axes.accumulator == Accumulator::norm)
-    return {not_run(id, "the rule is not element-wise")};
+  if (!brief.rule.axes.is_element_wise()) return {not_run(id, "the rule is not element-wise")};
   Script script = brief.author.script(id, "a tensor has more than 2^31 elements", brief.loud,
                                       Data::ordinary, {{96}}, 1);
   script.placements = {{brief.author.format(), Layout::huge, Layout::huge, Layout::huge}};

@@ -7,7 +7,6 @@
 #include "truestep/oracle/subjects/external.h"
 #include "truestep/reference/schedules.h"
 #include "truestep/rules/dialects.h"
-#include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::oracle {
@@ -17,7 +16,7 @@ using Values = std::vector<double>;
 
 void append(Values& to, const Values& row) { to.insert(to.end(), row.begin(), row.end()); }
 
-bool same_bits(const Values& a, const Values& b) {
+bool same_values(const Values& a, const Values& b) {
   return std::ranges::equal(
       a, b, [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); });
 }
@@ -61,8 +60,7 @@ class Performer {
       take(script_.steps[k]);
     }
     for (std::size_t j = 0; j < logs_.size(); ++j) write_trace(j);
-    result_.trace.metadata = {{"rule", to_string(result_.rule)},
-                              {"truestep_format", std::to_string(kTraceFormat)}};
+    result_.trace.metadata = trace_metadata(result_.rule);
     return std::move(result_);
   }
 
@@ -139,7 +137,7 @@ class Performer {
       if (turn.has_gradient && !request.overflow) {
         record(j, turn, step.grads[j].values, params[j].values, state);
         weigh_gradient(sent[j].values, step.grads[j].values, grads[j].values);
-      } else if (!same_bits(params[j].values, result_.last[j].values)) {
+      } else if (!same_values(params[j].values, result_.last[j].values)) {
         blame(request.overflow ? "it ignores the overflow flag: the parameter changes in a step "
                                  "that must be skipped"
                                : "it changes a tensor that has no gradient");
@@ -158,8 +156,8 @@ class Performer {
   }
 
   void weigh_gradient(const Values& sent, const Values& unscaled, const Values& left) {
-    if (same_bits(left, sent)) return;
-    if (same_bits(left, unscaled)) {
+    if (same_values(left, sent)) return;
+    if (same_values(left, unscaled)) {
       result_.note = "the subject stores the unscaled gradient, as PyTorch's fused optimizers do";
     } else if (subject_.capabilities().has(Ability::writes_gradient)) {
       result_.note = "the subject changes the gradient, as it says that it may";

@@ -12,6 +12,7 @@
 #include "truestep/oracle/overview.h"
 #include "truestep/oracle/probe/takes.h"
 #include "truestep/oracle/siblings.h"
+#include "truestep/oracle/verdict.h"
 #include "truestep/oracle/wording.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
@@ -137,8 +138,7 @@ class Verdicts {
       if (const Take repeated = take_of(subject_, again); repeated.exhibit && !repeated.fails()) {
         diagnosis = {
             "it is wrong only the first time: the same case passes when it is run again, as with "
-            "autotuning on live data "
-            "or memory that is not initialised"};
+            "autotuning on live data or memory that is not initialised"};
       } else {
         smallest.emplace(shrunk(subject_, failing));
       }
@@ -230,8 +230,7 @@ class Verdicts {
       return;
     }
     if (mostly_unjudged(all_)) {
-      report_.reason = fmt::format("{} of {} cannot be judged", grouped(report_.unjudged),
-                                   counted(all_.total, "element-step"));
+      report_.reason = unjudged_share(report_);
       return;
     }
     gather_rivals();
@@ -240,12 +239,8 @@ class Verdicts {
       if (const auto own = lr_resolution(exhibit->data, judge_of(*exhibit)))
         report_.lr_resolution = std::min(*own, report_.lr_resolution.value_or(1));
     }
-    std::vector<std::string> standing;
-    for (const Rival& rival : report_.rivals) {
-      if (!rival.rejected) standing.push_back(rival.name);
-    }
-    if (!standing.empty()) {
-      report_.reason = "the subject fits the rule, but it fits these too: " + join(standing, ", ");
+    if (const std::string standing = standing_rivals(report_); !standing.empty()) {
+      report_.reason = "the subject fits the rule, but it fits these too: " + standing;
     } else if (rule_[Setting::lr] > 0 && given->exhibit->tally.all.moved == 0) {
       report_.reason =
           "the subject fits the rule, but at the rule's own settings no step of it could be seen";

@@ -129,8 +129,7 @@ void compare_noise(Take& twins) {
   if (excess <= std::sqrt(static_cast<double>(half) * std::log(1 / Bias::kFalseAlarm))) return;
   twins.performance.fault = fmt::format(
       "every tensor gets the same noise: twin tensors round alike in {} more of {} places than "
-      "chance gives, which "
-      "independent noise does with a probability below {:g}",
+      "chance gives, which independent noise does with a probability below {:g}",
       excess, grouped(half), Bias::kFalseAlarm);
 }
 

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "truestep/io/json_line.h"
 #include "truestep/oracle/probe/probe.h"
 #include "truestep/oracle/subjects/callback.h"
 #include "truestep/rules/rule_string.h"
@@ -12,10 +13,8 @@ using namespace truestep;
 std::pair<int, std::string> probed(const truestep_subject* subject, const char* rule,
                                    const char* dtype, bool json) {
   const auto complaint = [&](int code, const std::string& message) {
-    using Json = nlohmann::json;
-    return std::pair{
-        code, json ? Json{{"error", message}}.dump(-1, ' ', false, Json::error_handler_t::replace)
-                   : message + "\n"};
+    return std::pair{code,
+                     json ? io::on_one_line(nlohmann::json{{"error", message}}) : message + "\n"};
   };
   try {
     if (subject == nullptr || rule == nullptr || dtype == nullptr)

@@ -103,11 +103,11 @@ class CallbackSubject final : public ExternalSubject {
             .tensor_lists = has(TRUESTEP_TENSOR_LISTS),
             .readable_state = has(TRUESTEP_SHOWS_STATE) || has(TRUESTEP_LOADS_STATE),
             .settable_state = has(TRUESTEP_LOADS_STATE),
-            .features = {Ability::huge}};
+            .abilities = {Ability::huge}};
     for (const Format format : kFormats) {
       if ((dtypes >> static_cast<int>(format) & 1U) != 0) can_.formats.push_back(format);
     }
-    for (const auto& [bit, feature] : {std::pair{TRUESTEP_GROUPS, Ability::groups},
+    for (const auto& [bit, ability] : {std::pair{TRUESTEP_GROUPS, Ability::groups},
                                        {TRUESTEP_MIXED_DTYPES, Ability::mixed_dtypes},
                                        {TRUESTEP_MISSING_GRADIENTS, Ability::missing_gradients},
                                        {TRUESTEP_LOSS_SCALING, Ability::loss_scaling},
@@ -115,7 +115,7 @@ class CallbackSubject final : public ExternalSubject {
                                        {TRUESTEP_MISALIGNED, Ability::misaligned},
                                        {TRUESTEP_OPTIONS, Ability::options},
                                        {TRUESTEP_WRITES_GRADIENT, Ability::writes_gradient}}) {
-      if (has(bit)) can_.features.insert(feature);
+      if (has(bit)) can_.abilities.insert(ability);
     }
   }
 

@@ -207,8 +207,7 @@ std::string Child::exchange(const std::string& line, double seconds, std::size_t
     if (late) {
       throw SubjectFailure(
           fmt::format("it hung: there was no answer in {:g} s. Each answer must end in a newline, "
-                      "and be flushed; "
-                      "--timeout allows more time{}",
+                      "and be flushed; --timeout allows more time{}",
                       seconds, last_words()));
     }
   }

@@ -182,7 +182,7 @@ class ProcessSubject final : public ExternalSubject {
   int threads_ = 0;
   Capabilities can_{.formats = {kFormats.begin(), kFormats.end()},
                     .any_shape = true,
-                    .features = {Ability::processes}};
+                    .abilities = {Ability::processes}};
   std::unique_ptr<Child> child_;
   std::string failure_;
   Rule rule_;

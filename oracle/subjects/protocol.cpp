@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "truestep/io/json_line.h"
 #include "truestep/oracle/subjects/external.h"
 #include "truestep/rules/text.h"
 
@@ -14,7 +15,7 @@ namespace {
 using nlohmann::json;
 
 // Those that a process can declare.
-constexpr auto kFeatures =
+constexpr auto kDeclarable =
     std::span(kAbilityNames).first<static_cast<std::size_t>(Ability::processes)>();
 
 // A whole number keeps its ".0", so that a reader which infers types sees floats.
@@ -60,7 +61,7 @@ std::string& Writer::begin(std::string_view key) {
 }
 
 Writer& Writer::add(std::string_view key, const json& value) {
-  begin(key) += value.dump(-1, ' ', false, json::error_handler_t::replace);
+  begin(key) += io::on_one_line(value);
   return *this;
 }
 
@@ -122,8 +123,8 @@ std::vector<std::string> words_for(const Capabilities& capabilities) {
   std::vector<std::string> words;
   if (capabilities.tensor_lists) words.emplace_back("tensor_lists");
   if (capabilities.settable_state) words.emplace_back("loads_state");
-  for (std::size_t k = 0; k < kFeatures.size(); ++k) {
-    if (capabilities.has(static_cast<Ability>(k))) words.emplace_back(kFeatures[k]);
+  for (std::size_t k = 0; k < kDeclarable.size(); ++k) {
+    if (capabilities.has(static_cast<Ability>(k))) words.emplace_back(kDeclarable[k]);
   }
   return words;
 }
@@ -140,8 +141,8 @@ void opt_in(const json& words, Capabilities& capabilities) {
   };
   capabilities.tensor_lists = has("tensor_lists");
   capabilities.settable_state = has("loads_state");
-  for (std::size_t k = 0; k < kFeatures.size(); ++k) {
-    if (has(kFeatures[k])) capabilities.features.insert(static_cast<Ability>(k));
+  for (std::size_t k = 0; k < kDeclarable.size(); ++k) {
+    if (has(kDeclarable[k])) capabilities.abilities.insert(static_cast<Ability>(k));
   }
 }
 

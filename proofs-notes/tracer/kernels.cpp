@@ -22,6 +22,14 @@ Term op(const std::string& name, std::vector<Term> arguments) {
 
 Term integer(const std::string& text) { return op("integer", {Term("(" + text + ")%Z")}); }
 
+/// m 2^e, as `Op.dyadic b m e`.
+Term dyadic(double value) {
+  int exponent = 0;
+  auto whole = static_cast<std::int64_t>(std::ldexp(std::frexp(value, &exponent), 53));
+  for (exponent -= 53; whole != 0 && whole % 2 == 0; ++exponent) whole /= 2;
+  return Term(fmt::format("Op.dyadic b ({}) ({})", whole, exponent));
+}
+
 /// In the order of Op.coefficients.
 template <class T>
 auto coefficient_fields() {
@@ -61,7 +69,7 @@ struct BodyOps {
   static Term constant(double a) {
     if (a == fast::Constants<T>::kSmallestNormal) return op("smallest_normal", {});
     if (std::abs(a) <= 1 && a == std::trunc(a)) return integer(fmt::format("{}", a));
-    return dyadic("Op.dyadic b", static_cast<T>(a));
+    return dyadic(static_cast<T>(a));
   }
   static Term neg(Term a) { return op("neg", {a}); }
   static Term add(Term a, Term b) { return op("add", {a, b}); }
@@ -219,13 +227,6 @@ Term trace_correction(std::int64_t t) {
   Handles handles(stand_ins()[0].result);
   const double beta = handles.fresh(Term("beta"));
   return handles[fast::scalar::correction(RecipeOps{&handles, t}, beta, t)];
-}
-
-Term dyadic(const std::string& name, double value) {
-  int exponent = 0;
-  auto whole = static_cast<std::int64_t>(std::ldexp(std::frexp(value, &exponent), 53));
-  for (exponent -= 53; whole != 0 && whole % 2 == 0; ++exponent) whole /= 2;
-  return Term(fmt::format("{} ({}) ({})", name, whole, exponent));
 }
 
 }  // namespace truestep::tracer

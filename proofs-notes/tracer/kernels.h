@@ -25,7 +25,4 @@ Term trace_recipe(const Variant& variant, const StandIns& numbers);
 /// Of o and beta: the loop for 1 - beta^t, unrolled.
 Term trace_correction(std::int64_t t);
 
-/// A double as `name m e`, which is m 2^e.
-Term dyadic(const std::string& name, double value);
-
 }  // namespace truestep::tracer

@@ -1,6 +1,6 @@
 #pragma once
 
-// A stand-in for `double`, with which the oracle's own source is traced.
+// A stand-in for `double`, with which the reference's and the oracle's primitives are traced.
 
 #include <concepts>
 #include <functional>

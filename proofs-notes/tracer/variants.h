@@ -18,8 +18,8 @@ struct StandIns {
   std::map<Setting, double> settings;
   double low, high, grad_scale;
   std::int64_t t, horizon;
-  double
-      result;  ///< the size of what an operation returns: huge in one set, and below 0 in the other
+  /// The size of what an operation returns: huge in one set, and below 0 in the other.
+  double result;
 };
 
 /// A trace is accepted only if both give the same term.

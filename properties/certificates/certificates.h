@@ -25,8 +25,8 @@ struct EnclosedRun {
   Enclosure q;
 };
 
-/// Runs a case with a list of gradients, or with one hinge at 0 as its objective. Nothing if the
-/// intervals cannot tell on which side of the hinge an iterate lies.
+/// Runs a case with a list of gradients, or with one hinge at 0 as its objective. Nothing on a set
+/// other than a box, or if the intervals cannot tell on which side of the hinge an iterate lies.
 std::optional<EnclosedRun> enclose_run(const Case& instance);
 
 /// For a list of gradients, repeated, under eta/sqrt t on a box: one period maps `box` into itself,

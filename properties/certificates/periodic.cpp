@@ -12,7 +12,7 @@ using State = PerSlot<Interval>;
 class Periods {
  public:
   explicit Periods(const Case& instance)
-      : case_(per_unit_step(instance)), state_(first_state<Interval>(case_.rule)) {}
+      : case_(per_unit_step(instance)), state_(initial_state<Interval>(case_.rule)) {}
 
   [[nodiscard]] std::int64_t length() const { return std::ssize(case_.gradients); }
   [[nodiscard]] std::int64_t steps() const { return steps_; }
@@ -77,12 +77,14 @@ class Periods {
 bool is_periodic(const Case& instance) {
   const Rule& rule = instance.rule;
   const Axes axes = active_axes(rule);
-  for (const std::vector<Number>& list : instance.per_step.values) {
-    if (!list.empty() && instance.gradients.size() % list.size() != 0) return false;
+  for (const Setting setting : kSettings) {
+    const std::vector<Number>& list = instance.per_step[setting];
+    const bool is_a_beta = setting == Setting::beta1 || setting == Setting::beta2;
+    if (!list.empty() && (!is_a_beta || instance.gradients.size() % list.size() != 0)) return false;
   }
-  return !instance.gradients.empty() && instance.per_step[Setting::lr].empty() &&
-         rule.schedule == Schedule::inverse_sqrt && rule.beta1_schedule == Schedule::constant &&
-         rule[Setting::lr_decay] == 0 && axes.decay == Decay::none &&
+  return !instance.gradients.empty() && rule.schedule == Schedule::inverse_sqrt &&
+         rule.beta1_schedule == Schedule::constant && rule[Setting::lr_decay] == 0 &&
+         rule[Setting::post_decay] == 0 && axes.decay == Decay::none &&
          (axes.momentum == Momentum::none || axes.lr == LrPlace::outside);
 }
 
@@ -157,7 +159,9 @@ std::optional<PeriodCertificate> certify_period(const Case& instance) try {
 }
 
 std::optional<EnclosedRun> enclose_run(const Case& instance) try {
-  State state = first_state<Interval>(instance.rule);
+  const SetKind set = instance.rule.set.kind;
+  if (set != SetKind::everything && set != SetKind::box) return std::nullopt;
+  State state = initial_state<Interval>(instance.rule);
   Interval x = instance.start.at(0), sum = 0, q = 0;
   for (std::int64_t t = 1; t <= instance.steps; ++t) {
     Interval g;

@@ -3,26 +3,18 @@
 // The library template on one coordinate, in any arithmetic.
 
 #include "truestep/properties/case.h"
-#include "truestep/reference/real.h"
 #include "truestep/reference/template/update.h"
-#include "truestep/rules/state.h"
+#include "truestep/reference/template_optimizer.h"
 
 namespace truestep::properties {
+
+using reference::initial_state;
 
 template <class A>
 reference::Coefficients<A> coefficients_at(A algebra, const Rule& rule, const Settings& settings,
                                            std::int64_t t) {
   const reference::Plan plan = reference::plan_step(rule, rule.axes, settings, t, t == 1);
   return reference::coefficients(algebra, rule, settings, plan);
-}
-
-template <class S>
-PerSlot<S> first_state(const Rule& rule) {
-  PerSlot<S> state;
-  for (const Slot slot : kSlots) {
-    state[slot] = reference::to_scalar<S>(initial_value(rule.axes, rule.settings, slot));
-  }
-  return state;
 }
 
 template <class Ops, class K, class S>

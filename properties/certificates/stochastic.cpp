@@ -8,7 +8,7 @@ Walk enclose_walk(const Rule& rule, const Spikes& spikes) {
   const Case unit = per_unit_step({rule});
   const auto k = coefficients_at(IntervalAlgebra{}, unit.rule, unit.rule.settings, 1);
   const auto move = [&](double g) {
-    PerSlot<Interval> state = first_state<Interval>(rule);
+    PerSlot<Interval> state = initial_state<Interval>(rule);
     return stepped<IntervalOps>(k, Interval(0), Interval(g), state);
   };
   const Interval p = (1 + Interval(spikes.mean)) / (Interval(spikes.c) + 1);
@@ -26,7 +26,8 @@ std::optional<Enclosure> drift_floor(const Rule& rule, const Spikes& spikes) {
   if ((axes.numerator != Numerator::gradient && axes.numerator != Numerator::ema) ||
       axes.accumulator != Accumulator::ema || axes.maximum != Maximum::none ||
       axes.momentum != Momentum::none || axes.decay != Decay::none ||
-      axes.direction != Direction::minimize || rule.beta1_schedule != Schedule::constant) {
+      axes.direction != Direction::minimize || rule.beta1_schedule != Schedule::constant ||
+      rule[Setting::post_decay] != 0 || axes.factored) {
     return std::nullopt;
   }
   const auto get = [&](Setting setting) { return effective<Interval>(rule, setting); };

@@ -8,7 +8,7 @@ namespace truestep::properties {
 namespace {
 
 Case memoryless(double gamma, double eps, double eta, std::int64_t steps) {
-  const double c = std::ceil((1 + eps) * std::pow(4, 1 / gamma));
+  const double c = defeating_spike(eps, gamma);
   return descent_on(
       huber(1), fmt::format("paper.adamix lr={} beta1=0 beta2=0 eps={} gamma={}", eta, eps, gamma),
       1, steps, {c - 1, 2});
@@ -42,7 +42,7 @@ void measure_memoryless(Trial& trial) {
   });
   const Real t = trial.steps();
   trial.bound({"eta mu t, against E x - 1"}, trial[Setting::lr] * mu * t, x - 1, drift);
-  trial.bound({"the floor, against E F'^2"}, mu * mu * t / (mu * mu * t + s2), n2, 2 * drift);
+  trial.bound({"the floor, against E F'^2"}, cantelli_floor(mu, s2, t), n2, 2 * drift);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // Two ways to get AdaGrad's guarantee wrong: the other projection, and the other method's bound.
 
-#include <boost/multiprecision/gmp.hpp>
 #include <numbers>
 
 #include "truestep/properties/bounds.h"

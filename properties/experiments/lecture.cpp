@@ -7,7 +7,7 @@ namespace truestep::properties {
 namespace {
 
 struct QuarticRun {
-  io::Series x, step_size;
+  io::Series x;
   Real last, last_factor, q;
 };
 
@@ -15,7 +15,7 @@ QuarticRun run_quartic(const std::string& name, const std::string& rule, std::in
                        const ReproduceOptions& options) {
   const Case instance{parse_rule(rule), {10}, steps};
   const auto problem = reference::make_problem<Real>({reference::ProblemKind::quartic});
-  QuarticRun result{{name}, {name}, 0, 0, 0};
+  QuarticRun result{{name}, 0, 0, 0};
   Samples samples(options, name, steps, Samples::Spacing::logarithmic);
   Run<Real> run(instance, {});
   for (std::int64_t t = 1; t <= steps; ++t) {
@@ -24,7 +24,6 @@ QuarticRun run_quartic(const std::string& name, const std::string& rule, std::in
     result.q += g.squaredNorm();
     if (!samples.has(t)) continue;
     add_point(result.x, t, static_cast<long double>(abs(run.next()[0])));
-    add_point(result.step_size, t, static_cast<long double>(run.eta() / run.h()[0]));
   }
   result.last = run.next()[0];
   result.last_factor = run.next()[0] / run.x()[0];

@@ -6,6 +6,7 @@
 #include "truestep/properties/certificates/stepping.h"
 #include "truestep/properties/experiments/support.h"
 #include "truestep/reference/template/exact.h"
+#include "truestep/rules/text.h"
 
 namespace truestep::properties {
 namespace {
@@ -17,7 +18,7 @@ class SteadyMoves {
       : rule_(per_unit_step({rule}).rule),
         k_(coefficients_at(reference::ExactAlgebra<double>{}, rule_, rule_.settings,
                            std::int64_t{1} << 52)),
-        state_(first_state<double>(rule_)) {
+        state_(initial_state<double>(rule_)) {
     // A sum never settles. In the end it dwarfs each new term.
     if (!rule_.axes.averages_square()) state_[Slot::v] = 0x1p200;
   }
@@ -110,6 +111,26 @@ SpikeSearch find_spikes(const Rule& rule, std::uint64_t seed) {
     }
   }
   return search;
+}
+
+std::string short_name(const Rule& rule) {
+  std::vector<std::string> words;
+  for (const std::string& word : split(to_string(rule), ' ')) {
+    const std::string key = word.substr(0, word.find('='));
+    if (words.empty() || key.starts_with("axis.") || rule.options.contains(key)) {
+      words.push_back(word);
+    }
+  }
+  return join(words, " ");
+}
+
+std::string search_title(const Rule& rule, bool found, bool certified) {
+  if (!found) return short_name(rule) + ": no counterexample was found";
+  return short_name(rule) + (certified ? " does not converge" : " drifts away from the optimum");
+}
+
+bool forgets_a_spike(const Rule& rule) {
+  return rule.axes.averages_square() && rule.axes.numerator != Numerator::sign;
 }
 
 }  // namespace truestep::properties

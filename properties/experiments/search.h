@@ -4,6 +4,7 @@
 // with a positive mean, so a positive mean move is the wrong way.
 
 #include <optional>
+#include <string>
 
 #include "truestep/properties/certificates/certificates.h"
 
@@ -12,6 +13,9 @@ namespace truestep::properties {
 /// The rule's own betas, eps and gamma, without what belongs to the problem: its step size and
 /// schedules, its set, weight decay and `maximize`.
 Rule bare(Rule rule);
+inline const char* const kBareRule =
+    "The step size and the set are the problem's; the rule's schedules, weight decay and maximize "
+    "are left out.";
 
 /// C, -1, ..., -1: C steps in all.
 std::vector<Row> period_of(std::int64_t c);
@@ -33,5 +37,11 @@ struct SpikeSearch {
 inline constexpr int kDriftBatches = 24;
 /// Tries the powers of two, with a mean gradient of 1.
 SpikeSearch find_spikes(const Rule& rule, std::uint64_t seed);
+
+/// The dialect, with the options and axes that make the rule another one.
+std::string short_name(const Rule& rule);
+std::string search_title(const Rule& rule, bool found, bool certified);
+/// Whether the failure is the one that the explanations describe.
+bool forgets_a_spike(const Rule& rule);
 
 }  // namespace truestep::properties

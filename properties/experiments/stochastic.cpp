@@ -1,7 +1,6 @@
 // Independent gradients with a rare large one. Each coordinate of one tensor is a run of its own.
 
-#include <cmath>
-
+#include "truestep/properties/bounds.h"
 #include "truestep/properties/experiments/search.h"
 #include "truestep/properties/experiments/support.h"
 
@@ -184,14 +183,14 @@ Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
 }
 
 bool is_memoryless(const Rule& rule) {
+  constexpr double least_gamma = 1.0 / 16;  // below, C leaves a double's integers
   Axes axes = active_axes(rule);
   axes.power = Power::one;
   axes.eps = EpsPlace::outside;
   return axes == Axes{.numerator = Numerator::ema, .accumulator = Accumulator::ema} &&
          rule[Setting::beta1] == 0 && rule[Setting::beta2] == 0 && rule[Setting::eps_root] == 0 &&
          rule.axes.eps != EpsPlace::inside &&
-         effective<double>(rule, Setting::gamma) >=
-             1.0 / 16;  // below, C leaves a double's integers
+         effective<double>(rule, Setting::gamma) >= least_gamma;
 }
 
 // All 2^16 outcomes, one to a coordinate.
@@ -216,10 +215,10 @@ void enumerate(Reproduction& shown, Ensemble ensemble, const Walk& walk,
     const double mass = weights.sum();
     last = weights.dot(run.next().cwiseAbs2().cwiseMin(1)) / mass;
     least = std::min(least, last);
-    const double push = square(walk.mean.lo) * t;
+    const auto floor = cantelli_floor<double>(walk.mean.lo, walk.variance.hi, t);
     const double slack = 2 * weights.dot(run.drift()) / mass;
-    above = above && last + slack >= push / (push + walk.variance.hi);
-    shown.swamped = slack >= push / (push + walk.variance.hi);
+    above = above && last + slack >= floor;
+    shown.swamped = slack >= floor;
   }
   const double mean_x = weights.dot(run.next());
   shown.observations.push_back(
@@ -272,8 +271,8 @@ Reproduction show_adamix_memoryless(const ReproduceOptions& options) {
     instance.rule.settings[Setting::lr] = Number::decimal("0.01");
   }
   const Rule& rule = instance.rule;
-  const double c = std::ceil((1 + effective<double>(rule, Setting::eps)) *
-                             std::pow(4, 1 / effective<double>(rule, Setting::gamma)));
+  const double c = defeating_spike(effective<double>(rule, Setting::eps),
+                                   effective<double>(rule, Setting::gamma));
   const Ensemble ensemble{instance, {c}, true};
   const std::string name = options.search ? short_name(rule) : "Adamix";
   Reproduction shown = begin(ensemble, name + " walks away from the minimum of a convex function");
@@ -296,7 +295,7 @@ Reproduction show_adamix_memoryless(const ReproduceOptions& options) {
     return 1 + rule[Setting::lr] * walk.mean.lo * t;
   }));
   shown.plot.panels[1].series.push_back(bound_along(adamix.x, "floor on E F'^2", [&](double t) {
-    return square(walk.mean.lo) * t / (square(walk.mean.lo) * t + walk.variance.hi);
+    return cantelli_floor(walk.mean.lo, walk.variance.hi, t);
   }));
   return shown;
 }

@@ -11,7 +11,6 @@
 #include "truestep/properties/needs.h"
 #include "truestep/properties/run.h"
 #include "truestep/rules/rule_string.h"
-#include "truestep/rules/text.h"
 
 namespace truestep::properties {
 
@@ -77,31 +76,5 @@ inline std::optional<Rule> with_the_maximum(Rule rule) {
   rule.axes.maximum = Maximum::raw;
   return rule;
 }
-
-/// The dialect, with the options and axes that make the rule another one.
-inline std::string short_name(const Rule& rule) {
-  std::vector<std::string> words;
-  for (const std::string& word : split(to_string(rule), ' ')) {
-    const std::string key = word.substr(0, word.find('='));
-    if (words.empty() || key.starts_with("axis.") || rule.options.contains(key)) {
-      words.push_back(word);
-    }
-  }
-  return join(words, " ");
-}
-
-inline std::string search_title(const Rule& rule, bool found, bool certified) {
-  if (!found) return short_name(rule) + ": no counterexample was found";
-  return short_name(rule) + (certified ? " does not converge" : " drifts away from the optimum");
-}
-
-/// Whether the failure is the one that the explanations describe.
-inline bool forgets_a_spike(const Rule& rule) {
-  return rule.axes.averages_square() && rule.axes.numerator != Numerator::sign;
-}
-
-inline const char* const kBareRule =
-    "The step size and the set are the problem's; the rule's schedules, weight decay and maximize "
-    "are left out.";
 
 }  // namespace truestep::properties

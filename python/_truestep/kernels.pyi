@@ -5,8 +5,6 @@ from typing import Any, TypeAlias
 
 _Description: TypeAlias = tuple[int, int, str, Sequence[int], Sequence[int]]
 
-HAS_CUDA: bool
-
 def complete_rule(rule: str, /) -> str: ...
 def sum_in_order(terms: Sequence[float], /) -> float:
     """As the kernels add the tensors' squared norms."""

@@ -100,7 +100,8 @@ void bind_oracle(nb::module_& module) {
   bind_report(module);
   module.def("check", check_arrays, "arrays"_a, "rule"_a, "dtype"_a.none(), "strict"_a,
              "with_evidence"_a);
-  module.def("probe", probe_subject);
+  module.def("probe", probe_subject, "subject"_a, "rule"_a, "dtype"_a, "seed"_a, "huge"_a,
+             "only"_a);
   module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());
   module.def("identify_subject", identify_subject, "subject"_a, "hint"_a.none(), "dtype"_a.none(),
              "tells_settings"_a);

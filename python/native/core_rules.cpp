@@ -1,7 +1,5 @@
 // Rules, dialects and the exact reference.
 
-#include <algorithm>
-
 #include "truestep/python/native/core_call.h"
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
@@ -21,11 +19,7 @@ std::map<std::string, std::string> as_map(std::string_view list) {
 void bind_dialect(nb::module_& module) {
   nb::class_<Dialect>(module, "Dialect")
       .def_ro("name", &Dialect::name)
-      .def_ro("summary", &Dialect::summary)
-      .def_ro("negates_buffer", &Dialect::negates_buffer)
       .def_ro("tested", &Dialect::tested)
-      .def_prop_ro("source", &Dialect::source)
-      .def_prop_ro("caveat", &Dialect::caveat)
       .def_prop_ro("defaults", [](const Dialect& self) { return as_map(self.defaults); })
       .def_prop_ro("aliases", [](const Dialect& self) { return as_map(self.aliases); })
       .def_prop_ro("state_names", [](const Dialect& self) { return as_map(self.state_names); })
@@ -47,6 +41,13 @@ std::map<std::string, double> settings_of(const Rule& rule) {
 
 std::optional<std::string> name_of(std::optional<Format> format) {
   return format ? std::optional(to_string(*format)) : std::nullopt;
+}
+
+Slot slot_from(std::string_view name) {
+  for (const Slot slot : kSlots) {
+    if (to_string(slot) == name) return slot;
+  }
+  throw InputError("there is no state called " + quote(name));
 }
 
 void bind_rule(nb::module_& module) {
@@ -111,17 +112,16 @@ void bind_reference(nb::module_& module) {
 
 }  // namespace
 
-Slot slot_from(std::string_view name) {
-  for (const Slot slot : kSlots) {
-    if (to_string(slot) == name) return slot;
-  }
-  throw InputError("there is no state called " + quote(name));
-}
-
 void bind_rules(nb::module_& module) {
   bind_dialect(module);
   bind_rule(module);
   bind_reference(module);
+  module.def("slots", [] {
+    std::vector<std::string> names;
+    names.reserve(kSlots.size());
+    for (const Slot slot : kSlots) names.push_back(to_string(slot));
+    return names;
+  });
   module.def("format_named", [](std::string_view name) { return to_string(parse_format(name)); });
 }
 

@@ -21,6 +21,7 @@ namespace {
 
 using oracle::kAbilityNames;
 using oracle::PlacedArray;
+using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
 
 /// One array of a run, which lives for as long as Python holds a view of it.
 struct Memory {
@@ -148,7 +149,7 @@ class PythonSubject final : public oracle::ExternalSubject {
         can_.fixed.insert(setting);
     }
     for (std::size_t k = 0; k < kAbilityNames.size(); ++k) {
-      if (has(kAbilityNames[k])) can_.features.insert(static_cast<Ability>(k));
+      if (has(kAbilityNames[k])) can_.abilities.insert(static_cast<Ability>(k));
     }
   }
 

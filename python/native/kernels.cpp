@@ -50,7 +50,6 @@ double sum_in_order(const std::vector<double>& terms) {
 }
 
 void define(nb::module_& module) {
-  module.attr("HAS_CUDA") = TRUESTEP_CUDA != 0;
   module.def("complete_rule", [](std::string_view rule) { return to_string(parse_rule(rule)); });
   module.def("sum_in_order", sum_in_order);
 

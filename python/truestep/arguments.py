@@ -2,6 +2,9 @@
 
 import operator
 import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,12 +14,25 @@ from _truestep import core
 from truestep.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_CODE_PATH = re.compile(r"\b(fused|foreach)\s*[=:]\s*(true|false)\b", re.IGNORECASE)
 
 
 def rule_from(text: object) -> core.Rule:
     if not isinstance(text, str):
         raise InputError(f"a rule is a string such as 'torch.adamw lr=1e-3', not {kind_of(text)}")
     return core.Rule(text)
+
+
+def optional_rule(text: object) -> core.Rule | None:
+    return None if text is None else rule_from(text)
+
+
+def options_from(options: object, rule: str | None) -> dict[str, Any]:
+    """A rule that is pasted from PyTorch code may name the code path, which is then taken."""
+    if not isinstance(options, Mapping | None):
+        raise InputError(f"options is a dict of constructor arguments, not {kind_of(options)}")
+    named = {key.lower(): value.lower() == "true" for key, value in _CODE_PATH.findall(rule or "")}
+    return named | dict(options or {})
 
 
 def dtype_name(dtype: Any) -> str:
@@ -37,10 +53,10 @@ def path_from(path: object) -> Path:
 
 
 def whole_number(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
-    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
-    if not is_whole or not least <= operator.index(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
-    return operator.index(value)
+    with suppress(TypeError):  # an array of floats has __index__ too, and it raises
+        if not isinstance(value, bool) and least <= operator.index(value) <= most:
+            return operator.index(value)
+    raise InputError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
 
 
 def kind_of(value: object) -> str:

@@ -10,7 +10,7 @@ from _truestep import core
 
 from truestep.errors import InputError
 
-_FORMATS = ("float64", "float32", "bfloat16", "float16")
+FORMATS = ("float64", "float32", "bfloat16", "float16")
 
 
 class Raw(NamedTuple):
@@ -49,8 +49,8 @@ def raw(name: str, value: Any) -> Raw:
         raise InputError(f"{name} is not an array of numbers: {error}") from error
     if array.dtype.kind in "iu":
         return Raw("int64", array.astype(np.int64))
-    if array.dtype.name not in _FORMATS:
-        raise InputError(f"{name} holds {array.dtype}, and not one of {', '.join(_FORMATS)}")
+    if array.dtype.name not in FORMATS:
+        raise InputError(f"{name} holds {array.dtype}, and not one of {', '.join(FORMATS)}")
     if array.dtype.name == "bfloat16":
         return Raw("bfloat16", array.view(np.uint16))
     return Raw(array.dtype.name, array.astype(array.dtype.name, copy=False))

@@ -7,7 +7,14 @@ from typing import Any, TypeAlias
 from _truestep import core
 
 from truestep import arrays
-from truestep.arguments import PathLike, kind_of, optional_dtype, path_from, rule_from
+from truestep.arguments import (
+    PathLike,
+    kind_of,
+    optional_dtype,
+    optional_rule,
+    path_from,
+    rule_from,
+)
 from truestep.errors import InputError
 from truestep.reports import Difference, Report
 
@@ -40,7 +47,7 @@ def check(
     requires the data to rule out the rule's siblings. Without `evidence`, the report has no plot
     and no smallest case, and comes sooner.
     """
-    claimed = None if rule is None else rule_from(rule)
+    claimed = optional_rule(rule)
     format_name = optional_dtype(dtype)
     data = read_trace(trace, format_name)
     claimed = claimed or data.rule

@@ -1,31 +1,29 @@
 """Drives a live optimizer through chosen inputs."""
 
+import functools
 import json
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from _truestep import core
 
-from truestep.arguments import dtype_name, kind_of, optional_dtype, rule_from, whole_number
+from truestep.arguments import (
+    dtype_name,
+    kind_of,
+    optional_dtype,
+    optional_rule,
+    options_from,
+    rule_from,
+    whole_number,
+)
 from truestep.checking import is_trace, read_trace
 from truestep.errors import InputError
 from truestep.reports import Identification, Report
-from truestep.subjects import subject_from
+from truestep.subjects import builtin, subject_from
 from truestep.subjects.base import Setup, Subject
 
-_CODE_PATH = re.compile(r"\b(fused|foreach)\s*[=:]\s*(true|false)\b", re.IGNORECASE)
 
-
-def options_from(options: object, rule: str | None) -> dict[str, Any]:
-    """A rule that is pasted from PyTorch code may name the code path, which is then taken."""
-    if not isinstance(options, Mapping | None):
-        raise InputError(f"options is a dict of constructor arguments, not {kind_of(options)}")
-    named = {key.lower(): value.lower() == "true" for key, value in _CODE_PATH.findall(rule or "")}
-    return named | dict(options or {})
-
-
-def profiles_from(dtypes: Any) -> dict[str, str]:
+def _profiles_from(dtypes: Any) -> dict[str, str]:
     """Each dtype's name, and what it adds to the rule."""
     if isinstance(dtypes, str) or not isinstance(dtypes, Iterable) or isinstance(dtypes, type):
         dtypes = [dtypes]
@@ -62,24 +60,27 @@ def probe(
     seed = whole_number("seed", seed, 0)
     if not isinstance(only, str | None):
         raise InputError(f"only is the name of one family or case, not {kind_of(only)}")
-    rules = {name: rule_from(f"{rule} {more}") for name, more in profiles_from(dtypes).items()}
+    rules = {name: rule_from(f"{rule} {more}") for name, more in _profiles_from(dtypes).items()}
     parts = {}
     for dtype, claimed in rules.items():
         setup = Setup(claimed, dtype, options_from(options, rule), device, writes_gradient)
-        arguments = claimed, dtype, seed, bool(huge), only or ""
+        run = functools.partial(
+            core.probe, rule=claimed, dtype=dtype, seed=seed, huge=bool(huge), only=only or ""
+        )
         if isinstance(subject, str):
-            parts[dtype] = core.probe(builtin(subject, setup), *arguments)
+            parts[dtype] = run(builtin(subject, setup))
         else:
-            parts[dtype] = _probe_one(subject_from(subject, setup), arguments, state)
+            parts[dtype] = _probe_live(subject_from(subject, setup), run, state, is_whole=not only)
     return Report(parts)
 
 
-def _probe_one(
-    subject: Subject, arguments: tuple[core.Rule, str, int, bool, str], state: bool | None
+def _probe_live(
+    subject: Subject, run: Callable[[Subject], core.Report], state: bool | None, is_whole: bool
 ) -> core.Report:
+    """Leaves a failure open if the constructor's names or the state's meaning may explain it."""
     if state is False:
         subject.abilities.discard("shows_state")
-    report = core.probe(subject, *arguments)
+    report = run(subject)
     found = json.loads(report.json)
     if found["verdict"] != "fail" or "first_outside" not in found:
         return report
@@ -90,12 +91,12 @@ def _probe_one(
         return report
     # State that has the rule's name need not have its meaning: it may be stored corrected, say.
     # That shows in the first two families, so state that has passed those is the rule's.
-    if not arguments[-1] and not found["first_failure"].startswith(("formula/", "options/")):
+    if is_whole and not found["first_failure"].startswith(("formula/", "options/")):
         return report
     subject.abilities.discard("shows_state")
-    unseen = core.probe(subject, *arguments)
+    unseen = run(subject)
     if json.loads(unseen.json)["verdict"] == "fail":
-        if arguments[-1]:
+        if not is_whole:
             return report
         unseen.add_note("the optimizer's state is not the rule's either, and was left unread")
         return unseen
@@ -104,12 +105,6 @@ def _probe_one(
         "state=True requires the rule's state, and state=False judges the parameters alone"
     )
     return report
-
-
-def builtin(name: str, setup: Setup) -> str:
-    if setup.options or setup.device is not None:
-        raise InputError(f"the built-in subject {name!r} takes no options and no device")
-    return name
 
 
 def identify(
@@ -124,7 +119,7 @@ def identify(
 
     The hint's settings are tried first. An optimizer is built with them, or else with its defaults.
     """
-    hinted, name = None if hint is None else rule_from(hint), optional_dtype(dtype)
+    hinted, name = optional_rule(hint), optional_dtype(dtype)
     if is_trace(subject):
         if options or device is not None:
             raise InputError("a trace takes no options and no device")

@@ -7,7 +7,7 @@ from typing import Any, Self
 from _truestep import core
 
 from truestep import arrays
-from truestep.arguments import PathLike, path_from, rule_from
+from truestep.arguments import PathLike, optional_rule, path_from
 from truestep.errors import InputError
 
 
@@ -16,7 +16,7 @@ class Recorder:
 
     def __init__(self, path: PathLike, rule: str | None) -> None:
         self._path = path_from(path).absolute()
-        self._rule = None if rule is None else rule_from(rule)
+        self._rule = optional_rule(rule)
         self._rows: dict[str, list[arrays.Raw]] = {}
         self._is_closed = False
         if self._path.suffix != ".safetensors":

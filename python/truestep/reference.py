@@ -12,18 +12,24 @@ from truestep.arguments import rule_from, whole_number
 from truestep.errors import InputError
 
 
+def _numerals(array: arrays.Raw) -> list[float | str]:
+    if array.dtype == "int64":  # a double would round those over 2^53
+        return [*map(str, array.bits.ravel())]
+    return [*map(float, array.doubles().ravel())]
+
+
 def _exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float | str]]:
     """A float is the binary number that it holds. Text, a Decimal and an int are as written."""
     if hasattr(given, "dtype") and getattr(given.dtype, "kind", "f") not in "OUiu":
-        values = arrays.raw(name, given).doubles()
-        return values.shape, [*map(float, values.ravel())]
+        array = arrays.raw(name, given)
+        return array.bits.shape, _numerals(array)
     cells = np.array(given, dtype=object)
     numbers: list[float | str] = []
     for cell in cells.ravel():
         if isinstance(cell, str | Decimal | int | np.integer) and not isinstance(cell, bool):
             numbers.append(str(cell))
-        elif (value := arrays.raw(name, cell).doubles()).shape == ():
-            numbers.append(float(value))
+        elif (array := arrays.raw(name, cell)).bits.shape == ():
+            numbers += _numerals(array)
         else:
             raise InputError(f"the rows of {name} differ in length")
     return cells.shape, numbers

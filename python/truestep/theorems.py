@@ -6,11 +6,18 @@ from typing import Any
 
 from _truestep import core
 
-from truestep.arguments import PathLike, optional_dtype, path_from, rule_from, whole_number
+from truestep.arguments import (
+    PathLike,
+    kind_of,
+    optional_dtype,
+    optional_rule,
+    options_from,
+    path_from,
+    whole_number,
+)
 from truestep.errors import InputError
-from truestep.probing import builtin, options_from
 from truestep.reports import Judgement
-from truestep.subjects import subject_from
+from truestep.subjects import builtin, subject_from
 from truestep.subjects.base import Setup
 
 
@@ -36,7 +43,7 @@ class Findings(Judgement):
 def _chosen(
     subject: Any, rule: str | None, dtype: Any, options: Mapping[str, Any] | None, device: Any
 ) -> tuple[object, core.Rule | None, str]:
-    claimed, name = None if rule is None else rule_from(rule), optional_dtype(dtype)
+    claimed, name = optional_rule(rule), optional_dtype(dtype)
     setup = Setup(claimed, name or "float32", options_from(options, rule), device, compiles=False)
     if subject is None:
         builtin("reference", setup)
@@ -60,6 +67,8 @@ def claims(
     cases: int = 100,
 ) -> Findings:
     """Checks all claims, or those in `ids`, on a subject or else on the exact reference."""
+    if not isinstance(ids, Iterable | None):
+        raise InputError(f"ids is a claim's name or a list of them, not {kind_of(ids)}")
     names = [ids] if isinstance(ids, str) else [str(one) for one in ids or []]
     if ids is not None and not names:
         raise InputError("ids is empty, so nothing would be checked")

@@ -160,6 +160,7 @@ def test_the_digits_needed_are_named(truestep, file, dtype, printer, digits):
     report = truestep.check(file(lines), RULE)
     assert report["verdict"] == "inconclusive"
     assert f"with {digits} significant digits" in report["reason"]
+    assert not any("unknown" in note for note in report["notes"])
 
 
 def test_a_zero_may_be_a_tiny_number_that_was_rounded_away(truestep, file):
@@ -176,6 +177,8 @@ def test_a_zero_may_be_a_tiny_number_that_was_rounded_away(truestep, file):
         ("torch.sgd lr=0.01", "", "0.6,0.5,0.5952"),  # float16
         ("torch.adagrad lr=0.01", ",v,new_v", "0.12573022,2e-05,0.11573027,0.0,0.0"),
         ("torch.sgd", ",lr", "0.12573022,-0.5356694,0.12751578,3.33e-03"),  # 1/300
+        ("torch.adam lr=0.01", "", "-80.000000,-0.000248,-80.000000"),  # bfloat16
+        ("torch.sgd lr=0.01", "", "-0.800781,-1328,12.5"),  # bfloat16
     ],
 )
 def test_honest_rows_that_look_wrong(truestep, file, rule, more, row):
@@ -186,6 +189,57 @@ def test_honest_rows_that_look_wrong(truestep, file, rule, more, row):
 def test_a_setting_that_the_rule_has_too_is_exact(truestep, file):
     lines = numbered("0.0025,", "lr,")(csv_lines(adamw(lr=[0.00251] * 6)))
     assert truestep.check(file(lines), "torch.adamw lr=2.5e-3 weight_decay=0.1")["outside"] > 0
+
+
+def with_setting(name, values, printer):
+    """A run under those values, in which only their column is short of digits."""
+    header, *lines = csv_lines(adamw(**{name: values}), lambda value: f"{value:.8e}")
+    cells = [printer % value for value in np.repeat(values, 15)]
+    return [f"{header},settings/{name}", *map(",".join, zip(lines, cells, strict=True))]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "printer"),
+    [
+        ("lr", [0.024] * 6, "%.2f"),
+        ("lr", np.linspace(9.4e-4, 6.6e-4, 6), "%.4f"),
+        ("lr", np.linspace(9.4e-4, 6.6e-4, 6), "%.0e"),
+        ("lr", [0.47] * 6, "%.1f"),  # a binary number
+        ("lr", np.linspace(0.01, 0.009, 6), "%.1g"),  # some rows have the rule's
+        ("lr", np.linspace(0.01, 0.009996, 6), "%.5f"),  # all do, padded
+        ("beta1", [0.8549] * 6, "%.2f"),
+        ("beta1", np.linspace(0.93, 0.82, 6), "%.1f"),
+        ("weight_decay", [1 / 3] * 6, "%.2g"),
+        ("lr", [0.04] * 6, "%.1f"),
+        ("weight_decay", [0.04] * 6, "%.1f"),
+        ("weight_decay", np.linspace(0.012, 0.002, 6), "%.2f"),
+    ],
+)
+def test_a_setting_that_was_cut_raises_no_alarm(truestep, file, name, values, printer):
+    report = truestep.check(file(with_setting(name, values, printer)), RULE)
+    assert report["verdict"] == "inconclusive"
+    assert f"write {name} with 9 significant digits" in report["reason"]
+
+
+def test_a_fault_that_a_cut_setting_could_explain_is_still_named(truestep, file):
+    lines = numbered("0.01,", "lr,")(csv_lines(adamw(lr=[0.012] * 6)))
+    report = truestep.check(file(lines), "torch.adamw weight_decay=0.1")
+    assert report["verdict"] == "inconclusive"
+    assert any("1.2 times" in note for note in report["notes"])
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "rule"),
+    [
+        ("weight_decay", "0.0", "torch.adamw lr=0.01 weight_decay=0"),
+        ("weight_decay", "0.00000000e+00", RULE),
+        ("weight_decay", "0.02", RULE),
+        ("lr", "0.000000", RULE),
+    ],
+)
+def test_a_short_setting_hides_no_larger_fault(truestep, file, name, cell, rule):
+    lines = numbered(cell + ",", f"settings/{name},")(csv_lines(adamw()))
+    assert truestep.check(file(lines), rule)["verdict"] == "fail"
 
 
 def test_a_tiny_number_is_no_sign_of_16_bits(truestep, file):

@@ -117,6 +117,14 @@ def test_a_scalar_is_a_constant_setting_and_text_is_the_rule(truestep, tmp_path)
         assert truestep.check(path)["verdict"] == verdict
 
 
+def test_a_report_may_lie_in_the_folder_but_replaces_no_array(truestep, tmp_path):
+    folder(npy)(tmp_path, {f"layer/{name}": array for name, array in adamw().items()})
+    for given in tmp_path, f"{tmp_path}/":
+        arguments = "check", given, "--rule", RULE, "--html", tmp_path / "layer/grad.npy"
+        assert "is an input" in truestep.error(*arguments)
+    assert truestep.check(tmp_path, RULE, "--html", tmp_path / "a.html")["verdict"] == "pass"
+
+
 def test_a_pickle_is_refused_and_never_loaded(truestep, tmp_path):
     class Marker:
         def __reduce__(self):

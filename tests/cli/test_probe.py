@@ -169,6 +169,15 @@ def test_claims_and_reproduce_take_the_same_subjects(truestep, script, library):
     assert json.loads(truestep(*reddi, *library()).stdout)["found"]
 
 
+@pytest.mark.parametrize(
+    "arguments", [("claims", "sum-lemma", "--junit"), ("reproduce", "reddi-1", "--csv")]
+)
+def test_an_output_does_not_replace_the_subject(truestep, script, arguments):
+    subject = script()
+    result = truestep(*arguments, subject[-1], "--rule", "torch.adam", *subject)
+    assert (result.returncode, "is an input" in result.stderr) == (2, True)
+
+
 def test_an_untested_dialect_says_so_in_every_report(truestep, root):
     trace = root / "examples/traces/torch-adamw.safetensors"
     rule = "candle.adamw"

@@ -94,6 +94,17 @@ def test_schedules_and_sets(truestep, tmp_path):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_step_sizes_as_a_spreadsheet_saves_them(truestep, tmp_path, encoding, end):
+    path = tmp_path / "lr"
+    arguments = "--problem", "quadratic", "--dimension", 1, "--steps", 2, "--step-sizes", path
+    path.write_bytes(end.join(["0.1", "", " 0.2 "]).encode(encoding))
+    assert solve(truestep, "paper.gd", *arguments)["x"] == ["0.72"]
+    path.write_bytes(end.join(["0.1", "", "fast"]).encode(encoding))
+    assert "line 3: 'fast'" in truestep.error("solve", "--rule", "paper.gd", *arguments)
+
+
 def test_least_squares(truestep):
     def run(rule, steps, *arguments):
         return solve(truestep, rule, "--problem", "least-squares", "--steps", steps, *arguments)

@@ -115,11 +115,28 @@ def test_widened_data_ask_for_their_dtype(truestep, save, dtype):
     assert truestep.check(path, RULE, "--dtype", name)["verdict"] == "pass"
 
 
-def test_round_weights_that_never_move_are_not_excused_as_widened(truestep, save):
-    arrays = {"param": np.ones((3, 4), np.float32), "grad": np.ones((2, 4), np.float32)}
+@pytest.mark.parametrize(
+    ("param", "grad"),
+    [([2.046875, 2.0625], -2.5), ([-0.65234375, -0.640625], -1.0), ([-80, -80], -0.1748046875)],
+)
+def test_one_widened_element_raises_no_alarm(truestep, save, param, grad):
+    path = save({"param": np.float32(param), "grad": np.float32([grad])})
+    report = truestep.check(path, "torch.adam lr=0.01")
+    assert (report["verdict"], "--dtype bfloat16" in report["reason"]) == ("inconclusive", True)
+    assert truestep.check(path, "torch.adam lr=0.01", "--dtype", "float32")["verdict"] == "fail"
+
+
+@pytest.mark.parametrize("grad", [1, 0.3])
+def test_round_weights_that_never_move_are_not_excused_as_widened(truestep, save, grad):
+    arrays = {"param": np.ones((3, 4), np.float32), "grad": np.full((2, 4), grad, np.float32)}
     report = truestep.check(save(arrays), "torch.adam")
     assert report["verdict"] == "fail"
     assert "did not move" in report["diagnosis"]
+
+
+def test_a_rule_without_a_power_has_gamma_1(truestep, root):
+    trace = root / "examples/traces/torch-adamw.safetensors"
+    assert "gamma is 1," in truestep.check(trace, "paper.adamix lr=1e-3")["diagnosis"]
 
 
 def test_arrays_that_were_not_checked_are_listed(truestep, save):

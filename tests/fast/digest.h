@@ -8,7 +8,6 @@
 
 #include "fast/cases.h"
 #include "support/dice.h"
-#include "truestep/fast/operands.h"
 #include "truestep/fast/scalar.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"

@@ -1,11 +1,17 @@
 // The kernels on a real device, bit for bit against the emulator, which the other tests hold to the
-// CPU. It needs no library but the CUDA runtime.
+// CPU. It needs no library but the CUDA runtime. With an argument, its sweep of the rules and
+// formats takes only the rules that contain that text.
 
 #include "fast/device_memory.h"
 #include "fast/device_scalars.h"
 #include "fast/digest.h"
 #include "truestep/fast/cuda/emulated.h"
 #include "truestep/fast/kernel_subject.h"
+
+/// cuda_page.cmake makes this from docs/cuda.md.
+void run_the_cuda_page(std::span<const truestep::fast::Buffers> tensors, std::int64_t t,
+                       cudaStream_t stream, void*& workspace, std::int64_t* counter,
+                       const float* lr, const float* scale, const float* found_inf);
 
 namespace truestep::testing {
 namespace {
@@ -71,7 +77,7 @@ class DeviceList {
   DeviceBytes workspace_;
 };
 
-void compare_every_rule_and_format() {
+void compare_every_rule_and_format(std::string_view only) {
   const auto gpu = fast::make_kernel_subject("gpu", [](const Rule& rule, auto host, auto& step) {
     cuda::Stepper stepper(rule);
     const DeviceList list(stepper, host);
@@ -80,6 +86,7 @@ void compare_every_rule_and_format() {
   });
   const auto emulated = cuda::make_emulated_subject();
   const auto compare = [&](const std::string& rule, const Storage& storage, const Trial& trial) {
+    if (rule.find(only) == std::string::npos) return;
     expect(digest(*gpu, rule, storage, trial) == digest(*emulated, rule, storage, trial),
            rule + " in " + storage.name());
   };
@@ -132,6 +139,31 @@ void replay_a_graph(const std::string& rule) {
   expect(held.values() == replayed_by_the_host(emulated, start, step), "a graph of " + rule);
 }
 
+/// The page takes one step with the host's scalars, and one with the device's.
+void follow_the_manual() {
+  cuda::Stepper emulated(parse_rule("torch.adamw lr=1e-3"), 0, cuda::emulator());
+  Held expected(emulated, noise_of(99, 1), noise_of(99, 2));
+  Held held = expected;
+  const DeviceList list(emulated, std::array{held.buffers()});
+  const DeviceScalars scalars{.steps_taken = 7, .lr = 0.25, .grad_scale = 1024};
+  const DeviceBytes memory = zeroed_on_device(sizeof scalars);
+  copy_bytes(memory.get(), &scalars, sizeof scalars);
+  const cuda::OnDevice at = DeviceScalars::at(reinterpret_cast<DeviceScalars*>(memory.get()));
+  void* allocated = nullptr;
+  run_the_cuda_page(list.tensors, 3, list.queue.stream, allocated, at.steps_taken, at.lr,
+                    at.grad_scale, at.skip);
+  list.copy_back();
+  require(cudaFree(allocated));
+
+  const std::array tensors{expected.buffers()};
+  std::vector<std::byte> workspace(emulated.workspace_bytes(tensors));
+  const cuda::Queue queue{nullptr, workspace.data(), workspace.size()};
+  emulated.step(tensors, {3}, queue);
+  emulated.set(Setting::lr, scalars.lr);
+  emulated.step(tensors, {scalars.steps_taken + 1, scalars.grad_scale}, queue);
+  expect(held.values() == expected.values(), "the code in docs/cuda.md");
+}
+
 /// From x = 0, one step of SGD at lr 1 gives -g.
 void step_a_huge_tensor() {
   constexpr std::size_t size = (std::size_t{1} << 31) + 4099;
@@ -160,11 +192,12 @@ void step_a_huge_tensor() {
 }  // namespace
 }  // namespace truestep::testing
 
-int main() try {
+int main(int argc, char** argv) try {
   using namespace truestep::testing;
   if (!has_a_device()) return kSkipped;
-  compare_every_rule_and_format();
+  compare_every_rule_and_format(argc > 1 ? argv[1] : "");
   for (const std::string& rule : replayed_rules()) replay_a_graph(rule);
+  follow_the_manual();
   step_a_huge_tensor();
   std::cout << failures << " of " << comparisons << " comparisons failed\n";
   return failures == 0 ? 0 : 1;

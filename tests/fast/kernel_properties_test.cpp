@@ -34,7 +34,9 @@ std::vector<std::unique_ptr<Subject>> every_back_end() {
 /// Nothing outside, on extreme numbers or ordinary ones. Where all is 32 bits or more, so few
 /// ordinary ones also rule out the rivals.
 void assert_passes(Subject& subject, const std::string& rule_text) {
-  const Storage storage = kernel_storages()[draw(0, 1) == 0 ? draw(0, 1) : draw(2, 15)];
+  const std::vector<Storage> storages = kernel_storages();
+  const int last = static_cast<int>(storages.size()) - 1;
+  const Storage& storage = storages[draw(0, 1) == 0 ? draw(0, 1) : draw(2, last)];
   RC_LOG() << subject.name() << ": " << rule_text << " in " << storage.name() << '\n';
   const Rule rule = parse_rule(rule_text + storage.profile);
   std::vector<std::size_t> sizes = draw_sizes();

@@ -16,6 +16,7 @@ from optim_runs import (
     noise,
     whole,
 )
+from processes import end_sharded_rank
 from torch.distributed.checkpoint import state_dict as checkpoints
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
@@ -169,3 +170,4 @@ results = {
 }
 (FOLDER / f"results.{RANK}").write_bytes(pickle.dumps(results))
 dist.destroy_process_group()
+end_sharded_rank()

@@ -2,6 +2,7 @@
 
 import torch
 from safetensors.torch import save_file
+from truestep import optim
 
 SHAPES = (7, 19), (67,), ()
 
@@ -33,6 +34,10 @@ def noise(shape, seed):
 
 def new_params(dtype=torch.float32, shapes=SHAPES, device="cpu"):
     return [torch.nn.Parameter(noise(s, j).to(device, dtype)) for j, s in enumerate(shapes)]
+
+
+def make(name, params=None, **options):
+    return getattr(optim, name)(params or new_params(), **CASES[name] | options)
 
 
 def params_of(optimizer):

@@ -178,6 +178,11 @@ def test_tensors_of_each_library_make_a_trace(tmp_path, dtype):
     ts.check(tmp_path / "run.safetensors").assert_ok()
 
 
+def test_the_reference_takes_a_tensor_of_integers_as_written():
+    odd = 2**60 + 1
+    assert ts.Reference("paper.gd lr=1", torch.tensor([odd])).digits() == [str(odd)]
+
+
 @pytest.mark.parametrize(
     ("subject", "arguments", "message"),
     [

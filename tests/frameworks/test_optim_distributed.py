@@ -1,13 +1,10 @@
 """truestep.optim under DDP and FSDP2. optim_ranks.py runs once, as two gloo processes."""
 
-import os
 import pickle
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from optim_runs import CASES, SHARDED_RESUMES
+from processes import run_on_two_ranks
 
 RUNS = [
     *(f"{wrapper}-{name}" for wrapper in ("ddp", "fsdp") for name in CASES),
@@ -16,20 +13,9 @@ RUNS = [
 
 
 @pytest.fixture(scope="module")
-def folder(root, tmp_path_factory):
+def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ranks")
-    torchrun = sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"
-    on_loopback = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
-    package = os.pathsep.join(str(root / path) for path in ("python", "build/dev/python"))
-    result = subprocess.run(
-        [*torchrun, *on_loopback, Path(__file__).with_name("optim_ranks.py"), folder],
-        env=os.environ | {"PYTHONPATH": package, "GLOO_SOCKET_IFNAME": "lo"},
-        capture_output=True,
-        text=True,
-        timeout=600,
-        check=False,
-    )
-    assert result.returncode == 0, result.stderr
+    run_on_two_ranks("optim_ranks.py", folder)
     return folder
 
 

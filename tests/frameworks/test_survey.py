@@ -1,29 +1,28 @@
 """The survey's command and table. Nothing here needs a library to keep a fault."""
 
 import ast
-import os
 import subprocess
 import sys
 
 import pytest
+from processes import environment
 from truestep.survey.cells import Cell
 from truestep.survey.entries import ENTRIES
 from truestep.survey.findings import FINDINGS
 from truestep.survey.table import to_markdown
 
 
-def survey(root, *arguments, first=""):
-    paths = f"{first}:{root}/python:{root}/build/dev/python".lstrip(":")
+def survey(*arguments, first=()):
     return subprocess.run(
         [sys.executable, "-m", "truestep.survey", *arguments],
-        env=os.environ | {"PYTHONPATH": paths},
+        env=environment(*first),
         capture_output=True,
         text=True,
         check=False,
     )
 
 
-def test_it_writes_the_table_with_versions_and_outlives_a_crash(root, tmp_path):
+def test_it_writes_the_table_with_versions_and_outlives_a_crash(tmp_path):
     (tmp_path / "lion_pytorch-9.8.dist-info").mkdir()
     (tmp_path / "lion_pytorch-9.8.dist-info/METADATA").write_text(
         "Name: lion-pytorch\nVersion: 9.8\n"
@@ -38,15 +37,15 @@ def test_it_writes_the_table_with_versions_and_outlives_a_crash(root, tmp_path):
     )
     arguments = ["--library=lion-pytorch", "--dtype=float16", "--dtype=float32"]
     arguments += ["--output", tmp_path / "table.md", "--reports", tmp_path / "reports"]
-    assert survey(root, *arguments, first=tmp_path).returncode == 0
+    assert survey(*arguments, first=[tmp_path]).returncode == 0
     table = (tmp_path / "table.md").read_text()
     assert "## lion-pytorch 9.8" in table
     assert "| crashes (1) | pass |" in table
     assert (tmp_path / "reports/lion-pytorch-Lion-float32.txt").read_text().startswith("pass")
 
 
-def test_a_survey_of_nothing_is_an_error(root):
-    result = survey(root, "--optimizer=Adamant")
+def test_a_survey_of_nothing_is_an_error():
+    result = survey("--optimizer=Adamant")
     assert (result.returncode, result.stdout) == (2, "")
     assert "nothing was probed" in result.stderr
 

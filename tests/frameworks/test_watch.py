@@ -3,7 +3,6 @@
 import copy
 import gc
 import json
-import sys
 import weakref
 
 import pytest
@@ -12,9 +11,18 @@ import truestep.optim
 from torch import nn
 from truestep import watch
 from truestep.errors import InputError
-from watched_job import adamw, loss_of, network, skipping_its_tail, started, train, with_eps
+from watched_job import (
+    ADAM,
+    adamw,
+    loss_of,
+    network,
+    skipping_its_tail,
+    started,
+    totals,
+    train,
+    with_eps,
+)
 
-ADAM = sys.modules["torch.optim.adam"]
 OPTIMIZERS = [
     (torch.optim.SGD, {}),
     (torch.optim.SGD, {"momentum": 0.9, "dampening": 0.3, "weight_decay": 0.1}),
@@ -36,11 +44,6 @@ OPTIMIZERS = [
 
 def named(value):
     return "+".join(value) if isinstance(value, dict) else getattr(value, "__name__", str(value))
-
-
-def totals(report):
-    (entry,) = report.data["optimizers"]
-    return entry
 
 
 def gaps(report):
@@ -229,76 +232,6 @@ def test_a_kernel_that_ignores_grad_scaler_fails(monkeypatch, ignored, kind):
     assert (w.report().verdict, w.report().data["findings"][0]["kind"]) == ("fail", kind)
 
 
-class HandWritten(torch.optim.Optimizer):
-    """Adam, from a class that truestep does not know."""
-
-    def __init__(self, params, counter="step"):
-        super().__init__(params, {"lr": 0.01, "betas": (0.9, 0.99)})
-        self.counter = counter
-
-    @torch.no_grad()
-    def step(self):
-        (group,) = self.param_groups
-        b1, b2 = group["betas"]
-        for p in group["params"]:
-            state = self.state[p]
-            t = state[self.counter] = state.get(self.counter, 0) + 1
-            m = state["m"] = b1 * state.get("m", 0) + (1 - b1) * p.grad
-            v = state["v"] = b2 * state.get("v", 0) + (1 - b2) * p.grad**2
-            p -= group["lr"] * (m / (1 - b1**t)) / ((v / (1 - b2**t)).sqrt() + 1e-8)
-
-
-@pytest.mark.parametrize(
-    ("rule", "counter", "verdict", "words"),
-    [
-        ("torch.adam", "step", "pass", "every sampled step"),
-        ("paper.adam eps=1e-8", "step", "fail", "wrong step"),
-        (None, "step", "inconclusive", "give rule="),
-        ("torch.adam", "clock", "inconclusive", "has no 'step'"),
-    ],
-)
-def test_an_optimizer_from_elsewhere(rule, counter, verdict, words):
-    model = network()
-    optimizer = HandWritten(model.parameters(), counter)
-    train(model, optimizer, 2)
-    with watch(optimizer=optimizer, rule=rule) as w:
-        train(model, optimizer, 3)
-    assert w.report().verdict == verdict
-    assert words in w.report().data["reason"]
-
-
-@pytest.mark.parametrize(("rule", "verdict"), [(None, "inconclusive"), ("torch.adamw", "fail")])
-def test_a_subclass_with_its_own_step_fails_only_a_rule_that_was_given(rule, verdict):
-    class Shrinking(torch.optim.AdamW):
-        def step(self):
-            super().step()
-            self.param_groups[0]["params"][0].data *= 0.999
-
-    model, _ = started(1)
-    with watch(model, rule=rule) as w:
-        train(model, Shrinking(model.parameters()), 3)
-    assert (w.report().verdict, totals(w.report())["steps"]) == (verdict, 3)
-
-
-def test_an_optimizer_that_steps_another_is_seen_through():
-    class Wrapper(torch.optim.Optimizer):
-        def __init__(self, inner):
-            super().__init__(inner.param_groups, {})
-            self.inner = inner
-
-        def step(self):
-            self.inner.step()
-
-    model, optimizer = started()
-    with watch(model) as w:
-        train(model, Wrapper(optimizer), 3)
-    w.report().assert_ok()
-    assert (totals(w.report())["optimizer"], len(w.report().data["notes"])) == (
-        "AdamW (torch.adamw)",
-        1,
-    )
-
-
 def test_a_run_that_shows_nothing_does_not_pass():
     model, optimizer = started(lr=0)
     with watch(model) as w:
@@ -357,17 +290,27 @@ def test_it_keeps_no_optimizer_alive_and_stops_when_closed():
     assert totals(w.report())["steps"] == 1
 
 
+def test_dropping_the_last_reference_ends_it_without_the_garbage_collector():
+    model, optimizer = started()
+    w = watch(model)
+    train(model, optimizer, 4)
+    old = weakref.ref(w)
+    del w
+    assert old() is None
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ({"model": None}, "a model, an optimizer, or both"),
         ({"model": [1]}, "torch.nn.Module, not list"),
         ({"optimizer": torch.optim.Adam}, "not the class Adam"),
-        ({"rule": "torch.adamww"}, "torch.adamw"),
-        ({"rule": 1}, "rule must be a string"),
+        ({"rule": "torch.adamww"}, r"did you mean torch\.adamw\?"),
+        ({"rule": 1}, "a rule is a string"),
         ({"state": 1}, "state must be True, False or None"),
         ({"every": 0}, "every must be a whole number from 1"),
         ({"expect_step": 1.5}, "expect_step must be a whole number"),
+        ({"expect_step": torch.tensor(3.0)}, r"must be a whole number .* not tensor\(3\.\)"),
     ],
 )
 def test_bad_arguments(arguments, words):

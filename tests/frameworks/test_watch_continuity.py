@@ -1,11 +1,19 @@
 """watch across resumes, where every single step is right."""
 
-import sys
-
 import pytest
 import torch
 from truestep.watching import marks, watch
-from watched_job import adamw, checkpoint, network, reset_counters, restore, started, train
+from watched_job import (
+    ADAM,
+    adamw,
+    checkpoint,
+    network,
+    reset_counters,
+    restore,
+    started,
+    totals,
+    train,
+)
 
 NOT_LOADED, COUNTER = "state not loaded", "wrong step counter"
 
@@ -32,7 +40,7 @@ def test_a_resume(rebuilt, steps_lost, fault):
         if fault == COUNTER:
             reset_counters(optimizer)
         train(model, optimizer, 1)
-    (entry,) = w.report().data["optimizers"]
+    entry = totals(w.report())
     assert found(w) == ([("fail", fault, 5 + steps_lost)] if fault else [])
     assert (entry["instances"], entry["sampled_steps"], entry["resumes"]) == (2, 4, fault is None)
     assert w.report().verdict == ("fail" if fault else "pass")
@@ -67,11 +75,10 @@ def test_a_counter_that_is_reset_between_windows(monkeypatch, is_on_host):
 
 
 def test_a_counter_that_stands_still(monkeypatch):
-    module = sys.modules["torch.optim.adam"]
-    kernel = module.adam
+    kernel = ADAM.adam
     model, optimizer = started()
     monkeypatch.setattr(
-        module, "adam", lambda *a, **k: kernel(*a[:5], [step.clone() for step in a[5]], **k)
+        ADAM, "adam", lambda *a, **k: kernel(*a[:5], [step.clone() for step in a[5]], **k)
     )
     with watch(model) as w:
         train(model, optimizer, 3)

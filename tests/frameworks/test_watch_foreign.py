@@ -3,7 +3,7 @@
 import pytest
 import torch
 from truestep import watch
-from watched_job import network, started, train
+from watched_job import network, started, totals, train
 
 USUAL = ("beta1", "beta2", "eps", "weight_decay")
 
@@ -156,3 +156,73 @@ def test_a_wrapper_may_keep_its_own_things_in_the_state_and_the_groups(kind, rul
                 p.data.copy_(slow.lerp_(p.data, 0.5))
     w.report().assert_ok()
     assert "slow in its state, which the rule does not use" in str(w.report().data["not_checked"])
+
+
+class HandWritten(torch.optim.Optimizer):
+    """Adam, from a class that truestep does not know."""
+
+    def __init__(self, params, counter="step"):
+        super().__init__(params, {"lr": 0.01, "betas": (0.9, 0.99)})
+        self.counter = counter
+
+    @torch.no_grad()
+    def step(self):
+        (group,) = self.param_groups
+        b1, b2 = group["betas"]
+        for p in group["params"]:
+            state = self.state[p]
+            t = state[self.counter] = state.get(self.counter, 0) + 1
+            m = state["m"] = b1 * state.get("m", 0) + (1 - b1) * p.grad
+            v = state["v"] = b2 * state.get("v", 0) + (1 - b2) * p.grad**2
+            p -= group["lr"] * (m / (1 - b1**t)) / ((v / (1 - b2**t)).sqrt() + 1e-8)
+
+
+@pytest.mark.parametrize(
+    ("rule", "counter", "verdict", "words"),
+    [
+        ("torch.adam", "step", "pass", "every sampled step"),
+        ("paper.adam eps=1e-8", "step", "fail", "wrong step"),
+        (None, "step", "inconclusive", "give rule="),
+        ("torch.adam", "clock", "inconclusive", "has no 'step'"),
+    ],
+)
+def test_an_optimizer_from_elsewhere(rule, counter, verdict, words):
+    model = network()
+    optimizer = HandWritten(model.parameters(), counter)
+    train(model, optimizer, 2)
+    with watch(optimizer=optimizer, rule=rule) as w:
+        train(model, optimizer, 3)
+    assert w.report().verdict == verdict
+    assert words in w.report().data["reason"]
+
+
+@pytest.mark.parametrize(("rule", "verdict"), [(None, "inconclusive"), ("torch.adamw", "fail")])
+def test_a_subclass_with_its_own_step_fails_only_a_rule_that_was_given(rule, verdict):
+    class Shrinking(torch.optim.AdamW):
+        def step(self):
+            super().step()
+            self.param_groups[0]["params"][0].data *= 0.999
+
+    model, _ = started(1)
+    with watch(model, rule=rule) as w:
+        train(model, Shrinking(model.parameters()), 3)
+    assert (w.report().verdict, totals(w.report())["steps"]) == (verdict, 3)
+
+
+def test_an_optimizer_that_steps_another_is_seen_through():
+    class Wrapper(torch.optim.Optimizer):
+        def __init__(self, inner):
+            super().__init__(inner.param_groups, {})
+            self.inner = inner
+
+        def step(self):
+            self.inner.step()
+
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, Wrapper(optimizer), 3)
+    w.report().assert_ok()
+    assert (totals(w.report())["optimizer"], len(w.report().data["notes"])) == (
+        "AdamW (torch.adamw)",
+        1,
+    )

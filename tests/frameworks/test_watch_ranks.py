@@ -1,28 +1,15 @@
 """watch under DDP and FSDP2: two gloo processes on loopback."""
 
 import json
-import os
-import subprocess
-import sys
 
 import pytest
+from processes import run_on_two_ranks
 
 
 @pytest.fixture(scope="module")
-def ranks(root, tmp_path_factory):
+def ranks(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ranks")
-    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    command += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    path = os.pathsep.join([str(root / "python"), str(root / "build/dev/python")])
-    result = subprocess.run(
-        [*command, root / "tests/frameworks/watched_ranks.py", folder],
-        env=os.environ | {"PYTHONPATH": path, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=False,
-    )
-    assert result.returncode == 0, result.stderr
+    run_on_two_ranks("watched_ranks.py", folder)
     return [json.loads((folder / f"{rank}.json").read_text()) for rank in range(2)]
 
 

@@ -1,9 +1,12 @@
 """A small real training job, and faults to plant in it."""
 
 import copy
+import sys
 
 import torch
 from torch import nn
+
+ADAM = sys.modules["torch.optim.adam"]  # torch.optim deletes the attribute
 
 
 def network(seed=0):
@@ -69,3 +72,8 @@ def skipping_its_tail(kernel):
 
 def with_eps(kernel, eps):
     return lambda *arguments, **options: kernel(*arguments, **options | {"eps": eps})
+
+
+def totals(report):
+    (entry,) = report.data["optimizers"]
+    return entry

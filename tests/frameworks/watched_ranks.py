@@ -9,12 +9,11 @@ from unittest import mock
 import torch
 import torch.distributed as dist
 import truestep.optim
+from processes import end_sharded_rank
 from torch.distributed.checkpoint.state_dict import get_state_dict, set_state_dict
 from torch.distributed.fsdp import fully_shard
 from truestep import watch
-from watched_job import adamw, network, skipping_its_tail, train
-
-ADAM = sys.modules["torch.optim.adam"]
+from watched_job import ADAM, adamw, network, skipping_its_tail, train
 
 
 def replicated():
@@ -72,3 +71,4 @@ if __name__ == "__main__":
     rank = dist.get_rank()
     reports = {name: report.data for name, report in scenarios(rank)}
     Path(sys.argv[1], f"{rank}.json").write_text(json.dumps(reports))
+    end_sharded_rank()

@@ -1,5 +1,7 @@
 import subprocess
 
+AUTHOR = "-c", "user.name=test", "-c", "user.email=test@invalid"
+
 
 def run(*command, **options):
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)

@@ -9,10 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from commands import run, succeed
+from commands import AUTHOR, run, succeed
 
 # What manylinux lets a wheel take from the system.
 ALWAYS_THERE = {"libc", "libm", "libstdc++", "libgcc_s", "libz", "libdl", "libpthread", "librt"}
+
+
+def without_the_checkout():
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 class Environment:
@@ -22,7 +26,7 @@ class Environment:
         self.folder = folder
         succeed(sys.executable, "-m", "venv", folder / "a venv")
         (self.packages,) = folder.glob("a venv/lib/python*/site-packages")
-        self.variables = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        self.variables = without_the_checkout()
         self.variables["PATH"] = f"{folder}/a venv/bin:{os.environ['PATH']}"
 
     def run(self, *command, **variables):
@@ -54,21 +58,10 @@ def wheel(root, compilers, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def repository(root, tmp_path_factory):
-    """The URL of the working tree, committed."""
-    folder = tmp_path_factory.mktemp("repository")
-    succeed("git", "init", folder)
-    git = "git", f"--git-dir={folder}/.git", f"--work-tree={root}"
-    succeed(*git, "add", "--all")
-    succeed(*git, "-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-m", "All")
-    return f"git+file://{folder}"
-
-
-@pytest.fixture(scope="module")
 def source(repository, compilers, tmp_path_factory):
     made = Environment(tmp_path_factory.mktemp("source"))
     clones = {"TMPDIR": str(made.folder), "CCACHE_BASEDIR": str(made.folder)}
-    made.succeed("pip", "install", "--no-compile", repository, **compilers, **clones)
+    made.succeed("pip", "install", "--no-compile", f"git+{repository}", **compilers, **clones)
     return made
 
 
@@ -103,6 +96,23 @@ def test_the_command_is_on_the_path(root, installed):
     assert (result.returncode, json.loads(result.stdout)["verdict"]) == (1, "fail")
     (metadata,) = installed.packages.glob("truestep-*.dist-info")
     assert metadata.stem.partition("-")[2] in installed.succeed("truestep", "--version")
+
+
+def test_the_ci_recipe_runs_from_a_cached_wheel(root, wheel, tmp_path):
+    page = (root / "docs/ci.md").read_text()
+    commands, job = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    installing, *script = re.findall(r"^    - (.*)", job, re.MULTILINE)
+    assert installing.startswith("apt-get")
+    (tmp_path / "check-optimizer.sh").write_text(commands)
+    (tmp_path / "examples").symlink_to(root / "examples")
+    pinned = tmp_path / "truestep"
+    succeed("git", "init", pinned)
+    succeed("git", "-C", pinned, *AUTHOR, "commit", "--allow-empty", "-m", "Pinned")
+    commit = succeed("git", "-C", pinned, "rev-parse", "HEAD").strip()
+    shutil.copytree(wheel.folder / "dist", tmp_path / "wheels" / commit)
+    succeed("sh", "-ec", "\n".join(script), cwd=tmp_path, env=without_the_checkout())
+    artifacts = re.findall(r"\w+\.\w+", job.partition("artifacts:")[2])
+    assert [(tmp_path / name).exists() for name in artifacts] == [True] * 3
 
 
 def test_a_type_checker_reads_the_stubs(installed):
@@ -175,6 +185,6 @@ def test_each_system_library_is_traced_to_its_debian_package(source):
 def test_pip_names_the_packages_that_the_build_lacks(repository, tmp_path):
     hidden = "-DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON"
     variables = {"CMAKE_ARGS": hidden, "PKG_CONFIG_LIBDIR": str(tmp_path), "TRUESTEP_CUDA": "OFF"}
-    result = Environment(tmp_path).run("pip", "install", repository, **variables)
+    result = Environment(tmp_path).run("pip", "install", f"git+{repository}", **variables)
     assert result.returncode != 0
     assert "apt-get install libhwy-dev libeigen3-dev libmpfr-dev libzip-dev\n" in result.stderr

@@ -32,17 +32,6 @@ def prefix(root, tmp_path_factory):
     return (folder / "first").rename(folder / "a prefix")
 
 
-@pytest.fixture(scope="module")
-def repository(root, tmp_path_factory):
-    """The working tree, committed."""
-    folder = tmp_path_factory.mktemp("repository")
-    shutil.copytree(root, folder, ignore=shutil.ignore_patterns("build", ".*"), dirs_exist_ok=True)
-    git = "git", "-c", "user.name=test", "-c", "user.email=test@localhost"
-    for command in ["init"], ["add", "."], ["commit", "-m", "All"], ["tag", "pinned"]:
-        succeed(*git, *command, cwd=folder)
-    return folder.as_uri()
-
-
 def recipe(root, word):
     blocks = re.findall(r"```cmake\n(.*?)```", (root / "docs/install.md").read_text(), re.DOTALL)
     return next(block for block in blocks if word in block)

@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "support/honest_subject.h"
+#include "support/memory.h"
 #include "support/scenarios.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/gtest.h"
-#include "zoo/memory.h"
 
 namespace truestep::testing {
 namespace {

@@ -140,13 +140,8 @@ class Copy:
 
     def prove(self, source, proof):
         traced, proofs = self.folder / "traced", self.folder / "proofs"
-        for made, copy in (
-            (self.build / "proofs-notes/traced", traced),
-            (
-                self.root / "build/proofs",
-                proofs,
-            ),
-        ):
+        originals = {traced: self.build / "proofs-notes/traced", proofs: self.root / "build/proofs"}
+        for copy, made in originals.items():
             shutil.rmtree(copy, ignore_errors=True)
             shutil.copytree(made, copy, symlinks=True)
         (proofs / "traced.txt").write_text(f"{traced}\n")  # the copies have the same dates

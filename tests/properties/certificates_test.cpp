@@ -38,8 +38,14 @@ TEST(Certificates, APeriodNeedsMovesThatArePeriodic) {
   Case summable = good, decaying = reddi("torch.adamw beta1=0 beta2=0.5", 8), out_of_step = good;
   summable.rule.schedule = Schedule::inverse;
   out_of_step.per_step[Setting::beta1].assign(3, Number());
+  Case shrinking = good, decaying_by_step = good;
+  shrinking.rule.settings[Setting::post_decay] = Number::binary(0.5);
+  decaying_by_step.rule.axes.decay = Decay::pre;
+  decaying_by_step.per_step[Setting::weight_decay] = {Number::binary(1)};
   EXPECT_TRUE(certify_period(good));
-  for (const Case& other : {summable, decaying, out_of_step}) EXPECT_FALSE(certify_period(other));
+  for (const Case& other : {summable, decaying, out_of_step, shrinking, decaying_by_step}) {
+    EXPECT_FALSE(certify_period(other)) << other;
+  }
 }
 
 TEST(Certificates, ABoxMustHoldTheStateMapIntoItselfAndShowAGain) {
@@ -83,6 +89,10 @@ TEST(Certificates, AnUndecidedBranchGivesNoEnclosure) {
   EXPECT_FALSE(enclose_run(onto_the_kink));
 }
 
+TEST(Certificates, ASetThatIsNoBoxGivesNoEnclosure) {
+  EXPECT_FALSE(enclose_run(online("paper.gd lr=1 set=ball(1)", {1}, 0, 5)));
+}
+
 TEST(Certificates, JensensFloorIsBelowTheExactMeanOfAMemorylessWalk) {
   for (const char* settings : {"gamma=1 eps=0", "gamma=0.5 eps=1", "gamma=0.25 eps=1e-8"}) {
     const Rule rule = parse_rule(std::string("paper.adamix beta1=0 beta2=0 ") + settings);
@@ -93,8 +103,9 @@ TEST(Certificates, JensensFloorIsBelowTheExactMeanOfAMemorylessWalk) {
 }
 
 TEST(Certificates, JensensFloorCoversNoRuleOutsideItsDerivation) {
-  for (const char* rule : {"paper.amsgrad", "paper.adagrad", "paper.sgd", "optax.lion",
-                           "torch.rmsprop centered=true", "paper.adam beta2=0.5", "torch.adamw"}) {
+  for (const char* rule :
+       {"paper.amsgrad", "paper.adagrad", "paper.sgd", "optax.lion", "torch.rmsprop centered=true",
+        "paper.adam beta2=0.5", "torch.adamw", "onnx.adam post_decay=0.5", "torch.adafactor"}) {
     EXPECT_FALSE(drift_floor(parse_rule(rule), {1e6})) << rule;
   }
   EXPECT_LT(drift_floor(parse_rule("paper.adamix gamma=0"), {1e6}).value().hi, 0);

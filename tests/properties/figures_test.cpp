@@ -13,7 +13,8 @@ namespace truestep::testing {
 namespace {
 
 double ratio_of(const Evaluation& evaluation, const std::string& name) {
-  return std::ranges::find(evaluation.closest, name, &Comparison::name)->ratio;
+  const auto found = std::ranges::find(evaluation.closest, name, &Comparison::name);
+  return evaluation.closest.at(found - evaluation.closest.begin()).ratio;
 }
 
 /// x_2, ..., x_{T+1} in doubles. `visit` sees each step.
@@ -135,9 +136,8 @@ TEST(Figures, AdamsLongestStep) {
 
 TEST(Figures, AdamixAtGammaOneAgainstKingmaAndBasAdam) {
   const Row adamix = iterates(online("paper.adamix lr=1 gamma=1 eps=0", {1}, 0, 13));
-  const auto move = [&](int t) {
-    return (t > 1 ? adamix[t - 2] : 0) - adamix[t - 1];
-  };  // theirs is 1
+  // Each of theirs is 1.
+  const auto move = [&](int t) { return (t > 1 ? adamix[t - 2] : 0) - adamix[t - 1]; };
   EXPECT_TRUE(rounds_to(move(1), "3.162"));
   EXPECT_TRUE(rounds_to(move(12), "6.569"));
   EXPECT_GT(move(12), std::max(move(11), move(13)));

@@ -77,7 +77,7 @@ def test_a_report_outlives_its_arrays_and_keeps_names_as_text(tmp_path):
     ("trace", "rule", "message"),
     [
         (run(), None, "does not name its rule"),
-        (run(), "torch.adamww", "torch.adamw"),
+        (run(), "torch.adamww", r"did you mean torch\.adamw\?"),
         (run(), 3, "a rule is a string"),
         (run()["param"], "torch.adamw", "a dict of arrays, not an object of type ndarray"),
         ("missing.safetensors", "torch.adamw", "missing.safetensors"),

@@ -55,6 +55,8 @@ def test_claims_on_the_reference_are_the_commands(truestep, tmp_path):
     assert ElementTree.parse(tmp_path / "claims.xml").find(".//testcase") is not None
     with pytest.raises(ts.InputError, match="gd-descent"):
         ts.claims(ids="gd-decent")
+    with pytest.raises(ts.InputError, match="ids is a claim's name"):
+        ts.claims(ids=3)
 
 
 @pytest.mark.parametrize(("factor", "verdict"), [(1, "pass"), (1.01, "fail")])

@@ -105,6 +105,7 @@ def test_a_step_that_never_runs_keeps_its_traceback():
         (adamw, {"dtypes": ["float8"]}, "float8"),
         (adamw, {"device": "cuda"}, "cannot have a device"),
         (adamw, {"seed": -1}, "seed must be a whole number"),
+        (adamw, {"seed": np.array(1.5)}, "seed must be a whole number"),
         (adamw, {"only": "size"}, "did you mean sizes"),
         (adamw, {"options": ["fused"]}, "options is a dict"),
     ],

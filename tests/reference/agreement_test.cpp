@@ -11,6 +11,7 @@
 #include "truestep/reference/algorithms/amsgrad.h"
 #include "truestep/reference/algorithms/gradient_descent.h"
 #include "truestep/reference/algorithms/rmsprop.h"
+#include "truestep/reference/confirmed_run.h"
 #include "truestep/reference/make_method.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
@@ -134,6 +135,16 @@ RC_GTEST_PROP(Precision, TwoThreadsEachKeepTheirOwn, ()) {
   RC_ASSERT(fine == run_in_step(high, rule, seed, nullptr));
   RC_ASSERT(coarse.starts_with(std::to_string(low) + " "));
   RC_ASSERT(fine.starts_with(std::to_string(high) + " "));
+}
+
+TEST(Precision, AConfirmedRunTakesABoxWithAnOpenEnd) {
+  for (const std::string name : {"paper.gd", "torch.sgd"}) {
+    const Number one = Number::binary(1);
+    ConfirmedRun run(parse_rule(name + " lr=1 set=box(0,inf)"), {one, one}, 20);
+    run.step({Number::decimal("3"), Number::decimal("-0.1")});
+    EXPECT_EQ(run.digits(), (std::vector<std::string>{"0", "1.1"}));
+    EXPECT_THROW(run.step({one, Number::binary(INFINITY)}), InputError);
+  }
 }
 
 TEST(Algorithms, TakeAnyScheduleAndAverageTheirIterates) {

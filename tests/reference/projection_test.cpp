@@ -104,6 +104,7 @@ TEST_P(EachSet, ASingularMetricGivesTheLimitOfRegularOnes) {
       const Set<Real> set = Instance(kind, dice, d).set();
       const Matrix<Real> h = random_matrix(dice, form, d, d - 1);
       const RealVector x = random_vector(dice, d);
+      // The errors are eps and epsilon/eps. The power 1/2 would be the active set's own shift.
       const Real eps = pow(std::numeric_limits<Real>::epsilon(), Real(0.55));
       const Matrix<Real> regular = h + eps * Matrix<Real>::Identity(d, d);
       return (set->project_in(metric_of(form, h), x) - set->project_in(metric_of(form, regular), x))

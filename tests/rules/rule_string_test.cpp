@@ -30,6 +30,18 @@ TEST(RuleString, TakesALibrarysOwnSpellings) {
   for (const auto& [alias, canonical] : same) EXPECT_EQ(complete(alias), complete(canonical));
 }
 
+TEST(RuleString, AnAliasThatConvertsItsValueKeepsEveryDigit) {
+  const std::vector<std::pair<const char*, const char*>> same{
+      {"torch.adafactor beta2_decay=-0.30000000000000004",
+       "torch.adafactor beta2_power=0.30000000000000004"},
+      {"padam.padam partial=0.15000000000000002", "padam.padam gamma=0.30000000000000004"},
+      {"padam.padam partial=0.125", "padam.padam gamma=0.25"},
+      {"onnx.momentum beta=0.9", "onnx.momentum dampening=0.1"},
+      {"onnx.momentum beta=0.99997", "onnx.momentum dampening=3e-05"},
+      {"onnx.momentum beta=1 mode=nesterov", "onnx.momentum nesterov=true"}};
+  for (const auto& [alias, canonical] : same) EXPECT_EQ(complete(alias), complete(canonical));
+}
+
 TEST(RuleString, ReadsWhatPeoplePaste) {
   const std::string plain = complete("torch.adamw lr=0.125 beta1=0.8 beta2=0.95 weight_decay=1e-1");
   for (const char* text :
@@ -67,6 +79,8 @@ TEST(RuleString, ErrorsNameTheCauseAndTheNearestValidWord) {
       {"torch.adam b1=0.9", "did you mean beta1?"},
       {"optax.adam betas=0.9,0.99", "did you mean beta1 and beta2?"},
       {"optax.adam weight_decay=0.1", "no setting 'weight_decay'"},
+      {"paper.adamix gamma/2=0.25", "no setting 'gamma/2'"},
+      {"torch.adam off|amsgrad=off", "no setting 'off|amsgrad'"},
       {"keras.adam clipnorm=1", "after clipping"},
       {"torch.adam lr", "key=value"},
       {"torch.adam lr=", "key=value"},
@@ -106,6 +120,15 @@ TEST(RuleString, ReadsBackAsTheSameRule) {
                 again.beta1_schedule == rule.beta1_schedule && again.horizon == rule.horizon &&
                 again.norm_scope == rule.norm_scope)
         << "seed " << seed << ": " << to_string(rule);
+  }
+}
+
+TEST(RuleString, AProfileReadsBackToo) {
+  for (const char* text :
+       {"torch.adam compute=float64 scalars=float32 state=bfloat16 master=float32 sum_depth=9",
+        "torch.adam state.m=float16 rounding=truncate state_rounding=nearest kahan=true "
+        "approximate=2 narrow_product=false"}) {
+    EXPECT_TRUE(parse_rule(complete(text)).profile == parse_rule(text).profile) << text;
   }
 }
 

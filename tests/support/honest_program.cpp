@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "zoo/memory.h"
+#include "support/memory.h"
 
 namespace truestep::testing {
 

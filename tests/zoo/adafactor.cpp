@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/memory.h"
 #include "truestep/oracle/subjects/callback.h"
 #include "zoo/kernel.h"
-#include "zoo/memory.h"
 
 namespace truestep::testing {
 namespace {

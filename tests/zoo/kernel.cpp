@@ -6,9 +6,9 @@
 #include <set>
 
 #include "support/dice.h"
+#include "support/memory.h"
 #include "truestep/oracle/subjects/callback.h"
 #include "truestep/rules/rule_string.h"
-#include "zoo/memory.h"
 
 namespace truestep::testing {
 namespace {

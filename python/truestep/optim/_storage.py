@@ -5,17 +5,13 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 import torch
 
+from truestep import arrays
 from truestep.errors import InputError
 
 Group = dict[str, Any]
 
-FORMATS = {
-    torch.float64: "float64",
-    torch.float32: "float32",
-    torch.bfloat16: "bfloat16",
-    torch.float16: "float16",
-}
-_DTYPES = {name: dtype for dtype, name in FORMATS.items()}
+_DTYPES = {name: getattr(torch, name) for name in arrays.FORMATS}
+FORMATS = {dtype: name for name, dtype in _DTYPES.items()}
 
 
 class StorageOptions(TypedDict, total=False):

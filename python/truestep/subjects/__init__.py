@@ -64,6 +64,13 @@ def _kind_of_function(function: Callable[..., Any], setup: Setup) -> str:
     raise InputError(f"{name_of(function)} cannot be built: {first_line(errors[0])}") from errors[0]
 
 
+def builtin(name: str, setup: Setup) -> str:
+    """The core makes these subjects itself, from their names."""
+    if setup.options or setup.device is not None:
+        raise InputError(f"the built-in subject {name!r} takes no options and no device")
+    return name
+
+
 def subject_from(given: Any, setup: Setup) -> Subject:
     if _is_transformation(given):
         ready = given

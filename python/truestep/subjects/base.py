@@ -129,18 +129,6 @@ class Subject(ABC):
                 raise InputError(f"{self.name} cannot take its first step: {cause}") from error
             raise SubjectFailure(f"it raises {cause}") from error
 
-    def _construct(self, *positional: Any, **arguments: Any) -> Any:
-        """A constructor may refuse settings, unless they are the user's own."""
-        try:
-            return self._maker(*positional, **arguments)
-        except Exception as error:
-            if self._has_worked:
-                raise Unsupported(f"its constructor refuses ({first_line(error)})") from error
-            listed = ", ".join(f"{key}={value!r}" for key, value in arguments.items())
-            raise InputError(
-                f"{self.name} cannot be built with {listed or 'no settings'}: {first_line(error)}"
-            ) from error
-
     @abstractmethod
     def _start(self) -> None: ...
 

@@ -8,32 +8,28 @@ import keras
 
 from truestep import arrays
 from truestep.errors import InputError
-from truestep.subjects.base import Setup, Subject, Told, Turn, host_view
-from truestep.subjects.spelling import Spelling
+from truestep.subjects.base import Setup, Told, Turn, host_view
+from truestep.subjects.constructed import Constructed
 
 
-class KerasOptimizer(Subject):
+class KerasOptimizer(Constructed):
     """Keras has no groups or strides, and one step count for all tensors by design."""
 
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
-        super().__init__(maker, setup, {"tensor_lists", "mixed_dtypes", "checkpoints"})
+        super().__init__(maker, setup)
         if not isinstance(setup.device, str | None):
             raise InputError("Keras names a device by a string, such as 'gpu:0'")
-        self._spelling = Spelling(maker, setup)
-        self.abilities |= self._spelling.abilities
-        self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
 
     @contextmanager
     def _placed(self) -> Iterator[None]:
-        is_wide = any(tensor.param.dtype == "float64" for tensor in self._tensors)
         with ExitStack() as modes:
             if self._setup.device:
                 modes.enter_context(keras.device(self._setup.device))
-            if is_wide and keras.backend.backend() == "jax":
+            if self._has_float64 and keras.backend.backend() == "jax":
                 import jax
 
                 modes.enter_context(jax.enable_x64(True))
-            if is_wide:  # as a float64 model sets it; the learning rate is kept in this format
+            if self._has_float64:  # as a float64 model sets it; lr is kept in this format
                 modes.callback(keras.config.set_floatx, keras.config.floatx())
                 keras.config.set_floatx("float64")
             yield

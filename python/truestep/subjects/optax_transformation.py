@@ -10,8 +10,8 @@ import numpy as np
 import optax
 
 from truestep.errors import InputError
-from truestep.subjects.base import Setup, Subject, Turn, host_view
-from truestep.subjects.spelling import Spelling
+from truestep.subjects.base import Setup, Turn, host_view
+from truestep.subjects.constructed import Constructed
 
 _COMPILED_PER_RUN = 2  # a schedule would otherwise compile at every step
 
@@ -26,21 +26,18 @@ def _device_from(given: Any) -> Any:
         raise InputError(f"JAX cannot use the device {given!r}: {error}") from error
 
 
-class OptaxTransformation(Subject):
+class OptaxTransformation(Constructed):
     """Optax has no groups, missing gradients or strides, and its state is its checkpoint."""
 
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
-        super().__init__(maker, setup, {"tensor_lists", "mixed_dtypes", "checkpoints"})
+        super().__init__(maker, setup)
         self._device = _device_from(setup.device)
-        self._spelling = Spelling(maker, setup)
         self._built: dict[Any, tuple[Any, Any, Any]] = {}
-        self.abilities |= self._spelling.abilities
-        self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
 
     @contextmanager
     def _placed(self) -> Iterator[None]:
-        is_wide = any(tensor.param.dtype == "float64" for tensor in self._tensors)
-        with jax.enable_x64(True) if is_wide else nullcontext(), jax.default_device(self._device):
+        width = jax.enable_x64(True) if self._has_float64 else nullcontext()
+        with width, jax.default_device(self._device):
             yield
 
     def _start(self) -> None:

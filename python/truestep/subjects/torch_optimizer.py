@@ -9,11 +9,10 @@ import torch
 from _truestep import core
 
 from truestep.errors import InputError, Unsupported
-from truestep.subjects.base import Setup, Subject, Turn
-from truestep.subjects.spelling import Spelling
+from truestep.subjects.base import Setup, Turn
+from truestep.subjects.constructed import Constructed
 
-_ABILITIES = {"tensor_lists", "groups", "mixed_dtypes", "missing_gradients", "checkpoints"}
-_ABILITIES |= {"strides", "misaligned", "huge"}
+_ABILITIES = {"groups", "missing_gradients", "strides", "misaligned", "huge"}
 _ALIGNMENT = 64
 
 
@@ -58,13 +57,10 @@ def _has_changed(before: Any, after: Any) -> bool:
     return isinstance(before, int | float) and bool(before != after)
 
 
-class TorchOptimizer(Subject):
+class TorchOptimizer(Constructed):
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
-        super().__init__(maker, setup, set(_ABILITIES))
+        super().__init__(maker, setup, _ABILITIES, skipped=1)
         self._device = _device_from(setup.device)
-        self._spelling = Spelling(maker, setup, skipped=1)
-        self.abilities |= self._spelling.abilities
-        self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
 
     def _start(self) -> None:
         self._homes = [_Mirror(tensor.param, self._device) for tensor in self._tensors]
@@ -171,9 +167,8 @@ class TorchOptimizer(Subject):
                     state[name] = meant[j][name] = self._placed_state[-1].view().copy_(value)
         self._optimizer.load_state_dict(saved)
         for param, state in zip(self._params, meant, strict=True):
-            loaded = self._optimizer.state[
-                param
-            ]  # what a load loses is for the resume case to find
+            # What a load loses is put back: that is for the resume case to find.
+            loaded = self._optimizer.state[param]
             loaded |= {name: x for name, x in state.items() if _has_changed(x, loaded.get(name, x))}
 
     def _state(self, j: int) -> list[tuple[str, Any]]:

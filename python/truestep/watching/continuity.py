@@ -8,7 +8,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from truestep.watching.marks import Mark, Marks, Moment, has_state, is_constant
+from truestep.watching.marks import Mark, Marks, Moment, has_state, highest_count, is_constant
 from truestep.watching.wording import some
 
 #: How many earlier points a rollback can be recognised at; a step adds one, or two.
@@ -46,10 +46,6 @@ def _point(marks: Marks) -> _Point:
 
 def _is_blank(marks: Marks) -> bool:
     return not any(mark.state or mark.steps for mark in marks.values())
-
-
-def _count(marks: Marks) -> float:
-    return max(mark.steps for mark in marks.values())
 
 
 def _reset_counter(marks: Marks, counted: set[str]) -> Break | None:
@@ -159,7 +155,8 @@ class Lineage:
 
         same_state = [] if _is_blank(found) else [p for p in self._history if p.state == now.state]
         if has_state(found) and same_state and all(p.counts != now.counts for p in same_state):
-            text = f"the step counter is {_count(found):.0f}, but the state is from another step"
+            count = highest_count(found)
+            text = f"the step counter is {count:.0f}, but the state is from another step"
             return _reset_counter(found, counted) or Break("fail", COUNTER, text)
         if any(point.weights == now.weights for point in self._history):
             if not has_state(found):
@@ -208,8 +205,7 @@ class Lineage:
 def against_expectation(
     found: Marks, expected: int, has_counter: bool, lacks_state: bool
 ) -> Break | None:
-    """Tensors that joined late count less, so the highest count is the optimizer's."""
-    count = _count(found)
+    count = highest_count(found)
     if expected > 0 and lacks_state:
         text = f"the state was not loaded: it is blank, though {expected} steps were expected"
         return Break("fail", NOT_LOADED, text)
@@ -230,7 +226,9 @@ def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Brea
         if name in stepped:
             if name in end.with_counter and now.steps != was.steps + 1:
                 miscounted.append(name)
-        elif was[1:] != now[1:] or (name in end.with_own_counter and was.steps != now.steps):
+        elif (was.weights, was.state) != (now.weights, now.state) or (
+            name in end.with_own_counter and was.steps != now.steps
+        ):
             touched.append(name)
     if miscounted:
         was, now = before[miscounted[0]], after[miscounted[0]]

@@ -9,15 +9,15 @@ import inspect
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import torch
+from torch.optim import Optimizer
 from torch.optim.optimizer import (
     register_optimizer_step_post_hook,
     register_optimizer_step_pre_hook,
 )
 
-Optimizer: TypeAlias = torch.optim.Optimizer
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 _HOOKED_STEP = Optimizer.profile_hook_step(lambda: None).__code__

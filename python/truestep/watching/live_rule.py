@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import torch
 from _truestep import core
+from torch.optim import Optimizer
 
 from truestep.errors import InputError
 from truestep.watching.group_settings import Group, words_in
-from truestep.watching.hooks import Optimizer
 
 _TORCH_DIALECTS = {
     getattr(torch.optim, name): f"torch.{name.lower()}"
@@ -24,7 +24,7 @@ _TORCH_SLOTS = {
     if dialect.name.startswith("torch.")
     for name, slot in dialect.state_names.items()
 }
-_SLOTS = ("m", "v", "vmax", "buffer", "mean", "row", "col")
+_SLOTS = core.slots()
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
 _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}

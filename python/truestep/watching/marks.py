@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
+from torch.optim import Optimizer
 
 from truestep.watching.copies import Batch, Part, local
-from truestep.watching.hooks import Optimizer
 from truestep.watching.live_rule import Claim
 
 _VALUES = 8
@@ -29,6 +29,11 @@ def has_state(marks: Marks) -> bool:
     return any(mark.state for mark in marks.values())
 
 
+def highest_count(marks: Marks) -> float:
+    """Tensors that joined late count less, so this is the optimizer's."""
+    return max(mark.steps for mark in marks.values())
+
+
 def with_nan(marks: Marks) -> list[str]:
     return [
         name
@@ -43,6 +48,15 @@ class Held(NamedTuple):
     name: str
     param: torch.Tensor
     group: dict[str, Any]
+
+
+def params_of(optimizer: Optimizer) -> list[torch.Tensor]:
+    return [param for group in optimizer.param_groups for param in group["params"]]
+
+
+def held_by(optimizer: Optimizer, names: list[str]) -> list[Held]:
+    pairs = [(param, group) for group in optimizer.param_groups for param in group["params"]]
+    return [Held(name, *pair) for name, pair in zip(names, pairs, strict=True)]
 
 
 @functools.lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from truestep.reports import Judgement
 from truestep.watching.ledger import Ledger
-from truestep.watching.summary import Data, summarize
+from truestep.watching.summary import Data, headline, optimizer_name, summarize
 from truestep.watching.wording import counted
 
 _LABEL_WIDTH, _WIDTH = 15, 100
@@ -29,17 +29,10 @@ def _witness(witness: Data) -> Lines:
     yield "  allowed", _range(witness["allowed"])
 
 
-def _name(entry: Data, world: int) -> str:
-    return f"{entry['optimizer']}" + (f" on rank {entry['rank']}" if world > 1 else "")
-
-
 def _findings(data: Data) -> Lines:
     for i, finding in enumerate(data["findings"]):
         if i > 0:
-            where = (
-                f"{_name(finding, data['world_size'])}, at watched step {finding['watched_step']}"
-            )
-            yield finding["verdict"], f"{finding['kind']}: {where}"
+            yield finding["verdict"], headline(finding, data["world_size"])
         yield "cause", finding["diagnosis"]
         oracle = finding["oracle"] or {}
         if oracle.get("also_fits"):
@@ -51,7 +44,7 @@ def _findings(data: Data) -> Lines:
 
 
 def _coverage(entry: Data, world: int) -> Lines:
-    yield "optimizer", _name(entry, world)
+    yield "optimizer", optimizer_name(entry, world)
     if entry["rule"]:
         yield "  rule", entry["rule"]
         yield "  arithmetic", entry["arithmetic"]

@@ -4,17 +4,18 @@ import math
 from dataclasses import dataclass, field
 
 import torch
+from torch.optim import Optimizer
 
+from truestep.arrays import FORMATS
 from truestep.errors import InputError
 from truestep.watching.copies import Batch, Part, local
-from truestep.watching.hooks import Optimizer
 from truestep.watching.live_rule import Claim, LiveRule
 from truestep.watching.marks import Held, state_tensors
 from truestep.watching.pieces import Piece, body_and_tail, whole_piece
 
 #: The most elements of a step that are copied for a rule that needs whole tensors.
 WHOLE_BUDGET = 1 << 20
-_FORMATS = (torch.float64, torch.float32, torch.bfloat16, torch.float16)
+_DTYPES = {getattr(torch, name) for name in FORMATS}
 
 Values = dict[str, tuple[Part, tuple[int, ...]]]  # by "param" or slot, with the shape
 
@@ -33,7 +34,7 @@ def _obstacle(param: torch.Tensor) -> str | None:
         return "the gradient is sparse"
     if getattr(param.grad, "placements", None) != getattr(param, "placements", None):
         return "the gradient is not sharded as the parameter is"
-    if local(param).dtype not in _FORMATS:
+    if local(param).dtype not in _DTYPES:
         return f"the oracle has no format {param.dtype}"
     if param.is_cpu and local(param).is_shared():
         return "the weights are in shared memory, where another process may write during a step"
@@ -152,7 +153,7 @@ def _named_arrays(
         if slot is None or tensor.layout is not torch.strided:
             continue
         tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
-        if shape is None or tensor.dtype not in _FORMATS or tensor.numel() != math.prod(shape):
+        if shape is None or tensor.dtype not in _DTYPES or tensor.numel() != math.prod(shape):
             continue
         if piece.order is None or tensor.shape == piece.shape:
             arrays[slot] = tensor.reshape(shape)

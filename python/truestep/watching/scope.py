@@ -3,8 +3,7 @@
 import weakref
 
 import torch
-
-from truestep.watching.hooks import Optimizer
+from torch.optim import Optimizer
 
 Named = list[tuple[str, torch.Tensor]]
 

@@ -19,6 +19,15 @@ _NO_STEP = (
 )
 
 
+def optimizer_name(entry: Data, world: int) -> str:
+    return f"{entry['optimizer']}" + (f" on rank {entry['rank']}" if world > 1 else "")
+
+
+def headline(finding: Data, world: int) -> str:
+    where = f"{optimizer_name(finding, world)}, at watched step {finding['watched_step']}"
+    return f"{finding['kind']}: {where}"
+
+
 def _why_unconfirmed(account: Account, name: str) -> str:
     if not account.has_a_rule:
         return _NO_RULE
@@ -147,10 +156,9 @@ def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
     }
     if findings:
         first = findings[0]
-        where = first["optimizer"] + (f" on rank {first['rank']}" if world > 1 else "")
         data = {
             "verdict": first["verdict"],
-            "reason": f"{first['kind']}: {where}, at watched step {first['watched_step']}",
+            "reason": headline(first, world),
             "diagnosis": first["diagnosis"],
         }
         if witness := (first["oracle"] or {}).get("first_outside"):
