@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, replace
@@ -13,6 +14,7 @@ from truestep import InputError
 from . import plots, report
 from .costs import measure_costs
 from .folder import Folder, written_whole
+from .memory import is_out_of_memory
 from .ranks import Ranks, joined
 from .rows import ROWS
 from .running import complete, follow
@@ -135,9 +137,16 @@ def main() -> int:
     try:
         with joined(options.device) as ranks:
             run(options, ranks)
-    except (InputError, OSError, BrokenExecutor, torch.OutOfMemoryError) as error:
+    except (InputError, OSError, BrokenExecutor) as error:
         # An error from a loader's process has its traceback before its message.
         print(f"adamix: {str(error).splitlines()[-1]}", file=sys.stderr)
+        return 2
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        size = re.search(r"[Tt]ried to allocate ([\d.]+ \w+)", str(error))
+        lack = f"out of memory, asking for {size[1]}" if size else "out of memory"
+        print(f"adamix: {lack}; try a smaller --batch-size, or fewer --jobs", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nStopped. The same command goes on from the last whole epoch.", file=sys.stderr)

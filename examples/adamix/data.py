@@ -18,6 +18,8 @@ from torch.utils.data import Subset, TensorDataset
 from torchvision import datasets, transforms
 from truestep import InputError
 
+from .memory import is_out_of_memory
+
 CONTEXT = 256  # words
 Dataset = Any
 
@@ -64,6 +66,8 @@ def _reading(path: Path, remedy: str = "") -> Iterator[None]:
     try:
         yield
     except (OSError, AssertionError, *damage) as error:
+        if is_out_of_memory(error):
+            raise
         cause = str(error) or "its contents are wrong"
         raise InputError(f"cannot read {path}: {cause}{remedy}") from error
 

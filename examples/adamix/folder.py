@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 import torch
 from truestep import InputError
 
+from .memory import is_out_of_memory
 from .results import Cost, Costs, Point, Result, Run, Score
 
 FORMAT = 1
@@ -102,6 +103,8 @@ class Folder:
         try:
             return dict(torch.load(path, map_location="cpu", weights_only=True))
         except Exception as error:  # torch.load passes on whatever its parsers raise
+            if is_out_of_memory(error):
+                raise
             raise InputError(f"{path} is damaged; remove it to start that run again") from error
 
     def save_checkpoint(self, run: Run, checkpoint: dict[str, Any]) -> None:

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import adamix_data
@@ -17,6 +16,7 @@ from adamix import __main__ as command
 from adamix import plots
 from adamix.folder import Folder
 from adamix.rows import ROWS
+from processes import environment, run_on_two_ranks
 
 ONCE = "--trials", 1, "--seeds", 1, "--rounds", 1, "--device", "cpu"
 SMALL = "fashion-mnist", "--batch-size", 32, *ONCE
@@ -54,12 +54,11 @@ def no_plots(monkeypatch):
     monkeypatch.setattr(plots, "draw", lambda *_: None)
 
 
-def start(root, *arguments):
+def start(*arguments):
     """With Ctrl-C in force, which a shell turns off for its background jobs."""
-    path = os.pathsep.join(str(root / part) for part in ("examples", "python", "build/dev/python"))
     return subprocess.Popen(
         [sys.executable, *map(str, arguments)],
-        env=os.environ | {"PYTHONPATH": path, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
+        env=environment(),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
@@ -125,10 +124,10 @@ def test_a_resumed_run_has_the_bits_of_an_unbroken_one(adamix, fashion, tmp_path
 
 
 @pytest.mark.usefixtures("no_plots")
-def test_workers_stop_at_ctrl_c_and_keep_their_runs(adamix, root, fashion, tmp_path):
+def test_workers_stop_at_ctrl_c_and_keep_their_runs(adamix, fashion, tmp_path):
     study = *SMALL, "--rows", "sgd", "adam", "--epochs", 1
     places = "--data", fashion, "--output", tmp_path / "out"
-    with start(root, "-m", "adamix", *study, *places, "--jobs", 2, "--seeds", 1000) as process:
+    with start("-m", "adamix", *study, *places, "--jobs", 2, "--seeds", 1000) as process:
         assert any(line.startswith("[3/") for line in process.stderr)
         os.killpg(process.pid, signal.SIGINT)
         rest = process.stderr.read()  # it ends when the workers have, too
@@ -142,18 +141,11 @@ def test_workers_stop_at_ctrl_c_and_keep_their_runs(adamix, root, fashion, tmp_p
 
 
 @pytest.mark.parametrize("setup", ["cifar-100", "wikitext-103"])
-def test_two_ranks_train_one_model(root, tmp_path, setup):
+def test_two_ranks_train_one_model(tmp_path, setup):
     """Each has a last batch for evaluation that leaves one rank nothing."""
     adamix_data.MAKERS[setup](tmp_path / "data")
-    torchrun = "-m", "torch.distributed.run", "--nproc-per-node=2"
-    on_loopback = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
-    script = Path(__file__).with_name("adamix_ranks.py"), tmp_path
     study = setup, *ONCE, *STOCHASTIC, "--epochs", 1, "--batch-size", 2, "--examples", 4
-    with start(
-        root, *torchrun, *on_loopback, *script, *study, "--data", tmp_path / "data"
-    ) as ranks:
-        _, errors = ranks.communicate(timeout=600)
-    assert ranks.returncode == 0, errors
+    run_on_two_ranks("adamix_ranks.py", tmp_path, *study, "--data", tmp_path / "data")
     first, second = (pickle.loads((tmp_path / f"seen{rank}").read_bytes()) for rank in (0, 1))
     assert first["runs"] == second["runs"]
     assert first["weights"] == second["weights"]
@@ -161,6 +153,9 @@ def test_two_ranks_train_one_model(root, tmp_path, setup):
     assert list(map(len, first["targets"])) == [1] * 4
     assert len(runs(tmp_path / "out0")) == 2
     assert not (tmp_path / "out1").exists()
+    for seen in first, second:  # a thread of gloo that is left can abort the exit
+        assert seen["group's threads"]
+        assert not seen["group's threads"] & seen["last threads"]
 
 
 def test_runs_that_all_diverge_are_reported_so(adamix, fashion, monkeypatch):
@@ -191,6 +186,29 @@ def test_a_folder_keeps_out_what_does_not_belong(adamix, fashion, tmp_path):
     assert f"{run} is damaged" in adamix(*study, code=2)
     run.rename(run.with_suffix(".pt"))
     assert f"{run.with_suffix('.pt')} is damaged" in adamix(*study, code=2)
+
+
+def test_a_batch_that_does_not_fit_in_memory_is_named(adamix):
+    errors = adamix(*SMALL, "--rows", "sgd", "--costs-only", "--batch-size", 10**14, code=2)
+    assert f"out of memory, asking for {4 * 28 * 28 * 10**14} bytes; try a smaller" in errors
+
+
+@pytest.mark.parametrize("reader", ["torch.load", "torchvision.datasets.mnist.read_image_file"])
+@pytest.mark.parametrize("allocate", [torch.empty, bytes])
+def test_a_lack_of_memory_is_not_blamed_on_a_file(
+    adamix, fashion, tmp_path, monkeypatch, reader, allocate
+):
+    (tmp_path / "out/runs").mkdir(parents=True)
+    for name in ".lock", "runs/sgd_lr+0.0_seed0.pt":
+        (tmp_path / "out" / name).touch()
+    monkeypatch.setattr(reader, lambda *_, **__: allocate(2**60))
+    assert "adamix: out of memory" in adamix(*SMALL, "--rows", "sgd", code=2)
+
+
+def test_another_error_keeps_its_traceback(adamix, monkeypatch):
+    monkeypatch.setattr(command, "run", lambda *_: torch.ones(2) + torch.ones(3))
+    with pytest.raises(RuntimeError, match="must match the size"):
+        adamix(*SMALL)
 
 
 def cut(path):
