@@ -69,6 +69,24 @@ void decode(const ElementType& type, const std::byte* from, std::span<double> in
   }
 }
 
+class BytesWithOrigin final : public Bytes {
+ public:
+  BytesWithOrigin(std::shared_ptr<const Bytes> bytes, std::shared_ptr<const std::string> origin)
+      : bytes_(std::move(bytes)), origin_(std::move(origin)) {}
+  [[nodiscard]] std::uint64_t size() const override { return bytes_->size(); }
+  void read(std::uint64_t offset, std::span<std::byte> into) const override {
+    try {
+      bytes_->read(offset, into);
+    } catch (const InputError& error) {
+      throw InputError(*origin_ + error.what());
+    }
+  }
+
+ private:
+  std::shared_ptr<const Bytes> bytes_;
+  std::shared_ptr<const std::string> origin_;
+};
+
 }  // namespace
 
 std::size_t count_elements(const Shape& shape) {
@@ -122,6 +140,12 @@ Array Array::with_reach(Array reach) const {
   if (reach.shape_ != shape_) throw InputError("an array and its reach differ in shape");
   Array result = *this;
   result.reach_ = std::make_shared<const Array>(std::move(reach));
+  return result;
+}
+
+Array Array::with_origin(std::shared_ptr<const std::string> origin) const {
+  Array result = *this;
+  result.bytes_ = std::make_shared<BytesWithOrigin>(bytes_, std::move(origin));
   return result;
 }
 

@@ -61,6 +61,9 @@ class Array {
   [[nodiscard]] Array with_reach(Array reach) const;
   [[nodiscard]] Array without_reach() const { return {shape_, type_, bytes_}; }
 
+  /// The same array, whose errors of reading begin with `origin`.
+  [[nodiscard]] Array with_origin(std::shared_ptr<const std::string> origin) const;
+
  private:
   Shape shape_;
   ElementType type_;

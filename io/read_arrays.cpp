@@ -33,12 +33,16 @@ Arrays read_any(const std::filesystem::path& path, std::optional<Format> format,
 
 Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format,
                    const Progress& progress) {
+  const auto origin = std::make_shared<const std::string>(quote(path.string()) + ": ");
   try {
-    return read_any(path, format, progress);
+    Arrays arrays = read_any(path, format, progress);
+    // Their numbers are read later, and that can fail too.
+    for (auto& [name, array] : arrays.by_name) array = array.with_origin(origin);
+    return arrays;
   } catch (const InputError& error) {
-    throw InputError(quote(path.string()) + ": " + error.what());
+    throw InputError(*origin + error.what());
   } catch (const std::filesystem::filesystem_error& error) {
-    throw InputError(quote(path.string()) + ": " + error.code().message());
+    throw InputError(*origin + error.code().message());
   }
 }
 

@@ -291,4 +291,7 @@ def test_numbers_typed_by_hand(truestep, file, result, verdict):
 )
 def test_what_is_wrong_or_ambiguous_is_named(truestep, file, change, cause):
     path = file(change(csv_lines(hidden(adamw()))))
-    assert cause in truestep.error("check", path, "--rule", RULE)
+    message = truestep.error("check", path, "--rule", RULE)
+    assert cause in message
+    if "line" in cause:
+        assert message.count(path.name) == 1

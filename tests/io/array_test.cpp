@@ -99,7 +99,8 @@ TEST_F(InAFolder, AFileThatShrinksWhileOpenIsAnError) {
                         {{{"a", io::Array::of({2}, Format::float64, std::vector{1.0, 2.0})}}});
   const io::Arrays read = io::read_arrays(path);
   std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
-  EXPECT_TRUE(refuses([&] { return read.by_name.at("a").values(); }, "shrank"));
+  EXPECT_TRUE(
+      refuses([&] { return read.by_name.at("a").values(); }, "a.safetensors': the file shrank"));
 }
 
 TEST_F(InAFolder, AnAbandonedWriteLeavesTheOldFileAndNothingElse) {
