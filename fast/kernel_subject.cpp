@@ -101,8 +101,7 @@ class KernelSubject final : public Subject {
       tensors_[j].grad.assign(grads[j].values);
     }
     const std::vector<Group> groups = groups_of(request);
-    if (groups.size() > 1 && rule_.axes.accumulator == Accumulator::norm &&
-        rule_.norm_scope == NormScope::global) {
+    if (groups.size() > 1 && rule_.has_global_norm()) {
       throw Unsupported("a global norm covers one call, whose tensors share their settings");
     }
     for (const Group& group : groups) step_group(request, group);

@@ -31,8 +31,7 @@ void require_common_parts(const Rule& rule, const Axes& axes) {
   require(!profile.kahan && profile.master.value_or(Format::float32) == Format::float32, rule,
           "the kernels' only hidden part of a parameter is master=float32");
   require(profile.sum_depth == 0, rule, "the kernels choose their own order of summation");
-  require(rule.set.kind == SetKind::everything || rule.set.kind == SetKind::box, rule,
-          "the kernels project onto a box only");
+  require(rule.set.is_element_wise(), rule, "the kernels project onto a box only");
   require(!axes.factored && axes.start == Start::zero, rule, "its state is not the kernels'");
   require(axes.decay != Decay::post && axes.decay != Decay::l2_squares &&
               axes.decay_scale == DecayScale::lr && rule[Setting::post_decay] == 0,

@@ -16,7 +16,7 @@ RunEnvelope::RunEnvelope(Rule rule, Format format, std::size_t size)
   if (!rule_.profile.stores_plainly()) {
     throw Unsupported("a live run has a bound only for a plain rounding to nearest");
   }
-  if (rule_.set.kind != SetKind::everything && rule_.set.kind != SetKind::box) {
+  if (!rule_.set.is_element_wise()) {
     throw Unsupported("there is no rounding bound for a set other than a box");
   }
   for (const Slot slot : kSlots) {

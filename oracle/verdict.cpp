@@ -22,7 +22,7 @@ std::optional<std::string> beyond_the_envelope(const Rule& rule) {
                              rule.profile.rounding == Rounding::stochastic)) {
     return "Adafactor with master weights, Kahan summation or stochastic rounding";
   }
-  if (rule.set.kind == SetKind::everything || rule.set.kind == SetKind::box) return std::nullopt;
+  if (rule.set.is_element_wise()) return std::nullopt;
   return "projection onto " + to_string(rule.set);
 }
 

@@ -30,7 +30,7 @@ Axes active_axes(const Rule& rule) {
   if (rule[Setting::weight_decay] == 0) axes.decay = Decay::none;
   if (rule[Setting::eps] == 0) axes.eps = EpsPlace::none;
   if (rule[Setting::eps] == 0) axes.start = Start::zero;
-  if (axes.decay != Decay::pre && axes.decay != Decay::post) axes.decay_scale = DecayScale::lr;
+  if (!axes.decouples_decay()) axes.decay_scale = DecayScale::lr;
   if (axes.factored && rule[Setting::beta1] == 0) axes.numerator = Numerator::gradient;
   return axes;
 }

@@ -25,6 +25,10 @@ struct Constraint {
   SetKind kind = SetKind::everything;
   std::vector<Number> numbers;
 
+  /// Whether it bounds each element by itself, if at all.
+  [[nodiscard]] bool is_element_wise() const {
+    return kind == SetKind::everything || kind == SetKind::box;
+  }
   bool operator==(const Constraint&) const = default;
 };
 

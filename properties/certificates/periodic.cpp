@@ -159,8 +159,7 @@ std::optional<PeriodCertificate> certify_period(const Case& instance) try {
 }
 
 std::optional<EnclosedRun> enclose_run(const Case& instance) try {
-  const SetKind set = instance.rule.set.kind;
-  if (set != SetKind::everything && set != SetKind::box) return std::nullopt;
+  if (!instance.rule.set.is_element_wise()) return std::nullopt;
   State state = initial_state<Interval>(instance.rule);
   Interval x = instance.start.at(0), sum = 0, q = 0;
   for (std::int64_t t = 1; t <= instance.steps; ++t) {

@@ -58,10 +58,7 @@ void bind_rule(nb::module_& module) {
       .def_prop_ro("settings", settings_of)
       .def_ro("options", &Rule::options)
       .def_prop_ro("compute", [](const Rule& self) { return name_of(self.profile.compute); })
-      .def_prop_ro("is_elementwise",
-                   [](const Rule& self) {
-                     return !self.axes.factored && self.axes.accumulator != Accumulator::norm;
-                   })
+      .def_prop_ro("is_elementwise", [](const Rule& self) { return self.axes.is_element_wise(); })
       .def("state_format",
            [](const Rule& self, std::string_view slot) {
              return name_of(self.profile.state[slot_from(slot)]);
