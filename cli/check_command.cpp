@@ -14,10 +14,22 @@ Rule rule_in(const io::Arrays& arrays) {
       "the trace does not name its rule; add --rule 'torch.adamw lr=1e-3' or the like");
 }
 
+// Results are stored as their parameters are, so a format that those share need not be guessed.
+std::optional<Format> format_of_results(const io::Arrays& arrays, std::optional<Format> declared) {
+  std::set<Format> formats;
+  for (const auto& [name, array] : arrays.by_name) {
+    if (name == "param" || name.ends_with("/param")) formats.insert(array.type().format);
+  }
+  return formats.size() == 1 ? *formats.begin() : declared;
+}
+
 // Only results are taken from it, so that the inputs stay those of the trace.
 void add_outputs(const std::string& path, const oracle::CheckOptions& options, io::Arrays& arrays) {
+  const io::Arrays results =
+      io::read_results(path, format_of_results(arrays, options.dtype), options.progress);
+  for (const std::string& note : results.notes) arrays.notes.push_back("in --outputs, " + note);
   std::size_t added = 0;
-  for (const auto& [name, array] : io::read_arrays(path, options.dtype, options.progress).by_name) {
+  for (const auto& [name, array] : results.by_name) {
     if (!name.substr(name.rfind('/') + 1).starts_with("new_")) {
       arrays.notes.push_back("not checked, since a result's name begins with new_: " + quote(name) +
                              " of --outputs");

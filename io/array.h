@@ -88,4 +88,9 @@ struct Arrays {
 Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format = std::nullopt,
                    const Progress& progress = {});
 
+/// The same, for a file of results alone: a CSV file then has the columns case, index and
+/// new_param.
+Arrays read_results(const std::filesystem::path& path, std::optional<Format> format,
+                    const Progress& progress = {});
+
 }  // namespace truestep::io

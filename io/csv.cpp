@@ -59,9 +59,15 @@ PrintedNumber number_in(std::string_view cell, const std::string& column) {
 
 class CsvReader {
  public:
-  CsvReader(const std::shared_ptr<const Bytes>& file, const Progress& progress)
-      : table_(as_utf8(file)), progress_(progress), step_(cell_of("step")) {
-    for (const char* name : {"param", "grad", "new_param"}) cell_of(name);
+  CsvReader(const std::shared_ptr<const Bytes>& file, const Progress& progress, CsvHolds holds)
+      : table_(as_utf8(file)),
+        progress_(progress),
+        is_trace_(holds == CsvHolds::trace),
+        step_(cell_of(step_name())) {
+    if (is_trace_) {
+      for (const char* name : {"param", "grad"}) cell_of(name);
+    }
+    cell_of("new_param");
     const std::vector<std::string>& names = table_.names();
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (names[i] == "index") index_ = i;
@@ -77,7 +83,7 @@ class CsvReader {
     }
     choose_formats(format ? *format : guess_format(of_the_file), of_the_file);
     fill();
-    number_the_steps();
+    if (is_trace_) number_the_steps();
     for (CsvColumn& column : columns_) arrays_.by_name[column.name] = array_of(column);
     if (table_.titles() > 0) {
       arrays_.notes.push_back(
@@ -93,11 +99,15 @@ class CsvReader {
  private:
   using Cells = CsvTable::Cells;
 
+  [[nodiscard]] const char* step_name() const { return is_trace_ ? "step" : "case"; }
+
   std::size_t cell_of(const std::string& name) {
     const auto found = std::ranges::find(table_.names(), name);
     if (found != table_.names().end()) return found - table_.names().begin();
-    throw InputError("there is no column " + name +
-                     "; the header must have step, index, param, grad and new_param");
+    throw InputError("there is no column " + name + "; the header must have " +
+                     (is_trace_
+                          ? "step, index, param, grad and new_param"
+                          : "case, index and new_param, where case counts the rows of the inputs"));
   }
 
   /// Without a column of indices, the parameter is a scalar.
@@ -126,7 +136,7 @@ class CsvReader {
       ++rows_;
       steps_.add(label(cells, step_));
       indices_.add(label(cells, index_));
-      marks.see(number_in(cells[step_], "step"), cells[step_], line.number);
+      marks.see(number_in(cells[step_], step_name()), cells[step_], line.number);
       for (CsvColumn& column : columns_) {
         if (!column.flaw.empty()) continue;
         const std::string_view cell = cells[column.cell];
@@ -152,7 +162,7 @@ class CsvReader {
 
   Format guess_format(const Printing& of_the_file) {
     const Printing& results = printing_of("new_param");
-    const Printing& starts = printing_of("param");
+    const Printing& starts = printing_of(is_trace_ ? "param" : "new_param");
     Format format = results.is_short() ? Format::float32 : Format::float64;
     for (const Format narrow : {Format::float16, Format::bfloat16}) {
       if (results.betrays(narrow)) format = narrow;
@@ -220,10 +230,11 @@ class CsvReader {
           steps_.place_of(label(cells, step_)) * width + indices_.place_of(label(cells, index_));
       if (place >= filled.size()) return;
       if (filled[place]) {
-        throw InputError(index_ ? "this step and index have appeared before; a file holds one "
-                                  "run of one tensor"
-                                : "this step has appeared before, and there is no column index "
-                                  "to tell the elements apart");
+        throw InputError(fmt::format("this {} {}", step_name(),
+                                     index_ ? "and index have appeared before; a file holds one "
+                                              "run of one tensor"
+                                            : "has appeared before, and there is no column index "
+                                              "to tell the elements apart"));
       }
       filled[place] = true;
       for (CsvColumn& column : columns_) {
@@ -233,8 +244,8 @@ class CsvReader {
     const std::size_t empty = std::find(filled.begin(), filled.end(), false) - filled.begin();
     if (empty == filled.size()) return;
     throw InputError(
-        fmt::format("there is no row for step {} and index {}; each step needs every element",
-                    steps_.values()[empty / width], indices_.values()[empty % width]));
+        fmt::format("there is no row for {0} {1} and index {2}; each {0} needs every element",
+                    step_name(), steps_.values()[empty / width], indices_.values()[empty % width]));
   }
 
   void number_the_steps() {
@@ -260,6 +271,7 @@ class CsvReader {
 
   CsvTable table_;
   const Progress& progress_;
+  bool is_trace_;
   std::size_t step_;
   std::optional<std::size_t> index_;
   std::vector<CsvColumn> columns_;
@@ -272,8 +284,8 @@ class CsvReader {
 }  // namespace
 
 Arrays read_csv(const std::shared_ptr<const Bytes>& file, std::optional<Format> format,
-                const Progress& progress) {
-  return CsvReader(file, progress).read(format);
+                const Progress& progress, CsvHolds holds) {
+  return CsvReader(file, progress, holds).read(format);
 }
 
 }  // namespace truestep::io

@@ -57,7 +57,7 @@ std::string column_name(std::string_view cell) {
 
 bool is_known(std::string_view cell) {
   const std::string name = column_name(cell);
-  return name == "step" || name == "index" || name == "param" || name == "grad" ||
+  return name == "step" || name == "case" || name == "index" || name == "param" || name == "grad" ||
          name == "new_param";
 }
 

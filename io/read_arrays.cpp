@@ -11,7 +11,7 @@ namespace {
 
 // The contents decide. The name only chooses the message for a file that is none of them.
 Arrays read_any(const std::filesystem::path& path, std::optional<Format> format,
-                const Progress& progress) {
+                const Progress& progress, CsvHolds holds) {
   if (std::filesystem::is_directory(path)) return read_npy_folder(path, format, progress);
   const auto bytes = open_file(path);
   if (bytes->size() == 0) throw InputError("the file is empty");
@@ -26,16 +26,14 @@ Arrays read_any(const std::filesystem::path& path, std::optional<Format> format,
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".npz") return read_npz(path, format, progress);
   if (extension == ".safetensors") return read_safetensors(bytes);
-  return read_csv(bytes, format, progress);
+  return read_csv(bytes, format, progress, holds);
 }
 
-}  // namespace
-
-Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format,
-                   const Progress& progress) {
+Arrays read_naming_the_file(const std::filesystem::path& path, std::optional<Format> format,
+                            const Progress& progress, CsvHolds holds) {
   const auto origin = std::make_shared<const std::string>(quote(path.string()) + ": ");
   try {
-    Arrays arrays = read_any(path, format, progress);
+    Arrays arrays = read_any(path, format, progress, holds);
     // Their numbers are read later, and that can fail too.
     for (auto& [name, array] : arrays.by_name) array = array.with_origin(origin);
     return arrays;
@@ -44,6 +42,18 @@ Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> form
   } catch (const std::filesystem::filesystem_error& error) {
     throw InputError(*origin + error.code().message());
   }
+}
+
+}  // namespace
+
+Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format,
+                   const Progress& progress) {
+  return read_naming_the_file(path, format, progress, CsvHolds::trace);
+}
+
+Arrays read_results(const std::filesystem::path& path, std::optional<Format> format,
+                    const Progress& progress) {
+  return read_naming_the_file(path, format, progress, CsvHolds::results);
 }
 
 }  // namespace truestep::io

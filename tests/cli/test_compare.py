@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 
+import ml_dtypes
 import numpy as np
 import pytest
 from safetensors import safe_open
@@ -104,7 +105,7 @@ def test_diff(truestep, a, b, names, kind, argument):
 
 
 def adamw_on(vectors, late=0):
-    """AdamW in float32 NumPy, on every case at once."""
+    """AdamW in NumPy, on every case at once, stored as the inputs are."""
     s = {key[9:]: value[:, None] for key, value in vectors.items() if key.startswith("settings/")}
     t = vectors["step"][:, None] + late
     x, g = vectors["param"].astype(float), vectors["grad"].astype(float)
@@ -112,7 +113,7 @@ def adamw_on(vectors, late=0):
     v = s["beta2"] * vectors["v"] + (1 - s["beta2"]) * g * g
     step = m / (1 - s["beta1"] ** t) / (np.sqrt(v / (1 - s["beta2"] ** t)) + s["eps"])
     new = {"new_param": x - s["lr"] * (step + s["weight_decay"] * x), "new_m": m}
-    return {name: values.astype(np.float32) for name, values in new.items()}
+    return {name: values.astype(vectors["param"].dtype) for name, values in new.items()}
 
 
 def test_vectors_judge_a_kernel_by_themselves_and_through_check(truestep, tmp_path):
@@ -132,6 +133,47 @@ def test_vectors_judge_a_kernel_by_themselves_and_through_check(truestep, tmp_pa
         assert (report["verdict"], report["outside"]) == (verdict, outside.sum())
     assert "offset by +1" in report["diagnosis"]
     assert "is number 0" in report["notes"][0]
+
+
+def print_results(path, new, style):
+    rows = [
+        f"{case},{index}," + ",".join(style % float(values[case, index]) for values in new.values())
+        for case, index in np.ndindex(new["new_param"].shape)
+    ]
+    path.write_text("\n".join(["Board ready", "case,index," + ",".join(new), *reversed(rows)]))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, ml_dtypes.bfloat16, np.float16])
+def test_results_are_read_in_the_format_of_their_vectors(truestep, tmp_path, dtype):
+    path, saved, printed = (tmp_path / name for name in ("v.safetensors", "r.npz", "r.csv"))
+    truestep.json("vectors", "--rule", "torch.adamw", "--dtype", np.dtype(dtype).name, "-o", path)
+    for late, verdict in (0, "pass"), (1, "fail"):
+        with np.errstate(all="ignore"):
+            new = adamw_on(load_file(path), late)
+        np.savez(saved, **new)
+        print_results(printed, new, "%.17g")
+        from_npz, from_csv = (truestep.check(path, None, "--outputs", f) for f in (saved, printed))
+        assert from_npz["verdict"] == verdict
+        from_csv["notes"].remove("in --outputs, lines of text that were skipped above the rows: 1")
+        assert from_csv == from_npz
+
+
+def test_printed_results_that_are_short_or_ambiguous(truestep, tmp_path):
+    path, printed = tmp_path / "v.safetensors", tmp_path / "r.csv"
+    truestep.json("vectors", "--rule", "torch.adamw", "-o", path)
+    for style in "%g", "%f":
+        print_results(printed, adamw_on(load_file(path)), style)
+        report = truestep.check(path, None, "--outputs", printed)
+        assert (report["verdict"], report["outside"]) == ("inconclusive", 0)
+        assert "9 significant digits" in report["reason"]
+    for text, cause in [
+        ("step,index,new_param\n1,0,1", "must have case, index and new_param"),
+        ("case,index,new_param\n0,0,1\n0,0,2", "this case and index have appeared before"),
+        ("case,index,new_param\n0,0,1\n1,1,2", "no row for case 0 and index 1"),
+        ("case,index,new_param\n0,0,1", "has the shape [1, 1], but 11 steps need [11, 131]"),
+    ]:
+        printed.write_text(text)
+        assert cause in truestep.error("check", path, "--outputs", printed)
 
 
 @pytest.mark.parametrize(
