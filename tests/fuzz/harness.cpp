@@ -28,11 +28,12 @@ fs::path saved(const char* name, std::string_view input) {
   return folder / name;
 }
 
-void read_trace(const fs::path& path, std::string_view input) {
-  static const Rule adam = parse_rule("torch.adam");
+std::optional<Format> some_format(std::string_view input) {
   const std::size_t choice = input.size() % 8;
-  const io::Arrays arrays = io::read_arrays(
-      path, choice < kFormats.size() ? std::optional(kFormats[choice]) : std::nullopt);
+  return choice < kFormats.size() ? std::optional(kFormats[choice]) : std::nullopt;
+}
+
+void read_ends(const io::Arrays& arrays) {
   for (const auto& [name, array] : arrays.by_name) {
     if (array.type().kind == io::ElementType::Kind::unreadable) continue;
     std::vector<double> last(std::min<std::size_t>(array.size(), 100));
@@ -42,7 +43,22 @@ void read_trace(const fs::path& path, std::string_view input) {
       if (!(reach >= 0)) throw std::logic_error("a reach is not a distance");
     }
   }
+}
+
+void read_trace(const fs::path& path, std::string_view input) {
+  static const Rule adam = parse_rule("torch.adam");
+  const io::Arrays arrays = io::read_arrays(path, some_format(input));
+  read_ends(arrays);
   oracle::bind_trace(arrays, oracle::recorded_rule(arrays).value_or(adam));
+}
+
+void read_table(std::string_view input) {
+  const fs::path path = saved("t.csv", input);
+  if (input.find("case") == std::string_view::npos) {
+    read_trace(path, input);
+  } else {
+    read_ends(io::read_results(path, some_format(input)));
+  }
 }
 
 void read_numpy(std::string_view input) {
@@ -76,7 +92,7 @@ void read_reply(std::string_view input) {
 
 const std::map<std::string, void (*)(std::string_view)> kParsers{
     {"safetensors", [](auto input) { read_trace(saved("t.safetensors", input), input); }},
-    {"csv", [](auto input) { read_trace(saved("t.csv", input), input); }},
+    {"csv", read_table},
     {"libsvm", [](auto input) { io::parse_libsvm(input); }},
     {"numpy", read_numpy},
     {"rule", read_rule},

@@ -33,6 +33,7 @@ seeds = {
         ("Title\r\n\r\n" + short.replace(",", ";").replace(".", ",")).encode("utf-16"),
         '# step index param grad new_param lr\n"a" 0 0 0x1p-1 1,234.5 nan 1e-3',
         "step,param,grad,new_param,settings/eps,note\n1,1.000000,-0.5,0.9,1e-8,x\n",
+        "case,index,new_param,new_m\n0,0,0.5,1e-3\n1,0,-0.250000,nan\n",
     ],
     "libsvm": ["+1 qid:3 1:0.5 3:-2e-1 # note\r\n-1 0:0x1p-2\n", "1 1:1".encode("utf-16")],
     "rule": [
