@@ -18,19 +18,19 @@ Rule rule_in(const io::Arrays& arrays) {
 std::optional<Format> format_of_results(const io::Arrays& arrays, std::optional<Format> declared) {
   std::set<Format> formats;
   for (const auto& [name, array] : arrays.by_name) {
-    if (name == "param" || name.ends_with("/param")) formats.insert(array.type().format);
+    if (io::last_part(name) == "param") formats.insert(array.type().format);
   }
   return formats.size() == 1 ? *formats.begin() : declared;
 }
 
 // Only results are taken from it, so that the inputs stay those of the trace.
 void add_outputs(const std::string& path, const oracle::CheckOptions& options, io::Arrays& arrays) {
-  const io::Arrays results =
-      io::read_results(path, format_of_results(arrays, options.dtype), options.progress);
+  const io::Arrays results = io::read_arrays(path, format_of_results(arrays, options.dtype),
+                                             options.progress, io::CsvHolds::results);
   for (const std::string& note : results.notes) arrays.notes.push_back("in --outputs, " + note);
   std::size_t added = 0;
   for (const auto& [name, array] : results.by_name) {
-    if (!name.substr(name.rfind('/') + 1).starts_with("new_")) {
+    if (!io::last_part(name).starts_with("new_")) {
       arrays.notes.push_back("not checked, since a result's name begins with new_: " + quote(name) +
                              " of --outputs");
       continue;

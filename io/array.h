@@ -83,14 +83,17 @@ struct Arrays {
   std::set<std::string> padded;
 };
 
+/// An array's name without its prefixes: param, of layer1/param.
+inline std::string_view last_part(std::string_view name) {
+  return name.substr(name.rfind('/') + 1);
+}
+
+/// Results alone have the columns case, index and new_param: two cases may be at the same step.
+enum class CsvHolds : std::uint8_t { trace, results };
+
 /// Opens a safetensors, .npz or CSV file, or a folder of .npy files. `format` is the parameter's,
 /// for decimals and untyped bytes. Throws InputError, naming the file and the cause.
 Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format = std::nullopt,
-                   const Progress& progress = {});
-
-/// The same, for a file of results alone: a CSV file then has the columns case, index and
-/// new_param.
-Arrays read_results(const std::filesystem::path& path, std::optional<Format> format,
-                    const Progress& progress = {});
+                   const Progress& progress = {}, CsvHolds holds = CsvHolds::trace);
 
 }  // namespace truestep::io

@@ -4,9 +4,6 @@
 
 namespace truestep::io {
 
-/// Results alone are told apart by `case`, since two cases may be at the same step.
-enum class CsvHolds : std::uint8_t { trace, results };
-
 /// A table with one row per `step` and `index`. Every other column becomes an array
 /// [steps, indices], except `lr` and `settings/...`, which have one value per step. An array has a
 /// reach if its decimals are too short to identify it. Without `format`, a note gives the guess.

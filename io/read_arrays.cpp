@@ -29,8 +29,10 @@ Arrays read_any(const std::filesystem::path& path, std::optional<Format> format,
   return read_csv(bytes, format, progress, holds);
 }
 
-Arrays read_naming_the_file(const std::filesystem::path& path, std::optional<Format> format,
-                            const Progress& progress, CsvHolds holds) {
+}  // namespace
+
+Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format,
+                   const Progress& progress, CsvHolds holds) {
   const auto origin = std::make_shared<const std::string>(quote(path.string()) + ": ");
   try {
     Arrays arrays = read_any(path, format, progress, holds);
@@ -42,18 +44,6 @@ Arrays read_naming_the_file(const std::filesystem::path& path, std::optional<For
   } catch (const std::filesystem::filesystem_error& error) {
     throw InputError(*origin + error.code().message());
   }
-}
-
-}  // namespace
-
-Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> format,
-                   const Progress& progress) {
-  return read_naming_the_file(path, format, progress, CsvHolds::trace);
-}
-
-Arrays read_results(const std::filesystem::path& path, std::optional<Format> format,
-                    const Progress& progress) {
-  return read_naming_the_file(path, format, progress, CsvHolds::results);
 }
 
 }  // namespace truestep::io

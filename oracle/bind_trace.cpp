@@ -15,6 +15,7 @@
 namespace truestep::oracle {
 namespace {
 
+using io::last_part;
 using Kind = io::ElementType::Kind;
 using StepNumbers = std::shared_ptr<const std::vector<std::int64_t>>;
 
@@ -23,8 +24,6 @@ std::string some_quoted(const std::set<std::string>& names) {
   std::ranges::transform(names, quoted.begin(), quote);
   return some_of(std::move(quoted), 8);
 }
-
-std::string_view last_part(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
 io::Shape with_rows(std::size_t rows, io::Shape shape) {
   shape.insert(shape.begin(), rows);

@@ -57,7 +57,7 @@ void read_table(std::string_view input) {
   if (input.find("case") == std::string_view::npos) {
     read_trace(path, input);
   } else {
-    read_ends(io::read_results(path, some_format(input)));
+    read_ends(io::read_arrays(path, some_format(input), {}, io::CsvHolds::results));
   }
 }
 
