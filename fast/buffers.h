@@ -51,6 +51,9 @@ struct Buffers {
   /// Picks the tensor's noise for stochastic rounding, so no two may share one. 0 takes its place
   /// in the list.
   std::uint64_t id = 0;
+  /// For CUDA alone: this tensor's own t - 1, in device memory, which stands for the step's t. A
+  /// step that is taken adds 1. Either every tensor of a list has one, or none does.
+  double* steps_taken = nullptr;
 
   /// For one of kElementSlots.
   [[nodiscard]] const Array& state(Slot slot) const { return this->*member(slot); }

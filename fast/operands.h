@@ -17,6 +17,7 @@ struct Operands {
   float* master = nullptr;
   std::array<void*, kMostStates> state{};  ///< in the order of states_of(body)
   std::uint64_t noise_key = 0;
+  double* steps_taken = nullptr;
   Format format = Format::float32;  ///< of the parameter and the gradient
   std::array<Format, kMostStates> state_format{};
 };

@@ -11,7 +11,8 @@
 namespace truestep::fast {
 namespace {
 
-constexpr std::size_t kMostArrays = 3 + kMostStates;  // with the parameter, gradient and master
+// With the parameter, the gradient, the master and the count.
+constexpr std::size_t kMostArrays = 4 + kMostStates;
 
 constexpr unsigned bit_of(Format format) { return 1U << static_cast<unsigned>(format); }
 
@@ -38,6 +39,10 @@ class TensorList::Checker {
       checked.master = static_cast<float*>(take(given_.master, "master", size, Format::float32));
     } else if (given_.master.is_given()) {
       refuse("master", "is not wanted: only 16-bit parameters have one, under master=float32");
+    }
+    if (given_.steps_taken != nullptr) {
+      checked.steps_taken = given_.steps_taken;
+      take(Array{given_.steps_taken, 1, Format::float64}, "steps_taken", 1, Format::float64);
     }
     const States states = states_of(body);
     for (const Slot slot : kElementSlots) {
@@ -115,6 +120,8 @@ void TensorList::assign(const Rule& rule, Body body, std::uint64_t seed,
       if ((formats_ & bit_of(given.param.format)) == 0) require_profile(rule, given.param.format);
       formats_ |= bit_of(given.param.format);
     }
+    if ((given.steps_taken == nullptr) != (tensors[0].steps_taken == nullptr))
+      throw InputError("only some tensors have a steps_taken of their own: all must, or none");
     operands_[j] = Checker(rule, j, given, extents_).operands(body);
     operands_[j].noise_key = tensor_key(seed, given.id != 0 ? given.id : ~std::uint64_t{j});
   }

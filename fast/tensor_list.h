@@ -10,6 +10,10 @@
 
 namespace truestep::fast {
 
+inline bool count_their_own_steps(std::span<const Buffers> tensors) {
+  return !tensors.empty() && tensors[0].steps_taken != nullptr;
+}
+
 /// Checks the tensors of one rule's steps. It allocates only for a list that is longer than any
 /// before, and does not check a list again that is the same as the last.
 class TensorList {

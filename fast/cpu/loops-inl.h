@@ -21,16 +21,17 @@ TRUESTEP_KERNEL auto load(O o, const void* array, std::size_t i) {
   }
 }
 
-/// For the elements i + places. Where two stores share a word of noise, the compiler computes it
-/// once.
-template <class O, class W>
-TRUESTEP_KERNEL W noise_at(O o, Noise noise, std::size_t i, W places) {
-  const W counter = o.word_add(o.word(noise.counter + static_cast<std::uint32_t>(i)), places);
-  return half_of(o, noise_word(o, counter, noise.key), noise.high);
+/// For the elements of two vectors, from i on: a word for each pair.
+template <class O>
+TRUESTEP_KERNEL auto noise_of_pairs(O o, const Noise& noise, std::size_t i) {
+  const auto first = o.word(noise.counter + static_cast<std::uint32_t>(i));
+  return noise_word(o, o.word_add(first, o.word_add(o.places(), o.places())), noise);
 }
 
+/// `noise` has 16 bits for each lane.
 template <Storage kStorage, class O, class V>
-TRUESTEP_KERNEL void store(O o, V x, void* array, std::size_t i, [[maybe_unused]] Noise noise) {
+TRUESTEP_KERNEL void store(O o, V x, void* array, std::size_t i,
+                           [[maybe_unused]] const std::uint16_t* noise) {
   if constexpr (kStorage == Storage::plain) {
     o.store(x, static_cast<typename O::Lane*>(array) + i);
   } else {
@@ -38,11 +39,11 @@ TRUESTEP_KERNEL void store(O o, V x, void* array, std::size_t i, [[maybe_unused]
     if constexpr (kStorage == Storage::bfloat16) {
       o.store_high_halves(high_bfloat16(o, x), to);
     } else if constexpr (kStorage == Storage::bfloat16_stochastic) {
-      o.store_high_halves(high_bfloat16(o, x, noise_at(o, noise, i, o.places())), to);
+      o.store_high_halves(high_bfloat16(o, x, o.load_halves(noise)), to);
     } else if constexpr (kStorage == Storage::float16) {
       o.store_float16(x, to);
     } else {
-      o.store_float16(float16_neighbour(o, x, noise_at(o, noise, i, o.places())), to);
+      o.store_float16(float16_neighbour(o, x, o.load_halves(noise)), to);
     }
   }
 }
@@ -95,9 +96,9 @@ TRUESTEP_KERNEL void store_pairs(O o, V even, V odd, void* array, std::size_t i,
     o.store_high_pairs(high_bfloat16(o, even), high_bfloat16(o, odd),
                        static_cast<std::uint16_t*>(array) + i);
   } else {
-    const auto places = o.word_add(o.places(), o.places());
-    o.store_high_pairs(high_bfloat16(o, even, noise_at(o, noise, i, places)),
-                       high_bfloat16(o, odd, noise_at(o, noise, i + 1, places)),
+    const auto word = noise_of_pairs(o, noise, i);
+    o.store_high_pairs(high_bfloat16(o, even, half_of(o, word, false)),
+                       high_bfloat16(o, odd, half_of(o, word, true)),
                        static_cast<std::uint16_t*>(array) + i);
   }
 }
@@ -136,8 +137,14 @@ void widen(const void* from, float* to, std::size_t size) {
 template <Storage kStorage, class O>
 void narrow(const float* from, void* to, std::size_t size, Noise noise) {
   const O o;
-  for (std::size_t i = 0; i < size; i += o.lanes())
-    store<kStorage>(o, o.load(from + i), to, i, noise);
+  std::array<float, kMostLanes> words{};  // in memory, their halves are in the elements' order
+  const auto* const halves = reinterpret_cast<const std::uint16_t*>(words.data());
+  for (std::size_t i = 0; i < size; i += 2 * o.lanes()) {
+    o.store(o.from_word(noise_of_pairs(o, noise, i)), words.data());
+    store<kStorage>(o, o.load(from + i), to, i, halves);
+    if (const std::size_t next = i + o.lanes(); next < size)
+      store<kStorage>(o, o.load(from + next), to, next, halves + o.lanes());
+  }
 }
 
 template <class O, class T = typename O::Lane>

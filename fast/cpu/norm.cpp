@@ -53,11 +53,11 @@ template double sum_of_squares(const Target&, const Coefficients<double>&, const
                                std::size_t, std::size_t);
 
 void add_to_v(const Operands& tensor, double norm2, bool stochastic, std::int64_t t) {
-  const ScalarOps<float> o;
-  const std::uint32_t word = scalar::noise_word(o, 0U, noise_keys(tensor.noise_key, t, 0).first);
+  const Noise noise = state_noise(noise_key(tensor.noise_key, t, 0), 0, 0);
   const double v = scalar::read(tensor.state[0], tensor.state_format[0], 0);
-  scalar::write(v + norm2, tensor.state[0], tensor.state_format[0], 0,
-                stochastic ? std::optional(scalar::half_of(o, word, false)) : std::nullopt);
+  scalar::write(
+      v + norm2, tensor.state[0], tensor.state_format[0], 0,
+      stochastic ? std::optional(scalar::noise_of_element(WordOps{}, noise)) : std::nullopt);
 }
 
 }  // namespace truestep::fast::cpu

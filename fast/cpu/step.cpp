@@ -79,7 +79,7 @@ Stepper::Stepper(Rule rule, std::uint64_t seed, const Execution& execution)
 
 void Stepper::step(std::span<const Buffers> tensors, const Step& step) {
   const DefaultFloatEnvironment environment;
-  const Plan made = plan(tensors, step);
+  const Plan made = plan_on_the_host(tensors, step);
   if (step.skip) return;
   if (made.recipe.branches.body == Body::adagrad_scalar) {
     sum_each_tensor(made);
@@ -108,8 +108,14 @@ void Stepper::step(std::span<const Buffers> tensors, const Step& step,
   update_all(made);
 }
 
+Stepper::Plan Stepper::plan_on_the_host(std::span<const Buffers> tensors, const Step& step) {
+  if (count_their_own_steps(tensors))
+    throw InputError("a tensor's steps_taken is for CUDA: on a CPU, give the step its t");
+  return plan(tensors, step);
+}
+
 Stepper::Plan Stepper::plan_with_a_norm(std::span<const Buffers> tensors, const Step& step) {
-  const Plan made = plan(tensors, step);
+  const Plan made = plan_on_the_host(tensors, step);
   if (made.recipe.branches.body != Body::adagrad_scalar)
     throw InputError(rule().dialect + " takes no norm");
   return made;

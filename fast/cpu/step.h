@@ -37,6 +37,7 @@ class Stepper : public fast::Stepper {
             std::span<const double> squared_norms);
 
  private:
+  Plan plan_on_the_host(std::span<const Buffers> tensors, const Step& step);
   Plan plan_with_a_norm(std::span<const Buffers> tensors, const Step& step);
   void sum_each_tensor(const Plan& plan);
   void add_norms(const Plan& plan, std::span<const double> squared_norms);

@@ -12,23 +12,16 @@ namespace truestep::fast::cpu {
 /// No vector has more lanes.
 inline constexpr std::size_t kMostLanes = 32;
 
-/// Where one array's stores find their noise.
-struct Noise {
-  std::uint64_t key = 0;
-  std::uint32_t counter = 0;
-  bool high = false;
-};
-
-/// Neighbouring elements of one tensor, as a tensor of their own. A target's loops take only
-/// lengths that are multiples of its `lanes`, and its fused ones of twice that.
+/// Neighbouring elements of one tensor, from an even index on, as a tensor of their own. A target's
+/// loops take only lengths that are multiples of its `lanes`, and its fused ones of twice that.
 struct Run : Operands {
-  NoiseKeys keys;
+  std::uint64_t key = 0;      ///< of the noise
   std::uint32_t counter = 0;  ///< of the first element
   double shared_v = 0;        ///< AdaGrad-Scalar's
 
-  [[nodiscard]] Noise param_noise() const { return {keys.second, counter, false}; }
+  [[nodiscard]] Noise param_noise() const { return fast::param_noise(key, counter); }
   [[nodiscard]] Noise state_noise(std::size_t s) const {
-    return {s < 2 ? keys.first : keys.second, counter, s > 0};
+    return fast::state_noise(key, counter, s);
   }
 };
 

@@ -127,8 +127,7 @@ void update(const Target& target, const Coefficients<T>& k, std::int64_t t, cons
         (std::uint64_t{1} << 32) - static_cast<std::uint32_t>(begin);
     const std::size_t size = std::min<std::uint64_t>(end - begin, counters_left);
     const std::size_t tail = size % target.lanes();
-    if (k.stochastic_param || k.stochastic_state)
-      whole.keys = noise_keys(tensor.noise_key, t, begin);
+    if (k.stochastic_param || k.stochastic_state) whole.key = noise_key(tensor.noise_key, t, begin);
     if (size > tail) update_vectors(target, k, part_of(whole, states, begin, size - tail));
     if (tail > 0) update_tail(target, k, part_of(whole, states, begin + size - tail, tail));
     begin += size;

@@ -4,8 +4,10 @@
 #include "truestep/fast/cuda/launch.h"
 
 // Each kernel is static, so that one program can hold both the real one and the emulated one.
-#define TRUESTEP_GLOBAL(name) \
-  static __global__ void __launch_bounds__(kThreads, 2) name(const __grid_constant__ Arguments args)
+// Four blocks to a multiprocessor leave each thread 64 registers.
+#define TRUESTEP_GLOBAL(name, blocks)                        \
+  static __global__ void __launch_bounds__(kThreads, blocks) \
+      name(const __grid_constant__ Arguments args)
 
 namespace truestep::fast::cuda {
 
@@ -15,32 +17,35 @@ TRUESTEP_KERNEL std::size_t thread_number() {
 
 TRUESTEP_KERNEL std::size_t thread_count() { return std::size_t{gridDim.x} * blockDim.x; }
 
-/// The entry that has this chunk or block. Empty tensors have none, and are passed over.
-TRUESTEP_KERNEL const Entry& owner_of(const Arguments& args, std::size_t piece) {
-  std::size_t low = 0;
-  std::size_t high = args.count;
+/// The number of the entry that has this chunk or block. Empty tensors have none.
+TRUESTEP_KERNEL unsigned owner_of(const Arguments& args, std::size_t piece) {
+  unsigned low = 0;
+  auto high = static_cast<unsigned>(args.count);
   while (high - low > 1) {
-    const std::size_t middle = (low + high) / 2;
+    const unsigned middle = (low + high) / 2;
     if (args.entries[middle].first <= piece) {
       low = middle;
     } else {
       high = middle;
     }
   }
-  return args.entries[low];
+  return low;
+}
+
+TRUESTEP_KERNEL Prepared& prepared_for(const Arguments& args, std::size_t entry) {
+  Prepared* const prepared =
+      args.prepared + (args.counts_each_tensor ? args.first_tensor + entry : 0);
+  __builtin_assume(__isGlobal(prepared));
+  return *prepared;
 }
 
 template <class T>
-TRUESTEP_KERNEL const Coefficients<T>& prepared_for(const Arguments& args) {
+TRUESTEP_KERNEL const Coefficients<T>& coefficients_in(const Prepared& prepared) {
   if constexpr (sizeof(T) == sizeof(double)) {
-    return args.prepared->float64;
+    return prepared.float64;
   } else {
-    return args.prepared->float32;
+    return prepared.float32;
   }
-}
-
-TRUESTEP_KERNEL bool is_stepping(const Arguments& args) {
-  return args.prepared->outcome == Outcome::stepped;
 }
 
 }  // namespace truestep::fast::cuda

@@ -26,7 +26,9 @@ inline thread_local Dimension gridDim, blockDim, blockIdx, threadIdx;
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
 };
-inline void __stwb(uint4* to, uint4 value) { *to = value; }
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
 
 struct __half {
   std::uint16_t bits;
@@ -35,6 +37,14 @@ inline __half __ushort_as_half(std::uint16_t bits) { return {bits}; }
 inline std::uint16_t __half_as_ushort(__half a) { return a.bits; }
 inline float __half2float(__half a) { return float16_value(a.bits); }
 inline __half __float2half_rn(float a) { return {static_cast<std::uint16_t>(float16_bits(a))}; }
+
+/// Each digit of `choice` picks one of the eight bytes of a and b.
+inline unsigned __byte_perm(unsigned a, unsigned b, unsigned choice) {
+  const std::uint64_t bytes = std::uint64_t{b} << 32 | a;
+  unsigned word = 0;
+  for (int k = 0; k < 4; ++k) word |= (bytes >> 8 * (choice >> 4 * k & 7) & 0xff) << 8 * k;
+  return word;
+}
 
 inline float __fadd_rn(float a, float b) { return a + b; }
 inline float __fsub_rn(float a, float b) { return a - b; }

@@ -8,24 +8,17 @@ namespace truestep::fast::cuda {
 
 using KernelFunction = void (*)(Arguments);
 
+/// In the order of Kernel.
+template <std::size_t... kForms>
+static constexpr auto functions_with(std::index_sequence<kForms...> /*each*/) {
+  return std::to_array<KernelFunction>({prepare_kernel, add_squares_kernel, add_groups_kernel,
+                                        add_blocks_kernel, add_norms_kernel, update_float32_kernel,
+                                        update_float64_kernel, update_form_kernel<kForms>...});
+}
+
 static KernelFunction function_of(Kernel kernel) {
-  switch (kernel) {
-    case Kernel::prepare:
-      return prepare_kernel;
-    case Kernel::add_squares:
-      return add_squares_kernel;
-    case Kernel::add_groups:
-      return add_groups_kernel;
-    case Kernel::add_blocks:
-      return add_blocks_kernel;
-    case Kernel::add_norms:
-      return add_norms_kernel;
-    case Kernel::update_float32:
-      return update_float32_kernel;
-    case Kernel::update_float64:
-      break;
-  }
-  return update_float64_kernel;
+  static const auto functions = functions_with(std::make_index_sequence<kCompiledForms.size()>());
+  return functions.at(static_cast<std::size_t>(kernel));
 }
 
 }  // namespace truestep::fast::cuda

@@ -5,8 +5,13 @@
 
 #include "truestep/fast/cuda/batch.cuh"
 #include "truestep/fast/cuda/packs.cuh"
+#include "truestep/fast/norm_order.h"
 
 namespace truestep::fast::cuda {
+
+TRUESTEP_KERNEL bool is_stepping(const Arguments& args) {
+  return args.prepared->outcome == Outcome::stepped;
+}
 
 TRUESTEP_KERNEL double sum_in_order(const double* terms, std::size_t count) {
   double sum = 0;
@@ -17,15 +22,24 @@ TRUESTEP_KERNEL double sum_in_order(const double* terms, std::size_t count) {
 template <class T>
 TRUESTEP_KERNEL double group_sum(const Arguments& args, const Operands& tensor, std::size_t block,
                                  std::size_t group) {
-  const Coefficients<T> k = prepared_for<T>(args);
+  constexpr unsigned size = kGroupSize<T>;
+  const Coefficients<T> k = coefficients_in<T>(*args.prepared);
   const std::size_t begin = block * kNormBlock;
   const std::size_t end = tensor.size - begin < kNormBlock ? tensor.size : begin + kNormBlock;
-  Pack<T> sums{};
-  for (std::size_t i = begin + group * kGroupSize<T>; i < end; i += kNormLanes<T>) {
-    const Pack<T> grad = load<T>(tensor.grad, tensor.format, place_at<T>(i, end));
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(tensor.grad) % 16 == 0;
+  Pack<T, size> sums{};
+  for (std::size_t i = begin + group * size; i < end; i += kNormLanes<T>) {
+    Pack<T, size> grad{};
+    if (is_aligned && end - i >= size) {
+      grad = load<T, size>(tensor.grad, tensor.format, i);
+    } else {
+      TRUESTEP_UNROLL
+      for (unsigned j = 0; j < size; ++j) {
+        if (i + j < end) grad[j] = load<T, 1>(tensor.grad, tensor.format, i + j)[0];
+      }
+    }
     TRUESTEP_UNROLL
-    for (std::size_t j = 0; j < sums.size(); ++j)
-      sums[j] = add_square(DeviceOps<T>{}, k, sums[j], grad[j]);
+    for (unsigned j = 0; j < size; ++j) sums[j] = add_square(DeviceOps<T>{}, k, sums[j], grad[j]);
   }
   double total = 0;
   TRUESTEP_UNROLL
@@ -33,11 +47,11 @@ TRUESTEP_KERNEL double group_sum(const Arguments& args, const Operands& tensor, 
   return total;
 }
 
-TRUESTEP_GLOBAL(add_squares_kernel) {
+TRUESTEP_GLOBAL(add_squares_kernel, 4) {
   if (!is_stepping(args)) return;
   for (std::size_t i = args.entries[0].first * kNormGroups + thread_number();
        i < args.end * kNormGroups; i += thread_count()) {
-    const Entry& entry = owner_of(args, i / kNormGroups);
+    const Entry& entry = args.entries[owner_of(args, i / kNormGroups)];
     const std::size_t block = i / kNormGroups - entry.first;
     args.group_sums[i] = entry.tensor.format == Format::float64
                              ? group_sum<double>(args, entry.tensor, block, i % kNormGroups)
@@ -45,13 +59,13 @@ TRUESTEP_GLOBAL(add_squares_kernel) {
   }
 }
 
-TRUESTEP_GLOBAL(add_groups_kernel) {
+TRUESTEP_GLOBAL(add_groups_kernel, 4) {
   if (!is_stepping(args)) return;
   for (std::size_t i = args.entries[0].first + thread_number(); i < args.end; i += thread_count())
     args.block_sums[i] = sum_in_order(args.group_sums + i * kNormGroups, kNormGroups);
 }
 
-TRUESTEP_GLOBAL(add_blocks_kernel) {
+TRUESTEP_GLOBAL(add_blocks_kernel, 4) {
   if (!is_stepping(args)) return;
   for (std::size_t j = thread_number(); j < args.count; j += thread_count()) {
     const Entry& entry = args.entries[j];
@@ -62,15 +76,14 @@ TRUESTEP_GLOBAL(add_blocks_kernel) {
 
 template <class T>
 TRUESTEP_KERNEL void add_to_v(const Arguments& args, const Operands& tensor, double norm2) {
-  const Place place{0, 1};
-  const Noise noise{args.recipe.branches.stochastic_state, false,
-                    noise_keys(tensor.noise_key, args.prepared->t, 0).first, 0};
-  Pack<T> v = load<T>(tensor.state[0], tensor.state_format[0], place);
+  const Noise noise = state_noise(noise_key(tensor.noise_key, args.prepared->t, 0), 0, 0);
+  Pack<T, 1> v = load<T, 1>(tensor.state[0], tensor.state_format[0], 0);
   v[0] = static_cast<T>(__dadd_rn(v[0], norm2));
-  store<T>(v, tensor.state[0], tensor.state_format[0], place, noise);
+  store<T, 1>(v, tensor.state[0], tensor.state_format[0], 0, args.recipe.branches.stochastic_state,
+              noise);
 }
 
-TRUESTEP_GLOBAL(add_norms_kernel) {
+TRUESTEP_GLOBAL(add_norms_kernel, 4) {
   if (!is_stepping(args)) return;
   for (std::size_t j = thread_number(); j < args.count; j += thread_count()) {
     const Operands& tensor = args.entries[j].tensor;

@@ -26,8 +26,18 @@ std::size_t count_norm_blocks(std::span<const Buffers> tensors) {
   return blocks;
 }
 
+bool is_aligned(const Operands& tensor) {
+  std::uintptr_t bits = 0;
+  for (const void* array :
+       std::initializer_list<const void*>{tensor.param, tensor.grad, tensor.master, tensor.state[0],
+                                          tensor.state[1], tensor.state[2]}) {
+    bits |= reinterpret_cast<std::uintptr_t>(array);
+  }
+  return bits % 16 == 0;
+}
+
 void append(Arguments& arguments, const Operands& tensor, std::size_t piece) {
-  arguments.entries[arguments.count++] = {tensor, arguments.end};
+  arguments.entries[arguments.count++] = {tensor, arguments.end, is_aligned(tensor)};
   arguments.end += count_pieces(tensor.size, piece);
 }
 
@@ -37,7 +47,8 @@ Stepper::Stepper(Rule rule, std::uint64_t seed, Launcher launcher)
     : fast::Stepper(std::move(rule), seed), launch_(std::move(launcher)) {}
 
 std::size_t Stepper::workspace_bytes(std::span<const Buffers> tensors) const {
-  if (rule().axes.accumulator != Accumulator::norm) return sizeof(Prepared);
+  if (rule().axes.accumulator != Accumulator::norm)
+    return sizeof(Prepared) * (count_their_own_steps(tensors) ? tensors.size() : 1);
   const std::size_t sums = (kNormGroups + 1) * count_norm_blocks(tensors) + tensors.size();
   return sizeof(Prepared) + sums * sizeof(double);
 }
@@ -53,8 +64,9 @@ void Stepper::require_device_memory(const Queue& queue, std::size_t needed,
     const char* name;
     bool is_written;
   };
-  const std::array<Part, 5> parts{{{queue.workspace, needed, 8, "the workspace", true},
+  const std::array<Part, 6> parts{{{queue.workspace, needed, 8, "the workspace", true},
                                    {scalars.steps_taken, 8, 8, "steps_taken", true},
+                                   {scalars.has_refused, 4, 4, "has_refused", true},
                                    {scalars.lr, 4, 4, "lr", false},
                                    {scalars.grad_scale, 4, 4, "grad_scale", false},
                                    {scalars.skip, 4, 4, "skip", false}}};
@@ -77,24 +89,31 @@ void Stepper::require_device_memory(const Queue& queue, std::size_t needed,
 void Stepper::step(std::span<const Buffers> tensors, const Step& step, const Queue& queue,
                    const OnDevice& on_device) {
   const DefaultFloatEnvironment environment;
+  const bool counts_each_tensor = count_their_own_steps(tensors);
+  if (counts_each_tensor && on_device.steps_taken != nullptr)
+    throw InputError("the list has a steps_taken, and so have its tensors: give one or the other");
+  if (counts_each_tensor && rule().axes.accumulator == Accumulator::norm)
+    throw Unsupported("a rule with a norm takes one steps_taken for the list, not one per tensor");
   Step on_host = step;  // what the device will replace is not checked
-  if (on_device.steps_taken != nullptr) on_host.t = 1;
+  if (counts_each_tensor || on_device.steps_taken != nullptr) on_host.t = 1;
   if (on_device.grad_scale != nullptr) on_host.grad_scale = 1;
   const Plan made =
       plan(tensors, on_host, on_device.lr != nullptr ? std::optional(0.0) : std::nullopt);
   require_device_memory(queue, workspace_bytes(tensors), on_device);
 
-  Arguments arguments{
-      .recipe = made.recipe,
-      .on_device = on_device,
-      .has_float32 = list().computes_in(Format::float32),
-      .has_float64 = list().computes_in(Format::float64),
-      .skips = step.skip,
-      .norm_is_global = rule().norm_scope == NormScope::global,
-      .state_arrays = static_cast<std::uint8_t>(count_state_arrays(made.recipe.branches.body)),
-      .prepared = static_cast<Prepared*>(queue.workspace),
-      .list_size = tensors.size()};
-  launch_(Kernel::prepare, {}, arguments, queue.stream);
+  Arguments arguments{.recipe = made.recipe,
+                      .on_device = on_device,
+                      .has_float32 = list().computes_in(Format::float32),
+                      .has_float64 = list().computes_in(Format::float64),
+                      .skips = step.skip,
+                      .norm_is_global = rule().norm_scope == NormScope::global,
+                      .counts_each_tensor = counts_each_tensor,
+                      .prepared = static_cast<Prepared*>(queue.workspace),
+                      .list_size = tensors.size()};
+  if (!counts_each_tensor || step.skip) {
+    arguments.counts_each_tensor = false;
+    launch_(Kernel::prepare, {}, arguments, queue.stream);
+  }
   if (step.skip) return;
   if (made.recipe.branches.body == Body::adagrad_scalar) {
     arguments.tensor_sums = reinterpret_cast<double*>(arguments.prepared + 1);
@@ -102,8 +121,8 @@ void Stepper::step(std::span<const Buffers> tensors, const Step& step, const Que
     arguments.group_sums = arguments.block_sums + count_norm_blocks(tensors);
     launch_reduce_phase(arguments, queue.stream);
   }
-  launch_update_phase(Kernel::update_float32, arguments, queue.stream);
-  launch_update_phase(Kernel::update_float64, arguments, queue.stream);
+  arguments.first_tensor = 0;
+  for (const Format format : kFormats) launch_update_phase(format, arguments, queue.stream);
 }
 
 // Each level of the sum is a launch of its own, so no thread waits for another.
@@ -129,15 +148,20 @@ void Stepper::launch_reduce_phase(Arguments& arguments, CUstream_st* stream) con
   });
 }
 
-void Stepper::launch_update_phase(Kernel kernel, Arguments& arguments, CUstream_st* stream) const {
+// Under one rule, a parameter's format decides the rest of its form.
+void Stepper::launch_update_phase(Format format, Arguments& arguments, CUstream_st* stream) const {
   const auto flush = [&] {
-    if (arguments.count > 0) launch_(kernel, grid_of_blocks(arguments.end), arguments, stream);
+    if (arguments.count > 0 && arguments.counts_each_tensor)
+      launch_(Kernel::prepare, grid_of_threads(arguments.count), arguments, stream);
+    if (arguments.end > 0)
+      launch_(update_kernel_for(arguments.form), grid_of_blocks(arguments.end), arguments, stream);
+    arguments.first_tensor += arguments.count;
     arguments.count = arguments.end = 0;
   };
   arguments.count = arguments.end = 0;
   for (const Operands& tensor : list().operands()) {
-    const bool is_double = tensor.format == Format::float64;
-    if (tensor.size == 0 || is_double != (kernel == Kernel::update_float64)) continue;
+    if (tensor.format != format) continue;
+    if (arguments.end == 0) arguments.form = form_of(arguments.recipe.branches, tensor);
     append(arguments, tensor, kChunk);
     if (arguments.count == kBatchSize) flush();
   }

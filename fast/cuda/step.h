@@ -16,12 +16,11 @@ struct Queue {
 };
 
 /// As cpu::Stepper, with the same bits, for arrays on the current device.
-/// These kernels have been compiled, emulated and interpreted, but have not run on a GPU.
 class Stepper : public fast::Stepper {
  public:
   explicit Stepper(Rule rule, std::uint64_t seed = 0, Launcher launcher = launch_on_gpu);
 
-  /// It depends only on the rule and the sizes of the parameters.
+  /// It depends only on the rule, the sizes of the parameters, and whether they count their steps.
   [[nodiscard]] std::size_t workspace_bytes(std::span<const Buffers> tensors) const;
 
   /// Queues the step. It only launches kernels, so a graph can capture it. Throws InputError or
@@ -32,7 +31,7 @@ class Stepper : public fast::Stepper {
  private:
   void require_device_memory(const Queue& queue, std::size_t needed, const OnDevice& scalars) const;
   void launch_reduce_phase(Arguments& arguments, CUstream_st* stream) const;
-  void launch_update_phase(Kernel kernel, Arguments& arguments, CUstream_st* stream) const;
+  void launch_update_phase(Format format, Arguments& arguments, CUstream_st* stream) const;
 
   Launcher launch_;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
-// The update phase. One kernel per compute type holds every body and every format, and all of its
-// threads take the same branches between them.
+// The update phase, written once. A kernel of one form is this code with the form as a constant.
+// The two others read the form from their argument, and all of their threads take the same
+// branches.
 
 #include <utility>
 
@@ -10,84 +11,97 @@
 
 namespace truestep::fast::cuda {
 
-template <class T>
+template <class T, unsigned N>
 struct Packs {
-  Pack<T> grad, x, a, b, c;
+  Pack<T, N> grad, x, a, b, c;
 };
 
-template <Body kBody, class T>
-TRUESTEP_KERNEL void update_if_chosen(Body body, const Coefficients<T>& k, Packs<T>& p) {
+template <Body kBody, class T, unsigned N>
+TRUESTEP_KERNEL void update_if_chosen(Body body, const Coefficients<T>& k, Packs<T, N>& p) {
   if (body != kBody) return;
   TRUESTEP_UNROLL
-  for (std::size_t j = 0; j < p.x.size(); ++j)
+  for (unsigned j = 0; j < N; ++j)
     update<kBody>(DeviceOps<T>{}, k, p.grad[j], p.x[j], p.a[j], p.b[j], p.c[j]);
 }
 
-template <class T, std::size_t... kBodies>
-TRUESTEP_KERNEL void update_packs(Body body, const Coefficients<T>& k, Packs<T>& p,
+template <class T, unsigned N, std::size_t... kBodies>
+TRUESTEP_KERNEL void update_packs(Body body, const Coefficients<T>& k, Packs<T, N>& p,
                                   std::index_sequence<kBodies...> /*each*/) {
   (update_if_chosen<static_cast<Body>(kBodies)>(body, k, p), ...);
 }
 
-template <class T>
-TRUESTEP_KERNEL void update_place(const Arguments& args, const Coefficients<T>& k,
-                                  const Operands& tensor, const NoiseKeys& keys, Place place) {
-  const Branches& how = args.recipe.branches;
-  const std::size_t states = args.state_arrays;
-  const bool mastered = sizeof(T) == sizeof(float) && tensor.master != nullptr;
-  const Format x_format = mastered ? Format::float32 : tensor.format;
-  const auto& formats = tensor.state_format;
+/// Steps the N elements from i on.
+template <class T, unsigned N, class Bodies>
+TRUESTEP_KERNEL void update_elements(const Form& form, const Coefficients<T>& k,
+                                     const Operands& tensor, std::uint64_t key, std::size_t i) {
+  const bool mastered = sizeof(T) == sizeof(float) && form.has_master;
+  const Format x_format = mastered ? Format::float32 : form.param;
+  const auto fetch_state = [&](std::size_t s) {
+    return s < form.state_arrays ? fetch<T, N>(tensor.state[s], form.state[s], i) : Words<T, N>{};
+  };
+  const auto grad = fetch<T, N>(tensor.grad, form.param, i);
+  const auto x = fetch<T, N>(mastered ? tensor.master : tensor.param, x_format, i);
+  const auto a = fetch_state(0), b = fetch_state(1), c = fetch_state(2);
 
-  const Words grad = fetch<T>(tensor.grad, tensor.format, place);
-  const Words x = fetch<T>(mastered ? tensor.master : tensor.param, x_format, place);
-  const bool shares_v = how.body == Body::adagrad_scalar;
-  const Words a = states > 0 || shares_v
-                      ? fetch<T>(tensor.state[0], formats[0], shares_v ? Place{0, 1} : place)
-                      : Words{};
-  const Words b = states > 1 ? fetch<T>(tensor.state[1], formats[1], place) : Words{};
-  const Words c = states > 2 ? fetch<T>(tensor.state[2], formats[2], place) : Words{};
+  Packs<T, N> p{decoded<T, N>(grad, form.param), decoded<T, N>(x, x_format),
+                decoded<T, N>(a, form.state[0]), decoded<T, N>(b, form.state[1]),
+                decoded<T, N>(c, form.state[2])};
+  if (form.body == Body::adagrad_scalar) {
+    const T v = load<T, 1>(tensor.state[0], form.state[0], 0)[0];
+    TRUESTEP_UNROLL
+    for (unsigned j = 0; j < N; ++j) p.a[j] = v;
+  }
+  update_packs(form.body, k, p, Bodies());
 
-  Packs<T> p{decoded<T>(grad, tensor.format), decoded<T>(x, x_format), decoded<T>(a, formats[0]),
-             decoded<T>(b, formats[1]), decoded<T>(c, formats[2])};
-  TRUESTEP_UNROLL
-  for (std::size_t j = 1; j < p.a.size(); ++j) p.a[j] = shares_v ? p.a[0] : p.a[j];
-  update_packs(how.body, k, p, std::make_index_sequence<kBodyCount>());
-
-  const auto counter = static_cast<std::uint32_t>(place.index);
-  const bool noisy = how.stochastic_state;
-  store<T>(p.x, tensor.param, tensor.format, place,
-           {how.stochastic_param, false, keys.second, counter});
-  if (mastered) store<T>(p.x, tensor.master, Format::float32, place, {});
-  if (states > 0)
-    store<T>(p.a, tensor.state[0], formats[0], place, {noisy, false, keys.first, counter});
-  if (states > 1)
-    store<T>(p.b, tensor.state[1], formats[1], place, {noisy, true, keys.first, counter});
-  if (states > 2)
-    store<T>(p.c, tensor.state[2], formats[2], place, {noisy, true, keys.second, counter});
+  const auto store_state = [&](std::size_t s, const Pack<T, N>& pack) {
+    if (s >= form.state_arrays) return;
+    store<T, N>(pack, tensor.state[s], form.state[s], i, form.stochastic_state,
+                state_noise(key, i, s));
+  };
+  store<T, N>(p.x, tensor.param, form.param, i, form.stochastic_param, param_noise(key, i));
+  if (mastered) store<T, N>(p.x, tensor.master, Format::float32, i);
+  store_state(0, p.a), store_state(1, p.b), store_state(2, p.c);
 }
 
-/// Blocks stride over the batch's chunks, and threads over a chunk's packs.
-template <class T>
-TRUESTEP_KERNEL void update_batch(const Arguments& args) {
-  if (!is_stepping(args)) return;
-  const Coefficients<T> k = prepared_for<T>(args);
-  const bool is_noisy = k.stochastic_param || k.stochastic_state;
+/// Blocks stride over the batch's chunks, and threads over a chunk's packs of N. What is left of a
+/// chunk, or all of a misaligned one, is stepped an element at a time.
+template <class T, unsigned N, class Bodies = std::make_index_sequence<kBodyCount>>
+TRUESTEP_KERNEL void update_batch(const Arguments& args, const Form& form) {
   for (std::size_t chunk = blockIdx.x; chunk < args.end; chunk += gridDim.x) {
-    const Entry& entry = owner_of(args, chunk);
+    const unsigned owner = owner_of(args, chunk);
+    const Entry& entry = args.entries[owner];
     const Operands& tensor = entry.tensor;
+    const Prepared& prepared = prepared_for(args, owner);
+    Coefficients<T> k = coefficients_in<T>(prepared);
+    k.boxed = form.boxed;
+    const std::int64_t t = prepared.t;
+    if (prepared.outcome != Outcome::stepped) continue;
+
     const std::size_t begin = (chunk - entry.first) * kChunk;
-    const std::size_t end = tensor.size - begin < kChunk ? tensor.size : begin + kChunk;
-    const NoiseKeys keys =
-        is_noisy ? noise_keys(tensor.noise_key, args.prepared->t, begin) : NoiseKeys{};
-    for (std::size_t i = begin + threadIdx.x * kGroupSize<T>; i < end;
-         i += blockDim.x * kGroupSize<T>) {
-      update_place(args, k, tensor, keys, place_at<T>(i, end));
-    }
+    const unsigned size = tensor.size - begin < kChunk ? tensor.size - begin : kChunk;
+    const unsigned packed = entry.is_aligned ? size - size % N : 0;
+    const std::uint64_t key = noise_key(tensor.noise_key, t, begin);
+    TRUESTEP_DO_NOT_UNROLL
+    for (unsigned i = threadIdx.x * N; i < packed; i += blockDim.x * N)
+      update_elements<T, N, Bodies>(form, k, tensor, key, begin + i);
+    TRUESTEP_DO_NOT_UNROLL
+    for (unsigned i = packed + threadIdx.x; i < size; i += blockDim.x)
+      update_elements<T, 1, Bodies>(form, k, tensor, key, begin + i);
   }
 }
 
-TRUESTEP_GLOBAL(update_float32_kernel) { update_batch<float>(args); }
+TRUESTEP_GLOBAL(update_float32_kernel, 3) { update_batch<float, 4>(args, args.form); }
 
-TRUESTEP_GLOBAL(update_float64_kernel) { update_batch<double>(args); }
+TRUESTEP_GLOBAL(update_float64_kernel, 2) { update_batch<double, 2>(args, args.form); }
+
+/// A pack is 16 bytes of the widest array, so that each access of a warp is contiguous.
+template <std::size_t kNumber>
+TRUESTEP_GLOBAL(update_form_kernel, 4) {
+  constexpr Form form = kCompiledForms[kNumber];
+  constexpr bool is_all_narrow =
+      is_narrow(form.param) && is_narrow(form.state[0]) && !form.has_master;
+  using Bodies = std::index_sequence<static_cast<std::size_t>(form.body)>;
+  update_batch<float, is_all_narrow ? 8 : 4, Bodies>(args, form);
+}
 
 }  // namespace truestep::fast::cuda

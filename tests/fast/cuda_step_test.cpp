@@ -13,6 +13,31 @@ TEST(EmulatedCuda, ACapturedStepReadsItsScalarsOnTheDevice) {
   expect_replays_to_match_the_cpu([](auto&&...) { return cuda::emulator(); });
 }
 
+TEST(EmulatedCuda, EachTensorCanCountItsOwnSteps) {
+  expect_own_counts_to_match_the_cpu([](auto&&...) { return cuda::emulator(); });
+}
+
+TEST(EmulatedCuda, RefusesCountsThatAreSharedOrOnlyOnSomeTensors) {
+  const auto never = [](auto&&...) { FAIL() << "launched"; };
+  cuda::Stepper stepper(parse_rule("torch.adam"), 0, never);
+  std::array held{Held(stepper, {1}, {2}), Held(stepper, {3}, {4})};
+  std::array tensors{held[0].buffers(), held[1].buffers()};
+  std::array<double, 2> counts{};
+  std::vector<std::byte> memory(2 * sizeof(cuda::Prepared));
+  const cuda::Queue queue{nullptr, memory.data(), memory.size()};
+  const auto step = [&] { stepper.step(tensors, {}, queue); };
+  tensors[1].steps_taken = &counts[1];
+  EXPECT_TRUE(refuses(step, "all must, or none"));
+  tensors[0].steps_taken = &counts[1];
+  EXPECT_TRUE(refuses(step, "steps_taken of tensor 0 overlaps the steps_taken of tensor 1"));
+  tensors[0].steps_taken = counts.data();
+  std::int64_t shared = 0;
+  EXPECT_TRUE(refuses([&] { stepper.step(tensors, {}, queue, {&shared}); }, "one or the other"));
+  EXPECT_TRUE(refuses([&] { fast::cpu::Stepper(stepper.rule()).step(tensors, {}); }, "for CUDA"));
+  stepper = cuda::Stepper(parse_rule("paper.adagrad-scalar lr=1"), 0, never);
+  EXPECT_TRUE(refuses(step, "a rule with a norm"));
+}
+
 TEST(EmulatedCuda, AListOfMixedFormatsHasOneNormAndFewLaunches) {
   const Rule rule = parse_rule("paper.adagrad-scalar lr=0.5");
   auto* const stream = reinterpret_cast<CUstream_st*>(const_cast<Rule*>(&rule));
@@ -39,7 +64,7 @@ TEST(EmulatedCuda, AListOfMixedFormatsHasOneNormAndFewLaunches) {
   fast::cpu::Stepper(rule).step(host_list, {});
   for (std::size_t j = 0; j < on_host.size(); ++j)
     EXPECT_EQ(on_device[j].values(), on_host[j].values()) << j;
-  EXPECT_EQ(std::ranges::count(launched, cuda::Kernel::update_float32), 2);
+  EXPECT_EQ(std::ranges::count(launched, cuda::Kernel::update_float32), 3);  // one for each format
   EXPECT_EQ(std::ranges::count(launched, cuda::Kernel::update_float64), 1);
 }
 

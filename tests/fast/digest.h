@@ -2,7 +2,9 @@
 
 // Needs rules and fast alone, so that it also builds for other architectures.
 
+#include <algorithm>
 #include <bit>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -30,11 +32,11 @@ struct Trial {
   std::uint64_t seed = 0;
 };
 
-/// A hash of every bit that a subject produces in three steps. All NaNs count as one value. Each
-/// array but the first tensor's is misaligned at random, and the second step's gradients are
-/// scaled.
-inline std::uint64_t digest(Subject& subject, const std::string& rule_text, const Storage& storage,
-                            const Trial& trial) {
+/// Takes three steps, and after each calls visit(t, name, tensors) for every array. Each array but
+/// the first tensor's is misaligned at random, and the second step's gradients are scaled.
+template <class Visit>
+void run_trial(Subject& subject, const std::string& rule_text, const Storage& storage,
+               const Trial& trial, const Visit& visit) {
   Dice dice(trial.seed);
   const Format format = storage.format;
   const auto draw_tensors = [&] {
@@ -49,14 +51,6 @@ inline std::uint64_t digest(Subject& subject, const std::string& rule_text, cons
     }
     return tensors;
   };
-  std::uint64_t hash = 0;
-  const auto absorb = [&](const Tensors& tensors) {
-    for (const Tensor& tensor : tensors) {
-      for (const double value : tensor.values) {
-        hash = Dice(hash ^ (std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value))).bits();
-      }
-    }
-  };
   std::vector<Placement> placements(trial.sizes.size(), {format});
   for (std::size_t j = 1; j < placements.size(); ++j) {
     for (Layout* layout : {&placements[j].param, &placements[j].grad, &placements[j].state})
@@ -70,13 +64,62 @@ inline std::uint64_t digest(Subject& subject, const std::string& rule_text, cons
     Tensors grads = draw_tensors();
     subject.answer({std::vector(params.size(), Turn{t, rule.settings}), t == 2 ? 3.0 : 1.0}, params,
                    grads);
-    absorb(params);
-    absorb(grads);
+    visit(t, "param", params);
+    visit(t, "grad", grads);
     for (const Slot slot : kElementSlots) {
-      if (affects_the_step(rule, slot)) absorb(subject.state(slot));
+      if (affects_the_step(rule, slot)) visit(t, kSlotNames[slot], subject.state(slot));
     }
   }
+}
+
+/// All NaNs count as one value.
+inline std::uint64_t comparable_bits(double value) {
+  return std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value);
+}
+
+/// A hash of every bit that a subject produces in a trial.
+inline std::uint64_t digest(Subject& subject, const std::string& rule, const Storage& storage,
+                            const Trial& trial) {
+  std::uint64_t hash = 0;
+  run_trial(subject, rule, storage, trial, [&](auto /*t*/, auto /*name*/, const Tensors& tensors) {
+    for (const Tensor& tensor : tensors) {
+      for (const double value : tensor.values) hash = Dice(hash ^ comparable_bits(value)).bits();
+    }
+  });
   return hash;
+}
+
+/// Names the first element whose bits differ, or is empty.
+inline std::string first_difference(const std::vector<double>& found,
+                                    const std::vector<double>& expected) {
+  const auto [at, wanted] =
+      std::ranges::mismatch(found, expected, {}, comparable_bits, comparable_bits);
+  if (at == found.end() || wanted == expected.end())
+    return found.size() == expected.size() ? "" : "the sizes differ";
+  std::ostringstream text;
+  text << "element " << at - found.begin() << " is " << std::hexfloat << *at << ", not " << *wanted;
+  return text.str();
+}
+
+/// The same for a whole trial, with the step, the array and the tensor.
+inline std::string first_difference(Subject& subject, Subject& standard, const std::string& rule,
+                                    const Storage& storage, const Trial& trial) {
+  std::vector<Tensors> expected;
+  run_trial(standard, rule, storage, trial, [&](auto /*t*/, auto /*name*/, const Tensors& tensors) {
+    expected.push_back(tensors);
+  });
+  std::string first;
+  auto next = expected.begin();
+  run_trial(subject, rule, storage, trial, [&](auto t, const char* name, const Tensors& tensors) {
+    for (std::size_t j = 0; j < tensors.size() && first.empty(); ++j) {
+      first = first_difference(tensors[j].values, (*next)[j].values);
+      if (first.empty()) continue;
+      first = "after step " + std::to_string(t) + ", in the " + name + " of tensor " +
+              std::to_string(j) + ", " + first;
+    }
+    ++next;
+  });
+  return first;
 }
 
 }  // namespace truestep::testing

@@ -1,10 +1,15 @@
-// The kernels on a real device, bit for bit against the emulator, which the other tests hold to the
-// CPU. It needs no library but the CUDA runtime. With an argument, its sweep of the rules and
-// formats takes only the rules that contain that text.
+// The kernels on a real device, bit for bit against the CPU's. A build without those takes the
+// emulator, which other tests hold to them, and needs no library but the CUDA runtime.
+//
+//   gpu_test [PART [TEXT]]
+//
+// PART is bits, graphs or huge. TEXT keeps the sweep of rules and formats to the rules that have
+// it.
 
 #include "fast/device_memory.h"
 #include "fast/device_scalars.h"
 #include "fast/digest.h"
+#include "truestep/fast/cpu/step.h"
 #include "truestep/fast/cuda/emulated.h"
 #include "truestep/fast/kernel_subject.h"
 
@@ -21,12 +26,15 @@ namespace cuda = fast::cuda;
 int comparisons = 0;
 int failures = 0;
 
-void expect(bool holds, const std::string& what) {
+/// `difference` is empty if there is none.
+void expect_none(const std::string& difference, const std::string& what) {
   ++comparisons;
-  if (holds) return;
+  if (difference.empty()) return;
   ++failures;
-  std::cout << "FAILED: " << what << '\n';
+  std::cout << "FAILED: " << what << ": " << difference << std::endl;
 }
+
+void expect(bool holds, const std::string& what) { expect_none(holds ? "" : "it is wrong", what); }
 
 /// A list's arrays on the device, each as far from a multiple of 16 bytes as it is on the host.
 class DeviceList {
@@ -84,20 +92,26 @@ void compare_every_rule_and_format(std::string_view only) {
     stepper.step(list.tensors, step, list.queue);
     list.copy_back();
   });
-  const auto emulated = cuda::make_emulated_subject();
+#if TRUESTEP_CPU
+  const auto standard = fast::cpu::make_subject({.threads = 1});
+#else
+  const auto standard = cuda::make_emulated_subject();
+#endif
+  std::cout << "The expected bits are from " << standard->name() << '\n';
   const auto compare = [&](const std::string& rule, const Storage& storage, const Trial& trial) {
     if (rule.find(only) == std::string::npos) return;
-    expect(digest(*gpu, rule, storage, trial) == digest(*emulated, rule, storage, trial),
-           rule + " in " + storage.name());
+    expect_none(first_difference(*gpu, *standard, rule, storage, trial),
+                rule + " in " + storage.name());
   };
   std::uint64_t seed = 0;
   for (const std::string& rule : kernel_rules()) {
     for (const Storage& storage : kernel_storages()) {
-      for (const bool wild : {false, true}) compare(rule, storage, {{4099, 0, 37}, wild, ++seed});
+      for (const bool wild : {false, true})
+        compare(rule, storage, {{cuda::kChunk + 11, 0, 37}, wild, ++seed});
     }
   }
   Trial batches{{1'100'003}, false, 1};
-  for (std::size_t j = 0; j < 100; ++j) batches.sizes.push_back(j % 11);
+  for (std::size_t j = 0; j < 2 * cuda::kBatchSize + 9; ++j) batches.sizes.push_back(j % 11);
   for (const char* rule : {"torch.adamw", "paper.adagrad-scalar lr=0.5"})
     compare(rule, {Format::float32, " state=bfloat16 rounding=stochastic"}, batches);
 }
@@ -136,7 +150,8 @@ void replay_a_graph(const std::string& rule) {
   const auto step = [&](auto tensors, auto how) {
     emulated.step(tensors, how, {nullptr, workspace.data(), workspace.size()});
   };
-  expect(held.values() == replayed_by_the_host(emulated, start, step), "a graph of " + rule);
+  expect_none(first_difference(held.values(), replayed_by_the_host(emulated, start, step)),
+              "a graph of " + rule);
 }
 
 /// The page takes one step with the host's scalars, and one with the device's.
@@ -161,7 +176,7 @@ void follow_the_manual() {
   emulated.step(tensors, {3}, queue);
   emulated.set(Setting::lr, scalars.lr);
   emulated.step(tensors, {scalars.steps_taken + 1, scalars.grad_scale}, queue);
-  expect(held.values() == expected.values(), "the code in docs/cuda.md");
+  expect_none(first_difference(held.values(), expected.values()), "the code in docs/cuda.md");
 }
 
 /// From x = 0, one step of SGD at lr 1 gives -g.
@@ -194,13 +209,18 @@ void step_a_huge_tensor() {
 
 int main(int argc, char** argv) try {
   using namespace truestep::testing;
+  const std::string part = argc > 1 ? argv[1] : "";
+  if (argc > 3 || !(part.empty() || part == "bits" || part == "graphs" || part == "huge"))
+    throw std::runtime_error("usage: gpu_test [bits [TEXT] | graphs | huge]");
   if (!has_a_device()) return kSkipped;
-  compare_every_rule_and_format(argc > 1 ? argv[1] : "");
-  for (const std::string& rule : replayed_rules()) replay_a_graph(rule);
-  follow_the_manual();
-  step_a_huge_tensor();
+  if (part.empty() || part == "bits") compare_every_rule_and_format(argc > 2 ? argv[2] : "");
+  if (part.empty() || part == "graphs") {
+    for (const std::string& rule : replayed_rules()) replay_a_graph(rule);
+    follow_the_manual();
+  }
+  if (part.empty() || part == "huge") step_a_huge_tensor();
   std::cout << failures << " of " << comparisons << " comparisons failed\n";
-  return failures == 0 ? 0 : 1;
+  return comparisons == 0 ? kSkipped : failures == 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

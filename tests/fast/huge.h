@@ -64,9 +64,8 @@ struct HugeTensor {
   void expect_one_step() const {
     for (const std::size_t chunk : chunks()) {
       for (std::size_t i = begin(chunk); i < end(chunk); ++i) {
-        const std::uint32_t noise =
-            fast::scalar::noise_word(fast::WordOps{}, static_cast<std::uint32_t>(i),
-                                     fast::noise_keys(fast::tensor_key(0, 1), 1, i).second);
+        const std::uint32_t noise = fast::scalar::noise_of_element(
+            fast::WordOps{}, fast::param_noise(fast::noise_key(fast::tensor_key(0, 1), 1, i), i));
         ASSERT_EQ(param.halves()[i], kOne - ((noise & 0x8000) != 0 ? 0 : 1)) << "element " << i;
       }
     }

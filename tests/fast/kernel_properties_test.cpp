@@ -139,7 +139,7 @@ RC_GTEST_PROP(EmulatedCuda, HasTheBitsOfTheCpuKernelOnAnyGrid, ()) {
       draw(0, 3) == 0 ? "paper.adagrad-scalar lr=0.5" : draw_from(kernel_rules());
   const Storage storage = draw_from(kernel_storages());
   Trial trial{draw_sizes(), draw(0, 1) == 1, draw_seed()};
-  for (int more = draw(0, 3) == 0 ? draw(40, 100) : 0; more > 0; --more)  // several batches
+  for (int more = draw(0, 3) == 0 ? draw(1, 5) * fast::cuda::kBatchSize / 2 : 0; more > 0; --more)
     trial.sizes.push_back(more % 11);
   const auto emulated = fast::cuda::make_emulated_subject(draw_grid());
   RC_ASSERT(digest(*emulated, rule, storage, trial) ==

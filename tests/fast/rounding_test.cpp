@@ -144,6 +144,33 @@ TEST(Noise, IsFairAndDiffersBetweenArraysElementsStepsTensorsAndSeeds) {
   }
 }
 
+// A pair's stores all come from one word, so each two of them must be shown to be unrelated.
+TEST(Noise, EachTwoStoresOfAPairAreJointlyUniform) {
+  constexpr std::size_t size = 1 << 18;
+  constexpr std::size_t stores = 2 * (1 + fast::kMostStates);
+  constexpr int bits = 3;  // the leading ones of each store's noise
+  for (const bool over_steps : {false, true}) {
+    std::vector<std::array<double, 1 << 2 * bits>> shares(stores * stores);
+    for (std::uint32_t i = 0; i < size; ++i) {
+      const std::uint64_t key = fast::noise_key(fast::tensor_key(0, 1), over_steps ? i : 1, 0);
+      const std::uint32_t even = over_steps ? 6 : 2 * i;
+      std::array<std::uint32_t, stores> cells{};
+      for (std::size_t s = 0; s < stores; ++s) {
+        const fast::Noise noise =
+            s < 2 ? fast::param_noise(key, even) : fast::state_noise(key, even, s / 2 - 1);
+        cells[s] = fast::scalar::noise_of_element(fast::WordOps{}, noise, s % 2) >> (16 - bits);
+        for (std::size_t other = 0; other < s; ++other)
+          shares[s * stores + other][cells[s] << bits | cells[other]] += 1.0 / size;
+      }
+    }
+    for (std::size_t pair = 0; pair < shares.size(); ++pair) {
+      if (pair % stores >= pair / stores) continue;
+      for (const double share : shares[pair])
+        ASSERT_NEAR(share, 1.0 / shares[pair].size(), hoeffding(size)) << pair;
+    }
+  }
+}
+
 TEST(Noise, FollowsATensorsIdAndNotItsPlace) {
   fast::cpu::Stepper stepper(parse_rule("torch.adamw rounding=stochastic"));
   const Held start(stepper, noise_of(500, 1), noise_of(500, 2), Format::bfloat16);

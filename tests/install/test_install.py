@@ -49,6 +49,6 @@ def test_the_gpu_command_builds_with_nvcc_alone_and_skips_without_a_device(root,
     }
     output = succeed("cmake", "--workflow", "--preset", "gpu", cwd=source, env=environment)
     assert output.count("Skipped: there is no CUDA device") == 2  # the test and the benchmark
-    assert "Gpu.HasTheBitsOfTheEmulator (Skipped)" in output
+    assert "Gpu.HasTheBitsOfTheCpu (Skipped)" in output
     cache = (source / "build/gpu/CMakeCache.txt").read_text()
     assert not [name for name in ("Boost_DIR", "hwy_DIR", "GTest", "OpenMP_CXX") if name in cache]

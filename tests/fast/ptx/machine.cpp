@@ -46,6 +46,8 @@ Bits bits_of(double x, int bits) {
   return sign | (((exponent + 14) << 10) + static_cast<Bits>(std::ldexp(size, 10 - exponent)));
 }
 
+Bits bfloat16_bits_of(double x) { return bits_of(round_to(Format::bfloat16, x), 32) >> 16; }
+
 template <class T>
 T real_result(Op op, T a, T b, T c) {
   switch (op) {
@@ -152,6 +154,14 @@ class Thread {
 
   [[nodiscard]] Bits converted(const Instruction& i) const {
     const Bits a = in(i, 1, i.source);
+    if (i.type.kind == 'h' || i.type.kind == 'g') {
+      const auto half = [&](Bits x) {
+        return i.type.kind == 'h' ? bits_of(real_of(x, 32), 16) : bfloat16_bits_of(real_of(x, 32));
+      };
+      return half(a) << 16 | half(in(i, 2, i.source));
+    }
+    if (i.source.kind == 'f' && i.type.kind == 's' && i.type.bits == 64)
+      return static_cast<std::int64_t>(real_of(a, i.source.bits));
     if (i.source.kind == 'f' && i.type.kind == 'f')
       return bits_of(real_of(a, i.source.bits), i.type.bits);
     if (i.source.kind != 'f' && i.type.kind != 'f') return extended(a, i.type);
@@ -210,6 +220,13 @@ class Thread {
       case Op::bfi: {
         const Bits field = low_bits(~Bits{0}, count(4)) << count(3);
         return (b & ~field) | (a << count(3) & field);
+      }
+      case Op::prmt: {
+        if ((count(3) & 0x8888) != 0) break;  // those would spread a sign
+        Bits word = 0;
+        for (int k = 0; k < 4; ++k)
+          word |= low_bits((b << 32 | a) >> 8 * low_bits(count(3) >> 4 * k, 4), 8) << 8 * k;
+        return word;
       }
       default:
         break;

@@ -45,7 +45,8 @@ const std::map<std::string, Op> kOps{
     {"mad", Op::mad},     {"fma", Op::fma},     {"div", Op::div}, {"rcp", Op::rcp},
     {"sqrt", Op::sqrt},   {"neg", Op::neg},     {"min", Op::min}, {"max", Op::max},
     {"and", Op::bit_and}, {"or", Op::bit_or},   {"shl", Op::shl}, {"shr", Op::shr},
-    {"xor", Op::bit_xor}, {"not", Op::bit_not}, {"bfe", Op::bfe}, {"bfi", Op::bfi}};
+    {"xor", Op::bit_xor}, {"not", Op::bit_not}, {"bfe", Op::bfe}, {"bfi", Op::bfi},
+    {"prmt", Op::prmt}};
 
 // `ne` is false on NaN; each name with a u after it is true on NaN.
 const std::map<std::string, unsigned> kComparisons{
@@ -54,6 +55,8 @@ const std::map<std::string, unsigned> kComparisons{
 
 std::optional<Type> type_named(const std::string& word) {
   if (word == "pred") return Type{'p', 1};
+  if (word == "f16x2") return Type{'h', 32};
+  if (word == "bf16x2") return Type{'g', 32};
   for (const int bits : {8, 16, 32, 64}) {
     if (word.substr(1) == std::to_string(bits) && std::string("busf").find(word[0]) != kNowhere)
       return Type{word[0], bits};
@@ -62,7 +65,7 @@ std::optional<Type> type_named(const std::string& word) {
 }
 
 bool must_round(const Instruction& i) {
-  if (i.type.kind != 'f') return false;
+  if (i.type.kind != 'f') return i.type.kind == 'h' || i.type.kind == 'g';
   if (i.op == Op::cvt) return i.source.kind != 'f' || i.source.bits > i.type.bits;
   return i.op >= Op::add && i.op <= Op::sqrt;
 }
@@ -74,7 +77,7 @@ void read_opcode(const std::string& opcode, Instruction& instruction) {
   const std::vector<std::string> words = parts(opcode, '.');
   if (!kOps.contains(words[0])) refuse("unknown instruction");
   instruction.op = kOps.at(words[0]);
-  const std::vector<std::string> plain{"global", "to", "uni", "lo", "v2", "v4", "wb", "nc", "rn"};
+  const std::vector<std::string> plain{"global", "to", "uni", "lo", "v2", "v4", "nc", "rn", "rzi"};
   for (std::size_t k = 1; k < words.size(); ++k) {
     const std::string& word = words[k];
     const std::string ordered = word.ends_with('u') ? word.substr(0, word.size() - 1) : word;

@@ -11,7 +11,7 @@
 namespace truestep::testing::ptx {
 
 struct Type {
-  char kind = 'b';  ///< b, u, s, f, or p for a predicate
+  char kind = 'b';  ///< b, u, s, f; p for a predicate; h and g for two float16s and two bfloat16s
   int bits = 0;
 };
 
@@ -43,6 +43,7 @@ enum class Op : std::uint8_t {
   shr,
   bfe,
   bfi,
+  prmt,
 };
 
 /// The results of a comparison, as bits.

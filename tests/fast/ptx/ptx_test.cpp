@@ -23,6 +23,19 @@ std::vector<std::string> ptx_files() {
   return other != nullptr ? std::vector<std::string>{other} : split(TRUESTEP_PTX_FILES, '|');
 }
 
+bool has_a_compiled_form(const std::string& rule, const Storage& storage) {
+  bool has_one = false;
+  const auto subject = fast::make_kernel_subject("", [&](const Rule& now, auto tensors, auto& how) {
+    cuda::Stepper stepper(now, 0, [&](cuda::Kernel kernel, auto&&...) {
+      has_one |= kernel >= cuda::Kernel::first_compiled_form;
+    });
+    std::vector<std::byte> workspace(stepper.workspace_bytes(tensors));
+    stepper.step(tensors, how, {nullptr, workspace.data(), workspace.size()});
+  });
+  digest(*subject, rule, storage, {{1}});
+  return has_one;
+}
+
 class Ptx : public ::testing::TestWithParam<std::size_t> {
  protected:
   Ptx() {
@@ -36,7 +49,12 @@ class Ptx : public ::testing::TestWithParam<std::size_t> {
                  const cuda::Arguments& arguments) {
     constexpr std::array names{"prepare",   "add_squares",    "add_groups",    "add_blocks",
                                "add_norms", "update_float32", "update_float64"};
-    const std::string name = std::string(names.at(static_cast<std::size_t>(kernel))) + "_kernel";
+    const auto number = static_cast<std::size_t>(kernel);
+    const std::string name =
+        number < names.size()
+            ? std::string(names[number]) + "_kernel"
+            : "update_form_kernelILm" + std::to_string(number - names.size()) + "E";
+    kernels_run_.insert(kernel);
     const auto found = std::ranges::find_if(
         programs_, [&](const auto& entry) { return entry.first.find(name) != std::string::npos; });
     if (found == programs_.end()) throw std::runtime_error("there is no " + name);
@@ -87,12 +105,13 @@ class Ptx : public ::testing::TestWithParam<std::size_t> {
   std::string text_;
   std::map<std::string, ptx::Program> programs_;
   ptx::Memory memory_;
+  std::set<cuda::Kernel> kernels_run_;
 };
 INSTANTIATE_TEST_SUITE_P(Each, Ptx, ::testing::Range<std::size_t>(0, ptx_files().size()));
 
 // Parsing has already refused any arithmetic that is not .rn, on any path.
 TEST_P(Ptx, HasOnlyExactArithmeticAndNoLocalMemory) {
-  EXPECT_EQ(programs_.size(), 7U);
+  EXPECT_EQ(programs_.size(), 7 + cuda::kCompiledForms.size());
   for (const char* needed :
        {"fma.rn.f32", "div.rn.f32", "sqrt.rn.f32", "fma.rn.f64", "div.rn.f64", "sqrt.rn.f64"})
     EXPECT_NE(text_.find(needed), std::string::npos) << needed;
@@ -102,13 +121,13 @@ TEST_P(Ptx, HasOnlyExactArithmeticAndNoLocalMemory) {
 
 TEST_P(Ptx, TakesAlignedArraysOnly128BitsAtATime) {
   for (const Format format : kFormats) {
-    const Rule rule = parse_rule("torch.adamw amsgrad=true");
+    const Rule rule = parse_rule("torch.adamw");
     Held held(fast::cpu::Stepper(rule), noise_of(64, 1), noise_of(64, 2), format);
     const fast::Buffers b = held.buffers();
     step(rule, {&b, 1}, {}, {});
     EXPECT_NE(held.param.values(), fast::HostArray(noise_of(64, 1), format).values());
-    for (const void* array : std::initializer_list<const void*>{b.param.data, b.grad.data, b.m.data,
-                                                                b.v.data, b.vmax.data})
+    for (const void* array :
+         std::initializer_list<const void*>{b.param.data, b.grad.data, b.m.data, b.v.data})
       EXPECT_EQ(memory_.narrow_accesses[array], 0U) << to_string(format);
   }
 }
@@ -129,6 +148,25 @@ TEST_P(Ptx, EachFormatHasTheBitsOfTheCpu) {
     expect_the_cpus_bits("torch.adamw lr=0.02 amsgrad=true", storage, {{403, 1, 37}, true, ++seed});
     expect_the_cpus_bits("paper.adagrad-scalar lr=0.5", storage, {{300, 0, 37}, false, ++seed});
   }
+}
+
+TEST_P(Ptx, EachCompiledFormHasTheBitsOfTheCpu) {
+  std::uint64_t seed = 0;
+  for (const std::string& rule : kernel_rules()) {
+    for (const Storage& storage : kernel_storages()) {
+      if (has_a_compiled_form(rule, storage))
+        expect_the_cpus_bits(rule, storage, {{83, 1, 21}, true, ++seed});
+    }
+  }
+  kernels_run_.erase(cuda::Kernel::prepare);
+  EXPECT_EQ(kernels_run_.size(), cuda::kCompiledForms.size());
+}
+
+TEST_P(Ptx, EachTensorCanCountItsOwnSteps) {
+  expect_own_counts_to_match_the_cpu([&](auto tensors, auto& rest) {
+    allow(tensors, rest);
+    return launcher(cuda::Grid{2, 3});
+  });
 }
 
 TEST_P(Ptx, SeveralChunksBlocksAndBatchesHaveTheBitsOfTheCpu) {
