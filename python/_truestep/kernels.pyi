@@ -39,6 +39,12 @@ class Call:
         """0 if the call needs no queue."""
 
     def set_queue(self, stream: int, workspace: int, workspace_bytes: int, /) -> None: ...
+    def set_scalars(self, lr: float | None, grad_scale: float) -> None:
+        """None keeps the batch's lr."""
+
+    def set_device_scalars(self, lr: int, grad_scale: int, skip: int, has_refused: int, /) -> None:
+        """Addresses that the device reads, or writes, as the step runs. 0 stands for none."""
+
     def check(self) -> None: ...
     def write_norms(self, reader: Reader, squared_norms: Any, /) -> None: ...
     def step(self, reader: Reader, squared_norms: Any | None) -> None: ...
@@ -53,7 +59,7 @@ class Batch:
         settings: dict[str, float],
         keys: dict[str, str],
         counts_steps: bool,
-        grad_scale: float,
+        stays_on_device: bool,
         /,
     ) -> None: ...
     def gather(

@@ -1,5 +1,6 @@
 // _truestep.kernels: what truestep.optim needs of the steppers. kernels.pyi describes it.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -33,9 +34,21 @@ void run_with_norms(Call& call, const Reader& reader, nb::handle norms) {
   (call.*kMethod)(values);
 }
 
+template <class T>
+T* at(const nb::int_& address) {
+  return static_cast<T*>(PyLong_AsVoidPtr(address.ptr()));
+}
+
 void set_queue(Call& call, const nb::int_& stream, const nb::int_& workspace, std::size_t bytes) {
-  call.set_queue({static_cast<CUstream_st*>(PyLong_AsVoidPtr(stream.ptr())),
-                  PyLong_AsVoidPtr(workspace.ptr()), bytes});
+  call.set_queue({at<CUstream_st>(stream), at<void>(workspace), bytes});
+}
+
+void set_device_scalars(Call& call, const nb::int_& lr, const nb::int_& grad_scale,
+                        const nb::int_& skip, const nb::int_& has_refused) {
+  call.set_device_scalars({.lr = at<float>(lr),
+                           .grad_scale = at<float>(grad_scale),
+                           .skip = at<float>(skip),
+                           .has_refused = at<std::int32_t>(has_refused)});
 }
 
 void construct(Kernel* kernel, std::string_view rule, std::uint64_t seed, int threads,
@@ -63,11 +76,13 @@ void define(nb::module_& module) {
       .def_prop_ro("places", &Call::places)
       .def_prop_ro("workspace_bytes", &Call::workspace_bytes)
       .def("set_queue", set_queue)
+      .def("set_scalars", &Call::set_scalars, "lr"_a.none(), "grad_scale"_a)
+      .def("set_device_scalars", set_device_scalars)
       .def("check", &Call::check)
       .def("write_norms", run_with_norms<&Call::write_norms>)
       .def("step", run_with_norms<&Call::step>, "reader"_a, "squared_norms"_a.none());
   nb::class_<Batch>(module, "Batch")
-      .def(nb::init<const Reader&, Kernel, const nb::dict&, const nb::dict&, bool, double>())
+      .def(nb::init<const Reader&, Kernel, const nb::dict&, const nb::dict&, bool, bool>())
       .def("gather", &Batch::gather)
       .def("add", &Batch::add)
       .def("calls", &Batch::calls, nb::rv_policy::reference_internal)

@@ -41,11 +41,11 @@ nb::object state_of(nb::handle param, const nb::dict& states, Py_ssize_t& cursor
 }  // namespace
 
 Batch::Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
-             bool counts_steps, double grad_scale)
+             bool counts_steps, bool stays_on_device)
     : reader_(std::move(reader)),
       kernel_(std::move(kernel)),
       counts_steps_(counts_steps),
-      grad_scale_(grad_scale),
+      stays_on_device_(stays_on_device),
       master_key_(interned("master")),
       step_key_(interned("step")) {
   for (const auto [name, value] : settings) {
@@ -95,13 +95,13 @@ bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::ha
   fast::Array count;
   std::int64_t t = 2;  // a rule that does not count only asks whether this is the first step
   if (!read_array(grad, param_.format, false, gradient) || !read_state(state, buffers) ||
-      (counts_steps_ && !read_count(state, count, t))) {
+      (counts_steps_ && !read_count(state, buffers, count, t))) {
     return false;
   }
   buffers.grad = {gradient.data, gradient.size, gradient.format};
   params_.append(param);
   held_.push_back(nb::borrow(grad));
-  const fast::Step step{.t = t, .grad_scale = grad_scale_, .buffer_is_new = buffer_is_new};
+  const fast::Step step{.t = t, .buffer_is_new = buffer_is_new};
   calls_.try_emplace({param_.device, t, buffer_is_new}, kernel_, param_.device, step)
       .first->second.add(place, buffers, count);
   return true;
@@ -130,8 +130,15 @@ bool Batch::read_state(nb::handle state, fast::Buffers& buffers) {
   return !value_in(state, master_key_).is_valid();  // it would fall out of date
 }
 
-bool Batch::read_count(nb::handle state, fast::Array& count, std::int64_t& t) {
+bool Batch::read_count(nb::handle state, fast::Buffers& buffers, fast::Array& count,
+                       std::int64_t& t) {
   const nb::handle tensor = hold(state, step_key_);
+  if (stays_on_device_ && kernel_.uses_cuda_on(param_.device)) {
+    fast::Array on_device;
+    if (!read_array(tensor, Format::float64, true, on_device)) return false;
+    buffers.steps_taken = static_cast<double*>(on_device.data);
+    return true;
+  }
   if (!tensor.is_valid() || !reader_.read(tensor, other_)) return false;
   count = other_.array();
   if (other_.device != kHost || count.size != 1 || info(count.format).bytes == 2) return false;

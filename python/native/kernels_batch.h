@@ -14,9 +14,12 @@ namespace truestep::python::kernels {
 class Batch {
  public:
   /// `settings` has canonical names. `keys` gives, for each slot that the step needs, its key in a
-  /// parameter's state. If the rule `counts_steps`, the state has them under "step".
+  /// parameter's state. If the rule `counts_steps`, the state has them under "step": on the host,
+  /// or as float64 beside a CUDA parameter if the group `stays_on_device`.
   Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
-        bool counts_steps, double grad_scale);
+        bool counts_steps, bool stays_on_device);
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
 
   /// Takes each parameter that has a gradient, and returns the places of those that it cannot.
   std::vector<std::size_t> gather(const nb::iterable& params, const nb::dict& states,
@@ -34,13 +37,12 @@ class Batch {
   nb::handle hold(nb::handle state, const nb::str& key);
   bool read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array);
   bool read_state(nb::handle state, fast::Buffers& buffers);
-  bool read_count(nb::handle state, fast::Array& count, std::int64_t& t);
+  bool read_count(nb::handle state, fast::Buffers& buffers, fast::Array& count, std::int64_t& t);
 
   Reader reader_;
   Kernel kernel_;
   std::vector<std::pair<Slot, nb::str>> keys_;
-  bool counts_steps_;
-  double grad_scale_;
+  bool counts_steps_, stays_on_device_;
   nb::str master_key_, step_key_;
 
   View param_, other_;

@@ -38,7 +38,17 @@ bool sums_squares(cuda::Kernel kernel) {
 }  // namespace
 
 Call::Call(Kernel kernel, int device, const fast::Step& step)
-    : kernel_(std::move(kernel)), device_(device), step_(step) {}
+    : kernel_(std::move(kernel)), device_(device), step_(step) {
+  if (!kernel_.uses_cuda_on(device_)) return;
+  cuda_stepper_.emplace(kernel_.stepper.rule(), kernel_.seed,
+                        [this](auto&&... launch) { launch_the_part(launch...); });
+}
+
+void Call::set_scalars(std::optional<double> lr, double grad_scale) {
+  step_.grad_scale = grad_scale;
+  if (lr && cuda_stepper_) cuda_stepper_->set(Setting::lr, *lr);
+  if (lr && !cuda_stepper_) kernel_.stepper.set(Setting::lr, *lr);
+}
 
 void Call::add(std::size_t place, const fast::Buffers& buffers, const fast::Array& count) {
   tensors_.push_back(buffers);
@@ -47,8 +57,7 @@ void Call::add(std::size_t place, const fast::Buffers& buffers, const fast::Arra
 }
 
 std::size_t Call::workspace_bytes() const {
-  if (!is_for_cuda()) return 0;
-  return cuda::Stepper(kernel_.stepper.rule(), kernel_.seed, {}).workspace_bytes(tensors_);
+  return cuda_stepper_ ? cuda_stepper_->workspace_bytes(tensors_) : 0;
 }
 
 void Call::check() { run(Part::checks, {}); }
@@ -72,7 +81,7 @@ void Call::run(Part part, std::span<double> squared_norms) {
     throw InputError("a rule with a norm needs one for each tensor, and another rule needs none");
   step_.skip = part == Part::checks;
   try {
-    is_for_cuda() ? run_on_cuda(part, squared_norms) : run_on_cpu(part, squared_norms);
+    cuda_stepper_ ? run_on_cuda(part, squared_norms) : run_on_cpu(part, squared_norms);
   } catch (const Unsupported&) {
     throw;
   } catch (const InputError& error) {
@@ -91,19 +100,23 @@ void Call::run_on_cpu(Part part, std::span<double> squared_norms) {
   }
 }
 
-// Each level of the norm is a launch of its own, so a part of the step is a choice of launches.
 void Call::run_on_cuda(Part part, std::span<double> squared_norms) {
-  const cuda::Launcher launch = launcher_on(device_);
-  const auto launch_the_part = [&](cuda::Kernel kernel, cuda::Grid grid, cuda::Arguments arguments,
-                                   CUstream_st* stream) {
-    if (part == Part::checks) return;
-    if (kernel != cuda::Kernel::prepare && sums_squares(kernel) != (part == Part::norms)) return;
-    arguments.tensor_sums = squared_norms.data();
-    arguments.norm_is_global = false;
-    launch(kernel, grid, arguments, stream);
-  };
-  cuda::Stepper(kernel_.stepper.rule(), kernel_.seed, launch_the_part)
-      .step(tensors_, step_, queue_);
+  launch_ = launcher_on(device_);
+  part_ = part;
+  squared_norms_ = squared_norms;
+  cuda_stepper_->step(tensors_, step_, queue_, on_device_);
+}
+
+// Each level of the norm is a launch of its own, so a part of the step is a choice of launches.
+void Call::launch_the_part(cuda::Kernel kernel, cuda::Grid grid, const cuda::Arguments& arguments,
+                           CUstream_st* stream) const {
+  if (part_ == Part::checks) return;
+  if (squared_norms_.empty()) return launch_(kernel, grid, arguments, stream);
+  if (kernel != cuda::Kernel::prepare && sums_squares(kernel) != (part_ == Part::norms)) return;
+  cuda::Arguments with_norms = arguments;
+  with_norms.tensor_sums = squared_norms_.data();
+  with_norms.norm_is_global = false;
+  launch_(kernel, grid, with_norms, stream);
 }
 
 // A stepper numbers the tensors of its own list, and the user knows the optimizer's.

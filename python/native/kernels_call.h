@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Kernel {
   fast::cpu::Stepper stepper;
   std::uint64_t seed;
   bool emulates_cuda;  ///< the host's tensors take the CUDA path, through the emulator
+
+  [[nodiscard]] bool uses_cuda_on(int device) const { return device != kHost || emulates_cuda; }
 };
 
 /// Tensors that share their settings, device and step count, so that one call steps them all.
@@ -21,6 +24,8 @@ struct Kernel {
 class Call {
  public:
   Call(Kernel kernel, int device, const fast::Step& step);
+  Call(const Call&) = delete;  // its launcher points to it
+  Call& operator=(const Call&) = delete;
 
   /// `place` is the parameter's in the optimizer. `count` receives t once the step is taken.
   void add(std::size_t place, const fast::Buffers& buffers, const fast::Array& count);
@@ -32,6 +37,10 @@ class Call {
   [[nodiscard]] std::size_t workspace_bytes() const;
   void set_queue(const fast::cuda::Queue& queue) { queue_ = queue; }
 
+  // These two are called before the rest.
+  void set_scalars(std::optional<double> lr, double grad_scale);
+  void set_device_scalars(const fast::cuda::OnDevice& scalars) { on_device_ = scalars; }
+
   /// Throws what the step would throw, and writes nothing.
   void check();
   /// AdaGrad-Scalar's |g|^2 for each tensor. Here and in `step` they are on the call's device.
@@ -42,16 +51,22 @@ class Call {
  private:
   enum class Part : std::uint8_t { checks, norms, update };
 
-  [[nodiscard]] bool is_for_cuda() const { return device_ != kHost || kernel_.emulates_cuda; }
   void run(Part part, std::span<double> squared_norms);
   void run_on_cpu(Part part, std::span<double> squared_norms);
   void run_on_cuda(Part part, std::span<double> squared_norms);
+  void launch_the_part(fast::cuda::Kernel kernel, fast::cuda::Grid grid,
+                       const fast::cuda::Arguments& arguments, CUstream_st* stream) const;
   [[nodiscard]] std::string with_places(std::string_view message) const;
 
   Kernel kernel_;
   int device_;
   fast::Step step_;
+  std::optional<fast::cuda::Stepper> cuda_stepper_;
   fast::cuda::Queue queue_;
+  fast::cuda::OnDevice on_device_;
+  fast::cuda::Launcher launch_;
+  Part part_ = Part::checks;  ///< that is running, on these norms
+  std::span<double> squared_norms_;
   std::vector<fast::Buffers> tensors_;
   std::vector<std::size_t> places_;
   std::vector<fast::Array> counts_;

@@ -16,7 +16,6 @@ from truestep.errors import InputError, Unsupported
         ("AdamW", {"lr": torch.ones(2)}, "lr must be a number"),
         ("AdamW", {"betas": (0.9, 1.5)}, "beta2"),
         ("AdamW", {"betas": 0.9}, "betas must be a pair"),
-        ("AdamW", {"capturable": True}, "capturable=True"),
         ("AdamW", {"differentiable": True}, "differentiable=True"),
         ("AdamW", {"state_dtype": torch.int8}, "state_dtype=torch.int8"),
         ("AdamW", {"rounding": "up"}, "rounding='up'"),

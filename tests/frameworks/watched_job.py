@@ -17,8 +17,9 @@ def network(seed=0):
 
 def loss_of(model):
     first = next(model.parameters())
-    inputs = torch.randn(8, 37).to(first.dtype)
-    return nn.functional.cross_entropy(model(inputs).float(), torch.randint(3, (8,)))
+    inputs = torch.randn(8, 37).to(first)
+    labels = torch.randint(3, (8,)).to(first.device)
+    return nn.functional.cross_entropy(model(inputs).float(), labels)
 
 
 def train(model, optimizer, steps, scheduler=None):

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from truestep.errors import InputError
-from truestep.optim._recipe import Recipe, step_count
+from truestep.optim._recipe import Recipe, number
 from truestep.optim._shards import is_distributed
 from truestep.optim._storage import Group, StorageOptions, holds, name_the_state_dtype
 
@@ -82,7 +82,9 @@ def _converted(
     for key, value in saved.items():
         label = f"the {key} of {name}"
         if key == "step":
-            state[key] = step_count(name, value).clone()
+            state[key] = recipe.placed_count(
+                name, number(f"the step count of {name}", value), param
+            )
         elif key == "master":
             # PyTorch's classes round it on loading, and then leave it behind the parameter.
             if getattr(value, "dtype", None) == torch.float32 and recipe.storage.has_master(param):

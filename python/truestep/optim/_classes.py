@@ -7,7 +7,7 @@ import torch
 
 from truestep.errors import InputError
 from truestep.optim._optimizer import Optimizer
-from truestep.optim._recipe import Recipe, betas_of, number, numbers, step_count, switches
+from truestep.optim._recipe import Recipe, betas_of, number, numbers, switches
 from truestep.optim._storage import Group, Storage, StorageOptions
 
 Params = Iterable[Any]
@@ -81,7 +81,7 @@ class Adagrad(Optimizer):
         recipe = self._recipe(param_group)
         for param in param_group["params"]:
             self.state[param] = {
-                "step": step_count("a new parameter", 0),
+                "step": recipe.placed_count("a new parameter", 0, param),
                 "sum": recipe.new_state("v", param),
             }
 
@@ -213,9 +213,13 @@ class Adamix(Optimizer):
         eps: float = 1e-8,
         gamma: float = 0.5,
         amsgrad: bool = False,
+        *,
+        capturable: bool = False,
+        fused: bool | None = None,
         **storage: Unpack[StorageOptions],
     ) -> None:
         defaults = dict(lr=lr, betas=betas, eps=eps, gamma=gamma, amsgrad=amsgrad)
+        defaults |= dict(capturable=capturable, fused=fused)
         super().__init__(params, defaults, storage)
 
     def _spell(self, group: Group, storage: Storage) -> Recipe:
@@ -263,9 +267,13 @@ class Lion(Optimizer):
         lr: float | torch.Tensor = 1e-4,
         betas: tuple[float | torch.Tensor, float | torch.Tensor] = (0.9, 0.99),
         weight_decay: float = 1e-3,
+        *,
+        capturable: bool = False,
+        fused: bool | None = None,
         **storage: Unpack[StorageOptions],
     ) -> None:
-        super().__init__(params, dict(lr=lr, betas=betas, weight_decay=weight_decay), storage)
+        defaults = dict(lr=lr, betas=betas, weight_decay=weight_decay)
+        super().__init__(params, defaults | dict(capturable=capturable, fused=fused), storage)
 
     def _spell(self, group: Group, storage: Storage) -> Recipe:
         settings = numbers(group, "lr", "weight_decay") | betas_of(group)

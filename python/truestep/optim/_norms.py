@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from _truestep import kernels
 
-from truestep.optim._devices import Launch
+from truestep.optim._launch import Launch
 from truestep.optim._shards import add_over_shards
 from truestep.optim._storage import Group
 

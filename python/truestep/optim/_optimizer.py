@@ -1,5 +1,6 @@
 """What makes a kernel a torch.optim.Optimizer."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, TypeVar
 
@@ -7,7 +8,9 @@ import torch
 
 from truestep.errors import Unsupported
 from truestep.optim._checkpoint import Checkpoint
-from truestep.optim._recipe import Recipe, number
+from truestep.optim._devices import is_device_scalar
+from truestep.optim._launch import Refusals, Scaling
+from truestep.optim._recipe import Recipe
 from truestep.optim._step import step_groups
 from truestep.optim._storage import Group, Storage, StorageOptions, name_the_state_dtype, storage_of
 
@@ -15,6 +18,10 @@ Loss = TypeVar("Loss")
 
 # torch.compile cannot see the kernels' writes, so it must not trace them.
 _step_groups = torch.compiler.disable(step_groups)
+
+
+def _stays_on_device(group: Group) -> bool:
+    return bool(group.get("fused") or group.get("capturable"))
 
 
 class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
@@ -51,14 +58,8 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
         if closure is not None:
             with torch.enable_grad():
                 loss = closure()
-        if not getattr(self, "found_inf", False):
-            scale = getattr(self, "grad_scale", None)
-            _step_groups(
-                self.param_groups,
-                self._recipe,
-                self.state,
-                1.0 if scale is None else number("grad_scale", scale),
-            )
+        scaling = Scaling(getattr(self, "grad_scale", None), getattr(self, "found_inf", None))
+        _step_groups(self.param_groups, self._recipe_of_a_step, self.state, scaling, self._refusals)
         return loss
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -80,9 +81,20 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
     def _recipe(self, group: Group) -> Recipe:
         if group.get("differentiable"):
             raise Unsupported("differentiable=True: autograd cannot see inside truestep's kernels")
-        if group.get("capturable"):
-            raise Unsupported("capturable=True: truestep.optim counts its steps on the host")
-        return self._spell(group, storage_of(group))
+        recipe = self._spell(group, storage_of(group))
+        recipe.stays_on_device = _stays_on_device(group) and not recipe.takes_a_norm
+        return recipe
+
+    def _recipe_of_a_step(self, group: Group) -> Recipe:
+        if not (_stays_on_device(group) and is_device_scalar(group["lr"])):
+            return self._recipe(group)
+        recipe = self._recipe(group | {"lr": 0.0})
+        recipe.device_lr = group["lr"]
+        return recipe
+
+    @functools.cached_property
+    def _refusals(self) -> Refusals:
+        return Refusals()
 
     def _spell(self, group: Group, storage: Storage) -> Recipe:
         raise NotImplementedError("use one of the subclasses of truestep.optim.Optimizer")

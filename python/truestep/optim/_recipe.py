@@ -7,7 +7,9 @@ from typing import Any
 import torch
 from _truestep import kernels
 
-from truestep.errors import InputError
+from truestep.errors import InputError, Unsupported
+from truestep.graphs import is_capturing
+from truestep.optim._devices import takes_cuda_path
 from truestep.optim._storage import Storage
 
 
@@ -23,6 +25,10 @@ class Recipe:
     """The rule string's other words."""
     counts_steps: bool = True
     initial_v: float = 0.0
+    stays_on_device: bool = False
+    """Whether CUDA parameters keep their counts beside them, and take scalars without a wait."""
+    device_lr: torch.Tensor | None = None
+    """Stands for the lr in `settings`."""
 
     @property
     def takes_a_norm(self) -> bool:
@@ -41,6 +47,15 @@ class Recipe:
     def shape_of_state(self, param: torch.Tensor) -> torch.Size:
         return torch.Size() if self.takes_a_norm else param.shape
 
+    def placed_count(self, name: str, value: Any, param: torch.Tensor) -> torch.Tensor:
+        """A step count, where the kernels take it. On a device no one sees float32 run out."""
+        if not (self.stays_on_device and takes_cuda_path(param)):
+            return _host_count(name, value)
+        if type(value) is torch.Tensor and value.shape == () and takes_cuda_path(value):
+            return value.to(param.device, torch.float64)
+        count = float(_host_count(name, value))
+        return torch.full((), count, dtype=torch.float64, device=param.device)
+
     def new_state(self, slot: str, param: torch.Tensor) -> torch.Tensor:
         value = self.initial_v if slot == "v" else 0.0
         dtype = self.storage.state_dtype(param)
@@ -53,6 +68,11 @@ def number(name: str, value: Any) -> float:
     if isinstance(value, float):
         return float(value)
     if isinstance(value, torch.Tensor) and value.numel() == 1:
+        if value.is_cuda and is_capturing():
+            raise Unsupported(
+                f"{name} is a CUDA tensor, which cannot be read while a graph is captured. Only a "
+                "float32 lr and GradScaler's tensors can, with capturable=True or fused=True"
+            )
         return float(value.item())
     if isinstance(value, str | torch.Tensor) or not hasattr(value, "__float__"):
         raise InputError(f"{name} must be a number, or a tensor of one element; it is {value!r}")
@@ -75,7 +95,7 @@ def switches(group: Mapping[str, Any], *names: str) -> dict[str, object]:
     return {name: True for name in names if group[name]}
 
 
-def step_count(name: str, value: Any) -> torch.Tensor:
+def _host_count(name: str, value: Any) -> torch.Tensor:
     """On the host, and in float32 as PyTorch has it, until that can count no further."""
     count = number(f"the step count of {name}", value)
     if not (0 <= count < 2**53 and count.is_integer()):

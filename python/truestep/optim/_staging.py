@@ -10,9 +10,10 @@ import torch
 from _truestep import kernels
 
 from truestep.errors import InputError, Unsupported
+from truestep.graphs import is_capturing
 from truestep.optim import _shards
 from truestep.optim._devices import PLAIN_TYPES, has_kernels
-from truestep.optim._recipe import Recipe, step_count
+from truestep.optim._recipe import Recipe
 from truestep.optim._storage import FORMATS, holds
 
 State = dict[str, Any]
@@ -20,6 +21,8 @@ State = dict[str, Any]
 
 class Staging:
     def __init__(self, states: dict[Any, State]) -> None:
+        self.seeds_a_buffer = False
+        """Whether a momentum buffer's first step differs from its later ones."""
         self._states = states
         self._changed: list[tuple[torch.Tensor, State]] = []
         self._copies: list[tuple[torch.Tensor, torch.Tensor]] = []
@@ -45,9 +48,15 @@ class Staging:
         _require_steppable(name, param)
         found = self._states.get(param, {})
         state = _completed(name, found, param, recipe)
+        if param.is_cuda and is_capturing() and any(found.get(k) is not state[k] for k in state):
+            raise Unsupported(
+                f"each replay of this CUDA graph would make the state of {name} anew: take one "
+                "step before the capture"
+            )
         if state or found:
             self._changed.append((param, state))
         buffer_is_new = "buffer" in recipe.keys and found.get(recipe.keys["buffer"]) is None
+        self.seeds_a_buffer |= buffer_is_new and bool(recipe.settings.get("dampening"))
 
         keys = [*recipe.keys.values(), *(["master"] if "master" in state else [])]
         arrays = {key: state[key] for key in keys}
@@ -86,11 +95,11 @@ def _completed(name: str, found: State, param: torch.Tensor, recipe: Recipe) -> 
     """A new dictionary, so that a step that is refused leaves the old one as it was."""
     state = dict(found)
     if recipe.counts_steps:
-        state["step"] = step_count(name, found.get("step", 0))
+        state["step"] = recipe.placed_count(name, found.get("step", 0), param)
     for slot, key in recipe.keys.items():
         is_as_old_as_the_count = slot in ("m", "v")  # the others begin with their option
         if found.get(key) is None:
-            if is_as_old_as_the_count and state["step"] > 0:
+            if is_as_old_as_the_count and found.get("step", 0) > 0:
                 raise InputError(f"{name} has taken steps, but its state has no {key}")
             state[key] = recipe.new_state(slot, param)
         elif is_as_old_as_the_count and "step" not in found:

@@ -9,6 +9,7 @@ from torch.optim import Optimizer
 
 from truestep.arguments import rule_from, whole_number
 from truestep.errors import InputError
+from truestep.graphs import is_capturing
 from truestep.watching import hooks, ranks
 from truestep.watching.copies import local
 from truestep.watching.follower import Follower, Step
@@ -94,6 +95,8 @@ class Watch:
 
     def before_step(self, optimizer: Optimizer, closure_calls: int) -> None:
         with self._harmless(optimizer):
+            if is_capturing():
+                return self._leave_to_a_graph(optimizer)
             follower = None if _only_allocates(optimizer) else self._follower_of(optimizer)
             if follower is None:
                 return
@@ -134,6 +137,18 @@ class Watch:
             self._ledger.add(Finding("inconclusive", "not followed", name, self._steps, text))
             if optimizer is not None:
                 self._roster.drop(optimizer)
+
+    def _leave_to_a_graph(self, optimizer: Optimizer) -> None:
+        """A read would break the capture. Replays run no hooks, so later steps have no known past."""
+        if self._roster.follower_of(optimizer) is None and not self._scope.covers(optimizer):
+            return
+        text = (
+            "its step was captured in a CUDA graph, whose replays the watch cannot see. Only its "
+            "steps before the capture were watched"
+        )
+        name = type(optimizer).__name__
+        self._ledger.add(Finding("inconclusive", "captured", name, self._steps, text))
+        self._roster.drop(optimizer)
 
     def _serve(self, follower: Follower, step: Step) -> None:
         request = self._request
