@@ -6,6 +6,7 @@ option(TRUESTEP_KERNELS_ONLY "Build rules and fast alone, without Boost, MPFR or
 option(TRUESTEP_CPU "Build the Highway kernels" ON)
 option(TRUESTEP_TESTS "Build the tests" OFF)
 option(TRUESTEP_BENCH "Build the benchmarks with the rest, not only by name" OFF)
+option(TRUESTEP_KIT "Put the programs of the GPU kit into the wheel" OFF)
 option(TRUESTEP_WERROR "Treat warnings as errors" OFF)
 option(TRUESTEP_SANITIZE "Build with ASan and UBSan" OFF)
 option(TRUESTEP_FUZZ "Instrument for libFuzzer, which needs Clang" OFF)
@@ -47,6 +48,10 @@ if(TRUESTEP_BENCH)
   add_subdirectory(bench)
 elseif(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()
+
+if(TRUESTEP_KIT)
+  add_subdirectory(kit)
 endif()
 
 include(cmake/install.cmake)

@@ -48,6 +48,16 @@ python_environment() {
   cp "$requirements" "$folder/installed.txt"
 }
 
+# Prints the path of nvcc, and takes NVIDIA's wheels if there is none.
+find_nvcc() {
+  local nvcc
+  if command -v nvcc; then return; fi
+  python_environment build/nvcc tests/fast/nvcc-requirements.txt >&2 || return
+  nvcc=$(echo "$PWD"/build/nvcc/lib/python*/site-packages/nvidia/cu13/bin/nvcc)
+  ln -sfn lib "${nvcc%/bin/nvcc}/lib64" # where nvcc looks for its runtime
+  echo "$nvcc"
+}
+
 # A compiler can take 1 GB on one file, so a small machine gets fewer jobs than cores.
 build_jobs() {
   local cores gigabytes

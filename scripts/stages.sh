@@ -59,11 +59,7 @@ require_nvcc() {
   if is_configured dev && grep -q '^CMAKE_CUDA_COMPILER:.*/nvcc$' build/dev/CMakeCache.txt; then
     return
   fi
-  if ! nvcc=$(command -v nvcc); then
-    python_environment build/nvcc tests/fast/nvcc-requirements.txt
-    nvcc=$(echo "$PWD"/build/nvcc/lib/python*/site-packages/nvidia/cu13/bin/nvcc)
-    ln -sfn lib "${nvcc%/bin/nvcc}/lib64" # where nvcc looks for its runtime
-  fi
+  nvcc=$(find_nvcc)
   cmake --preset dev --fresh --log-level=WARNING -DCMAKE_CUDA_COMPILER="$nvcc"
 }
 

@@ -3,6 +3,7 @@
 import argparse
 import importlib.metadata
 import multiprocessing
+import os
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -12,7 +13,7 @@ from threading import Event
 from _truestep import core
 
 from truestep.errors import InputError
-from truestep.survey.cells import Cell, probe_cell
+from truestep.survey.cells import Cell, gpu_name, probe_cell
 from truestep.survey.entries import ENTRIES, Entry
 from truestep.survey.table import to_markdown
 
@@ -31,7 +32,8 @@ def _arguments() -> argparse.Namespace:
     add("--optimizer", default="", metavar="TEXT", help="only those whose name has this text")
     add("--output", type=Path, metavar="FILE", help="writes the table there")
     add("--reports", type=Path, metavar="FOLDER", help="writes each probe's report there")
-    add("--jobs", type=int, default=1, metavar="N", help="libraries to probe at once")
+    add("--jobs", type=int, default=1, metavar="N", help="processes that probe at once")
+    add("--gpu", action="store_true", help="on the first NVIDIA GPU, in place of the CPU")
     return parser.parse_args()
 
 
@@ -47,14 +49,21 @@ def _installed(wanted: list[str] | None) -> dict[str, str]:
     return versions
 
 
-def _probe_library(work: list[tuple[Entry, str]], reports: Path | None, stop: Event) -> list[Cell]:
-    """In a process of its own, which is replaced if the library crashes it."""
+def _new_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def _probe_share(
+    work: list[tuple[Entry, str]], arguments: argparse.Namespace, stop: Event
+) -> list[Cell]:
+    """Some of one library's cells, in a process that is replaced if the library crashes it."""
     cells: list[Cell] = []
+    reports = arguments.reports
     while len(cells) < len(work) and not stop.is_set():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        with _new_process() as process:
             for entry, dtype in work[len(cells) :]:
                 try:
-                    cell = process.submit(probe_cell, entry, dtype).result()
+                    cell = process.submit(probe_cell, entry, dtype, arguments.gpu).result()
                 except BrokenProcessPool:
                     cell = Cell("crashes", "the process ended during the probe", {})
                 cells.append(cell)
@@ -73,6 +82,7 @@ def _survey(arguments: argparse.Namespace) -> str:
         list(dict.fromkeys(arguments.dtype or _DTYPES)),
     )
     entries = [x for x in ENTRIES if x.library in versions and arguments.optimizer in x.name]
+    entries = [entry for entry in entries if entry.runs_on(arguments.gpu)]
     if not entries:
         raise InputError("no installed library has such an optimizer, so nothing was probed")
     if arguments.jobs < 1:
@@ -81,15 +91,26 @@ def _survey(arguments: argparse.Namespace) -> str:
         core.require_writable(arguments.output)
     if arguments.reports:
         arguments.reports.mkdir(parents=True, exist_ok=True)
+    gpu = None
+    if arguments.gpu:
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the processes share it
+        with _new_process() as process:
+            gpu = process.submit(gpu_name, entries[0].library).result()
     work = [[(x, d) for x in entries if x.library == name for d in dtypes] for name in _LIBRARIES]
+    shares = [own[first :: arguments.jobs] for own in work for first in range(arguments.jobs)]
     stop = Event()
     with ThreadPoolExecutor(arguments.jobs) as pool:
         try:
-            parts = list(pool.map(lambda own: _probe_library(own, arguments.reports, stop), work))
+            parts = list(pool.map(lambda share: _probe_share(share, arguments, stop), shares))
         finally:
             stop.set()
-    cells = (cell for part in parts for cell in part)
-    return to_markdown([(x, {dtype: next(cells) for dtype in dtypes}) for x in entries], versions)
+    cells = {
+        (entry.library, entry.name, dtype): cell
+        for share, part in zip(shares, parts, strict=True)
+        for (entry, dtype), cell in zip(share, part, strict=True)
+    }
+    rows = [(x, {dtype: cells[x.library, x.name, dtype] for dtype in dtypes}) for x in entries]
+    return to_markdown(rows, versions, gpu)
 
 
 def main() -> int:

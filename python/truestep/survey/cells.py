@@ -34,7 +34,21 @@ def _subject(entry: Entry, dtype: str) -> Any:
     return step_of(subject, entry.rule, dtype)
 
 
-def probe_cell(entry: Entry, dtype: str) -> Cell:
+_ON_JAX = ("optax", "keras")
+
+
+def gpu_name(library: str) -> str:
+    """Of the GPU that this library's probes will use."""
+    try:
+        if library in _ON_JAX:
+            return str(importlib.import_module("jax").devices("gpu")[0].device_kind)
+        return str(importlib.import_module("torch").cuda.get_device_name())
+    except (ImportError, RuntimeError, AssertionError) as error:
+        raise truestep.InputError(f"{library} has no GPU to use: {error}") from None
+
+
+def probe_cell(entry: Entry, dtype: str, on_gpu: bool) -> Cell:
+    device = None if not on_gpu else "gpu:0" if entry.library in _ON_JAX else "cuda"
     profile = "" if dtype == "float32" else entry.profile.format(dtype=dtype)
     rule = f"{entry.rule} {profile}".strip()
     warnings.simplefilter("ignore")
@@ -45,7 +59,12 @@ def probe_cell(entry: Entry, dtype: str) -> Cell:
     try:
         # No library promises to keep the gradient, so a write to it is a note.
         report = truestep.probe(
-            subject, rule, dtypes=[dtype], options=entry.options, writes_gradient=True
+            subject,
+            rule,
+            dtypes=[dtype],
+            options=entry.options,
+            device=device,
+            writes_gradient=True,
         )
     except truestep.InputError as error:
         return Cell("does not run", str(error), {})

@@ -7,6 +7,7 @@ from typing import Any
 _EACH_OPERATION = "compute={dtype} scalars=float32"
 _SCALARS_TOO = "compute={dtype}"
 _FLOAT32 = "compute=float32"
+_DEFAULT_PATH = {"foreach": None}  # on a CPU that is the loop, which has a row already
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,16 @@ class Entry:
     rule: str
     profile: str  # in bfloat16 and float16
     options: dict[str, Any] = field(default_factory=dict)
+    needs_a_gpu: bool = False
+
+    def runs_on(self, gpu: bool) -> bool:
+        return self.library != "mlx" if gpu else not self.needs_a_gpu
 
     @property
     def name(self) -> str:
         paths = [key for key, value in self.options.items() if value is True]
+        if self.options == _DEFAULT_PATH:
+            paths = ["default"]
         return " ".join([self.path.partition(":")[2], *paths])
 
 
@@ -41,6 +48,10 @@ def _torch() -> list[Entry]:
         if name not in ("RMSprop", "Adafactor"):
             profile = _EACH_OPERATION if name == "Adagrad" else _FLOAT32
             entries.append(Entry("torch", path, rule, profile, {"fused": True}))
+        entries.append(Entry("torch", path, rule, _EACH_OPERATION, _DEFAULT_PATH, needs_a_gpu=True))
+        if name in ("RMSprop", "Adam", "AdamW"):
+            options = {"capturable": True}
+            entries.append(Entry("torch", path, rule, _EACH_OPERATION, options, needs_a_gpu=True))
     return entries
 
 

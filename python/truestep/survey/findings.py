@@ -12,6 +12,7 @@ class Finding(NamedTuple):
     optimizers: str  # these three are shell patterns
     dtypes: str
     cases: str
+    devices: tuple[str, ...] = ("cpu",)  # on which the script has shown it
 
     def covers(self, entry: Entry, dtype: str, case: str) -> bool:
         patterns = self.optimizers, self.dtypes, self.cases
@@ -60,5 +61,6 @@ FINDINGS = [
 ]
 
 
-def finding_for(entry: Entry, dtype: str, case: str) -> Finding | None:
-    return next((one for one in FINDINGS if one.covers(entry, dtype, case)), None)
+def finding_for(entry: Entry, dtype: str, case: str, on_gpu: bool) -> Finding | None:
+    shown_there = (one for one in FINDINGS if ("cuda" if on_gpu else "cpu") in one.devices)
+    return next((one for one in shown_there if one.covers(entry, dtype, case)), None)

@@ -32,14 +32,14 @@ class _Notes:
         return self.texts.index(text) + 1
 
 
-def _explanations(entry: Entry, dtype: str, cell: Cell) -> list[str]:
+def _explanations(entry: Entry, dtype: str, cell: Cell, on_gpu: bool) -> list[str]:
     if cell.verdict == "pass":
         return []
     if cell.verdict != "fail":
         reason = cell.data.get("reason", cell.text)
         reason = re.sub(r"^[\d,]+ of [\d,]+ (element-steps cannot be judged)", r"most \1", reason)
         return [_as_text(reason[:1].upper() + reason[1:]) + "."]
-    found = {case: finding_for(entry, dtype, case) for case in cell.failed_cases}
+    found = {case: finding_for(entry, dtype, case, on_gpu) for case in cell.failed_cases}
     notes = [
         f"{one.summary} [Confirmed](../examples/survey/{one.script}.py)."
         for one in FINDINGS
@@ -58,13 +58,17 @@ def _summary(cell: Cell, notes: list[int]) -> str:
     return f"{text}; *{', '.join(hazards)}*" if hazards and cell.verdict != "fail" else text
 
 
-def to_markdown(rows: list[tuple[Entry, dict[str, Cell]]], versions: Mapping[str, str]) -> str:
+def to_markdown(
+    rows: list[tuple[Entry, dict[str, Cell]]], versions: Mapping[str, str], gpu: str | None = None
+) -> str:
+    """`gpu` is the name of the one that was used."""
+    machine = f"an {_as_text(gpu)}" if gpu else f"the CPU ({platform.machine()})"
     dtypes, notes = list(rows[0][1]), _Notes()
     lines = [
-        "# Conformance table",
+        "# Conformance table" + (" on a GPU" if gpu else ""),
         "",
-        f"Written by `python -m truestep.survey` with truestep {truestep.__version__}, on the CPU "
-        f"({platform.machine()}). [The survey](survey.md) has the method.",
+        f"Written by `python -m truestep.survey` with truestep {truestep.__version__}, on "
+        f"{machine}. [The survey](survey.md) has the method.",
     ]
     library = None
     for entry, cells in rows:
@@ -75,7 +79,8 @@ def to_markdown(rows: list[tuple[Entry, dict[str, Cell]]], versions: Mapping[str
             lines += [f"| {' | '.join(heads)} |", "|---" * len(heads) + "|"]
         shown = [entry.name, f"`{entry.rule}`", f"`{entry.profile.format(dtype='own')}`"]
         for dtype, cell in cells.items():
-            shown.append(_summary(cell, [*map(notes.number, _explanations(entry, dtype, cell))]))
+            explanations = _explanations(entry, dtype, cell, gpu is not None)
+            shown.append(_summary(cell, [*map(notes.number, explanations)]))
         lines.append(f"| {' | '.join(shown)} |")
     lines += ["", "## Notes", "", _LEGEND, ""]
     lines += [f"{k}. {text}" for k, text in enumerate(notes.texts, start=1)]
