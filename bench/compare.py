@@ -1,6 +1,11 @@
-"""Our kernels beside PyTorch, Optax and a loop that only moves their bytes."""
+"""truestep.optim on a CPU, beside PyTorch, DeepSpeed, Optax and a loop that only moves bytes."""
 
 import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -8,6 +13,8 @@ from statistics import median
 import matplotlib.pyplot as plt
 import turns
 from matplotlib.ticker import NullLocator
+
+PEERS = {"PyTorch": "#0072b2", "DeepSpeed": "#009e73", "Optax": "#e69f00"}
 
 
 @dataclass(frozen=True)
@@ -21,12 +28,10 @@ class Row:
     def name(self) -> str:
         return f"{self.kernel}, {self.size}"
 
-    def fastest(self, *prefixes: str) -> str:
-        named = (who for who in self.ns if who.startswith(prefixes))
-        return min(named, key=lambda who: median(self.ns[who]))
-
-    def ratio(self, slower: str, faster: str = "truestep") -> float:
-        return median(turns.ratios(self.ns[slower], self.ns[faster]))
+    def ratio(self, slower: str, faster: str = "truestep") -> float | None:
+        """`slower` stands for the fastest of its paths. None if it did not run."""
+        paths = [times for who, times in self.ns.items() if who.startswith(slower)]
+        return turns.ratio(min(paths, key=median), self.ns[faster]) if paths else None
 
 
 @dataclass(frozen=True)
@@ -41,35 +46,50 @@ class Run:
 
 
 def measured(threads: int, arguments: argparse.Namespace) -> Run:
-    script = Path(__file__).with_name("measure.py")
-    command = script, arguments.build, str(arguments.rounds), arguments.only
-    result = turns.run_on(threads, command, JAX_PLATFORMS="cpu")
+    """In a process with only so many cores, since XLA takes as many as it finds."""
+    print(f"Threads: {threads}", file=sys.stderr)
+    here = Path(__file__).parent
+    cores = sorted(os.sched_getaffinity(0))[:threads]
+    package = os.pathsep.join(str(root / "python") for root in (here.parent, arguments.build))
+    variables = {"OMP_NUM_THREADS": str(threads), "JAX_PLATFORMS": "cpu", "PYTHONPATH": package}
+    with tempfile.TemporaryDirectory() as folder:
+        script = here / "measure.py", arguments.build, str(arguments.rounds), arguments.only, folder
+        subprocess.run(
+            [sys.executable, "-B", *script],
+            env=os.environ | variables,
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
+            stdout=sys.stderr,
+            check=True,
+        )
+        result = json.loads(Path(folder, "samples.json").read_text())
     return Run(result["threads"], result["peers"], [Row(**row) for row in result["rows"]])
 
 
-def print_table(run: Run) -> None:
-    print(f"\n{run.title}; {run.peers}\n")
-    print("| Case | Ours, ns per element | PyTorch / ours | Optax / ours | Copy / ours |")
-    print("|---|---|---|---|---|")
-    for row in run.rows:
-        pytorch = row.fastest("PyTorch")
-        print(
-            f"| {row.name} | {median(row.ns['truestep']):.3f} "
-            f"| {row.ratio(pytorch):.2f} ({pytorch.split()[1]}) "
-            f"| {row.ratio('Optax'):.2f} | {row.ratio('copy'):.2f} |"
-        )
-    for row in run.rows:
-        if "check" in row.ns:
+def print_table(runs: list[Run]) -> None:
+    """As docs/speed.md has it."""
+
+    def cell(values: list[float | None]) -> str:
+        return "; ".join(f"{value:.2f}" for value in values if value is not None)
+
+    print(f"{'; '.join(run.title for run in runs)}. {runs[0].peers}\n")
+    print(f"| Case | Ours, ns per element | {' | '.join(PEERS)} | Copy loop |\n{'|---' * 6}|")
+    cases = list(zip(*(run.rows for run in runs), strict=True))
+    for rows in cases:
+        ratios = (cell([row.ratio(peer) for row in rows]) for peer in (*PEERS, "copy"))
+        ours = cell([median(row.ns["truestep"]) for row in rows])
+        print(f"| {rows[0].name} | {ours} | {' | '.join(ratios)} |")
+    for rows in cases:
+        if "check" in rows[0].ns:
             print(
-                f"\n`check` of {row.name} takes {median(row.ns['check']):.2f} ns per element: "
-                f"{row.ratio('check', 'PyTorch fused'):.1f} times PyTorch's fused step, and "
-                f"{row.ratio('check', 'copy'):.1f} times the copy loop."
+                f"\n`check` of {rows[0].name} takes {cell([median(x.ns['check']) for x in rows])} "
+                f"ns per element: {cell([x.ratio('check', 'PyTorch fused') for x in rows])} times "
+                "PyTorch's fused step."
             )
 
 
 def draw_chart(runs: list[Run], path: Path) -> None:
     plt.rcParams |= {"svg.hashsalt": "truestep", "svg.fonttype": "none", "font.size": 10}
-    height = 1.6 + 0.42 * len(runs[0].rows)
+    height = 1.6 + 0.55 * len(runs[0].rows)
     figure, panels = plt.subplots(
         1,
         len(runs),
@@ -80,30 +100,39 @@ def draw_chart(runs: list[Run], path: Path) -> None:
         layout="constrained",
     )
     for run, panel in zip(runs, panels[0], strict=True):
-        for peer, colour, shift in ("PyTorch", "#0072b2", -0.2), ("Optax", "#e69f00", 0.2):
-            ratios = [row.ratio(row.fastest(peer)) for row in run.rows]
-            places = [place + shift for place in range(len(ratios))]
-            widths = [ratio - 1 for ratio in ratios]
-            bars = panel.barh(places, widths, 0.38, left=1, color=colour, label=f"than {peer}")
-            panel.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], padding=3, fontsize=8)
+        for k, (peer, colour) in enumerate(PEERS.items()):
+            ratios = {y: x for y, row in enumerate(run.rows) if (x := row.ratio(peer)) is not None}
+            places = [y + 0.29 * (k - 1) for y in ratios]
+            widths = [ratio - 1 for ratio in ratios.values()]
+            bars = panel.barh(places, widths, 0.27, left=1, color=colour, label=f"than {peer}")
+            panel.bar_label(bars, [f"{x:.2f}" for x in ratios.values()], padding=3, fontsize=8)
         panel.axvline(1, color="black", linewidth=1)
         panel.set_xscale("log")
-        panel.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
+        ticks = [0.5, 1, 2, 5, 10, 20]
+        panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         panel.xaxis.set_minor_locator(NullLocator())
         panel.set_yticks(range(len(run.rows)), [row.name for row in run.rows])
         panel.set(title=run.title, xlabel="times faster", ylim=(len(run.rows) - 0.4, -0.6))
         panel.spines[["top", "right"]].set_visible(False)
     low, high = panels[0][0].get_xlim()
-    panels[0][0].set_xlim(min(low, 0.8), 1.4 * high)
+    panels[0][0].set_xlim(min(0.75 * low, 0.8), 1.4 * high)
     figure.suptitle(f"truestep's CPU step beside {runs[0].peers}")
-    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     figure.savefig(path, metadata={"Date": None})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--chart", type=Path, metavar="FILE.svg")
-    arguments = turns.parse_arguments(parser, rounds=11, case="32K")
+    cores = len(os.sched_getaffinity(0))
+    add = parser.add_argument
+    add("--build", required=True, type=Path, help=argparse.SUPPRESS)
+    add("--threads", type=int, nargs="+", default=[1, 2][:cores], metavar="N")
+    add("--rounds", type=int, default=11, help="turns that each contender takes")
+    add("--only", default="", help="the cases whose name has this, such as 32K")
+    add("--chart", type=Path, metavar="FILE.svg")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1 or not all(1 <= threads <= cores for threads in arguments.threads):
+        parser.error(f"--rounds must be at least 1, and --threads from 1 to {cores}")
     if arguments.chart and not (
         arguments.chart.suffix == ".svg" and arguments.chart.parent.is_dir()
     ):
@@ -113,7 +142,7 @@ def main() -> None:
         runs.append(measured(threads, arguments))
         if not runs[-1].rows:
             parser.error(f"no case has {arguments.only!r} in its name")
-        print_table(runs[-1])
+    print_table(runs)
     if arguments.chart:
         draw_chart(runs, arguments.chart)
 

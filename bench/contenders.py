@@ -1,9 +1,9 @@
-"""What the benchmark times. Each maker returns a function that takes one step and waits for it."""
+"""What the CPU benchmark times. Each maker returns a turns.Timer."""
 
 import ctypes
 import itertools
 import subprocess
-from collections.abc import Callable
+import time
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,8 @@ import optax
 import torch
 from safetensors.torch import save_file
 from shapes import Shape
+from turns import Timer, timer_of
 
-Step = Callable[[], object]
 LR = 1e-4
 DTYPE_CODES = {torch.float32: 2, torch.bfloat16: 4}
 
@@ -30,72 +30,57 @@ class Buffers(ctypes.Structure):
     )
 
 
-class StepArguments(ctypes.Structure):
-    _fields_ = (
-        ("t", ctypes.c_int64),
-        ("grad_scale", ctypes.c_double),
-        ("skip", ctypes.c_int32),
-        ("buffer_is_new", ctypes.c_int32),
-    )
-
-
 class Model:
     """Weights near 0.02 and gradients near 0.001. All contenders but Optax share this memory."""
 
     def __init__(self, shapes: list[Shape], dtype: torch.dtype) -> None:
         torch.manual_seed(0)
         self.params = [(0.02 * torch.randn(shape)).to(dtype) for shape in shapes]
-        for param in self.params:
-            param.grad = (0.001 * torch.randn(param.shape)).to(dtype)
+        self.grads = [(0.001 * torch.randn(shape)).to(dtype) for shape in shapes]
         self.elements = sum(param.numel() for param in self.params)
 
-
-class TensorList:
-    """A model with state, as the C interface takes it."""
-
-    def __init__(self, model: Model, slots: tuple[str, ...], state_dtype: torch.dtype) -> None:
-        self.arrays = [
-            {"param": param, "grad": param.grad}
-            | {slot: torch.zeros_like(param, dtype=state_dtype) for slot in slots}
-            for param in model.params
-        ]
-        self.count = ctypes.c_size_t(len(self.arrays))
-        self.buffers = (Buffers * len(self.arrays))()
-        for buffers, arrays in zip(self.buffers, self.arrays, strict=True):
-            for name, array in arrays.items():
-                described = Buffer(array.data_ptr(), array.numel(), DTYPE_CODES[array.dtype])
-                setattr(buffers, name, described)
+    def renew_gradients(self) -> None:
+        for param in self.params:
+            param.grad = None
+        for param, grad in zip(self.params, self.grads, strict=True):
+            param.grad = grad.clone()
 
 
-def our_kernel(build: Path, rule: str, tensors: TensorList) -> Step:
-    library = ctypes.CDLL(str(build / "fast/libtruestep_kernels.so"))
-    library.truestep_last_error.restype = ctypes.c_char_p
-    stepper = ctypes.c_void_p()
-    text = f"{rule} lr={LR}".encode()
-    if library.truestep_cpu_stepper(text, ctypes.c_uint64(0), 0, ctypes.byref(stepper)):
-        raise RuntimeError(library.truestep_last_error().decode())
-    arguments = StepArguments(0, 1)
-    pointer = ctypes.byref(arguments)
+def in_training(kind: Any, model: Model, **options: Any) -> Timer:
+    """A torch.optim class. Each step has new gradients and a new lr; only `step` is timed."""
+    optimizer = kind(model.params, lr=LR, **options)
 
-    def step() -> None:
-        arguments.t += 1
-        if library.truestep_cpu_step(stepper, tensors.buffers, tensors.count, pointer):
-            raise RuntimeError(library.truestep_last_error().decode())
+    def seconds_for(repeats: int) -> float:
+        seconds = []
+        for _ in range(1 + repeats):  # the first takes over the cache and the cores
+            model.renew_gradients()
+            optimizer.param_groups[0]["lr"] *= 0.9999
+            start = time.perf_counter()
+            optimizer.step()
+            seconds.append(time.perf_counter() - start)
+        return sum(seconds[1:]) / repeats
 
-    return step
+    return seconds_for
 
 
-def copy_loop(build: Path, tensors: TensorList) -> Step:
+def copy_loop(build: Path, model: Model, slots: tuple[str, ...], state_dtype: torch.dtype) -> Timer:
+    """Reads and writes the arrays of a step, and computes nothing."""
+    tensors = [
+        {"param": param, "grad": grad}
+        | {slot: torch.zeros_like(param, dtype=state_dtype) for slot in slots}
+        for param, grad in zip(model.params, model.grads, strict=True)
+    ]
+    described = (Buffers * len(tensors))()
+    for buffers, arrays in zip(described, tensors, strict=True):
+        for name, array in arrays.items():
+            setattr(
+                buffers, name, Buffer(array.data_ptr(), array.numel(), DTYPE_CODES[array.dtype])
+            )
     library = ctypes.CDLL(str(build / "bench/libmove_bytes.so"))
-    return lambda: library.move_bytes(tensors.buffers, tensors.count, 0)
+    return timer_of(lambda: library.move_bytes(described, ctypes.c_size_t(len(tensors)), 0))
 
 
-def pytorch(name: str, model: Model, **path: bool) -> Step:
-    step: Step = getattr(torch.optim, name)(model.params, lr=LR, **path).step
-    return step
-
-
-def jitted_optax(name: str, model: Model) -> Step:
+def jitted_optax(name: str, model: Model) -> Timer:
     """The parameters and the state are donated, so that XLA can step them in place."""
 
     def on_jax(tensor: torch.Tensor) -> Any:
@@ -103,7 +88,7 @@ def jitted_optax(name: str, model: Model) -> Step:
 
     optimizer = getattr(optax, name)(LR)
     params = [on_jax(param) for param in model.params]
-    grads = [on_jax(param.grad) for param in model.params]
+    grads = [on_jax(grad) for grad in model.grads]
     held = params, optimizer.init(params)
 
     def update(held: Any, grads: Any) -> Any:
@@ -117,13 +102,14 @@ def jitted_optax(name: str, model: Model) -> Step:
         held = jitted(held, grads)
         held[0][-1].block_until_ready()  # one program writes them all
 
-    return step
+    return timer_of(step)
 
 
-def check_command(build: Path, model: Model, folder: Path) -> Step:
+def check_command(build: Path, model: Model, folder: Path) -> Timer:
     """A whole `truestep check`, from its start to a pass, of one fused step with hidden state."""
     before = [param.clone() for param in model.params]
-    pytorch("AdamW", model, fused=True)()
+    model.renew_gradients()
+    torch.optim.AdamW(model.params, lr=LR, fused=True).step()
     arrays = itertools.chain.from_iterable(
         ((f"{j}/param", torch.stack([old, new])), (f"{j}/grad", new.grad[None]))
         for j, (old, new) in enumerate(zip(before, model.params, strict=True))
@@ -131,4 +117,4 @@ def check_command(build: Path, model: Model, folder: Path) -> Step:
     trace = folder / "step.safetensors"
     save_file(dict(arrays), trace, {"rule": f"torch.adamw lr={LR}"})
     command = [str(build / "truestep"), "check", str(trace)]
-    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return timer_of(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from statistics import median
@@ -35,14 +34,9 @@ def cases() -> list[Case]:
     ]
 
 
-def seconds_for(step: Step, device: str, repeats: int) -> float:
+def seconds_on_gpu(step: Step, repeats: int) -> float:
     """Between two events, so a host that is slower than the device is timed too."""
     step()
-    if device == "cpu":
-        began = time.perf_counter()
-        for _ in range(repeats):
-            step()
-        return (time.perf_counter() - began) / repeats
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     start.record()
     for _ in range(repeats):
@@ -87,16 +81,17 @@ def contenders(case: Case, device: str) -> dict[str, Step]:
 
 
 def row_of(case: Case, device: str, rounds: int) -> str:
-    timers = {who: partial(seconds_for, x, device) for who, x in contenders(case, device).items()}
+    timers = {
+        who: partial(seconds_on_gpu, step) if device == "cuda" else turns.timer_of(step)
+        for who, step in contenders(case, device).items()
+    }
     seconds = turns.take_turns(timers, rounds)
 
     def time_of(who: str) -> str:
         return f"{1e6 * median(seconds[who]):.0f}" if who in seconds else ""
 
     def ratio(peer: str, ours: str = "ours") -> str:
-        return (
-            f"{median(turns.ratios(seconds[peer], seconds[ours])):.2f}" if peer in seconds else ""
-        )
+        return f"{turns.ratio(seconds[peer], seconds[ours]):.2f}" if peer in seconds else ""
 
     eager = time_of("ours"), ratio("fused"), ratio("compiled"), ratio("copy")
     replayed = time_of("ours, graph"), ratio("fused, graph", "ours, graph")

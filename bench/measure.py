@@ -1,31 +1,30 @@
-"""Times every case in this process, and prints the samples as JSON. compare.py starts it."""
+"""Times every case in this process, and saves the samples as JSON. compare.py starts it."""
 
+import importlib.metadata
+import importlib.util
 import json
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import contenders
-import jax
-import optax
 import shapes
 import torch
-from contenders import Model, Step, TensorList
-from turns import take_turns
+import truestep.optim
+from contenders import Model, in_training
+from turns import Timer, take_turns
 
-STOCHASTIC_STATE = "state=bfloat16 rounding=stochastic"
+HAS_DEEPSPEED = importlib.util.find_spec("deepspeed") is not None
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
-    rule: str
+    kind: Any = truestep.optim.AdamW
+    options: dict[str, Any] = field(default_factory=dict)
     slots: tuple[str, ...] = ("m", "v")
-    state: torch.dtype = torch.float32
     optax: str = "adamw"
 
 
@@ -35,68 +34,74 @@ class Group:
 
     size: str
     shapes: list[shapes.Shape]
-    kernels: tuple[Kernel, ...] = (Kernel("AdamW", "torch.adamw"),)
+    kernels: tuple[Kernel, ...] = (Kernel("AdamW"),)
     dtype: torch.dtype = torch.float32
-    pytorch: str = "AdamW"
+    pytorch: Any = torch.optim.AdamW
     with_check: bool = False
 
 
 def groups() -> Iterator[Group]:
     large: list[shapes.Shape] = [(32 << 20,)]
-    half = torch.bfloat16
+    adamix = truestep.optim.Adamix
+    nearest, stochastic = {"rounding": "nearest"}, {"rounding": "stochastic"}
+    narrow_state = stochastic | {"state_dtype": torch.bfloat16}
     yield Group("32K", [(32 << 10,)])
     yield Group("1M", [(1 << 20,)])
     yield Group("400 x 1K", [(1 << 10,)] * 400)
     yield Group("ResNet-50", shapes.resnet50())
     yield Group("GPT-2", shapes.gpt2())
     float32 = (
-        Kernel("AdamW", "torch.adamw"),
-        Kernel("AdamW, bfloat16 state", f"torch.adamw {STOCHASTIC_STATE}", state=half),
-        Kernel("Adamix, bfloat16 state", f"paper.adamix {STOCHASTIC_STATE}", state=half),
+        Kernel("AdamW"),
+        Kernel("AdamW, bfloat16 state", options=narrow_state),
+        Kernel("Adamix, bfloat16 state", adamix, narrow_state),
+        Kernel("Adamix at gamma 0.37", adamix, {"gamma": 0.37}),
     )
     yield Group("32M", large, float32, with_check=True)
     bfloat16 = (
-        Kernel("bfloat16 AdamW", "torch.adamw", state=half),
-        Kernel("bfloat16 AdamW, stochastic", "torch.adamw rounding=stochastic", state=half),
+        Kernel("bfloat16 AdamW", options=nearest),
+        Kernel("bfloat16 AdamW, stochastic", options=stochastic),
+        Kernel("bfloat16 Adamix, stochastic", adamix, stochastic),
     )
-    yield Group("32M", large, bfloat16, dtype=half)
+    yield Group("32M", large, bfloat16, dtype=torch.bfloat16)
     one_state = (
-        Kernel("RMSprop", "torch.rmsprop", ("v",), optax="rmsprop"),
-        Kernel("Lion", "optax.lion", ("m",), optax="lion"),
+        Kernel("RMSprop", truestep.optim.RMSprop, slots=("v",), optax="rmsprop"),
+        Kernel("Lion", truestep.optim.Lion, slots=("m",), optax="lion"),
     )
-    yield Group("32M", large, one_state, pytorch="RMSprop")
+    yield Group("32M", large, one_state, pytorch=torch.optim.RMSprop)
 
 
-def seconds_for(step: Step, repeats: int) -> float:
-    step()  # takes over the cache and the cores from the one before
-    start = time.perf_counter()
-    for _ in range(repeats):
-        step()
-    return (time.perf_counter() - start) / repeats
+def peers_of(group: Group, model: Model) -> dict[str, Timer]:
+    """Those that are torch.optim classes."""
+    peers = {"PyTorch foreach": in_training(group.pytorch, model, foreach=True)}
+    if group.pytorch is not torch.optim.AdamW:
+        return peers | {"PyTorch loop": in_training(group.pytorch, model, foreach=False)}
+    peers["PyTorch fused"] = in_training(group.pytorch, model, fused=True)
+    if HAS_DEEPSPEED:
+        from deepspeed.ops.adam import DeepSpeedCPUAdam
+
+        options = {"weight_decay": 0.01, "fp32_optimizer_states": False}  # as AdamW's
+        peers["DeepSpeed"] = in_training(DeepSpeedCPUAdam, model, **options)
+    return peers
 
 
 def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[dict[str, object]]:
     model = Model(group.shapes, group.dtype)
-    paths = {"foreach": {"foreach": True}}
-    paths |= (
-        {"fused": {"fused": True}} if group.pytorch == "AdamW" else {"loop": {"foreach": False}}
-    )
-    steps = {
-        f"PyTorch {path}": contenders.pytorch(group.pytorch, model, **options)
-        for path, options in paths.items()
-    }
+    peers = peers_of(group, model)
+    timers = dict(peers)
     for name in dict.fromkeys(kernel.optax for kernel in group.kernels):
-        steps[name] = contenders.jitted_optax(name, model)
+        timers[name] = contenders.jitted_optax(name, model)
     for kernel in group.kernels:
-        tensors = TensorList(model, kernel.slots, kernel.state)
-        steps[kernel.name] = contenders.our_kernel(build, kernel.rule, tensors)
-        steps[f"copy {kernel.name}"] = contenders.copy_loop(build, tensors)
+        state_dtype = kernel.options.get("state_dtype", group.dtype)
+        timers[kernel.name] = in_training(kernel.kind, model, **kernel.options)
+        timers[f"copy {kernel.name}"] = contenders.copy_loop(
+            build, model, kernel.slots, state_dtype
+        )
     if group.with_check:
-        steps["check"] = contenders.check_command(build, model, folder)
+        timers["check"] = contenders.check_command(build, model, folder)
 
-    seconds = take_turns({key: partial(seconds_for, step) for key, step in steps.items()}, rounds)
+    seconds = take_turns(timers, rounds)
     for kernel in group.kernels:
-        keys = {key: key for key in steps if key.startswith("PyTorch")}
+        keys = {peer: peer for peer in peers}
         keys |= {"truestep": kernel.name, "copy": f"copy {kernel.name}", "Optax": kernel.optax}
         if group.with_check and kernel is group.kernels[0]:
             keys["check"] = "check"
@@ -106,16 +111,18 @@ def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[di
         yield {"kernel": kernel.name, "size": group.size, "ns": samples}
 
 
-def main(build: str, rounds: str, only: str) -> None:
+def main(build: str, rounds: str, only: str, folder: str) -> None:
     rows: list[dict[str, object]] = []
     for group in groups():
-        if not any(only in f"{kernel.name}, {group.size}" for kernel in group.kernels):
-            continue
-        print(f"  {group.kernels[0].name}, {group.size}", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as folder:
+        if any(only in f"{kernel.name}, {group.size}" for kernel in group.kernels):
+            print(f"  {group.kernels[0].name}, {group.size}", file=sys.stderr)
             rows += measure(group, Path(build), int(rounds), Path(folder))
-    peers = f"PyTorch {torch.__version__}, Optax {optax.__version__}, JAX {jax.__version__}"
-    json.dump({"peers": peers, "threads": torch.get_num_threads(), "rows": rows}, sys.stdout)
+    names = {"PyTorch": "torch", "DeepSpeed": "deepspeed", "Optax": "optax", "JAX": "jax"}
+    if not HAS_DEEPSPEED:
+        del names["DeepSpeed"]
+    peers = ", ".join(f"{name} {importlib.metadata.version(key)}" for name, key in names.items())
+    samples = {"peers": peers, "threads": torch.get_num_threads(), "rows": rows}
+    Path(folder, "samples.json").write_text(json.dumps(samples))
 
 
 if __name__ == "__main__":

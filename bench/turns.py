@@ -1,21 +1,28 @@
-"""Contenders take turns, in a process that has only as many cores as threads."""
+"""Contenders take turns, so that each ratio is of neighbours in time."""
 
-import argparse
-import json
 import math
-import os
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Mapping
+from statistics import median
 
 LEAST_SECONDS = 0.02  # of one sample
 Timer = Callable[[int], float]
 """Takes so many steps, and returns the seconds of one."""
 Samples = dict[str, list[float]]
 """Each contender's time per step, by round."""
+
+
+def timer_of(step: Callable[[], object]) -> Timer:
+    """For a step that has ended when it returns."""
+
+    def seconds_for(repeats: int) -> float:
+        step()  # takes over the cache and the cores from the one before
+        start = time.perf_counter()
+        for _ in range(repeats):
+            step()
+        return (time.perf_counter() - start) / repeats
+
+    return seconds_for
 
 
 def take_turns(timers: Mapping[str, Timer], rounds: int) -> Samples:
@@ -28,35 +35,6 @@ def take_turns(timers: Mapping[str, Timer], rounds: int) -> Samples:
     return samples
 
 
-def ratios(slower: list[float], faster: list[float]) -> list[float]:
-    """In order of size. Each is of neighbours in time."""
-    return sorted(a / b for a, b in zip(slower, faster, strict=True))
-
-
-def run_on(threads: int, script: Sequence[str | Path], **variables: str) -> Any:
-    """The JSON that the script prints. XLA would take as many cores as it finds."""
-    print(f"Threads: {threads}", file=sys.stderr)
-    cores = sorted(os.sched_getaffinity(0))[:threads]
-    output = subprocess.run(
-        [sys.executable, "-B", *script],
-        env=os.environ | {"OMP_NUM_THREADS": str(threads)} | variables,
-        preexec_fn=lambda: os.sched_setaffinity(0, cores),
-        stdout=subprocess.PIPE,
-        check=True,
-    ).stdout
-    return json.loads(output)
-
-
-def parse_arguments(parser: argparse.ArgumentParser, rounds: int, case: str) -> argparse.Namespace:
-    """The parser's own, and those of every benchmark."""
-    cores = len(os.sched_getaffinity(0))
-    parser.add_argument("--build", required=True, type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2][:cores], metavar="N")
-    parser.add_argument(
-        "--rounds", type=int, default=rounds, help="turns that each contender takes"
-    )
-    parser.add_argument("--only", default="", help=f"the cases whose name has this, such as {case}")
-    arguments = parser.parse_args()
-    if arguments.rounds < 1 or not all(1 <= threads <= cores for threads in arguments.threads):
-        parser.error(f"--rounds must be at least 1, and --threads from 1 to {cores}")
-    return arguments
+def ratio(slower: list[float], faster: list[float]) -> float:
+    """The median over the rounds."""
+    return median(a / b for a, b in zip(slower, faster, strict=True))

@@ -71,7 +71,7 @@ def checks(has_gpu: bool, reports: Path) -> list[Part]:
 
 
 def warm_ups(has_gpu: bool) -> list[Part]:
-    """Beside the checks, these fill torch.compile's cache for the timings. They are not reported."""
+    """These fill torch.compile's cache for the timings, and are not reported."""
     names = ["GPT-2, float32", "GPT-2, bfloat16"] if has_gpu and not _lacking("torch") else []
     return [
         Part(f"compile-{k}", name, (*_STEP_BENCH, "--rounds=1", "--only", name), readers.timings)

@@ -63,7 +63,7 @@ def survey(code: int, output: str) -> Reading:
 
 
 def profile(code: int, output: str) -> Reading:
-    """ncu's CSV has a row for each launch, and gpu_bench has named their cases in the same order."""
+    """ncu's CSV has a row for each launch, and gpu_bench names their cases in that order."""
     lines = output.splitlines()
     cases = [line.split(" ", 2)[1:] for line in lines if line.startswith("case ")]
     rows = [row for row in csv.DictReader(x for x in lines if x.startswith('"')) if row["ID"]]

@@ -1,5 +1,7 @@
 // The loops around the bodies. Included once per target, after arithmetic-inl.h.
 
+inline constexpr std::size_t kFloatsInALine = 16;  // of the cache
+
 /// A long body fills the processor's window, so its own loads run too little ahead to hide the
 /// memory's latency. The address may lie past the array, which is why it is formed as an integer.
 TRUESTEP_KERNEL void prefetch_after(const void* array, std::size_t i, std::size_t width) {
@@ -69,62 +71,83 @@ void update_run(const Coefficients<T>& coefficients, const Run& given) {
   }
 }
 
-// A fused loop takes two vectors at a time, of the even elements and of the odd ones. Those are the
-// low and high halves of the words of a bfloat16 array, so they part without a shuffle.
+// A fused loop takes two vectors at a time. If an array is bfloat16 they are the even elements and
+// the odd ones, which are the low and high halves of its words, and so part without a shuffle.
 
-template <Storage kStorage, class O, class V>
-TRUESTEP_KERNEL void load_pairs(O o, const void* array, std::size_t i, V& even, V& odd) {
+template <Storage kStorage, bool kAlternates, class O, class V>
+TRUESTEP_KERNEL void load_two(O o, const void* array, std::size_t i, V& first, V& second) {
   if constexpr (kStorage == Storage::plain) {
-    if (o.lanes() > 1) prefetch_after(array, i, sizeof(float));
-    if (o.lanes() > 1) prefetch_after(array, i + o.lanes(), sizeof(float));
-    o.load_pairs(static_cast<const float*>(array) + i, even, odd);
+    const float* const from = static_cast<const float*>(array) + i;
+    for (std::size_t line = 0; o.lanes() > 1 && line < 2 * o.lanes(); line += kFloatsInALine)
+      prefetch_after(array, i + line, sizeof(float));
+    if constexpr (kAlternates) {
+      o.load_pairs(from, first, second);
+    } else {
+      first = o.load(from), second = o.load(from + o.lanes());
+    }
   } else {
     static_assert(kStorage == Storage::bfloat16 || kStorage == Storage::bfloat16_stochastic);
     if (o.lanes() > 1) prefetch_after(array, i, 2);
     const auto words = o.load_words(static_cast<const std::uint16_t*>(array) + i);
-    even = from_bfloat16(o, words);
-    odd = o.from_word(o.word_and(words, o.word(0xffff0000)));
+    first = from_bfloat16(o, words);
+    second = o.from_word(o.word_and(words, o.word(0xffff0000)));
   }
 }
 
-template <Storage kStorage, class O, class V>
-TRUESTEP_KERNEL void store_pairs(O o, V even, V odd, void* array, std::size_t i,
-                                 [[maybe_unused]] Noise noise) {
-  if constexpr (kStorage == Storage::plain) {
-    o.store_pairs(even, odd, static_cast<float*>(array) + i);
+template <Storage kStorage, bool kAlternates, class O, class V>
+TRUESTEP_KERNEL void store_two(O o, V first, V second, void* array, std::size_t i,
+                               [[maybe_unused]] Noise noise) {
+  if constexpr (kStorage == Storage::plain && kAlternates) {
+    o.store_pairs(first, second, static_cast<float*>(array) + i);
+  } else if constexpr (kStorage == Storage::plain) {
+    o.store(first, static_cast<float*>(array) + i);
+    o.store(second, static_cast<float*>(array) + i + o.lanes());
   } else if constexpr (kStorage == Storage::bfloat16) {
-    o.store_high_pairs(high_bfloat16(o, even), high_bfloat16(o, odd),
+    o.store_high_pairs(high_bfloat16(o, first), high_bfloat16(o, second),
                        static_cast<std::uint16_t*>(array) + i);
   } else {
     const auto word = noise_of_pairs(o, noise, i);
-    o.store_high_pairs(high_bfloat16(o, even, half_of(o, word, false)),
-                       high_bfloat16(o, odd, half_of(o, word, true)),
+    o.store_high_pairs(high_bfloat16(o, first, half_of(o, word, false)),
+                       high_bfloat16(o, second, half_of(o, word, true)),
                        static_cast<std::uint16_t*>(array) + i);
   }
 }
 
+/// For a step whose inputs are all bfloat16. On x86 and Arm a NaN result has the payload of an
+/// input, or none, so its low half is zero and no push can carry it out of the NaNs.
+template <class O>
+struct WithShortNans : O {
+  template <class V, class W>
+  static TRUESTEP_KERNEL W if_nan(V a, W yes, W no) {
+    return O::lanes() > 1 ? no : O::if_nan(a, yes, no);  // one lane may be on any processor
+  }
+};
+
 /// With its branches fixed the loop is one block, in which the two bodies can be interleaved.
-template <Body kBody, Storage kParam, Storage kState, class O>
-TRUESTEP_INTERLEAVE void update_pairs(const Coefficients<float>& coefficients, const Run& given) {
-  static_assert(count_state_arrays(kBody) == 2);
-  const O o;
+template <Fusion kFusion, class O>
+TRUESTEP_INTERLEAVE void update_fused(const Coefficients<float>& coefficients, const Run& given) {
+  constexpr Storage param = kFusion.param, state = kFusion.state;
+  constexpr bool alternates = state != Storage::plain;
+  constexpr bool is_all_bfloat16 = param != Storage::plain;
+  static_assert(count_state_arrays(kFusion.body) == 2 && (alternates || !is_all_bfloat16));
+  const std::conditional_t<is_all_bfloat16, WithShortNans<O>, O> o;
   Coefficients<float> k = coefficients;
   k.boxed = k.adds_decay = false;  // as can_fuse requires
-  k.exponent = Exponent::half;
+  k.exponent = kFusion.exponent;
   const Run run = given;
   for (std::size_t i = 0; i < run.size; i += 2 * o.lanes()) {
     auto none = o.constant(0);
     auto grad0 = none, x0 = none, a0 = none, b0 = none;
     auto grad1 = none, x1 = none, a1 = none, b1 = none;
-    load_pairs<kParam>(o, run.grad, i, grad0, grad1);
-    load_pairs<kParam>(o, run.param, i, x0, x1);
-    load_pairs<kState>(o, run.state[0], i, a0, a1);
-    load_pairs<kState>(o, run.state[1], i, b0, b1);
-    update<kBody>(o, k, grad0, x0, a0, b0, none);
-    update<kBody>(o, k, grad1, x1, a1, b1, none);
-    store_pairs<kState>(o, a0, a1, run.state[0], i, run.state_noise(0));
-    store_pairs<kState>(o, b0, b1, run.state[1], i, run.state_noise(1));
-    store_pairs<kParam>(o, x0, x1, run.param, i, run.param_noise());
+    load_two<param, alternates>(o, run.grad, i, grad0, grad1);
+    load_two<param, alternates>(o, run.param, i, x0, x1);
+    load_two<state, alternates>(o, run.state[0], i, a0, a1);
+    load_two<state, alternates>(o, run.state[1], i, b0, b1);
+    update<kFusion.body>(o, k, grad0, x0, a0, b0, none);
+    update<kFusion.body>(o, k, grad1, x1, a1, b1, none);
+    store_two<state, alternates>(o, a0, a1, run.state[0], i, run.state_noise(0));
+    store_two<state, alternates>(o, b0, b1, run.state[1], i, run.state_noise(1));
+    store_two<param, alternates>(o, x0, x1, run.param, i, run.param_noise());
   }
 }
 
@@ -166,8 +189,7 @@ constexpr Loops<typename O::Lane> loops_with(std::index_sequence<kBodies...> /*e
 
 template <class O, std::size_t... kEach>
 constexpr auto fused_with(std::index_sequence<kEach...> /*each*/) {
-  return std::array<Update<float>, sizeof...(kEach)>{
-      update_pairs<kFusions[kEach].body, kFusions[kEach].param, kFusions[kEach].state, O>...};
+  return std::array<Update<float>, sizeof...(kEach)>{update_fused<kFusions[kEach], O>...};
 }
 
 template <class O, std::size_t... kEach>

@@ -42,24 +42,28 @@ constexpr Storage storage_of(Format format, bool stochastic) {
   return Storage::plain;
 }
 
-/// A body that is compiled together with its loads and stores. Any other takes 16-bit arrays
-/// through a tile of floats.
+/// A body that is compiled together with its loads and stores, and without its branches. Any other
+/// takes 16-bit arrays through a tile of floats.
 struct Fusion {
   Body body;
   Storage param, state;
+  Exponent exponent = Exponent::general;  ///< for Adamix
 
   bool operator==(const Fusion&) const = default;
 };
-inline constexpr std::array<Fusion, 4> kFusions{{
+inline constexpr std::array<Fusion, 9> kFusions{{
+    {Body::adam, Storage::plain, Storage::plain},
     {Body::adam, Storage::plain, Storage::bfloat16_stochastic},
-    {Body::adamix, Storage::plain, Storage::bfloat16_stochastic},
     {Body::adam, Storage::bfloat16, Storage::bfloat16},
     {Body::adam, Storage::bfloat16_stochastic, Storage::bfloat16_stochastic},
+    {Body::adamix, Storage::plain, Storage::plain},
+    {Body::adamix, Storage::plain, Storage::plain, Exponent::half},
+    {Body::adamix, Storage::plain, Storage::bfloat16_stochastic, Exponent::half},
+    {Body::adamix, Storage::bfloat16, Storage::bfloat16, Exponent::half},
+    {Body::adamix, Storage::bfloat16_stochastic, Storage::bfloat16_stochastic, Exponent::half},
 }};
 
-constexpr bool can_fuse(const Branches& k) {
-  return !k.boxed && !k.adds_decay && (k.body != Body::adamix || k.exponent == Exponent::half);
-}
+constexpr bool can_fuse(const Branches& k) { return !k.boxed && !k.adds_decay; }
 
 template <class T>
 using Update = void (*)(const Coefficients<T>&, const Run&);

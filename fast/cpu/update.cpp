@@ -25,22 +25,25 @@ Run part_of(Run run, std::size_t states, std::size_t first, std::size_t size) {
 }
 
 /// Steps as many elements as a loop can take from the arrays as they are, and returns how many.
-std::size_t update_directly(const Target& target, const Coefficients<float>& k, Run run) {
+std::size_t update_directly(const Target& target, const Coefficients<float>& k, const Run& run) {
   const std::size_t states = count_state_arrays(k.body);
   const Format state = states > 0 ? run.state_format[0] : Format::float32;
   const Fusion wanted{k.body, storage_of(run.format, k.stochastic_param),
-                      storage_of(state, k.stochastic_state)};
+                      storage_of(state, k.stochastic_state),
+                      k.body == Body::adamix ? k.exponent : Exponent::general};
   const bool is_mixed =
       (states > 1 && run.state_format[1] != state) || (states > 2 && run.state_format[2] != state);
   if (run.master != nullptr || is_mixed) return 0;
-  if (wanted.param == Storage::plain && wanted.state == Storage::plain) {
-    target.float32.update[static_cast<std::size_t>(k.body)](k, run);
-    return run.size;
-  }
+  std::size_t done = 0;
   const auto* const fusion = std::ranges::find(kFusions, wanted);
-  if (fusion == kFusions.end() || !can_fuse(k)) return 0;
-  run.size -= run.size % (2 * target.lanes());
-  target.fused[fusion - kFusions.begin()](k, run);
+  if (fusion != kFusions.end() && can_fuse(k)) {
+    done = run.size - run.size % (2 * target.lanes());
+    target.fused[fusion - kFusions.begin()](k, part_of(run, states, 0, done));
+  }
+  if (done == run.size || wanted.param != Storage::plain || wanted.state != Storage::plain)
+    return done;
+  target.float32.update[static_cast<std::size_t>(k.body)](
+      k, part_of(run, states, done, run.size - done));
   return run.size;
 }
 

@@ -80,8 +80,8 @@ struct VectorOps {
     return hn::BitCast(Bits(), hn::LoadU(Pairs(), from));
   }
   static HWY_INLINE void store_high_pairs(W even, W odd, std::uint16_t* to) {
-    const W words = hn::OrAnd(shift_right<16>(even), odd, word(0xffff0000));
-    hn::StoreU(hn::BitCast(Pairs(), words), Pairs(), to);
+    const auto lowered = hn::BitCast(Pairs(), shift_right<16>(even));
+    hn::StoreU(hn::OddEven(hn::BitCast(Pairs(), odd), lowered), Pairs(), to);
   }
 
   static HWY_INLINE V load_float16(const std::uint16_t* from) {

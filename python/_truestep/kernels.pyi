@@ -39,9 +39,8 @@ class Call:
         """0 if the call needs no queue."""
 
     def set_queue(self, stream: int, workspace: int, workspace_bytes: int, /) -> None: ...
-    def set_scalars(self, lr: float | None, grad_scale: float) -> None:
-        """None keeps the batch's lr."""
-
+    def set_lr(self, lr: float, /) -> None: ...
+    def set_grad_scale(self, grad_scale: float, /) -> None: ...
     def set_device_scalars(self, lr: int, grad_scale: int, skip: int, has_refused: int, /) -> None:
         """Addresses that the device reads, or writes, as the step runs. 0 stands for none."""
 
@@ -50,7 +49,7 @@ class Call:
     def step(self, reader: Reader, squared_norms: Any | None) -> None: ...
 
 class Batch:
-    """One step of one parameter group. It takes only tensors that can be stepped where they lie."""
+    """The steps of one group. It takes only tensors that can be stepped where they lie."""
 
     def __init__(
         self,
@@ -62,6 +61,7 @@ class Batch:
         stays_on_device: bool,
         /,
     ) -> None: ...
+    def set_lr(self, lr: float, /) -> None: ...
     def gather(
         self, params: Iterable[Any], states: dict[Any, Any], first_place: int, /
     ) -> list[int]:
@@ -80,3 +80,6 @@ class Batch:
     def calls(self) -> list[Call]: ...
     def params(self) -> list[Any]:
         """Those that it took."""
+
+    def clear(self) -> None:
+        """Lets go of the tensors, ready for the next step."""

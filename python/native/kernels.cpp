@@ -1,6 +1,5 @@
 // _truestep.kernels: what truestep.optim needs of the steppers. kernels.pyi describes it.
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -24,7 +23,7 @@ std::span<double> norms_in(const Reader& reader, nb::handle tensor, const Call& 
       view.device != call.device()) {
     throw InputError("the norms must be a dense float64 tensor on the parameters' device");
   }
-  return {static_cast<double*>(view.data), view.size()};
+  return {static_cast<double*>(view.data), view.size};
 }
 
 template <void (Call::*kMethod)(std::span<double>)>
@@ -76,17 +75,20 @@ void define(nb::module_& module) {
       .def_prop_ro("places", &Call::places)
       .def_prop_ro("workspace_bytes", &Call::workspace_bytes)
       .def("set_queue", set_queue)
-      .def("set_scalars", &Call::set_scalars, "lr"_a.none(), "grad_scale"_a)
+      .def("set_lr", &Call::set_lr)
+      .def("set_grad_scale", &Call::set_grad_scale)
       .def("set_device_scalars", set_device_scalars)
       .def("check", &Call::check)
       .def("write_norms", run_with_norms<&Call::write_norms>)
       .def("step", run_with_norms<&Call::step>, "reader"_a, "squared_norms"_a.none());
   nb::class_<Batch>(module, "Batch")
       .def(nb::init<const Reader&, Kernel, const nb::dict&, const nb::dict&, bool, bool>())
+      .def("set_lr", &Batch::set_lr)
       .def("gather", &Batch::gather)
       .def("add", &Batch::add)
       .def("calls", &Batch::calls, nb::rv_policy::reference_internal)
-      .def("params", &Batch::params);
+      .def("params", &Batch::params)
+      .def("clear", &Batch::clear);
 }
 
 }  // namespace

@@ -46,6 +46,7 @@ Batch::Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::d
       kernel_(std::move(kernel)),
       counts_steps_(counts_steps),
       stays_on_device_(stays_on_device),
+      grad_name_(interned("grad")),
       master_key_(interned("master")),
       step_key_(interned("step")) {
   for (const auto [name, value] : settings) {
@@ -65,13 +66,13 @@ std::vector<std::size_t> Batch::gather(const nb::iterable& params, const nb::dic
     nb::object param, state, grad;
   };
   std::vector<Found> all;
+  all.reserve(nb::len_hint(params));
   Py_ssize_t cursor = 0;
   for (const nb::handle param : params) {
     reader_.prefetch(param);
     all.push_back({nb::borrow(param), state_of(param, states, cursor)});
   }
-  const nb::str grad_name = interned("grad");
-  for (Found& found : all) found.grad = found.param.attr(grad_name);
+  for (Found& found : all) found.grad = found.param.attr(grad_name_);
   for (const Found& found : all) {
     reader_.prefetch(found.grad);
     if (!found.state.is_valid() || !nb::isinstance<nb::dict>(found.state)) continue;
@@ -89,22 +90,51 @@ std::vector<std::size_t> Batch::gather(const nb::iterable& params, const nb::dic
 
 bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::handle grad,
                 nb::handle state, bool buffer_is_new) {
-  if (!reader_.read(param, param_) || !param_.is_dense()) return false;
+  if (!read_lasting(param, param_) || !param_.is_dense()) return false;
   fast::Buffers buffers{.param = param_.array(), .id = (std::uint64_t{shard} << 32) + place + 1};
-  fast::Array gradient;
   fast::Array count;
   std::int64_t t = 2;  // a rule that does not count only asks whether this is the first step
-  if (!read_array(grad, param_.format, false, gradient) || !read_state(state, buffers) ||
+  if (!read_gradient(grad, buffers) || !read_state(state, buffers) ||
       (counts_steps_ && !read_count(state, buffers, count, t))) {
     return false;
   }
-  buffers.grad = {gradient.data, gradient.size, gradient.format};
   params_.append(param);
   held_.push_back(nb::borrow(grad));
-  const fast::Step step{.t = t, .buffer_is_new = buffer_is_new};
-  calls_.try_emplace({param_.device, t, buffer_is_new}, kernel_, param_.device, step)
-      .first->second.add(place, buffers, count);
+  call_for({param_.device, t, buffer_is_new}).add(place, buffers, count);
   return true;
+}
+
+Call& Batch::call_for(const CallKey& key) {
+  if (const auto found = calls_.find(key); found != calls_.end()) return *found->second;
+  const auto [device, t, buffer_is_new] = key;
+  if (made_calls_.size() == calls_.size()) made_calls_.emplace_back();
+  std::unique_ptr<Call>& call = made_calls_[calls_.size()];
+  if (call == nullptr || call->device() != device) call = std::make_unique<Call>(kernel_, device);
+  call->begin({.t = t, .buffer_is_new = buffer_is_new});
+  call->set_lr(kernel_.stepper.rule()[Setting::lr]);
+  return *(calls_[key] = call.get());
+}
+
+void Batch::clear() {
+  calls_.clear();
+  held_.clear();
+  params_.clear();
+  turn_ = 0;
+}
+
+bool Batch::read_lasting(nb::handle tensor, View& view) {
+  if (!tensor.is_valid() || !reader_.read(tensor, view)) return false;
+  if (turn_ == not_negated_.size()) not_negated_.emplace_back();
+  const std::pair<const void*, const void*> now{tensor.ptr(), view.data};
+  if (not_negated_[turn_] != now && reader_.is_negated(tensor)) return false;
+  not_negated_[turn_++] = now;
+  return true;
+}
+
+bool Batch::read_gradient(nb::handle grad, fast::Buffers& buffers) {
+  if (!reader_.read(grad, other_) || reader_.is_negated(grad)) return false;
+  buffers.grad = {other_.data, other_.size, other_.format};
+  return other_.format == param_.format && other_.lies_like(param_);
 }
 
 nb::handle Batch::hold(nb::handle state, const nb::str& key) {
@@ -112,7 +142,7 @@ nb::handle Batch::hold(nb::handle state, const nb::str& key) {
 }
 
 bool Batch::read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array) {
-  if (!tensor.is_valid() || !reader_.read(tensor, other_) || other_.format != format) return false;
+  if (!read_lasting(tensor, other_) || other_.format != format) return false;
   array = other_.array();
   return is_scalar ? other_.shape.empty() && other_.device == param_.device
                    : other_.lies_like(param_);
@@ -139,7 +169,7 @@ bool Batch::read_count(nb::handle state, fast::Buffers& buffers, fast::Array& co
     buffers.steps_taken = static_cast<double*>(on_device.data);
     return true;
   }
-  if (!tensor.is_valid() || !reader_.read(tensor, other_)) return false;
+  if (!read_lasting(tensor, other_)) return false;
   count = other_.array();
   if (other_.device != kHost || count.size != 1 || info(count.format).bytes == 2) return false;
   const double taken = count.format == Format::float64 ? *static_cast<double*>(count.data)
@@ -152,7 +182,7 @@ bool Batch::read_count(nb::handle state, fast::Buffers& buffers, fast::Array& co
 
 std::vector<Call*> Batch::calls() {
   std::vector<Call*> all;
-  for (auto& [key, call] : calls_) all.push_back(&call);
+  for (auto& [key, call] : calls_) all.push_back(call);
   return all;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <tuple>
 #include <vector>
 
@@ -9,8 +10,9 @@
 
 namespace truestep::python::kernels {
 
-/// One step of one parameter group. Every address is read afresh, and the batch keeps the tensors
-/// alive. It takes only tensors that a kernel can step where they lie.
+/// The steps of one parameter group, while only its lr changes. Every address is read afresh at
+/// each, and the batch keeps the tensors alive until it is cleared. It takes only tensors that a
+/// kernel can step where they lie.
 class Batch {
  public:
   /// `settings` has canonical names. `keys` gives, for each slot that the step needs, its key in a
@@ -20,6 +22,9 @@ class Batch {
         bool counts_steps, bool stays_on_device);
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
+
+  /// For the tensors that are taken from now on.
+  void set_lr(double lr) { kernel_.stepper.set(Setting::lr, lr); }
 
   /// Takes each parameter that has a gradient, and returns the places of those that it cannot.
   std::vector<std::size_t> gather(const nb::iterable& params, const nb::dict& states,
@@ -32,10 +37,20 @@ class Batch {
   [[nodiscard]] std::vector<Call*> calls();
   [[nodiscard]] const nb::list& params() const { return params_; }
 
+  /// Lets go of the tensors, ready for the next step.
+  void clear();
+
  private:
+  using CallKey = std::tuple<int, std::int64_t, bool>;  ///< the device, t and buffer_is_new
+
+  Call& call_for(const CallKey& key);
+  /// For the parameter or its state. PyTorch is slow to say whether a tensor is negated, so it is
+  /// not asked again about the object and memory that this turn of the last step had.
+  bool read_lasting(nb::handle tensor, View& view);
   /// The value under this key, which is then kept alive; or null.
   nb::handle hold(nb::handle state, const nb::str& key);
   bool read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array);
+  bool read_gradient(nb::handle grad, fast::Buffers& buffers);
   bool read_state(nb::handle state, fast::Buffers& buffers);
   bool read_count(nb::handle state, fast::Buffers& buffers, fast::Array& count, std::int64_t& t);
 
@@ -43,12 +58,15 @@ class Batch {
   Kernel kernel_;
   std::vector<std::pair<Slot, nb::str>> keys_;
   bool counts_steps_, stays_on_device_;
-  nb::str master_key_, step_key_;
+  nb::str grad_name_, master_key_, step_key_;
 
   View param_, other_;
   nb::list params_;
   std::vector<nb::object> held_;
-  std::map<std::tuple<int, std::int64_t, bool>, Call> calls_;  ///< by device, t and buffer_is_new
+  std::map<CallKey, Call*> calls_;
+  std::vector<std::unique_ptr<Call>> made_calls_;  ///< the first are this step's
+  std::vector<std::pair<const void*, const void*>> not_negated_;
+  std::size_t turn_ = 0;
 };
 
 }  // namespace truestep::python::kernels

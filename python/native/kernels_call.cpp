@@ -37,17 +37,23 @@ bool sums_squares(cuda::Kernel kernel) {
 
 }  // namespace
 
-Call::Call(Kernel kernel, int device, const fast::Step& step)
-    : kernel_(std::move(kernel)), device_(device), step_(step) {
+Call::Call(Kernel kernel, int device) : kernel_(std::move(kernel)), device_(device) {
   if (!kernel_.uses_cuda_on(device_)) return;
   cuda_stepper_.emplace(kernel_.stepper.rule(), kernel_.seed,
                         [this](auto&&... launch) { launch_the_part(launch...); });
 }
 
-void Call::set_scalars(std::optional<double> lr, double grad_scale) {
-  step_.grad_scale = grad_scale;
-  if (lr && cuda_stepper_) cuda_stepper_->set(Setting::lr, *lr);
-  if (lr && !cuda_stepper_) kernel_.stepper.set(Setting::lr, *lr);
+void Call::begin(const fast::Step& step) {
+  step_ = step;
+  queue_ = {};
+  on_device_ = {};
+  tensors_.clear();
+  places_.clear();
+  counts_.clear();
+}
+
+void Call::set_lr(double lr) {
+  cuda_stepper_ ? cuda_stepper_->set(Setting::lr, lr) : kernel_.stepper.set(Setting::lr, lr);
 }
 
 void Call::add(std::size_t place, const fast::Buffers& buffers, const fast::Array& count) {

@@ -23,9 +23,12 @@ struct Kernel {
 /// Nothing here touches Python, so it runs without the GIL.
 class Call {
  public:
-  Call(Kernel kernel, int device, const fast::Step& step);
+  Call(Kernel kernel, int device);
   Call(const Call&) = delete;  // its launcher points to it
   Call& operator=(const Call&) = delete;
+
+  /// Begins a step with no tensors. The stepper lives on, and need not check the same list again.
+  void begin(const fast::Step& step);
 
   /// `place` is the parameter's in the optimizer. `count` receives t once the step is taken.
   void add(std::size_t place, const fast::Buffers& buffers, const fast::Array& count);
@@ -37,8 +40,8 @@ class Call {
   [[nodiscard]] std::size_t workspace_bytes() const;
   void set_queue(const fast::cuda::Queue& queue) { queue_ = queue; }
 
-  // These two are called before the rest.
-  void set_scalars(std::optional<double> lr, double grad_scale);
+  void set_lr(double lr);
+  void set_grad_scale(double grad_scale) { step_.grad_scale = grad_scale; }
   void set_device_scalars(const fast::cuda::OnDevice& scalars) { on_device_ = scalars; }
 
   /// Throws what the step would throw, and writes nothing.

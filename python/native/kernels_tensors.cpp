@@ -32,7 +32,7 @@ std::optional<Format> format_of(nb::dlpack::dtype dtype) {
 bool has_memory(nb::handle tensor, const View& view) {
   constexpr std::uintptr_t kBeyondAnyOffset = std::uintptr_t{1} << 44;
   const auto address = reinterpret_cast<std::uintptr_t>(view.data);
-  if (address >= kBeyondAnyOffset || view.size() == 0) return true;
+  if (address >= kBeyondAnyOffset || view.size == 0) return true;
   const auto offset = nb::cast<std::uintptr_t>(tensor.attr("storage_offset")());
   return address > offset * info(view.format).bytes;
 }
@@ -45,12 +45,8 @@ nb::str interned(const char* name) {
   return nb::steal<nb::str>(text);
 }
 
-std::size_t View::size() const {
-  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
-}
-
 bool View::is_dense() const {
-  const auto all = static_cast<std::int64_t>(size());
+  const auto all = static_cast<std::int64_t>(size);
   for (std::int64_t covered = 1; covered < all;) {
     std::size_t next = 0;
     while (next < shape.size() && (shape[next] == 1 || strides[next] != covered)) ++next;
@@ -61,9 +57,10 @@ bool View::is_dense() const {
 }
 
 bool View::lies_like(const View& other) const {
-  if (device != other.device || shape != other.shape) return false;
+  if (device != other.device || !std::ranges::equal(shape, other.shape, std::equal_to()))
+    return false;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] > 1 && strides[axis] != other.strides[axis]) return size() == 0;
+    if (shape[axis] > 1 && strides[axis] != other.strides[axis]) return size == 0;
   }
   return true;
 }
@@ -79,11 +76,12 @@ Reader::Reader(const nb::tuple& plain_types, nb::handle exchange, nb::callable d
 }
 
 bool Reader::read(nb::handle tensor, View& view) const {
-  // A subclass may keep its values anywhere, and a lazy negation is not in the memory.
-  if (!is_plain(tensor) || is_neg_(tensor).is(Py_True)) return false;
-  const bool is_read =
-      export_ != nullptr ? read_by_dlpack(tensor, view) : read_by_description(tensor, view);
-  return is_read && has_memory(tensor, view);
+  if (!is_plain(tensor)) return false;  // a subclass may keep its values anywhere
+  if (!(export_ != nullptr ? read_by_dlpack(tensor, view) : read_by_description(tensor, view)))
+    return false;
+  view.size =
+      std::accumulate(view.shape.begin(), view.shape.end(), std::size_t{1}, std::multiplies());
+  return has_memory(tensor, view);
 }
 
 // A tensor's first field points to its description. A wrong guess would only waste the hint.
@@ -114,8 +112,8 @@ bool Reader::read_by_dlpack(nb::handle tensor, View& view) const {
   view.data = static_cast<std::byte*>(given.data) + given.byte_offset;
   view.device = is_cuda ? given.device.device_id : kHost;
   view.format = *format;
-  view.shape.assign(given.shape, given.shape + given.ndim);
-  view.strides.assign(given.strides, given.strides + given.ndim);
+  view.shape = {given.shape, given.shape + given.ndim};
+  view.strides = {given.strides, given.strides + given.ndim};
   return true;
 }
 
@@ -125,8 +123,8 @@ bool Reader::read_by_description(nb::handle tensor, View& view) const {
   view.data = PyLong_AsVoidPtr(nb::int_(given[0]).ptr());
   view.device = nb::cast<int>(given[1]);
   view.format = parse_format(nb::cast<std::string_view>(given[2]));
-  view.shape = nb::cast<std::vector<std::int64_t>>(given[3]);
-  view.strides = nb::cast<std::vector<std::int64_t>>(given[4]);
+  view.shape = view.described_shape = nb::cast<std::vector<std::int64_t>>(given[3]);
+  view.strides = view.described_strides = nb::cast<std::vector<std::int64_t>>(given[4]);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <nanobind/ndarray.h>
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "truestep/fast/buffers.h"
@@ -22,10 +23,11 @@ struct View {
   void* data = nullptr;
   int device = kHost;
   Format format = Format::float32;
-  std::vector<std::int64_t> shape, strides;
+  std::size_t size = 0;
+  std::span<const std::int64_t> shape, strides;  ///< the tensor's own, or the two below
+  std::vector<std::int64_t> described_shape, described_strides;
 
-  [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] fast::Array array() const { return {data, size(), format}; }
+  [[nodiscard]] fast::Array array() const { return {data, size, format}; }
   /// Whether the elements fill a range of memory, in any order of the axes.
   [[nodiscard]] bool is_dense() const;
   /// Whether the two have one shape and device, and their elements lie in the same order.
@@ -41,6 +43,9 @@ class Reader {
   /// False unless this is a strided tensor of one of the plain types, in one of our formats, on
   /// the host or a CUDA device. `view` is reused, so that reading does not allocate.
   bool read(nb::handle tensor, View& view) const;
+
+  /// Whether it is a lazy negation, whose values are not those in its memory.
+  [[nodiscard]] bool is_negated(nb::handle tensor) const { return is_neg_(tensor).is(Py_True); }
 
   /// Asks the cache for what `read` will touch. It takes any object.
   void prefetch(nb::handle tensor) const;

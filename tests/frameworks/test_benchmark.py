@@ -15,24 +15,12 @@ def test_one_round_gives_a_row_and_a_chart(root, tmp_path):
     result = compare(root, "--only", "32K", "--rounds", "1", "--threads", "1", "--chart", chart)
     assert result.returncode == 0, result.stderr
     (row,) = (line for line in result.stdout.splitlines() if line.startswith("| AdamW, 32K |"))
-    figures = [cell.split()[0] for cell in row.strip("|").split("|")[1:]]
-    assert len(figures) == 4
-    labels = set(ElementTree.parse(chart).getroot().itertext())
-    assert {"AdamW, 32K", figures[1], figures[2]} <= labels
+    _, ours, pytorch, _, optax, copy = (cell.strip() for cell in row.strip("|").split("|"))
+    assert min(map(float, (ours, pytorch, optax, copy))) > 0
+    assert {"AdamW, 32K", pytorch, optax} <= set(ElementTree.parse(chart).getroot().itertext())
 
 
 def test_a_chart_that_cannot_be_written_is_refused_before_anything_is_timed(root, tmp_path):
     result = compare(root, "--chart", tmp_path / "missing/speed.svg")
     assert (result.returncode, result.stdout) == (2, "")
     assert "a folder that exists" in result.stderr
-
-
-def test_one_round_of_truestep_optim_gives_a_row(root):
-    command = sys.executable, root / "bench/python_step.py", "--build", root / "build/dev"
-    arguments = "--only", "400", "--rounds", "1", "--threads", "1"
-    output = subprocess.run([*command, *arguments], stdout=subprocess.PIPE, text=True, check=True)
-    (row,) = (line for line in output.stdout.splitlines() if line.startswith("| 400 x 1K |"))
-    threads, *figures = (float(cell.split()[0]) for cell in row.strip("|").split("|")[1:])
-    assert threads == 1
-    assert len(figures) == 4
-    assert min(figures) > 0

@@ -1,6 +1,8 @@
 """The device, stream, workspace and scalars that a kernel runs with."""
 
 import contextlib
+import operator
+from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 import torch
@@ -10,8 +12,6 @@ from truestep.errors import InputError, Unsupported
 from truestep.graphs import is_capturing
 from truestep.optim._devices import HOST, READER, is_device_scalar
 from truestep.optim._recipe import Recipe, number
-
-_ON_THE_HOST = contextlib.nullcontext()
 
 
 class Scaling(NamedTuple):
@@ -47,67 +47,70 @@ class Refusals:
 
 
 class Launch:
-    """A call, on its device's current stream."""
+    """A call of the CPU's kernels."""
 
-    def __init__(
-        self, call: kernels.Call, recipe: Recipe, scaling: Scaling, refusals: Refusals
-    ) -> None:
+    device = "cpu"
+    skips_on_device = False
+
+    def __init__(self, call: kernels.Call, lr: Any, grad_scale: Any) -> None:
+        """Reads the scalars that are not None."""
         self.call = call
-        self.skips_on_device = False
-        self._device = "cpu"
-        self._on_device: contextlib.AbstractContextManager[object] = _ON_THE_HOST
-        lr, grad_scale = recipe.device_lr, scaling.grad_scale
-        if size := call.workspace_bytes:
-            self._make_queue(size, recipe)
-            if recipe.stays_on_device:
-                given = lr, grad_scale, scaling.found_inf
-                lr, grad_scale, found_inf = self._leave_to_the_device(given, refusals)
-                self.skips_on_device = found_inf is None
-        if lr is not None or grad_scale is not None:
-            call.set_scalars(
-                None if lr is None else number("lr", lr),
-                1.0 if grad_scale is None else number("grad_scale", grad_scale),
-            )
+        if lr is not None:
+            call.set_lr(number("lr", lr))
+        if grad_scale is not None:
+            call.set_grad_scale(number("grad_scale", grad_scale))
 
     def check(self) -> None:
-        with self._on_device:
-            self.call.check()
+        self._run(self.call.check)
 
     def squared_norms(self) -> torch.Tensor:
         """Of the call's own tensors."""
-        norms = torch.zeros(len(self.call.places), dtype=torch.float64, device=self._device)
-        with self._on_device:
-            self.call.write_norms(READER, norms)
+        norms = torch.zeros(len(self.call.places), dtype=torch.float64, device=self.device)
+        self._run(self.call.write_norms, READER, norms)
         return norms.cpu()
 
     def step(self, squared_norms: torch.Tensor | None) -> None:
         """`squared_norms` has one for each of the optimizer's parameters."""
-        own = None if squared_norms is None else squared_norms[self.call.places].to(self._device)
+        own = None if squared_norms is None else squared_norms[self.call.places].to(self.device)
+        self._run(self.call.step, READER, own)
+
+    _run = staticmethod(operator.call)
+
+
+class CudaLaunch(Launch):
+    """A call of the CUDA kernels, on its device's current stream."""
+
+    def __init__(
+        self, call: kernels.Call, recipe: Recipe, scaling: Scaling, refusals: Refusals
+    ) -> None:
+        stream, is_emulated = 0, call.device == HOST
+        self._on_device: contextlib.AbstractContextManager[object] = contextlib.nullcontext()
+        if not is_emulated:
+            self.device, self._on_device = f"cuda:{call.device}", torch.cuda.device(call.device)
+            if self._run(is_capturing):
+                _require_replayable(recipe)
+            stream = torch.cuda.current_stream(call.device).cuda_stream
+        # PyTorch reuses freed memory only later on the same stream, so these may go at once.
+        self._workspace = torch.empty(call.workspace_bytes, dtype=torch.uint8, device=self.device)
+        call.set_queue(stream, self._workspace.data_ptr(), len(self._workspace))
+        scalars = [recipe.device_lr, *scaling]
+        if recipe.stays_on_device:
+            self._placed = [x.to(self.device) if is_device_scalar(x) else None for x in scalars]
+            lr, grad_scale, skip = (0 if x is None else x.data_ptr() for x in self._placed)
+            call.set_device_scalars(lr, grad_scale, skip, refusals.address(is_emulated))
+            scalars = [None if is_device_scalar(x) else x for x in scalars]
+            self.skips_on_device = skip != 0
+        super().__init__(call, *scalars[:2])
+
+    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:  # type: ignore[override]
         with self._on_device:
-            self.call.step(READER, own)
+            return function(*arguments)
 
-    def _make_queue(self, size: int, recipe: Recipe) -> None:
-        stream = 0
-        if (device := self.call.device) != HOST:
-            self._device = f"cuda:{device}"
-            self._on_device = torch.cuda.device(device)
-            with self._on_device:
-                if is_capturing():
-                    _require_replayable(recipe)
-                stream = torch.cuda.current_stream(device).cuda_stream
-        # PyTorch reuses freed memory only later on the same stream, so this may go at once.
-        self._workspace = torch.empty(size, dtype=torch.uint8, device=self._device)
-        self.call.set_queue(stream, self._workspace.data_ptr(), size)
 
-    def _leave_to_the_device(self, scalars: tuple[Any, ...], refusals: Refusals) -> list[Any]:
-        """Returns the scalars, with None for each that the kernel will read for itself."""
-        self._scalars = [x.to(self._device) if is_device_scalar(x) else None for x in scalars]
-        lr, grad_scale, skip = (0 if x is None else x.data_ptr() for x in self._scalars)
-        flag = refusals.address(is_emulated=self.call.device == HOST)
-        self.call.set_device_scalars(lr, grad_scale, skip, flag)
-        return [
-            x if placed is None else None for x, placed in zip(scalars, self._scalars, strict=True)
-        ]
+def launch_of(call: kernels.Call, recipe: Recipe, scaling: Scaling, refusals: Refusals) -> Launch:
+    if call.workspace_bytes:
+        return CudaLaunch(call, recipe, scaling, refusals)
+    return Launch(call, recipe.device_lr, scaling.grad_scale)
 
 
 def _require_replayable(recipe: Recipe) -> None:

@@ -9,15 +9,14 @@ import torch
 from truestep.errors import Unsupported
 from truestep.optim._checkpoint import Checkpoint
 from truestep.optim._devices import is_device_scalar
-from truestep.optim._launch import Refusals, Scaling
 from truestep.optim._recipe import Recipe
-from truestep.optim._step import step_groups
+from truestep.optim._step import Stepper
 from truestep.optim._storage import Group, Storage, StorageOptions, name_the_state_dtype, storage_of
 
 Loss = TypeVar("Loss")
 
 # torch.compile cannot see the kernels' writes, so it must not trace them.
-_step_groups = torch.compiler.disable(step_groups)
+_step = torch.compiler.disable(Stepper.step)
 
 
 def _stays_on_device(group: Group) -> bool:
@@ -58,8 +57,7 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
         if closure is not None:
             with torch.enable_grad():
                 loss = closure()
-        scaling = Scaling(getattr(self, "grad_scale", None), getattr(self, "found_inf", None))
-        _step_groups(self.param_groups, self._recipe_of_a_step, self.state, scaling, self._refusals)
+        _step(self._stepper, self, self._recipe_of_a_step)
         return loss
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -93,8 +91,8 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
         return recipe
 
     @functools.cached_property
-    def _refusals(self) -> Refusals:
-        return Refusals()
+    def _stepper(self) -> Stepper:
+        return Stepper()
 
     def _spell(self, group: Group, storage: Storage) -> Recipe:
         raise NotImplementedError("use one of the subclasses of truestep.optim.Optimizer")

@@ -1,74 +1,71 @@
 """One step of every group: gather, check, and only then write."""
 
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 import torch
-from _truestep import kernels
 
-from truestep.optim import _devices
-from truestep.optim._launch import Launch, Refusals, Scaling
+from truestep.optim._launch import Launch, Refusals, Scaling, launch_of
 from truestep.optim._norms import squared_norms
+from truestep.optim._plan import Plan
 from truestep.optim._recipe import Recipe, number
 from truestep.optim._staging import Staging
 from truestep.optim._storage import Group
 
-_kernel = functools.lru_cache(maxsize=256)(kernels.Kernel)
 
+class Stepper:
+    """It keeps no gradient or state alive between steps."""
 
-def step_groups(
-    groups: Sequence[Group],
-    recipe_of: Callable[[Group], Recipe],
-    states: dict[Any, Any],
-    scaling: Scaling,
-    refusals: Refusals,
-) -> None:
-    refusals.raise_any()
-    staging = Staging(states)
-    batches, launches = [], []
-    first_place = 0
-    takes_a_norm = False
-    for group in groups:
-        recipe = recipe_of(group)
-        takes_a_norm |= recipe.takes_a_norm
-        batch = _batch_for(recipe)
-        for place in batch.gather(group["params"], states, first_place):
-            staging.add(batch, recipe, place, group["params"][place - first_place])
-        first_place += len(group["params"])
-        batches.append(batch)
-        launches += [Launch(call, recipe, scaling, refusals) for call in batch.calls()]
+    def __init__(self) -> None:
+        self._plans: dict[int, Plan] = {}  # by the group's number
+        self._refusals = Refusals()
 
-    if scaling.found_inf is not None:
-        skips_on_device = (
-            all(one.skips_on_device for one in launches) and not staging.seeds_a_buffer
+    def step(self, optimizer: torch.optim.Optimizer, recipe_of: Callable[[Group], Recipe]) -> None:
+        self._refusals.raise_any()
+        groups, states = optimizer.param_groups, optimizer.state
+        scaling = Scaling(
+            getattr(optimizer, "grad_scale", None), getattr(optimizer, "found_inf", None)
         )
-        if not skips_on_device and number("found_inf", scaling.found_inf):
+        # They are put back after a whole step, so no other step meets one that is half used.
+        earlier, self._plans = self._plans, {}
+        plans: dict[int, Plan] = {}
+        launches: list[Launch] = []
+        staging = None
+        first_place = 0
+        for k, group in enumerate(groups):
+            plan = earlier.get(k)
+            if plan is None or not plan.follow(group):
+                plan = Plan(group, recipe_of(group))
+            plans[k], params = plan, group["params"]
+            for place in plan.batch.gather(params, states, first_place):
+                staging = staging or Staging(states)
+                staging.add(plan.batch, plan.recipe, place, params[place - first_place])
+            for call in plan.batch.calls():
+                launches.append(launch_of(call, plan.recipe, scaling, self._refusals))
+            first_place += len(params)
+        if scaling.found_inf is not None and _is_skipped(scaling, launches, staging):
             return
-    for launch in launches:
-        launch.check()
-    norms = squared_norms(groups, launches) if takes_a_norm else None
 
-    staging.keep_new_state()
-    for batch in batches:
-        torch.autograd.graph.increment_version(batch.params())
-    for launch in launches:
-        launch.step(norms)
-    staging.copy_back()
+        for launch in launches:
+            launch.check()
+        takes_a_norm = plans and plans[0].recipe.takes_a_norm
+        norms = squared_norms(groups, launches) if takes_a_norm else None
+
+        if staging:
+            staging.keep_new_state()
+        for plan in plans.values():
+            torch.autograd.graph.increment_version(plan.batch.params())
+        for launch in launches:
+            launch.step(norms)
+        if staging:
+            staging.copy_back()
+        for plan in plans.values():
+            plan.batch.clear()
+        self._plans = plans
 
 
-def _batch_for(recipe: Recipe) -> kernels.Batch:
-    kernel = _kernel(
-        recipe.rule_without_settings,
-        recipe.storage.seed,
-        torch.get_num_threads(),
-        _devices.EMULATES_CUDA,
-    )
-    return kernels.Batch(
-        _devices.READER,
-        kernel,
-        recipe.settings,
-        recipe.keys,
-        recipe.counts_steps,
-        recipe.stays_on_device,
-    )
+def _is_skipped(scaling: Scaling, launches: list[Launch], staging: Staging | None) -> bool:
+    """False also where the device will skip the step for itself."""
+    must_know = staging is not None and staging.seeds_a_buffer
+    if not must_know and all(launch.skips_on_device for launch in launches):
+        return False
+    return bool(number("found_inf", scaling.found_inf))

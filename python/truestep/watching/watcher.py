@@ -139,7 +139,7 @@ class Watch:
                 self._roster.drop(optimizer)
 
     def _leave_to_a_graph(self, optimizer: Optimizer) -> None:
-        """A read would break the capture. Replays run no hooks, so later steps have no known past."""
+        """A read would break the capture. Replays run no hooks, so later steps have no past."""
         if self._roster.follower_of(optimizer) is None and not self._scope.covers(optimizer):
             return
         text = (
