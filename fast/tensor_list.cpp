@@ -11,8 +11,7 @@
 namespace truestep::fast {
 namespace {
 
-// With the parameter, the gradient, the master and the count.
-constexpr std::size_t kMostArrays = 4 + kMostStates;
+constexpr std::size_t kMostWritten = 3 + kMostStates;  // with the parameter, master and count
 
 constexpr unsigned bit_of(Format format) { return 1U << static_cast<unsigned>(format); }
 
@@ -31,10 +30,8 @@ class TensorList::Checker {
   Operands operands(Body body) {
     const std::size_t size = given_.param.size;
     const Format format = given_.param.format;
-    Operands checked{.size = size,
-                     .param = take(given_.param, "param", size, format),
-                     .grad = take(given_.grad, "grad", size, format),
-                     .format = format};
+    Operands checked{
+        .size = size, .param = take(given_.param, "param", size, format), .format = format};
     if (rule_.profile.master && info(format).bytes == 2) {
       checked.master = static_cast<float*>(take(given_.master, "master", size, Format::float32));
     } else if (given_.master.is_given()) {
@@ -58,6 +55,11 @@ class TensorList::Checker {
     return checked;
   }
 
+  /// It is only read, so it does not join the extents.
+  [[nodiscard]] Extent gradient() const {
+    return extent_of(given_.grad, "grad", given_.param.size, given_.param.format);
+  }
+
  private:
   [[noreturn]] void refuse(const char* name, const std::string& fault) const {
     throw InputError(array_of(index_, name) + " " + fault);
@@ -77,14 +79,22 @@ class TensorList::Checker {
            "every tensor has all of its state");
   }
 
+  void* take(const Array& array, const char* name, std::size_t size, Format format) {
+    const Extent extent = extent_of(array, name, size, format);
+    if (size == 0) return nullptr;
+    extents_.push_back(extent);
+    return array.data;
+  }
+
   template <class Void>
-  Void* take(const ArrayOf<Void>& array, const char* name, std::size_t size, Format format) {
+  [[nodiscard]] Extent extent_of(const ArrayOf<Void>& array, const char* name, std::size_t size,
+                                 Format format) const {
     if (size > 0 && array.data == nullptr) refuse(name, "is missing");
     if (array.size != size) {
       refuse(name, "has " + std::to_string(array.size) + " elements, but must have " +
                        std::to_string(size));
     }
-    if (size == 0) return nullptr;
+    if (size == 0) return {0, 0, index_, name};
     if (array.format != format) {
       refuse(name, "is " + to_string(array.format) + ", but must be " + to_string(format) +
                        ", as the parameter and the rule's profile say");
@@ -94,9 +104,7 @@ class TensorList::Checker {
     if (size > (std::numeric_limits<std::uintptr_t>::max() - begin) / info(format).bytes) {
       refuse(name, "is longer than any memory");
     }
-    extents_.push_back(
-        {begin, begin + size * info(format).bytes, index_, name, !std::is_const_v<Void>});
-    return array.data;
+    return {begin, begin + size * info(format).bytes, index_, name};
   }
 
   const Rule& rule_;
@@ -107,12 +115,31 @@ class TensorList::Checker {
 
 void TensorList::assign(const Rule& rule, Body body, std::uint64_t seed,
                         std::span<const Buffers> tensors) {
-  if (body_ == body && std::ranges::equal(tensors, given_)) return;
+  const auto differs_only_in_gradient = [](Buffers now, const Buffers& before) {
+    now.grad = before.grad;
+    return now == before;
+  };
+  const bool is_known =
+      body_ == body && std::ranges::equal(tensors, given_, differs_only_in_gradient);
   body_.reset();
+  if (!is_known) assign_written_arrays(rule, body, seed, tensors);
+  for (std::size_t j = 0; j < tensors.size(); ++j) {
+    if (is_known && given_[j].grad == tensors[j].grad) continue;
+    given_[j].grad = tensors[j].grad;
+    const Extent gradient = Checker(rule, j, tensors[j], extents_).gradient();
+    if (const Extent* const written = written_array_in(gradient.begin, gradient.end))
+      refuse_overlap(*written, gradient);
+    operands_[j].grad = gradient.end > gradient.begin ? tensors[j].grad.data : nullptr;
+  }
+  body_ = body;
+}
+
+void TensorList::assign_written_arrays(const Rule& rule, Body body, std::uint64_t seed,
+                                       std::span<const Buffers> tensors) {
   given_.assign(tensors.begin(), tensors.end());
   operands_.resize(tensors.size());
   extents_.clear();
-  extents_.reserve(kMostArrays * tensors.size());
+  extents_.reserve(kMostWritten * tensors.size());
   formats_ = 0;
   for (std::size_t j = 0; j < tensors.size(); ++j) {
     const Buffers& given = tensors[j];
@@ -127,7 +154,6 @@ void TensorList::assign(const Rule& rule, Body body, std::uint64_t seed,
   }
   require_no_overlap();
   require_distinct_noise();
-  body_ = body;
 }
 
 bool TensorList::computes_in(Format compute) const {
@@ -135,20 +161,26 @@ bool TensorList::computes_in(Format compute) const {
   return (formats_ & (compute == Format::float64 ? doubles : ~doubles)) != 0;
 }
 
-// Gradients are only read, so they may overlap each other.
+void TensorList::refuse_overlap(const Extent& a, const Extent& b) {
+  const bool is_in_order = std::pair(a.begin, a.tensor) <= std::pair(b.begin, b.tensor);
+  const Extent& first = is_in_order ? a : b;
+  const Extent& second = is_in_order ? b : a;
+  throw InputError(array_of(first.tensor, first.name) + " overlaps " +
+                   array_of(second.tensor, second.name));
+}
+
 void TensorList::require_no_overlap() {
   std::ranges::sort(extents_, {}, [](const Extent& e) { return std::pair(e.begin, e.tensor); });
-  const Extent* furthest = nullptr;
-  const Extent* furthest_written = nullptr;
-  for (const Extent& extent : extents_) {
-    const Extent* const earlier = extent.is_written ? furthest : furthest_written;
-    if (earlier != nullptr && earlier->end > extent.begin) {
-      throw InputError(array_of(earlier->tensor, earlier->name) + " overlaps " +
-                       array_of(extent.tensor, extent.name));
-    }
-    if (furthest == nullptr || extent.end > furthest->end) furthest = &extent;
-    if (extent.is_written) furthest_written = &extent;
-  }
+  const auto first = std::ranges::adjacent_find(
+      extents_, [](const Extent& a, const Extent& b) { return a.end > b.begin; });
+  if (first != extents_.end()) refuse_overlap(first[0], first[1]);
+}
+
+// The extents are in order and apart, so their ends are in order too.
+const TensorList::Extent* TensorList::written_array_in(std::uintptr_t begin,
+                                                       std::uintptr_t end) const {
+  const auto next = std::ranges::upper_bound(extents_, begin, {}, &Extent::end);
+  return next != extents_.end() && next->begin < end ? &*next : nullptr;
 }
 
 // A key is a bijection of the id.
@@ -164,9 +196,13 @@ void TensorList::require_distinct_noise() {
 
 void TensorList::require_apart(const void* first, std::size_t bytes, const char* name) const {
   const auto begin = reinterpret_cast<std::uintptr_t>(first);
-  for (const Extent& extent : extents_) {
-    if (extent.begin >= begin + bytes || begin >= extent.end) continue;
-    throw InputError(std::string(name) + " overlaps " + array_of(extent.tensor, extent.name));
+  if (const Extent* const written = written_array_in(begin, begin + bytes))
+    throw InputError(std::string(name) + " overlaps " + array_of(written->tensor, written->name));
+  for (std::size_t j = 0; j < operands_.size(); ++j) {
+    const Operands& tensor = operands_[j];
+    const auto grad = reinterpret_cast<std::uintptr_t>(tensor.grad);
+    if (grad < begin + bytes && begin < grad + tensor.size * info(tensor.format).bytes)
+      throw InputError(std::string(name) + " overlaps " + array_of(j, "grad"));
   }
 }
 

@@ -15,7 +15,7 @@ inline bool count_their_own_steps(std::span<const Buffers> tensors) {
 }
 
 /// Checks the tensors of one rule's steps. It allocates only for a list that is longer than any
-/// before, and does not check a list again that is the same as the last.
+/// before. Of a list that differs from the last only in its gradients, it checks only those.
 class TensorList {
  public:
   /// Throws InputError, naming the array, if one is missing, mismatched or overlaps another.
@@ -34,17 +34,20 @@ class TensorList {
     std::uintptr_t begin, end;
     std::size_t tensor;
     const char* name;
-    bool is_written;
   };
   class Checker;
 
+  void assign_written_arrays(const Rule& rule, Body body, std::uint64_t seed,
+                             std::span<const Buffers> tensors);
+  [[noreturn]] static void refuse_overlap(const Extent& a, const Extent& b);
+  [[nodiscard]] const Extent* written_array_in(std::uintptr_t begin, std::uintptr_t end) const;
   void require_no_overlap();
   void require_distinct_noise();
 
   std::optional<Body> body_;  ///< set once `given_` has passed
   std::vector<Buffers> given_;
   std::vector<Operands> operands_;
-  std::vector<Extent> extents_;
+  std::vector<Extent> extents_;  ///< of all but the gradients, which may overlap each other
   std::vector<std::pair<std::uint64_t, std::size_t>> keys_;  ///< of noise, each with its tensor
   unsigned formats_ = 0;                                     ///< a bit for each parameter's format
 };

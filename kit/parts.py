@@ -28,22 +28,23 @@ def _pytest(name: str, title: str, has_gpu: bool) -> Part:
         (*command, "--noconftest", "-c", os.devnull, "--rootdir", ROOT, file),
         readers.tests if has_gpu else readers.emulated_tests,
         {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
-        _lacking("torch", "safetensors"),
+        _lacking("torch"),
     )
 
 
 def _survey(library: str, framework: str, choice: list[str], jobs: int, reports: Path) -> Part:
     command = *_PYTHON, "-m", "truestep.survey", f"--library={library}", f"--jobs={jobs}"
     title = f"Probes of {library}"
-    arguments = *command, *choice, "--reports", reports
+    arguments = *command, *choice, f"--reports={reports}"
     return Part(library, title, arguments, readers.survey, why_not=_lacking(framework))
 
 
-def _sanitized(tool: str, *arguments: str, has_gpu: bool) -> Part:
-    command = "compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", "gpu_test", *arguments
-    title = f"compute-sanitizer's {tool}, on `gpu_test {' '.join(arguments)}`"
+def _memcheck(name: str, *arguments: str, has_gpu: bool) -> Part:
+    """The kernels have no shared memory or barriers, which are what the other tools are for."""
+    command = "compute-sanitizer", "--tool=memcheck", "--error-exitcode=1", "gpu_test", *arguments
+    title = f"compute-sanitizer, on `gpu_test {' '.join(arguments)}`"
     why_not = "" if has_gpu else _NO_GPU
-    return Part(f"{tool}-{arguments[0]}", title, command, readers.sanitizer, why_not=why_not)
+    return Part(f"memcheck-{name}", title, command, readers.sanitizer, why_not=why_not)
 
 
 def checks(has_gpu: bool, reports: Path) -> list[Part]:
@@ -59,11 +60,12 @@ def checks(has_gpu: bool, reports: Path) -> list[Part]:
         _survey("optax", "jax", of_optax, jobs, reports),
         Part("triton", "A probe of our Triton AdamW", triton, readers.program,
              why_not=_lacking("torch", "triton")),
-        _sanitized("memcheck", "bits", has_gpu=has_gpu),
-        _sanitized("memcheck", "graphs", has_gpu=has_gpu),
+        Part("bits", "The kernels' bits, against the CPU's", (test, "bits"), readers.program),
+        _memcheck("adamw", "bits", "torch.adamw", has_gpu=has_gpu),
+        _memcheck("norm", "bits", "adagrad-scalar", has_gpu=has_gpu),
+        _memcheck("graphs", "graphs", has_gpu=has_gpu),
         _pytest("optim", "`truestep.optim` on CUDA tensors", has_gpu),
         _pytest("watch", "`watch` on CUDA tensors", has_gpu),
-        Part("bits", "The kernels' bits, against the CPU's", (test, "bits"), readers.program),
         Part("graphs", "Replays of a graph", (test, "graphs"), readers.program),
         Part("huge", "A tensor of over 2^31 elements", (test, "huge"), readers.program),
         Part("machine", "The machine", (*_PYTHON, "-m", "kit.machine"), readers.facts),

@@ -18,6 +18,7 @@ declare -A stage_packages=(
   [arm]="g++-aarch64-linux-gnu qemu-user"
   [mutants]="coq libcoq-flocq make"
   [frameworks]="dataset-fashion-mnist"
+  [kit]="debootstrap"
 )
 
 # Work that keeps only one core busy runs beside other work, and shows its output when it is done.
@@ -72,7 +73,7 @@ build_for_stages() {
       proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
     build_preset dev
     finish_background coq
-  elif [[ $* != sanitize ]]; then
+  elif [[ $* != sanitize && $* != kit ]]; then
     build_preset dev
   fi
 }
@@ -80,6 +81,7 @@ build_for_stages() {
 # Elsewhere nvcc is optional.
 stage_cuda() {
   ls build/dev/fast/libtruestep_cuda.a build/dev/tests/fast/ptx_tests
+  "$venv/bin/python" -m pytest tests/cuda
 }
 
 stage_unit() {
@@ -104,7 +106,7 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    scripts/fuzz scripts/tidy scripts/wheel proofs-notes/build-proofs examples/adamix/run
+    kit/run scripts/gpu-kit scripts/fuzz scripts/tidy scripts/wheel proofs-notes/build-proofs examples/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
@@ -120,9 +122,11 @@ set_up_frameworks() {
     python_environment "$folder" "$requirements"
   elif ! cmp -s "$requirements" "$folder/installed.txt"; then
     rm -rf "$folder"
-    sed -e 's/^torch==/pytorch-cpu==/' -e 's/^jax==\(.*\)/&\njaxlib=\1=cpu*/' \
+    sed -e 's/^torch==/pytorch-cpu==/' -e '/^triton/d' -e 's/^jax==\(.*\)/&\njaxlib=\1=cpu*/' \
       -e 's/^matplotlib/&-base/' "$requirements" |
-      xargs micromamba create --quiet --yes --prefix "$folder" -c conda-forge "python=$version"
+      xargs micromamba create --quiet --yes --prefix "$folder" -c conda-forge "python=$version" pip
+    # conda-forge's Triton would bring the CUDA toolkit.
+    "$folder/bin/python" -m pip install --quiet --no-compile --no-deps "$(grep ^triton "$requirements")"
     cp "$requirements" "$folder/installed.txt"
   fi
 }
@@ -195,4 +199,31 @@ stage_sanitize() {
 
 stage_mutants() {
   "$venv/bin/python" -m pytest tests/mutants tests/proofs -k 'mutants or long'
+}
+
+# The GPU kit's bundle, offline in a minimal Debian that has only Python and the frameworks.
+stage_kit() {
+  local root=$PWD/build/kit-root bundle mirror code=0
+  if ((EUID != 0)) || ! command -v micromamba; then
+    echo "This stage needs root, for chroot, and micromamba, for Python 3.12."
+    return 1
+  fi
+  bundle=$(scripts/gpu-kit 3.12)
+  if [[ ! -f $root/ready ]]; then
+    rm -rf "$root"
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    debootstrap --variant=minbase bookworm "$root" "$mirror" >/dev/null
+    micromamba create --quiet --yes --prefix "$root/python" -c conda-forge python=3.12 pip
+    "$root/python/bin/python" -m pip install --quiet torch==2.11.0 jax
+    touch "$root/ready"
+  fi
+  rm -rf "$root/work" && mkdir "$root/work" && tar -xzf "$bundle" -C "$root/work"
+  (($(stat -c %s "$bundle") < 50 * 10 ** 6))
+  unshare --net --mount --pid --fork --mount-proc=/proc --root="$root" --wd=/work \
+    /usr/bin/env -i PATH=/python/bin:/usr/bin truestep-gpu-kit/run || code=$?
+  cat "$root/work/gpu-report/report.md"
+  ((code == 3)) # no part failed, and there was no GPU
+  for part in bits graphs optim watch triton torch optax steps; do
+    grep -E "^\\| $part \\|.*\\| (pass|measured) \\|" "$root/work/gpu-report/report.md"
+  done
 }

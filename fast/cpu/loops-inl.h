@@ -123,32 +123,38 @@ struct WithShortNans : O {
   }
 };
 
-/// With its branches fixed the loop is one block, in which the two bodies can be interleaved.
-template <Fusion kFusion, class O>
-TRUESTEP_INTERLEAVE void update_fused(const Coefficients<float>& coefficients, const Run& given) {
+/// Steps kVectors from i on. Every load comes before any store, so the bodies can be interleaved.
+template <Fusion kFusion, std::size_t kVectors, class O>
+TRUESTEP_KERNEL void update_together(O o, const Coefficients<float>& k, const Run& run,
+                                     std::size_t i) {
   constexpr Storage param = kFusion.param, state = kFusion.state;
   constexpr bool alternates = state != Storage::plain;
-  constexpr bool is_all_bfloat16 = param != Storage::plain;
-  static_assert(count_state_arrays(kFusion.body) == 2 && (alternates || !is_all_bfloat16));
-  const std::conditional_t<is_all_bfloat16, WithShortNans<O>, O> o;
+  static_assert(count_state_arrays(kFusion.body) == 2 && (alternates || param == Storage::plain));
+  auto none = o.constant(0);
+  auto grad0 = none, x0 = none, a0 = none, b0 = none;
+  auto grad1 = none, x1 = none, a1 = none, b1 = none;
+  load_two<param, alternates>(o, run.grad, i, grad0, grad1);
+  load_two<param, alternates>(o, run.param, i, x0, x1);
+  load_two<state, alternates>(o, run.state[0], i, a0, a1);
+  load_two<state, alternates>(o, run.state[1], i, b0, b1);
+  update<kFusion.body>(o, k, grad0, x0, a0, b0, none);
+  update<kFusion.body>(o, k, grad1, x1, a1, b1, none);
+  if constexpr (kVectors > 2) update_together<kFusion, kVectors - 2>(o, k, run, i + 2 * o.lanes());
+  store_two<state, alternates>(o, a0, a1, run.state[0], i, run.state_noise(0));
+  store_two<state, alternates>(o, b0, b1, run.state[1], i, run.state_noise(1));
+  store_two<param, alternates>(o, x0, x1, run.param, i, run.param_noise());
+}
+
+/// With its branches fixed, the loop is one block.
+template <Fusion kFusion, class O>
+TRUESTEP_INTERLEAVE void update_fused(const Coefficients<float>& coefficients, const Run& given) {
+  const std::conditional_t<kFusion.param == Storage::plain, O, WithShortNans<O>> o;
   Coefficients<float> k = coefficients;
   k.boxed = k.adds_decay = false;  // as can_fuse requires
   k.exponent = kFusion.exponent;
   const Run run = given;
-  for (std::size_t i = 0; i < run.size; i += 2 * o.lanes()) {
-    auto none = o.constant(0);
-    auto grad0 = none, x0 = none, a0 = none, b0 = none;
-    auto grad1 = none, x1 = none, a1 = none, b1 = none;
-    load_two<param, alternates>(o, run.grad, i, grad0, grad1);
-    load_two<param, alternates>(o, run.param, i, x0, x1);
-    load_two<state, alternates>(o, run.state[0], i, a0, a1);
-    load_two<state, alternates>(o, run.state[1], i, b0, b1);
-    update<kFusion.body>(o, k, grad0, x0, a0, b0, none);
-    update<kFusion.body>(o, k, grad1, x1, a1, b1, none);
-    store_two<state, alternates>(o, a0, a1, run.state[0], i, run.state_noise(0));
-    store_two<state, alternates>(o, b0, b1, run.state[1], i, run.state_noise(1));
-    store_two<param, alternates>(o, x0, x1, run.param, i, run.param_noise());
-  }
+  for (std::size_t i = 0; i < run.size; i += kFusion.vectors() * o.lanes())
+    update_together<kFusion, kFusion.vectors()>(o, k, run, i);
 }
 
 template <Storage kStorage, class O>

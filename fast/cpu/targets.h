@@ -13,7 +13,8 @@ namespace truestep::fast::cpu {
 inline constexpr std::size_t kMostLanes = 32;
 
 /// Neighbouring elements of one tensor, from an even index on, as a tensor of their own. A target's
-/// loops take only lengths that are multiples of its `lanes`, and its fused ones of twice that.
+/// loops take only lengths that are multiples of its `lanes`, and its fused ones of their `vectors`
+/// too.
 struct Run : Operands {
   std::uint64_t key = 0;      ///< of the noise
   std::uint32_t counter = 0;  ///< of the first element
@@ -49,6 +50,11 @@ struct Fusion {
   Storage param, state;
   Exponent exponent = Exponent::general;  ///< for Adamix
 
+  /// How many it takes at a time. More hide the latency of roots and quotients, but leave noise too
+  /// few registers.
+  [[nodiscard]] constexpr std::size_t vectors() const {
+    return state == Storage::bfloat16_stochastic ? 2 : 4;
+  }
   bool operator==(const Fusion&) const = default;
 };
 inline constexpr std::array<Fusion, 9> kFusions{{

@@ -37,7 +37,7 @@ std::size_t update_directly(const Target& target, const Coefficients<float>& k, 
   std::size_t done = 0;
   const auto* const fusion = std::ranges::find(kFusions, wanted);
   if (fusion != kFusions.end() && can_fuse(k)) {
-    done = run.size - run.size % (2 * target.lanes());
+    done = run.size - run.size % (fusion->vectors() * target.lanes());
     target.fused[fusion - kFusions.begin()](k, part_of(run, states, 0, done));
   }
   if (done == run.size || wanted.param != Storage::plain || wanted.state != Storage::plain)

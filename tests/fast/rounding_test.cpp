@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <numeric>
 
 #include "fast/held.h"
@@ -91,6 +92,25 @@ TEST(Rounding, AStochasticStoreLeavesEveryValueOfItsFormatAlone) {
     for (const std::uint32_t nan : {0x7f800001U, 0x7fffffffU, 0xffffffffU}) {
       for (const std::uint32_t noise : {0, 0xffff})
         EXPECT_TRUE(std::isnan(stored(std::bit_cast<float>(nan), format, noise)));
+    }
+  }
+}
+
+// Adding noise to a NaN whose payload is all ones would carry into the sign, and leave a zero.
+TEST(Rounding, ANanGradientWithAFullPayloadStaysNanInEveryFusedLoop) {
+  constexpr std::size_t size = 4 * fast::cpu::kMostLanes;
+  for (const std::string& target : fast::cpu::targets()) {
+    for (const std::string rule : {"torch.adamw", "paper.adamix lr=1"}) {
+      for (const char* profile : {" state=bfloat16", " state=bfloat16 rounding=stochastic"}) {
+        for (const Format format : {Format::float32, Format::bfloat16}) {
+          fast::cpu::Stepper stepper(parse_rule(rule + profile), 0, {target});
+          Held held(stepper, noise_of(size, 1), noise_of(size, 2), format);
+          std::memset(held.grad.array().data, 0xff, size * info(format).bytes);
+          stepper.step(std::array{held.buffers()}, {});
+          EXPECT_TRUE(std::ranges::all_of(held.values(), [](double x) { return std::isnan(x); }))
+              << rule << profile << " in " << to_string(format) << " on " << target;
+        }
+      }
     }
   }
 }

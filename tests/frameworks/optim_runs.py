@@ -1,7 +1,6 @@
 """What the tests of truestep.optim share: seeded runs, their bits, and their traces."""
 
 import torch
-from safetensors.torch import save_file
 from truestep import optim
 
 SHAPES = (7, 19), (67,), ()
@@ -102,6 +101,8 @@ class Trace:
         return self
 
     def save(self, file, rule=None):
+        from safetensors.torch import save_file  # which the GPU kit does without
+
         arrays = {name: torch.stack(rows) for name, rows in self.rows.items()}
         save_file(arrays, file, rule and {"rule": rule})
         return file

@@ -50,15 +50,23 @@ def test_a_survey_of_nothing_is_an_error():
     assert "nothing was probed" in result.stderr
 
 
+def test_a_survey_on_a_gpu_that_is_not_there_is_an_error(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    result = survey("--gpu", "--library=torch")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "torch has no GPU to use" in result.stderr
+
+
 def test_only_a_confirmed_failure_is_called_confirmed():
     [entry] = [one for one in ENTRIES if (one.library, one.name) == ("torch", "Adam fused")]
 
-    def table(case):
+    def table(case, gpu=None):
         data = {"cases": [{"id": case, "failure": "!"}], "diagnosis": "<b>|"}
-        return to_markdown([(entry, {"float32": Cell("fail", "", data)})], {"torch": "1"})
+        return to_markdown([(entry, {"float32": Cell("fail", "", data)})], {"torch": "1"}, gpu)
 
     assert "[Confirmed](../examples/survey/fused_strides.py)" in table("storage/sliced-param")
     assert r"**Not confirmed:** formula/given fails. \<b\>\|." in table("formula/given")
+    assert "**Not confirmed:**" in table("storage/sliced-param", "NVIDIA H100")  # only on a CPU
 
 
 @pytest.mark.parametrize("finding", FINDINGS, ids=lambda finding: finding.script)
@@ -72,5 +80,5 @@ def test_each_confirmed_failure_has_a_script_without_truestep(root, finding):
 def test_the_manuals_table_has_every_optimizer_and_no_unconfirmed_failure(root):
     table = (root / "docs/survey-table.md").read_text()
     assert "Not confirmed" not in table
-    for entry in ENTRIES:
+    for entry in (one for one in ENTRIES if one.runs_on(gpu=False)):
         assert f"| {entry.name} | `{entry.rule}` |" in table

@@ -9,25 +9,21 @@ from planting import planted
 
 # Each fault: the file in fast/cuda, the text to find, its replacement, and words of the failure.
 MUTANTS = {
-    "a tail is stored past the end": (
+    "a tail is stepped past the end": ("update.cuh", "i < size;", "i <= size;", "out of bounds"),
+    "alignment is not tested": ("update.cuh", "entry.is_aligned ?", "true ?", "misaligned"),
+    "no access is wide": ("update.cuh", "entry.is_aligned ?", "false ?", "narrow_accesses"),
+    "two neighbours change places": (
         "packs.cuh",
-        "if (4 * j < place.count * sizeof(T)) static_cast<std::uint32_t*>",
-        "if (4 * j <= place.count * sizeof(T)) static_cast<std::uint32_t*>",
-        "out of bounds",
-    ),
-    "alignment is not tested": ("packs.cuh", "(first) % 16 == 0", "(first) % 2 == 0", "misaligned"),
-    "no access is wide": ("packs.cuh", "(first) % 16 == 0", "(first) == 0", "narrow_accesses"),
-    "two lanes change places": (
-        "packs.cuh",
-        "uint4{words[4], words[5], words[6], words[7]}",
-        "uint4{words[4], words[5], words[7], words[6]}",
+        "cvt.rn.bf16x2.f32 %0, %1, %2;",
+        "cvt.rn.bf16x2.f32 %0, %2, %1;",
         "digest",
     ),
-    "threads share their packs": (
+    "threads share their packs": ("update.cuh", "i += blockDim.x * N", "i += N", "races"),
+    "every tensor takes the first one's count": (
         "update.cuh",
-        "i += blockDim.x * kGroupSize<T>",
-        "i += kGroupSize<T>",
-        "races",
+        "prepared_for(args, owner)",
+        "prepared_for(args, 0)",
+        "EachTensorCanCountItsOwnSteps",
     ),
     "an index has 32 bits": (
         "update.cuh",
@@ -49,8 +45,8 @@ MUTANTS = {
     ),
     "two states share their noise": (
         "update.cuh",
-        "{noisy, true, keys.first, counter}",
-        "{noisy, false, keys.first, counter}",
+        "state_noise(key, i, s)",
+        "state_noise(key, i, 0)",
         "digest",
     ),
     "the device does not fuse": (

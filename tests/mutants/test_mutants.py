@@ -65,10 +65,10 @@ MUTANTS = {
         "run.counter += static_cast<std::uint32_t>(first % 1024);",
         "*AnyNumberOfThreads*",
     ),
-    "a gradient may overlap what is written": (
+    "a new gradient is not checked": (
         "fast/tensor_list.cpp",
-        "extent.is_written ? furthest : furthest_written",
-        "extent.is_written ? furthest_written : nullptr",
+        "if (is_known && given_[j].grad == tensors[j].grad) continue;",
+        "if (is_known) continue;",
         "CpuStep.RefusesBadBuffers*",
     ),
     "the vector kernel does not fuse": (
@@ -88,6 +88,12 @@ MUTANTS = {
         "o.store(add_square(o, k, sum, o.load(grad + i + lane)), sums + lane)",
         "(void)sum, o.store(add_square(o, k, o.load(sums), o.load(grad + i + lane)), sums)",
         BITS,
+    ),
+    "a long NaN is pushed out of the NaNs": (
+        "fast/cpu/loops-inl.h",
+        "kFusion.param == Storage::plain, O, WithShortNans<O>",
+        "false, O, WithShortNans<O>",
+        "Rounding.ANanGradient*",
     ),
     "a CUDA block has the wrong stride": (
         "fast/cuda/update.cuh",

@@ -74,7 +74,7 @@ class Launch:
         own = None if squared_norms is None else squared_norms[self.call.places].to(self.device)
         self._run(self.call.step, READER, own)
 
-    _run = staticmethod(operator.call)
+    _run: Any = operator.call  # a built-in function, so it is not bound
 
 
 class CudaLaunch(Launch):
@@ -93,7 +93,7 @@ class CudaLaunch(Launch):
         # PyTorch reuses freed memory only later on the same stream, so these may go at once.
         self._workspace = torch.empty(call.workspace_bytes, dtype=torch.uint8, device=self.device)
         call.set_queue(stream, self._workspace.data_ptr(), len(self._workspace))
-        scalars = [recipe.device_lr, *scaling]
+        scalars: list[Any] = [recipe.device_lr, *scaling]
         if recipe.stays_on_device:
             self._placed = [x.to(self.device) if is_device_scalar(x) else None for x in scalars]
             lr, grad_scale, skip = (0 if x is None else x.data_ptr() for x in self._placed)
@@ -102,7 +102,7 @@ class CudaLaunch(Launch):
             self.skips_on_device = skip != 0
         super().__init__(call, *scalars[:2])
 
-    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:  # type: ignore[override]
+    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         with self._on_device:
             return function(*arguments)
 
