@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 from statistics import median
@@ -21,13 +22,12 @@ class Case(NamedTuple):
     shapes: list[shapes.Shape]
     dtype: torch.dtype = torch.float32
     rounding: Any = "nearest"
-    is_compiled: bool = False  # which takes about a minute for 150 tensors
 
 
 def cases() -> list[Case]:
     return [
-        Case("GPT-2, float32", shapes.gpt2(), is_compiled=True),
-        Case("GPT-2, bfloat16", shapes.gpt2(), torch.bfloat16, is_compiled=True),
+        Case("GPT-2, float32", shapes.gpt2()),
+        Case("GPT-2, bfloat16", shapes.gpt2(), torch.bfloat16),
         Case("GPT-2, bfloat16, stochastic", shapes.gpt2(), torch.bfloat16, "stochastic"),
         Case("ResNet-50, float32", shapes.resnet50()),
         Case("400 x 1K, float32", [(1 << 10,)] * 400),
@@ -54,7 +54,7 @@ def replay_of(step: Step) -> Step:
     return lambda: (graph.replay(), step)  # the graph points into what `step` keeps alive
 
 
-def contenders(case: Case, device: str) -> dict[str, Step]:
+def contenders(case: Case, device: str, compiles: bool) -> dict[str, Step]:
     """They share weights near 0.02 and gradients near 0.001. Each has its own state."""
     torch.manual_seed(0)
     like = {"dtype": case.dtype, "device": device}
@@ -72,7 +72,7 @@ def contenders(case: Case, device: str) -> dict[str, Step]:
     if device == "cuda":
         steps["ours, graph"] = replay_of(ours(capturable=True).step)
         steps["fused, graph"] = replay_of(theirs(fused=True, capturable=True).step)
-    if device == "cuda" and case.is_compiled:
+    if compiles:
         optimizer = theirs()
         steps["compiled"] = torch.compile(lambda: optimizer.step())
     for step in steps.values():
@@ -80,10 +80,10 @@ def contenders(case: Case, device: str) -> dict[str, Step]:
     return steps
 
 
-def row_of(case: Case, device: str, rounds: int) -> str:
+def row_of(case: Case, device: str, compiles: bool, rounds: int) -> str:
     timers = {
         who: partial(seconds_on_gpu, step) if device == "cuda" else turns.timer_of(step)
-        for who, step in contenders(case, device).items()
+        for who, step in contenders(case, device, compiles).items()
     }
     seconds = turns.take_turns(timers, rounds)
 
@@ -98,10 +98,11 @@ def row_of(case: Case, device: str, rounds: int) -> str:
     return f"| {' | '.join((case.name, *eager, *replayed))} |"
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=11, help="turns that each contender takes")
     parser.add_argument("--only", nargs="+", metavar="NAME", choices=[x.name for x in cases()])
+    parser.add_argument("--compile", action="store_true", help="slow to start, for a long list")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     arguments = parser.parse_args()
     if arguments.rounds < 1 or (arguments.device == "cuda" and not torch.cuda.is_available()):
@@ -110,11 +111,16 @@ def main() -> None:
         "| Case | Ours, µs | Fused | `torch.compile` | Copy | Ours in a graph, µs | Fused in one |"
     )
     print("|---|---|---|---|---|---|---|")
+    code = 0
     for case in cases():
         if arguments.only is None or case.name in arguments.only:
-            print(row_of(case, arguments.device, arguments.rounds))
-            sys.stdout.flush()
+            try:
+                print(row_of(case, arguments.device, arguments.compile, arguments.rounds))
+            except Exception:  # such as a lack of memory, which a smaller case may not meet
+                traceback.print_exc()
+                code = 1
+    return code
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

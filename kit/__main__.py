@@ -77,7 +77,7 @@ def main() -> int:
 
     pool = ThreadPoolExecutor(max(2, len(os.sched_getaffinity(0)) // 2))
     try:
-        deadline = began + _SHARE_OF_THE_CHECKS * seconds
+        deadline = began + (_SHARE_OF_THE_CHECKS if measurements else 1) * seconds
         for part in parts.warm_ups(has_gpu and not arguments.only):
             pool.submit(running.run, part, folder / "logs", deadline)
         started = [pool.submit(running.run, part, folder / "logs", deadline) for part in checks]

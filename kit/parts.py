@@ -11,6 +11,7 @@ from kit.running import Part
 ROOT = Path(__file__).parent.parent
 _PYTHON = sys.executable, "-B"
 _STEP_BENCH = *_PYTHON, ROOT / "bench/gpu_step.py"
+_COMPILED = "GPT-2, float32", "GPT-2, bfloat16"
 _NO_GPU = "There is no GPU."
 
 
@@ -50,14 +51,14 @@ def _memcheck(name: str, *arguments: str, has_gpu: bool) -> Part:
 def checks(has_gpu: bool, reports: Path) -> list[Part]:
     """These can run side by side. The longest come first."""
     test = "gpu_test" if has_gpu else "gpu_test_on_host"
-    jobs = max(1, len(os.sched_getaffinity(0)) // 3)
+    cores = len(os.sched_getaffinity(0))
     # JAX compiles for every shape, so Optax gets one dtype; and without a GPU, one optimizer.
     of_torch = ["--gpu"] if has_gpu else ["--optimizer=AdamW foreach", "--dtype=float32"]
     of_optax = ["--gpu" if has_gpu else "--optimizer=sgd", "--dtype=float32"]
     triton = *_PYTHON, ROOT / "examples/triton_adamw.py"
     return [
-        _survey("torch", "torch", of_torch, jobs, reports),
-        _survey("optax", "jax", of_optax, jobs, reports),
+        _survey("torch", "torch", of_torch, max(1, cores // 4), reports),
+        _survey("optax", "jax", of_optax, max(1, cores // 2), reports),
         Part("triton", "A probe of our Triton AdamW", triton, readers.program,
              why_not=_lacking("torch", "triton")),
         Part("bits", "The kernels' bits, against the CPU's", (test, "bits"), readers.program),
@@ -74,11 +75,9 @@ def checks(has_gpu: bool, reports: Path) -> list[Part]:
 
 def warm_ups(has_gpu: bool) -> list[Part]:
     """These fill torch.compile's cache for the timings, and are not reported."""
-    names = ["GPT-2, float32", "GPT-2, bfloat16"] if has_gpu and not _lacking("torch") else []
-    return [
-        Part(f"compile-{k}", name, (*_STEP_BENCH, "--rounds=1", "--only", name), readers.timings)
-        for k, name in enumerate(names)
-    ]
+    command = *_STEP_BENCH, "--compile", "--rounds=1", "--only"
+    names = _COMPILED if has_gpu and not _lacking("torch") else ()
+    return [Part(f"warm-up-{k}", x, (*command, x), readers.timings) for k, x in enumerate(names)]
 
 
 def measurements(has_gpu: bool) -> list[Part]:
@@ -90,8 +89,11 @@ def measurements(has_gpu: bool) -> list[Part]:
     return [
         Part("kernels", "The kernels beside a copy, on 32M elements", ("gpu_bench",),
              readers.timings, why_not=why_not),
-        Part("profile", "ncu's profile of the update kernels", (*profiler, "gpu_bench", "--once"),
-             readers.profile, why_not=why_not),
         Part("steps", "AdamW from Python: each ratio is the other's time over ours",
              (*_STEP_BENCH, *on_the_host), readers.timings, why_not=_lacking("torch")),
+        Part("profile", "ncu's profile of the update kernels", (*profiler, "gpu_bench", "--once"),
+             readers.profile, why_not=why_not),
+        Part("compiled", "AdamW from Python, with torch.compile too",
+             (*_STEP_BENCH, "--compile", "--only", *_COMPILED), readers.timings,
+             why_not=why_not or _lacking("torch")),
     ]  # fmt: skip

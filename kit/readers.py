@@ -53,12 +53,12 @@ def timings(code: int, output: str) -> Reading:
 
 
 def survey(code: int, output: str) -> Reading:
-    """A library's confirmed fault is a result. Anything else that is no verdict needs a look."""
+    """A library's confirmed fault is a result, and so is a path that it does not offer on a GPU."""
     if code != 0:
         return Reading("fail", quoted(output))
     body = re.sub(r"(?m)^## ", "### ", output[output.index("## ") :])
     body = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", body)  # its links are into the manual
-    is_open = any(words in body for words in ("Not confirmed", "| crashes", "| does not run"))
+    is_open = "Not confirmed" in body or "| crashes" in body or "| pass" not in body
     return Reading("inconclusive" if is_open else "measured", body.strip())
 
 

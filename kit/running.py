@@ -72,7 +72,7 @@ def _reading(part: Part, log: Path, deadline: float) -> Reading:
     complaints = errors.read_text(errors="replace") if errors.exists() else ""
     if reading.status in ("fail", "inconclusive") and complaints.strip():
         return Reading(
-            reading.status, f"{reading.markdown}\n\nStandard error:\n\n{quoted(complaints, 15)}"
+            reading.status, f"{reading.markdown}\n\nStandard error:\n\n{quoted(complaints, 80)}"
         )
     return reading
 

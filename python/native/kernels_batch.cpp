@@ -90,14 +90,16 @@ std::vector<std::size_t> Batch::gather(const nb::iterable& params, const nb::dic
 
 bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::handle grad,
                 nb::handle state, bool buffer_is_new) {
-  if (!read_lasting(param, param_) || !param_.is_dense()) return false;
+  if (!reader_.read(param, param_) || !param_.is_dense()) return false;
   fast::Buffers buffers{.param = param_.array(), .id = (std::uint64_t{shard} << 32) + place + 1};
+  fast::Array gradient;
   fast::Array count;
   std::int64_t t = 2;  // a rule that does not count only asks whether this is the first step
-  if (!read_gradient(grad, buffers) || !read_state(state, buffers) ||
+  if (!read_array(grad, param_.format, false, gradient) || !read_state(state, buffers) ||
       (counts_steps_ && !read_count(state, buffers, count, t))) {
     return false;
   }
+  buffers.grad = {gradient.data, gradient.size, gradient.format};
   params_.append(param);
   held_.push_back(nb::borrow(grad));
   call_for({param_.device, t, buffer_is_new}).add(place, buffers, count);
@@ -119,22 +121,6 @@ void Batch::clear() {
   calls_.clear();
   held_.clear();
   params_.clear();
-  turn_ = 0;
-}
-
-bool Batch::read_lasting(nb::handle tensor, View& view) {
-  if (!tensor.is_valid() || !reader_.read(tensor, view)) return false;
-  if (turn_ == not_negated_.size()) not_negated_.emplace_back();
-  const std::pair<const void*, const void*> now{tensor.ptr(), view.data};
-  if (not_negated_[turn_] != now && reader_.is_negated(tensor)) return false;
-  not_negated_[turn_++] = now;
-  return true;
-}
-
-bool Batch::read_gradient(nb::handle grad, fast::Buffers& buffers) {
-  if (!reader_.read(grad, other_) || reader_.is_negated(grad)) return false;
-  buffers.grad = {other_.data, other_.size, other_.format};
-  return other_.format == param_.format && other_.lies_like(param_);
 }
 
 nb::handle Batch::hold(nb::handle state, const nb::str& key) {
@@ -142,7 +128,7 @@ nb::handle Batch::hold(nb::handle state, const nb::str& key) {
 }
 
 bool Batch::read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array) {
-  if (!read_lasting(tensor, other_) || other_.format != format) return false;
+  if (!tensor.is_valid() || !reader_.read(tensor, other_) || other_.format != format) return false;
   array = other_.array();
   return is_scalar ? other_.shape.empty() && other_.device == param_.device
                    : other_.lies_like(param_);
@@ -169,7 +155,7 @@ bool Batch::read_count(nb::handle state, fast::Buffers& buffers, fast::Array& co
     buffers.steps_taken = static_cast<double*>(on_device.data);
     return true;
   }
-  if (!read_lasting(tensor, other_)) return false;
+  if (!tensor.is_valid() || !reader_.read(tensor, other_)) return false;
   count = other_.array();
   if (other_.device != kHost || count.size != 1 || info(count.format).bytes == 2) return false;
   const double taken = count.format == Format::float64 ? *static_cast<double*>(count.data)

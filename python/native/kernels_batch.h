@@ -44,13 +44,9 @@ class Batch {
   using CallKey = std::tuple<int, std::int64_t, bool>;  ///< the device, t and buffer_is_new
 
   Call& call_for(const CallKey& key);
-  /// For the parameter or its state. PyTorch is slow to say whether a tensor is negated, so it is
-  /// not asked again about the object and memory that this turn of the last step had.
-  bool read_lasting(nb::handle tensor, View& view);
   /// The value under this key, which is then kept alive; or null.
   nb::handle hold(nb::handle state, const nb::str& key);
   bool read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array);
-  bool read_gradient(nb::handle grad, fast::Buffers& buffers);
   bool read_state(nb::handle state, fast::Buffers& buffers);
   bool read_count(nb::handle state, fast::Buffers& buffers, fast::Array& count, std::int64_t& t);
 
@@ -65,8 +61,6 @@ class Batch {
   std::vector<nb::object> held_;
   std::map<CallKey, Call*> calls_;
   std::vector<std::unique_ptr<Call>> made_calls_;  ///< the first are this step's
-  std::vector<std::pair<const void*, const void*>> not_negated_;
-  std::size_t turn_ = 0;
 };
 
 }  // namespace truestep::python::kernels

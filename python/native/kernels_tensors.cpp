@@ -76,7 +76,8 @@ Reader::Reader(const nb::tuple& plain_types, nb::handle exchange, nb::callable d
 }
 
 bool Reader::read(nb::handle tensor, View& view) const {
-  if (!is_plain(tensor)) return false;  // a subclass may keep its values anywhere
+  // A subclass may keep its values anywhere, and a lazy negation is not in the memory.
+  if (!is_plain(tensor) || is_neg_(tensor).is(Py_True)) return false;
   if (!(export_ != nullptr ? read_by_dlpack(tensor, view) : read_by_description(tensor, view)))
     return false;
   view.size =

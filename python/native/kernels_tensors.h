@@ -44,9 +44,6 @@ class Reader {
   /// the host or a CUDA device. `view` is reused, so that reading does not allocate.
   bool read(nb::handle tensor, View& view) const;
 
-  /// Whether it is a lazy negation, whose values are not those in its memory.
-  [[nodiscard]] bool is_negated(nb::handle tensor) const { return is_neg_(tensor).is(Py_True); }
-
   /// Asks the cache for what `read` will touch. It takes any object.
   void prefetch(nb::handle tensor) const;
 

@@ -11,7 +11,15 @@ from processes import environment
 
 from kit import readers, report, running
 
-NEEDING_A_GPU = {"huge", "memcheck-adamw", "memcheck-norm", "memcheck-graphs", "kernels", "profile"}
+NEEDING_A_GPU = {
+    "huge",
+    "memcheck-adamw",
+    "memcheck-norm",
+    "memcheck-graphs",
+    "kernels",
+    "profile",
+    "compiled",
+}
 
 
 def kit(root, *arguments, programs=None):
@@ -97,6 +105,7 @@ def test_a_tool_that_saw_nothing_gives_no_answer():
         == "inconclusive"
     )
     assert readers.profile(0, "case 64 `torch.adamw` | float32\n").status == "inconclusive"
+    assert readers.survey(0, "## torch\n| Adam | does not run (1) |").status == "inconclusive"
     assert readers.timings(0, "| Case |\n|---|\n").status == "fail"
 
 

@@ -33,7 +33,10 @@ class Refusals:
         if self._flag is None:
             if is_capturing():  # which pinning would break
                 return 0
-            self._flag = torch.zeros(1, dtype=torch.int32, device="cpu", pin_memory=not is_emulated)
+            with torch.inference_mode(False):
+                self._flag = torch.zeros(
+                    1, dtype=torch.int32, device="cpu", pin_memory=not is_emulated
+                )
             self._kept.append(self._flag)
         return int(self._flag.data_ptr())
 

@@ -46,7 +46,7 @@ class Plan:
         if known is None or not isinstance(lr, float) or self._surroundings != _surroundings():
             return False
         known["lr"] = lr
-        if len(known) != len(group) or not all(map(operator.is_, known.values(), group.values())):
+        if not (all(map(operator.is_, known.values(), group.values())) and known == group):
             return False
         self.batch.set_lr(lr)
         return True

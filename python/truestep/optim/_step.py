@@ -19,6 +19,10 @@ class Stepper:
         self._plans: dict[int, Plan] = {}  # by the group's number
         self._refusals = Refusals()
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A copy starts afresh."""
+        return Stepper, ()
+
     def step(self, optimizer: torch.optim.Optimizer, recipe_of: Callable[[Group], Recipe]) -> None:
         self._refusals.raise_any()
         groups, states = optimizer.param_groups, optimizer.state
