@@ -1,14 +1,17 @@
 // Stores to 16 bits, and their noise. O computes in float32, and W is a word of 32 bits per lane.
 // Included as arithmetic-inl.h describes.
 
-/// The noise of two neighbours: the low half is for the element with the even index `even`, and the
-/// high half for the next. Each round is a product and a shift. For a given index it is a bijection
-/// of the key's low half, so a uniform key gives uniform noise. Only the last round is the array's
-/// own, so a step's arrays share the rest. With a round fewer, distant elements correlate.
+/// The noise of two neighbours: the low half is for the element with the even index `base +
+/// offset`, and the high half for the next. Each round is a product and a shift. For a given index
+/// it is a bijection of the key's low half, so a uniform key gives uniform noise. Only the last
+/// round is the array's own, so a step's arrays share the rest. With a round fewer, distant
+/// elements correlate.
 template <class O, class W>
-TRUESTEP_KERNEL W noise_word(O o, W even, const Noise& noise) {
-  W z = o.word_xor(even, o.word(static_cast<std::uint32_t>(noise.key)));
-  z = o.word_mul(z, o.word(0x9e3779b1));
+TRUESTEP_KERNEL W noise_word(O o, std::uint32_t base, W offset, const Noise& noise) {
+  constexpr std::uint32_t spread =
+      0x9e3779b1;  // a loop's offsets are constant, and so is their product
+  const W first = o.word(base * spread + static_cast<std::uint32_t>(noise.key));
+  W z = o.word_add(first, o.word_mul(offset, o.word(spread)));
   z = o.word_xor(z, o.template shift_right<16>(z));
   z = o.word_add(z, o.word(static_cast<std::uint32_t>(noise.key >> 32)));
   z = o.word_mul(z, o.word(0x85ebca6b));
@@ -26,7 +29,7 @@ TRUESTEP_KERNEL W half_of(O o, W word, bool high) {
 template <class O>
 TRUESTEP_KERNEL std::uint32_t noise_of_element(O o, const Noise& noise, std::uint32_t offset = 0) {
   const std::uint32_t index = noise.counter + offset;
-  return half_of(o, noise_word(o, index & ~1U, noise), index % 2 == 1);
+  return half_of(o, noise_word(o, index & ~1U, 0U, noise), index % 2 == 1);
 }
 
 template <class O, class W>

@@ -26,8 +26,8 @@ TRUESTEP_KERNEL auto load(O o, const void* array, std::size_t i) {
 /// For the elements of two vectors, from i on: a word for each pair.
 template <class O>
 TRUESTEP_KERNEL auto noise_of_pairs(O o, const Noise& noise, std::size_t i) {
-  const auto first = o.word(noise.counter + static_cast<std::uint32_t>(i));
-  return noise_word(o, o.word_add(first, o.word_add(o.places(), o.places())), noise);
+  return noise_word(o, noise.counter + static_cast<std::uint32_t>(i),
+                    o.word_add(o.places(), o.places()), noise);
 }
 
 /// `noise` has 16 bits for each lane.

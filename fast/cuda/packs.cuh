@@ -158,7 +158,7 @@ TRUESTEP_KERNEL std::array<std::uint32_t, (N + 1) / 2> narrowed(const Pack<float
     } else {
       TRUESTEP_UNROLL
       for (unsigned j = 0; j < N; ++j)
-        push[j] = half_of(o, noise_word(o, noise.counter + j / 2 * 2, noise), j % 2 == 1);
+        push[j] = half_of(o, noise_word(o, noise.counter, j / 2 * 2, noise), j % 2 == 1);
     }
     if (format == Format::bfloat16) {
       TRUESTEP_UNROLL

@@ -1,9 +1,7 @@
 """The device, stream, workspace and scalars that a kernel runs with."""
 
 import contextlib
-import operator
-from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import torch
 from _truestep import kernels
@@ -12,13 +10,6 @@ from truestep.errors import InputError, Unsupported
 from truestep.graphs import is_capturing
 from truestep.optim._devices import HOST, READER, is_device_scalar
 from truestep.optim._recipe import Recipe, number
-
-
-class Scaling(NamedTuple):
-    """What GradScaler has set on the optimizer. Either may be None."""
-
-    grad_scale: Any
-    found_inf: Any
 
 
 class Refusals:
@@ -64,56 +55,62 @@ class Launch:
             call.set_grad_scale(number("grad_scale", grad_scale))
 
     def check(self) -> None:
-        self._run(self.call.check)
+        self.call.check()
 
     def squared_norms(self) -> torch.Tensor:
         """Of the call's own tensors."""
         norms = torch.zeros(len(self.call.places), dtype=torch.float64, device=self.device)
-        self._run(self.call.write_norms, READER, norms)
+        self.call.write_norms(READER, norms)
         return norms.cpu()
 
     def step(self, squared_norms: torch.Tensor | None) -> None:
         """`squared_norms` has one for each of the optimizer's parameters."""
         own = None if squared_norms is None else squared_norms[self.call.places].to(self.device)
-        self._run(self.call.step, READER, own)
-
-    _run: Any = operator.call  # a built-in function, so it is not bound
+        self.call.step(READER, own)
 
 
 class CudaLaunch(Launch):
     """A call of the CUDA kernels, on its device's current stream."""
 
     def __init__(
-        self, call: kernels.Call, recipe: Recipe, scaling: Scaling, refusals: Refusals
+        self,
+        call: kernels.Call,
+        recipe: Recipe,
+        grad_scale: Any,
+        found_inf: Any,
+        refusals: Refusals,
     ) -> None:
         stream, is_emulated = 0, call.device == HOST
         self._on_device: contextlib.AbstractContextManager[object] = contextlib.nullcontext()
         if not is_emulated:
             self.device, self._on_device = f"cuda:{call.device}", torch.cuda.device(call.device)
-            if self._run(is_capturing):
-                _require_replayable(recipe)
+            with self._on_device:
+                if is_capturing():
+                    _require_replayable(recipe)
             stream = torch.cuda.current_stream(call.device).cuda_stream
         # PyTorch reuses freed memory only later on the same stream, so these may go at once.
         self._workspace = torch.empty(call.workspace_bytes, dtype=torch.uint8, device=self.device)
         call.set_queue(stream, self._workspace.data_ptr(), len(self._workspace))
-        scalars: list[Any] = [recipe.device_lr, *scaling]
+        scalars: list[Any] = [recipe.device_lr, grad_scale, found_inf]
         if recipe.stays_on_device:
             self._placed = [x.to(self.device) if is_device_scalar(x) else None for x in scalars]
-            lr, grad_scale, skip = (0 if x is None else x.data_ptr() for x in self._placed)
-            call.set_device_scalars(lr, grad_scale, skip, refusals.address(is_emulated))
+            lr, scale, skip = (0 if x is None else x.data_ptr() for x in self._placed)
+            call.set_device_scalars(lr, scale, skip, refusals.address(is_emulated))
             scalars = [None if is_device_scalar(x) else x for x in scalars]
             self.skips_on_device = skip != 0
         super().__init__(call, *scalars[:2])
 
-    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def check(self) -> None:
         with self._on_device:
-            return function(*arguments)
+            super().check()
 
+    def squared_norms(self) -> torch.Tensor:
+        with self._on_device:
+            return super().squared_norms()
 
-def launch_of(call: kernels.Call, recipe: Recipe, scaling: Scaling, refusals: Refusals) -> Launch:
-    if call.workspace_bytes:
-        return CudaLaunch(call, recipe, scaling, refusals)
-    return Launch(call, recipe.device_lr, scaling.grad_scale)
+    def step(self, squared_norms: torch.Tensor | None) -> None:
+        with self._on_device:
+            super().step(squared_norms)
 
 
 def _require_replayable(recipe: Recipe) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import torch
 
-from truestep.optim._launch import Launch, Refusals, Scaling, launch_of
+from truestep.optim._launch import CudaLaunch, Launch, Refusals
 from truestep.optim._norms import squared_norms
 from truestep.optim._plan import Plan
 from truestep.optim._recipe import Recipe, number
@@ -26,9 +26,8 @@ class Stepper:
     def step(self, optimizer: torch.optim.Optimizer, recipe_of: Callable[[Group], Recipe]) -> None:
         self._refusals.raise_any()
         groups, states = optimizer.param_groups, optimizer.state
-        scaling = Scaling(
-            getattr(optimizer, "grad_scale", None), getattr(optimizer, "found_inf", None)
-        )
+        grad_scale = getattr(optimizer, "grad_scale", None)  # GradScaler sets these two
+        found_inf = getattr(optimizer, "found_inf", None)
         # They are put back after a whole step, so no other step meets one that is half used.
         earlier, self._plans = self._plans, {}
         plans: dict[int, Plan] = {}
@@ -44,9 +43,13 @@ class Stepper:
                 staging = staging or Staging(states)
                 staging.add(plan.batch, plan.recipe, place, params[place - first_place])
             for call in plan.batch.calls():
-                launches.append(launch_of(call, plan.recipe, scaling, self._refusals))
+                launches.append(
+                    CudaLaunch(call, plan.recipe, grad_scale, found_inf, self._refusals)
+                    if call.workspace_bytes
+                    else Launch(call, plan.recipe.device_lr, grad_scale)
+                )
             first_place += len(params)
-        if scaling.found_inf is not None and _is_skipped(scaling, launches, staging):
+        if found_inf is not None and _is_skipped(found_inf, launches, staging):
             return
 
         for launch in launches:
@@ -67,9 +70,9 @@ class Stepper:
         self._plans = plans
 
 
-def _is_skipped(scaling: Scaling, launches: list[Launch], staging: Staging | None) -> bool:
+def _is_skipped(found_inf: object, launches: list[Launch], staging: Staging | None) -> bool:
     """False also where the device will skip the step for itself."""
     must_know = staging is not None and staging.seeds_a_buffer
     if not must_know and all(launch.skips_on_device for launch in launches):
         return False
-    return bool(number("found_inf", scaling.found_inf))
+    return bool(number("found_inf", found_inf))
