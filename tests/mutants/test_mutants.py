@@ -79,8 +79,8 @@ MUTANTS = {
     ),
     "a fused loop is used in a box": (
         "fast/cpu/update.cpp",
-        "|| !can_fuse(k)",
-        "|| (!can_fuse(k) && !k.boxed)",
+        "&& can_fuse(k)",
+        "&& (can_fuse(k) || k.boxed)",
         BITS,
     ),
     "the norm's order depends on the vector width": (
