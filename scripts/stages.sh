@@ -67,7 +67,7 @@ require_nvcc() {
 # build_for_stages STAGE...
 build_for_stages() {
   if [[ $* =~ cuda|install|mutants ]]; then require_nvcc; fi
-  if [[ $* =~ proofs|mutants ]]; then
+  if [[ " $* " =~ \ (proofs|mutants)\  ]]; then
     build_preset dev --target trace
     in_background coq env JOBS="$(build_jobs)" \
       proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
@@ -198,32 +198,36 @@ stage_sanitize() {
 }
 
 stage_mutants() {
-  "$venv/bin/python" -m pytest tests/mutants tests/proofs -k 'mutants or long'
+  "$venv/bin/python" -m pytest tests/mutants tests/proofs -k 'mutants or long' -m 'not bulk'
+}
+
+stage_more_mutants() {
+  "$venv/bin/python" -m pytest tests/mutants -m bulk
 }
 
 # The GPU kit's bundle, offline in a minimal Debian that has only Python and the frameworks.
 stage_kit() {
-  local root=$PWD/build/kit-root bundle mirror code=0
+  local system=$PWD/build/kit-root bundle mirror code=0
   if ((EUID != 0)) || ! command -v micromamba; then
     echo "This stage needs root, for chroot, and micromamba, for Python 3.12."
     return 1
   fi
   bundle=$(scripts/gpu-kit 3.12)
-  if [[ ! -f $root/ready ]]; then
-    rm -rf "$root"
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-    debootstrap --variant=minbase bookworm "$root" "$mirror" >/dev/null
-    micromamba create --quiet --yes --prefix "$root/python" -c conda-forge python=3.12 pip
-    "$root/python/bin/python" -m pip install --quiet torch==2.11.0 jax
-    touch "$root/ready"
+  if [[ ! -f $system/ready ]]; then
+    rm -rf "$system"
+    mirror=$(apt-get indextargets --format "\$(REPO_URI)" 'Label: Debian' | sed -n 1p)
+    debootstrap --variant=minbase bookworm "$system" "$mirror" >/dev/null
+    micromamba create --quiet --yes --prefix "$system/python" -c conda-forge python=3.12 pip
+    "$system/python/bin/python" -m pip install --quiet torch==2.11.0 jax
+    touch "$system/ready"
   fi
-  rm -rf "$root/work" && mkdir "$root/work" && tar -xzf "$bundle" -C "$root/work"
+  rm -rf "$system/work" && mkdir "$system/work" && tar -xzf "$bundle" -C "$system/work"
   (($(stat -c %s "$bundle") < 50 * 10 ** 6))
-  unshare --net --mount --pid --fork --mount-proc=/proc --root="$root" --wd=/work \
+  unshare --net --mount --pid --fork --mount-proc=/proc --root="$system" --wd=/work \
     /usr/bin/env -i PATH=/python/bin:/usr/bin truestep-gpu-kit/run || code=$?
-  cat "$root/work/gpu-report/report.md"
+  cat "$system/work/gpu-report/report.md"
   ((code == 3)) # no part failed, and there was no GPU
   for part in bits graphs optim watch triton torch optax steps; do
-    grep -E "^\\| $part \\|.*\\| (pass|measured) \\|" "$root/work/gpu-report/report.md"
+    grep -E "^\\| $part \\|.*\\| (pass|measured) \\|" "$system/work/gpu-report/report.md"
   done
 }

@@ -46,8 +46,8 @@ constexpr Storage storage_of(Format format, bool stochastic) {
 /// A body that is compiled together with its loads and stores, and without its branches. Any other
 /// takes 16-bit arrays through a tile of floats.
 struct Fusion {
-  Body body;
-  Storage param, state;
+  Body body = Body::adam;
+  Storage param = Storage::plain, state = Storage::plain;
   Exponent exponent = Exponent::general;  ///< for Adamix
 
   /// How many it takes at a time. More hide the latency of roots and quotients, but leave noise too

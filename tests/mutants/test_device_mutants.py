@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from planting import planted
+from planting import places_of, planted, with_a_slice
 
 # Each fault: the file in fast/cuda, the text to find, its replacement, and words of the failure.
 MUTANTS = {
@@ -69,6 +69,7 @@ MUTANTS = {
     ),
     "ptxas may fuse a product": ("device_ops.cuh", "__fmul_rn(a, b)", "a * b", "not .rn"),
 }
+IN_CI = "alignment is not tested", "threads share their packs", "the device does not fuse"
 
 
 class Device:
@@ -105,7 +106,12 @@ def device(root, nvcc, tmp_path_factory):
     return made
 
 
-@pytest.mark.parametrize("fault", MUTANTS)
+def test_every_fault_still_has_its_place(root):
+    for fault, (file, old, _, _) in MUTANTS.items():
+        assert len(places_of(old, (root / "fast/cuda" / file).read_text())) == 1, fault
+
+
+@pytest.mark.parametrize("fault", with_a_slice(MUTANTS, *IN_CI))
 def test_a_planted_fault_is_caught(device, fault):
     file, old, new, words = MUTANTS[fault]
     with planted(device.kernels / file, old, new):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from planting import planted
+from planting import places_of, planted, with_a_slice
 
 PRIMITIVES = "oracle/envelope/primitives-inl.h"
 SCALARS = "oracle/envelope/scalar_envelope.cpp"
@@ -144,6 +144,14 @@ MUTANTS = {
         "Check.FindsOneWrongValue*",
     ),
 }
+IN_CI = (
+    "the documents' AMSGrad drops its maximum",
+    "the kernel skips its tail",
+    "a new gradient is not checked",
+    "the envelope is far too wide",
+    "state can reject the required rivals",
+    "the last chunk is dropped",
+)
 
 
 class Copy:
@@ -191,7 +199,12 @@ def copy(root, tmp_path_factory):
     return made
 
 
-@pytest.mark.parametrize("fault", MUTANTS)
+def test_every_fault_still_has_its_place(root):
+    for fault, (file, old, _, _) in MUTANTS.items():
+        assert len(places_of(old, (root / file).read_text())) == 1, fault
+
+
+@pytest.mark.parametrize("fault", with_a_slice(MUTANTS, *IN_CI))
 def test_a_planted_fault_is_caught(copy, fault):
     file, old, new, tests = MUTANTS[fault]
     with planted(copy.source / file, old, new):
