@@ -1,8 +1,9 @@
 """AdamW as a Triton kernel, and a probe of it. Without a GPU it runs in Triton's interpreter.
 
-python3 examples/triton_adamw.py
+python3 examples/triton_adamw.py [--gpu]
 """
 
+import argparse
 import os
 import sys
 from collections.abc import Iterable
@@ -73,6 +74,10 @@ class TritonAdamW(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gpu", action="store_true", help="refuses to use the interpreter")
+    if parser.parse_args().gpu and not torch.cuda.is_available():
+        parser.error("PyTorch has no GPU to use")
     dtypes, device = {"float32": ""}, None
     if torch.cuda.is_available():  # the interpreter does not round to 16 bits as a GPU does
         dtypes |= {"bfloat16": "compute=float32", "float16": "compute=float32"}

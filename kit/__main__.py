@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.metadata
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -26,6 +27,8 @@ def _arguments() -> argparse.Namespace:
     names = [part.name for part in (*parts.checks(True, Path()), *parts.measurements(True))]
     if unknown := set(arguments.only or ()) - set(names):
         parser.error(f"there is no part {min(unknown)!r}; they are {', '.join(names)}")
+    if importlib.util.find_spec("numpy") is None:
+        parser.error("this Python has no NumPy, which truestep needs")
     if not 0 < arguments.minutes < 1e6:
         parser.error("--minutes must be a positive number")
     try:

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 Status = Literal["pass", "fail", "inconclusive", "measured", "skipped"]
+REFUSED = 2  # the exit code of a script whose framework has no GPU, say
 SKIPPED = 77  # the exit code of a program that found no device
 
 
@@ -63,6 +65,8 @@ def _reading(part: Part, log: Path, deadline: float) -> Reading:
             reading = Reading("inconclusive", f"It ran out of time.\n\n{quoted(output)}")
         elif code < 0:
             reading = Reading("fail", f"It ended on signal {-code}.\n\n{quoted(output)}")
+        elif code == REFUSED and part.command[0] == sys.executable:
+            reading = Reading("inconclusive", f"It cannot run on this machine.\n\n{quoted(output)}")
         else:
             reading = part.read(code, output)
     except Exception as error:

@@ -61,6 +61,13 @@ def test_a_failure_or_a_crash_hides_nothing_else(root, tmp_path):
     assert "\n    FAILED: element 7 | <b>\n" in (tmp_path / "out/report.md").read_text()
 
 
+def test_a_gpu_that_the_frameworks_cannot_use_gives_neither_a_pass_nor_a_fail(root, tmp_path):
+    (tmp_path / "gpu_test").symlink_to("/bin/true")
+    names = "triton", "torch", "steps", "watch"
+    assert kit(root, tmp_path / "out", "--only", *names, programs=tmp_path).returncode == 3
+    assert statuses_in(tmp_path / "out") == dict.fromkeys(names, "inconclusive")
+
+
 def test_a_part_that_hangs_is_stopped_with_what_it_started(tmp_path):
     reader, writer = os.pipe()
     script = f"exec 3>/proc/{os.getpid()}/fd/{writer}; sleep 1000 & wait"
