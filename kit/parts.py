@@ -55,7 +55,7 @@ def checks(has_gpu: bool, reports: Path) -> list[Part]:
     # JAX compiles for every shape, so Optax gets one dtype; and without a GPU, one optimizer.
     of_torch = ["--gpu"] if has_gpu else ["--optimizer=AdamW foreach", "--dtype=float32"]
     of_optax = ["--gpu" if has_gpu else "--optimizer=sgd", "--dtype=float32"]
-    triton = *_PYTHON, ROOT / "examples/triton_adamw.py", *(["--gpu"] if has_gpu else [])
+    triton = *_PYTHON, str(ROOT / "examples/triton_adamw.py"), *(["--gpu"] if has_gpu else [])
     return [
         _survey("torch", "torch", of_torch, max(1, cores // 4), reports),
         _survey("optax", "jax", of_optax, max(1, cores // 2), reports),
