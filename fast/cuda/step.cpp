@@ -107,13 +107,11 @@ void Stepper::step(std::span<const Buffers> tensors, const Step& step, const Que
                       .has_float64 = list().computes_in(Format::float64),
                       .skips = step.skip,
                       .norm_is_global = rule().norm_scope == NormScope::global,
-                      .counts_each_tensor = counts_each_tensor,
+                      .counts_each_tensor = counts_each_tensor && !step.skip,
                       .prepared = static_cast<Prepared*>(queue.workspace),
                       .list_size = tensors.size()};
-  if (!counts_each_tensor || step.skip) {
-    arguments.counts_each_tensor = false;
-    launch_(Kernel::prepare, {}, arguments, queue.stream);
-  }
+  // Tensors with their own counts are prepared a batch at a time, in the update phase.
+  if (!arguments.counts_each_tensor) launch_(Kernel::prepare, {}, arguments, queue.stream);
   if (step.skip) return;
   if (made.recipe.branches.body == Body::adagrad_scalar) {
     arguments.tensor_sums = reinterpret_cast<double*>(arguments.prepared + 1);
