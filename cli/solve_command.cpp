@@ -9,7 +9,7 @@
 #include "truestep/io/bytes.h"
 #include "truestep/io/libsvm.h"
 #include "truestep/io/text_lines.h"
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/reference/solve.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"

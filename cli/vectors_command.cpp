@@ -3,7 +3,7 @@
 #include "truestep/cli/commands.h"
 #include "truestep/cli/json_line.h"
 #include "truestep/io/safetensors.h"
-#include "truestep/oracle/page.h"
+#include "truestep/oracle/report/page.h"
 #include "truestep/oracle/vectors.h"
 #include "truestep/rules/rule_string.h"
 

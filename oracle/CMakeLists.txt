@@ -1,15 +1,15 @@
 # The hot code, and what it needs.
 set(judging envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
-  chunk_run.cpp chunks.cpp continuity.cpp formats.cpp judge.cpp run_envelope.cpp tensor_model.cpp
-  trace.cpp)
-set(checking bind_trace.cpp check.cpp error_plot.cpp excerpt.cpp hazards.cpp layout.cpp overview.cpp
-  printed.cpp record.cpp report_json.cpp report_text.cpp rivals.cpp siblings.cpp verdict.cpp)
+  judge/chunk_run.cpp trace/chunks.cpp judge/continuity.cpp trace/formats.cpp judge/judge.cpp judge/run_envelope.cpp judge/tensor_model.cpp
+  trace/trace.cpp)
+set(checking trace/bind_trace.cpp check.cpp report/error_plot.cpp judge/excerpt.cpp report/hazards.cpp trace/layout.cpp report/overview.cpp
+  trace/printed.cpp record.cpp report/json.cpp report/text.cpp variants/rivals.cpp variants/siblings.cpp report/verdict.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/other_rules.cpp diagnosis/pattern.cpp
   diagnosis/undeclared.cpp diagnosis/wrong_inputs.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/inputs.cpp probe/perform.cpp probe/probe.cpp probe/takes.cpp)
+  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp)
 set(comparing compare/diff.cpp compare/identify.cpp compare/reports.cpp compare/translate.cpp
-  fit.cpp vectors.cpp)
+  variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 

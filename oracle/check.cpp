@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
-#include "truestep/oracle/continuity.h"
 #include "truestep/oracle/diagnosis/diagnosis.h"
-#include "truestep/oracle/error_plot.h"
-#include "truestep/oracle/excerpt.h"
-#include "truestep/oracle/formats.h"
-#include "truestep/oracle/hazards.h"
-#include "truestep/oracle/overview.h"
-#include "truestep/oracle/printed.h"
-#include "truestep/oracle/verdict.h"
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/judge/continuity.h"
+#include "truestep/oracle/judge/excerpt.h"
+#include "truestep/oracle/report/error_plot.h"
+#include "truestep/oracle/report/hazards.h"
+#include "truestep/oracle/report/overview.h"
+#include "truestep/oracle/report/verdict.h"
+#include "truestep/oracle/trace/formats.h"
+#include "truestep/oracle/trace/printed.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
@@ -21,12 +21,12 @@
 namespace truestep::oracle {
 namespace {
 
-void conclude_outside(const Exhibit& exhibit, const std::optional<NarrowerDtype>& narrower,
+void conclude_outside(const JudgedTrace& judged, const std::optional<NarrowerDtype>& narrower,
                       Report& report) {
-  Diagnosis diagnosis = diagnose(std::array{&exhibit});
+  Diagnosis diagnosis = diagnose(std::array{&judged});
   report.diagnosis = std::move(diagnosis.text);
   report.also_fits = std::move(diagnosis.also_fits);
-  conclude_failing(report, undeclared_arithmetic(exhibit, narrower));
+  conclude_failing(report, undeclared_arithmetic(judged, narrower));
 }
 
 // A file of vectors says what each of its steps is for.
@@ -108,22 +108,22 @@ Report check_once(const io::Arrays& arrays, const Rule& rule, CheckOptions optio
     return report;
   }
 
-  const Exhibit exhibit(trace, rule, options);
-  const Case& data = exhibit.data;
-  const Tally& tally = exhibit.tally;
+  const JudgedTrace judged(trace, rule, options);
+  const Case& data = judged.data;
+  const Tally& tally = judged.tally;
   report.checked = tally.all.judged;
   report.unjudged = tally.all.total - tally.all.judged;
   report.outside = tally.all.outside;
   report.hazards = find_hazards(rule, judge, tally);
   const auto narrower = options.dtype ? std::nullopt : narrower_dtype(trace);
-  task = exhibit.fails() ? "looking for the cause" : "ruling out other rules";
-  if (exhibit.fails()) {
+  task = judged.fails() ? "looking for the cause" : "ruling out other rules";
+  if (judged.fails()) {
     if (const auto& position = tally.first_outside) {
       report.first_outside = judge.explain(*position);
       note_the_vector(arrays, *position, report);
       if (options.with_evidence) report.smallest_case = smallest_case(data, rule, *position);
     }
-    conclude_outside(exhibit, narrower, report);
+    conclude_outside(judged, narrower, report);
   } else if (const auto found = find_state_break(judge)) {
     conclude_broken(*found, report);
     if (options.with_evidence) report.smallest_case = smallest_case(data, rule, found->position, 1);

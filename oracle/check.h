@@ -1,7 +1,7 @@
 #pragma once
 
 #include "truestep/io/array.h"
-#include "truestep/oracle/judge.h"
+#include "truestep/oracle/judge/judge.h"
 #include "truestep/oracle/report.h"
 
 namespace truestep::oracle {

@@ -1,7 +1,7 @@
 #include "truestep/oracle/record.h"
 
 #include "truestep/oracle/subjects/external.h"
-#include "truestep/oracle/trace.h"
+#include "truestep/oracle/trace/trace.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::oracle {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "truestep/oracle/probe/inputs.h"
-#include "truestep/oracle/siblings.h"
-#include "truestep/oracle/verdict.h"
+#include "truestep/oracle/report/verdict.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
@@ -117,7 +117,7 @@ class VectorFile {
   void add_inputs(const VectorCase& one, std::uint64_t seed) {
     const Rule rule = rule_for(rule_, one);
     const std::string id = fmt::format("vectors/{}", &one - kCases.data());
-    const Script script = Author(format_, seed).script(id, "", rule, one.data, {shape_}, 1);
+    const Script script = ScriptMaker(format_, seed).script(id, "", rule, one.data, {shape_}, 1);
     const Values& grad = script.steps[0].grads[0].values;
     std::ranges::copy(script.start[0].values, std::back_inserter(inputs_["param"]));
     std::ranges::copy(grad, std::back_inserter(inputs_["grad"]));

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/oracle/page.h"
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/report/page.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/properties/report.h"
 #include "truestep/rules/rule_string.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "truestep/oracle/run_envelope.h"
+#include "truestep/oracle/judge/run_envelope.h"
 #include "truestep/properties/case.h"
 #include "truestep/rules/subject.h"
 

@@ -178,7 +178,8 @@ stage_arm() {
     -Ibuild/dev/include/{rules,reference,io,oracle} -isystem "$folder/root/usr/include" \
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
     tests/support/{campaign,honest_program,honest_subject,scenarios}.cpp oracle/envelope/*.cpp \
-    oracle/{bind_trace,chunk_run,chunks,formats,judge,record,tensor_model,trace}.cpp \
+    oracle/trace/{bind_trace,chunks,formats,trace}.cpp oracle/record.cpp \
+    oracle/judge/{chunk_run,judge,tensor_model}.cpp \
     io/{array,atomic_file,bytes,safetensors}.cpp "$folder/build/rules/libtruestep_rules.a" \
     -L"$libraries" -lhwy -o "$folder/honest_campaign"
   "${emulate[@]}" "$folder/honest_campaign" 3e5

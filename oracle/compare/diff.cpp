@@ -8,7 +8,7 @@
 
 #include "truestep/oracle/compare/variants.h"
 #include "truestep/oracle/probe/inputs.h"
-#include "truestep/oracle/siblings.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/float_environment.h"
 
@@ -208,7 +208,7 @@ class DifferenceList {
 std::optional<Gap> gap_between(const Rule& first, const Rule& second) {
   constexpr std::size_t steps = 40;
   const Script run =
-      Author(Format::float64, 1)
+      ScriptMaker(Format::float64, 1)
           .script("diff/run", "", parse_rule("paper.gd"), Data::realistic, {{6, 8}}, steps);
   Tensors grads;
   std::vector<double> warm_up;

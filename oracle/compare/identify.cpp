@@ -5,13 +5,13 @@
 #include <mutex>
 
 #include "truestep/oracle/compare/variants.h"
-#include "truestep/oracle/continuity.h"
-#include "truestep/oracle/excerpt.h"
-#include "truestep/oracle/fit.h"
-#include "truestep/oracle/formats.h"
-#include "truestep/oracle/printed.h"
+#include "truestep/oracle/judge/continuity.h"
+#include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/probe/inputs.h"
-#include "truestep/oracle/siblings.h"
+#include "truestep/oracle/trace/formats.h"
+#include "truestep/oracle/trace/printed.h"
+#include "truestep/oracle/variants/fit.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/float_environment.h"
 
 namespace truestep::oracle {
@@ -319,9 +319,9 @@ Identification identify(Subject& subject, const IdentifyOptions& options) {
   const DefaultFloatEnvironment environment;
   const Rule told = options.hint ? with_an_lr(*options.hint) : with_every_setting();
   require_runnable(told);
-  const Author author(options.dtype.value_or(Format::float32), 1);
+  const ScriptMaker maker(options.dtype.value_or(Format::float32), 1);
   const auto trace_of = [&](const Script& script) {  // its state may mean anything
-    io::Arrays arrays = perform(subject, script).trace;
+    io::Arrays arrays = play(subject, script).trace;
     std::erase_if(arrays.by_name, [](const auto& entry) {
       return std::ranges::any_of(kSlots, [&](Slot slot) {
         return entry.first == to_string(slot) || entry.first == "new_" + to_string(slot);
@@ -332,8 +332,8 @@ Identification identify(Subject& subject, const IdentifyOptions& options) {
   // The gradients reach down to any eps of its own.
   Rule reach = told;
   reach.settings[Setting::eps] = Number::binary(std::min(told[Setting::eps], 1e-8));
-  Script script = author.script("identify/steady", "", reach, Data::mixed,
-                                {told.axes.factored ? io::Shape{17, 23} : io::Shape{391}}, 32);
+  Script script = maker.script("identify/steady", "", reach, Data::mixed,
+                               {told.axes.factored ? io::Shape{17, 23} : io::Shape{391}}, 32);
   script.rule = told;
   for (Script::Step& step : script.steps) step.request.turns[0].settings = told.settings;
   const io::Arrays steady = trace_of(script);

@@ -6,8 +6,8 @@
 #include "truestep/io/json_line.h"
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
-#include "truestep/oracle/page.h"
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/report/page.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
 

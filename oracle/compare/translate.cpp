@@ -5,7 +5,7 @@
 
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/variants.h"
-#include "truestep/oracle/siblings.h"
+#include "truestep/oracle/variants/siblings.h"
 
 namespace truestep::oracle {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "truestep/oracle/siblings.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "truestep/oracle/diagnosis/exhibit.h"
-#include "truestep/oracle/formats.h"
+#include "truestep/oracle/diagnosis/judged_trace.h"
+#include "truestep/oracle/trace/formats.h"
 
 namespace truestep::oracle {
 
@@ -14,16 +14,16 @@ struct Diagnosis {
 inline constexpr const char* kNoCause =
     "unknown, since no other rule, step count, setting or arithmetic fits; ";
 
-/// The cause in words, where at least one exhibit fails. A cause is stated only if the envelope
+/// The cause in words, where at least one trace fails. A cause is stated only if the envelope
 /// confirms it; otherwise the text says that it is unknown, and gives the evidence.
-Diagnosis diagnose(Exhibits exhibits);
+Diagnosis diagnose(JudgedTraces traces);
 
-/// For exhibits that fail the arithmetic that was assumed for them: what to declare instead, if
+/// For traces that fail the arithmetic that was assumed for them: what to declare instead, if
 /// they fit a looser one. A declared profile is never second-guessed.
-std::optional<std::string> looser_profile(Exhibits exhibits);
+std::optional<std::string> looser_profile(JudgedTraces traces);
 
 /// The same for one trace, whose file may also hold its numbers in a wider format.
-std::optional<std::string> undeclared_arithmetic(const Exhibit& exhibit,
+std::optional<std::string> undeclared_arithmetic(const JudgedTrace& judged,
                                                  const std::optional<NarrowerDtype>& narrower);
 
 }  // namespace truestep::oracle

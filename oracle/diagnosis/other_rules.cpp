@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "truestep/oracle/diagnosis/hypotheses.h"
-#include "truestep/oracle/siblings.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
@@ -33,7 +33,7 @@ Hypothesis with_profile(std::string cause, const std::string& words,
           [=](Rule& rule, Trace& /*trace*/) { change(rule.profile); }};
 }
 
-void add_state_formats(const Exhibit& failing, List& list) {
+void add_state_formats(const JudgedTrace& failing, List& list) {
   std::vector<Slot> kept;
   std::ranges::copy_if(kSlots, std::back_inserter(kept),
                        [&](Slot slot) { return keeps(active_axes(failing.rule), slot); });
@@ -52,7 +52,7 @@ void add_state_formats(const Exhibit& failing, List& list) {
 
 }  // namespace
 
-List other_axes(const Exhibit& failing) {
+List other_axes(const JudgedTrace& failing) {
   List list;
   const Axes from = failing.rule.axes;
   for (const Sibling& sibling : siblings_of(failing.rule, *failing.trace)) {
@@ -76,7 +76,7 @@ List other_axes(const Exhibit& failing) {
   return list;
 }
 
-List other_dialects(const Exhibit& failing) {
+List other_dialects(const JudgedTrace& failing) {
   List list;
   const Rule& rule = failing.rule;
   for (const bool same_settings : {true, false}) {
@@ -99,7 +99,7 @@ List other_dialects(const Exhibit& failing) {
   return list;
 }
 
-List other_arithmetic(const Exhibit& failing) {
+List other_arithmetic(const JudgedTrace& failing) {
   List list{with_profile("something, such as lr, is rounded to float32", "scalars=float32",
                          [](Profile& p) { p.scalars = Format::float32; }),
             with_profile("part of the arithmetic is in float32", "compute=float32",
@@ -128,7 +128,7 @@ List other_arithmetic(const Exhibit& failing) {
 }
 
 // These only widen the envelope, so they come last, and the narrowest first.
-List approximate_arithmetic(const Exhibit& failing) {
+List approximate_arithmetic(const JudgedTrace& failing) {
   List list;
   const auto offer = [&](const Hypothesis& hypothesis) {
     if (list.empty() && !failing.rejects(hypothesis)) list.push_back(hypothesis);

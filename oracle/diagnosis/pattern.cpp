@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/text.h"
 
@@ -19,13 +19,13 @@ struct Region {
 
 /// 0 unless every error lies in its tensor's region, and errors are common there. Otherwise, in how
 /// many tensors they reach the edge between the region and the rest.
-std::size_t sharp_edges(Exhibits exhibits,
+std::size_t sharp_edges(JudgedTraces traces,
                         const std::function<Region(const TraceTensor&)>& region_of) {
   std::size_t sharp = 0, room = 0, errors = 0;
-  for (const Exhibit* exhibit : exhibits) {
-    for (std::size_t j = 0; j < exhibit->trace->tensors.size(); ++j) {
-      const TraceTensor& tensor = exhibit->trace->tensors[j];
-      const Counts& counts = exhibit->tally.by_tensor[j];
+  for (const JudgedTrace* judged : traces) {
+    for (std::size_t j = 0; j < judged->trace->tensors.size(); ++j) {
+      const TraceTensor& tensor = judged->trace->tensors[j];
+      const Counts& counts = judged->tally.by_tensor[j];
       if (counts.outside == 0) continue;
       const auto [begin, end] = region_of(tensor);
       if (counts.lowest_outside < begin || counts.highest_outside >= end) return 0;
@@ -41,13 +41,13 @@ std::size_t sharp_edges(Exhibits exhibits,
 
 /// The powers of two at which the regions fit best, as "4 or 8"; empty if none does.
 std::string best_powers(
-    Exhibits exhibits, std::size_t least, std::size_t most,
+    JudgedTraces traces, std::size_t least, std::size_t most,
     const std::function<Region(std::size_t size, std::size_t power)>& region_of) {
   std::vector<std::string> powers;
   std::size_t best = 1;
   for (std::size_t power = least; power <= most; power *= 2) {
     const std::size_t sharp = sharp_edges(
-        exhibits, [&](const TraceTensor& tensor) { return region_of(tensor.size, power); });
+        traces, [&](const TraceTensor& tensor) { return region_of(tensor.size, power); });
     if (sharp > best) powers.clear();
     if (sharp >= best) powers.push_back(grouped(power));
     best = std::max(best, sharp);
@@ -55,8 +55,8 @@ std::string best_powers(
   return join(powers, " or ");
 }
 
-std::optional<std::string> wrong_part(Exhibits exhibits) {
-  if (sharp_edges(exhibits, [](const TraceTensor& tensor) {
+std::optional<std::string> wrong_part(JudgedTraces traces) {
+  if (sharp_edges(traces, [](const TraceTensor& tensor) {
         return Region{tensor.shape.size() < 2 ? tensor.size : tensor.shape[0], tensor.size};
       }) > 0) {
     return "only as many elements as the first dimension counts are right; the rest";
@@ -69,20 +69,20 @@ std::optional<std::string> wrong_part(Exhibits exhibits) {
     return Region{0, size - size % width};
   };
   const auto beyond = [](std::size_t size, std::size_t limit) { return Region{limit, size}; };
-  if (sharp_edges(exhibits, last) > 0 && best_powers(exhibits, 2, 2, tail).empty()) {
+  if (sharp_edges(traces, last) > 0 && best_powers(traces, 2, 2, tail).empty()) {
     return "all but the last element of each tensor are right; the last ones";
   }
-  if (const std::string widths = best_powers(exhibits, 2, 1024, tail); !widths.empty()) {
+  if (const std::string widths = best_powers(traces, 2, 1024, tail); !widths.empty()) {
     return fmt::format(
         "whole vectors of {} elements are right; the elements of the tail after them", widths);
   }
-  if (const std::string widths = best_powers(exhibits, 2, 1024, body); !widths.empty()) {
+  if (const std::string widths = best_powers(traces, 2, 1024, body); !widths.empty()) {
     return fmt::format(
         "only the tail after whole vectors of {} elements is right; the elements of the vector "
         "body",
         widths);
   }
-  if (const std::string limit = best_powers(exhibits, 32, std::size_t{1} << 40, beyond);
+  if (const std::string limit = best_powers(traces, 32, std::size_t{1} << 40, beyond);
       !limit.empty()) {
     return fmt::format("the first {} elements are right; those beyond that size", limit);
   }
@@ -91,19 +91,19 @@ std::optional<std::string> wrong_part(Exhibits exhibits) {
 
 }  // namespace
 
-bool only_stands_still(Exhibits exhibits) {
+bool only_stands_still(JudgedTraces traces) {
   Counts all;
-  for (const Exhibit* exhibit : exhibits) all.add(exhibit->tally.all, 0);
+  for (const JudgedTrace* judged : traces) all.add(judged->tally.all, 0);
   return all.param_outside > 0 && all.outside_and_still == all.param_outside;
 }
 
-std::optional<std::string> index_pattern(Exhibits exhibits) {
-  const std::optional<std::string> part = wrong_part(exhibits);
+std::optional<std::string> index_pattern(JudgedTraces traces) {
+  const std::optional<std::string> part = wrong_part(traces);
   if (!part) return std::nullopt;
-  return *part + (only_stands_still(exhibits) ? " did not move at all" : " are wrong");
+  return *part + (only_stands_still(traces) ? " did not move at all" : " are wrong");
 }
 
-std::string where_errors_lie(const Exhibit& failing) {
+std::string where_errors_lie(const JudgedTrace& failing) {
   const Trace& trace = *failing.trace;
   const Tally& tally = failing.tally;
   if (!tally.first_outside) return "every store is inside the envelope";

@@ -8,9 +8,9 @@
 namespace truestep::oracle {
 namespace {
 
-std::optional<Format> narrow_format(const Exhibit& exhibit) {
-  for (const TraceTensor& tensor : exhibit.trace->tensors) {
-    const Format format = exhibit.data.options.dtype.value_or(tensor.param.format());
+std::optional<Format> narrow_format(const JudgedTrace& judged) {
+  for (const TraceTensor& tensor : judged.trace->tensors) {
+    const Format format = judged.data.options.dtype.value_or(tensor.param.format());
     if (info(format).bytes == 2) return format;
   }
   return std::nullopt;
@@ -27,23 +27,23 @@ Hypothesis declaring(const std::string& words) {
 
 }  // namespace
 
-std::optional<std::string> looser_profile(Exhibits exhibits) {
-  std::vector<const Exhibit*> narrow;
-  for (const Exhibit* exhibit : exhibits) {
-    const Profile& profile = exhibit->rule.profile;
+std::optional<std::string> looser_profile(JudgedTraces traces) {
+  std::vector<const JudgedTrace*> narrow;
+  for (const JudgedTrace* judged : traces) {
+    const Profile& profile = judged->rule.profile;
     const bool undeclared = profile == Profile{.sum_depth = profile.sum_depth};
-    if (undeclared && narrow_format(*exhibit)) {
-      narrow.push_back(exhibit);
-    } else if (exhibit->fails()) {
+    if (undeclared && narrow_format(*judged)) {
+      narrow.push_back(judged);
+    } else if (judged->fails()) {
       return std::nullopt;
     }
   }
   if (narrow.empty()) return std::nullopt;
   const auto fits = [&](const Hypothesis& profile) {
-    return std::ranges::none_of(narrow, [&](const Exhibit* e) { return e->rejects(profile); });
+    return std::ranges::none_of(narrow, [&](const JudgedTrace* e) { return e->rejects(profile); });
   };
   const auto confirms = [&](const Hypothesis& profile) {
-    return fits(profile) && std::ranges::any_of(narrow, [&](const Exhibit* e) {
+    return fits(profile) && std::ranges::any_of(narrow, [&](const JudgedTrace* e) {
              return e->fails() && e->passes(profile);
            });
   };
@@ -69,21 +69,21 @@ std::optional<std::string> looser_profile(Exhibits exhibits) {
   return std::nullopt;
 }
 
-std::optional<std::string> undeclared_arithmetic(const Exhibit& exhibit,
+std::optional<std::string> undeclared_arithmetic(const JudgedTrace& judged,
                                                  const std::optional<NarrowerDtype>& narrower) {
-  if (!narrower) return looser_profile(std::array{&exhibit});
-  JudgeOptions options = exhibit.data.options;
+  if (!narrower) return looser_profile(std::array{&judged});
+  JudgeOptions options = judged.data.options;
   options.dtype = narrower->format;
-  const Exhibit widened(*exhibit.trace, exhibit.rule, options);
+  const JudgedTrace widened(*judged.trace, judged.rule, options);
   // Round numbers fit any format by chance, so only a full pass outweighs the file's word.
   const bool explained = narrower->filled ? !widened.fails() || looser_profile(std::array{&widened})
-                         : exhibit.trace->format_is_guessed ? !widened.fails()
-                                                            : passes(widened.data, widened.rule);
+                         : judged.trace->format_is_guessed ? !widened.fails()
+                                                           : passes(widened.data, widened.rule);
   if (!explained) return std::nullopt;
   return fmt::format(
       "the parameters look like {0} that was widened to save it: declare --dtype {0} if they are, "
       "or --dtype {1} if not",
-      to_string(narrower->format), to_string(exhibit.trace->tensors.front().param.format()));
+      to_string(narrower->format), to_string(judged.trace->tensors.front().param.format()));
 }
 
 }  // namespace truestep::oracle

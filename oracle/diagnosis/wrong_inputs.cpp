@@ -6,19 +6,19 @@
 #include <cmath>
 
 #include "truestep/oracle/diagnosis/hypotheses.h"
-#include "truestep/oracle/excerpt.h"
-#include "truestep/oracle/fit.h"
-#include "truestep/oracle/layout.h"
+#include "truestep/oracle/judge/excerpt.h"
+#include "truestep/oracle/trace/layout.h"
+#include "truestep/oracle/variants/fit.h"
 #include "truestep/rules/rule_string.h"
 
 namespace truestep::oracle::hypotheses {
 namespace {
 
-Position first_failure(const Exhibit& failing) {
+Position first_failure(const JudgedTrace& failing) {
   return failing.tally.first_outside.value_or(Position{1});
 }
 
-const TraceTensor& failing_tensor(const Exhibit& failing) {
+const TraceTensor& failing_tensor(const JudgedTrace& failing) {
   return failing.trace->tensors[first_failure(failing).tensor];
 }
 
@@ -132,7 +132,7 @@ Hypothesis distorting(std::string cause, const std::function<double(double)>& di
           }};
 }
 
-List wrong_counters(const Exhibit& failing) {
+List wrong_counters(const JudgedTrace& failing) {
   List list;
   const auto add = [&](const std::string& how,
                        const std::function<std::int64_t(std::int64_t)>& count) {
@@ -160,7 +160,7 @@ List wrong_counters(const Exhibit& failing) {
   return list;
 }
 
-List misread_settings(const Exhibit& failing) {
+List misread_settings(const JudgedTrace& failing) {
   List list;
   const std::vector<Setting> read = settings_read_by(failing.rule);
   const TraceTensor& tensor = failing_tensor(failing);
@@ -180,7 +180,7 @@ List misread_settings(const Exhibit& failing) {
   return list;
 }
 
-List fitted_settings(const Exhibit& failing) {
+List fitted_settings(const JudgedTrace& failing) {
   List list;
   const std::optional<Trace> sample =
       sample_trace(failing.data, failing.rule, first_failure(failing).tensor);
@@ -221,7 +221,7 @@ List fitted_settings(const Exhibit& failing) {
   return list;
 }
 
-List lost_state(const Exhibit& failing) {
+List lost_state(const JudgedTrace& failing) {
   List list;
   std::vector<Slot> kept;
   for (const Slot slot : kSlots) {
@@ -241,7 +241,7 @@ List lost_state(const Exhibit& failing) {
   return list;
 }
 
-List misread_gradients(const Exhibit& failing) {
+List misread_gradients(const JudgedTrace& failing) {
   List list;
   for (const Format format : {Format::bfloat16, Format::float16}) {
     list.push_back(distorting("the gradient is rounded to " + to_string(format),

@@ -7,8 +7,8 @@
 namespace truestep::oracle {
 
 /// What a family's scripts are made from.
-struct Brief {
-  Author author{Format::float32, 1};
+struct ProbeContext {
+  ScriptMaker maker{Format::float32, 1};
   Rule rule;  ///< the user's
   Rule loud;
   Capabilities can;
@@ -23,18 +23,18 @@ struct Brief {
 
 using Scripts = std::vector<Script>;
 
-Scripts formula_family(const Brief& brief);
-Scripts options_family(const Brief& brief);
-Scripts range_family(const Brief& brief);
-Scripts sizes_family(const Brief& brief);
-Scripts storage_family(const Brief& brief);
-Scripts lists_family(const Brief& brief);
-Scripts long_family(const Brief& brief);
-Scripts events_family(const Brief& brief);
-Scripts resume_family(const Brief& brief);
-Scripts repeats_family(const Brief& brief);
-Scripts rounding_family(const Brief& brief);
-Scripts huge_family(const Brief& brief);
+Scripts formula_family(const ProbeContext& context);
+Scripts options_family(const ProbeContext& context);
+Scripts range_family(const ProbeContext& context);
+Scripts sizes_family(const ProbeContext& context);
+Scripts storage_family(const ProbeContext& context);
+Scripts lists_family(const ProbeContext& context);
+Scripts long_family(const ProbeContext& context);
+Scripts events_family(const ProbeContext& context);
+Scripts resume_family(const ProbeContext& context);
+Scripts repeats_family(const ProbeContext& context);
+Scripts rounding_family(const ProbeContext& context);
+Scripts huge_family(const ProbeContext& context);
 
 /// Why a family cannot run: the subject has not opted in to the capability with this name.
 std::string lacks(const std::string& capability);

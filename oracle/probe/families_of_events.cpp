@@ -15,22 +15,22 @@ namespace {
 
 // A running product is an honest beta^t, but not across a change of beta. So a beta changes only
 // once its correction is 1 to the last bit, however it is computed.
-std::size_t steps_before_a_change(const Brief& brief, Setting setting) {
-  const Axes& axes = brief.loud.axes;
+std::size_t steps_before_a_change(const ProbeContext& context, Setting setting) {
+  const Axes& axes = context.loud.axes;
   const bool corrected = (setting == Setting::beta1 && axes.corrects_m()) ||
                          (setting == Setting::beta2 && axes.corrects_v());
   if (!corrected) return 3;
-  const Format compute = brief.rule.profile.compute_for(brief.author.format());
+  const Format compute = context.rule.profile.compute_for(context.maker.format());
   const double u = std::min({info(compute).unit_roundoff,
-                             info(brief.rule.profile.scalars.value_or(compute)).unit_roundoff});
-  return static_cast<std::size_t>(std::log(u / 16) / std::log(brief.loud[setting]));
+                             info(context.rule.profile.scalars.value_or(compute)).unit_roundoff});
+  return static_cast<std::size_t>(std::log(u / 16) / std::log(context.loud[setting]));
 }
 
-Script setting_changes(const Brief& brief, Setting setting) {
-  const std::size_t before = steps_before_a_change(brief, setting);
+Script setting_changes(const ProbeContext& context, Setting setting) {
+  const std::size_t before = steps_before_a_change(context, setting);
   const std::string name = to_string(setting);
-  Script script = brief.author.script("events/new-" + name, name + " changes during a run",
-                                      brief.loud, Data::ordinary, {{35}}, before + 3);
+  Script script = context.maker.script("events/new-" + name, name + " changes during a run",
+                                       context.loud, Data::ordinary, {{35}}, before + 3);
   for (std::size_t k = before; k < script.steps.size(); ++k)
     script.steps[k].request.turns[0].settings[setting] = other_loud_value(setting);
   return script;
@@ -58,30 +58,30 @@ void count_steps(Script& script) {
       })};
 }
 
-void add_missing_gradients(const Brief& brief, Scripts& scripts) {
-  if (!brief.can.has(Ability::missing_gradients))
+void add_missing_gradients(const ProbeContext& context, Scripts& scripts) {
+  if (!context.can.has(Ability::missing_gradients))
     return scripts.push_back(not_run("events/missing-gradients", lacks("missing_gradients")));
   const auto add = [&](const char* name, const char* condition,
                        const std::vector<io::Shape>& shapes,
                        const std::vector<std::pair<int, int>>& withheld) {
-    Script& script = scripts.emplace_back(brief.author.script(
-        fmt::format("events/{}", name), condition, brief.loud, Data::ordinary, shapes, 6));
+    Script& script = scripts.emplace_back(context.maker.script(
+        fmt::format("events/{}", name), condition, context.loud, Data::ordinary, shapes, 6));
     for (const auto& [step, tensor] : withheld)
       script.steps[step].request.turns[tensor].has_gradient = false;
     count_steps(script);
   };
-  if (brief.can.tensor_lists && !brief.rule.has_global_norm())
+  if (context.can.tensor_lists && !context.rule.has_global_norm())
     add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}},
         {{0, 1}, {2, 1}, {3, 1}});
   add("all-gradients-missing", "a step has no gradient at all", {{35}}, {{2, 0}});
   add("first-gradient-missing", "the first step has no gradient", {{35}}, {{0, 0}});
 }
 
-Script overflows(const Brief& brief) {
-  if (!brief.can.has(Ability::loss_scaling))
+Script overflows(const ProbeContext& context) {
+  if (!context.can.has(Ability::loss_scaling))
     return not_run("events/overflow", lacks("loss_scaling"));
-  Script script = brief.author.script("events/overflow", "steps are skipped on overflow",
-                                      brief.loud, Data::ordinary, {{35}}, 6);
+  Script script = context.maker.script("events/overflow", "steps are skipped on overflow",
+                                       context.loud, Data::ordinary, {{35}}, 6);
   script.steps[0].request.overflow = script.steps[3].request.overflow = true;
   count_steps(script);
   return script;
@@ -104,34 +104,34 @@ Hypothesis cast_on_load(Format format, std::int64_t step) {
 
 }  // namespace
 
-Scripts events_family(const Brief& brief) {
+Scripts events_family(const ProbeContext& context) {
   Scripts scripts;
   for (const Setting setting : kSettings) {
     const bool is_fixed =
         setting == Setting::initial_accumulator || setting == Setting::min_factored;
-    if (!is_fixed && accepts(brief.loud, setting) && uses(active_axes(brief.loud), setting) &&
-        brief.loud[setting] != 0) {
-      scripts.push_back(setting_changes(brief, setting));
+    if (!is_fixed && accepts(context.loud, setting) && uses(active_axes(context.loud), setting) &&
+        context.loud[setting] != 0) {
+      scripts.push_back(setting_changes(context, setting));
     }
   }
-  add_missing_gradients(brief, scripts);
-  scripts.push_back(overflows(brief));
+  add_missing_gradients(context, scripts);
+  scripts.push_back(overflows(context));
   return scripts;
 }
 
-Scripts resume_family(const Brief& brief) {
+Scripts resume_family(const ProbeContext& context) {
   const std::string id = "resume/other-settings";
-  if (!brief.can.has(Ability::checkpoints)) {
-    if (!brief.can.settable_state) return {not_run(id, lacks("loads_state"))};
-    if (brief.rule.profile.master || brief.rule.profile.kahan)
+  if (!context.can.has(Ability::checkpoints)) {
+    if (!context.can.settable_state) return {not_run(id, lacks("loads_state"))};
+    if (context.rule.profile.master || context.rule.profile.kahan)
       return {not_run(id, "the hidden part of the parameter cannot be saved")};
   }
   constexpr std::int64_t saved_at = 3;
-  const io::Shape shape = brief.rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
-  Script script = brief.author.script(id, "it resumes from saved state", brief.loud, Data::ordinary,
-                                      {shape}, saved_at + 3);
+  const io::Shape shape = context.rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
+  Script script = context.maker.script(id, "it resumes from saved state", context.loud,
+                                       Data::ordinary, {shape}, saved_at + 3);
   script.resume_after = saved_at;
-  const Settings built_with = script.built_with = brief.loud_settings(other_loud_value);
+  const Settings built_with = script.built_with = context.loud_settings(other_loud_value);
   script.suspects = {
       cast_on_load(Format::bfloat16, saved_at + 1),
       cast_on_load(Format::float16, saved_at + 1),
@@ -152,12 +152,12 @@ Scripts resume_family(const Brief& brief) {
 }
 
 // Every run of this family has the same data, so their bits can be compared.
-Scripts repeats_family(const Brief& brief) {
-  const Script first = brief.author.script("repeats/first", "a run is repeated", brief.loud,
-                                           Data::ordinary, {{4099}}, 2);
+Scripts repeats_family(const ProbeContext& context) {
+  const Script first = context.maker.script("repeats/first", "a run is repeated", context.loud,
+                                            Data::ordinary, {{4099}}, 2);
   Scripts scripts{first, first};
   scripts.back().name = "again";
-  if (brief.can.tensor_lists && brief.rule.axes.accumulator != Accumulator::norm) {
+  if (context.can.tensor_lists && context.rule.axes.accumulator != Accumulator::norm) {
     Script& twins = scripts.emplace_back(first);
     twins.name = "twin-tensors";
     twins.condition = "there are several tensors";
@@ -168,7 +168,7 @@ Scripts repeats_family(const Brief& brief) {
       step.request.turns.resize(2, Turn(step.request.turns[0]));
     }
   }
-  if (!brief.can.has(Ability::processes)) {
+  if (!context.can.has(Ability::processes)) {
     scripts.push_back(not_run("repeats/new-process", "the subject runs in this process"));
     return scripts;
   }

@@ -37,12 +37,12 @@ void flip(Rule& rule, const std::string& option) {
   }
 }
 
-void add_loss_scaling(const Brief& brief, Scripts& scripts) {
-  if (!brief.can.has(Ability::loss_scaling))
+void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
+  if (!context.can.has(Ability::loss_scaling))
     return scripts.push_back(not_run("options/grad-scale", lacks("loss_scaling")));
   constexpr double scale = 64;
-  Script& scaled = scripts.emplace_back(brief.author.script(
-      "options/grad-scale", "the gradients are scaled", brief.loud, Data::ordinary, {{67}}, 4));
+  Script& scaled = scripts.emplace_back(context.maker.script(
+      "options/grad-scale", "the gradients are scaled", context.loud, Data::ordinary, {{67}}, 4));
   for (Script::Step& step : scaled.steps) step.request.grad_scale = scale;
   scaled.suspects = {
       hypotheses::distorting("the gradient is unscaled twice", [](double g) { return g / scale; }),
@@ -55,17 +55,17 @@ std::string lacks(const std::string& capability) {
   return "the subject does not declare " + capability;
 }
 
-Scripts formula_family(const Brief& brief) {
-  const Author& author = brief.author;
+Scripts formula_family(const ProbeContext& context) {
+  const ScriptMaker& maker = context.maker;
   // A prime number of rows and columns leaves a tail for every vector width.
-  const io::Shape shape = brief.rule.axes.factored ? io::Shape{17, 23} : io::Shape{391};
-  Scripts scripts{author.script("formula/given", "", brief.rule, Data::mixed, {shape}, 64),
-                  author.script("formula/loud", "", brief.loud, Data::mixed, {shape}, 24),
-                  author.script("formula/faint", "", brief.loud, Data::faint, {{67}}, 6)};
-  if (active_axes(brief.rule).decay != Decay::none) {
-    scripts.push_back(author.script("formula/no-decay", "there is no weight decay",
-                                    with_setting(brief.rule, Setting::weight_decay, {}),
-                                    Data::mixed, {shape}, 16));
+  const io::Shape shape = context.rule.axes.factored ? io::Shape{17, 23} : io::Shape{391};
+  Scripts scripts{maker.script("formula/given", "", context.rule, Data::mixed, {shape}, 64),
+                  maker.script("formula/loud", "", context.loud, Data::mixed, {shape}, 24),
+                  maker.script("formula/faint", "", context.loud, Data::faint, {{67}}, 6)};
+  if (active_axes(context.rule).decay != Decay::none) {
+    scripts.push_back(maker.script("formula/no-decay", "there is no weight decay",
+                                   with_setting(context.rule, Setting::weight_decay, {}),
+                                   Data::mixed, {shape}, 16));
   }
   return scripts;
 }
@@ -92,11 +92,11 @@ std::vector<Variation> variations_of(const Rule& rule) {
   return all;
 }
 
-Scripts options_family(const Brief& brief) {
+Scripts options_family(const ProbeContext& context) {
   Scripts scripts;
-  const std::vector<Variation> all = variations_of(brief.rule);
+  const std::vector<Variation> all = variations_of(context.rule);
   const auto add = [&](const std::vector<const Variation*>& chosen) {
-    Rule rule = brief.loud;
+    Rule rule = context.loud;
     std::string name, condition;
     for (const Variation* variation : chosen) {
       variation->apply(rule);
@@ -106,75 +106,75 @@ Scripts options_family(const Brief& brief) {
     const io::Shape shape = rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
     if (!is_contradictory(rule))
       scripts.push_back(
-          brief.author.script("options/" + name, condition, rule, Data::ordinary, {shape}, 6));
+          context.maker.script("options/" + name, condition, rule, Data::ordinary, {shape}, 6));
   };
   for (const Variation& one : all) add({&one});
   for (std::size_t k = 0; k < all.size(); ++k) {
     for (std::size_t l = k + 1; l < all.size(); ++l) add({&all[k], &all[l]});
   }
-  add_loss_scaling(brief, scripts);
+  add_loss_scaling(context, scripts);
   return scripts;
 }
 
-Scripts range_family(const Brief& brief) {
-  const Author& author = brief.author;
-  Scripts scripts{author.script("range/realistic", "the numbers are realistic", brief.rule,
-                                Data::realistic, {{131}}, 12),
-                  author.script("range/extreme", "the numbers are zero, subnormal or huge",
-                                brief.rule, Data::extreme, {{131}}, 4),
-                  author.script("range/lr-zero", "lr is 0",
-                                with_setting(brief.loud, Setting::lr, {}), Data::mixed, {{67}}, 3),
-                  author.script("range/zero-gradient", "a whole gradient is zero", brief.loud,
-                                Data::ordinary, {{67}}, 4)};
+Scripts range_family(const ProbeContext& context) {
+  const ScriptMaker& maker = context.maker;
+  Scripts scripts{maker.script("range/realistic", "the numbers are realistic", context.rule,
+                               Data::realistic, {{131}}, 12),
+                  maker.script("range/extreme", "the numbers are zero, subnormal or huge",
+                               context.rule, Data::extreme, {{131}}, 4),
+                  maker.script("range/lr-zero", "lr is 0",
+                               with_setting(context.loud, Setting::lr, {}), Data::mixed, {{67}}, 3),
+                  maker.script("range/zero-gradient", "a whole gradient is zero", context.loud,
+                               Data::ordinary, {{67}}, 4)};
   std::ranges::fill(scripts.back().steps[2].grads[0].values, 0);
   return scripts;
 }
 
-Scripts long_family(const Brief& brief) {
-  Rule rule = brief.loud;  // but slow enough for the count to matter after 2,048 steps
+Scripts long_family(const ProbeContext& context) {
+  Rule rule = context.loud;  // but slow enough for the count to matter after 2,048 steps
   for (const auto& [setting, value] :
        {std::pair{Setting::beta1, "0.9"}, {Setting::beta2, "0.999"}, {Setting::lr, "0.01"}}) {
     if (rule[setting] != 0 && accepts(rule, setting))
       rule.settings[setting] = Number::decimal(value);
   }
-  Scripts scripts{brief.author.script("long/2200-steps", "the run is long", rule, Data::ordinary,
-                                      {{19}}, 2200)};
+  Scripts scripts{context.maker.script("long/2200-steps", "the run is long", rule, Data::ordinary,
+                                       {{19}}, 2200)};
   // After a long quiet spell, an honest Adam takes a step of several times lr.
   for (Script::Step& step : std::span(scripts[0].steps).subspan(1, 2150))
     step.grads[0].values[0] = 0;
   for (Script::Step& step : std::span(scripts[0].steps).subspan(2151, 20))
     step.grads[0].values[0] = 1;
   if (rule.axes.accumulator == Accumulator::centered) {
-    scripts.push_back(brief.author.script("long/constant", "the gradient stays the same",
-                                          with_setting(brief.loud, Setting::weight_decay, {}),
-                                          Data::constant, {{19}}, 250));
+    scripts.push_back(context.maker.script("long/constant", "the gradient stays the same",
+                                           with_setting(context.loud, Setting::weight_decay, {}),
+                                           Data::constant, {{19}}, 250));
   }
   return scripts;
 }
 
-Scripts rounding_family(const Brief& brief) {
-  const Profile& profile = brief.rule.profile;
+Scripts rounding_family(const ProbeContext& context) {
+  const Profile& profile = context.rule.profile;
   if (profile.stores_plainly())
     return {not_run("rounding/small-steps",
                     "the profile rounds to nearest, which the other families judge")};
   // About a fifth of the spacing of the weights, which are 1.5.
-  const double small = 0.4 * info(brief.author.format()).unit_roundoff;
-  const Rule creeping = with_setting(with_setting(brief.loud, Setting::weight_decay, {}),
+  const double small = 0.4 * info(context.maker.format()).unit_roundoff;
+  const Rule creeping = with_setting(with_setting(context.loud, Setting::weight_decay, {}),
                                      Setting::lr, Number::binary(small));
-  Scripts scripts{brief.author.script("rounding/small-steps",
-                                      "the steps are below one unit in the last place", creeping,
-                                      Data::level, {{512}}, 64)};
-  const Axes axes = active_axes(brief.loud);
+  Scripts scripts{context.maker.script("rounding/small-steps",
+                                       "the steps are below one unit in the last place", creeping,
+                                       Data::level, {{512}}, 64)};
+  const Axes axes = active_axes(context.loud);
   if (axes.decouples_decay() && axes.decay_scale == DecayScale::lr) {
-    scripts.push_back(brief.author.script(
+    scripts.push_back(context.maker.script(
         "rounding/small-decay", "the step is weight decay alone, below one unit in the last place",
-        with_setting(brief.loud, Setting::lr, Number::binary(2 * small)), Data::at_rest, {{512}},
+        with_setting(context.loud, Setting::lr, Number::binary(2 * small)), Data::at_rest, {{512}},
         64));
   }
   if (profile.rounding != Rounding::stochastic) return scripts;
-  scripts.push_back(brief.can.tensor_lists
-                        ? brief.author.script("rounding/twins", "two tensors are alike", creeping,
-                                              Data::level, {{4096}, {4096}}, 1)
+  scripts.push_back(context.can.tensor_lists
+                        ? context.maker.script("rounding/twins", "two tensors are alike", creeping,
+                                               Data::level, {{4096}, {4096}}, 1)
                         : not_run("rounding/twins", lacks("tensor_lists")));
   return scripts;
 }

@@ -6,27 +6,27 @@
 
 #include "truestep/oracle/diagnosis/hypotheses.h"
 #include "truestep/oracle/probe/families.h"
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/trace/wording.h"
 
 namespace truestep::oracle {
 namespace {
 
-void add_layout(const Brief& brief, Layout layout, const std::string& name, const io::Shape& shape,
-                Scripts& scripts) {
+void add_layout(const ProbeContext& context, Layout layout, const std::string& name,
+                const io::Shape& shape, Scripts& scripts) {
   for (const auto& [role, array] : {std::pair{"param", &Placement::param},
                                     {"grad", &Placement::grad},
                                     {"state", &Placement::state}}) {
-    scripts.push_back(brief.author.script(fmt::format("storage/{}-{}", name, role),
-                                          fmt::format("{} is {}", role, name), brief.loud,
-                                          Data::ordinary, {shape}, 3));
+    scripts.push_back(context.maker.script(fmt::format("storage/{}-{}", name, role),
+                                           fmt::format("{} is {}", role, name), context.loud,
+                                           Data::ordinary, {shape}, 3));
     scripts.back().placements[0].*array = layout;
   }
 }
 
-Script list_of(const Brief& brief, const std::string& name, const std::string& condition,
+Script list_of(const ProbeContext& context, const std::string& name, const std::string& condition,
                const std::vector<io::Shape>& shapes, const std::vector<Format>& formats = {}) {
-  Script script = brief.author.script("lists/" + name, condition, brief.loud, Data::ordinary,
-                                      shapes, 3, formats);
+  Script script = context.maker.script("lists/" + name, condition, context.loud, Data::ordinary,
+                                       shapes, 3, formats);
   script.suspects = {
       hypotheses::counting("one step counter advances for each tensor of a list",
                            [count = std::ssize(shapes)](const std::string& tensor, std::int64_t t) {
@@ -35,17 +35,18 @@ Script list_of(const Brief& brief, const std::string& name, const std::string& c
   return script;
 }
 
-Script groups(const Brief& brief) {
-  if (!brief.can.has(Ability::groups)) return not_run("lists/groups", lacks("groups"));
+Script groups(const ProbeContext& context) {
+  if (!context.can.has(Ability::groups)) return not_run("lists/groups", lacks("groups"));
   Script script =
-      list_of(brief, "groups", "tensors have settings of their own", {{21}, {34}, {13}});
-  Settings other = brief.loud_settings(other_loud_value);
-  other[Setting::initial_accumulator] = brief.loud.settings[Setting::initial_accumulator];
-  if (brief.rule.axes.start == Start::eps) other[Setting::eps] = brief.loud.settings[Setting::eps];
+      list_of(context, "groups", "tensors have settings of their own", {{21}, {34}, {13}});
+  Settings other = context.loud_settings(other_loud_value);
+  other[Setting::initial_accumulator] = context.loud.settings[Setting::initial_accumulator];
+  if (context.rule.axes.start == Start::eps)
+    other[Setting::eps] = context.loud.settings[Setting::eps];
   // One norm has one v, so its groups can differ in lr alone.
   for (Script::Step& step : script.steps) {
     Settings& own = step.request.turns[1].settings;
-    if (brief.rule.axes.accumulator != Accumulator::norm) own = other;
+    if (context.rule.axes.accumulator != Accumulator::norm) own = other;
     own[Setting::lr] = step.request.turns[1].t < 3 ? other[Setting::lr] : Number::decimal("0.037");
   }
   script.suspects = {{"the first tensor's settings serve every group", hypotheses::kOnceAllowedFor,
@@ -57,15 +58,15 @@ Script groups(const Brief& brief) {
   return script;
 }
 
-Script mixed_dtypes(const Brief& brief) {
-  if (!brief.can.has(Ability::mixed_dtypes))
+Script mixed_dtypes(const ProbeContext& context) {
+  if (!context.can.has(Ability::mixed_dtypes))
     return not_run("lists/mixed-dtypes", lacks("mixed_dtypes"));
-  const Format own = brief.author.format();
-  const bool has_bfloat16 = std::ranges::count(brief.can.formats, Format::bfloat16) > 0;
+  const Format own = context.maker.format();
+  const bool has_bfloat16 = std::ranges::count(context.can.formats, Format::bfloat16) > 0;
   const Format other = own != Format::float32 ? Format::float32
                        : has_bfloat16         ? Format::bfloat16
                                               : Format::float64;
-  Script script = list_of(brief, "mixed-dtypes", "a list has several dtypes", {{21}, {34}, {13}},
+  Script script = list_of(context, "mixed-dtypes", "a list has several dtypes", {{21}, {34}, {13}},
                           {own, other, own});
   Profile& profile = script.rule.profile;  // a probe in float32 asks for no more digits than that
   if (other == Format::float64) profile.compute = profile.compute_for(own);
@@ -74,12 +75,12 @@ Script mixed_dtypes(const Brief& brief) {
 
 }  // namespace
 
-Scripts sizes_family(const Brief& brief) {
+Scripts sizes_family(const ProbeContext& context) {
   Scripts scripts;
   const auto add = [&](const std::string& name, const std::string& condition,
                        const io::Shape& shape) {
     scripts.push_back(
-        brief.author.script("sizes/" + name, condition, brief.loud, Data::ordinary, {shape}, 2));
+        context.maker.script("sizes/" + name, condition, context.loud, Data::ordinary, {shape}, 2));
   };
   const auto add_length = [&](const char* name, std::size_t length) {
     add(name, "the length is " + grouped(length), {length});
@@ -90,14 +91,15 @@ Scripts sizes_family(const Brief& brief) {
       add_length("powers-of-two", length);
   }
   add_length("large", 65536 + 67);
-  if (!brief.can.any_shape) {
+  if (!context.can.any_shape) {
     scripts.push_back(not_run("sizes/shapes", "the subject takes vectors only"));
     return scripts;
   }
   // Optax factors only where two axes are long enough.
-  const std::size_t side = uses(brief.rule.axes, Setting::min_factored)
-                               ? std::clamp<std::size_t>(brief.rule[Setting::min_factored], 5, 512)
-                               : 5;
+  const std::size_t side =
+      uses(context.rule.axes, Setting::min_factored)
+          ? std::clamp<std::size_t>(context.rule[Setting::min_factored], 5, 512)
+          : 5;
   add("tall", "a matrix is tall", {side + 32, side});
   add("wide", "a matrix is wide", {side, side + 32});
   add("three-axes", "a tensor has three axes", {side + 2, 3, side});
@@ -105,44 +107,44 @@ Scripts sizes_family(const Brief& brief) {
   return scripts;
 }
 
-Scripts storage_family(const Brief& brief) {
+Scripts storage_family(const ProbeContext& context) {
   Scripts scripts;
-  if (brief.can.has(Ability::strides)) {
-    add_layout(brief, Layout::transposed, "transposed", {7, 11}, scripts);
-    add_layout(brief, Layout::channels_last, "channels-last", {2, 3, 4, 5}, scripts);
-    add_layout(brief, Layout::sliced, "sliced", {7, 11}, scripts);
+  if (context.can.has(Ability::strides)) {
+    add_layout(context, Layout::transposed, "transposed", {7, 11}, scripts);
+    add_layout(context, Layout::channels_last, "channels-last", {2, 3, 4, 5}, scripts);
+    add_layout(context, Layout::sliced, "sliced", {7, 11}, scripts);
   } else {
     scripts.push_back(not_run("storage/strides", lacks("strides")));
   }
-  if (brief.can.has(Ability::misaligned)) {
-    add_layout(brief, Layout::misaligned, "misaligned", {131}, scripts);
+  if (context.can.has(Ability::misaligned)) {
+    add_layout(context, Layout::misaligned, "misaligned", {131}, scripts);
   } else {
     scripts.push_back(not_run("storage/misaligned", lacks("misaligned")));
   }
   return scripts;
 }
 
-Scripts lists_family(const Brief& brief) {
-  if (!brief.can.tensor_lists) return {not_run("lists/all", lacks("tensor_lists"))};
+Scripts lists_family(const ProbeContext& context) {
+  if (!context.can.tensor_lists) return {not_run("lists/all", lacks("tensor_lists"))};
   std::vector<io::Shape> many;
   for (std::size_t j = 0; j < 150; ++j) many.push_back({1 + 7 * j % 19});
-  return {list_of(brief, "three", "there are several tensors", {{21}, {34}, {13}}),
-          list_of(brief, "many", "there are 150 tensors", many),
-          list_of(brief, "empty-first", "the first tensor is empty", {{0}, {21}, {34}}),
-          list_of(brief, "empty-middle", "a tensor in the middle is empty", {{21}, {0}, {34}}),
-          list_of(brief, "empty-last", "the last tensor is empty", {{21}, {34}, {0}}),
-          mixed_dtypes(brief),
-          groups(brief)};
+  return {list_of(context, "three", "there are several tensors", {{21}, {34}, {13}}),
+          list_of(context, "many", "there are 150 tensors", many),
+          list_of(context, "empty-first", "the first tensor is empty", {{0}, {21}, {34}}),
+          list_of(context, "empty-middle", "a tensor in the middle is empty", {{21}, {0}, {34}}),
+          list_of(context, "empty-last", "the last tensor is empty", {{21}, {34}, {0}}),
+          mixed_dtypes(context),
+          groups(context)};
 }
 
-Scripts huge_family(const Brief& brief) {
+Scripts huge_family(const ProbeContext& context) {
   const std::string id = "huge/2^31";
-  if (!brief.huge) return {not_run(id, "it takes gigabytes, so it needs --huge")};
-  if (!brief.can.has(Ability::huge)) return {not_run(id, lacks("huge"))};
-  if (!brief.rule.axes.is_element_wise()) return {not_run(id, "the rule is not element-wise")};
-  Script script = brief.author.script(id, "a tensor has more than 2^31 elements", brief.loud,
-                                      Data::ordinary, {{96}}, 1);
-  script.placements = {{brief.author.format(), Layout::huge, Layout::huge, Layout::huge}};
+  if (!context.huge) return {not_run(id, "it takes gigabytes, so it needs --huge")};
+  if (!context.can.has(Ability::huge)) return {not_run(id, lacks("huge"))};
+  if (!context.rule.axes.is_element_wise()) return {not_run(id, "the rule is not element-wise")};
+  Script script = context.maker.script(id, "a tensor has more than 2^31 elements", context.loud,
+                                       Data::ordinary, {{96}}, 1);
+  script.placements = {{context.maker.format(), Layout::huge, Layout::huge, Layout::huge}};
   return {script};
 }
 

@@ -169,9 +169,9 @@ double Draws::sized(double low, double high) {
   return between(0, 1) < 0.5 ? -size : size;
 }
 
-Script Author::script(const std::string& id, std::string condition, const Rule& rule, Data data,
-                      const std::vector<io::Shape>& shapes, std::size_t steps,
-                      const std::vector<Format>& formats) const {
+Script ScriptMaker::script(const std::string& id, std::string condition, const Rule& rule,
+                           Data data, const std::vector<io::Shape>& shapes, std::size_t steps,
+                           const std::vector<Format>& formats) const {
   Script made = not_run(id, "");
   made.condition = std::move(condition);
   made.rule = rule;

@@ -30,9 +30,9 @@ enum class Data : std::uint8_t {
 };
 
 /// Makes scripts. Each depends only on the seed and on its own id.
-class Author {
+class ScriptMaker {
  public:
-  Author(Format format, std::uint64_t seed) : format_(format), seed_(seed) {}
+  ScriptMaker(Format format, std::uint64_t seed) : format_(format), seed_(seed) {}
 
   [[nodiscard]] Format format() const { return format_; }
 

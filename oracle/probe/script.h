@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "truestep/oracle/diagnosis/exhibit.h"
+#include "truestep/oracle/diagnosis/judged_trace.h"
 #include "truestep/rules/subject.h"
 
 namespace truestep::oracle {
@@ -35,7 +35,7 @@ struct Script {
 };
 
 /// What came of a script.
-struct Performance {
+struct Outcome {
   Rule rule;  ///< as the subject was told it: a schedule becomes a value for each step
   io::Arrays trace;
   Tensors last;  ///< the parameters at the end
@@ -46,6 +46,6 @@ struct Performance {
 };
 
 /// Throws what the subject throws.
-Performance perform(Subject& subject, const Script& script);
+Outcome play(Subject& subject, const Script& script);
 
 }  // namespace truestep::oracle

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "truestep/oracle/layout.h"
+#include "truestep/oracle/trace/layout.h"
 
 namespace truestep::oracle {
 namespace {

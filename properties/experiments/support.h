@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "truestep/oracle/wording.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/properties/experiments/experiments.h"
 #include "truestep/properties/needs.h"
 #include "truestep/properties/run.h"

@@ -4,7 +4,7 @@
 
 #include "truestep/io/atomic_file.h"
 #include "truestep/io/safetensors.h"
-#include "truestep/oracle/trace.h"
+#include "truestep/oracle/trace/trace.h"
 #include "truestep/python/native/core_call.h"
 #include "truestep/rules/rule_string.h"
 

@@ -10,7 +10,7 @@
 #include "truestep/io/libsvm.h"
 #include "truestep/oracle/subjects/child.h"
 #include "truestep/oracle/subjects/process.h"
-#include "truestep/oracle/trace.h"
+#include "truestep/oracle/trace/trace.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
 

@@ -132,13 +132,13 @@ MUTANTS = {
         "Check.PlainSgd*",
     ),
     "state can reject the required rivals": (
-        "oracle/rivals.cpp",
+        "oracle/variants/rivals.cpp",
         "with_lr_times(7.0 / 8), Evidence::param)",
         "with_lr_times(7.0 / 8), Evidence::param_or_state)",
         "Check.AWeightThatNeverMoves*",
     ),
     "the last chunk is dropped": (
-        "oracle/chunks.cpp",
+        "oracle/trace/chunks.cpp",
         "begin < size;",
         "begin == 0 || begin + kChunkSize <= size;",
         "Check.FindsOneWrongValue*",

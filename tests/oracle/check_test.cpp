@@ -6,7 +6,7 @@
 #include "support/honest_subject.h"
 #include "support/scenarios.h"
 #include "truestep/fast/cpu/step.h"
-#include "truestep/oracle/siblings.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"

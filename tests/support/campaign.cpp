@@ -2,7 +2,7 @@
 
 #include "honest_subject.h"
 #include "scenarios.h"
-#include "truestep/oracle/judge.h"
+#include "truestep/oracle/judge/judge.h"
 #include "truestep/rules/rule_string.h"
 
 namespace truestep::testing {

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "truestep/oracle/judge.h"
-
-namespace truestep::oracle {
-
-std::vector<Hazard> find_hazards(const Rule& rule, const Judge& judge, const Tally& tally);
-
-}  // namespace truestep::oracle

@@ -1,0 +1,114 @@
+#include "truestep/oracle/judge/chunk_run.h"
+
+#include <algorithm>
+
+namespace truestep::oracle {
+namespace {
+
+void read_reach(const io::Array& array, std::size_t first, std::size_t size,
+                std::vector<double>& into) {
+  into.resize(array.reach() == nullptr ? 0 : size);
+  if (!into.empty()) array.reach()->read(first, into);
+}
+
+const double* if_any(const std::vector<double>& reach) {
+  return reach.empty() ? nullptr : reach.data();
+}
+
+}  // namespace
+
+void ChunkRun::Lane::read(const Series& series, std::size_t width, std::size_t begin,
+                          std::size_t size, std::size_t row, double sign) {
+  const auto read_into = [&](const io::Array& array, std::size_t at, std::vector<double>& into,
+                             std::vector<double>& reach) {
+    const std::size_t first = series.scalar ? at : at * width + begin;
+    into.resize(series.scalar ? 1 : size);
+    array.read(first, into);
+    read_reach(array, first, into.size(), reach);
+    into.resize(size, double{into[0]});
+    if (!reach.empty()) reach.resize(size, double{reach[0]});
+    if (sign < 0) std::ranges::transform(into, into.begin(), std::negate());
+  };
+  if (series.continuous && row > 0) {
+    before.swap(after);
+    before_reach.swap(after_reach);
+  } else {
+    read_into(series.before, row, before, before_reach);
+  }
+  if (series.input_only) return;
+  read_into(series.after, row + (series.continuous ? 1 : 0), after, after_reach);
+}
+
+Range ChunkRun::Lane::range(std::size_t size) {
+  lo.resize(size);
+  hi.resize(size);
+  return {lo.data(), hi.data()};
+}
+
+void ChunkRun::read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row) {
+  grad_.resize(chunk.size);
+  tensor.grad.read(row * tensor.size + chunk.begin, grad_);
+  read_reach(tensor.grad, row * tensor.size + chunk.begin, chunk.size, grad_reach_);
+  if (tensor.quirks.gradient) std::ranges::transform(grad_, grad_.begin(), tensor.quirks.gradient);
+}
+
+void ChunkRun::load_inputs(const TraceTensor& tensor, const Chunk& chunk, std::size_t row) {
+  read_gradient(tensor, chunk, row);
+  param_.before.resize(chunk.size);
+  tensor.param.before.read(row * tensor.size + chunk.begin, param_.before);
+  read_reach(tensor.param.before, row * tensor.size + chunk.begin, chunk.size, param_.before_reach);
+  block_ = {.size = chunk.size,
+            .grad = grad_.data(),
+            .x = param_.before.data(),
+            .reach = {if_any(grad_reach_), if_any(param_.before_reach)}};
+}
+
+// The hidden part is known only while each step starts where the last one ended.
+void ChunkRun::carry(const TraceTensor& tensor, std::size_t row) {
+  block_.carried = carried_.range(block_.size);
+  for (std::size_t i = 0; i < block_.size; ++i) {
+    if (row == 0 || tensor.jumps_at(row) || last_seen_[i] != block_.x[i]) carried_.lo[i] = kNaN;
+  }
+  last_seen_ = param_.after;
+}
+
+void ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t row) {
+  const TraceTensor& tensor = model.tensor();
+  read_gradient(tensor, chunk, row);
+  param_.read(tensor.param, tensor.size, chunk.begin, chunk.size, row, 1);
+  block_ = {
+      .size = chunk.size,
+      .grad = grad_.data(),
+      .x = param_.before.data(),
+      .new_x = param_.after.data(),
+      .allowed_x = param_.range(chunk.size),
+      .reach = {if_any(grad_reach_), if_any(param_.before_reach), if_any(param_.after_reach)}};
+  if (model.arithmetic().carries()) carry(tensor, row);
+
+  for (const Slot slot : kSlots) {
+    const std::size_t size = block_.state_size[slot] = model.state_size(slot, chunk.size);
+    if (size == 0) continue;
+    Lane& lane = state_[slot];
+    block_.state[slot] = lane.range(size);
+    const std::size_t width = model.state_size(slot, tensor.size);
+    const std::int64_t lost_at = tensor.quirks.lost_at[slot];
+    const bool lost = lost_at == Quirks::kAlways || lost_at == tensor.step(row);
+    // Another rule's state may have another shape.
+    if (const auto& shown = tensor.state[slot];
+        shown && (shown->scalar || shown->before.size() == shown->before.shape()[0] * width)) {
+      lane.read(*shown, width, chunk.begin, size, row, model.stored_sign(slot));
+      block_.before[slot] = lane.before.data();
+      block_.reach.before[slot] = if_any(lane.before_reach);
+      if (shown->input_only) continue;
+      block_.after[slot] = lane.after.data();
+      block_.reach.after[slot] = if_any(lane.after_reach);
+    } else if (row == 0 || tensor.jumps_at(row) || lost) {
+      const Bounds start =
+          tensor.step(row) == 1 || lost ? model.initial_state(slot) : model.unknown_state(slot);
+      std::ranges::fill(lane.lo, start.lo);
+      std::ranges::fill(lane.hi, start.hi);
+    }
+  }
+}
+
+}  // namespace truestep::oracle

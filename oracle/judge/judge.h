@@ -1,0 +1,75 @@
+#pragma once
+
+#include <compare>
+
+#include "truestep/oracle/judge/tensor_model.h"
+#include "truestep/oracle/report.h"
+#include "truestep/oracle/trace/chunks.h"
+
+namespace truestep::oracle {
+
+struct JudgeOptions {
+  std::optional<Format> dtype;  ///< the parameter's real format, if the file's is wider
+  int threads = 0;              ///< 0 takes OpenMP's default
+  std::string target;           ///< one of envelope_targets(), or empty for the fastest
+  /// Below 1, shrinks every rounding budget, to test that they are needed. It cannot exceed 1.
+  double budget_share = 1;
+  /// Takes every format to be float64. The envelope is then a prediction to fit settings with, and
+  /// judges nothing.
+  bool unrounded = false;
+  Progress progress;  ///< told of each pass over the data
+};
+
+/// One element at one step. Earlier steps sort first.
+struct Position {
+  std::int64_t step = 0;
+  std::size_t tensor = 0;
+  std::size_t element = 0;
+  std::size_t row = 0;
+
+  friend auto operator<=>(const Position&, const Position&) = default;  // NOLINT(*-use-nullptr)
+};
+
+struct Tally {
+  Counts all;
+  std::vector<Counts> by_tensor;
+  std::optional<Position> first_outside;
+};
+
+/// The envelope of one rule over one trace, which must outlive it.
+/// No result depends on the number of threads or on the target.
+class Judge {
+ public:
+  enum class Evidence : std::uint8_t { param, param_or_state };
+
+  Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options);
+
+  /// The judge of the same rule with every lr multiplied by `scale`.
+  [[nodiscard]] Judge with_lr_times(double scale) const;
+
+  [[nodiscard]] Tally tally(const Chunks& given) const;
+  /// Whether anything is outside, or stochastic rounding is biased. Stops as soon as it knows.
+  [[nodiscard]] bool rejects(const Chunks& given, Evidence evidence) const;
+  /// The inputs, the value seen and the range allowed at a position that is outside.
+  [[nodiscard]] Witness explain(const Position& position) const;
+
+  /// Shows each block of the chunks, once it is judged. One thread does so, step after step.
+  using Observer = std::function<void(const Chunk& chunk, std::size_t row, const Block& block)>;
+  void observe(const Chunks& chunks, const Observer& observer) const;
+
+  [[nodiscard]] const std::vector<TensorModel>& models() const { return models_; }
+
+ private:
+  void reduce_norms(NormScope scope);
+  void report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const;
+  /// The chunks themselves; for a factored rule, the whole tensors that they are part of.
+  [[nodiscard]] Chunks units(const Chunks& chunks) const;
+
+  const Trace* trace_;
+  int threads_;
+  Progress progress_;
+  JudgeBlock judge_block_;
+  std::vector<TensorModel> models_;
+};
+
+}  // namespace truestep::oracle

@@ -1,0 +1,239 @@
+#include "truestep/oracle/probe/runs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "truestep/oracle/judge/excerpt.h"
+#include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::oracle {
+namespace {
+
+struct Family {
+  std::string_view name;
+  Scripts (*make)(const ProbeContext&);
+};
+
+// The formula comes first: a process says what else it can do only in an answer.
+constexpr std::array<Family, 12> kFamilies{{{"formula", formula_family},
+                                            {"options", options_family},
+                                            {"range", range_family},
+                                            {"sizes", sizes_family},
+                                            {"storage", storage_family},
+                                            {"lists", lists_family},
+                                            {"long", long_family},
+                                            {"events", events_family},
+                                            {"resume", resume_family},
+                                            {"repeats", repeats_family},
+                                            {"rounding", rounding_family},
+                                            {"huge", huge_family}}};
+
+/// The run's rule without the variations in `ignored`, which has a bit for each.
+Rule without_variations(const ProbeRun& run, const ProbeContext& context,
+                        const std::vector<Variation>& all, unsigned ignored) {
+  Rule rule = run.outcome.rule;
+  rule.settings = context.loud.settings;
+  rule.options = context.loud.options;
+  rule.axes = context.loud.axes;
+  const std::vector<std::string> names = split(run.script.name, '+');
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if ((ignored >> k & 1U) == 0 && std::ranges::count(names, all[k].name) > 0) all[k].apply(rule);
+  }
+  return rule;
+}
+
+// A subject that was written for the user's rule need not have the options that the rule leaves
+// out. If it ignores one in every case, and says nothing else, those cases are not covered.
+void excuse_missing_options(const ProbeContext& context, ProbeRuns& runs) {
+  std::vector<ProbeRun*> tried;
+  for (ProbeRun& run : runs) {
+    if (run.script.family == "options" && run.judged && run.script.suspects.empty())
+      tried.push_back(&run);
+  }
+  if (context.can.has(Ability::options) || std::ranges::none_of(tried, &ProbeRun::fails)) return;
+  const std::vector<Variation> all = variations_of(context.rule);
+  const bool is_wrong_anyway = std::ranges::any_of(
+      runs, [](const ProbeRun& run) { return run.script.family == "formula" && run.fails(); });
+  unsigned optional = 0;
+  for (std::size_t k = 0; k < all.size(); ++k) optional |= all[k].is_optional ? 1U << k : 0;
+  std::vector<unsigned> subsets;
+  for (unsigned subset = optional; subset != 0; subset = (subset - 1) & optional)
+    subsets.push_back(subset);
+  std::ranges::stable_sort(subsets, {}, [](unsigned subset) { return std::popcount(subset); });
+
+  const auto explaining = std::ranges::find_if(subsets, [&](unsigned ignored) {
+    return std::ranges::none_of(tried, [&](const ProbeRun* run) {
+      return run->judged->rejects({"", "", [&](Rule& rule, Trace& trace) {
+                                     rule = without_variations(*run, context, all, ignored);
+                                     trace = with_hidden_state(trace).value();
+                                   }});
+    });
+  });
+  // Where the plain cases fail too, a missing option cannot be told from that fault.
+  const unsigned excused = explaining != subsets.end() ? *explaining
+                           : is_wrong_anyway           ? optional
+                                                       : 0;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    for (ProbeRun* run : tried) {
+      if ((excused >> k & 1U) == 0 || !run->judged ||
+          std::ranges::count(split(run->script.name, '+'), all[k].name) == 0)
+        continue;
+      run->script.not_run =
+          explaining == subsets.end()
+              ? "the subject may not have this option, and the plain cases fail already"
+              : fmt::format(
+                    "the subject steps as before when {}, which the rule does not ask of it",
+                    all[k].clause);
+      run->judged.reset();
+    }
+  }
+}
+
+std::size_t count_differences(const Tensor& a, const Tensor& b) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < a.values.size(); ++i) count += a.values[i] != b.values[i] ? 1 : 0;
+  return count;
+}
+
+void note_bit_differences(const ProbeRuns& runs, std::vector<std::string>& notes) {
+  const Tensor* first = nullptr;
+  for (const ProbeRun& run : runs) {
+    if (run.script.family != "repeats" || !run.judged ||
+        run.script.rule.profile.rounding == Rounding::stochastic)
+      continue;
+    if (first == nullptr) first = run.outcome.last.data();
+    if (const std::size_t count = count_differences(*first, run.outcome.last.back()); count > 0) {
+      notes.push_back(
+          fmt::format("the bits are not repeatable, which is no violation by itself: in {}, {} of "
+                      "{} differ from the first run",
+                      run.script.id(), grouped(count), counted(first->values.size(), "element")));
+    }
+  }
+}
+
+// Every element of both tensors has the same inputs. With independent noise, element i of one is
+// as likely to agree with element i of the other as with element i + 1. Hoeffding's inequality
+// bounds the difference of the two counts, which are taken on disjoint halves.
+void compare_noise(ProbeRun& twins) {
+  const std::vector<double>& a = twins.outcome.last[0].values;
+  const std::vector<double>& b = twins.outcome.last[1].values;
+  const std::size_t half = a.size() / 2;
+  double excess = 0;
+  for (std::size_t i = 0; i < half; ++i)
+    excess += (a[i] == b[i] ? 1 : 0) - (a[half + i] == b[half + (i + 1) % half] ? 1 : 0);
+  if (excess <= std::sqrt(static_cast<double>(half) * std::log(1 / Bias::kFalseAlarm))) return;
+  twins.outcome.fault = fmt::format(
+      "every tensor gets the same noise: twin tensors round alike in {} more of {} places than "
+      "chance gives, which independent noise does with a probability below {:g}",
+      excess, grouped(half), Bias::kFalseAlarm);
+}
+
+Script first_steps(Script script, std::size_t count) {
+  script.steps.resize(count);
+  return script;
+}
+
+/// One tensor of the script, and one element of it unless `element` is empty.
+Script part_of(Script script, std::size_t j, std::optional<std::size_t> element) {
+  const auto keep = [&](Tensors& tensors) {
+    tensors = {element ? Tensor{{1}, {tensors[j].values[*element]}} : Tensor(tensors[j])};
+  };
+  keep(script.start);
+  script.placements = {Placement(script.placements[j])};
+  for (Script::Step& step : script.steps) {
+    keep(step.grads);
+    step.request.turns = {Turn(step.request.turns[j])};
+  }
+  return script;
+}
+
+}  // namespace
+
+ProbeRun run_of(Subject& subject, Script script) {
+  ProbeRun run{std::move(script)};
+  if (!run.script.not_run.empty()) return run;
+  try {
+    run.outcome = play(subject, run.script);
+  } catch (const Unsupported& refusal) {
+    run.script.not_run = refusal.what();
+    return run;
+  } catch (const SubjectFailure& failure) {
+    run.outcome.fault = failure.what();
+    run.broke = !subject.capabilities().recovers;
+    return run;
+  }
+  const Rule& rule = run.outcome.rule;
+  if (run.outcome.trace.by_name.empty()) return run;
+  JudgedTrace& judged =
+      run.judged.emplace(bind_trace(run.outcome.trace, rule), rule, JudgeOptions{.threads = 1});
+  judged.condition = run.script.condition;
+  judged.suspects = run.script.suspects;
+  if (run.script.id() == "rounding/twins" && run.script.start.size() == 2 &&
+      run.outcome.fault.empty())
+    compare_noise(run);
+  return run;
+}
+
+ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& options,
+                       std::vector<std::string>& notes) {
+  ProbeContext context{
+      ScriptMaker(options.format, options.seed), rule, loud(rule), {}, options.huge};
+  ProbeRuns runs;
+  std::vector<std::string> ids;
+  const auto is_wanted = [&](const Script& script) {
+    return options.only.empty() || options.only == script.family || options.only == script.id();
+  };
+  if (!options.only.empty() && !options.only.starts_with("formula")) {  // to learn what it can do
+    ProbeRun greeting = run_of(subject, first_steps(formula_family(context).front(), 1));
+    if (greeting.broke) runs.push_back(std::move(greeting));
+  }
+  for (const Family& family : kFamilies) {
+    if (options.progress)
+      options.progress("probe", static_cast<double>(&family - kFamilies.data()) / kFamilies.size());
+    context.can = subject.capabilities();
+    context.loud.settings = context.loud_settings(loud_value);
+    ids.emplace_back(family.name);
+    for (Script& script : family.make(context)) {
+      ids.push_back(script.id());
+      if (!is_wanted(script)) continue;
+      if (std::ranges::any_of(runs, &ProbeRun::broke))
+        script.not_run = "the subject had broken down";
+      runs.push_back(run_of(subject, std::move(script)));
+    }
+  }
+  if (runs.empty())
+    throw InputError("there is no family or case " + quote(options.only) + "; did you mean " +
+                     nearest(options.only, ids) + "?");
+  excuse_missing_options(context, runs);
+  note_bit_differences(runs, notes);
+  return runs;
+}
+
+ProbeRun shrunk(Subject& subject, const ProbeRun& failing) {
+  std::optional<ProbeRun> best(failing);
+  const auto attempt = [&](Script smaller) {
+    smaller.threads = 0;
+    ProbeRun run = run_of(subject, std::move(smaller));
+    if (run.judged && run.judged->tally.first_outside) best.emplace(std::move(run));
+  };
+  const auto position = [&] { return best->judged->tally.first_outside.value(); };
+  const auto tensor = [&] {
+    const std::string& name = best->judged->trace->tensors[position().tensor].name;
+    return name.empty() ? 0 : std::stoul(name);
+  };
+  const std::vector<Script::Step>& steps = failing.script.steps;
+  const auto last = std::find_if(steps.rbegin(), steps.rend(), [&](const Script::Step& step) {
+    return step.request.turns[tensor()].t == position().step;
+  });
+  attempt(first_steps(failing.script, steps.rend() - last));
+  if (best->script.start.size() > 1) attempt(part_of(best->script, tensor(), std::nullopt));
+  if (best->script.placements[0] == Placement{best->script.placements[0].format})
+    attempt(part_of(best->script, tensor(), position().element));
+  return std::move(*best);
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,32 @@
+#pragma once
+
+// A subject's runs, each judged.
+
+#include <deque>
+
+#include "truestep/oracle/probe/families.h"
+#include "truestep/oracle/probe/probe.h"
+
+namespace truestep::oracle {
+
+struct ProbeRun {
+  Script script;  ///< its `not_run` is set if the subject declined it
+  Outcome outcome;
+  std::optional<JudgedTrace> judged;
+  bool broke = false;  ///< the subject crashed, hung or answered nonsense: see the fault
+
+  [[nodiscard]] bool fails() const { return !outcome.fault.empty() || (judged && judged->fails()); }
+};
+
+using ProbeRuns = std::deque<ProbeRun>;
+
+ProbeRun run_of(Subject& subject, Script script);
+
+/// Every family in turn, until the subject breaks. `notes` gets what is worth knowing but no fault.
+ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& options,
+                       std::vector<std::string>& notes);
+
+/// The failing run, cut down in steps, tensors and elements for as long as it still fails.
+ProbeRun shrunk(Subject& subject, const ProbeRun& failing);
+
+}  // namespace truestep::oracle

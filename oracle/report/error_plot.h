@@ -1,0 +1,12 @@
+#pragma once
+
+#include "truestep/io/figure.h"
+#include "truestep/oracle/variants/rivals.h"
+
+namespace truestep::oracle {
+
+/// The largest error by step, by index and by the gradient's size, in units of what is allowed. A
+/// large trace is plotted from its sample.
+io::Figure error_plot(const Case& data, const Rule& rule);
+
+}  // namespace truestep::oracle

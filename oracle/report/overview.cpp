@@ -1,0 +1,73 @@
+#include "truestep/oracle/report/overview.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "truestep/oracle/variants/rivals.h"
+#include "truestep/rules/rule_string.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::oracle {
+namespace {
+
+void add_once(std::vector<std::string>& list, const std::string& item) {
+  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+}
+
+std::string in_words(const TensorModel& model) {
+  const Arithmetic& arithmetic = model.arithmetic();
+  std::string words = to_string(arithmetic.compute) + " compute, ";
+  if (arithmetic.scalars != arithmetic.compute)
+    words += to_string(arithmetic.scalars) + " scalars, ";
+  words += to_string(arithmetic.param) + " storage";
+  for (const Slot slot : kSlots) {
+    if (model.state_size(slot, 1) == 0 || arithmetic.state[slot] == arithmetic.param) continue;
+    words += fmt::format(", {} in {}", to_string(slot), to_string(arithmetic.state[slot]));
+  }
+  if (arithmetic.master) words += fmt::format(", {} master weights", to_string(*arithmetic.master));
+  if (arithmetic.kahan) words += ", Kahan summation";
+  if (arithmetic.rounding == Rounding::stochastic) words += ", stochastic rounding";
+  if (arithmetic.rounding == Rounding::truncate) words += ", truncating stores";
+  return words;
+}
+
+}  // namespace
+
+Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
+  Report report{.rule = to_string(rule), .tensors = trace.tensors.size(), .notes = trace.notes};
+  std::vector<std::string> arithmetics;
+  const Dialect& dialect = find_dialect(rule.dialect);
+  if (!dialect.tested) report.notes.push_back(dialect.caveat());
+
+  for (const TensorModel& model : judge.models()) {
+    const TraceTensor& tensor = model.tensor();
+    report.elements += tensor.size;
+    report.steps = std::max(report.steps, tensor.rows());
+    report.unjudged += tensor.size * tensor.rows();
+    add_once(arithmetics, in_words(model));
+    for (const Setting setting : kSettings) {
+      if (tensor.columns[setting]) add_once(report.per_step_settings, to_string(setting));
+    }
+    for (const Slot slot : kSlots) {
+      if (model.state_size(slot, 1) == 0) continue;
+      const auto& shown = tensor.state[slot];
+      add_once(shown && !shown->input_only ? report.shown_state : report.hidden_state,
+               to_string(slot));
+    }
+  }
+  report.arithmetic = join(arithmetics, "; ");
+  return report;
+}
+
+void note_unjudged_tensors(const Trace& trace, const Tally& tally, Report& report) {
+  const auto count = std::ranges::count_if(tally.by_tensor, mostly_unjudged);
+  if (count == 0 || trace.tensors.size() == 1) return;
+  const auto first =
+      std::ranges::find_if(tally.by_tensor, mostly_unjudged) - tally.by_tensor.begin();
+  report.notes.push_back(fmt::format("most steps are unjudged in {} of {} tensors, first in {}",
+                                     count, trace.tensors.size(),
+                                     quote(trace.tensors[first].name)));
+}
+
+}  // namespace truestep::oracle

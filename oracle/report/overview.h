@@ -1,0 +1,15 @@
+#pragma once
+
+// The part of a report that says what a run could and could not have seen.
+
+#include "truestep/oracle/judge/judge.h"
+
+namespace truestep::oracle {
+
+/// A report with no verdict yet, in which every element-step is unjudged.
+Report overview(const Trace& trace, const Rule& rule, const Judge& judge);
+
+/// Other tensors can carry the verdict, so a note names those that added little to it.
+void note_unjudged_tensors(const Trace& trace, const Tally& tally, Report& report);
+
+}  // namespace truestep::oracle

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "truestep/oracle/trace/trace.h"
+#include "truestep/rules/dialects.h"
+
+namespace truestep::oracle {
+
+/// A rule that differs from another in one axis value.
+struct Sibling {
+  std::string change;  ///< as a rule string spells it: "axis.eps=inside"
+  std::string meaning;
+  Rule rule;
+};
+
+/// One spelling for all axes that give the same parameters at the rule's settings.
+Axes essential_axes(const Rule& rule, bool lr_varies);
+
+/// The setting as the rule computes with it: the value that switches it off, if it is not read.
+double effective_value(const Rule& rule, Setting setting);
+
+/// The rule that the same arguments would give in another library. What was left at its default
+/// takes that library's default, unless `keep_defaults`.
+Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);
+
+/// The siblings that are different functions at the settings of this trace, each function once.
+/// None turns an element-wise rule into one that needs a norm, or starts its moments at eps.
+std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace);
+
+/// A clause for each axis value and setting in which `other` really differs from `rule` on this
+/// trace.
+std::vector<std::string> differences(const Rule& rule, const Rule& other, const Trace& trace);
+
+}  // namespace truestep::oracle
