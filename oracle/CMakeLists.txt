@@ -1,26 +1,31 @@
 # The hot code, and what it needs.
 set(judging envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
-  judge/chunk_run.cpp trace/chunks.cpp judge/continuity.cpp trace/formats.cpp judge/judge.cpp judge/run_envelope.cpp judge/tensor_model.cpp
-  trace/trace.cpp)
-set(checking trace/bind_trace.cpp check.cpp report/error_plot.cpp judge/excerpt.cpp report/hazards.cpp trace/layout.cpp report/overview.cpp
-  trace/printed.cpp record.cpp report/json.cpp report/text.cpp variants/rivals.cpp variants/siblings.cpp report/verdict.cpp)
-set(diagnosis diagnosis/diagnosis.cpp diagnosis/other_rules.cpp diagnosis/pattern.cpp
-  diagnosis/undeclared.cpp diagnosis/wrong_inputs.cpp)
+  judge/chunk_run.cpp judge/continuity.cpp judge/judge.cpp judge/run_envelope.cpp judge/tally.cpp
+  judge/tensor_model.cpp trace/chunks.cpp trace/formats.cpp trace/trace.cpp)
+set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_trace.cpp
+  trace/layout.cpp trace/printed.cpp variants/rivals.cpp variants/siblings.cpp)
+set(reporting report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
+  report/saved_case.cpp report/text.cpp report/verdict.cpp)
+set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp
+  diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp)
+set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_counters.cpp
+  diagnosis/wrong_gradients.cpp diagnosis/wrong_schedule.cpp diagnosis/wrong_settings.cpp
+  diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp)
+  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp)
 set(comparing compare/diff.cpp compare/identify.cpp compare/reports.cpp compare/translate.cpp
   variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 
 truestep_library(oracle
-  SOURCES ${judging} ${checking} ${diagnosis} ${probing} ${comparing} ${subjects}
+  SOURCES ${judging} ${checking} ${reporting} ${diagnosis} ${catalogue} ${probing} ${comparing} ${subjects}
   PUBLIC truestep::reference truestep::io
   PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 # The rest is mostly words and bookkeeping, and spends its compile time in the same headers.
 set_target_properties(truestep_oracle PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group checking diagnosis probing comparing subjects)
+foreach(group checking reporting diagnosis catalogue probing comparing subjects)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)

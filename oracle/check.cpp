@@ -2,180 +2,214 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "truestep/oracle/diagnosis/diagnosis.h"
-#include "truestep/oracle/judge/continuity.h"
+#include "truestep/oracle/diagnosis/undeclared.h"
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/report/error_plot.h"
 #include "truestep/oracle/report/hazards.h"
 #include "truestep/oracle/report/overview.h"
+#include "truestep/oracle/report/saved_case.h"
 #include "truestep/oracle/report/verdict.h"
-#include "truestep/oracle/trace/formats.h"
 #include "truestep/oracle/trace/printed.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/oracle/variants/rivals.h"
 #include "truestep/rules/float_environment.h"
-#include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 namespace {
 
-void conclude_outside(const JudgedTrace& judged, const std::optional<NarrowerDtype>& narrower,
-                      Report& report) {
-  Diagnosis diagnosis = diagnose(std::array{&judged});
-  report.diagnosis = std::move(diagnosis.text);
-  report.also_fits = std::move(diagnosis.also_fits);
-  conclude_failing(report, undeclared_arithmetic(judged, narrower));
-}
+/// Turns the assessment of one reading of a file into a report.
+class TraceReport {
+ public:
+  TraceReport(const io::Arrays& arrays, const JudgedTrace& judged, const CheckOptions& options)
+      : arrays_(arrays),
+        judged_(judged),
+        options_(options),
+        judge_(judged.judge()),
+        found_(judged.assessment),
+        narrower_(options.dtype ? std::nullopt : narrower_dtype(*judged.trace)),
+        report_(overview(*judged.trace, judged.rule, judge_)) {}
 
-// A file of vectors says what each of its steps is for.
-void note_the_vector(const io::Arrays& arrays, const Position& position, Report& report) {
-  const auto purpose = arrays.metadata.find(fmt::format("case/{}", position.row));
-  if (purpose == arrays.metadata.end()) return;
-  report.notes.push_back(
-      fmt::format("the first case that fails is number {}: {}", position.row, purpose->second));
-}
-
-void conclude_broken(const StateBreak& found, Report& report) {
-  report.verdict = Verdict::fail;
-  report.outside = found.elements;
-  report.first_outside = found.first;
-  report.reason = "each step is right by itself, but the state does not carry over between them";
-  report.diagnosis = fmt::format(
-      "the state is lost or changed between steps: step {} does not start from the {} that step {} "
-      "left",
-      found.first.step, found.first.allowed.name, found.first.step - 1);
-}
-
-void weigh_odd_start(const OddStart& start, Report& report) {
-  const char* const advice = "if the recording began later, add a 'step' array";
-  const std::string state = to_string(start.slot);
-  if (start.constant && report.verdict == Verdict::pass) {
-    report.verdict = Verdict::inconclusive;
-    report.reason = fmt::format(
-        "every step follows the rule, but {} starts at {:.7g}, which is not the rule's initial "
-        "state; {}",
-        state, *start.constant, advice);
-  } else {
-    report.notes.push_back(
-        fmt::format("{} before step 1 is not the rule's initial state, and was taken as given; {}",
-                    state, advice));
-  }
-}
-
-void conclude_inside(const Case& data, const Rule& rule, const Judge& judge, const Tally& tally,
-                     bool strict, Report& report) {
-  if (mostly_unjudged(tally.all)) {
-    report.reason = unjudged_share(report);
-    if (std::ranges::max(tally.all.doubts.values) == 0) {
-      report.reason += ": this arithmetic's rounding error has no bound here";
-      if (rule.axes.accumulator == Accumulator::norm) report.reason += "; declare sum_depth=...";
+  Report write() && {
+    set_counts(report_, found_.tally.all);
+    report_.hazards = find_hazards(judged_.rule, judge_, found_.tally);
+    if (found_.fails()) {
+      explain_failure();
+    } else {
+      weigh_rivals();
     }
-    return;
-  }
-  report.rivals = required_rivals(data, judge, tally.all);
-  std::ranges::move(sibling_rivals(data, rule, strict), std::back_inserter(report.rivals));
-  report.lr_resolution = lr_resolution(data, judge);
-  report.sampled_elements = count_elements(data.sample);
-  if (report.sampled_elements < report.elements) {
-    report.notes.push_back(fmt::format("the resolution {} on a sample of {}",
-                                       strict ? "rests" : "and the siblings rest",
-                                       counted(report.sampled_elements, "element")));
+    if (options_.with_evidence) report_.errors = error_plot(judged_.data, judged_.rule);
+    if (found_.odd_start && found_.grounds() != Grounds::odd_start) {
+      report_.notes.push_back(fmt::format(
+          "{} before step 1 is not the rule's initial state, and was taken as given; {}",
+          to_string(found_.odd_start->slot), kLateStart));
+    }
+    note_unjudged_tensors(*judged_.trace, found_.tally, report_);
+    if (narrower_) {
+      report_.notes.push_back(fmt::format(
+          "every parameter value fits {0}; if that is how they were stored, pass --dtype {0}",
+          to_string(narrower_->format)));
+    }
+    return std::move(report_);
   }
 
-  if (const std::string standing = standing_rivals(report); standing.empty()) {
-    report.verdict = Verdict::pass;
-    report.reason = "every judged step is inside the envelope, and the data rule out its rivals";
-  } else {
-    report.reason = "the trace fits the rule, but it fits these too: " + standing;
-  }
-}
+ private:
+  static constexpr const char* kLateStart = "if the recording began later, add a 'step' array";
 
-Report check_once(const io::Arrays& arrays, const Rule& rule, CheckOptions options) {
-  std::string_view task = "judging the steps";
-  if (options.progress) {
-    options.progress = [&task, tell = options.progress](std::string_view /*task*/, double done) {
-      tell(task, done);
-    };
+  void explain_failure() {
+    Diagnosis diagnosis =
+        diagnose(std::array{&judged_}, options_for_a_file(arrays_, judged_.rule, options_));
+    if (found_.is_outside()) {
+      const auto advice = undeclared_arithmetic(judged_, narrower_, diagnosis);
+      conclude_outside(report_, std::move(diagnosis), advice);
+      if (found_.tally.first_outside) show_error(*found_.tally.first_outside);
+    } else if (found_.state_break) {
+      set_diagnosis(report_, std::move(diagnosis));
+      report_.outside = found_.state_break->elements;
+      report_.first_outside = found_.state_break->first;
+      save_case(found_.state_break->position, 1);
+      conclude(report_, Grounds::state_break,
+               "each step is right by itself, but the state does not carry over between them");
+    }
   }
-  const Trace trace = bind_trace(arrays, rule);
-  require_declared_formats(trace, rule, options.dtype);
-  const Judge judge(trace, rule, options);
-  Report report = overview(trace, rule, judge);
-  if (const auto feature = beyond_the_envelope(rule)) {
-    report.reason = "the envelope does not cover " + *feature + ", so nothing was judged";
+
+  void show_error(const Position& position) {
+    report_.first_outside = judge_.explain(position);
+    save_case(position, 0);
+    // A file of vectors says what each of its steps is for.
+    const auto purpose = arrays_.metadata.find(fmt::format("case/{}", position.row));
+    if (purpose == arrays_.metadata.end()) return;
+    report_.notes.push_back(
+        fmt::format("the first case that fails is number {}: {}", position.row, purpose->second));
+  }
+
+  void save_case(const Position& position, std::size_t steps_before) {
+    if (!options_.with_evidence) return;
+    std::vector<std::function<io::Arrays()>> parts;
+    for (const Cut cut : {Cut::step, Cut::element, Cut::tensor, Cut::nothing}) {
+      parts.emplace_back([&, cut] {
+        return failing_part(judged_.data, judged_.rule, position, cut, steps_before);
+      });
+    }
+    report_.smallest_case = case_to_save(parts, report_.causes);
+  }
+
+  void weigh_rivals() {
+    Assessment with_siblings = found_;
+    for (const std::size_t j : found_.unresolved_tensors)
+      report_.unresolved_tensors.push_back(judged_.trace->tensors[j].name);
+    if (!mostly_unjudged(found_.tally.all)) {
+      for (const Rival& sibling : sibling_rivals(judged_.data, judged_.rule, options_.strict))
+        with_siblings.add_rival(sibling);
+      report_.rivals = with_siblings.rivals;
+      report_.lr_resolution = lr_resolution(judged_.data, judge_);
+      report_.sampled_elements = count_elements(judged_.data.sample);
+      if (report_.sampled_elements < report_.elements) {
+        report_.notes.push_back(fmt::format("the resolution {} on a sample of {}",
+                                            options_.strict ? "rests" : "and the siblings rest",
+                                            counted(report_.sampled_elements, "element")));
+      }
+    }
+    conclude(report_, with_siblings.grounds(), reason_for(with_siblings.grounds()));
+  }
+
+  [[nodiscard]] std::string reason_for(Grounds grounds) const {
+    switch (grounds) {
+      case Grounds::mostly_unjudged:
+        return why_unjudged();
+      case Grounds::rival_stands:
+        return "the trace fits the rule, but it fits these too: " + standing_rivals(report_);
+      case Grounds::unresolved_tensor:
+        return why_unresolved();
+      case Grounds::odd_start:
+        return fmt::format(
+            "every step follows the rule, but {} starts at {:.7g}, which is not the rule's initial "
+            "state; {}",
+            to_string(found_.odd_start.value().slot), found_.odd_start.value().constant.value(),
+            kLateStart);
+      default:
+        return "every judged step is inside the envelope, and the data rule out its rivals";
+    }
+  }
+
+  [[nodiscard]] std::string why_unjudged() const {
+    if (std::ranges::max(found_.tally.all.doubts.values) > 0) return unjudged_share(report_);
+    return unjudged_share(report_) + ": this arithmetic's rounding error has no bound here" +
+           (judged_.rule.axes.accumulator == Accumulator::norm ? "; declare sum_depth=..." : "");
+  }
+
+  [[nodiscard]] std::string why_unresolved() const {
+    std::vector<std::string> names = report_.unresolved_tensors;
+    std::ranges::transform(names, names.begin(), quote);
+    return fmt::format(
+        "nothing is outside, but in {} of {} tensors ({}) the gradient was not seen to do its "
+        "work: it is zero, or its steps are unjudged or lost to rounding. Record more steps, or "
+        "leave those tensors out",
+        names.size(), report_.tensors, some_of(names, 4));
+  }
+
+  const io::Arrays& arrays_;
+  const JudgedTrace& judged_;
+  const CheckOptions& options_;
+  Judge judge_;
+  const Assessment& found_;
+  std::optional<NarrowerDtype> narrower_;
+  Report report_;
+};
+
+/// The numbers fail as they are written. A failure must hold for the other reading too.
+Report report_on_rounded(const io::Arrays& arrays, const JudgedTrace& written,
+                         const RoundedReading& reading, const CheckOptions& options) {
+  const JudgedTrace rounded(reading.trace, written.rule, options);
+  Report report = TraceReport(arrays, rounded, options).write();
+  if (rounded.assessment.fails()) {
+    report.notes.emplace_back("the ranges allow for decimals that were rounded for printing");
+    if (!reading.doubtful_zero) return report;
+    conclude(report, Grounds::too_few_digits,
+             fmt::format("the numbers do not follow the rule if {} is 0, but it may have been "
+                         "rounded to that for printing: {}",
+                         to_string(*reading.doubtful_zero), reading.advice));
     return report;
   }
-
-  const JudgedTrace judged(trace, rule, options);
-  const Case& data = judged.data;
-  const Tally& tally = judged.tally;
-  report.checked = tally.all.judged;
-  report.unjudged = tally.all.total - tally.all.judged;
-  report.outside = tally.all.outside;
-  report.hazards = find_hazards(rule, judge, tally);
-  const auto narrower = options.dtype ? std::nullopt : narrower_dtype(trace);
-  task = judged.fails() ? "looking for the cause" : "ruling out other rules";
-  if (judged.fails()) {
-    if (const auto& position = tally.first_outside) {
-      report.first_outside = judge.explain(*position);
-      note_the_vector(arrays, *position, report);
-      if (options.with_evidence) report.smallest_case = smallest_case(data, rule, *position);
-    }
-    conclude_outside(judged, narrower, report);
-  } else if (const auto found = find_state_break(judge)) {
-    conclude_broken(*found, report);
-    if (options.with_evidence) report.smallest_case = smallest_case(data, rule, found->position, 1);
-  } else {
-    conclude_inside(data, rule, judge, tally, options.strict, report);
-  }
-  if (options.with_evidence) report.errors = error_plot(data, rule);
-  if (const auto start = find_odd_start(judge)) weigh_odd_start(*start, report);
-  note_unjudged_tensors(trace, tally, report);
-  if (narrower) {
-    report.notes.push_back(fmt::format(
-        "every parameter value fits {0}; if that is how they were stored, pass --dtype {0}",
-        to_string(narrower->format)));
-  }
+  conclude(report, Grounds::too_few_digits,
+           "the numbers do not follow the rule as they are written, but may have before they were "
+           "rounded for printing: " +
+               reading.advice);
+  const io::Arrays exact = as_written(arrays);
+  const Diagnosis if_exact =
+      diagnose(std::array{&written}, options_for_a_file(exact, written.rule, options));
+  if (!if_exact.causes.empty())
+    report.notes.push_back("if they are exact as written: " + if_exact.text);
   return report;
 }
 
 }  // namespace
 
-// Short decimals may be exact, or rounded. A pass needs the first, and a failure holds for both.
-Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
+Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& given) {
   const DefaultFloatEnvironment environment;
-  Report written = check_once(as_written(arrays), rule, options);
-  if (written.verdict == Verdict::pass || !may_be_rounded(arrays)) return written;
-  const Trace trace = bind_trace(arrays, rule);
-  const std::string advice = advice_on_digits(trace);
-  if (advice.empty()) return written;
-  if (written.outside == 0 && written.verdict != Verdict::fail) {
-    written.notes.push_back("if the decimals were rounded for printing, " + advice);
-    return written;
+  std::string_view task = "judging the steps";
+  CheckOptions options = given;
+  if (given.progress)
+    options.progress = [&](std::string_view /*task*/, double done) { given.progress(task, done); };
+
+  const io::Arrays exact = as_written(arrays);
+  Trace trace = bind_trace(exact, rule);
+  require_declared_formats(trace, rule, options.dtype);
+  if (const auto feature = beyond_the_envelope(rule)) {
+    Report report = overview(trace, rule, Judge(trace, rule, options));
+    conclude(report, Grounds::not_modelled,
+             "the envelope does not cover " + *feature + ", so nothing was judged");
+    return report;
   }
-  Report rounded = check_once(arrays, rule, options);
-  if (rounded.outside > 0 || rounded.verdict == Verdict::fail) {
-    rounded.notes.emplace_back("the ranges allow for decimals that were rounded for printing");
-    if (const auto zero = doubtful_zero(trace)) {
-      rounded.verdict = Verdict::inconclusive;
-      rounded.reason = fmt::format(
-          "the numbers do not follow the rule if {} is 0, but it may have been rounded to that for "
-          "printing: {}",
-          to_string(*zero), advice);
-    }
-    return rounded;
-  }
-  rounded.verdict = Verdict::inconclusive;
-  rounded.reason =
-      "the numbers do not follow the rule as they are written, but may have before they were "
-      "rounded for printing: " +
-      advice;
-  if (!written.diagnosis.empty() && !written.diagnosis.starts_with(kNoCause)) {
-    rounded.notes.push_back("if they are exact as written: " + written.diagnosis);
-  }
-  return rounded;
+  const JudgedTrace written(std::move(trace), rule, options);
+  const bool fails = written.assessment.fails();
+  task = fails ? "looking for the cause" : "ruling out other rules";
+  const std::optional<RoundedReading> reading = rounded_reading(arrays, rule);
+  if (fails && reading) return report_on_rounded(arrays, written, *reading, options);
+  Report report = TraceReport(exact, written, options).write();
+  if (reading && report.verdict != Verdict::pass)
+    report.notes.push_back("if the decimals were rounded for printing, " + reading->advice);
+  return report;
 }
 
 }  // namespace truestep::oracle

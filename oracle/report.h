@@ -8,7 +8,8 @@
 #include "truestep/io/array.h"
 #include "truestep/io/figure.h"
 #include "truestep/io/junit.h"
-#include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/diagnosis/cause.h"
+#include "truestep/oracle/judge/witness.h"
 
 namespace truestep::oracle {
 
@@ -21,32 +22,6 @@ enum class Verdict : std::uint8_t {
 std::string to_string(Verdict verdict);
 /// 0, 1 and 3, in that order.
 int exit_code(Verdict verdict);
-
-/// A named value: known exactly if the bounds are equal.
-struct Quantity {
-  std::string name;
-  Bounds bounds;
-  Format format = Format::float64;
-};
-
-/// An element that is outside the envelope.
-struct Witness {
-  std::string tensor;
-  std::int64_t step = 0;
-  std::size_t element = 0;  ///< in row-major order
-  std::vector<std::size_t> index;
-  std::vector<Quantity> inputs;
-  Quantity allowed;  ///< named for the array that is wrong
-  double seen = 0;
-};
-
-/// Another explanation of the trace.
-struct Rival {
-  std::string name;
-  std::string meaning;
-  bool required = false;
-  bool rejected = false;
-};
 
 /// Arithmetic that is faithful to the rule, and harmful all the same.
 struct Hazard {
@@ -74,11 +49,14 @@ struct ProbeDetails {
 
 struct Report {
   Verdict verdict = Verdict::inconclusive;
-  std::string rule;                    ///< complete, with its defaults
-  std::string arithmetic;              ///< the formats that were assumed, in words
-  std::string reason;                  ///< for the verdict, in one sentence
-  std::string diagnosis;               ///< the cause, when something is outside
-  std::vector<std::string> also_fits;  ///< other causes that the data allow
+  std::string rule;        ///< complete, with its defaults
+  std::string arithmetic;  ///< the formats that were assumed, in words
+  std::string reason;      ///< for the verdict, in one sentence
+  std::string diagnosis;   ///< of a failure: its causes, or else the evidence
+  /// Together they explain every run that fails. Otherwise there are none.
+  std::vector<Cause> causes;
+  std::vector<std::string> evidence;
+  std::vector<std::string> also_fits;  ///< other words for the cause, which the data allow too
 
   std::size_t tensors = 0;
   std::size_t elements = 0;
@@ -91,6 +69,8 @@ struct Report {
 
   std::optional<Witness> first_outside;
   std::vector<Rival> rivals;
+  /// The tensors in which the gradient was not seen to do its work.
+  std::vector<std::string> unresolved_tensors;
   /// How many elements the optional rivals and the resolution were tried on.
   std::size_t sampled_elements = 0;
   /// The smallest power of ten d, down from 0.1, for which lr (1 + d) and lr (1 - d) are rejected.

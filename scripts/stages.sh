@@ -179,7 +179,7 @@ stage_arm() {
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
     tests/support/{campaign,honest_program,honest_subject,scenarios}.cpp oracle/envelope/*.cpp \
     oracle/trace/{bind_trace,chunks,formats,trace}.cpp oracle/record.cpp \
-    oracle/judge/{chunk_run,judge,tensor_model}.cpp \
+    oracle/judge/{chunk_run,judge,tally,tensor_model}.cpp \
     io/{array,atomic_file,bytes,safetensors}.cpp "$folder/build/rules/libtruestep_rules.a" \
     -L"$libraries" -lhwy -o "$folder/honest_campaign"
   "${emulate[@]}" "$folder/honest_campaign" 3e5

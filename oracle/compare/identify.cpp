@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "truestep/oracle/compare/variants.h"
-#include "truestep/oracle/judge/continuity.h"
+#include "truestep/oracle/judge/assess.h"
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/trace/formats.h"

@@ -2,187 +2,149 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <deque>
 
-#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/diagnosis/evidence.h"
 #include "truestep/oracle/diagnosis/pattern.h"
-#include "truestep/oracle/judge/excerpt.h"
-#include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 namespace {
 
-/// How much of the data a hypothesis accounts for.
-enum class Reach : std::uint8_t { nothing, some_failures, every_failure, everything };
-
-struct Finding {
-  Reach reach = Reach::nothing;
-  std::size_t explained = 0;  ///< failing traces
-  hypotheses::List fitting;
-
-  [[nodiscard]] auto worth() const { return std::pair(reach, explained); }
-};
-
-/// Looks through the catalogue, one kind of fault after another.
-class Inquiry {
- public:
-  explicit Inquiry(JudgedTraces traces) {
-    for (const JudgedTrace* judged : traces)
-      (judged->fails() ? failing_ : passing_).push_back(judged);
-  }
-
-  /// The first failure may be an odd one, so the middle one is asked too.
-  [[nodiscard]] Finding best() const {
-    if (failing_.empty()) return {};
-    Finding found = suggested_by(*failing_.front());
-    if (found.reach >= Reach::every_failure || failing_.size() == 1) return found;
-    Finding other = suggested_by(*failing_[failing_.size() / 2]);
-    return other.worth() > found.worth() ? other : found;
-  }
-
- private:
-  [[nodiscard]] Finding suggested_by(const JudgedTrace& seed) const {
-    using namespace hypotheses;
-    Finding found;
-    const auto own = [](const JudgedTrace& judged) { return judged.suspects; };
-    for (const auto kind :
-         {+own, other_axes, wrong_counters, misread_settings, other_dialects, lost_state,
-          misread_gradients, other_arithmetic, fitted_settings, approximate_arithmetic}) {
-      // A looser arithmetic fits whatever passed, which is no point in its favour.
-      if (kind == approximate_arithmetic && found.reach == Reach::every_failure) break;
-      Finding of_this_kind;
-      for (const Hypothesis& hypothesis : kind(seed)) {
-        const Finding one = weighed(hypothesis, seed, kind == +own);
-        if (one.worth() > of_this_kind.worth()) of_this_kind = one;
-        if (one.worth() == of_this_kind.worth()) of_this_kind.fitting.push_back(hypothesis);
-      }
-      if (of_this_kind.worth() > found.worth()) found = std::move(of_this_kind);
-      if (found.reach == Reach::everything) break;
-    }
-    return found;
-  }
-
-  // Being inside is not enough: in some failing trace the data must also rule out its rivals.
-  // Each trace has its own form of a suspect, or none.
-  [[nodiscard]] Finding weighed(const Hypothesis& hypothesis, const JudgedTrace& seed,
-                                bool is_a_suspect) const {
-    const auto form_for = [&](const JudgedTrace* judged) {
-      const auto own = std::ranges::find(judged->suspects, hypothesis.cause, &Hypothesis::cause);
-      return !is_a_suspect ? &hypothesis : own == judged->suspects.end() ? nullptr : &*own;
-    };
-    const auto rejects = [&](const JudgedTrace* judged) {
-      return form_for(judged) == nullptr ? judged->fails() : judged->rejects(*form_for(judged));
-    };
-    if (rejects(&seed)) return {};
-    std::vector<const JudgedTrace*> explained = failing_;
-    std::erase_if(explained, rejects);
-    if (std::ranges::none_of(explained, [&](const JudgedTrace* judged) {
-          return judged->passes(*form_for(judged));
-        }))
-      return {};
-    if (explained.size() < failing_.size()) return {Reach::some_failures, explained.size()};
-    return {std::ranges::any_of(passing_, rejects) ? Reach::every_failure : Reach::everything,
-            explained.size()};
-  }
-
-  std::vector<const JudgedTrace*> failing_, passing_;
-};
-
-// State that follows another convention hides the cause, which the parameter alone may show.
-Finding best_with_hidden_state(JudgedTraces traces) {
-  std::deque<JudgedTrace> hidden;
-  std::vector<const JudgedTrace*> all;
-  bool shows_state = false;
-  for (const JudgedTrace* judged : traces) {
-    for (const TraceTensor& tensor : judged->trace->tensors) {
-      shows_state |= std::ranges::any_of(tensor.state.values,
-                                         [](const auto& series) { return series.has_value(); });
-    }
-  }
-  for (const JudgedTrace* judged : traces) {
-    std::optional<Trace> trace = shows_state ? with_hidden_state(*judged->trace) : std::nullopt;
-    if (!trace) return {};
-    hidden.emplace_back(std::move(*trace), judged->rule, judged->data.options).suspects =
-        judged->suspects;
-    all.push_back(&hidden.back());
-  }
-  return Inquiry(all).best();
+std::string in_words(const Hypothesis& hypothesis) {
+  std::string text = hypothesis.text;
+  for (const Cause& other : hypothesis.besides) text += ", and " + other.text;
+  return text;
 }
 
-/// "it fails only where ...", or nothing if a plain run fails too.
-std::optional<std::string> only_where(JudgedTraces traces) {
-  constexpr std::size_t shown = 3;
-  std::vector<std::string> conditions;
-  for (const JudgedTrace* judged : traces) {
-    if (!judged->fails()) continue;
-    if (judged->condition.empty()) return std::nullopt;
-    if (std::ranges::count(conditions, judged->condition) == 0)
-      conditions.push_back(judged->condition);
-  }
-  const std::size_t more = conditions.size() - std::min(conditions.size(), shown);
-  conditions.resize(conditions.size() - more);
-  return "it fails only where " + join(conditions, ", where ") +
-         (more == 0 ? "" : ", and in " + counted(more, "more case"));
+std::vector<Cause> causes_of(const Hypothesis& hypothesis) {
+  std::vector<Cause> causes = hypothesis.besides;
+  causes.insert(causes.begin(), {hypothesis.id, hypothesis.text});
+  return causes;
 }
 
-std::string biased_rounding(const Bias& bias) {
-  return fmt::format(
-      "the stochastic rounding is biased: over {}, the parameter goes {:.3g} spacings {} than the "
-      "exact steps, which are about {:.3g}. Honest rounding does that with a probability below "
-      "{:g}",
-      counted(bias.stores, "store"), static_cast<double>(std::abs(bias.excess)) / Bias::kUnit,
-      bias.excess < 0 ? "less far" : "further", static_cast<double>(bias.asked) / Bias::kUnit,
-      Bias::kFalseAlarm);
-}
-
-Diagnosis stated(const Finding& found, const std::string& scope) {
+std::optional<Rule> rule_that_says(const Explanation& found, const DiagnosisOptions& options) {
   const Hypothesis& first = found.fitting.front();
-  Diagnosis diagnosis{fmt::format("{}: {} {}", first.cause, scope, first.change)};
+  if (first.spelling.empty() || found.extent != Extent::everything) return std::nullopt;
+  Rule rule = options.claimed;
+  Trace none;
+  first.apply(rule, none);
+  if (options.replays || (options.confirms && options.confirms(rule))) return rule;
+  return std::nullopt;
+}
+
+Diagnosis stated(const Explanation& found, JudgedTraces traces, const DiagnosisOptions& options) {
+  const Hypothesis& first = found.fitting.front();
+  Diagnosis diagnosis{.causes = causes_of(first), .is_exact = first.digits < Hypothesis::kLoose};
+  const std::optional<Rule> rule = rule_that_says(found, options);
+  for (Cause& cause : diagnosis.causes) cause.rule = rule ? to_string(*rule) : "";
+  const char* const scope = found.extent != Extent::everything ? "the cases that fail are inside"
+                            : traces.size() > 1                ? "every case is inside"
+                            : found.passes                     ? "the whole trace passes"
+                                                               : "every step is inside";
+  diagnosis.text = fmt::format("{}: {} {}", in_words(first), scope,
+                               rule ? first.spelling : "once that is allowed for");
+  if (found.is_contradicted) diagnosis.text += "; " + only_where(traces).value();
   for (const Hypothesis& other : std::span(found.fitting).subspan(1))
-    diagnosis.also_fits.push_back(other.cause);
+    diagnosis.also_fits.push_back(in_words(other));
   return diagnosis;
+}
+
+std::vector<std::string> partial_fits(const Explanation& found, JudgedTraces traces) {
+  std::vector<std::string> evidence;
+  const auto failing = std::ranges::count_if(traces, &JudgedTrace::fails);
+  for (const Hypothesis& hypothesis : found.fitting) {
+    const std::string how =
+        found.extent == Extent::some_failures
+            ? fmt::format("{} of the {} runs that fail", found.explained, failing)
+        : found.is_ambiguous ? "the data, which are too few to single it out"
+                             : "the runs that fail, and not some that pass";
+    evidence.push_back(fmt::format("\"{}\" fits {}", in_words(hypothesis), how));
+  }
+  return evidence;
+}
+
+Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, bool may_be_two);
+
+/// A fault that explains some runs, and is at odds with none, may leave the rest to another.
+Diagnosis with_a_second_fault(const Hypothesis& first, JudgedTraces traces) {
+  std::deque<JudgedTrace> supposed;
+  std::vector<const JudgedTrace*> all;
+  for (const JudgedTrace* judged : traces) {
+    const Hypothesis* form = form_for(*judged, first, traces);
+    all.push_back(form == nullptr ? judged : &supposed.emplace_back(judged->supposing(*form)));
+  }
+  if (std::ranges::none_of(all, &JudgedTrace::fails)) return {};
+  Diagnosis both = explain(all, {}, false);
+  if (both.causes.empty()) return {};
+  const std::vector<Cause> causes = causes_of(first);
+  both.causes.insert(both.causes.begin(), causes.begin(), causes.end());
+  both.text = in_words(first) + ". Besides, " + both.text;
+  return both;
+}
+
+Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, bool may_be_two) {
+  const Explanation found = search_catalogue(traces, options);
+  // A fault that other runs do not have is believed only where something sets the failures apart.
+  const bool is_complete = found.extent == Extent::everything ||
+                           (found.extent == Extent::every_failure && only_where(traces));
+  if (is_complete && !found.is_ambiguous) return stated(found, traces, options);
+
+  const std::optional<Cause> seen = observed_cause(traces);
+  const auto& saved = options.saved_causes;
+  if (seen && (!saved || std::ranges::count(*saved, seen->id, &Cause::id) > 0)) {
+    const std::optional<std::string> where = only_where(traces);
+    return {.causes = {*seen}, .text = seen->text + (where ? "; " + *where : "")};
+  }
+  if (may_be_two && found.extent == Extent::some_failures && !found.is_contradicted &&
+      !found.is_ambiguous) {
+    if (Diagnosis both = with_a_second_fault(found.fitting.front(), traces); !both.causes.empty())
+      return both;
+  }
+  return {.evidence = partial_fits(found, traces)};
+}
+
+Cause not_carried_over(const StateBreak& found) {
+  return {"state/not-carried-over",
+          fmt::format("the state is lost or changed between steps: step {} does not start from the "
+                      "{} that step {} left",
+                      found.first.step, found.first.allowed.name, found.first.step - 1)};
 }
 
 }  // namespace
 
-Diagnosis diagnose(JudgedTraces traces) {
-  // Any wider envelope would excuse a bias, so none is tried for that alone.
-  const bool is_outside = std::ranges::any_of(
-      traces, [](const JudgedTrace* judged) { return judged->tally.all.outside > 0; });
-  Finding found = is_outside ? Inquiry(traces).best() : Finding();
-  if (is_outside && found.reach != Reach::everything) {
-    if (Finding other = best_with_hidden_state(traces); other.worth() > found.worth())
-      found = std::move(other);
-  }
-  const std::optional<std::string> where = only_where(traces);
-  const auto located = [&](Diagnosis diagnosis) {
-    if (where) diagnosis.text += "; " + *where;
-    return diagnosis;
-  };
-  if (found.reach == Reach::everything)
-    return stated(found, traces.size() == 1 ? "the whole trace passes" : "every case passes");
-  if (found.reach == Reach::every_failure)
-    return located(stated(found, "the cases that fail pass"));
-  if (const auto pattern = index_pattern(traces)) return {*pattern};
+void add_cause(Diagnosis& diagnosis, const Cause& seen) {
+  if (std::ranges::count(diagnosis.causes, seen.id, &Cause::id) > 0) return;
+  diagnosis.text += (diagnosis.causes.empty() ? "" : ". Besides, ") + seen.text;
+  diagnosis.causes.push_back(seen);
+}
 
-  const JudgedTrace& first = **std::ranges::find_if(traces, &JudgedTrace::fails);
-  if (!first.tally.first_outside) return located({biased_rounding(first.tally.all.bias)});
-  if (only_stands_still(traces)) {
-    return located(
-        {"updates are skipped; look for a cancelled launch, a size that overflows, a cached no-op "
-         "or a shortcut for zero gradients; " +
-         where_errors_lie(first)});
+Diagnosis diagnose(JudgedTraces traces, const DiagnosisOptions& options) {
+  Diagnosis diagnosis;
+  const bool is_outside = std::ranges::any_of(traces, &JudgedTrace::fails);
+  if (is_outside) {
+    diagnosis = explain(traces, options, true);
+    std::vector<std::string> evidence = where_errors_lie(traces);
+    std::ranges::move(diagnosis.evidence, std::back_inserter(evidence));
+    if (diagnosis.causes.empty()) std::ranges::move(clues(traces), std::back_inserter(evidence));
+    diagnosis.evidence = std::move(evidence);
   }
-  if (found.reach == Reach::some_failures) {
-    return located(
-        stated(found, fmt::format("of the {} runs that fail, {} {}",
-                                  std::ranges::count_if(traces, &JudgedTrace::fails),
-                                  found.explained, found.explained == 1 ? "passes" : "pass")));
+  const bool is_unknown = is_outside && diagnosis.causes.empty();
+  for (const JudgedTrace* judged : traces) {
+    const std::optional<StateBreak>& found = judged->assessment.state_break;
+    if (!found) continue;
+    if (is_unknown) {
+      diagnosis.evidence.push_back(not_carried_over(*found).text);
+    } else {
+      add_cause(diagnosis, not_carried_over(*found));
+    }
   }
-  if (where) return {*where + ". No catalogued fault says why; " + where_errors_lie(first)};
-  return {kNoCause + where_errors_lie(first)};
+  if (is_unknown && options.saved_causes) {
+    for (const Cause& saved : *options.saved_causes)
+      diagnosis.evidence.push_back("the file says that, in the run it was cut from, " + saved.text);
+  }
+  return diagnosis;
 }
 
 }  // namespace truestep::oracle

@@ -1,29 +1,31 @@
 #pragma once
 
-#include "truestep/oracle/diagnosis/judged_trace.h"
-#include "truestep/oracle/trace/formats.h"
+#include "truestep/oracle/diagnosis/search.h"
 
 namespace truestep::oracle {
 
 struct Diagnosis {
+  /// Together they explain every trace that fails. Otherwise there are none.
+  std::vector<Cause> causes;
+  std::vector<std::string> evidence;
+  std::vector<std::string> also_fits;
+  /// The causes in a sentence, with what confirms them; empty if they are unknown.
   std::string text;
-  std::vector<std::string> also_fits;  ///< other causes of the same kind that the data allow
+  /// The causes say what is computed so exactly that the envelope is no wider for them.
+  bool is_exact = false;
 };
 
-/// How the text of a diagnosis begins that found no cause.
-inline constexpr const char* kNoCause =
-    "unknown, since no other rule, step count, setting or arithmetic fits; ";
+struct DiagnosisOptions : SearchOptions {
+  Rule claimed;  ///< the user's, of which a probe's runs are variations
+  /// Whether the user's command finds nothing outside when it is given this rule. Only then does a
+  /// cause name it. Not needed beside `replays`.
+  std::function<bool(const Rule&)> confirms;
+};
 
-/// The cause in words, where at least one trace fails. A cause is stated only if the envelope
-/// confirms it; otherwise the text says that it is unknown, and gives the evidence.
-Diagnosis diagnose(JudgedTraces traces);
+/// At least one of the traces fails.
+Diagnosis diagnose(JudgedTraces traces, const DiagnosisOptions& options);
 
-/// For traces that fail the arithmetic that was assumed for them: what to declare instead, if
-/// they fit a looser one. A declared profile is never second-guessed.
-std::optional<std::string> looser_profile(JudgedTraces traces);
-
-/// The same for one trace, whose file may also hold its numbers in a wider format.
-std::optional<std::string> undeclared_arithmetic(const JudgedTrace& judged,
-                                                 const std::optional<NarrowerDtype>& narrower);
+/// Takes in a fault that was seen directly, and explains failures of its own.
+void add_cause(Diagnosis& diagnosis, const Cause& seen);
 
 }  // namespace truestep::oracle

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "truestep/oracle/trace/wording.h"
-#include "truestep/rules/dialects.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -17,122 +15,133 @@ struct Region {
   std::size_t begin = 0, end = 0;
 };
 
-/// 0 unless every error lies in its tensor's region, and errors are common there. Otherwise, in how
-/// many tensors they reach the edge between the region and the rest.
-std::size_t sharp_edges(JudgedTraces traces,
-                        const std::function<Region(const TraceTensor&)>& region_of) {
-  std::size_t sharp = 0, room = 0, errors = 0;
-  for (const JudgedTrace* judged : traces) {
-    for (std::size_t j = 0; j < judged->trace->tensors.size(); ++j) {
-      const TraceTensor& tensor = judged->trace->tensors[j];
-      const Counts& counts = judged->tally.by_tensor[j];
-      if (counts.outside == 0) continue;
-      const auto [begin, end] = region_of(tensor);
-      if (counts.lowest_outside < begin || counts.highest_outside >= end) return 0;
-      room += (end - begin) * tensor.rows();
-      errors += counts.outside;
-      const bool reaches =
-          begin > 0 ? counts.lowest_outside == begin : counts.highest_outside + 1 == end;
-      if (end - begin < tensor.size && reaches) ++sharp;
+class IndexPatterns {
+ public:
+  /// Errors that lie anywhere must be less likely than `chance` to fall into a region.
+  IndexPatterns(JudgedTraces traces, double chance) : traces_(traces), chance_(chance) {}
+
+  [[nodiscard]] std::optional<Cause> find() const {
+    const auto rest = [](const TraceTensor& tensor) {
+      return Region{tensor.shape.size() < 2 ? tensor.size : tensor.shape[0], tensor.size};
+    };
+    const auto last = [](const TraceTensor& tensor) {
+      return Region{tensor.size - 1, tensor.size};
+    };
+    const auto tail = [](std::size_t size, std::size_t width) {
+      return Region{size - size % width, size};
+    };
+    const auto body = [](std::size_t size, std::size_t width) {
+      return Region{0, size - size % width};
+    };
+    const auto beyond = [](std::size_t size, std::size_t limit) {
+      return Region{std::min(limit, size), size};
+    };
+    if (sharp_edges(rest) > 0) {
+      return Cause{"index/first-dimension",
+                   "only as many elements as the first dimension counts are right; the rest"};
     }
+    if (sharp_edges(last) > 0 && best_powers(2, 2, tail).empty()) {
+      return Cause{"index/last-element",
+                   "all but the last element of each tensor are right; the last ones"};
+    }
+    if (const std::string widths = best_powers(2, 1024, tail); !widths.empty()) {
+      return Cause{"index/tail", "whole vectors of " + widths +
+                                     " elements are right; the elements of the tail after them"};
+    }
+    if (const std::string widths = best_powers(2, 1024, body); !widths.empty()) {
+      return Cause{"index/vector-body", "only the tail after whole vectors of " + widths +
+                                            " elements is right; the elements of the vector body"};
+    }
+    if (const std::string limit = best_powers(32, std::size_t{1} << 40, beyond); !limit.empty())
+      return Cause{"index/limit",
+                   "the first " + limit + " elements are right; those beyond that size"};
+    return std::nullopt;
   }
-  return 4 * errors >= room ? sharp : 0;
-}
 
-/// The powers of two at which the regions fit best, as "4 or 8"; empty if none does.
-std::string best_powers(
-    JudgedTraces traces, std::size_t least, std::size_t most,
-    const std::function<Region(std::size_t size, std::size_t power)>& region_of) {
-  std::vector<std::string> powers;
-  std::size_t best = 1;
-  for (std::size_t power = least; power <= most; power *= 2) {
-    const std::size_t sharp = sharp_edges(
-        traces, [&](const TraceTensor& tensor) { return region_of(tensor.size, power); });
-    if (sharp > best) powers.clear();
-    if (sharp >= best) powers.push_back(grouped(power));
-    best = std::max(best, sharp);
+ private:
+  /// 0 unless every error lies in its tensor's region, beyond chance, and errors are common in the
+  /// regions of all tensors, those without any too. Otherwise, in how many tensors they reach the
+  /// edge between the region and the rest.
+  [[nodiscard]] std::size_t sharp_edges(
+      const std::function<Region(const TraceTensor&)>& region_of) const {
+    std::size_t sharp = 0, with_a_region = 0, filled = 0;
+    double log_chance = 0;
+    for (const JudgedTrace* judged : traces_) {
+      for (std::size_t j = 0; j < judged->trace->tensors.size(); ++j) {
+        const TraceTensor& tensor = judged->trace->tensors[j];
+        const Counts& counts = judged->tally().by_tensor[j];
+        const auto [begin, end] = region_of(tensor);
+        with_a_region += begin < end ? 1 : 0;
+        if (counts.outside == 0) continue;
+        if (counts.lowest_outside < begin || counts.highest_outside >= end) return 0;
+        filled += 4 * counts.outside >= (end - begin) * tensor.rows() ? 1 : 0;
+        // At least k elements are wrong, and C(region, k) / C(size, k) of such sets lie there.
+        const std::size_t wrong = (counts.outside + tensor.rows() - 1) / tensor.rows();
+        for (std::size_t k = 0; k < wrong && log_chance > std::log(chance_); ++k) {
+          log_chance +=
+              std::log(static_cast<double>(end - begin - k) / static_cast<double>(tensor.size - k));
+        }
+        const bool reaches =
+            begin > 0 ? counts.lowest_outside == begin : counts.highest_outside + 1 == end;
+        if (end - begin < tensor.size && reaches) ++sharp;
+      }
+    }
+    return 2 * filled >= with_a_region && log_chance <= std::log(chance_) ? sharp : 0;
   }
-  return join(powers, " or ");
-}
 
-std::optional<std::string> wrong_part(JudgedTraces traces) {
-  if (sharp_edges(traces, [](const TraceTensor& tensor) {
-        return Region{tensor.shape.size() < 2 ? tensor.size : tensor.shape[0], tensor.size};
-      }) > 0) {
-    return "only as many elements as the first dimension counts are right; the rest";
+  /// The powers of two at which the regions fit best, as "4 or 8"; empty if none does.
+  [[nodiscard]] std::string best_powers(
+      std::size_t least, std::size_t most,
+      const std::function<Region(std::size_t size, std::size_t power)>& region_of) const {
+    std::vector<std::string> powers;
+    std::size_t best = 1;
+    for (std::size_t power = least; power <= most; power *= 2) {
+      const std::size_t sharp =
+          sharp_edges([&](const TraceTensor& tensor) { return region_of(tensor.size, power); });
+      if (sharp > best) powers.clear();
+      if (sharp >= best) powers.push_back(grouped(power));
+      best = std::max(best, sharp);
+    }
+    return join(powers, " or ");
   }
-  const auto last = [](const TraceTensor& tensor) { return Region{tensor.size - 1, tensor.size}; };
-  const auto tail = [](std::size_t size, std::size_t width) {
-    return Region{size - size % width, size};
-  };
-  const auto body = [](std::size_t size, std::size_t width) {
-    return Region{0, size - size % width};
-  };
-  const auto beyond = [](std::size_t size, std::size_t limit) { return Region{limit, size}; };
-  if (sharp_edges(traces, last) > 0 && best_powers(traces, 2, 2, tail).empty()) {
-    return "all but the last element of each tensor are right; the last ones";
-  }
-  if (const std::string widths = best_powers(traces, 2, 1024, tail); !widths.empty()) {
-    return fmt::format(
-        "whole vectors of {} elements are right; the elements of the tail after them", widths);
-  }
-  if (const std::string widths = best_powers(traces, 2, 1024, body); !widths.empty()) {
-    return fmt::format(
-        "only the tail after whole vectors of {} elements is right; the elements of the vector "
-        "body",
-        widths);
-  }
-  if (const std::string limit = best_powers(traces, 32, std::size_t{1} << 40, beyond);
-      !limit.empty()) {
-    return fmt::format("the first {} elements are right; those beyond that size", limit);
-  }
-  return std::nullopt;
+
+  JudgedTraces traces_;
+  double chance_;
+};
+
+Cause biased_rounding(const Bias& bias) {
+  return {"arithmetic/biased-rounding",
+          fmt::format("the stochastic rounding is biased: over {}, the parameter goes {:.3g} "
+                      "spacings {} than the exact steps, which are about {:.3g}. Honest rounding "
+                      "does that with a probability below {:g}",
+                      counted(bias.stores, "store"),
+                      static_cast<double>(std::abs(bias.excess)) / Bias::kUnit,
+                      bias.excess < 0 ? "less far" : "further",
+                      static_cast<double>(bias.asked) / Bias::kUnit, Bias::kFalseAlarm)};
 }
 
 }  // namespace
 
-bool only_stands_still(JudgedTraces traces) {
-  Counts all;
-  for (const JudgedTrace* judged : traces) all.add(judged->tally.all, 0);
-  return all.param_outside > 0 && all.outside_and_still == all.param_outside;
-}
-
-std::optional<std::string> index_pattern(JudgedTraces traces) {
-  const std::optional<std::string> part = wrong_part(traces);
-  if (!part) return std::nullopt;
-  return *part + (only_stands_still(traces) ? " did not move at all" : " are wrong");
-}
-
-std::string where_errors_lie(const JudgedTrace& failing) {
-  const Trace& trace = *failing.trace;
-  const Tally& tally = failing.tally;
-  if (!tally.first_outside) return "every store is inside the envelope";
-  std::vector<std::string> facts;
-  const Witness first =
-      Judge(trace, failing.rule, failing.data.options).explain(*tally.first_outside);
-  if (!std::isfinite(first.seen))
-    facts.push_back(fmt::format("it writes {}", std::isnan(first.seen) ? "NaN" : "an infinity"));
-  if (tally.all.param_outside == 0)
-    facts.emplace_back("only the state is wrong, not the parameter");
-  if (only_stands_still(std::array{&failing}))
-    facts.emplace_back("wherever the parameter is wrong, it did not move at all");
-  const auto is_wrong = [](const Counts& counts) { return counts.outside > 0; };
-  if (trace.tensors.size() > 1) {
-    facts.push_back(fmt::format("{} of {} tensors have errors",
-                                std::ranges::count_if(tally.by_tensor, is_wrong),
-                                trace.tensors.size()));
+std::optional<Cause> observed_cause(JudgedTraces traces) {
+  Errors errors;
+  for (const JudgedTrace* judged : traces) errors.add(judged->tally().errors);
+  if (std::ranges::all_of(traces, [](const auto* one) { return one->tally().all.outside == 0; }))
+    return biased_rounding((*std::ranges::find_if(traces, &JudgedTrace::fails))->tally().all.bias);
+  if (errors.all_not_finite_at_zero_lr) {
+    return Cause{"arithmetic/nan-at-zero-lr",
+                 "at lr = 0 it writes NaN or an infinity, as when something is divided by lr"};
   }
-  const std::size_t j = tally.first_outside->tensor;
-  const TraceTensor& tensor = trace.tensors[j];
-  facts.push_back(fmt::format("{}the errors begin at step {}, and lie in elements {} to {} of {}",
-                              tensor.name.empty() ? "" : "in " + quote(tensor.name) + " ",
-                              first.step, tally.by_tensor[j].lowest_outside,
-                              tally.by_tensor[j].highest_outside, tensor.size));
-  if (first.allowed.name == to_string(Slot::buffer) &&
-      find_dialect(failing.rule.dialect).negates_buffer) {
-    facts.push_back("note that " + failing.rule.dialect + " stores its buffer negated");
+  // That the values stand still is telling already, so less is asked of where they lie.
+  const bool is_still = errors.all_unchanged && errors.param_from != Errors::kNever;
+  if (std::optional<Cause> part = IndexPatterns(traces, is_still ? 1e-2 : 1e-6).find()) {
+    part->text += is_still ? " did not move at all" : " are wrong";
+    return part;
   }
-  return join(facts, "; ");
+  if (!is_still) return std::nullopt;
+  return Cause{"formula/skipped-update",
+               "updates are skipped: wherever a value is wrong, it did not move at all. Look for a "
+               "cancelled launch, a size that overflows, a cached no-op, a shortcut for zero "
+               "gradients, or a parameter that was recorded without a copy"};
 }
 
 }  // namespace truestep::oracle

@@ -1,84 +1,120 @@
+#include "truestep/oracle/diagnosis/undeclared.h"
+
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "truestep/oracle/diagnosis/diagnosis.h"
 #include "truestep/rules/rule_string.h"
 
 namespace truestep::oracle {
 namespace {
 
-std::optional<Format> narrow_format(const JudgedTrace& judged) {
+/// The format whose profiles matter: one of 16 bits if there is any, or else the widest.
+Format telling_format(const JudgedTrace& judged) {
+  Format widest = Format::float32;
   for (const TraceTensor& tensor : judged.trace->tensors) {
     const Format format = judged.data.options.dtype.value_or(tensor.param.format());
     if (info(format).bytes == 2) return format;
+    if (format == Format::float64) widest = format;
   }
-  return std::nullopt;
+  return widest;
 }
 
-Hypothesis declaring(const std::string& words) {
-  const Profile declared = parse_rule("paper.gd " + words).profile;
-  return {"", words, [=](Rule& rule, Trace& /*trace*/) {
-            const std::int64_t depth = rule.profile.sum_depth;
-            rule.profile = declared;
-            rule.profile.sum_depth = depth;
-          }};
+bool is_narrow(const JudgedTrace* judged) { return info(telling_format(*judged)).bytes == 2; }
+
+/// A residual is 0 until a step has left one.
+bool could_have_a_residual(const JudgedTrace* judged) {
+  const std::optional<Position>& first = judged->tally().first_outside;
+  return !first || first->step > 1;
 }
 
 }  // namespace
 
-std::optional<std::string> looser_profile(JudgedTraces traces) {
-  std::vector<const JudgedTrace*> narrow;
-  for (const JudgedTrace* judged : traces) {
-    const Profile& profile = judged->rule.profile;
-    const bool undeclared = profile == Profile{.sum_depth = profile.sum_depth};
-    if (undeclared && narrow_format(*judged)) {
-      narrow.push_back(judged);
-    } else if (judged->fails()) {
-      return std::nullopt;
-    }
-  }
-  if (narrow.empty()) return std::nullopt;
-  const auto fits = [&](const Hypothesis& profile) {
-    return std::ranges::none_of(narrow, [&](const JudgedTrace* e) { return e->rejects(profile); });
-  };
-  const auto confirms = [&](const Hypothesis& profile) {
-    return fits(profile) && std::ranges::any_of(narrow, [&](const JudgedTrace* e) {
-             return e->fails() && e->passes(profile);
-           });
-  };
-  for (const auto& [what, words] : {std::pair{"float32 state", "state=float32"},
-                                    {"master weights", "state=float32 master=float32"},
-                                    {"stochastic rounding", "state=float32 rounding=stochastic"}}) {
-    if (confirms(declaring(words)))
-      return fmt::format("it passes with {}: declare {}", what, words);
-  }
+Rule LooserProfile::declared_in(Rule rule) const {
+  Profile declared = parse_rule("paper.gd " + words).profile;
+  declared.sum_depth = rule.profile.sum_depth;
+  if (!declared.compute) declared.compute = rule.profile.compute;
+  rule.profile = declared;
+  return rule;
+}
 
-  // An envelope too wide to say anything is still reason enough not to accuse.
-  const std::string format = to_string(narrow_format(*narrow.front()).value());
-  for (const std::string& words : {"compute=" + format + " scalars=float32", "compute=" + format}) {
-    if (!fits(declaring(words))) continue;
+std::vector<LooserProfile> looser_profiles(Format param) {
+  if (param == Format::float32) return {{"kahan=true", "Kahan summation"}};
+  if (param == Format::float64)
+    return {{"scalars=float32", "float32 scalars"}, {"kahan=true", "Kahan summation"}};
+  const std::string compute = "compute=" + to_string(param);
+  const std::string each = "round to " + to_string(param) + " after every operation";
+  return {{"state=float32", "float32 state"},
+          {"state=float32 master=float32", "master weights"},
+          {"kahan=true", "Kahan summation"},
+          {"state=float32 kahan=true", "Kahan summation and float32 state"},
+          {"state=float32 rounding=stochastic", "stochastic rounding"},
+          {"rounding=stochastic", "stochastic rounding of the state too"},
+          {compute + " scalars=float32", each, true},
+          {compute + " scalars=float32 kahan=true", each + ", with Kahan summation", true},
+          {compute, each, true},
+          {compute + " kahan=true", each + ", with Kahan summation", true}};
+}
+
+bool declares_no_profile(const Rule& rule) {
+  return rule.profile == Profile{.sum_depth = rule.profile.sum_depth};
+}
+
+std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& claimed,
+                                              const Diagnosis& diagnosis) {
+  std::vector<const JudgedTrace*> failing;
+  std::ranges::copy_if(traces, std::back_inserter(failing), &JudgedTrace::fails);
+  if (!declares_no_profile(claimed) || failing.empty()) return std::nullopt;
+  const bool narrow = is_narrow(failing.front());
+  const auto is_alike = [&](const JudgedTrace* judged) { return is_narrow(judged) == narrow; };
+  // In wide formats these profiles differ by so little that an exact cause is the better account.
+  if (!std::ranges::all_of(failing, is_alike) || (!narrow && diagnosis.is_exact))
+    return std::nullopt;
+
+  for (const LooserProfile& profile : looser_profiles(telling_format(*failing.front()))) {
+    const Hypothesis declaring{
+        .apply = [&](Rule& rule, Trace& /*trace*/) { rule = profile.declared_in(rule); }};
+    const auto rejects = [&](const JudgedTrace* one) {
+      return is_alike(one) && one->rejects(declaring);
+    };
+    const bool adds_a_residual_alone = !narrow && profile.declared_in(claimed).profile.kahan;
+    if ((adds_a_residual_alone && !std::ranges::all_of(failing, could_have_a_residual)) ||
+        std::ranges::any_of(failing, rejects) || std::ranges::any_of(traces, rejects))
+      continue;
+    const bool is_confirmed = std::ranges::any_of(failing, [&](const JudgedTrace* one) {
+      const Assessment found = one->supposing(declaring).assessment;
+      return !mostly_unjudged(found.tally.all) &&
+             std::ranges::all_of(found.rivals, &Rival::rejected);
+    });
+    if (!profile.rounds_each_operation) {
+      if (!is_confirmed) continue;
+      return fmt::format("it fits {}: declare {}", profile.meaning, profile.words);
+    }
+    // An envelope too wide to say anything is still reason enough not to accuse, unless the data
+    // say exactly what happened.
+    if (diagnosis.is_exact && mostly_unjudged(failing.front()->supposing(declaring).tally().all))
+      return std::nullopt;
     return fmt::format(
-        "the optimizer may round to {} after every operation, which {}: declare {} if it does, or "
-        "compute=float32 to hold it to one rounding per stored value",
-        format,
-        confirms(declaring(words)) ? "would explain it"
-                                   : "at these settings could give almost any result",
-        words);
+        "the optimizer may {}, which {}: declare {} if it does, or compute=float32 to hold it to "
+        "one rounding per stored value",
+        profile.meaning,
+        is_confirmed ? "would explain it" : "at these settings could give almost any result",
+        profile.words);
   }
   return std::nullopt;
 }
 
 std::optional<std::string> undeclared_arithmetic(const JudgedTrace& judged,
-                                                 const std::optional<NarrowerDtype>& narrower) {
-  if (!narrower) return looser_profile(std::array{&judged});
+                                                 const std::optional<NarrowerDtype>& narrower,
+                                                 const Diagnosis& diagnosis) {
+  if (!narrower) return undeclared_profile(std::array{&judged}, judged.rule, diagnosis);
   JudgeOptions options = judged.data.options;
   options.dtype = narrower->format;
   const JudgedTrace widened(*judged.trace, judged.rule, options);
   // Round numbers fit any format by chance, so only a full pass outweighs the file's word.
-  const bool explained = narrower->filled ? !widened.fails() || looser_profile(std::array{&widened})
-                         : judged.trace->format_is_guessed ? !widened.fails()
-                                                           : passes(widened.data, widened.rule);
+  const bool explained =
+      narrower->filled
+          ? !widened.fails() || undeclared_profile(std::array{&widened}, judged.rule, {})
+      : judged.trace->format_is_guessed ? !widened.fails()
+                                        : widened.assessment.passes();
   if (!explained) return std::nullopt;
   return fmt::format(
       "the parameters look like {0} that was widened to save it: declare --dtype {0} if they are, "

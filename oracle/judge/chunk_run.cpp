@@ -1,6 +1,8 @@
 #include "truestep/oracle/judge/chunk_run.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace truestep::oracle {
 namespace {
@@ -49,7 +51,14 @@ void ChunkRun::read_gradient(const TraceTensor& tensor, const Chunk& chunk, std:
   grad_.resize(chunk.size);
   tensor.grad.read(row * tensor.size + chunk.begin, grad_);
   read_reach(tensor.grad, row * tensor.size + chunk.begin, chunk.size, grad_reach_);
-  if (tensor.quirks.gradient) std::ranges::transform(grad_, grad_.begin(), tensor.quirks.gradient);
+  if (!tensor.quirks.gradient) return;
+  const double error = tensor.quirks.gradient_error;
+  if (error != 0) grad_reach_.resize(chunk.size);
+  for (std::size_t i = 0; i < chunk.size; ++i) {
+    const double given = std::exchange(grad_[i], tensor.quirks.gradient(grad_[i], row));
+    if (grad_reach_.empty() || given == grad_[i]) continue;
+    grad_reach_[i] = (grad_reach_[i] / std::abs(given) + error) * std::abs(grad_[i]);
+  }
 }
 
 void ChunkRun::load_inputs(const TraceTensor& tensor, const Chunk& chunk, std::size_t row) {
@@ -97,12 +106,18 @@ void ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t ro
     if (const auto& shown = tensor.state[slot];
         shown && (shown->scalar || shown->before.size() == shown->before.shape()[0] * width)) {
       lane.read(*shown, width, chunk.begin, size, row, model.stored_sign(slot));
-      block_.before[slot] = lane.before.data();
-      block_.reach.before[slot] = if_any(lane.before_reach);
-      if (shown->input_only) continue;
-      block_.after[slot] = lane.after.data();
-      block_.reach.after[slot] = if_any(lane.after_reach);
-    } else if (row == 0 || tensor.jumps_at(row) || lost) {
+      const bool only_at_the_end = tensor.quirks.shown_only_at_the_end[slot];
+      if (!shown->input_only && (!only_at_the_end || row + 1 == tensor.rows())) {
+        block_.after[slot] = lane.after.data();
+        block_.reach.after[slot] = if_any(lane.after_reach);
+      }
+      if (!lost && !only_at_the_end) {
+        block_.before[slot] = lane.before.data();
+        block_.reach.before[slot] = if_any(lane.before_reach);
+        continue;
+      }
+    }
+    if (row == 0 || tensor.jumps_at(row) || lost) {
       const Bounds start =
           tensor.step(row) == 1 || lost ? model.initial_state(slot) : model.unknown_state(slot);
       std::ranges::fill(lane.lo, start.lo);

@@ -115,8 +115,8 @@ std::optional<Trace> sample_trace(const Case& data, const Rule& rule, std::size_
   return bind_trace(excerpt(data, rule, tensor, spread, {0, rows}), rule);
 }
 
-io::Arrays smallest_case(const Case& data, const Rule& rule, const Position& position,
-                         std::size_t steps_before) {
+io::Arrays failing_part(const Case& data, const Rule& rule, const Position& position, Cut cut,
+                        std::size_t steps_before) {
   const TraceTensor& tensor = data.trace.tensors[position.tensor];
   const Judge judge(data.trace, rule, data.options);
   const TensorModel& model = judge.models()[position.tensor];
@@ -124,13 +124,22 @@ io::Arrays smallest_case(const Case& data, const Rule& rule, const Position& pos
                             std::ranges::all_of(kSlots, [&](Slot slot) {
                               return model.state_size(slot, 1) == 0 || tensor.state[slot];
                             });
-  const std::size_t first = stands_alone ? position.row - steps_before : 0;
   // So little data might fit a looser profile, which the whole trace does not.
   Rule declared = rule;
-  if (info(model.arithmetic().param).bytes == 2)
-    declared.profile.compute = model.arithmetic().compute;
-  return excerpt(data, declared, position.tensor, {{position.tensor, position.element, 1}},
-                 {first, position.row + 1 - first});
+  declared.profile.compute = model.arithmetic().compute;
+  if (cut == Cut::nothing) {
+    io::Arrays all{.metadata = trace_metadata(declared)};
+    for (const TensorModel& each : judge.models()) {
+      Excerpt(each.tensor(), {}, {0, each.tensor().rows()}, each.tensor().prefix(), all)
+          .copy(each.arithmetic());
+    }
+    return all;
+  }
+  const std::size_t first = stands_alone && cut != Cut::element ? position.row - steps_before : 0;
+  const std::size_t end = cut == Cut::element ? tensor.rows() : position.row + 1;
+  return excerpt(data, declared, position.tensor,
+                 cut == Cut::tensor ? Chunks() : Chunks{{position.tensor, position.element, 1}},
+                 {first, end - first});
 }
 
 std::optional<Trace> with_hidden_state(Trace trace) {

@@ -117,6 +117,19 @@ Judge Judge::with_lr_times(double scale) const {
   return scaled;
 }
 
+Judge Judge::with_gradient_term_times(double scale) const {
+  Judge scaled = with_lr_times(scale);
+  for (TensorModel& model : scaled.models_) {
+    const Axes& axes = model.axes();
+    const bool is_linear =
+        axes.accumulator == Accumulator::none && axes.numerator != Numerator::sign;
+    const DecayScale follows_lr = axes.factored ? DecayScale::step : DecayScale::lr;
+    if (axes.decouples_decay() ? axes.decay_scale == follows_lr : is_linear)
+      model.decay_scale /= scale;
+  }
+  return scaled;
+}
+
 Tally Judge::tally(const Chunks& given) const {
   const Chunks chunks = units(given);
   Tally tally{.by_tensor = std::vector<Counts>(models_.size())};
@@ -125,17 +138,20 @@ Tally Judge::tally(const Chunks& given) const {
     const Chunk& chunk = chunks[i];
     const TensorModel& model = models_[chunk.tensor];
     Counts sum;
+    Errors errors;
     std::optional<Position> first;
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
       run.load(model, chunk, row);
       const Counts counts = judge_block_(model.step(row), run.block());
       sum.add(counts, chunk.begin);
+      if (counts.outside > 0) errors.add(model, row, run.block(), counts);
       if (first || counts.outside == 0) continue;
       first = {model.tensor().step(row), chunk.tensor, chunk.begin + counts.lowest_outside, row};
     }
     const std::scoped_lock lock(mutex);
     tally.all.add(sum, 0);
+    tally.errors.add(errors);
     tally.by_tensor[chunk.tensor].add(sum, 0);
     if (first && (!tally.first_outside || *first < *tally.first_outside))
       tally.first_outside = first;
@@ -162,11 +178,11 @@ bool Judge::rejects(const Chunks& given, Evidence evidence) const {
                       tally(chunks).all.bias.is_biased());
 }
 
-void Judge::observe(const Chunks& chunks, const Observer& observer) const {
+void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t rows) const {
   ChunkRun run;
   for (const Chunk& chunk : units(chunks)) {
     const TensorModel& model = models_[chunk.tensor];
-    for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
+    for (std::size_t row = 0; row < std::min(rows, model.tensor().rows()); ++row) {
       run.load(model, chunk, row);
       judge_block_(model.step(row), run.block());
       observer(chunk, row, run.block());

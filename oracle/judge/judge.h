@@ -1,9 +1,7 @@
 #pragma once
 
-#include <compare>
-
-#include "truestep/oracle/judge/tensor_model.h"
-#include "truestep/oracle/report.h"
+#include "truestep/oracle/judge/tally.h"
+#include "truestep/oracle/judge/witness.h"
 #include "truestep/oracle/trace/chunks.h"
 
 namespace truestep::oracle {
@@ -20,22 +18,6 @@ struct JudgeOptions {
   Progress progress;  ///< told of each pass over the data
 };
 
-/// One element at one step. Earlier steps sort first.
-struct Position {
-  std::int64_t step = 0;
-  std::size_t tensor = 0;
-  std::size_t element = 0;
-  std::size_t row = 0;
-
-  friend auto operator<=>(const Position&, const Position&) = default;  // NOLINT(*-use-nullptr)
-};
-
-struct Tally {
-  Counts all;
-  std::vector<Counts> by_tensor;
-  std::optional<Position> first_outside;
-};
-
 /// The envelope of one rule over one trace, which must outlive it.
 /// No result depends on the number of threads or on the target.
 class Judge {
@@ -46,6 +28,8 @@ class Judge {
 
   /// The judge of the same rule with every lr multiplied by `scale`.
   [[nodiscard]] Judge with_lr_times(double scale) const;
+  /// The same, but weight decay shrinks the parameter as much as before, where it is a term apart.
+  [[nodiscard]] Judge with_gradient_term_times(double scale) const;
 
   [[nodiscard]] Tally tally(const Chunks& given) const;
   /// Whether anything is outside, or stochastic rounding is biased. Stops as soon as it knows.
@@ -53,9 +37,11 @@ class Judge {
   /// The inputs, the value seen and the range allowed at a position that is outside.
   [[nodiscard]] Witness explain(const Position& position) const;
 
-  /// Shows each block of the chunks, once it is judged. One thread does so, step after step.
+  /// Shows each block of the chunks, once it is judged. One thread does so, step after step, for up
+  /// to so many rows.
   using Observer = std::function<void(const Chunk& chunk, std::size_t row, const Block& block)>;
-  void observe(const Chunks& chunks, const Observer& observer) const;
+  void observe(const Chunks& chunks, const Observer& observer,
+               std::size_t rows = std::numeric_limits<std::size_t>::max()) const;
 
   [[nodiscard]] const std::vector<TensorModel>& models() const { return models_; }
 

@@ -15,6 +15,12 @@ bool buffer_is_new(const TraceTensor& tensor, std::size_t row, const Dialect& di
   return true;
 }
 
+Number times(const Number& number, double scale) {
+  if (scale == 1) return number;
+  return Number::binary(number.value() * scale, number.recorded_in())
+      .within(number.reach() * scale);
+}
+
 }  // namespace
 
 Bounds initial_state(Slot slot, const Axes& axes, const Settings& settings,
@@ -44,6 +50,7 @@ StepModel TensorModel::step(std::size_t row) const {
   Settings settings = tensor_->settings_at(*rule_, row);
   const auto& counter = tensor_->quirks.counter;
   const std::int64_t t = counter ? counter(tensor_->step(row)) : tensor_->step(row);
+  settings[Setting::weight_decay] = times(settings[Setting::weight_decay], decay_scale);
   if (axes_.factored) {
     settings[Setting::min_factored] =
         rule_->settings[Setting::min_factored];  // it shapes the state
@@ -53,14 +60,20 @@ StepModel TensorModel::step(std::size_t row) const {
     plan.rate_scale = lr_scale;
     return {.budgets = budgets_, .factored = std::move(plan)};
   }
-  Number& lr = settings[Setting::lr];
-  if (lr_scale != 1)
-    lr = Number::binary(lr.value() * lr_scale, lr.recorded_in()).within(lr.reach() * lr_scale);
+  settings[Setting::lr] = times(settings[Setting::lr], lr_scale);
   const reference::Plan plan =
       reference::plan_step(*rule_, axes_, settings, t, buffer_is_new(*tensor_, row, *dialect_));
   ScalarEnvelope algebra(arithmetic_);
-  return {budgets_, reference::coefficients(algebra, *rule_, settings, plan),
-          norms ? (*norms)[row] : Bounds{}};
+  StepModel model{budgets_, reference::coefficients(algebra, *rule_, settings, plan),
+                  norms ? (*norms)[row] : Bounds{}};
+  if (const auto& averaging = tensor_->quirks.averaging) {
+    for (const Setting beta : {Setting::beta1, Setting::beta2})
+      settings[beta] = Number::binary(averaging(settings[beta].value()));
+    const auto other = reference::coefficients(algebra, *rule_, settings, plan);
+    model.k.beta1 = other.beta1;
+    model.k.beta2 = other.beta2;
+  }
+  return model;
 }
 
 Bounds TensorModel::initial_state(Slot slot) const {

@@ -15,7 +15,7 @@ class TensorModel {
   TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> rule,
               const Arithmetic& arithmetic, Format param_format);
 
-  double lr_scale = 1;
+  double lr_scale = 1, decay_scale = 1;  ///< for a rival
   /// |g|^2 at each row, for a rule that needs it.
   std::shared_ptr<const std::vector<Bounds>> norms;
 

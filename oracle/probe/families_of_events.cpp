@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/rules/dialects.h"
 
@@ -51,6 +51,7 @@ void count_steps(Script& script) {
     }
   }
   script.suspects = {hypotheses::counting(
+      "counter/counts-skipped",
       "the step counter advances for a tensor that is skipped, as when one counter serves all",
       [call_of](const std::string& tensor, std::int64_t t) {
         const auto found = call_of.find({tensor, t});
@@ -88,8 +89,9 @@ Script overflows(const ProbeContext& context) {
 }
 
 Hypothesis cast_on_load(Format format, std::int64_t step) {
-  return {"the state is cast down to " + to_string(format) + " when it is loaded",
-          hypotheses::kOnceAllowedFor, [=](Rule& /*rule*/, Trace& trace) {
+  return {"state/cast-on-load",
+          "the state is cast down to " + to_string(format) + " when it is loaded",
+          [=](Rule& /*rule*/, Trace& trace) {
             TraceTensor& tensor = trace.tensors.front();
             for (std::optional<Series>& shown : tensor.state.values) {
               if (!shown || std::cmp_less(tensor.rows(), step)) continue;
@@ -135,11 +137,11 @@ Scripts resume_family(const ProbeContext& context) {
   script.suspects = {
       cast_on_load(Format::bfloat16, saved_at + 1),
       cast_on_load(Format::float16, saved_at + 1),
-      hypotheses::counting("the step counter is not loaded on a resume",
+      hypotheses::counting("counter/not-loaded", "the step counter is not loaded on a resume",
                            [](const std::string& /*tensor*/, std::int64_t t) {
                              return t <= saved_at ? t : t - saved_at + 1;
                            }),
-      {"after a resume it keeps the settings that it was built with", hypotheses::kOnceAllowedFor,
+      {"setting/not-loaded", "after a resume it keeps the settings that it was built with",
        [=](Rule& rule, Trace& trace) {
          for (const Setting setting : kSettings) {
            map_setting(rule, trace, setting,

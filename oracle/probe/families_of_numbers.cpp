@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/rules/dialects.h"
 
@@ -45,8 +45,10 @@ void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
       "options/grad-scale", "the gradients are scaled", context.loud, Data::ordinary, {{67}}, 4));
   for (Script::Step& step : scaled.steps) step.request.grad_scale = scale;
   scaled.suspects = {
-      hypotheses::distorting("the gradient is unscaled twice", [](double g) { return g / scale; }),
-      hypotheses::distorting("grad_scale is ignored", [](double g) { return g * scale; })};
+      hypotheses::distorting("gradient/unscaled-twice", "the gradient is unscaled twice",
+                             [](double g) { return g / scale; }),
+      hypotheses::distorting("gradient/not-unscaled", "grad_scale is ignored",
+                             [](double g) { return g * scale; })};
 }
 
 }  // namespace
@@ -62,6 +64,7 @@ Scripts formula_family(const ProbeContext& context) {
   Scripts scripts{maker.script("formula/given", "", context.rule, Data::mixed, {shape}, 64),
                   maker.script("formula/loud", "", context.loud, Data::mixed, {shape}, 24),
                   maker.script("formula/faint", "", context.loud, Data::faint, {{67}}, 6)};
+  scripts.front().purpose = Script::Purpose::own_settings;
   if (active_axes(context.rule).decay != Decay::none) {
     scripts.push_back(maker.script("formula/no-decay", "there is no weight decay",
                                    with_setting(context.rule, Setting::weight_decay, {}),
@@ -126,6 +129,7 @@ Scripts range_family(const ProbeContext& context) {
                                with_setting(context.loud, Setting::lr, {}), Data::mixed, {{67}}, 3),
                   maker.script("range/zero-gradient", "a whole gradient is zero", context.loud,
                                Data::ordinary, {{67}}, 4)};
+  scripts.front().purpose = Script::Purpose::hazards;
   std::ranges::fill(scripts.back().steps[2].grads[0].values, 0);
   return scripts;
 }
@@ -176,6 +180,7 @@ Scripts rounding_family(const ProbeContext& context) {
                         ? context.maker.script("rounding/twins", "two tensors are alike", creeping,
                                                Data::level, {{4096}, {4096}}, 1)
                         : not_run("rounding/twins", lacks("tensor_lists")));
+  scripts.back().purpose = Script::Purpose::shared_noise;
   return scripts;
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "truestep/oracle/diagnosis/hypotheses.h"
+#include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/oracle/trace/wording.h"
 
@@ -27,11 +27,11 @@ Script list_of(const ProbeContext& context, const std::string& name, const std::
                const std::vector<io::Shape>& shapes, const std::vector<Format>& formats = {}) {
   Script script = context.maker.script("lists/" + name, condition, context.loud, Data::ordinary,
                                        shapes, 3, formats);
-  script.suspects = {
-      hypotheses::counting("one step counter advances for each tensor of a list",
-                           [count = std::ssize(shapes)](const std::string& tensor, std::int64_t t) {
-                             return tensor.empty() ? t : (t - 1) * count + std::stoll(tensor) + 1;
-                           })};
+  script.suspects = {hypotheses::counting(
+      "counter/advances-per-tensor", "one step counter advances for each tensor of a list",
+      [count = std::ssize(shapes)](const std::string& tensor, std::int64_t t) {
+        return tensor.empty() ? t : (t - 1) * count + std::stoll(tensor) + 1;
+      })};
   return script;
 }
 
@@ -49,7 +49,7 @@ Script groups(const ProbeContext& context) {
     if (context.rule.axes.accumulator != Accumulator::norm) own = other;
     own[Setting::lr] = step.request.turns[1].t < 3 ? other[Setting::lr] : Number::decimal("0.037");
   }
-  script.suspects = {{"the first tensor's settings serve every group", hypotheses::kOnceAllowedFor,
+  script.suspects = {{"setting/first-group", "the first tensor's settings serve every group",
                       [](Rule& /*rule*/, Trace& trace) {
                         for (TraceTensor& tensor : trace.tensors) {
                           if (!tensor.name.empty()) tensor.columns = trace.tensors.front().columns;

@@ -123,7 +123,8 @@ class Player {
     if (request.overflow) sent[0].values[0] = HUGE_VAL;
     Tensors params = result_.last;
     Tensors grads = sent;
-    blame(subject_.answer(request, params, grads));
+    if (const std::string written = subject_.answer(request, params, grads); !written.empty())
+      blame({"memory/out-of-bounds", written});
     const auto same_size = [](const Tensor& a, const Tensor& b) {
       return a.values.size() == b.values.size();
     };
@@ -138,9 +139,12 @@ class Player {
         record(j, turn, step.grads[j].values, params[j].values, state);
         weigh_gradient(sent[j].values, step.grads[j].values, grads[j].values);
       } else if (!same_values(params[j].values, result_.last[j].values)) {
-        blame(request.overflow ? "it ignores the overflow flag: the parameter changes in a step "
-                                 "that must be skipped"
-                               : "it changes a tensor that has no gradient");
+        result_.took_a_forbidden_step = true;
+        blame(request.overflow
+                  ? Cause{"gradient/overflow-ignored",
+                          "it ignores the overflow flag: the parameter changes in a step that must "
+                          "be skipped"}
+                  : Cause{"gradient/missing-ignored", "it changes a tensor that has no gradient"});
       }
       // A NaN would leave every later step unjudged.
       for (std::size_t i = 0; i < params[j].values.size(); ++i) {
@@ -151,8 +155,8 @@ class Player {
     }
   }
 
-  void blame(std::string fault) {
-    if (result_.fault.empty()) result_.fault = std::move(fault);
+  void blame(Cause fault) {
+    if (!result_.fault) result_.fault = std::move(fault);
   }
 
   void weigh_gradient(const Values& sent, const Values& unscaled, const Values& left) {
@@ -162,7 +166,8 @@ class Player {
     } else if (subject_.capabilities().has(Ability::writes_gradient)) {
       result_.note = "the subject changes the gradient, as it says that it may";
     } else {
-      blame("it overwrites the caller's gradient; if that is by design, declare writes_gradient");
+      blame({"gradient/overwritten",
+             "it overwrites the caller's gradient; if that is by design, declare writes_gradient"});
     }
   }
 

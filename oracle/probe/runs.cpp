@@ -126,10 +126,12 @@ void compare_noise(ProbeRun& twins) {
   for (std::size_t i = 0; i < half; ++i)
     excess += (a[i] == b[i] ? 1 : 0) - (a[half + i] == b[half + (i + 1) % half] ? 1 : 0);
   if (excess <= std::sqrt(static_cast<double>(half) * std::log(1 / Bias::kFalseAlarm))) return;
-  twins.outcome.fault = fmt::format(
-      "every tensor gets the same noise: twin tensors round alike in {} more of {} places than "
-      "chance gives, which independent noise does with a probability below {:g}",
-      excess, grouped(half), Bias::kFalseAlarm);
+  twins.outcome.fault = {
+      "arithmetic/shared-noise",
+      fmt::format(
+          "every tensor gets the same noise: twin tensors round alike in {} more of {} places than "
+          "chance gives, which independent noise does with a probability below {:g}",
+          excess, grouped(half), Bias::kFalseAlarm)};
 }
 
 Script first_steps(Script script, std::size_t count) {
@@ -162,7 +164,7 @@ ProbeRun run_of(Subject& subject, Script script) {
     run.script.not_run = refusal.what();
     return run;
   } catch (const SubjectFailure& failure) {
-    run.outcome.fault = failure.what();
+    run.outcome.fault = {"crash/subject", failure.what()};
     run.broke = !subject.capabilities().recovers;
     return run;
   }
@@ -172,8 +174,8 @@ ProbeRun run_of(Subject& subject, Script script) {
       run.judged.emplace(bind_trace(run.outcome.trace, rule), rule, JudgeOptions{.threads = 1});
   judged.condition = run.script.condition;
   judged.suspects = run.script.suspects;
-  if (run.script.id() == "rounding/twins" && run.script.start.size() == 2 &&
-      run.outcome.fault.empty())
+  if (run.script.purpose == Script::Purpose::shared_noise && run.script.start.size() == 2 &&
+      !run.outcome.fault)
     compare_noise(run);
   return run;
 }
@@ -218,9 +220,9 @@ ProbeRun shrunk(Subject& subject, const ProbeRun& failing) {
   const auto attempt = [&](Script smaller) {
     smaller.threads = 0;
     ProbeRun run = run_of(subject, std::move(smaller));
-    if (run.judged && run.judged->tally.first_outside) best.emplace(std::move(run));
+    if (run.judged && run.judged->tally().first_outside) best.emplace(std::move(run));
   };
-  const auto position = [&] { return best->judged->tally.first_outside.value(); };
+  const auto position = [&] { return best->judged->tally().first_outside.value(); };
   const auto tensor = [&] {
     const std::string& name = best->judged->trace->tensors[position().tensor].name;
     return name.empty() ? 0 : std::stoul(name);

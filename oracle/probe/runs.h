@@ -15,7 +15,7 @@ struct ProbeRun {
   std::optional<JudgedTrace> judged;
   bool broke = false;  ///< the subject crashed, hung or answered nonsense: see the fault
 
-  [[nodiscard]] bool fails() const { return !outcome.fault.empty() || (judged && judged->fails()); }
+  [[nodiscard]] bool fails() const { return outcome.fault || (judged && judged->fails()); }
 };
 
 using ProbeRuns = std::deque<ProbeRun>;

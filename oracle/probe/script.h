@@ -15,6 +15,9 @@ struct Script {
     Tensors grads;  ///< before they are scaled
   };
 
+  /// What the report takes from this run, beyond whether it fails.
+  enum class Purpose : std::uint8_t { coverage, own_settings, hazards, shared_noise };
+
   std::string family, name;
   std::string condition;  ///< what sets it apart from a plain run, as a clause
   Rule rule;
@@ -30,6 +33,7 @@ struct Script {
   /// If set, it has no steps, and this is why.
   std::string not_run;
   std::vector<Hypothesis> suspects;
+  Purpose purpose = Purpose::coverage;
 
   [[nodiscard]] std::string id() const { return family + "/" + name; }
 };
@@ -39,8 +43,10 @@ struct Outcome {
   Rule rule;  ///< as the subject was told it: a schedule becomes a value for each step
   io::Arrays trace;
   Tensors last;  ///< the parameters at the end
-  /// The first thing that changed and must not have, in words.
-  std::string fault;
+  /// The first thing that changed and must not have.
+  std::optional<Cause> fault;
+  /// It stepped where it had to skip, so the steps after that are wrong for the same reason.
+  bool took_a_forbidden_step = false;
   std::string note;
   bool wrote_nan = false;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "truestep/io/figure.h"
-#include "truestep/oracle/variants/rivals.h"
+#include "truestep/oracle/judge/case.h"
 
 namespace truestep::oracle {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "truestep/oracle/judge/judge.h"
+#include "truestep/oracle/report.h"
 
 namespace truestep::oracle {
 

@@ -53,10 +53,17 @@ std::string to_json(const Report& report) {
             {"hidden_state", report.hidden_state},
             {"per_step_settings", report.per_step_settings},
             {"rivals", Json::array()},
+            {"unresolved_tensors", report.unresolved_tensors},
             {"sampled_elements", report.sampled_elements},
             {"lr_resolution", report.lr_resolution ? Json(*report.lr_resolution) : Json()},
             {"hazards", Json::array()},
-            {"notes", report.notes}};
+            {"notes", report.notes},
+            {"causes", Json::array()},
+            {"evidence", report.evidence}};
+  for (const Cause& cause : report.causes) {
+    json["causes"].push_back({{"id", cause.id}, {"text", cause.text}});
+    if (!cause.rule.empty()) json["causes"].back()["rule"] = cause.rule;
+  }
   if (!report.diagnosis.empty()) json["diagnosis"] = report.diagnosis;
   if (!report.diagnosis.empty()) json["also_fits"] = report.also_fits;
   if (report.probe) add_probe(*report.probe, json);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "truestep/oracle/variants/rivals.h"
+#include "truestep/oracle/judge/assess.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 

@@ -3,6 +3,7 @@
 // The part of a report that says what a run could and could not have seen.
 
 #include "truestep/oracle/judge/judge.h"
+#include "truestep/oracle/report.h"
 
 namespace truestep::oracle {
 

@@ -41,6 +41,16 @@ void add_witness(Page& page, const Witness& witness) {
                (between ? ", but only a whole step up, a whole step down or none" : ""));
 }
 
+void add_diagnosis(Page& page, const Report& report) {
+  std::vector<std::string> ids;
+  for (const Cause& cause : report.causes) ids.push_back(cause.id);
+  page.add("cause", ids.empty() ? "unknown" : report.diagnosis);
+  if (!ids.empty()) page.add("  id", join(ids, ", "));
+  if (!report.also_fits.empty()) page.add("also fits", join(report.also_fits, "; "));
+  std::string_view label = "evidence";
+  for (const std::string& fact : report.evidence) page.add(std::exchange(label, ""), fact);
+}
+
 void add_coverage(Page& page, const Report& report) {
   page.add("checked",
            fmt::format("{} of {} element-steps ({}, {}, {}); {} outside, {} unjudged",
@@ -113,8 +123,7 @@ void add_rivals(Page& page, const Report& report) {
 std::string to_text(const Report& report) {
   Page page;
   page.add(to_string(report.verdict), report.reason);
-  if (!report.diagnosis.empty()) page.add("cause", report.diagnosis);
-  if (!report.also_fits.empty()) page.add("also fits", join(report.also_fits, "; "));
+  if (!report.diagnosis.empty()) add_diagnosis(page, report);
   if (report.probe && !report.probe->first_failure.empty()) {
     page.add("case", fmt::format("{0}; --only {0} runs it alone", report.probe->first_failure));
   }

@@ -26,19 +26,53 @@ std::optional<std::string> beyond_the_envelope(const Rule& rule) {
   return "projection onto " + to_string(rule.set);
 }
 
-void conclude_failing(Report& report, const std::optional<std::string>& advice) {
+void conclude(Report& report, Grounds grounds, const std::string& reason) {
+  report.verdict = grounds == Grounds::passed       ? Verdict::pass
+                   : grounds <= Grounds::misbehaved ? Verdict::fail
+                                                    : Verdict::inconclusive;
+  report.reason = reason;
+  if (report.verdict == Verdict::inconclusive && !report.causes.empty()) {
+    report.evidence.push_back("if that is not so: " + report.diagnosis);
+    report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
+    report.causes.clear();
+    report.also_fits.clear();
+  }
+  if (report.verdict != Verdict::pass || report.hazards.empty()) return;
+  std::vector<std::string> names;
+  for (const Hazard& hazard : report.hazards) names.push_back(hazard.name);
+  report.reason =
+      fmt::format("with {} ({}): {}", counted(names.size(), "hazard"), join(names, ", "), reason);
+}
+
+void set_counts(Report& report, const Counts& counts) {
+  report.checked = counts.judged;
+  report.unjudged = counts.total - counts.judged;
+  report.outside = counts.outside;
+}
+
+void set_diagnosis(Report& report, Diagnosis diagnosis) {
+  report.diagnosis =
+      diagnosis.causes.empty() ? "unknown; " + join(diagnosis.evidence, "; ") : diagnosis.text;
+  report.causes = std::move(diagnosis.causes);
+  report.evidence = std::move(diagnosis.evidence);
+  report.also_fits = std::move(diagnosis.also_fits);
+}
+
+void conclude_outside(Report& report, Diagnosis diagnosis,
+                      const std::optional<std::string>& advice) {
+  set_diagnosis(report, std::move(diagnosis));
   const std::string outside =
       fmt::format("{} of {} {} outside the envelope", grouped(report.outside),
                   counted(report.checked, "element-step"), report.outside == 1 ? "is" : "are");
   if (advice) {
-    report.reason = outside + " of the arithmetic that was assumed, but " + *advice;
-    report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
-    return;
+    conclude(report, Grounds::undeclared,
+             outside + " of the arithmetic that was assumed, but " + *advice);
+  } else if (report.outside == 0) {
+    conclude(report, Grounds::biased,
+             "each store is inside the envelope, but together they are biased");
+  } else {
+    conclude(report, Grounds::outside, outside + ": no honest evaluation of the rule gives that");
   }
-  report.verdict = Verdict::fail;
-  report.reason = report.outside == 0
-                      ? "each store is inside the envelope, but together they are biased"
-                      : outside + ": no honest evaluation of the rule gives that";
 }
 
 std::string unjudged_share(const Report& report) {

@@ -1,22 +1,29 @@
 #pragma once
 
-// The grounds for a verdict that `check` and `probe` have in common.
+// From grounds to a verdict, and the words for those that `check` and `probe` have in common.
 
+#include "truestep/oracle/diagnosis/diagnosis.h"
 #include "truestep/oracle/report.h"
 
 namespace truestep::oracle {
 
+/// The one place where a verdict is given. A pass names its hazards first.
+void conclude(Report& report, Grounds grounds, const std::string& reason);
+
 /// What the rule has that the envelope does not cover, if anything.
 std::optional<std::string> beyond_the_envelope(const Rule& rule);
 
-/// The verdict where the envelope rejects the data: `fail`, unless there is advice on what to
-/// declare.
-void conclude_failing(Report& report, const std::optional<std::string>& advice);
+void set_counts(Report& report, const Counts& counts);
+void set_diagnosis(Report& report, Diagnosis diagnosis);
+
+/// Where the envelope rejects the data: `fail`, unless there is advice on what to declare.
+void conclude_outside(Report& report, Diagnosis diagnosis,
+                      const std::optional<std::string>& advice);
 
 /// "7 of 12 element-steps cannot be judged"
 std::string unjudged_share(const Report& report);
 
-/// The required rivals that the data allow, as a list in words. A pass needs it to be empty.
+/// The required rivals that the data allow, as a list in words.
 std::string standing_rivals(const Report& report);
 
 }  // namespace truestep::oracle

@@ -271,21 +271,40 @@ class Binder {
     }
   }
 
+  /// The settings of this rule that the name stands for: in its own library's words or, unless the
+  /// array is as large as state would be, in another's.
+  [[nodiscard]] std::vector<std::string> settings_meant_by(const std::string& name) const {
+    const auto in_words_of = [&](const Dialect& dialect) {
+      std::vector<std::string> keys = split(dialect.canonical(last_part(name)), ',');
+      std::erase_if(keys, [&](const std::string& key) { return !dialect_.takes(key); });
+      return keys;
+    };
+    std::vector<std::string> keys = in_words_of(dialect_);
+    const io::Shape& shape = arrays_.at(name).shape();
+    if (shape.size() > 2 || (shape.size() == 2 && shape[1] > 2)) return keys;
+    for (const Dialect& dialect : all_dialects()) {
+      if (keys.empty()) keys = in_words_of(dialect);
+    }
+    return keys;
+  }
+
   // An array that is left over may be harmless, but not if it was meant to be judged.
   void account_for_the_rest() {
     std::erase_if(unused_, [](const std::string& name) { return name.starts_with("allowed/"); });
     for (const std::string& name : unused_) {
-      const std::string key =
-          last_part(name) == "learning_rate" ? "lr" : dialect_.canonical(last_part(name));
       const std::string prefix = name.substr(0, name.size() - last_part(name).size());
-      if ((key == "grad" || key == "new_param") && !arrays_.contains(prefix + "param")) {
+      if ((last_part(name) == "grad" || last_part(name) == "new_param") &&
+          !arrays_.contains(prefix + "param")) {
         throw InputError(quote(name) + " has no " + quote(prefix + "param") + " beside it");
       }
       const bool well_named = last_part(name) == "lr" || prefix.ends_with("settings/");
-      if (dialect_.takes(key) && !dialect_.slot_named(last_part(name)) && !well_named) {
-        throw InputError(quote(name) + " looks like a setting; name it " +
-                         quote(prefix + "settings/" + key));
-      }
+      if (well_named || dialect_.slot_named(last_part(name))) continue;
+      std::vector<std::string> keys = settings_meant_by(name);
+      for (std::string& key : keys) key = quote(prefix + "settings/" + key);
+      if (keys.empty()) continue;
+      throw InputError(fmt::format("{} looks like a setting; {} {}, or state it in the rule alone",
+                                   quote(name), keys.size() == 1 ? "name it" : "split it into",
+                                   join(keys, " and ")));
     }
     if (unused_.empty()) return;
     trace_.notes.push_back("not checked, since this rule has no use for them: the arrays " +

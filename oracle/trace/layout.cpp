@@ -4,6 +4,41 @@
 #include <numeric>
 
 namespace truestep::oracle {
+namespace {
+
+class Reordered : public io::Bytes {
+ public:
+  Reordered(io::Array rows, Layout layout)
+      : rows_(std::move(rows)),
+        shape_(rows_.shape().begin() + 1, rows_.shape().end()),
+        strides_(strides_of(layout, shape_)),
+        width_(io::count_elements(shape_)) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return rows_.bytes().size(); }
+
+  void read(std::uint64_t offset, std::span<std::byte> into) const override {
+    const std::size_t bytes = rows_.type().bytes;
+    for (std::size_t done = 0; done < into.size(); done += bytes) {
+      const std::size_t place = (offset + done) / bytes;
+      std::size_t element = place / width_;
+      for (std::size_t axis = 0; axis < shape_.size(); ++axis)
+        element = element * shape_[axis] + place % width_ / strides_[axis] % shape_[axis];
+      rows_.bytes().read(element * bytes, into.subspan(done, bytes));
+    }
+  }
+
+ private:
+  io::Array rows_;
+  io::Shape shape_;
+  std::vector<std::size_t> strides_;
+  std::size_t width_;
+};
+
+}  // namespace
+
+io::Array in_memory_order(const io::Array& rows, Layout layout) {
+  return {rows.shape(), rows.type(), std::make_shared<const Reordered>(rows, layout)};
+}
 
 std::vector<std::size_t> strides_of(Layout layout, const io::Shape& shape) {
   std::vector<std::size_t> fastest_first(shape.size());

@@ -13,4 +13,7 @@ std::vector<std::size_t> strides_of(Layout layout, const io::Shape& shape);
 /// Where each element lies, taking them in row-major order.
 std::vector<std::size_t> offsets_of(Layout layout, const io::Shape& shape);
 
+/// The array with each row as it would lie in memory in a layout without gaps. Nothing is copied.
+io::Array in_memory_order(const io::Array& rows, Layout layout);
+
 }  // namespace truestep::oracle

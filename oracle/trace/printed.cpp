@@ -9,15 +9,7 @@
 
 namespace truestep::oracle {
 
-bool may_be_rounded(const io::Arrays& arrays) {
-  return std::ranges::any_of(arrays.by_name,
-                             [](const auto& entry) { return entry.second.reach() != nullptr; });
-}
-
-io::Arrays as_written(io::Arrays arrays) {
-  for (auto& [name, array] : arrays.by_name) array = array.without_reach();
-  return arrays;
-}
+namespace {
 
 std::optional<Setting> doubtful_zero(const Trace& trace) {
   for (const TraceTensor& tensor : trace.tensors) {
@@ -60,6 +52,26 @@ std::string advice_on_digits(const Trace& trace) {
   return fmt::format(
       "write {} with {} significant digits, as %.{}e does{}", join(names, ", "), digits, digits - 1,
       may_be_wider ? ", or with 17 if they are float64; --dtype states the format" : "");
+}
+
+}  // namespace
+
+bool may_be_rounded(const io::Arrays& arrays) {
+  return std::ranges::any_of(arrays.by_name,
+                             [](const auto& entry) { return entry.second.reach() != nullptr; });
+}
+
+io::Arrays as_written(io::Arrays arrays) {
+  for (auto& [name, array] : arrays.by_name) array = array.without_reach();
+  return arrays;
+}
+
+std::optional<RoundedReading> rounded_reading(const io::Arrays& arrays, const Rule& rule) {
+  if (!may_be_rounded(arrays)) return std::nullopt;
+  const Trace trace = bind_trace(arrays, rule);
+  const std::string advice = advice_on_digits(trace);
+  if (advice.empty()) return std::nullopt;
+  return RoundedReading{trace, advice, doubtful_zero(trace)};
 }
 
 }  // namespace truestep::oracle

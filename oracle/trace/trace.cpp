@@ -7,6 +7,19 @@
 
 namespace truestep::oracle {
 
+bool rows_are_alike(const io::Array& array, std::size_t first) {
+  const std::size_t width = array.size() / array.shape()[0];
+  std::vector<double> earlier, later;
+  for (std::size_t at = first * width; at + width < array.size(); at += earlier.size()) {
+    earlier.resize(std::min<std::size_t>(array.size() - width - at, 4096));
+    later.resize(earlier.size());
+    array.read(at, earlier);
+    array.read(at + width, later);
+    if (earlier != later) return false;
+  }
+  return true;
+}
+
 Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {
   Settings settings = rule.settings;
   for (const Setting setting : kSettings) {

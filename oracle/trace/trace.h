@@ -16,6 +16,9 @@ inline constexpr int kTraceFormat = 1;
 /// Likewise for a file of test vectors, which is a trace without its results.
 inline constexpr int kVectorsFormat = 1;
 
+/// Whether all rows of the array, from this one on, have the same values.
+bool rows_are_alike(const io::Array& array, std::size_t first);
+
 /// An array's values before and after each step.
 struct Series {
   std::string name;
@@ -28,6 +31,10 @@ struct Series {
   bool input_only = false;
 
   [[nodiscard]] Format format() const { return before.type().format; }
+  /// Whether it has the same values after every step.
+  [[nodiscard]] bool ends_alike() const { return rows_are_alike(after, continuous ? 1 : 0); }
+  /// And before the first too.
+  [[nodiscard]] bool never_changes() const { return ends_alike() && rows_are_alike(before, 0); }
 };
 
 /// A setting's value at each step.
@@ -43,10 +50,15 @@ struct Quirks {
 
   /// The count that the optimizer uses at step t.
   std::function<std::int64_t(std::int64_t t)> counter;
-  /// The gradient that it uses.
-  std::function<double(double grad)> gradient;
-  /// The step before which hidden state goes back to its initial value.
+  /// The gradient that it uses, to within a relative error.
+  std::function<double(double grad, std::size_t row)> gradient;
+  double gradient_error = 0;
+  /// The beta that its averages use, and its corrections do not.
+  std::function<double(double beta)> averaging;
+  /// The step before which the state goes back to its initial value.
   PerSlot<std::int64_t> lost_at;
+  /// Only the value after the last step was really recorded.
+  PerSlot<bool> shown_only_at_the_end;
 };
 
 struct TraceTensor {

@@ -134,29 +134,37 @@ std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace) {
       seen.push_back(std::move(function));
       const AxisValue& named = axis.values[value];
       siblings.push_back({"axis." + std::string(axis.name) + "=" + std::string(named.name),
-                          std::string(named.meaning), std::move(other)});
+                          std::string(named.meaning), std::move(other), std::string(axis.name),
+                          named.name == "none" || named.name == "minimize"});
     }
   }
   return siblings;
 }
 
-std::vector<std::string> differences(const Rule& rule, const Rule& other, const Trace& trace) {
+std::vector<Departure> departures(const Rule& rule, const Rule& other, const Trace& trace) {
   const std::vector<Axes> ours = simplified(rule, trace);
   const std::vector<Axes> theirs = simplified(other, trace);
-  std::vector<std::string> clauses;
+  std::vector<Departure> found;
   const bool same_template = rule.axes.factored == other.axes.factored;
   if (!same_template)
-    clauses.emplace_back(other.axes.factored ? "it is Adafactor" : "it is not Adafactor");
+    found.push_back({"factoring", other.axes.factored ? "it is Adafactor" : "it is not Adafactor"});
   for (const Axis& axis : axes_of(rule.axes)) {
     if (!same_template || axis.get(rule.axes) == axis.get(other.axes)) continue;
     if (std::ranges::equal(ours, theirs, {}, axis.get, axis.get)) continue;
-    clauses.emplace_back(axis.value_in(other.axes).meaning);
+    found.push_back({std::string(axis.name), std::string(axis.value_in(other.axes).meaning)});
   }
   for (const Setting setting : kSettings) {
     const double value = effective_value(other, setting);
     if (trace.tensors.front().columns[setting] || value == effective_value(rule, setting)) continue;
-    clauses.push_back(to_string(setting) + " is " + shortest_decimal(value));
+    found.push_back(
+        {to_string(setting), to_string(setting) + " is " + shortest_decimal(value), true});
   }
+  return found;
+}
+
+std::vector<std::string> differences(const Rule& rule, const Rule& other, const Trace& trace) {
+  std::vector<std::string> clauses;
+  for (const Departure& one : departures(rule, other, trace)) clauses.push_back(one.clause);
   return clauses;
 }
 

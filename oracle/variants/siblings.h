@@ -13,6 +13,9 @@ struct Sibling {
   std::string change;  ///< as a rule string spells it: "axis.eps=inside"
   std::string meaning;
   Rule rule;
+  std::string axis;
+  /// It only lacks something, as every simpler optimizer does.
+  bool removes_a_part = false;
 };
 
 /// One spelling for all axes that give the same parameters at the rule's settings.
@@ -29,8 +32,16 @@ Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);
 /// None turns an element-wise rule into one that needs a norm, or starts its moments at eps.
 std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace);
 
-/// A clause for each axis value and setting in which `other` really differs from `rule` on this
-/// trace.
+/// An axis or a setting in which one rule differs from another.
+struct Departure {
+  std::string name, clause;
+  bool is_setting = false;
+};
+
+/// Those in which `other` really differs from `rule` on this trace.
+std::vector<Departure> departures(const Rule& rule, const Rule& other, const Trace& trace);
+
+/// Their clauses.
 std::vector<std::string> differences(const Rule& rule, const Rule& other, const Trace& trace);
 
 }  // namespace truestep::oracle

@@ -66,6 +66,16 @@ class Report(Judgement):
         return str(self.data.get("diagnosis", ""))
 
     @property
+    def causes(self) -> list[dict[str, str]]:
+        """Each has an `id`, a `text` and perhaps a `rule`. Empty unless they explain everything."""
+        return list(self.data["causes"])
+
+    @property
+    def evidence(self) -> list[str]:
+        """Facts about a failure, whether or not its cause is known."""
+        return list(self.data["evidence"])
+
+    @property
     def by_dtype(self) -> dict[str, "Report"]:
         """A probe's report on each dtype."""
         return {dtype: Report({dtype: part}) for dtype, part in self._parts.items() if dtype}

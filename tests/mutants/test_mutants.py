@@ -132,9 +132,9 @@ MUTANTS = {
         "Check.PlainSgd*",
     ),
     "state can reject the required rivals": (
-        "oracle/variants/rivals.cpp",
-        "with_lr_times(7.0 / 8), Evidence::param)",
-        "with_lr_times(7.0 / 8), Evidence::param_or_state)",
+        "oracle/judge/assess.cpp",
+        "kParam = Judge::Evidence::param;",
+        "kParam = Judge::Evidence::param_or_state;",
         "Check.AWeightThatNeverMoves*",
     ),
     "the last chunk is dropped": (

@@ -33,7 +33,8 @@ int main(int argc, char** argv) try {
       narrow_passed += verdict == Verdict::pass ? 1 : 0;
       fmt::print("{}: {:<13}", to_string(format), to_string(verdict));
     }
-    fmt::print("\n    {}\n", report.diagnosis);
+    fmt::print("\n    {}: {}\n", report.causes.empty() ? "-" : report.causes.front().id,
+               report.diagnosis);
   }
   fmt::print(
       "{} subjects. float32: {} fail, {} named, {} fail the usual test. 16 bits: {} fail, {} pass, "

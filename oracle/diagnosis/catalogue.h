@@ -1,0 +1,43 @@
+#pragma once
+
+// The catalogue of faults. Each function gives those of one kind that could explain the symptoms.
+
+#include "truestep/oracle/diagnosis/symptoms.h"
+
+namespace truestep::oracle::hypotheses {
+
+using List = std::vector<Hypothesis>;
+
+List other_axes(const Symptoms& symptoms);
+List other_dialects(const Symptoms& symptoms);
+List other_arithmetic(const Symptoms& symptoms);
+List wrong_counters(const Symptoms& symptoms);
+List misread_settings(const Symptoms& symptoms);
+List wrong_state(const Symptoms& symptoms);
+List misread_gradients(const Symptoms& symptoms);
+
+/// These have a number that is fitted to the data. Of one id, the shortest come first.
+List fitted_settings(const Symptoms& symptoms);
+List fitted_gradients(const Symptoms& symptoms);
+
+/// These are made for the one trace that has the symptoms, and are no explanation of another.
+List misrecorded_state(const Symptoms& symptoms);
+List clipped_norms(const Symptoms& symptoms);
+List unrecorded_schedule(const Symptoms& symptoms);
+
+/// The optimizer counts step t of this tensor as counter(tensor, t).
+Hypothesis counting(
+    std::string id, std::string text,
+    const std::function<std::int64_t(const std::string& tensor, std::int64_t t)>& counter);
+
+/// It takes the gradient g to be distorted(g).
+Hypothesis distorting(std::string id, std::string text,
+                      const std::function<double(double)>& distorted);
+
+/// kind/name, as ids spell it: "setting/weight-decay".
+inline std::string id_of(const std::string& kind, std::string name) {
+  std::ranges::replace(name, '_', '-');
+  return kind + "/" + name;
+}
+
+}  // namespace truestep::oracle::hypotheses

@@ -1,0 +1,143 @@
+#include "truestep/oracle/diagnosis/evidence.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "truestep/oracle/judge/excerpt.h"
+#include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::oracle {
+namespace {
+
+const JudgedTrace* first_with_an_error(JudgedTraces traces) {
+  const auto found = std::ranges::find_if(
+      traces, [](const JudgedTrace* judged) { return judged->tally().all.outside > 0; });
+  return found == traces.end() ? nullptr : *found;
+}
+
+/// "v is wrong from step 1; the parameter is wrong from step 2; m is right"
+std::string order_of_errors(const JudgedTrace& failing) {
+  const Errors& errors = failing.tally().errors;
+  std::map<std::int64_t, std::vector<std::string>> by_step;
+  for (const Slot slot : kSlots) {
+    const auto shows_it = [&](const TraceTensor& tensor) {
+      return tensor.state[slot] && !tensor.state[slot]->input_only;
+    };
+    if (std::ranges::any_of(failing.trace->tensors, shows_it))
+      by_step[errors.state_from[slot]].push_back(to_string(slot));
+  }
+  by_step[errors.param_from].emplace_back("the parameter");
+  std::vector<std::string> clauses;
+  for (const auto& [step, names] : by_step) {
+    clauses.push_back(
+        fmt::format("{} {} {}", join(names, " and "), names.size() == 1 ? "is" : "are",
+                    step == Errors::kNever ? "right" : fmt::format("wrong from step {}", step)));
+  }
+  return join(clauses, ", and ");
+}
+
+std::optional<std::string> setting_lost_in(Format format, const Rule& rule) {
+  for (const Setting setting : {Setting::eps, Setting::beta1, Setting::beta2}) {
+    const double rounded = round_to(format, rule[setting]);
+    if (uses(active_axes(rule), setting) && rounded != rule[setting] &&
+        (rounded == 0 || rounded == 1)) {
+      return fmt::format("{} = {} is {} in {}, which can give 0/0", to_string(setting),
+                         rule.settings[setting].text(), rounded, to_string(format));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> wider_arithmetic(JudgedTraces traces) {
+  for (std::int64_t ulps = 4; ulps <= 4096; ulps *= 4) {
+    const Hypothesis wider{
+        .apply = [=](Rule& rule, Trace& /*trace*/) { rule.profile.approximate = ulps; }};
+    if (std::ranges::none_of(traces, [&](const JudgedTrace* judged) {
+          return judged->fails() && judged->rejects(wider);
+        })) {
+      return fmt::format(
+          "the errors are small: approximate divisions and roots (approximate={}) would allow "
+          "them, and so would any other slight fault",
+          ulps);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> where_errors_lie(JudgedTraces traces) {
+  const JudgedTrace* failing = first_with_an_error(traces);
+  if (failing == nullptr) return {"every store is inside the envelope"};
+  const Trace& trace = *failing->trace;
+  const Tally& tally = failing->tally();
+  const std::size_t j = tally.first_outside.value().tensor;
+  const TraceTensor& tensor = trace.tensors[j];
+  std::vector<std::string> facts{
+      order_of_errors(*failing),
+      fmt::format("{}the errors lie in elements {} to {} of {}",
+                  tensor.name.empty() ? "" : "in " + quote(tensor.name) + " ",
+                  tally.by_tensor[j].lowest_outside, tally.by_tensor[j].highest_outside,
+                  tensor.size)};
+  if (traces.size() > 1) facts.front().insert(0, "in the first run that fails, ");
+  const auto is_wrong = [](const Counts& counts) { return counts.outside > 0; };
+  if (trace.tensors.size() > 1) {
+    facts.push_back(fmt::format("{} of {} tensors have errors",
+                                std::ranges::count_if(tally.by_tensor, is_wrong),
+                                trace.tensors.size()));
+  }
+  return facts;
+}
+
+std::vector<std::string> clues(JudgedTraces traces) {
+  std::vector<std::string> facts;
+  const auto add = [&](const std::optional<std::string>& fact) {
+    if (fact) facts.push_back(*fact);
+  };
+  add(only_where(traces));
+  const JudgedTrace* failing = first_with_an_error(traces);
+  if (failing == nullptr) return facts;
+  const Position first = failing->tally().first_outside.value();
+  const TraceTensor& tensor = failing->trace->tensors[first.tensor];
+  const Witness witness = failing->judge().explain(first);
+  if (!std::isfinite(witness.seen)) {
+    add(fmt::format("it writes {}", std::isnan(witness.seen) ? "NaN" : "an infinity"));
+    add(setting_lost_in(witness.inputs.front().format, failing->rule));
+  }
+  if (traces.size() == 1 && tensor.rows() > 1 && rows_are_alike(tensor.grad, 0))
+    add("every step has the same gradient; was it recorded without a copy, or once cleared?");
+  const Errors& errors = failing->tally().errors;
+  if (std::ranges::min(errors.state_from.values) != Errors::kNever &&
+      with_hidden_state(*failing->trace) &&
+      !failing->rejects({.apply = [](Rule& /*rule*/, Trace& trace) {
+        trace = with_hidden_state(trace).value();
+      }})) {
+    add("with the state left out, nothing is outside: the state may be kept in another form");
+  }
+  if (errors.state_from[Slot::buffer] != Errors::kNever &&
+      find_dialect(failing->rule.dialect).negates_buffer)
+    add("note that " + failing->rule.dialect + " stores its buffer negated");
+  add(wider_arithmetic(traces));
+  return facts;
+}
+
+std::optional<std::string> only_where(JudgedTraces traces) {
+  constexpr std::size_t shown = 3;
+  std::vector<std::string> conditions;
+  for (const JudgedTrace* judged : traces) {
+    if (!judged->fails()) continue;
+    if (judged->condition.empty()) return std::nullopt;
+    if (std::ranges::count(conditions, judged->condition) == 0)
+      conditions.push_back(judged->condition);
+  }
+  const std::size_t more = conditions.size() - std::min(conditions.size(), shown);
+  conditions.resize(conditions.size() - more);
+  return "it fails only where " + join(conditions, ", where ") +
+         (more == 0 ? "" : ", and in " + counted(more, "more case"));
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "truestep/oracle/diagnosis/cause.h"
+#include "truestep/oracle/trace/trace.h"
+
+namespace truestep::oracle {
+
+/// A fault that could explain a failure. It changes the rule, or how the trace is read, to what the
+/// optimizer would then really compute.
+struct Hypothesis {
+  /// The `digits` of one that has a free number for each step, or leaves a number inexact.
+  static constexpr int kLoose = 10;
+
+  std::string id, text;
+  std::function<void(Rule&, Trace&)> apply;
+  /// If it changes the rule alone, how: "with axis.eps=inside".
+  std::string spelling;
+  /// The parts of the update that it is about. Two that share none are different faults; two that
+  /// share one may be the same fault in other words.
+  std::set<std::string> parts;
+  /// How many digits were chosen to make it fit. Fewer is more convincing.
+  int digits = 0;
+  /// Other faults that come with it, as when it is another library's rule.
+  std::vector<Cause> besides;
+
+  [[nodiscard]] bool is_arithmetic() const { return parts.contains("arithmetic"); }
+};
+
+}  // namespace truestep::oracle

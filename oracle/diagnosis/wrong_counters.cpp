@@ -1,0 +1,56 @@
+// The formula is right, but it is given the wrong count of steps.
+
+#include <fmt/format.h>
+
+#include "truestep/oracle/diagnosis/catalogue.h"
+
+namespace truestep::oracle::hypotheses {
+
+Hypothesis counting(
+    std::string id, std::string text,
+    const std::function<std::int64_t(const std::string& tensor, std::int64_t t)>& counter) {
+  const auto apply = [=](Rule& /*rule*/, Trace& trace) {
+    for (TraceTensor& tensor : trace.tensors) {
+      tensor.quirks.counter = [counter, name = tensor.name](std::int64_t t) {
+        return std::max<std::int64_t>(counter(name, t), 0);
+      };
+    }
+  };
+  return {std::move(id), std::move(text), apply, "", {"count"}};
+}
+
+List wrong_counters(const Symptoms& symptoms) {
+  List list;
+  const auto add = [&](const std::string& name, const std::string& how,
+                       const std::function<std::int64_t(std::int64_t)>& count) {
+    list.push_back(
+        counting("counter/" + name, "the step counter " + how,
+                 [=](const std::string& /*tensor*/, std::int64_t t) { return count(t); }));
+  };
+  add("frozen", "never advances", [](std::int64_t /*t*/) { return 1; });
+  for (const int offset : {-1, 1, 2, 3}) {
+    add("offset", fmt::format("is offset by {:+}, so it starts at {}", offset, 1 + offset),
+        [=](std::int64_t t) { return t + offset; });
+  }
+  add("doubled", "advances twice in each step", [](std::int64_t t) { return 2 * t; });
+  add("doubled", "advances twice in each step, from 1", [](std::int64_t t) { return 2 * t - 1; });
+  const std::int64_t at = symptoms.first().step;
+  for (const auto& [limit, as] :
+       {std::pair{127, "int8"}, {255, "uint8"}, {256, "bfloat16"}, {2048, "float16"}}) {
+    if (limit >= at) break;
+    add("saturates", fmt::format("saturates at {}, as one kept in {} does", limit, as),
+        [limit = limit](std::int64_t t) { return std::min<std::int64_t>(t, limit); });
+  }
+  for (const std::int64_t period : {256, 65536}) {
+    if (period > at) break;
+    add("wraps", fmt::format("wraps around at {}", period),
+        [=](std::int64_t t) { return t % period; });
+  }
+  if (at > 1) {
+    add("restarts", fmt::format("starts again at step {}", at),
+        [=](std::int64_t t) { return t < at ? t : t - at + 1; });
+  }
+  return list;
+}
+
+}  // namespace truestep::oracle::hypotheses

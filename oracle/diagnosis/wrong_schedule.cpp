@@ -1,0 +1,119 @@
+// The optimizer follows a schedule of lr that the trace does not have.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "truestep/oracle/diagnosis/catalogue.h"
+
+namespace truestep::oracle::hypotheses {
+namespace {
+
+// One number is fitted to each step, which says something only of many more elements than one.
+constexpr std::size_t kFewestElements = 8, kElementsFitted = 256;
+
+/// The middle and the width of what the rule allows for each parameter, by row and element.
+struct Prediction {
+  std::vector<double> middle, width, seen;
+};
+
+Prediction predicted(const Judge& judge, const Chunk& chunk, std::size_t rows) {
+  Prediction all;
+  const double u = info(judge.models()[chunk.tensor].arithmetic().param).unit_roundoff;
+  const auto observer = [&](const Chunk& /*unit*/, std::size_t /*row*/, const Block& block) {
+    for (std::size_t i = 0; i < chunk.size; ++i) {
+      const double lo = block.allowed_x.lo[i], hi = block.allowed_x.hi[i];
+      all.middle.push_back((lo + hi) / 2);
+      all.width.push_back(hi - lo + 2 * u * std::abs(block.new_x[i]));
+      all.seen.push_back(block.new_x[i]);
+    }
+  };
+  judge.observe({chunk}, observer, rows);
+  return all;
+}
+
+/// Least squares for a factor on each step's lr, in which the step is linear, and how far the true
+/// factor may be from it. Nothing if some step fits no factor.
+std::optional<Column> factors_on_lr(const Symptoms& symptoms, std::size_t rows) {
+  const JudgedTrace& failing = symptoms.failing();
+  const Chunk chunk{failing.rule.has_global_norm() ? symptoms.first().tensor : 0, 0,
+                    std::min(symptoms.tensor().size, kElementsFitted)};
+  const Judge exact(symptoms.part(), failing.rule, {.threads = 1, .unrounded = true});
+  const Prediction rounded =
+      predicted(Judge(symptoms.part(), failing.rule, {failing.data.options.dtype, 1}), chunk, rows);
+  const Prediction once = predicted(exact, chunk, rows);
+  const Prediction twice = predicted(exact.with_lr_times(2), chunk, rows);
+  Column factors;
+  for (std::size_t row = 0; row < rows; ++row) {
+    double slopes = 0, along = 0, errors = 0, count = 0;
+    for (std::size_t k = row * chunk.size; k < (row + 1) * chunk.size; ++k) {
+      const double slope = (twice.middle[k] - once.middle[k]) / rounded.width[k];
+      const double error = (once.seen[k] - once.middle[k]) / rounded.width[k];
+      if (!std::isfinite(slope * error) || slope == 0) continue;
+      slopes += slope * slope;
+      along += slope * error;
+      errors += error * error;
+      ++count;
+    }
+    const double factor = count == 0 ? 1 : 1 + along / slopes;
+    const double radius = count == 0 ? 0 : 2 / std::sqrt(slopes);
+    const double left = count == 0 ? 0 : errors - along * along / slopes;
+    if (factor < -radius || left > count * std::max(1.0, factor * factor)) return std::nullopt;
+    factors.values.push_back(std::max(factor, 0.0));
+    factors.reach.push_back(radius);
+  }
+  return factors;
+}
+
+}  // namespace
+
+List unrecorded_schedule(const Symptoms& symptoms) {
+  const TraceTensor& fitted = symptoms.tensor();
+  const Rule& claimed = symptoms.failing().rule;
+  const auto has_the_steps = [&](const TraceTensor& tensor) {
+    return *tensor.step_numbers == *fitted.step_numbers;
+  };
+  if (fitted.size < kFewestElements || fitted.rows() < 2 ||
+      !std::ranges::all_of(symptoms.failing().trace->tensors, has_the_steps) ||
+      !factors_on_lr(symptoms, std::min(fitted.rows(), symptoms.first().row + 2))) {
+    return {};
+  }
+  const std::optional<Column> factors = factors_on_lr(symptoms, fitted.rows());
+  if (!factors) return {};
+  double floor = 0, ceiling = HUGE_VAL;  // of one factor for all steps, which would be no schedule
+  for (std::size_t row = 0; row < fitted.rows(); ++row) {
+    floor = std::max(floor, factors->values[row] - factors->reach[row]);
+    ceiling = std::min(ceiling, factors->values[row] + factors->reach[row]);
+  }
+  if (floor <= ceiling) return {};
+
+  const auto apply = [by = *factors](Rule& rule, Trace& trace) {
+    for (TraceTensor& tensor : trace.tensors) {
+      Column lr = by;
+      for (std::size_t row = 0; row < tensor.rows(); ++row) {
+        const auto& given = tensor.columns[Setting::lr];
+        const double asked = given ? given->values[row] : rule[Setting::lr];
+        lr.values[row] *= asked;
+        lr.reach[row] *= asked;
+      }
+      tensor.columns[Setting::lr] = std::make_shared<const Column>(std::move(lr));
+    }
+  };
+  const std::size_t first = std::min(symptoms.first().row, fitted.rows() - 2);
+  const auto lr_at = [&](std::size_t row) {
+    const double asked = fitted.settings_at(claimed, row)[Setting::lr].value();
+    return fmt::format("{:.5g} at step {}", asked * factors->values[row], fitted.step(row));
+  };
+  return {
+      {"setting/lr-schedule",
+       fmt::format("lr acts as another value from step to step, {} and {}, as under a schedule "
+                   "that {}",
+                   lr_at(first), lr_at(fitted.rows() - 1),
+                   fitted.columns[Setting::lr] ? "is not the one recorded" : "was not recorded"),
+       apply,
+       "",
+       {"lr"},
+       Hypothesis::kLoose + 7}};
+}
+
+}  // namespace truestep::oracle::hypotheses

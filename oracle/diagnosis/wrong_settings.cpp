@@ -1,0 +1,221 @@
+// The formula is right, but it is given other settings.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "truestep/oracle/diagnosis/catalogue.h"
+#include "truestep/oracle/diagnosis/free_number.h"
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/error.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::oracle::hypotheses {
+namespace {
+
+using Misreading = std::function<Number(double)>;
+
+std::vector<Setting> settings_read_by(const Rule& rule) {
+  std::vector<Setting> read;
+  std::ranges::copy_if(kSettings, std::back_inserter(read), [&](Setting setting) {
+    return accepts(rule, setting) && uses(rule.axes, setting) && setting != Setting::min_factored;
+  });
+  return read;
+}
+
+bool is_given_by_step(const Trace& trace, Setting setting) {
+  return std::ranges::any_of(
+      trace.tensors, [&](const TraceTensor& tensor) { return tensor.columns[setting] != nullptr; });
+}
+
+bool is_valid(Setting setting, const Number& value) try {
+  validate(setting, value);
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
+double value_asked(const Symptoms& symptoms, Setting setting) {
+  const auto& column = symptoms.tensor().columns[setting];
+  return column ? column->values[symptoms.first().row] : symptoms.failing().rule[setting];
+}
+
+/// Each of these settings acts as `as` makes it.
+Hypothesis misreading(const Symptoms& symptoms, std::string id, std::string text,
+                      const std::vector<Setting>& settings, const Misreading& as) {
+  const auto apply = [=](Rule& rule, Trace& trace) {
+    for (const Setting setting : settings) {
+      if (is_given_by_step(trace, setting))
+        map_setting(rule, trace, setting, [&](double x, auto&&...) { return as(x).value(); });
+      rule.settings[setting] = as(rule[setting]);
+    }
+  };
+  Hypothesis hypothesis{std::move(id), std::move(text), apply, "with"};
+  bool can_be_spelled = true;
+  for (const Setting setting : settings) {
+    const Number value = as(value_asked(symptoms, setting));
+    can_be_spelled &=
+        !is_given_by_step(*symptoms.failing().trace, setting) && is_valid(setting, value);
+    hypothesis.spelling += fmt::format(" {}={}", to_string(setting), value.text());
+    hypothesis.parts.insert(to_string(setting));
+  }
+  if (!can_be_spelled) hypothesis.spelling.clear();
+  return hypothesis;
+}
+
+Hypothesis stale(std::string id, std::string text, const std::vector<Setting>& settings) {
+  const auto apply = [=](Rule& rule, Trace& trace) {
+    for (const Setting setting : settings) {
+      if (!is_given_by_step(trace, setting)) continue;
+      map_setting(rule, trace, setting, [&](double value, const TraceTensor& tensor, auto) {
+        return tensor.columns[setting] ? tensor.columns[setting]->values.front() : value;
+      });
+    }
+  };
+  Hypothesis hypothesis{std::move(id), std::move(text), apply};
+  for (const Setting setting : settings) hypothesis.parts.insert(to_string(setting));
+  return hypothesis;
+}
+
+void add_misreadings(const Symptoms& symptoms, Setting setting, List& list) {
+  const std::string name = to_string(setting);
+  const double asked = value_asked(symptoms, setting);
+  const auto add = [&](const std::string& detail, const std::string& how,
+                       const std::function<double(double)>& as) {
+    if (as(asked) == asked) return;
+    list.push_back(
+        misreading(symptoms, id_of("setting", name + detail),
+                   fmt::format("{} {}, so {:.7g} acts as {:.7g}", name, how, asked, as(asked)),
+                   {setting}, [=](double value) { return Number::binary(as(value)); }));
+  };
+  add("-ignored", "is ignored", [](double /*value*/) { return 0.0; });
+  for (const Format format : {Format::bfloat16, Format::float16}) {
+    add("-rounded", "is rounded to " + to_string(format),
+        [=](double value) { return round_to(format, value); });
+  }
+  add("", "is squared", [](double value) { return value * value; });
+  if (setting == Setting::beta1 || setting == Setting::beta2 || setting == Setting::dampening) {
+    add("", "weights the wrong term", [](double value) { return 1 - value; });
+  } else {
+    add("", "is applied twice", [](double value) { return 2 * value; });
+  }
+}
+
+double truncated_to(Format format, double value) {
+  if (value == 0) return 0;
+  const double spacing = std::ldexp(2 * info(format).unit_roundoff, std::ilogb(value));
+  return std::trunc(value / spacing) * spacing;
+}
+
+/// Several settings at once, as when a kernel takes them in the parameter's format.
+void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& read, List& list) {
+  std::vector<Setting> betas = read;
+  std::erase_if(betas, [](Setting s) { return s != Setting::beta1 && s != Setting::beta2; });
+  const Axes& axes = symptoms.failing().rule.axes;
+  for (const Format format : {Format::bfloat16, Format::float16}) {
+    for (const auto& [verb, narrow] :
+         {std::pair{"rounded", &round_to}, {"truncated", &truncated_to}}) {
+      const std::string how = fmt::format("are {} to {}", verb, to_string(format));
+      const auto as = [format, narrow = narrow](double value) { return narrow(format, value); };
+      const auto as_number = [as](double value) { return Number::binary(as(value)); };
+      if (!betas.empty()) {
+        list.push_back(
+            misreading(symptoms, "setting/betas-rounded", "the betas " + how, betas, as_number));
+      }
+      if (axes.corrects_m() || axes.corrects_v()) {
+        list.push_back({"setting/betas-rounded-in-averages",
+                        "the betas " + how + " in the averages, but not in the corrections",
+                        [as](Rule& /*rule*/, Trace& trace) {
+                          for (TraceTensor& tensor : trace.tensors) tensor.quirks.averaging = as;
+                        },
+                        "",
+                        {"beta1", "beta2"}});
+      }
+      list.push_back(
+          misreading(symptoms, "setting/all-rounded", "the settings " + how, read, as_number));
+    }
+  }
+}
+
+Hypothesis swapped_betas(const Trace& trace, const Rule& rule) {
+  const bool by_step =
+      is_given_by_step(trace, Setting::beta1) || is_given_by_step(trace, Setting::beta2);
+  return {"setting/betas-swapped",
+          "beta1 and beta2 are swapped",
+          [](Rule& as, Trace& changed) {
+            std::swap(as.settings[Setting::beta1], as.settings[Setting::beta2]);
+            for (TraceTensor& tensor : changed.tensors)
+              std::swap(tensor.columns[Setting::beta1], tensor.columns[Setting::beta2]);
+          },
+          by_step ? ""
+                  : fmt::format("with beta1={} beta2={}", rule.settings[Setting::beta2].text(),
+                                rule.settings[Setting::beta1].text()),
+          {"beta1", "beta2"}};
+}
+
+}  // namespace
+
+List misread_settings(const Symptoms& symptoms) {
+  List list;
+  const Rule& rule = symptoms.failing().rule;
+  const std::vector<Setting> read = settings_read_by(rule);
+  for (const Setting setting : read) {
+    const std::string name = to_string(setting);
+    if (symptoms.tensor().columns[setting]) {
+      list.push_back(stale(id_of("setting", name + "-stale"),
+                           name + " is stale, and keeps its value from the first step", {setting}));
+    }
+    add_misreadings(symptoms, setting, list);
+  }
+  if (std::ranges::any_of(read, [&](Setting s) { return symptoms.tensor().columns[s] != nullptr; }))
+    list.push_back(stale("setting/all-stale",
+                         "the settings are stale, and keep their values from the first step",
+                         read));
+  add_narrow_settings(symptoms, read, list);
+  if (uses(rule.axes, Setting::beta1) && uses(rule.axes, Setting::beta2))
+    list.push_back(swapped_betas(*symptoms.failing().trace, rule));
+  return list;
+}
+
+List fitted_settings(const Symptoms& symptoms) {
+  List list;
+  const auto offer = [&](double value, const FreeNumber& number) {
+    std::ranges::move(roundings_of(value, symptoms, number), std::back_inserter(list));
+  };
+  const Rule& rule = symptoms.failing().rule;
+  for (const Setting setting : settings_read_by(rule)) {
+    const std::string name = to_string(setting);
+    const std::string id = id_of("setting", name);
+    const double asked = value_asked(symptoms, setting);
+    const bool is_beta = setting == Setting::beta1 || setting == Setting::beta2;
+    const FreeNumber fixed{
+        asked, is_beta || setting == Setting::momentum, [&](const Number& value) {
+          return misreading(symptoms, id,
+                            fmt::format("{} acts as {}, not {:.7g}", name, value.text(), asked),
+                            {setting}, [=](double /*asked*/) { return value; });
+        }};
+    const FreeNumber factor{
+        1, false, [&](const Number& times) {
+          return misreading(
+              symptoms, id, fmt::format("{} acts as {} times its value", name, times.text()),
+              {setting}, [by = times.value()](double value) { return Number::binary(by * value); });
+        }};
+    const std::optional<double> value = estimate(symptoms, fixed);
+    if (value) offer(*value, fixed);
+    if (symptoms.tensor().columns[setting]) {
+      if (const auto times = estimate(symptoms, factor)) offer(*times, factor);
+    } else if (value && asked != 0) {
+      offer(*value / asked, factor);
+    }
+    if (value || !is_beta || rule.axes.numerator != Numerator::sign) continue;
+    // A sign has no slope, so the rates in use are tried.
+    for (const char* rate :
+         {"0.5", "0.8", "0.85", "0.9", "0.95", "0.98", "0.99", "0.995", "0.999"}) {
+      list.push_back(fixed.at(Number::decimal(rate)));
+      list.back().digits = 2;
+    }
+  }
+  return list;
+}
+
+}  // namespace truestep::oracle::hypotheses

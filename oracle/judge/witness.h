@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "truestep/oracle/envelope/arithmetic.h"
+
+namespace truestep::oracle {
+
+/// A named value: known exactly if the bounds are equal.
+struct Quantity {
+  std::string name;
+  Bounds bounds;
+  Format format = Format::float64;
+};
+
+/// An element that is outside the envelope.
+struct Witness {
+  std::string tensor;
+  std::int64_t step = 0;
+  std::size_t element = 0;  ///< in row-major order
+  std::vector<std::size_t> index;
+  std::vector<Quantity> inputs;
+  Quantity allowed;  ///< named for the array that is wrong
+  double seen = 0;
+};
+
+/// Another explanation of the trace.
+struct Rival {
+  std::string name;
+  std::string meaning;
+  bool required = false;
+  bool rejected = false;
+};
+
+}  // namespace truestep::oracle

@@ -1,0 +1,164 @@
+#include "truestep/oracle/probe/explain.h"
+
+#include <fmt/format.h>
+
+#include "truestep/oracle/diagnosis/undeclared.h"
+#include "truestep/oracle/report/error_plot.h"
+#include "truestep/oracle/report/saved_case.h"
+#include "truestep/oracle/report/verdict.h"
+#include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::oracle {
+namespace {
+
+bool is_outside(const ProbeRun& run) { return run.judged && run.judged->fails(); }
+
+class FailedProbe {
+ public:
+  FailedProbe(Subject& subject, const Rule& rule, const ProbeOptions& options,
+              const ProbeRuns& runs, Report& report)
+      : subject_(subject),
+        rule_(rule),
+        options_(options),
+        runs_(runs),
+        report_(report),
+        can_rerun_(std::ranges::none_of(runs, &ProbeRun::broke)) {
+    for (const ProbeRun& run : runs) {
+      if (!run.judged || run.outcome.took_a_forbidden_step) continue;
+      traces_.push_back(&*run.judged);
+      if (is_outside(run)) outside_.push_back(&run);
+    }
+  }
+
+  void explain() {
+    Diagnosis diagnosis;
+    std::optional<std::string> advice;
+    if (!outside_.empty()) {
+      diagnosis = diagnose_steps();
+      advice = undeclared_profile(traces_, rule_, diagnosis);
+    }
+    const std::vector<Cause> of_the_steps = advice ? std::vector<Cause>() : diagnosis.causes;
+    if (const auto first = std::ranges::find_if(runs_, is_outside); first != runs_.end())
+      show(outside_.empty() ? *first : *outside_.front(), of_the_steps);
+    if (advice && info(options_.format).bytes == 2) {
+      report_.hazards.push_back(
+          {"undeclared 16-bit arithmetic", "its rounding errors are large enough to hide a fault"});
+    }
+
+    const auto has_a_fault = [](const ProbeRun& run) { return run.outcome.fault.has_value(); };
+    auto faulty = std::ranges::find_if(runs_, &ProbeRun::broke);
+    if (faulty == runs_.end()) faulty = std::ranges::find_if(runs_, has_a_fault);
+    if (faulty == runs_.end()) return conclude_outside(report_, std::move(diagnosis), advice);
+
+    // What must not change, and did, is a fault whatever the arithmetic is.
+    if (advice) {
+      report_.notes.push_back("steps are outside the envelope too, but " + *advice);
+      diagnosis = {};
+    }
+    add_faults(diagnosis, outside_.empty() || advice || !diagnosis.causes.empty());
+    if (outside_.empty() || advice || faulty->broke)
+      report_.probe->first_failure = faulty->script.id();
+    set_diagnosis(report_, std::move(diagnosis));
+    conclude(report_, Grounds::misbehaved,
+             faulty->broke ? "the subject broke down, so the probe stopped"
+             : outside_.empty() || advice
+                 ? "the subject does what no step may do"
+                 : "the subject does what no step may do, and its steps are outside the envelope");
+  }
+
+ private:
+  void add_faults(Diagnosis& diagnosis, bool are_the_rest_of_it) const {
+    std::set<std::string> seen;
+    for (const ProbeRun& run : runs_) {
+      std::optional<Cause> fault = run.outcome.fault;
+      if (!fault || !seen.insert(fault->id).second) continue;
+      if (!run.script.condition.empty())
+        fault->text += "; it first does so where " + run.script.condition;
+      if (are_the_rest_of_it) {
+        add_cause(diagnosis, *fault);
+      } else {
+        diagnosis.evidence.insert(diagnosis.evidence.begin(), fault->text);
+      }
+    }
+  }
+
+  [[nodiscard]] bool passes_the_second_time(const ProbeRun* run) const {
+    if (!run->judged.value().tally().first_outside) return false;  // a bias is a matter of chance
+    Script again = run->script;
+    again.threads = 0;
+    const ProbeRun repeated = run_of(subject_, again);
+    return repeated.judged && !repeated.fails();
+  }
+
+  [[nodiscard]] Diagnosis diagnose_steps() const {
+    if (can_rerun_ && std::ranges::all_of(outside_, [&](const ProbeRun* run) {
+          return passes_the_second_time(run);
+        })) {
+      Diagnosis diagnosis;
+      add_cause(diagnosis,
+                {"memory/first-run",
+                 "it is wrong only the first time: each case passes when it is run again, as with "
+                 "autotuning on live data or memory that is not initialised"});
+      return diagnosis;
+    }
+    return diagnose(traces_, {.claimed = rule_, .confirms = [&](const Rule& other) {
+                                return can_rerun_ && is_inside_as(other);
+                              }});
+  }
+
+  // Another rule has other cases, and the subject may follow what it is told.
+  [[nodiscard]] bool is_inside_as(const Rule& other) const try {
+    std::vector<std::string> notes;
+    const ProbeRuns again = run_families(subject_, parse_rule(to_string(other)), options_, notes);
+    return std::ranges::any_of(again, [](const ProbeRun& run) { return run.judged.has_value(); }) &&
+           std::ranges::none_of(again, is_outside) && std::ranges::none_of(again, &ProbeRun::broke);
+  } catch (const InputError&) {
+    return false;
+  }
+
+  void show(const ProbeRun& failing, const std::vector<Cause>& causes) {
+    const JudgedTrace& whole = failing.judged.value();
+    const ProbeRun smallest =
+        can_rerun_ && whole.tally().first_outside ? shrunk(subject_, failing) : failing;
+    const JudgedTrace& judged = smallest.judged.value();
+    report_.probe->first_failure = failing.script.id();
+    if (const auto& position = judged.tally().first_outside)
+      report_.first_outside = judged.judge().explain(*position);
+    report_.notes.push_back(fmt::format("the smallest run that fails has {} and {}, as {}",
+                                        counted(count_elements(judged.data.all), "element"),
+                                        counted(smallest.script.steps.size(), "step"),
+                                        to_string(judged.rule)));
+    if (!options_.with_evidence) return;
+    report_.errors = error_plot(whole.data, whole.rule);
+    const auto trace_of = [&](const ProbeRun& run) {
+      Rule declared = run.outcome.rule;  // so little data might fit a looser profile
+      declared.profile.compute = declared.profile.compute_for(options_.format);
+      io::Arrays trace = run.outcome.trace;
+      trace.metadata["rule"] = to_string(declared);
+      return trace;
+    };
+    std::vector<Cause> unspelled = causes;  // the case has other settings than the user's rule
+    for (Cause& cause : unspelled) cause.rule.clear();
+    report_.smallest_case = case_to_save(
+        {[&] { return trace_of(smallest); }, [&] { return trace_of(failing); }}, unspelled);
+  }
+
+  Subject& subject_;
+  const Rule& rule_;
+  const ProbeOptions& options_;
+  const ProbeRuns& runs_;
+  Report& report_;
+  bool can_rerun_;
+  std::vector<const JudgedTrace*> traces_;
+  std::vector<const ProbeRun*> outside_;
+};
+
+}  // namespace
+
+void explain_failure(Subject& subject, const Rule& rule, const ProbeOptions& options,
+                     const ProbeRuns& runs, Report& report) {
+  FailedProbe(subject, rule, options, runs, report).explain();
+}
+
+}  // namespace truestep::oracle
