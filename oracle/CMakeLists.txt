@@ -7,12 +7,13 @@ set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_
 set(reporting report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
   report/saved_case.cpp report/text.cpp report/verdict.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp
-  diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp)
+  diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp diagnosis/widening.cpp)
 set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_counters.cpp
   diagnosis/wrong_gradients.cpp diagnosis/wrong_schedule.cpp diagnosis/wrong_settings.cpp
   diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp)
+  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp
+  probe/controls.cpp)
 set(comparing compare/diff.cpp compare/identify.cpp compare/reports.cpp compare/translate.cpp
   variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp

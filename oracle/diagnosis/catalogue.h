@@ -12,6 +12,7 @@ List other_axes(const Symptoms& symptoms);
 List other_dialects(const Symptoms& symptoms);
 List other_arithmetic(const Symptoms& symptoms);
 List wrong_counters(const Symptoms& symptoms);
+List skipped_steps(const Symptoms& symptoms);
 List misread_settings(const Symptoms& symptoms);
 List wrong_state(const Symptoms& symptoms);
 List misread_gradients(const Symptoms& symptoms);

@@ -6,6 +6,7 @@
 
 #include "truestep/oracle/diagnosis/evidence.h"
 #include "truestep/oracle/diagnosis/pattern.h"
+#include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
@@ -65,26 +66,35 @@ std::vector<std::string> partial_fits(const Explanation& found, JudgedTraces tra
   return evidence;
 }
 
-Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, bool may_be_two);
+Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, int more_faults);
 
-/// A fault that explains some runs, and is at odds with none, may leave the rest to another.
-Diagnosis with_a_second_fault(const Hypothesis& first, JudgedTraces traces) {
+/// A fault that explains some runs may leave the rest to others. If a run that passed is at odds
+/// with it, it is supposed only in those that it explains, and each of them must be a special case.
+Diagnosis with_more_faults(const Explanation& found, JudgedTraces traces, int more_faults) {
+  const Hypothesis& first = found.fitting.front();
   std::deque<JudgedTrace> supposed;
-  std::vector<const JudgedTrace*> all;
+  std::vector<const JudgedTrace*> all, explained;
   for (const JudgedTrace* judged : traces) {
     const Hypothesis* form = form_for(*judged, first, traces);
-    all.push_back(form == nullptr ? judged : &supposed.emplace_back(judged->supposing(*form)));
+    const bool is_explained = form != nullptr && judged->fails() && !judged->rejects(*form);
+    const bool applies = found.is_contradicted ? is_explained : form != nullptr;
+    if (is_explained) explained.push_back(judged);
+    all.push_back(applies ? &supposed.emplace_back(judged->supposing(*form)) : judged);
   }
-  if (std::ranges::none_of(all, &JudgedTrace::fails)) return {};
-  Diagnosis both = explain(all, {}, false);
+  const std::optional<std::string> where = only_where(explained);
+  if (std::ranges::none_of(all, &JudgedTrace::fails) ||
+      (found.is_contradicted && (!where || first.digits > 0)))
+    return {};
+  Diagnosis both = explain(all, {}, more_faults - 1);
   if (both.causes.empty()) return {};
   const std::vector<Cause> causes = causes_of(first);
   both.causes.insert(both.causes.begin(), causes.begin(), causes.end());
-  both.text = in_words(first) + ". Besides, " + both.text;
+  both.text = in_words(first) + (found.is_contradicted ? "; " + where.value() : "") +
+              ". Besides, " + both.text;
   return both;
 }
 
-Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, bool may_be_two) {
+Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, int more_faults) {
   const Explanation found = search_catalogue(traces, options);
   // A fault that other runs do not have is believed only where something sets the failures apart.
   const bool is_complete = found.extent == Extent::everything ||
@@ -97,11 +107,12 @@ Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, bool may
     const std::optional<std::string> where = only_where(traces);
     return {.causes = {*seen}, .text = seen->text + (where ? "; " + *where : "")};
   }
-  if (may_be_two && found.extent == Extent::some_failures && !found.is_contradicted &&
-      !found.is_ambiguous) {
-    if (Diagnosis both = with_a_second_fault(found.fitting.front(), traces); !both.causes.empty())
-      return both;
+  if (more_faults > 0 && found.extent == Extent::some_failures && !found.is_ambiguous) {
+    if (Diagnosis all = with_more_faults(found, traces, more_faults); !all.causes.empty())
+      return all;
   }
+  if (const std::optional<Hypothesis> wider = told_widening(traces))
+    return stated({.extent = Extent::everything, .fitting = {*wider}}, traces, options);
   return {.evidence = partial_fits(found, traces)};
 }
 
@@ -124,7 +135,7 @@ Diagnosis diagnose(JudgedTraces traces, const DiagnosisOptions& options) {
   Diagnosis diagnosis;
   const bool is_outside = std::ranges::any_of(traces, &JudgedTrace::fails);
   if (is_outside) {
-    diagnosis = explain(traces, options, true);
+    diagnosis = explain(traces, options, 2);
     std::vector<std::string> evidence = where_errors_lie(traces);
     std::ranges::move(diagnosis.evidence, std::back_inserter(evidence));
     if (diagnosis.causes.empty()) std::ranges::move(clues(traces), std::back_inserter(evidence));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/dialects.h"
@@ -52,22 +53,6 @@ std::optional<std::string> setting_lost_in(Format format, const Rule& rule) {
   return std::nullopt;
 }
 
-std::optional<std::string> wider_arithmetic(JudgedTraces traces) {
-  for (std::int64_t ulps = 4; ulps <= 4096; ulps *= 4) {
-    const Hypothesis wider{
-        .apply = [=](Rule& rule, Trace& /*trace*/) { rule.profile.approximate = ulps; }};
-    if (std::ranges::none_of(traces, [&](const JudgedTrace* judged) {
-          return judged->fails() && judged->rejects(wider);
-        })) {
-      return fmt::format(
-          "the errors are small: approximate divisions and roots (approximate={}) would allow "
-          "them, and so would any other slight fault",
-          ulps);
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::vector<std::string> where_errors_lie(JudgedTraces traces) {
@@ -77,11 +62,14 @@ std::vector<std::string> where_errors_lie(JudgedTraces traces) {
   const Tally& tally = failing->tally();
   const std::size_t j = tally.first_outside.value().tensor;
   const TraceTensor& tensor = trace.tensors[j];
+  const std::size_t lowest = tally.by_tensor[j].lowest_outside;
+  const std::size_t highest = tally.by_tensor[j].highest_outside;
   std::vector<std::string> facts{
       order_of_errors(*failing),
-      fmt::format("{}the errors lie in elements {} to {} of {}",
+      fmt::format("{}the errors lie in {} of {}",
                   tensor.name.empty() ? "" : "in " + quote(tensor.name) + " ",
-                  tally.by_tensor[j].lowest_outside, tally.by_tensor[j].highest_outside,
+                  lowest == highest ? fmt::format("element {}", lowest)
+                                    : fmt::format("elements {} to {}", lowest, highest),
                   tensor.size)};
   if (traces.size() > 1) facts.front().insert(0, "in the first run that fails, ");
   const auto is_wrong = [](const Counts& counts) { return counts.outside > 0; };
@@ -121,7 +109,12 @@ std::vector<std::string> clues(JudgedTraces traces) {
   if (errors.state_from[Slot::buffer] != Errors::kNever &&
       find_dialect(failing->rule.dialect).negates_buffer)
     add("note that " + failing->rule.dialect + " stores its buffer negated");
-  add(wider_arithmetic(traces));
+  std::vector<std::string> wider;
+  for (const Hypothesis& one : wider_profiles_that_fit(traces)) wider.push_back(one.spelling);
+  if (!wider.empty()) {
+    add("the errors are slight: the envelope is wide enough for them " + join(wider, " or ") +
+        ", as it would be for other slight faults");
+  }
   return facts;
 }
 

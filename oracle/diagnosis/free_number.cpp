@@ -58,6 +58,7 @@ std::vector<Hypothesis> roundings_of(double value, const Symptoms& symptoms,
     if (std::exchange(last, near) == near) continue;
     Hypothesis hypothesis = number.at(near);
     hypothesis.digits += digits;
+    hypothesis.is_fitted = true;
     if (!symptoms.refute(hypothesis)) found.push_back(std::move(hypothesis));
   }
   return found;

@@ -25,6 +25,8 @@ struct Hypothesis {
   int digits = 0;
   /// Other faults that come with it, as when it is another library's rule.
   std::vector<Cause> besides;
+  bool rounds_towards_zero = false;  ///< which its envelope, being symmetric, cannot say
+  bool is_fitted = false;            ///< a number in it was estimated from the data
 
   [[nodiscard]] bool is_arithmetic() const { return parts.contains("arithmetic"); }
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/rule_string.h"
@@ -51,6 +53,21 @@ Hypothesis with_profile(std::string id, std::string text, const std::string& wor
           {"arithmetic"}};
 }
 
+/// A clamp leaves its limit in the parameter.
+void add_clamp(const Symptoms& symptoms, List& list) {
+  const auto wrong = std::ranges::find_if(symptoms.readings(), &Reading::is_outside);
+  if (wrong == symptoms.readings().end() || wrong->slot || !std::isnormal(wrong->seen)) return;
+  const std::string limit =
+      shortest_decimal(std::abs(wrong->seen), symptoms.tensor().param.format());
+  const Constraint box{SetKind::box, {Number::decimal("-" + limit), Number::decimal(limit)}};
+  list.push_back({"formula/projection",
+                  fmt::format("the parameter is clamped to [-{0}, {0}]", limit),
+                  [box](Rule& as, Trace& /*trace*/) { as.set = box; },
+                  "with set=" + to_string(box),
+                  {"set"},
+                  2});
+}
+
 void add_state_formats(const Rule& rule, List& list) {
   std::vector<Slot> kept;
   std::ranges::copy_if(kSlots, std::back_inserter(kept),
@@ -97,6 +114,8 @@ List other_axes(const Symptoms& symptoms) {
                     [](Rule& as, Trace& /*trace*/) { as.set = {}; },
                     "with set=none",
                     {"set"}});
+  } else if (rule.set.kind == SetKind::everything && !rule.axes.factored) {
+    add_clamp(symptoms, list);
   }
   return list;
 }
@@ -143,6 +162,7 @@ List other_arithmetic(const Symptoms& symptoms) {
       p.rounding = param;
       p.state_rounding = state;
     }));
+    list.back().rounds_towards_zero = param == Rounding::truncate || state == Rounding::truncate;
   };
   const char* const truncates = "arithmetic/truncation";
   storing(truncates, "the store truncates", "rounding=truncate state_rounding=nearest",

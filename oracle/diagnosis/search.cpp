@@ -16,6 +16,7 @@ namespace {
 constexpr int kDecisiveDigits = 3;
 // One number can be fitted to any one error, so it takes this many to confirm it.
 constexpr std::uint64_t kFewestErrors = 4;
+constexpr std::size_t kRunsPerUnjudged = 16;
 
 bool share_a_part(const Hypothesis& a, const Hypothesis& b) {
   return std::ranges::any_of(a.parts, [&](const auto& part) { return b.parts.contains(part); });
@@ -40,11 +41,12 @@ bool accounts_for_state(const JudgedTrace& claimed, const JudgedTrace& supposed)
 }
 
 /// Whether the errors are explained, and not just let through by a wider envelope. Another
-/// arithmetic may be wider, if it says which way each error goes.
+/// arithmetic is always a little wider, so it must say which way each error goes. One that gives
+/// NaN must say where.
 bool explains(const Coverage& coverage, const Hypothesis& hypothesis) {
-  const std::size_t told =
-      std::max(coverage.resolved, hypothesis.is_arithmetic() ? coverage.directional : 0);
-  return 4 * (told + coverage.not_finite) >= 3 * coverage.errors;
+  const std::size_t told = hypothesis.is_arithmetic() ? coverage.directional : coverage.resolved;
+  return 4 * (told + coverage.not_finite) >= 3 * coverage.errors &&
+         (told > 0 || coverage.given_up <= coverage.not_finite);
 }
 
 /// The hypothesis about a setting, for the tensors that fail and not for the rest.
@@ -118,6 +120,7 @@ class CatalogueSearch {
     };
     add(other_axes);
     add(wrong_counters);
+    add(skipped_steps);
     add(misread_settings, true);
     add(wrong_state);
     if (is_alone) add(misrecorded_state);
@@ -195,27 +198,34 @@ class CatalogueSearch {
     if (rejects(&seed)) return {};
     Explanation found{.fitting = {hypothesis}, .passes = true};
     Coverage covered;
-    bool rules_out_rivals = false;
+    bool rules_out_rivals = options_.saved_causes.has_value();  // the whole run did
+    std::size_t unjudged = 0;
     for (const JudgedTrace* judged : failing_) {
       if (judged != &seed && rejects(judged)) continue;
       const Hypothesis& form = *form_for(*judged, hypothesis, all_);
       const Coverage own =
           judged->tally().first_outside ? symptoms_of(*judged).coverage(form) : Coverage();
       const JudgedTrace supposed = judged->supposing(form);
-      const bool breaks_state = supposed.assessment.state_break && !judged->assessment.state_break;
-      if (2 * own.unjudged > own.errors || breaks_state || !accounts_for_state(*judged, supposed))
+      if (!accounts_for_state(*judged, supposed)) continue;
+      if (2 * own.unjudged > own.errors) {
+        ++unjudged;
         continue;
+      }
       ++found.explained;
       covered.add(own);
       found.passes &= supposed.assessment.passes();
       rules_out_rivals |= std::ranges::all_of(supposed.assessment.rivals, &Rival::rejected);
     }
-    // A fault that gives NaN, or no step at all, leaves nothing to rule out rivals with.
+    // A fault such as eps = 0 leaves extreme runs with no single answer. Many others must bear it
+    // out.
+    if (kRunsPerUnjudged * unjudged <= found.explained) found.explained += unjudged;
+    // A fault that gives NaN leaves nothing to rule out rivals with.
     const bool is_all_nan = covered.errors > 0 && covered.not_finite == covered.errors;
     if (found.explained == 0 || !explains(covered, hypothesis) ||
-        !(rules_out_rivals || (is_all_nan && hypothesis.digits == 0)) || !replays(hypothesis, seed))
+        !(rules_out_rivals || (is_all_nan && !hypothesis.is_fitted)) || !replays(hypothesis, seed))
       return {};
     found.is_contradicted = std::ranges::any_of(passing_, rejects);
+    if (found.is_contradicted && is_all_nan) return {};
     found.extent = found.explained < failing_.size() ? Extent::some_failures
                    : found.is_contradicted           ? Extent::every_failure
                                                      : Extent::everything;

@@ -9,6 +9,8 @@ namespace {
 
 // These choose where to look, and no more: a cause is confirmed on the whole trace.
 constexpr std::size_t kWindow = 16, kSearched = 512, kRows = 16, kRowsOfWholeTensors = 3;
+// After so many right steps, the state is taken to be the claimed rule's under any hypothesis.
+constexpr std::size_t kLongRun = 256;
 
 // An envelope explains an error only if it is at most this many times as wide as the claimed
 // rule's, or else narrower than the error by the second factor.
@@ -18,6 +20,19 @@ Chunk around(std::size_t element, std::size_t length, const Chunk& whole) {
   const std::size_t size = std::min(length, whole.size);
   const std::size_t begin = std::max(element, whole.begin + size / 2) - size / 2;
   return {whole.tensor, std::min(begin, whole.begin + whole.size - size), size};
+}
+
+std::shared_ptr<const LateStart> state_before(std::size_t row, const Judge& judge,
+                                              const Chunk& chunk) {
+  LateStart start{row, chunk.begin};
+  const auto keep = [&](const Chunk& /*chunk*/, std::size_t at, const Block& block) {
+    for (const Slot slot : kSlots) {
+      for (std::size_t i = 0; at + 1 == row && i < block.state_size[slot]; ++i)
+        start.state[slot].push_back({block.state[slot].lo[i], block.state[slot].hi[i]});
+    }
+  };
+  judge.observe({chunk}, keep, row);
+  return std::make_shared<const LateStart>(std::move(start));
 }
 
 auto place_of(const Reading& reading) {
@@ -31,6 +46,7 @@ void Coverage::add(const Coverage& other) {
   unjudged += other.unjudged;
   not_finite += other.not_finite;
   resolved += other.resolved;
+  given_up += other.given_up;
   directional += other.directional;
 }
 
@@ -68,15 +84,19 @@ Symptoms::Symptoms(const JudgedTrace& failing)
   rows_ = first_.row + (rule.axes.factored ? kRowsOfWholeTensors : kRows);
   part_ = rule.has_global_norm() ? *failing.trace : Trace{{tensor()}};
   const Chunk whole{rule.has_global_norm() ? first_.tensor : 0, 0, tensor().size};
+  const Chunk searched = around(first_.element, kSearched, whole);
+  if (first_.row > kLongRun && rule.axes.is_element_wise() && rule.profile.stores_plainly())
+    part_.tensors[0].late_start =
+        state_before(first_.row - kRows, Judge(part_, rule, options_), searched);
   const Judge judge(part_, rule, options_);
   std::size_t worst = first_.element;
   double largest = 0;
-  read(judge, around(worst, kSearched, whole), [&](const Reading& reading) {
+  read(judge, searched, [&](const Reading& reading) {
     if (!reading.is_outside || reading.slot >= Slot::row) return;
     const double size = std::abs(reading.error()) / reading.width();
     if (size > largest) std::tie(largest, worst) = std::pair(size, reading.index);
   });
-  window_ = around(worst, kWindow, whole);
+  window_ = around(worst, kWindow, rule.axes.factored ? whole : searched);
   read(judge, window_, [&](const Reading& reading) { readings_.push_back(reading); });
 }
 
@@ -106,10 +126,16 @@ std::vector<std::optional<Reading>> Symptoms::under(const Hypothesis& hypothesis
 Coverage Symptoms::coverage(const Hypothesis& hypothesis) const {
   const std::vector<std::optional<Reading>> others = under(hypothesis);
   Coverage sum;
+  std::set<std::size_t> lost;  // after a NaN, an element's hidden state is anything
   for (std::size_t k = 0; k < others.size(); ++k) {
     const Reading& claimed = readings_[k];
     const std::optional<Reading>& now = others[k];
-    if (!claimed.is_outside || !now) continue;
+    if (!now || (!now->is_judged() && lost.contains(now->index))) continue;
+    if (!claimed.is_outside) {
+      sum.given_up += claimed.is_judged() && !now->is_judged() ? 1 : 0;
+      continue;
+    }
+    if (!std::isfinite(now->seen)) lost.insert(now->index);
     ++sum.errors;
     if (!now->is_judged()) {
       ++(std::isfinite(now->seen) ? sum.unjudged : sum.not_finite);
@@ -119,7 +145,9 @@ Coverage Symptoms::coverage(const Hypothesis& hypothesis) const {
     const double mirrored = claimed.seen - 2 * error;
     sum.resolved +=
         now->width() <= std::max(kAsFine * claimed.width(), std::abs(error) / kFarFiner);
-    sum.directional += mirrored < now->allowed.lo || mirrored > now->allowed.hi;
+    const bool is_predicted = mirrored < now->allowed.lo || mirrored > now->allowed.hi ||
+                              (hypothesis.rounds_towards_zero && error * claimed.seen < 0);
+    sum.directional += is_predicted ? 1 : 0;
   }
   return sum;
 }

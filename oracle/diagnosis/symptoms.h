@@ -25,6 +25,7 @@ struct Coverage {
   std::size_t unjudged = 0;     ///< finite, and no longer judged at all
   std::size_t not_finite = 0;   ///< NaN or infinite, where the hypothesis has no single answer
   std::size_t resolved = 0;     ///< in an envelope about as narrow as before
+  std::size_t given_up = 0;     ///< values that were right and finite, and are no longer judged
   std::size_t directional = 0;  ///< the same error in the other direction would still be outside
 
   void add(const Coverage& other);

@@ -5,6 +5,53 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 
 namespace truestep::oracle::hypotheses {
+namespace {
+
+bool stands_still(const TraceTensor& tensor, std::size_t row) {
+  const auto is_kept = [&](const std::optional<Series>& shown) {
+    return !shown || shown->input_only || shown->is_kept_at(row);
+  };
+  return tensor.param.is_kept_at(row) && std::ranges::all_of(tensor.state.values, is_kept);
+}
+
+/// The steps in which nothing changed were not taken.
+void skip_still_steps(TraceTensor& tensor, bool are_counted) {
+  std::vector<std::int64_t> steps;
+  for (std::size_t row = 0; row < tensor.rows(); ++row) {
+    if (!stands_still(tensor, row)) continue;
+    tensor.quirks.skipped_rows.insert(row);
+    steps.push_back(tensor.step(row));
+  }
+  if (are_counted) return;
+  std::ranges::sort(steps);
+  tensor.quirks.counter = [steps](std::int64_t t) {
+    return t - (std::ranges::lower_bound(steps, t) - steps.begin());
+  };
+}
+
+}  // namespace
+
+List skipped_steps(const Symptoms& symptoms) {
+  const std::size_t row = symptoms.first().row;
+  if (!stands_still(symptoms.tensor(), row) &&
+      (row == 0 || !stands_still(symptoms.tensor(), row - 1)))
+    return {};
+  const auto skipping = [](bool are_counted) {
+    return [=](Rule& /*rule*/, Trace& trace) {
+      for (TraceTensor& tensor : trace.tensors) skip_still_steps(tensor, are_counted);
+    };
+  };
+  return {{"formula/skipped-update",
+           "whole steps are skipped, and change nothing",
+           skipping(true),
+           "",
+           {"count"}},
+          {"counter/skipped-steps",
+           "whole steps are skipped and not counted, as a loss scaler does on overflow",
+           skipping(false),
+           "",
+           {"count"}}};
+}
 
 Hypothesis counting(
     std::string id, std::string text,

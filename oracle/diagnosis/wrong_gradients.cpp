@@ -135,7 +135,7 @@ Hypothesis distorting(std::string id, std::string text,
 
 List misread_gradients(const Symptoms& symptoms) {
   List list;
-  for (const Format format : {Format::bfloat16, Format::float16}) {
+  for (const Format format : {Format::bfloat16, Format::float16, Format::float32}) {
     list.push_back(distorting("gradient/rounded", "the gradient is rounded to " + to_string(format),
                               [=](double g) { return round_to(format, g); }));
   }
@@ -152,14 +152,16 @@ List fitted_gradients(const Symptoms& symptoms) {
   const FreeNumber scale{1, false, recorded_times};
   const FreeNumber share{
       1, false, [](const Number& x) { return recorded_times(Number::binary(1 / x.value())); }};
-  if (const auto used = estimate(symptoms, share)) {  // in which the state is nearer to linear
+  // State is nearer to linear in the one, and the effect of eps in the other.
+  std::optional<double> times = estimate(symptoms, scale);
+  if (const auto used = times ? std::nullopt : estimate(symptoms, share)) times = 1 / *used;
+  if (times) {
     // A loss scale is a large power of two, and no coincidence.
-    const double power = std::exp2(std::round(-std::log2(*used)));
+    const double power = std::exp2(std::round(std::log2(*times)));
     list.push_back(recorded_times(Number::binary(power)));
     list.back().digits = power >= 256 ? 0 : 3;
-    std::ranges::move(roundings_of(1 / *used, symptoms, scale), std::back_inserter(list));
-    for (Hypothesis& inverse : roundings_of(*used, symptoms, share))
-      list.push_back(std::move(inverse));
+    std::ranges::move(roundings_of(*times, symptoms, scale), std::back_inserter(list));
+    std::ranges::move(roundings_of(1 / *times, symptoms, share), std::back_inserter(list));
   }
   const FreeNumber limit{largest_gradient(symptoms) / 2, false, clipped_to};
   if (const auto most = estimate(symptoms, limit))
@@ -183,13 +185,23 @@ List clipped_norms(const Symptoms& symptoms) {
   for (const bool is_global : {true, false}) {
     if (is_global ? !share_steps : tensors.size() == 1) continue;
     const auto norms = std::make_shared<const Norms>(is_global ? global : each);
+    const auto at = [&](const Number& most) { return clipped_by_norm(norms, is_global, most); };
     // Clipping has begun by the first error, so the limit is below a norm up to then.
-    const double start = std::sqrt(
-        std::ranges::max(std::span(norms->at(failing.name)).first(symptoms.first().row + 1)));
-    const FreeNumber limit{
-        start, false, [&](const Number& most) { return clipped_by_norm(norms, is_global, most); }};
-    if (const auto most = start > 0 ? estimate(symptoms, limit) : std::nullopt)
-      std::ranges::move(roundings_of(*most, symptoms, limit), std::back_inserter(list));
+    const std::vector<double>& own = norms->at(failing.name);
+    const double start =
+        std::sqrt(std::ranges::max(std::span(own).first(symptoms.first().row + 1)));
+    const double least = std::sqrt(std::ranges::min(own));
+    std::optional<double> most = start > 0 ? estimate(symptoms, {start, false, at}) : std::nullopt;
+    if (!most && least > 0) most = estimate(symptoms, {least / 2, false, at});
+    if (least > 0 && !symptoms.refute(at(Number::binary(least))) &&
+        !symptoms.refute(at(Number::binary(least / 2)))) {
+      // Where every step is clipped, a rule that divides by the gradient's size hides the limit.
+      list.push_back(at(Number::binary(least)));
+      list.back().text = "every step's gradient is clipped to the same norm after it was recorded";
+    }
+    if (most)
+      std::ranges::move(roundings_of(*most, symptoms, {start, false, at}),
+                        std::back_inserter(list));
   }
   return list;
 }

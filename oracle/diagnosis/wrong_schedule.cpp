@@ -38,9 +38,11 @@ std::optional<Column> factors_on_lr(const Symptoms& symptoms, std::size_t rows) 
   const JudgedTrace& failing = symptoms.failing();
   const Chunk chunk{failing.rule.has_global_norm() ? symptoms.first().tensor : 0, 0,
                     std::min(symptoms.tensor().size, kElementsFitted)};
-  const Judge exact(symptoms.part(), failing.rule, {.threads = 1, .unrounded = true});
+  Trace part = symptoms.part();
+  part.tensors.front().late_start.reset();
+  const Judge exact(part, failing.rule, {.threads = 1, .unrounded = true});
   const Prediction rounded =
-      predicted(Judge(symptoms.part(), failing.rule, {failing.data.options.dtype, 1}), chunk, rows);
+      predicted(Judge(part, failing.rule, {failing.data.options.dtype, 1}), chunk, rows);
   const Prediction once = predicted(exact, chunk, rows);
   const Prediction twice = predicted(exact.with_lr_times(2), chunk, rows);
   Column factors;

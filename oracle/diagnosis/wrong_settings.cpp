@@ -92,6 +92,9 @@ void add_misreadings(const Symptoms& symptoms, Setting setting, List& list) {
   for (const Format format : {Format::bfloat16, Format::float16}) {
     add("-rounded", "is rounded to " + to_string(format),
         [=](double value) { return round_to(format, value); });
+    // It gives way to a round number that fits as well.
+    const double rounded = round_to(format, asked);
+    if (rounded != asked && rounded != 0 && rounded != 1) list.back().digits = 2;
   }
   add("", "is squared", [](double value) { return value * value; });
   if (setting == Setting::beta1 || setting == Setting::beta2 || setting == Setting::dampening) {
@@ -112,6 +115,7 @@ void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& r
   std::vector<Setting> betas = read;
   std::erase_if(betas, [](Setting s) { return s != Setting::beta1 && s != Setting::beta2; });
   const Axes& axes = symptoms.failing().rule.axes;
+  const std::size_t others = list.size();
   for (const Format format : {Format::bfloat16, Format::float16}) {
     for (const auto& [verb, narrow] :
          {std::pair{"rounded", &round_to}, {"truncated", &truncated_to}}) {
@@ -135,6 +139,7 @@ void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& r
           misreading(symptoms, "setting/all-rounded", "the settings " + how, read, as_number));
     }
   }
+  for (Hypothesis& hypothesis : std::span(list).subspan(others)) hypothesis.digits = 2;
 }
 
 Hypothesis swapped_betas(const Trace& trace, const Rule& rule) {

@@ -76,7 +76,7 @@ List wrong_state(const Symptoms& symptoms) {
     for (TraceTensor& each : trace.tensors)
       each.quirks.counter = [at](std::int64_t t) { return t < at ? t : t - at + 1; };
   };
-  list.insert(list.end(), {lost, both});
+  list.insert(list.begin(), {lost, both});  // where both fit, this claims less
   return list;
 }
 

@@ -20,7 +20,7 @@ const double* if_any(const std::vector<double>& reach) {
 }  // namespace
 
 void ChunkRun::Lane::read(const Series& series, std::size_t width, std::size_t begin,
-                          std::size_t size, std::size_t row, double sign) {
+                          std::size_t size, std::size_t row, bool follows, double sign) {
   const auto read_into = [&](const io::Array& array, std::size_t at, std::vector<double>& into,
                              std::vector<double>& reach) {
     const std::size_t first = series.scalar ? at : at * width + begin;
@@ -31,7 +31,7 @@ void ChunkRun::Lane::read(const Series& series, std::size_t width, std::size_t b
     if (!reach.empty()) reach.resize(size, double{reach[0]});
     if (sign < 0) std::ranges::transform(into, into.begin(), std::negate());
   };
-  if (series.continuous && row > 0) {
+  if (series.continuous && follows) {
     before.swap(after);
     before_reach.swap(after_reach);
   } else {
@@ -81,10 +81,11 @@ void ChunkRun::carry(const TraceTensor& tensor, std::size_t row) {
   last_seen_ = param_.after;
 }
 
-void ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t row) {
+bool ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t row) {
   const TraceTensor& tensor = model.tensor();
   read_gradient(tensor, chunk, row);
-  param_.read(tensor.param, tensor.size, chunk.begin, chunk.size, row, 1);
+  const bool follows = row > tensor.first_row();
+  param_.read(tensor.param, tensor.size, chunk.begin, chunk.size, row, follows, 1);
   block_ = {
       .size = chunk.size,
       .grad = grad_.data(),
@@ -105,7 +106,7 @@ void ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t ro
     // Another rule's state may have another shape.
     if (const auto& shown = tensor.state[slot];
         shown && (shown->scalar || shown->before.size() == shown->before.shape()[0] * width)) {
-      lane.read(*shown, width, chunk.begin, size, row, model.stored_sign(slot));
+      lane.read(*shown, width, chunk.begin, size, row, follows, model.stored_sign(slot));
       const bool only_at_the_end = tensor.quirks.shown_only_at_the_end[slot];
       if (!shown->input_only && (!only_at_the_end || row + 1 == tensor.rows())) {
         block_.after[slot] = lane.after.data();
@@ -117,13 +118,20 @@ void ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t ro
         continue;
       }
     }
-    if (row == 0 || tensor.jumps_at(row) || lost) {
+    if (const auto& late = tensor.late_start;
+        late && !follows && !late->state[slot].empty() && !lost) {
+      const auto given =
+          std::span(late->state[slot]).subspan(chunk.begin - late->first_element, size);
+      std::ranges::transform(given, lane.lo.begin(), &Bounds::lo);
+      std::ranges::transform(given, lane.hi.begin(), &Bounds::hi);
+    } else if (!follows || tensor.jumps_at(row) || lost) {
       const Bounds start =
           tensor.step(row) == 1 || lost ? model.initial_state(slot) : model.unknown_state(slot);
       std::ranges::fill(lane.lo, start.lo);
       std::ranges::fill(lane.hi, start.hi);
     }
   }
+  return !tensor.quirks.skipped_rows.contains(row);
 }
 
 }  // namespace truestep::oracle

@@ -9,9 +9,9 @@ namespace truestep::oracle {
 /// one chunk to the next.
 class ChunkRun {
  public:
-  /// Reads the row into block(). Rows must come in order, from 0 for each chunk, and the envelope
-  /// must have been run on the row before.
-  void load(const TensorModel& model, const Chunk& chunk, std::size_t row);
+  /// Reads the row into block(). Rows must come in order, from the first for each chunk, and the
+  /// envelope must have been run on the row before. False if there is no step to judge.
+  [[nodiscard]] bool load(const TensorModel& model, const Chunk& chunk, std::size_t row);
   /// Reads the parameter and the gradient alone, at any row.
   void load_inputs(const TraceTensor& tensor, const Chunk& chunk, std::size_t row);
 
@@ -22,9 +22,10 @@ class ChunkRun {
     std::vector<double> before, after, lo, hi;
     std::vector<double> before_reach, after_reach;  // empty for exact numbers
 
-    /// `size` values from `begin` on, in rows of `width`.
+    /// `size` values from `begin` on, in rows of `width`. If it `follows`, the last row read was
+    /// the one before.
     void read(const Series& series, std::size_t width, std::size_t begin, std::size_t size,
-              std::size_t row, double sign);
+              std::size_t row, bool follows, double sign);
     Range range(std::size_t size);
   };
 

@@ -142,7 +142,7 @@ Tally Judge::tally(const Chunks& given) const {
     std::optional<Position> first;
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
-      run.load(model, chunk, row);
+      if (!run.load(model, chunk, row)) continue;
       const Counts counts = judge_block_(model.step(row), run.block());
       sum.add(counts, chunk.begin);
       if (counts.outside > 0) errors.add(model, row, run.block(), counts);
@@ -165,9 +165,10 @@ bool Judge::rejects(const Chunks& given, Evidence evidence) const {
   std::atomic<bool> rejected = false;
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
     const TensorModel& model = models_[chunks[i].tensor];
-    for (std::size_t row = 0; row < model.tensor().rows() && !rejected; ++row) {
+    for (std::size_t row = model.tensor().first_row(); row < model.tensor().rows() && !rejected;
+         ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
-      run.load(model, chunks[i], row);
+      if (!run.load(model, chunks[i], row)) continue;
       const Counts counts = judge_block_(model.step(row), run.block());
       if ((evidence == Evidence::param ? counts.param_outside : counts.outside) > 0)
         rejected = true;
@@ -182,8 +183,9 @@ void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t 
   ChunkRun run;
   for (const Chunk& chunk : units(chunks)) {
     const TensorModel& model = models_[chunk.tensor];
-    for (std::size_t row = 0; row < std::min(rows, model.tensor().rows()); ++row) {
-      run.load(model, chunk, row);
+    for (std::size_t row = model.tensor().first_row(); row < std::min(rows, model.tensor().rows());
+         ++row) {
+      if (!run.load(model, chunk, row)) continue;
       judge_block_(model.step(row), run.block());
       observer(chunk, row, run.block());
     }
@@ -208,7 +210,7 @@ Witness Judge::explain(const Position& position) const {
                         block.state[slot].hi[at(slot)]);
   };
   for (std::size_t row = 0; row <= position.row; ++row) {
-    run.load(model, chunk, row);
+    if (!run.load(model, chunk, row)) continue;
     witness.inputs = {{"param", {block.x[i], block.x[i]}, model.arithmetic().param},
                       {"grad", {block.grad[i], block.grad[i]}, model.arithmetic().grad}};
     for (const Slot slot : kSlots) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "truestep/oracle/diagnosis/undeclared.h"
+#include "truestep/oracle/probe/controls.h"
 #include "truestep/oracle/report/error_plot.h"
 #include "truestep/oracle/report/saved_case.h"
 #include "truestep/oracle/report/verdict.h"
@@ -102,9 +103,16 @@ class FailedProbe {
                  "autotuning on live data or memory that is not initialised"});
       return diagnosis;
     }
-    return diagnose(traces_, {.claimed = rule_, .confirms = [&](const Rule& other) {
-                                return can_rerun_ && is_inside_as(other);
-                              }});
+    const auto confirms = [&](const Rule& other) { return can_rerun_ && is_inside_as(other); };
+    Diagnosis diagnosis = diagnose(traces_, {.claimed = rule_, .confirms = confirms});
+    if (!diagnosis.causes.empty() || !can_rerun_) return diagnosis;
+    Diagnosis by_controls = diagnosis;
+    for (const ProbeRun* run : outside_) {
+      const std::optional<Cause> cause = cause_by_control(subject_, *run);
+      if (!cause) return diagnosis;
+      add_cause(by_controls, *cause);
+    }
+    return by_controls;
   }
 
   // Another rule has other cases, and the subject may follow what it is told.

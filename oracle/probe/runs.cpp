@@ -139,7 +139,8 @@ Script first_steps(Script script, std::size_t count) {
   return script;
 }
 
-/// One tensor of the script, and one element of it unless `element` is empty.
+}  // namespace
+
 Script part_of(Script script, std::size_t j, std::optional<std::size_t> element) {
   const auto keep = [&](Tensors& tensors) {
     tensors = {element ? Tensor{{1}, {tensors[j].values[*element]}} : Tensor(tensors[j])};
@@ -152,8 +153,6 @@ Script part_of(Script script, std::size_t j, std::optional<std::size_t> element)
   }
   return script;
 }
-
-}  // namespace
 
 ProbeRun run_of(Subject& subject, Script script) {
   ProbeRun run{std::move(script)};

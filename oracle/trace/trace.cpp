@@ -7,17 +7,33 @@
 
 namespace truestep::oracle {
 
-bool rows_are_alike(const io::Array& array, std::size_t first) {
-  const std::size_t width = array.size() / array.shape()[0];
-  std::vector<double> earlier, later;
-  for (std::size_t at = first * width; at + width < array.size(); at += earlier.size()) {
-    earlier.resize(std::min<std::size_t>(array.size() - width - at, 4096));
-    later.resize(earlier.size());
-    array.read(at, earlier);
-    array.read(at + width, later);
-    if (earlier != later) return false;
+namespace {
+
+bool same_values(const io::Array& a, std::size_t from_a, const io::Array& b, std::size_t from_b,
+                 std::size_t count) {
+  std::vector<double> ours, theirs;
+  for (std::size_t done = 0; done < count; done += ours.size()) {
+    ours.resize(std::min<std::size_t>(count - done, 256));
+    theirs.resize(ours.size());
+    a.read(from_a + done, ours);
+    b.read(from_b + done, theirs);
+    if (ours != theirs) return false;
   }
   return true;
+}
+
+std::size_t row_width(const io::Array& array) { return array.size() / array.shape()[0]; }
+
+}  // namespace
+
+bool rows_are_alike(const io::Array& array, std::size_t first) {
+  const std::size_t next = (first + 1) * row_width(array);
+  return same_values(array, first * row_width(array), array, next, array.size() - next);
+}
+
+bool Series::is_kept_at(std::size_t row) const {
+  const std::size_t width = row_width(before);
+  return same_values(before, row * width, after, (row + (continuous ? 1 : 0)) * width, width);
 }
 
 Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {

@@ -3,11 +3,12 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "truestep/io/array.h"
-#include "truestep/rules/rule.h"
+#include "truestep/oracle/envelope/arithmetic.h"
 
 namespace truestep::oracle {
 
@@ -31,6 +32,8 @@ struct Series {
   bool input_only = false;
 
   [[nodiscard]] Format format() const { return before.type().format; }
+  /// Whether the step leaves every value as it was.
+  [[nodiscard]] bool is_kept_at(std::size_t row) const;
   /// Whether it has the same values after every step.
   [[nodiscard]] bool ends_alike() const { return rows_are_alike(after, continuous ? 1 : 0); }
   /// And before the first too.
@@ -57,8 +60,17 @@ struct Quirks {
   std::function<double(double beta)> averaging;
   /// The step before which the state goes back to its initial value.
   PerSlot<std::int64_t> lost_at;
+  /// Rows at which it takes no step. They are not judged.
+  std::set<std::size_t> skipped_rows;
   /// Only the value after the last step was really recorded.
   PerSlot<bool> shown_only_at_the_end;
+};
+
+/// A later row to start judging at, and the hidden state of some elements before it.
+struct LateStart {
+  std::size_t row = 0;
+  std::size_t first_element = 0;
+  PerSlot<std::vector<Bounds>> state;
 };
 
 struct TraceTensor {
@@ -71,8 +83,10 @@ struct TraceTensor {
   std::shared_ptr<const std::vector<std::int64_t>> step_numbers;
   PerSetting<std::shared_ptr<const Column>> columns;
   Quirks quirks;
+  std::shared_ptr<const LateStart> late_start;
 
   [[nodiscard]] std::size_t rows() const { return step_numbers->size(); }
+  [[nodiscard]] std::size_t first_row() const { return late_start ? late_start->row : 0; }
   [[nodiscard]] std::int64_t step(std::size_t row) const { return (*step_numbers)[row]; }
   /// Whether steps were taken, unrecorded, just before this row.
   [[nodiscard]] bool jumps_at(std::size_t row) const {

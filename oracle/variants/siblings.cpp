@@ -10,6 +10,15 @@
 namespace truestep::oracle {
 namespace {
 
+const Rule& defaults_of(const Dialect& dialect) {
+  static const std::vector<Rule> all = [] {
+    std::vector<Rule> rules;
+    for (const Dialect& each : all_dialects()) rules.push_back(parse_rule(each.name));
+    return rules;
+  }();
+  return all[&dialect - all_dialects().data()];
+}
+
 bool lr_varies(const Rule& rule, const TraceTensor& tensor) {
   const auto& column = tensor.columns[Setting::lr];
   if (column && std::ranges::min(column->values) != std::ranges::max(column->values)) return true;
@@ -95,8 +104,8 @@ double effective_value(const Rule& rule, Setting setting) {
 }
 
 Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults) {
-  const Rule defaults = parse_rule(rule.dialect);
-  const Rule theirs = parse_rule(to.name);
+  const Rule& defaults = defaults_of(find_dialect(rule.dialect));
+  const Rule& theirs = defaults_of(to);
   Rule other = rule;
   other.dialect = to.name;
   other.options = theirs.options;

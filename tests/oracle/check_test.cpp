@@ -46,6 +46,14 @@ std::vector<std::string> hazards_of(const oracle::Report& report) {
   return names;
 }
 
+using Ids = std::vector<std::string>;
+
+Ids causes_of(const oracle::Report& report) {
+  Ids ids;
+  for (const oracle::Cause& cause : report.causes) ids.push_back(cause.id);
+  return ids;
+}
+
 TEST(Check, EveryDialectPassesAsItselfInEveryFormat) {
   for (const Dialect& dialect : all_dialects()) {
     if (dialect.axes.factored || !dialect.tested) continue;  // the probe's tests have those
@@ -69,7 +77,8 @@ TEST(Check, EverySiblingOfALoudRuleFailsAndIsNamed) {
     for (const oracle::Sibling& sibling : siblings) {
       const oracle::Report report = check(trace_of(to_string(sibling.rule)), rule);
       EXPECT_EQ(report.verdict, Verdict::fail) << sibling.change;
-      EXPECT_TRUE(report.diagnosis.ends_with(sibling.change)) << report.diagnosis;
+      ASSERT_EQ(report.causes.size(), 1U) << report.diagnosis;
+      EXPECT_EQ(report.causes[0].rule, to_string(sibling.rule));
     }
   }
 }
@@ -94,20 +103,29 @@ TEST(Check, StrictRequiresTheSiblingsThatADefaultPassOnlyLists) {
 
 TEST(Check, NamesAnotherLibraryWhoseDefaultsFit) {
   const oracle::Report report = check(trace_of("optax.adagrad lr=0.1"), "torch.adagrad lr=0.1");
-  EXPECT_NE(report.diagnosis.find("passes as optax.adagrad"), std::string::npos)
-      << report.diagnosis;
-  EXPECT_NE(report.diagnosis.find("initial_accumulator is 0.1"), std::string::npos);
+  ASSERT_EQ(causes_of(report), (Ids{"formula/eps", "setting/eps", "setting/initial-accumulator"}));
+  EXPECT_EQ(parse_rule(report.causes[0].rule).dialect, "optax.adagrad");
 }
 
-TEST(Check, NamesArithmeticThatFits) {
-  const auto diagnosis = [](const std::string& profile, Format format) {
-    const oracle::Report report =
-        check(trace_of("torch.adamw " + profile, false, format), "torch.adamw");
-    return to_string(report.verdict) + ": " + report.diagnosis;
-  };
-  EXPECT_TRUE(
-      diagnosis("state.v=bfloat16", Format::float32).starts_with("fail: v is kept in bfloat16"));
-  EXPECT_TRUE(diagnosis("compute=float32", Format::float64).ends_with("=float32"));
+TEST(Check, NamesAnArithmeticThatSaysWhichWayEachErrorGoes) {
+  const oracle::Report report = check(trace_of("torch.adamw state.v=bfloat16"), "torch.adamw");
+  EXPECT_EQ(causes_of(report), Ids{"arithmetic/state-format"}) << report.diagnosis;
+}
+
+TEST(Check, AWiderEnvelopeAloneIsNoCause) {
+  const oracle::Report report = check(trace_of("torch.adamw approximate=4096"), "torch.adamw");
+  EXPECT_EQ(report.verdict, Verdict::fail);
+  EXPECT_EQ(causes_of(report), Ids{}) << report.diagnosis;
+}
+
+TEST(Check, Float32ScalarsUnderFloat64AreAskedFor) {
+  const io::Arrays trace = trace_of("torch.adamw scalars=float32", false, Format::float64);
+  EXPECT_EQ(check(trace, "torch.adamw").verdict, Verdict::inconclusive);
+  EXPECT_EQ(check(trace, "torch.adamw scalars=float32").verdict, Verdict::pass);
+  EXPECT_EQ(check(trace, "torch.adamw scalars=float64").verdict, Verdict::fail);
+  // A fault that is as slight, and exactly known, is not excused by them.
+  const io::Arrays slight = trace_of("torch.adamw eps=2e-8", false, Format::float64);
+  EXPECT_EQ(causes_of(check(slight, "torch.adamw")), Ids{"setting/eps"});
 }
 
 TEST(Check, FindsOneWrongValueWhereverItIsAndOnAnyNumberOfThreads) {
@@ -138,9 +156,9 @@ TEST(Check, ACauseIsConfirmedBeyondTheSample) {
   io::Arrays trace =
       record(*fast::cpu::make_subject(), ordinary_run(actual, Format::float32, {200'001}, 1, 1));
   const std::string claimed = "paper.adam lr=0.1 eps=0.01";
-  EXPECT_TRUE(check(trace, claimed).diagnosis.ends_with("axis.eps=inside"));
+  EXPECT_EQ(causes_of(check(trace, claimed)), Ids{"formula/eps"});
   edit(trace, "param", [](auto& values) { values.back() = 7; });
-  EXPECT_TRUE(check(trace, claimed).diagnosis.starts_with("unknown"));
+  EXPECT_EQ(causes_of(check(trace, claimed)), Ids{});
 }
 
 TEST(Check, PlainSgdIsHeldToItsLastBit) {

@@ -75,6 +75,7 @@ TEST(Probe, AnExceptionIsAFailure) {
       [](const auto& /*step*/) { throw std::runtime_error("oops"); });
   const oracle::Report report = oracle::probe(*subject, parse_rule("torch.sgd"));
   EXPECT_EQ(report.verdict, Verdict::fail);
+  EXPECT_EQ(report.causes.at(0).id, "crash/subject");
   EXPECT_NE(report.diagnosis.find("oops"), std::string::npos);
 }
 

@@ -15,8 +15,7 @@ int main(int argc, char** argv) try {
   int failed = 0, named = 0, usual = 0, narrow_failed = 0, narrow_passed = 0;
   for (const testing::Specimen& specimen : testing::zoo()) {
     const oracle::Report report = testing::probe_of(specimen, Format::float32);
-    const bool is_named =
-        !specimen.cause.empty() && report.diagnosis.find(specimen.cause) != std::string::npos;
+    const bool is_named = !specimen.cause.empty() && testing::cause_in(report) == specimen.cause;
     const bool by_usual = testing::fails_the_usual_test(specimen);
     failed += report.verdict == Verdict::fail ? 1 : 0;
     named += is_named ? 1 : 0;
@@ -33,8 +32,7 @@ int main(int argc, char** argv) try {
       narrow_passed += verdict == Verdict::pass ? 1 : 0;
       fmt::print("{}: {:<13}", to_string(format), to_string(verdict));
     }
-    fmt::print("\n    {}: {}\n", report.causes.empty() ? "-" : report.causes.front().id,
-               report.diagnosis);
+    fmt::print("\n    {}: {}\n", testing::cause_in(report), report.diagnosis);
   }
   fmt::print(
       "{} subjects. float32: {} fail, {} named, {} fail the usual test. 16 bits: {} fail, {} pass, "

@@ -7,13 +7,18 @@
 
 namespace truestep::testing {
 
-/// A faulty subject, the rule that it claims, and words that its diagnosis must have. Those are
-/// empty if its cause is not in the catalogue.
+/// A faulty subject, the rule that it claims, and the id of its first cause. That is empty if
+/// its cause is not in the catalogue.
 struct Specimen {
   std::string family, fault, rule, cause;
 };
 
 const std::vector<Specimen>& zoo();
+
+/// The id of its first cause; empty if that is unknown.
+inline std::string cause_in(const oracle::Report& report) {
+  return report.causes.empty() ? "" : report.causes.front().id;
+}
 
 /// Its rule for that format. Beside 16-bit weights the state is float32.
 Rule rule_of(const Specimen& specimen, Format format);

@@ -15,9 +15,7 @@ TEST_P(Zoo, FailsWithItsCauseNamedAndPassesInNo16BitFormat) {
   SCOPED_TRACE(specimen.fault);
   const oracle::Report report = probe_of(specimen, Format::float32);
   EXPECT_EQ(report.verdict, oracle::Verdict::fail) << to_text(report);
-  EXPECT_NE(report.diagnosis.find(specimen.cause.empty() ? "unknown" : specimen.cause),
-            std::string::npos)
-      << report.diagnosis;
+  EXPECT_EQ(cause_in(report), specimen.cause) << report.diagnosis;
   for (const Format format : {Format::bfloat16, Format::float16}) {
     const oracle::Report narrow = probe_of(specimen, format);
     EXPECT_TRUE(narrow.verdict == oracle::Verdict::fail ||

@@ -1,0 +1,15 @@
+#pragma once
+
+// Profiles that only widen the envelope. Any slight fault fits them.
+
+#include "truestep/oracle/diagnosis/judged_trace.h"
+
+namespace truestep::oracle {
+
+/// Those under which nothing is outside, each at its narrowest.
+std::vector<Hypothesis> wider_profiles_that_fit(JudgedTraces traces);
+
+/// The one that fits, if the data tell it from the others and from a slight fault of the formula.
+std::optional<Hypothesis> told_widening(JudgedTraces traces);
+
+}  // namespace truestep::oracle

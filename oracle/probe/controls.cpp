@@ -1,0 +1,60 @@
+#include "truestep/oracle/probe/controls.h"
+
+#include <fmt/format.h>
+
+namespace truestep::oracle {
+namespace {
+
+bool is_right(Subject& subject, Script control) {
+  const ProbeRun run = run_of(subject, std::move(control));
+  return run.judged && !run.judged->fails() && !mostly_unjudged(run.judged->tally().all);
+}
+
+std::optional<Cause> by_layout(Subject& subject, const Script& script) {
+  for (const auto& [id, array, layout] :
+       {std::tuple{"parameter", "the parameter", &Placement::param},
+        {"gradient", "the gradient", &Placement::grad},
+        {"state", "the state", &Placement::state}}) {
+    Script control = script;
+    for (Placement& placement : control.placements) placement.*layout = Layout::contiguous;
+    const Layout own = script.placements.front().*layout;
+    if (own == Layout::contiguous || own == Layout::huge || !is_right(subject, control)) continue;
+    if (own == Layout::misaligned) {
+      return Cause{
+          fmt::format("layout/{}-alignment", id),
+          fmt::format("it takes {} to be aligned: the same run passes where it is", array)};
+    }
+    return Cause{fmt::format("layout/{}-strides", id),
+                 fmt::format("strides are ignored or misread: the same run passes where {} is "
+                             "contiguous",
+                             array)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Cause> cause_by_control(Subject& subject, const ProbeRun& failing) {
+  const Script& script = failing.script;
+  const JudgedTrace& judged = failing.judged.value();
+  // What passes the second time, or is only biased, would pass any control by chance.
+  if (!judged.tally().first_outside || script.threads > 0 || is_right(subject, script))
+    return std::nullopt;
+  if (std::optional<Cause> cause = by_layout(subject, script)) return cause;
+  if (script.resume_after > 0) {
+    Script control = script;
+    control.resume_after = 0;
+    if (!is_right(subject, control)) return std::nullopt;
+    return Cause{"state/resume",
+                 "something is not saved, or not loaded: the same run passes without the resume"};
+  }
+  if (script.start.size() == 1 || script.rule.has_global_norm()) return std::nullopt;
+  for (std::size_t j = 0; j < script.start.size(); ++j) {
+    if (!script.start[j].values.empty() && !is_right(subject, part_of(script, j, std::nullopt)))
+      return std::nullopt;
+  }
+  return Cause{"state/shared-between-tensors",
+               "a tensor's step depends on the others in its list: each passes when it is alone"};
+}
+
+}  // namespace truestep::oracle

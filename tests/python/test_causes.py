@@ -1,0 +1,139 @@
+"""No stated cause is false, and those that users really have are named."""
+
+import collections
+
+import numpy as np
+import pytest
+import truestep as ts
+from faulty_runs import FAULTS, faulty_case
+from steps import SETTINGS, adamw, run
+
+
+def ids(report):
+    return [cause["id"] for cause in report.causes]
+
+
+def outcome(seed, folder):
+    """A cause is true if it is the planted fault, or a rule that the run follows all the same."""
+    case = faulty_case(seed)
+    report = ts.check(case.trace, case.rule, evidence=True)
+    replay = f"faulty_case({seed}), which plants {case.faults}:\n{report}"
+    if report.verdict != "fail":
+        assert not report.causes, replay
+        return report.verdict
+    report.save(folder / "case.safetensors")
+    saved = ts.check(folder / "case.safetensors")
+    assert (saved.verdict, ids(saved)) == ("fail", ids(report)), replay
+    if not report.causes:
+        return "unknown, and one fault of the catalogue" if is_simple(case) else "unknown"
+    if rule := report.causes[0].get("rule"):
+        assert ts.check(case.trace, rule).data["outside"] == 0, replay
+    if set(ids(report)) <= case.true_ids:
+        return "the planted fault"
+    assert rule, replay
+    return "another rule that gives the same run"
+
+
+def is_simple(case):
+    return len(case.faults) == 1 and case.true_ids
+
+
+@pytest.mark.parametrize("cases", [150, pytest.param(2000, marks=pytest.mark.bulk)])
+def test_no_stated_cause_is_false(cases, tmp_path):
+    counts = collections.Counter(outcome(seed, tmp_path) for seed in range(cases))
+    print(*counts.most_common(), sep="\n")
+    assert counts["the planted fault"] > counts["unknown"]
+
+
+@pytest.mark.parametrize("fault", [fault for fault, (_, true) in FAULTS.items() if true])
+def test_each_fault_of_the_catalogue_is_named(fault):
+    dialect = "torch.sgd" if fault in ("other momentum", "cautious mask") else "torch.adamw"
+    case = faulty_case(1, [fault], dialect, steps=12, shows_state=True)
+    report = ts.check(case.trace, case.rule)
+    assert report.causes and set(ids(report)) <= case.true_ids, report
+
+
+def test_the_array_that_is_wrong_first_is_named():
+    case = faulty_case(1, ["v of the surprise"], "torch.adamw", steps=4, shows_state=True)
+    report = ts.check(case.trace, case.rule)
+    assert not report.causes
+    assert report.evidence[0] == "v and the parameter are wrong from step 1, and m is right"
+
+
+def test_a_fault_late_in_a_long_run_is_named():
+    def wraps(param, grad, state, t, settings):
+        adamw(param, grad, state, t if t < 400 else t - 399, settings)
+
+    assert ids(ts.check(run(wraps, steps=420), "torch.adamw")) == ["counter/restarts"]
+
+
+def test_one_nan_is_not_blamed_on_a_setting_that_would_give_nothing_else():
+    trace = run(steps=1)
+    trace["param"][1, 0, 0] = np.nan
+    report = ts.check(trace, "torch.adamw")
+    assert (report.verdict, report.causes) == ("fail", [])
+
+
+def test_an_overwritten_gradient_does_not_hide_a_wrong_formula():
+    def both(param, grad, state, t, settings):
+        adamw(param, grad, state, t + 1, settings)
+        grad[...] = 0
+
+    assert ids(ts.probe(both, "torch.adamw")) == ["counter/offset", "gradient/overwritten"]
+
+
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero")
+def test_nan_at_an_lr_of_zero_is_not_blamed_on_eps():
+    def divides_by_lr(param, grad, state, t, settings):
+        lr = np.float32(settings["lr"])
+        adamw(param, grad, state, t, settings)
+        param[grad == 0] *= lr / lr
+
+    assert ids(ts.probe(divides_by_lr, "torch.adamw")) == ["arithmetic/nan-at-zero-lr"]
+
+
+def test_undeclared_kahan_summation_is_asked_for():
+    def compensated(param, grad, state, t, settings):
+        exact = param.astype(np.float64)
+        adamw(exact, grad, state, t, settings)
+        move = (exact - param).astype(param.dtype) + state.get("residual", 0)
+        state["residual"] = move - ((param + move) - param)
+        param += move
+
+    trace = run(compensated)
+    report = ts.check(trace, "torch.adamw")
+    assert (report.verdict, report.causes) == ("inconclusive", [])
+    assert "declare kahan=true" in report.data["reason"]
+    assert ts.check(trace, "torch.adamw kahan=true").verdict == "pass"
+
+
+def test_decay_alone_does_not_make_a_pass():
+    def decays(param, grad, state, t, settings):
+        grad[...] = 0
+        param *= 1 - SETTINGS["lr"] * SETTINGS["weight_decay"]
+
+    idle = run(decays)
+    assert ts.check(idle, "torch.adamw").verdict == "inconclusive"
+    report = ts.check({"busy": run(), "idle": idle}, "torch.adamw")
+    assert (report.verdict, report.data["unresolved_tensors"]) == ("inconclusive", ["idle"])
+
+
+def test_a_tensor_that_was_never_judged_is_not_passed():
+    lost = run(shape=(3,))
+    lost["grad"][0] = np.nan
+    report = ts.check({"right": run(), "lost": lost}, "torch.adamw")
+    assert (report.verdict, report.data["unresolved_tensors"]) == ("inconclusive", ["lost"])
+
+
+def test_a_pass_with_hazards_says_so_in_its_first_line():
+    trace = run()
+    trace["grad"][-1, 0, 0] = np.inf
+    report = ts.check(trace, "torch.adamw")
+    assert report.verdict == "pass"
+    assert "1 hazard (not finite)" in str(report).splitlines()[0]
+
+
+@pytest.mark.parametrize("name", ["betas", "b1", "epsilon", "learning_rate"])
+def test_an_array_that_looks_like_a_setting_is_refused(name):
+    with pytest.raises(ts.InputError, match="looks like a setting"):
+        ts.check(run() | {name: (0.8, 0.9) if name == "betas" else 0.5}, "torch.adamw")
