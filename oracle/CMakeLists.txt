@@ -1,5 +1,5 @@
 # The hot code, and what it needs.
-set(judging envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
+set(judging envelope/bias.cpp envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
   judge/chunk_run.cpp judge/continuity.cpp judge/judge.cpp judge/run_envelope.cpp judge/tally.cpp
   judge/tensor_model.cpp trace/chunks.cpp trace/formats.cpp trace/trace.cpp)
 set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_trace.cpp

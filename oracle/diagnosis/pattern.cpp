@@ -110,6 +110,13 @@ class IndexPatterns {
 };
 
 Cause biased_rounding(const Bias& bias) {
+  if (!bias.drifts()) {
+    return {"arithmetic/biased-rounding",
+            fmt::format("the stochastic rounding is biased: step after step, its {} go to one "
+                        "neighbour more often than their exact values allow. Honest rounding does "
+                        "that with a probability below {:g}",
+                        counted(bias.stores, "store"), Bias::kFalseAlarm)};
+  }
   return {"arithmetic/biased-rounding",
           fmt::format("the stochastic rounding is biased: over {}, the parameter goes {:.3g} "
                       "spacings {} than the exact steps, which are about {:.3g}. Honest rounding "

@@ -32,8 +32,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "truestep/oracle/envelope/vector_lanes-inl.h"
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
-#include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/printed-inl.h"
+#include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 // clang-format on
 
@@ -55,8 +55,8 @@ namespace scalar {
 // clang-format off
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
-#include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/printed-inl.h"
+#include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 #include "truestep/oracle/envelope/factored-inl.h"
 // clang-format on
@@ -109,18 +109,16 @@ Counts judge_factored(const StepModel& model, const Block& block) {
   return scalar::judge_factored(model, block);
 }
 
-bool Bias::is_biased() const {
-  const double chance = std::sqrt(static_cast<double>(stores) * std::log(2 / kFalseAlarm) / 2);
-  return static_cast<double>(std::abs(excess) - allowance) > chance * kUnit;
-}
-
 Bounds norm_of_block(const StepModel& model, const Block& block) {
   PerDoubt<std::uint64_t> counted_in_the_update;
   scalar::Envelope<ScalarLanes> ops(model.budgets, counted_in_the_update);
   Bounds sum;
   for (std::size_t i = 0; i < block.size; ++i) {
-    const auto x = scalar::load_printed(ops, block.x[i], scalar::reach_at(block.reach.x, i),
-                                        model.budgets.param);
+    auto x = scalar::load_printed(ops, block.x[i], scalar::reach_at(block.reach.x, i),
+                                  model.budgets.param);
+    if (model.budgets.arithmetic.carries())
+      x = scalar::visible_or_hidden(x,
+                                    scalar::hidden_before(model.budgets, {kNaN, kNaN}, block.x[i]));
     const auto grad = scalar::load_printed(
         ops, block.grad[i], scalar::reach_at(block.reach.grad, i), model.budgets.grad);
     const auto term = scalar::norm_term(ops, model.k, x, grad);
@@ -137,8 +135,7 @@ void Counts::add(const Counts& other, std::size_t offset) {
   outside_and_still += other.outside_and_still;
   moved += other.moved;
   stalled += other.stalled;
-  bias = {bias.stores + other.bias.stores, bias.excess + other.bias.excess,
-          bias.allowance + other.bias.allowance, bias.asked + other.bias.asked};
+  bias.add(other.bias);
   for (const Doubt doubt : kDoubts) doubts[doubt] += other.doubts[doubt];
   if (other.outside == 0) return;
   lowest_outside = std::min(lowest_outside, other.lowest_outside + offset);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "truestep/oracle/envelope/bias.h"
 #include "truestep/oracle/envelope/budgets.h"
 #include "truestep/oracle/envelope/scalar_envelope.h"
 #include "truestep/reference/template/coefficients.h"
@@ -70,22 +71,6 @@ struct Block {
   Reaches reach;
 
   [[nodiscard]] bool is_exact() const { return reach == Reaches(); }
-};
-
-/// The sums of the test for biased stochastic rounding. Lengths are in spacings, and in fixed point
-/// so that their order does not matter.
-struct Bias {
-  static constexpr std::int64_t kUnit = 1 << 20;
-  static constexpr double kFalseAlarm = 1e-9;
-
-  std::int64_t stores = 0;
-  std::int64_t excess = 0;     ///< how much further than the exact step they went
-  std::int64_t allowance = 0;  ///< how much of that is within the envelope
-  std::int64_t asked = 0;      ///< the exact steps, each counted up to one spacing
-
-  /// By the Azuma-Hoeffding inequality, honest rounding gives this with at most kFalseAlarm.
-  [[nodiscard]] bool is_biased() const;
-  bool operator==(const Bias&) const = default;
 };
 
 /// Each count is of element-steps.

@@ -54,7 +54,7 @@ struct LaneStep {
   TRUESTEP_INLINE void allow_for_printing(const Block& block, std::size_t i) {
     const double reach = reach_at(block.reach.new_x, i);
     if (reach != 0) x = as_printed(x, reach);
-    if (block.carried.lo != nullptr && reach + reach_at(block.reach.x, i) != 0) {
+    if (block.carried.lo != nullptr && !is_stored_in_full(block, i)) {
       x = {kNaN, kNaN};
       carried = {kNaN, kNaN};
     }
@@ -64,22 +64,17 @@ struct LaneStep {
     }
   }
 
-  /// Decay may read the visible parameter or the whole one. `carried` is what the step and the
-  /// value seen both allow for the whole one afterwards.
+  /// The whole parameter after the step, if it has a hidden part.
   Bounds carried;
   void step_with_a_hidden_part(const StepModel& model, const Block& block, std::size_t i,
                                const I& grad) {
     const Budgets& b = model.budgets;
     const Bounds before = hidden_before(b, {block.carried.lo[i], block.carried.hi[i]}, block.x[i]);
     ops.hidden_x = before;
-    const I either{std::min(old_x.lo, before.lo), std::max(old_x.hi, before.hi)};
-    update(ops, model.k, either, grad, ops.spread(model.norm2), state);
-    const double error = hiding_error(b, block.x[i], before, ops.unstored);
-    const Bounds after{ops.unstored.lo - error, ops.unstored.hi + error};
-    x = ops.store_param(ops.spread(after));
-    const double seen = block.new_x[i];
-    const double reach = store_reach(b, seen) + error;
-    carried = {std::max(after.lo, seen - reach), std::min(after.hi, seen + reach)};
+    update(ops, model.k, visible_or_hidden(old_x, before), grad, ops.spread(model.norm2), state);
+    const HiddenStore stored = store_with_a_hidden_part(ops, b, block.x[i], before, block.new_x[i]);
+    x = ops.spread(stored.visible);
+    carried = stored.carried;
   }
 
   static TRUESTEP_INLINE M known(const I& a) { return L::at_most(a.lo, a.hi); }
@@ -128,10 +123,8 @@ HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& bloc
     if constexpr (L::kSize == 1) {
       if (block.carried.lo != nullptr)
         Step::write({step.carried.lo, step.carried.hi}, block.carried, i);
-      if (model.budgets.arithmetic.stores_at_random() && param_outside == 0 &&
-          Step::known(step.x) && reach_at(block.reach.x, i) + reach_at(block.reach.new_x, i) == 0) {
-        add_to_bias(model.budgets, block.x[i], step.ops.unstored, seen, counts.bias);
-      }
+      if (param_outside == 0 && Step::known(step.x))
+        add_to_bias(model.budgets, block, i, step.ops.unstored, counts.bias);
     }
     HWY_UNROLL(5)
     for (const Slot slot : kElementSlots) {

@@ -1,6 +1,6 @@
 // What a store that is not a plain rounding to nearest adds to one element's step: a hidden part of
 // the parameter, and the bias of stochastic rounding. docs/envelope.md has the lemmas.
-// Included once per target, before judge_block-inl.h.
+// Included once per target, after printed-inl.h.
 
 /// The most that a store can move a value which it leaves at `stored`.
 inline double store_reach(const Budgets& b, double stored) {
@@ -16,26 +16,72 @@ inline Bounds hidden_before(const Budgets& b, Bounds carried, double x) {
   return {x - store_reach(b, x), x + store_reach(b, x)};
 }
 
+/// Decay and a root mean square may read the visible parameter or the whole one.
+template <class Interval>
+Interval visible_or_hidden(const Interval& visible, Bounds hidden) {
+  return {std::min(visible.lo, hidden.lo), std::max(visible.hi, hidden.hi)};
+}
+
 /// The error of keeping `after` hidden: in a master copy, or as a Kahan sum of x and a residual.
 inline double hiding_error(const Budgets& b, double x, Bounds before, Bounds after) {
   const double size = std::max(-after.lo, after.hi);
   const double residual = std::max(x - before.lo, before.hi - x);
   const double move = std::max(after.hi - before.lo, before.hi - after.lo);
+  if (b.arithmetic.kahan && residual + move > b.param.largest) return kNaN;
   return b.master_error * size + b.kahan_error * (residual + move) + b.hidden_underflow;
 }
 
-/// Adds one store to the test of bias, if its exact value is known to well within one spacing.
-inline void add_to_bias(const Budgets& b, double x, Bounds exact, double seen, Bias& bias) {
+struct HiddenStore {
+  Bounds visible;  ///< what the step allows
+  Bounds carried;  ///< what the step and the value seen both allow for the whole parameter
+};
+
+/// Ends a step from `x`, whose sum began at `before` and which `ops` has just stored.
+template <class Ops>
+HiddenStore store_with_a_hidden_part(Ops& ops, const Budgets& b, double x, Bounds before,
+                                     double seen) {
+  const double error = hiding_error(b, x, before, ops.unstored);
+  const Bounds after{ops.unstored.lo - error, ops.unstored.hi + error};
+  const auto visible = ops.store_param(ops.spread(after));
+  const double reach = store_reach(b, seen) + error;
+  return {{visible.lo, visible.hi},
+          {std::max(after.lo, seen - reach), std::min(after.hi, seen + reach)}};
+}
+
+/// Whether neither end of the element's step was rounded for printing.
+inline bool is_stored_in_full(const Block& block, std::size_t i) {
+  return reach_at(block.reach.x, i) + reach_at(block.reach.new_x, i) == 0;
+}
+
+/// Adds a store that is inside the envelope to the tests of stochastic rounding, if its exact value
+/// is known to well within one spacing.
+inline void add_to_bias(const Budgets& b, const Block& block, std::size_t i, Bounds exact,
+                        Bias& bias) {
+  if (!b.arithmetic.stores_at_random() || !is_stored_in_full(block, i)) return;
   const double size = std::max(-exact.lo, exact.hi);
   const double spacing =
       b.param.spacing * std::max(ScalarLanes::binade(size), b.param.smallest_normal);
   if (!(8 * (exact.hi - exact.lo) < spacing) || size < 2 * b.flushed_below) return;
+  const double seen = block.new_x[i];
   const double middle = (exact.lo + exact.hi) / 2;
+  const bool descends = middle < block.x[i];
   const auto in_units = [&](double length) {
     return static_cast<std::int64_t>(std::ceil(length / spacing * Bias::kUnit));
   };
+  constexpr std::int64_t few_random_bits = Bias::kUnit / 256;
   ++bias.stores;
-  bias.excess += in_units(middle < x ? middle - seen : seen - middle);
-  bias.allowance += in_units((exact.hi - exact.lo) / 2) + Bias::kUnit / 256 + 1;
-  bias.asked += in_units(std::min(std::abs(middle - x), spacing));
+  bias.excess += in_units(descends ? middle - seen : seen - middle);
+  bias.allowance += in_units((exact.hi - exact.lo) / 2) + few_random_bits + 1;
+  bias.asked += in_units(std::min(std::abs(middle - block.x[i]), spacing));
+
+  const auto count = [&](Bias::WayName name, double gone, double most_on_average) {
+    const Bias::Way way{in_units(gone), in_units(most_on_average) + few_random_bits};
+    bias.ways[name].add(way);
+    if (most_on_average > spacing / 2) bias.ways[Bias::kNearer].add(way);
+    if (way.expected <= Bias::kUnit / 16) bias.ways[Bias::kUnlikely].add(way);
+  };
+  const double below = std::floor(exact.lo / spacing) * spacing;
+  const double above = std::ceil(exact.hi / spacing) * spacing;
+  count(descends ? Bias::kShort : Bias::kBeyond, seen - below, exact.hi - below);
+  count(descends ? Bias::kBeyond : Bias::kShort, above - seen, above - exact.lo);
 }

@@ -139,6 +139,7 @@ Tally Judge::tally(const Chunks& given) const {
     const TensorModel& model = models_[chunk.tensor];
     Counts sum;
     Errors errors;
+    BiasOverSteps bias;
     std::optional<Position> first;
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
@@ -146,9 +147,11 @@ Tally Judge::tally(const Chunks& given) const {
       const Counts counts = judge_block_(model.step(row), run.block());
       sum.add(counts, chunk.begin);
       if (counts.outside > 0) errors.add(model, row, run.block(), counts);
+      bias.add(model.tensor().step(row), counts.bias);
       if (first || counts.outside == 0) continue;
       first = {model.tensor().step(row), chunk.tensor, chunk.begin + counts.lowest_outside, row};
     }
+    sum.bias = bias.total();
     const std::scoped_lock lock(mutex);
     tally.all.add(sum, 0);
     tally.errors.add(errors);
@@ -176,7 +179,7 @@ bool Judge::rejects(const Chunks& given, Evidence evidence) const {
     return !rejected;
   });
   return rejected || (models_.front().arithmetic().rounding == Rounding::stochastic &&
-                      tally(chunks).all.bias.is_biased());
+                      tally(chunks).all.bias.noise() != Noise::fair);
 }
 
 void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t rows) const {

@@ -165,9 +165,11 @@ Scripts rounding_family(const ProbeContext& context) {
   const double small = 0.4 * info(context.maker.format()).unit_roundoff;
   const Rule creeping = with_setting(with_setting(context.loud, Setting::weight_decay, {}),
                                      Setting::lr, Number::binary(small));
+  // Unbiased noise that a step's stores share loses n such steps in a row with a chance of 0.8^n.
+  const std::size_t steps = profile.rounding == Rounding::stochastic ? 128 : 64;
   Scripts scripts{context.maker.script("rounding/small-steps",
                                        "the steps are below one unit in the last place", creeping,
-                                       Data::level, {{512}}, 64)};
+                                       Data::level, {{512}}, steps)};
   const Axes axes = active_axes(context.loud);
   if (axes.decouples_decay() && axes.decay_scale == DecayScale::lr) {
     scripts.push_back(context.maker.script(

@@ -18,10 +18,6 @@ int exit_code(Verdict verdict) {
 }
 
 std::optional<std::string> beyond_the_envelope(const Rule& rule) {
-  if (rule.axes.factored && (rule.profile.master || rule.profile.kahan ||
-                             rule.profile.rounding == Rounding::stochastic)) {
-    return "Adafactor with master weights, Kahan summation or stochastic rounding";
-  }
   if (rule.set.is_element_wise()) return std::nullopt;
   return "projection onto " + to_string(rule.set);
 }

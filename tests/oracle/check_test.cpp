@@ -253,12 +253,9 @@ TEST(Check, ANormIsJudgedInItsScopeAndWhileItsDepthAllows) {
 }
 
 TEST(Check, WhatTheEnvelopeDoesNotCoverIsInconclusive) {
-  for (const char* rule :
-       {"paper.gd lr=0.1 set=ball(100)", "keras.adafactor rounding=stochastic"}) {
-    const oracle::Report report = check(trace_of("paper.gd lr=0.1"), rule);
-    EXPECT_EQ(report.verdict, Verdict::inconclusive);
-    EXPECT_EQ(report.checked, 0U);
-  }
+  const oracle::Report report = check(trace_of("paper.gd lr=0.1"), "paper.gd lr=0.1 set=ball(100)");
+  EXPECT_EQ(report.verdict, Verdict::inconclusive);
+  EXPECT_EQ(report.checked, 0U);
 }
 
 TEST(Check, MomentsThatStartAtAnEpsOfZeroLeaveTheInitialAccumulator) {

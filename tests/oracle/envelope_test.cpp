@@ -43,8 +43,8 @@ TEST(Envelope, HonestProgramsRaiseNoAlarmUnlessTheBudgetsAreQuartered) {
   const CampaignResult result = run_campaign(1, 3'000'000);
   EXPECT_EQ(result.alarms, std::vector<std::uint64_t>{})
       << "replay: honest_campaign --save SEED FILE";
-  EXPECT_GT(result.alarms_when_quartered, 0U);
-  EXPECT_GT(result.judged, result.unjudged);
+  EXPECT_GT(result.all.judged, result.all.unjudged);
+  for (const auto& [name, part] : result.parts) EXPECT_GT(part.alarms_when_quartered, 0U) << name;
 }
 
 // With g^2 fused in one of its two uses, z + beta (s - z) leaves its rounding error at beta = 1.

@@ -18,14 +18,18 @@ int main(int argc, char** argv) try {
   const auto wanted = static_cast<std::uint64_t>(words.empty() ? 1e8 : std::stod(words[0]));
   const auto result =
       truestep::testing::run_campaign(words.size() < 2 ? 1 : std::stoull(words[1]), wanted);
-  std::cout << result.runs << " runs, " << result.judged << " element-steps judged, "
-            << result.unjudged << " unjudged\nruns with a false alarm: " << result.alarms.size()
-            << "\nruns with one when the budgets are quartered: " << result.alarms_when_quartered
-            << '\n';
+  const auto print = [](const std::string& name, const truestep::testing::CampaignPart& part) {
+    std::cout << name << ": " << part.runs << " runs, " << part.judged << " element-steps judged, "
+              << part.unjudged << " unjudged; " << part.alarms_when_quartered
+              << " runs with an alarm when the budgets are quartered\n";
+  };
+  print("all", result.all);
+  for (const auto& [name, part] : result.parts) print(name, part);
+  std::cout << "runs with a false alarm: " << result.alarms.size() << '\n';
   for (const std::uint64_t seed : result.alarms) {
     std::cout << "replay: honest_campaign --save " << seed << " alarm.safetensors\n";
   }
-  return result.alarms.empty() && result.alarms_when_quartered > 0 ? 0 : 1;
+  return result.alarms.empty() && result.all.alarms_when_quartered > 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "honest_campaign: " << error.what() << '\n';
   return 2;

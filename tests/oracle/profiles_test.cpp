@@ -7,6 +7,7 @@
 #include "support/scenarios.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/gtest.h"
+#include "truestep/oracle/judge/judge.h"
 
 namespace truestep::testing {
 namespace {
@@ -63,18 +64,123 @@ TEST(Profiles, EachPassesAsItselfAndFailsATighterOne) {
   }
 }
 
+oracle::Counts counts_of(const io::Arrays& arrays, const std::string& rule) {
+  const oracle::Trace trace = oracle::bind_trace(arrays, parse_rule(rule));
+  return oracle::Judge(trace, parse_rule(rule), {}).tally(all_chunks(trace)).all;
+}
+
+/// SGD on bfloat16 weights near 1.5, with steps below half a spacing. A store adds
+/// noise(t, i) spacings, and truncates.
+oracle::Bias bias_of(std::int64_t steps,
+                     const std::function<double(std::int64_t, std::size_t)>& noise) {
+  constexpr std::size_t size = 1024;
+  Dice dice(1);
+  std::vector<double> x(size, 1.5), grads;
+  for (std::int64_t t = 0; t < steps; ++t) {
+    for (std::size_t i = 0; i < size; ++i) {
+      grads.push_back(round_to(Format::bfloat16, dice.uniform(0.5, 1.5)));
+      x.push_back(
+          directed(Format::bfloat16, x[x.size() - size] - 0x1p-9 * grads.back(), noise(t, i)));
+    }
+  }
+  const auto rows = static_cast<std::size_t>(steps);
+  const io::Arrays arrays{{{"param", io::Array::of({rows + 1, size}, Format::bfloat16, x)},
+                           {"grad", io::Array::of({rows, size}, Format::bfloat16, grads)}}};
+  const oracle::Counts counts = counts_of(arrays, "paper.sgd lr=0x1p-9 rounding=stochastic");
+  EXPECT_EQ(counts.outside, 0U);
+  return counts.bias;
+}
+
+TEST(Profiles, UnbiasedNoiseIsNeverCalledBiasedHoweverAStepSharesIt) {
+  for (const std::size_t sharing : {1, 32, 512, 1024}) {
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
+      const oracle::Bias bias = bias_of(seed % 2 == 0 ? 3 : 40, [&](std::int64_t t, std::size_t i) {
+        return Dice(seed << 40 | static_cast<std::uint64_t>(t) << 20 | i / sharing).uniform();
+      });
+      EXPECT_FALSE(bias.is_biased()) << sharing << " " << seed;
+      if (sharing == 1) {
+        EXPECT_EQ(bias.noise(), oracle::Noise::fair);
+      } else if (sharing == 1024 && seed % 2 == 1) {
+        EXPECT_EQ(bias.noise(), oracle::Noise::shared);
+      }
+    }
+  }
+}
+
+TEST(Profiles, ABiasIsConfirmedOnceSharedNoiseCannotExplainIt) {
+  Dice dice(2);
+  const auto truncating = [](std::int64_t, std::size_t) { return 0.0; };
+  const auto nearest = [](std::int64_t, std::size_t) { return 0.5; };
+  const auto narrow = [&](std::int64_t, std::size_t) { return dice.uniform(0, 0.5); };
+  EXPECT_EQ(bias_of(4, truncating).noise(), oracle::Noise::biased_or_shared);
+  EXPECT_EQ(bias_of(20, truncating).noise(), oracle::Noise::biased);
+  EXPECT_EQ(bias_of(40, nearest).noise(), oracle::Noise::biased_or_shared);
+  EXPECT_EQ(bias_of(80, nearest).noise(), oracle::Noise::biased);
+  EXPECT_EQ(bias_of(40, narrow).noise(), oracle::Noise::biased);
+}
+
+TEST(Profiles, RoundingToNearestDoesNotPassAsStochasticWhereItsErrorsCancel) {
+  const auto run = ordinary_run(parse_rule("paper.sgd lr=0.1"), Format::bfloat16, {2000}, 3, 1);
+  const oracle::Bias bias =
+      counts_of(record(*make_honest_subject(3), run), "paper.sgd lr=0.1 rounding=stochastic").bias;
+  EXPECT_FALSE(bias.drifts());
+  EXPECT_EQ(bias.noise(), oracle::Noise::biased_or_shared);
+}
+
+// Its steps go either way, so their errors cancel.
 TEST(Profiles, TruncationIsInsideTheStochasticEnvelopeAndFailsItsBiasTest) {
-  const auto run = ordinary_run(parse_rule("paper.sgd lr=1e-4 rounding=truncate"), Format::bfloat16,
+  const auto run = ordinary_run(parse_rule("paper.sgd lr=0.01 rounding=truncate"), Format::bfloat16,
                                 {2000}, 12, 1);
-  oracle::Recording outward = run;  // away from zero, where truncation loses every step
-  outward.gradients = [](std::int64_t /*t*/, Tensors params) {
-    for (double& value : params[0].values) value *= -16;
-    return params;
-  };
-  const oracle::Report report = oracle::check(record(*make_honest_subject(3), outward),
-                                              parse_rule("paper.sgd lr=1e-4 rounding=stochastic"));
+  const oracle::Report report = oracle::check(record(*make_honest_subject(3), run),
+                                              parse_rule("paper.sgd lr=0.01 rounding=stochastic"));
   EXPECT_EQ(report.verdict, oracle::Verdict::fail) << to_text(report);
   EXPECT_EQ(report.outside, 0U);
+}
+
+TEST(Profiles, AdafactorIsHeldToWhatKeepsItsSmallSteps) {
+  for (const std::string dialect :
+       {"torch.adafactor", "optax.adafactor min_factored=2 beta1=0.5", "keras.adafactor"}) {
+    const std::string rule = dialect + " lr=1e-3 weight_decay=1e-4 compute=float32 state=float32 ";
+    const auto trace_of = [&](const std::string& profile) {
+      auto run = with_shapes(
+          ordinary_run(parse_rule(rule + profile), Format::bfloat16, {120}, 160, 1), {{10, 12}});
+      run.gradients = [first = run.gradients(1, run.start)](std::int64_t, const Tensors&) {
+        return first;
+      };
+      return record(*make_honest_subject(3), run);
+    };
+    const io::Arrays plain = trace_of("");
+    for (const char* profile : {"master=float32", "kahan=true", "rounding=stochastic"}) {
+      SCOPED_TRACE(rule + profile);
+      const io::Arrays kept = trace_of(profile);
+      EXPECT_EQ(oracle::check(kept, parse_rule(rule + profile)).verdict, oracle::Verdict::pass);
+      EXPECT_GT(counts_of(kept, rule).outside, 0U);
+      const oracle::Counts lost = counts_of(plain, rule + profile);
+      EXPECT_TRUE(lost.outside > 0 || lost.bias.is_biased());
+    }
+  }
+}
+
+TEST(Hazards, AVThatUnderflowsWhileMDoesNot) {
+  const auto has_it = [](const std::string& rule, Format format, double size, bool show_state) {
+    auto run = ordinary_run(parse_rule(rule), format, {50}, 3, 1);
+    run.show_state = show_state;
+    run.gradients = [size](std::int64_t /*t*/, Tensors grads) {
+      std::ranges::fill(grads[0].values, size);
+      return grads;
+    };
+    const oracle::Report report = oracle::check(record(*make_honest_subject(3), run), run.rule);
+    return std::ranges::count(report.hazards, "underflowing v", &oracle::Hazard::name) == 1;
+  };
+  for (const bool shown : {false, true}) {
+    EXPECT_TRUE(has_it("torch.adamw compute=float32", Format::float16, 1e-4, shown));
+    EXPECT_TRUE(has_it("torch.adamw eps=0", Format::float32, 1e-25, shown));
+    EXPECT_FALSE(has_it("torch.adamw compute=float32", Format::float16, 0.5, shown));
+    EXPECT_FALSE(has_it("torch.adamw compute=float32", Format::float16, 2e-7, shown));  // m too
+    EXPECT_FALSE(has_it("torch.adamw compute=float32 eps=1e-3", Format::float16, 1e-4, shown));
+    EXPECT_FALSE(has_it("torch.adamw state=float32", Format::float16, 1e-4, shown));
+    EXPECT_FALSE(has_it("torch.adamw compute=float32", Format::bfloat16, 1e-4, shown));
+  }
 }
 
 // Steps of a fraction of a spacing, which rounding to nearest loses.

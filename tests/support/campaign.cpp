@@ -20,43 +20,71 @@ Format choose_formats(Dice& dice, Profile& profile) {
   if (dice.one_in(8)) profile.scalars = Format::float64;
   if (info(*profile.compute).bytes > 2 && dice.one_in(12))
     profile.approximate = dice.pick({1, 4, 50});
-  // The programs of a norm share their noise, and a step within the envelope is all that counts
-  // here.
-  if (dice.one_in(8)) profile.rounding = dice.pick({Rounding::stochastic, Rounding::truncate});
+  if (dice.one_in(5))
+    profile.rounding = dice.pick({Rounding::stochastic, Rounding::stochastic, Rounding::truncate});
+  if (dice.one_in(8)) {
+    profile.kahan = true;
+  } else if (dice.one_in(7) && format != Format::float64) {
+    profile.master =
+        format == Format::float32 ? Format::float64 : dice.pick({Format::float32, Format::float64});
+  }
   return format;
+}
+
+// A program that computes in the parameter's format has rounded to nearest before it stores.
+bool is_false_alarm(const oracle::Counts& counts, const oracle::TensorModel& model) {
+  if (counts.outside > 0) return true;
+  if (model.arithmetic().compute == model.arithmetic().param) return false;
+  const bool shares_noise = model.axes().accumulator == Accumulator::norm;
+  return shares_noise ? counts.bias.is_biased() : counts.bias.noise() != oracle::Noise::fair;
 }
 
 }  // namespace
 
 io::Arrays honest_trace(std::uint64_t seed) {
   Dice dice(seed);
-  Rule rule = random_rule(dice);
+  Rule rule = dice.one_in(5) ? random_adafactor(dice) : random_rule(dice);
   const Format format = choose_formats(dice, rule.profile);
   const std::int64_t steps = dice.one_in(40) ? 600 : dice.pick({2, 5, 12, 40});
-  std::vector<std::size_t> sizes{steps > 100 ? 37U : 301U};
-  if (dice.one_in(4)) sizes.push_back(3);
-  const auto make_run = dice.one_in(4) ? ordinary_run : hostile_run;
-  oracle::Recording run = make_run(rule, format, sizes, steps, dice.bits());
+  std::vector<io::Shape> shapes{{steps > 100 ? 37U : 301U}};
+  if (rule.axes.factored) {
+    shapes[0] = dice.pick<io::Shape>({{37}, {1, 6}, {2, 2}, {5, 7}, {23, 4}, {3, 4, 5}, {5, 2, 5}});
+  }
+  if (dice.one_in(4)) shapes.push_back({3});
+  std::vector<std::size_t> sizes(shapes.size());
+  std::ranges::transform(shapes, sizes.begin(), io::count_elements);
+  // One element that cannot be judged takes all of Adafactor's tensor with it.
+  const auto make_run = dice.one_in(rule.axes.factored ? 2 : 4) ? ordinary_run : hostile_run;
+  oracle::Recording run = with_shapes(make_run(rule, format, sizes, steps, dice.bits()), shapes);
   run.show_state = dice.coin();
   return record(*make_honest_subject(seed), run);
 }
 
 CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged) {
   CampaignResult result;
-  for (; result.judged < judged; ++result.runs) {
-    const io::Arrays arrays = honest_trace(first_seed + result.runs);
+  for (std::uint64_t seed = first_seed; result.all.judged < judged; ++seed) {
+    const io::Arrays arrays = honest_trace(seed);
     const Rule rule = parse_rule(arrays.metadata.at("rule"));
     const oracle::Trace trace = oracle::bind_trace(arrays, rule);
-    const auto counts = [&](double share) {
-      return oracle::Judge(trace, rule, {.threads = 1, .budget_share = share})
-          .tally(all_chunks(trace))
-          .all;
+    const oracle::Judge judge(trace, rule, {.threads = 1});
+    const oracle::Counts full = judge.tally(all_chunks(trace)).all;
+    const oracle::Judge quartered(trace, rule, {.threads = 1, .budget_share = 0.25});
+    const bool alarm_when_quartered = quartered.tally(all_chunks(trace)).all.outside > 0;
+    if (is_false_alarm(full, judge.models().front())) result.alarms.push_back(seed);
+    const auto count_if = [&](bool applies, CampaignPart& part) {
+      if (!applies) return;
+      ++part.runs;
+      part.judged += full.judged;
+      part.unjudged += full.total - full.judged;
+      part.alarms_when_quartered += alarm_when_quartered ? 1 : 0;
     };
-    const oracle::Counts full = counts(1);
-    result.judged += full.judged;
-    result.unjudged += full.total - full.judged;
-    if (full.outside > 0) result.alarms.push_back(first_seed + result.runs);
-    if (counts(0.25).outside > 0) ++result.alarms_when_quartered;
+    count_if(true, result.all);
+    count_if(rule.axes.factored, result.parts["Adafactor"]);
+    count_if(rule.profile.master.has_value(), result.parts["master weights"]);
+    count_if(rule.profile.kahan, result.parts["Kahan sums"]);
+    count_if(rule.profile.rounding == Rounding::stochastic, result.parts["stochastic rounding"]);
+    count_if(rule.axes.factored && !rule.profile.stores_plainly(),
+             result.parts["Adafactor without a plain store"]);
   }
   return result;
 }

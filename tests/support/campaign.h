@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,12 +12,18 @@ namespace truestep::testing {
 /// The trace of one random rule, format and data set under honest programs. The seed fixes it all.
 io::Arrays honest_trace(std::uint64_t seed);
 
-struct CampaignResult {
+struct CampaignPart {
   std::uint64_t runs = 0;
   std::uint64_t judged = 0;
   std::uint64_t unjudged = 0;
-  std::vector<std::uint64_t> alarms;  ///< the seeds of the runs that had an element outside
   std::uint64_t alarms_when_quartered = 0;
+};
+
+struct CampaignResult {
+  CampaignPart all;
+  std::map<std::string, CampaignPart> parts;  ///< the runs that have each feature
+  /// The seeds of the runs that had an element outside, or whose stochastic rounding was doubted.
+  std::vector<std::uint64_t> alarms;
 };
 
 /// Judges honest traces from `first_seed` on, until `judged` element-steps have been judged.

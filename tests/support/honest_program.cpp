@@ -200,30 +200,68 @@ void HonestProgram::divide(double g, double v_plus_norm, PerSlot<double>& state,
   direction = direction.over(h);
 }
 
-double HonestProgram::shrunk(double x, const Factors& rate, Term step, Term momentum_step) {
-  if (m_.dice.coin()) return m_.sum({{x}, -m_.product(rate.times(x)), -step, -momentum_step});
-  return m_.sum({{m_.sum({{1}, -m_.product(rate)}), x}, -step, -momentum_step});
+double HonestProgram::whole(const Weight& weight) const {
+  if (rule_.profile.master) return m_.round(weight.hidden);
+  return m_.round(weight.visible + (rule_.profile.kahan ? weight.hidden : 0));
 }
 
-double HonestProgram::descend(double x, const Factors& lr, Term step, Term momentum_step) {
+double HonestProgram::read(const Weight& weight) {
+  return m_.dice.coin() ? m_.round(weight.visible) : whole(weight);
+}
+
+// A Kahan sum and a wide master copy take the change alone, where the rule's sum can give that.
+HonestProgram::Origin HonestProgram::origin_of(const Weight& weight) {
+  const Profile& profile = rule_.profile;
+  if (!profile.master && !profile.kahan) return {whole(weight), whole(weight)};
+  const bool is_one_sum = axes_.decay != Decay::post && rule_[Setting::post_decay] == 0 &&
+                          rule_.set.kind != SetKind::box;
+  if (is_one_sum && m_.dice.coin()) return {0, read(weight), true};
+  return {whole(weight), read(weight)};
+}
+
+void HonestProgram::store(Weight& weight, const Origin& origin, double sum) {
+  const Profile& profile = rule_.profile;
+  if (m_.dice.coin()) sum = m_.spill(sum);
+  if (profile.master) {
+    weight.hidden = round_to(*profile.master, origin.yields_the_change ? weight.hidden + sum : sum);
+    weight.visible = stored(storage_, profile.rounding, weight.hidden);
+  } else if (origin.yields_the_change) {  // Kahan's four operations, each in the parameter's format
+    const double old = weight.visible;
+    const double residual = round_to(storage_, weight.hidden + sum);
+    weight.visible = stored(storage_, profile.rounding, m_.spill(old + residual));
+    weight.hidden = round_to(storage_, residual + round_to(storage_, old - weight.visible));
+  } else {
+    weight.visible = stored(storage_, profile.rounding, sum);
+    weight.hidden = round_to(storage_, sum - weight.visible);
+  }
+}
+
+double HonestProgram::shrunk(const Origin& x, const Factors& rate, Term step, Term momentum_step) {
+  if (x.base != x.read || m_.dice.coin())
+    return m_.sum({{x.base}, -m_.product(rate.times(x.read)), -step, -momentum_step});
+  return m_.sum({{m_.sum({{1}, -m_.product(rate)}), x.base}, -step, -momentum_step});
+}
+
+double HonestProgram::descend(Origin x, const Factors& lr, Term step, Term momentum_step) {
   if (axes_.decay != Decay::pre && axes_.decay != Decay::post)
-    return m_.sum({{x}, -step, -momentum_step});
+    return m_.sum({{x.base}, -step, -momentum_step});
   if (axes_.decay == Decay::post) {
-    x = m_.sum({{x}, -std::exchange(step, {}), -std::exchange(momentum_step, {})});
+    x.read = x.base =
+        m_.sum({{x.base}, -std::exchange(step, {}), -std::exchange(momentum_step, {})});
   }
   return shrunk(
       x, (axes_.decay_scale == DecayScale::lr ? lr : Factors()).times(get(Setting::weight_decay)),
       step, momentum_step);
 }
 
-double HonestProgram::step(double x, double g, double v_plus_norm, PerSlot<double>& state) {
-  x = m_.round(x);
+void HonestProgram::step(Weight& weight, double g, double v_plus_norm, PerSlot<double>& state) {
+  const Origin x = origin_of(weight);
   const Factors lr = learning_rate();
   Factors direction;
   const double n = numerator(g, state, direction);
   direction = direction.times(n);
   if (axes_.accumulator != Accumulator::none)
-    divide(accumulated(x, g), v_plus_norm, state, direction);
+    divide(accumulated(x.read, g), v_plus_norm, state, direction);
 
   double next = 0;
   if (axes_.momentum != Momentum::none) {
@@ -246,18 +284,18 @@ double HonestProgram::step(double x, double g, double v_plus_norm, PerSlot<doubl
     }
   } else if (axes_.decay == Decay::pre && axes_.decay_scale == DecayScale::lr &&
              m_.dice.one_in(3)) {  // x - lr (d + wd x)
-    const double total = m_.sum({m_.product(direction), {get(Setting::weight_decay), x}});
-    next = m_.sum({{x}, -m_.product(lr.times(total))});
+    const double total = m_.sum({m_.product(direction), {get(Setting::weight_decay), x.read}});
+    next = m_.sum({{x.base}, -m_.product(lr.times(total))});
   } else {
     next = descend(x, lr, m_.product(direction.times(lr)), {});
   }
   if (rule_[Setting::post_decay] != 0)
-    next = shrunk(next, Factors().times(get(Setting::post_decay)), {}, {});
+    next = shrunk({next, next}, Factors().times(get(Setting::post_decay)), {}, {});
   if (rule_.set.kind == SetKind::box) {
     next = std::clamp(next, scalar(rule_.set.numbers[0].value()),
                       scalar(rule_.set.numbers[1].value()));
   }
-  return stored(storage_, rule_.profile.rounding, m_.dice.coin() ? next : m_.spill(next));
+  store(weight, x, next);
 }
 
 }  // namespace truestep::testing

@@ -5,21 +5,34 @@
 
 namespace truestep::testing {
 
+/// One element of a parameter.
+struct Weight {
+  double visible = 0;
+  double hidden = 0;  ///< the master copy or the Kahan residual, if the profile has one
+};
+
 /// One element's step, on a machine that chooses how to evaluate it.
 class HonestProgram {
  public:
   HonestProgram(const Rule& rule, Format storage, std::int64_t t, std::uint64_t seed);
 
+  /// The visible parameter or the whole one, as decay may read it.
+  double read(const Weight& weight);
   /// g after the sign and the L2 term.
   double gradient(double x, double grad);
-  /// Returns the new parameter. `g` is from gradient(), and `v_plus_norm` is for a norm rule.
-  double step(double x, double g, double v_plus_norm, PerSlot<double>& state);
+  /// `g` is from gradient(), and `v_plus_norm` is for a norm rule.
+  void step(Weight& weight, double g, double v_plus_norm, PerSlot<double>& state);
   /// g as the accumulator sees it.
   double accumulated(double x, double g);
   /// v + the sum of the squares.
   double add_norm(double v, const std::vector<double>& gradients);
 
- private:
+ protected:
+  /// What a step's sum starts from, which is 0 if it yields only the change, and what decay reads.
+  struct Origin {
+    double base, read;
+    bool yields_the_change = false;
+  };
   struct Weights {
     double beta, rest;
   };
@@ -28,7 +41,10 @@ class HonestProgram {
   [[nodiscard]] double get(Setting setting) const { return scalar(rule_[setting]); }
   [[nodiscard]] bool has_wide_scalars() const;
   double stored(Format format, Rounding rounding, double value);
-  double shrunk(double x, const Factors& rate, Term step, Term momentum_step);
+  [[nodiscard]] double whole(const Weight& weight) const;
+  Origin origin_of(const Weight& weight);
+  void store(Weight& weight, const Origin& origin, double sum);
+  double shrunk(const Origin& x, const Factors& rate, Term step, Term momentum_step);
   double complement(double exact);
   Weights weights(Setting setting);
   double correction(Setting beta, std::int64_t ahead);
@@ -38,7 +54,7 @@ class HonestProgram {
   double numerator(double g, PerSlot<double>& state, Factors& direction);
   double second_moment(double g, double v_plus_norm, PerSlot<double>& state);
   void divide(double g, double v_plus_norm, PerSlot<double>& state, Factors& direction);
-  double descend(double x, const Factors& lr, Term step, Term momentum_step);
+  double descend(Origin x, const Factors& lr, Term step, Term momentum_step);
 
   const Rule& rule_;
   Axes axes_;

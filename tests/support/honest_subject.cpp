@@ -1,6 +1,7 @@
 #include "honest_subject.h"
 
-#include "honest_program.h"
+#include "honest_adafactor.h"
+#include "truestep/io/array.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::testing {
@@ -18,7 +19,14 @@ class HonestSubject final : public Subject {
   void start(const Rule& rule, Format format, const Tensors& params) override {
     rule_ = rule;
     format_ = format;
-    if (rule.axes.factored) throw Unsupported("the honest programs are element-wise");
+    weights_.clear();
+    shapes_.clear();
+    for (const Tensor& tensor : params) {
+      shapes_.push_back(tensor.shape);
+      std::vector<Weight>& weights = weights_.emplace_back();
+      for (const double x : tensor.values) weights.push_back({x, rule.profile.master ? x : 0});
+    }
+    factored_state_.assign(params.size(), {});
     PerSlot<double> initial;
     for (const Slot slot : kSlots) {
       initial[slot] = round_to(rule.profile.state[slot].value_or(format),
@@ -31,35 +39,68 @@ class HonestSubject final : public Subject {
   void step(std::int64_t t, const Settings& settings, Tensors& params,
             const Tensors& grads) override {
     rule_.settings = settings;
-    std::vector<std::vector<HonestProgram>> programs(params.size());
-    std::vector<std::vector<double>> gradients(params.size());
-    std::vector<std::vector<double>> accumulated(params.size());
+    for (std::size_t j = 0; j < params.size(); ++j) {
+      for (std::size_t i = 0; i < weights_[j].size(); ++i)
+        weights_[j][i].visible = params[j].values[i];
+    }
+    if (rule_.axes.factored) {
+      for (std::size_t j = 0; j < params.size(); ++j) {
+        HonestAdafactor(rule_, format_, t, seed_ + j, shapes_[j])
+            .step(weights_[j], grads[j].values, factored_state_[j]);
+      }
+    } else {
+      step_each_element(t, grads);
+    }
+    for (std::size_t j = 0; j < params.size(); ++j)
+      std::ranges::transform(weights_[j], params[j].values.begin(), &Weight::visible);
+  }
+
+  [[nodiscard]] Tensors state(Slot slot) const override {
+    return rule_.axes.factored ? factored_state(slot) : element_state(slot);
+  }
+
+ private:
+  void step_each_element(std::int64_t t, const Tensors& grads) {
+    std::vector<std::vector<HonestProgram>> programs(grads.size());
+    std::vector<std::vector<double>> gradients(grads.size());
+    std::vector<std::vector<double>> accumulated(grads.size());
     std::vector<double> all_gradients;
     std::uint64_t element = 0;
-    for (std::size_t j = 0; j < params.size(); ++j) {
-      for (std::size_t i = 0; i < params[j].values.size(); ++i) {
+    for (std::size_t j = 0; j < grads.size(); ++j) {
+      for (std::size_t i = 0; i < grads[j].values.size(); ++i) {
         // All elements share a scalar state, so they must all store it in the same way.
         HonestProgram& program =
             programs[j].emplace_back(rule_, format_, t, seed_ + (has_norm() ? 0 : element++));
-        gradients[j].push_back(program.gradient(params[j].values[i], grads[j].values[i]));
-        accumulated[j].push_back(program.accumulated(params[j].values[i], gradients[j].back()));
+        const double x = program.read(weights_[j][i]);
+        gradients[j].push_back(program.gradient(x, grads[j].values[i]));
+        accumulated[j].push_back(program.accumulated(x, gradients[j].back()));
         all_gradients.push_back(accumulated[j].back());
       }
     }
-    for (std::size_t j = 0; j < params.size(); ++j) {
+    for (std::size_t j = 0; j < grads.size(); ++j) {
       const auto& summed = rule_.norm_scope == NormScope::global ? all_gradients : accumulated[j];
       const double v =
           has_norm() && !state_[j].empty()
               ? HonestProgram(rule_, format_, t, seed_).add_norm(state_[j][0][Slot::v], summed)
               : 0;
-      for (std::size_t i = 0; i < params[j].values.size(); ++i) {
-        double& x = params[j].values[i];
-        x = programs[j][i].step(x, gradients[j][i], v, state_[j][i]);
+      for (std::size_t i = 0; i < grads[j].values.size(); ++i) {
+        programs[j][i].step(weights_[j][i], gradients[j][i], v, state_[j][i]);
       }
     }
   }
 
-  [[nodiscard]] Tensors state(Slot slot) const override {
+  [[nodiscard]] Tensors factored_state(Slot slot) const {
+    Tensors tensors;
+    for (std::size_t j = 0; j < shapes_.size(); ++j) {
+      const auto shape =
+          state_shape(rule_, active_axes(rule_), slot, shapes_[j]).value_or(io::Shape{0});
+      tensors.emplace_back(Tensor{shape, factored_state_[j][slot]})
+          .values.resize(io::count_elements(shape));
+    }
+    return tensors;
+  }
+
+  [[nodiscard]] Tensors element_state(Slot slot) const {
     Tensors tensors;
     for (const auto& elements : state_) {
       Tensor& tensor = tensors.emplace_back(Tensor{{elements.size()}, {}});
@@ -69,13 +110,15 @@ class HonestSubject final : public Subject {
     return tensors;
   }
 
- private:
   [[nodiscard]] bool has_norm() const { return rule_.axes.accumulator == Accumulator::norm; }
 
   std::uint64_t seed_;
   Rule rule_;
   Format format_ = Format::float32;
   std::vector<std::vector<PerSlot<double>>> state_;
+  std::vector<HonestAdafactor::State> factored_state_;
+  std::vector<std::vector<Weight>> weights_;
+  std::vector<io::Shape> shapes_;
 };
 
 }  // namespace

@@ -6,10 +6,11 @@
 
 namespace truestep::testing {
 
-/// Honest implementations of any element-wise or norm rule, restated without the template. Each
-/// element runs a program of its own, drawn from the seed: the order of each sum and product, FMA,
-/// flushing, excess precision, the form of each average and correction, and how scalars are
-/// rounded.
+/// Honest implementations of any rule, restated without the templates. Each element, or for
+/// Adafactor each tensor, runs a program of its own, drawn from the seed: the order of each sum and
+/// product, FMA, flushing, excess precision, the form of each average and correction, how scalars
+/// are rounded, and how a master copy or a Kahan sum is kept. Under a norm all elements run one
+/// program, and so share the noise of stochastic rounding.
 std::unique_ptr<Subject> make_honest_subject(std::uint64_t seed);
 
 }  // namespace truestep::testing

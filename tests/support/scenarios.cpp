@@ -23,13 +23,19 @@ double random_setting(Dice& dice, Setting setting) {
     case Setting::eps:
     case Setting::eps_root:
       return dice.pick({0.0, decades(-40, 2), decades(-10, -1), decades(-10, -1)});
+    case Setting::beta2_power:
+      return dice.pick({0.0, 0.5, 1.0, dice.uniform()});
+    case Setting::clip_threshold:
+      return dice.pick({0.0, 1.0, decades(-2, 2)});
+    case Setting::min_factored:
+      return dice.pick({0.0, 4.0, 128.0});
     default:
       return dice.one_in(4) ? 0 : decades(-4, 0);
   }
 }
 
 void override_an_axis(Dice& dice, Rule& rule) {
-  const Axis& axis = dice.pick(all_axes());
+  const Axis& axis = dice.pick(axes_of(rule.axes));
   axis.set(rule.axes, dice.below(axis.values.size()));
 }
 
@@ -68,11 +74,9 @@ Tensors tensors_of(const std::vector<std::size_t>& sizes, const Draw& draw) {
   return tensors;
 }
 
-}  // namespace
-
-Rule random_rule(Dice& dice) {
+Rule random_dialect(Dice& dice, bool factored) {
   const Dialect* dialect = &dice.pick(all_dialects());
-  while (dialect->axes.factored) dialect = &dice.pick(all_dialects());
+  while (dialect->axes.factored != factored) dialect = &dice.pick(all_dialects());
   Rule rule = parse_rule(dialect->name);
   for (auto& [option, on] : rule.options) on = on != dice.one_in(4);
   rule.axes = dialect_axes(rule);
@@ -83,6 +87,15 @@ Rule random_rule(Dice& dice) {
     if (!accepts(rule, setting) || (!needed && (defaults || dice.one_in(3)))) continue;
     rule.settings[setting] = Number::decimal(shortest_decimal(random_setting(dice, setting)));
   }
+  return rule;
+}
+
+}  // namespace
+
+Rule random_adafactor(Dice& dice) { return random_dialect(dice, true); }
+
+Rule random_rule(Dice& dice) {
+  Rule rule = random_dialect(dice, false);
   if (dice.one_in(6)) {
     rule.schedule = dice.pick({Schedule::inverse_sqrt, Schedule::fixed_horizon, Schedule::inverse});
   }
@@ -92,6 +105,18 @@ Rule random_rule(Dice& dice) {
   if (rule.axes.accumulator == Accumulator::norm && dice.coin())
     rule.norm_scope = NormScope::tensor;
   return rule;
+}
+
+oracle::Recording with_shapes(oracle::Recording run, const std::vector<io::Shape>& shapes) {
+  const auto reshaped = [shapes](Tensors tensors) {
+    for (std::size_t j = 0; j < tensors.size(); ++j) tensors[j].shape = shapes[j];
+    return tensors;
+  };
+  run.start = reshaped(run.start);
+  run.gradients = [reshaped, flat = run.gradients](std::int64_t t, const Tensors& params) {
+    return reshaped(flat(t, params));
+  };
+  return run;
 }
 
 oracle::Recording ordinary_run(const Rule& rule, Format format,
@@ -111,8 +136,8 @@ oracle::Recording hostile_run(const Rule& rule, Format format,
   const int lowest =
       std::ilogb(info(format).smallest_normal) + std::ilogb(info(format).unit_roundoff);
   const int highest = std::ilogb(info(format).largest) - 1;
-  // One overflow would leave a whole norm unjudged, so half of those runs have none.
-  const bool capped = rule.axes.accumulator == Accumulator::norm && dice.coin();
+  // One overflow would leave a whole norm or mean unjudged, so half of those runs have none.
+  const bool capped = !rule.axes.is_element_wise() && dice.coin();
   const auto any_size = [&] {
     if (dice.coin()) return dice.sized(std::max(lowest, -30), 4);
     const int edge = dice.pick({lowest, lowest / 2, highest / 2, highest});  // of g, or of g^2

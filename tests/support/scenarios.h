@@ -7,8 +7,13 @@
 
 namespace truestep::testing {
 
-/// Any dialect, with default, loud or extreme settings, and at times overridden axes or a box.
+/// Any dialect but Adafactor, with default, loud or extreme settings, and at times overridden axes
+/// or a box.
 Rule random_rule(Dice& dice);
+Rule random_adafactor(Dice& dice);
+
+/// The same run on tensors of these shapes, which have the sizes that it was made with.
+oracle::Recording with_shapes(oracle::Recording run, const std::vector<io::Shape>& shapes);
 
 /// A run on moderate numbers, which is able to rule out rivals.
 oracle::Recording ordinary_run(const Rule& rule, Format format,
