@@ -16,6 +16,8 @@ constexpr auto kNowhere = std::string_view::npos;
 // The iterate is dense, and each of its entries and the file's becomes a number of many digits.
 constexpr std::int64_t kLargestIndex = 100'000;
 constexpr std::uint64_t kMostMebibytes = 64;
+constexpr std::size_t kMostHeldMebibytes = 640;
+constexpr std::size_t kLongestEntry = 2000;  // a double, written out in full, is shorter
 
 std::string shown(std::string_view word) {
   constexpr std::size_t longest = 60;
@@ -36,6 +38,10 @@ bool is_count(std::string_view text) {
 
 /// `what` and `word` say where it stands.
 Number decimal_in(std::string_view text, std::string_view what, std::string_view word) {
+  if (text.size() > kLongestEntry) {
+    throw InputError(fmt::format("{} {} has more than {} characters; round it", what, shown(word),
+                                 kLongestEntry));
+  }
   try {
     return Number::decimal(text);
   } catch (const InputError&) {
@@ -91,7 +97,9 @@ Example example_from(std::string_view line, std::size_t number) {
   for (auto word = take_word(rest); !word.empty(); word = take_word(rest)) {
     if (word.starts_with("qid:") && is_count(word.substr(4))) continue;
     row.features.push_back(feature_from(word));
+    if (std::ssize(row.features) > kLargestIndex + 1) break;  // some index appears twice
   }
+  row.features.shrink_to_fit();
   std::ranges::sort(row.features, {}, &Feature::column);
   const auto twice = std::ranges::adjacent_find(row.features, {}, &Feature::column);
   if (twice != row.features.end()) {
@@ -125,10 +133,16 @@ Dataset dataset_in(const std::shared_ptr<const Bytes>& file) {
         kMostMebibytes));
   }
   Dataset data;
-  for_each_line(*as_utf8(file), [&](const Line& line) {
+  std::size_t held = 0;
+  for_each_line(*file, [&](const Line& line) {
     const std::string row = plain_punctuation(line.text.substr(0, line.text.find('#')));
-    if (!trim(row).empty()) data.rows.push_back(example_from(trim(row), line.number));
-    return true;
+    if (trim(row).empty()) return true;
+    held += data.rows.emplace_back(example_from(trim(row), line.number)).bytes();
+    if (held <= kMostHeldMebibytes << 20) return true;
+    throw InputError(
+        fmt::format("the numbers so far take more than {} MiB of memory, too much for exact "
+                    "arithmetic; keep fewer rows, with head",
+                    kMostHeldMebibytes));
   });
   if (data.rows.empty()) {
     throw InputError("it has no rows; write one 'label index:value ...' on each line");

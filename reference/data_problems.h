@@ -48,8 +48,10 @@ class LinearModel final : public Problem<S> {
  public:
   LinearModel(const Dataset& data, const std::vector<Number>& labels, const ProblemSpec& spec)
       : random_(spec.seed), batch_(spec.batch), last_non_zero_(Vector<S>::Zero(data.columns)) {
+    rows_.reserve(data.rows.size());
     for (std::size_t i = 0; i < data.rows.size(); ++i) {
       Row& row = rows_.emplace_back(Row{.label = to_scalar<S>(labels[i])});
+      row.entries.reserve(data.rows[i].features.size());
       for (const Feature& feature : data.rows[i].features) {
         row.entries.emplace_back(feature.column, to_scalar<S>(feature.value));
       }

@@ -42,7 +42,29 @@ class ZeroLandings {
   Real noise_;
 };
 
+/// GMP aborts the process when memory runs out, so a run that is too large must not begin.
+void require_room(const ProblemSpec& problem, unsigned digits) {
+  if (!problem.data) return;
+  constexpr std::size_t most_gibibytes = 2;
+  constexpr std::size_t vectors = 32;      // iterates, state, temporaries and two runs' results
+  constexpr std::size_t bookkeeping = 64;  // an index, and what GMP and the allocator add
+  std::size_t numbers = vectors * static_cast<std::size_t>(problem.data->columns);
+  std::size_t bytes = 0;
+  for (const Example& row : problem.data->rows) {
+    numbers += 1 + row.features.size();
+    bytes += row.bytes() + sizeof(Number) + row.label.text().size();
+  }
+  bytes +=
+      numbers * (sizeof(Real) + bookkeeping + std::size_t{digits} * 5 / 12);  // log2(10)/8 < 5/12
+  if (bytes <= most_gibibytes << 30) return;
+  throw InputError("at " + std::to_string(digits) + " digits these data need more than " +
+                   std::to_string(most_gibibytes) +
+                   " GiB of memory; keep fewer rows or features, or ask for fewer digits. The "
+                   "longest number in the file, written without an exponent, adds to the digits");
+}
+
 Outputs run(const SolveRequest& request, unsigned digits) {
+  require_room(request.problem, digits);
   const WorkingPrecision precision(digits);
   Rule rule = request.rule;
   if (rule.horizon == 0) rule.horizon = std::max<std::int64_t>(request.steps, 1);
@@ -143,6 +165,7 @@ Solution solve(const SolveRequest& request) {
   }
   unsigned digits = request.digits + 2 * kGuardDigits + longest_input(request);
   const unsigned limit = std::max(kDigitsToGiveUp, 4 * digits);
+  require_room(request.problem, 2 * digits);  // the confirming run is certain to come
   Outputs coarse = run(request, digits);
   for (; digits <= limit; digits *= 2) {
     Outputs fine = run(request, 2 * digits);

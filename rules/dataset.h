@@ -19,6 +19,13 @@ struct Example {
   Number label;
   std::vector<Feature> features;
   std::size_t line = 0;  ///< where it stands in the file
+
+  /// About how much memory it takes.
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t sum = sizeof(Example) + label.text().size();
+    for (const Feature& feature : features) sum += sizeof(Feature) + feature.value.text().size();
+    return sum;
+  }
 };
 
 struct Dataset {

@@ -74,6 +74,23 @@ def test_a_file_that_would_grow_is_refused_within_caps(truestep, tmp_path, write
     assert cause in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (lambda: "1 1:1\n" + "1\n" * 30 * MIB, "keep fewer rows"),
+        (lambda: "1" + " 1:0x1p-1074" * MIB, "index 1 appears twice"),
+        (lambda: f"1 1:0.{'1' * 1990}\n" + "1 1:1\n" * MIB, "2 GiB of memory"),
+        (lambda: f"1 100000:0.{'1' * 1990}\n", "2 GiB of memory"),
+    ],
+    ids=["short rows", "long hexadecimals", "one long number among many", "and a high index"],
+)
+def test_data_that_would_outgrow_memory_are_refused(truestep, tmp_path, text, cause):
+    (tmp_path / "data").write_text(text())
+    command = "solve", "--rule", "torch.adam", "--problem", "least-squares", "--data"
+    result = truestep(*command, tmp_path / "data", **limit(resource.RLIMIT_AS, 3 * 10**9))
+    assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
+
+
 def peak_bytes(*command):
     """From a small process, since a child's count starts at its parent's size."""
     measure = (

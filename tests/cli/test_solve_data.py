@@ -188,6 +188,8 @@ def test_a_single_label_keeps_its_sign(solve):
         ("inf 1:1\n", ["line 1", "the label 'inf'"]),
         ("cat 1:1\n", ["line 1", "the label 'cat'", "write a number"]),
         ("1 1:1e999\n", ["line 1", "range of a double"]),
+        (f"1 1:0.{'1' * 2000}\n", ["line 1", "more than 2000 characters"]),
+        (b"1 1:1\n-1 1:2 # gr\xfcn\n", ["line 2", "not UTF-8"]),
         ("1 1:0,5\n", ["line 1", "decimal point"]),
         ("1 1:\n", ["line 1", "the value in '1:'"]),
         ("1 -1:2\n", ["line 1", "from 0 or from 1"]),
