@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, 4> kProblems{"quartic", "quadratic", "lea
 
 std::vector<Number> read_step_sizes(const std::string& path) {
   std::vector<Number> step_sizes;
-  io::for_each_line(*io::as_utf8(io::open_file(path)), [&](const io::Line& line) {
+  io::for_each_line(*io::open_file(path), [&](const io::Line& line) {
     const std::string_view text = trim(line.text);
     if (!text.empty()) validate(Setting::lr, step_sizes.emplace_back(Number::decimal(text)));
     return true;

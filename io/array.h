@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -79,8 +78,6 @@ struct Arrays {
   std::vector<std::string> notes;
   /// Neither the file nor the user stated the numbers' format.
   bool format_is_guessed = false;
-  /// The arrays whose decimals were filled up with zeros, and so were printed to a fixed length.
-  std::set<std::string> padded;
 };
 
 /// An array's name without its prefixes: param, of layer1/param.

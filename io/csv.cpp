@@ -60,7 +60,7 @@ PrintedNumber number_in(std::string_view cell, const std::string& column) {
 class CsvReader {
  public:
   CsvReader(const std::shared_ptr<const Bytes>& file, const Progress& progress, CsvHolds holds)
-      : table_(as_utf8(file)),
+      : table_(file),
         progress_(progress),
         is_trace_(holds == CsvHolds::trace),
         step_(cell_of(step_name())) {
@@ -77,11 +77,7 @@ class CsvReader {
 
   Arrays read(std::optional<Format> format) {
     survey();
-    Printing of_the_file;
-    for (const CsvColumn& column : columns_) {
-      if (column.is_required() && !column.is_setting()) of_the_file.merge(column.printing);
-    }
-    choose_formats(format ? *format : guess_format(of_the_file), of_the_file);
+    choose_formats(format ? *format : guess_format());
     fill();
     if (is_trace_) number_the_steps();
     for (CsvColumn& column : columns_) arrays_.by_name[column.name] = array_of(column);
@@ -160,16 +156,20 @@ class CsvReader {
     return std::ranges::find(columns_, name, &CsvColumn::name)->printing;
   }
 
-  Format guess_format(const Printing& of_the_file) {
+  Format guess_format() {
+    Printing of_the_file;
+    for (const CsvColumn& column : columns_) {
+      if (column.is_required() && !column.is_setting()) of_the_file.merge(column.printing);
+    }
     const Printing& results = printing_of("new_param");
     const Printing& starts = printing_of(is_trace_ ? "param" : "new_param");
     Format format = results.is_short() ? Format::float32 : Format::float64;
     for (const Format narrow : {Format::float16, Format::bfloat16}) {
-      if (results.betrays(narrow)) format = narrow;
+      if (results.lies_near(narrow)) format = narrow;
     }
     // Short decimals could as well come from float64, or from 16 bits.
     if (format == Format::float32) {
-      if (results.strays_from(format) && !of_the_file.betrays(format)) doubt_ = format;
+      if (results.strays_from(format) && !of_the_file.lies_near(format)) doubt_ = format;
       for (const Format narrow : {Format::float16, Format::bfloat16}) {
         if (results.fits(narrow) &&
             (results.strays_from(narrow) || (starts.fits(narrow) && starts.strays_from(narrow))))
@@ -183,7 +183,7 @@ class CsvReader {
   }
 
   // What does not fit 16 bits is not rounded to them: it is wider state, or --dtype is wrong.
-  void choose_formats(Format stored, const Printing& of_the_file) {
+  void choose_formats(Format stored) {
     for (CsvColumn& column : columns_) {
       const auto misfits = [&](const CsvColumn& other) {
         return (other.name == column.name || other.name == "new_" + column.name ||
@@ -192,8 +192,6 @@ class CsvReader {
       };
       const bool widens = column.is_setting() || std::ranges::any_of(columns_, misfits);
       column.format = info(stored).bytes == 2 && widens ? Format::float32 : stored;
-      if (!column.is_setting()) column.printing.learn_from(of_the_file);  // 0.5 may have been 0.47
-      if (column.printing.is_padded()) arrays_.padded.insert(column.name);
     }
   }
 

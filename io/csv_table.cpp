@@ -72,7 +72,7 @@ bool is_void(std::string_view line) {
 
 }  // namespace
 
-CsvTable::CsvTable(std::shared_ptr<const Bytes> utf8) : text_(std::move(utf8)) {
+CsvTable::CsvTable(std::shared_ptr<const Bytes> text) : text_(std::move(text)) {
   for_each_line(*text_, [&](const Line& line) {
     if (take_header(line.text) || is_void(line.text)) return true;
     return (names_.empty() || !take_first_row(line)) && ++titles_ <= kMostTitles;

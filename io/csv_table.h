@@ -12,7 +12,7 @@ namespace truestep::io {
 class CsvTable {
  public:
   /// Finds the header, below any titles, and what separates the cells. Throws InputError.
-  explicit CsvTable(std::shared_ptr<const Bytes> utf8);
+  explicit CsvTable(std::shared_ptr<const Bytes> text);
 
   /// In lower case, with underscores. A data frame's own index has an empty name.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

@@ -1,45 +1,26 @@
 #include "truestep/io/escape.h"
 
 #include <array>
-#include <bit>
 
 #include "truestep/rules/text.h"
+#include "truestep/rules/utf8.h"
 
 namespace truestep::io {
-namespace {
-
-/// The length of the character that `text` starts with, or 0 if UTF-8 or XML forbids it.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t length = std::countl_one(lead);
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (const char letter : text.substr(1, length - 1)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte >> 6 != 2) return 0;
-    code = code << 6 | (byte & 0x3fU);
-  }
-  constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  const bool no_character = code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  return code < least[length - 2] || surrogate || no_character ? 0 : length;
-}
-
-}  // namespace
 
 std::string well_formed(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length == 0) {
+    const std::optional<Character> first = first_character(text);
+    const bool is_allowed = first && first->code != 0xfffe && first->code != 0xffff;
+    const std::size_t length = is_allowed ? first->bytes : 1;
+    if (!is_allowed) {
       result += "\ufffd";
     } else if (text[0] == '\t' || text[0] == '\n' || text[0] == '\r') {
       result += text[0];
     } else {
       result += printable(text.substr(0, length));
     }
-    text.remove_prefix(length == 0 ? 1 : length);
+    text.remove_prefix(length);
   }
   return result;
 }

@@ -8,7 +8,7 @@
 namespace truestep::io {
 
 /// Valid UTF-8 that XML allows. Other bytes become U+FFFD, and control characters other than tabs
-/// and line ends are written as \xNN.
+/// and line ends are written as printable() writes them.
 std::string well_formed(std::string_view text);
 
 /// Well-formed text for an XML element or a quoted attribute.

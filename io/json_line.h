@@ -5,10 +5,11 @@
 
 namespace truestep::io {
 
-/// An nlohmann-json value on one line. Bytes of the user's text that are not UTF-8 become U+FFFD.
+/// An nlohmann-json value on one line of ASCII, which is safe on a terminal. Bytes of the user's
+/// text that are not UTF-8 become U+FFFD.
 template <class Json>
 std::string on_one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 /// JSON has no numbers that are not finite, so those are strings.

@@ -100,13 +100,8 @@ class NpyCollection {
   }
 
   static std::string text_of(std::string_view descr, const Bytes& data) {
-    const std::string marked =
-        descr.starts_with('>') ? std::string("\0\0\xfe\xff", 4) : std::string("\xff\xfe\0\0", 4);
     if (data.size() > 1 << 20) throw InputError("it is too long for a rule");
-    const std::string wide = marked + data.text(0, data.size());
-    const auto bytes = std::as_bytes(std::span(wide));
-    const auto text = as_utf8(in_memory({bytes.begin(), bytes.end()}));
-    std::string rule = text->text(0, text->size());
+    std::string rule = as_utf8(data, descr.starts_with('>') ? "UTF-32BE" : "UTF-32LE");
     return rule.erase(rule.find_last_not_of('\0') + 1);
   }
 

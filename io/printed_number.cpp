@@ -51,7 +51,6 @@ void count_digits(std::string_view text, PrintedNumber& number) {
            (before_the_point > 0 ? 1 : 0);
   };
   number.last_needed_place = number.last_place = place(mantissa.find_last_of("0123456789"));
-  number.padded = mantissa.ends_with('0') && std::ssize(mantissa) > point + 2;
   if (const auto first = mantissa.find_first_of("123456789"); first != kAbsent) {
     number.digits = place(first) - number.last_place + 1;
     number.last_needed_place = place(mantissa.find_last_of("123456789"));

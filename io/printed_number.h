@@ -11,7 +11,6 @@ struct PrintedNumber {
   double value = 0;
   bool is_decimal = false;  ///< otherwise it is hexadecimal or not finite, and the rest is unset
   bool scientific = false;
-  bool padded = false;     ///< it ends in zeros that a shortest form would leave out
   char mark = 0;           ///< '.', ',' or none
   bool groupable = false;  ///< like 1,234: the mark might separate thousands
   int digits = 0;          ///< from the first that is not zero to the last that is written

@@ -21,17 +21,13 @@ class Printing {
   /// Whether every cell could be a value of the format.
   [[nodiscard]] bool fits(Format format) const { return !misfits_[format]; }
   /// Whether the cells lie too near the format's values for chance, without being them.
-  [[nodiscard]] bool betrays(Format format) const;
+  [[nodiscard]] bool lies_near(Format format) const;
   /// Whether float32 would do: it fits, or no cell has more digits than it needs.
   [[nodiscard]] bool is_short() const { return !long_misfit_; }
   /// Whether some cell is not just a value of the format.
   [[nodiscard]] bool strays_from(Format format) const { return strays_[format]; }
 
-  /// Whether some cell ends in a zero that a shortest form would leave out.
-  [[nodiscard]] bool is_padded() const { return padded_; }
-
-  /// Round numbers do not show where the printer cuts: they take the finest cut in the `file`.
-  void learn_from(const Printing& file);
+  /// Adds what another column shows about the format.
   void merge(const Printing& other);
 
   /// How far the number that was printed may be from the cell's nearest value of `format`. If that
@@ -44,20 +40,16 @@ class Printing {
   struct Cut {
     int digits = 0;
     int place = std::numeric_limits<int>::max();
-    int fewest_at_place = 0;  ///< digits, among the cells that reach it
-
-    [[nodiscard]] Cut finer(const Cut& other) const;
   };
   template <class Value>
   using PerFormat = EnumArray<Format, Value, kFormats.size()>;
 
-  [[nodiscard]] Cut finest() const { return plain_.finer(scientific_); }
   [[nodiscard]] double last_unit(const PrintedNumber& number, Format format) const;
 
   Cut plain_, scientific_;  // a spreadsheet cuts the two notations differently
   PerFormat<bool> misfits_, strays_;
   PerFormat<double> log_chance_;
-  bool padded_ = false, long_misfit_ = false, borrowed_ = false;
+  bool long_misfit_ = false;
 };
 
 }  // namespace truestep::io

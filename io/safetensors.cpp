@@ -174,8 +174,12 @@ Arrays read_safetensors(const std::shared_ptr<const Bytes>& file) {
 void write_safetensors(const std::filesystem::path& path, const Arrays& arrays) {
   Json header = Json::object();
   if (!arrays.metadata.empty()) header[kMetadata] = arrays.metadata;
+  // The format allows no gaps, so the widest elements go first: then every array is aligned.
+  std::vector<std::pair<std::string, Array>> in_order(arrays.by_name.begin(), arrays.by_name.end());
+  std::ranges::stable_sort(in_order, std::greater(),
+                           [](const auto& entry) { return entry.second.type().bytes; });
   std::uint64_t end = 0;
-  for (const auto& [name, array] : arrays.by_name) {
+  for (const auto& [name, array] : in_order) {
     const std::uint64_t start = std::exchange(end, end + array.bytes().size());
     header[name] = {{"dtype", type_name(array.type())},
                     {"shape", array.shape()},
@@ -189,7 +193,7 @@ void write_safetensors(const std::filesystem::path& path, const Arrays& arrays) 
   file.write(std::as_bytes(std::span(&length, 1)));
   file.write(std::as_bytes(std::span(text)));
   std::vector<std::byte> buffer;
-  for (const auto& [name, array] : arrays.by_name) {
+  for (const auto& [name, array] : in_order) {
     for (std::uint64_t done = 0; done < array.bytes().size(); done += buffer.size()) {
       buffer.resize(std::min<std::uint64_t>(array.bytes().size() - done, 1U << 20));
       array.bytes().read(done, buffer);

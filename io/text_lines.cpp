@@ -22,43 +22,67 @@ std::string piece_at(const Bytes& file, std::uint64_t offset) {
   return file.text(offset, std::min<std::uint64_t>(file.size() - offset, kTextPiece));
 }
 
-/// Null for UTF-8. Without a mark, UTF-16 shows in the zero halves of its first two letters.
-const char* wide_encoding(std::string_view start) {
-  if (start.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (start.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  const auto alternates = [&](std::size_t zero) {
-    return start.size() >= 4 && start[zero] == 0 && start[zero + 2] == 0 && start[1 - zero] != 0 &&
-           start[3 - zero] != 0;
-  };
-  if (start.starts_with("\xff\xfe") || alternates(1)) return "UTF-16LE";
-  if (start.starts_with("\xfe\xff") || alternates(0)) return "UTF-16BE";
-  return nullptr;
-}
+struct Encoding {
+  std::string_view mark;
+  const char* name;
+};
 
-std::shared_ptr<const Bytes> recoded(const Bytes& file, const char* encoding) {
-  iconv_t opened = ::iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) {
-    throw InputError(fmt::format("this system cannot read {}; save it as UTF-8", encoding));
+// The first whose mark begins the file is the file's.
+constexpr std::array<Encoding, 6> kEncodings{{{"\xff\xfe\0\0"sv, "UTF-32LE"},
+                                              {"\0\0\xfe\xff"sv, "UTF-32BE"},
+                                              {"\xff\xfe", "UTF-16LE"},
+                                              {"\xfe\xff", "UTF-16BE"},
+                                              {"\xef\xbb\xbf", "UTF-8"},
+                                              {"", "UTF-8"}}};
+
+/// Gives a file's text as UTF-8, piece by piece.
+class Decoder {
+ public:
+  Decoder(const Bytes& file, const Encoding& encoding)
+      : file_(file),
+        encoding_(encoding.name),
+        done_(encoding.mark.size()),
+        converter_(::iconv_open("UTF-8", encoding_)) {
+    if (reinterpret_cast<std::intptr_t>(converter_) == -1)
+      throw InputError(fmt::format("this system cannot read {}", encoding_));
   }
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
-  ScratchFile scratch;
-  std::string converted(2 * kTextPiece, '\0');
-  for (std::uint64_t done = 0; done < file.size();) {
-    std::string piece = piece_at(file, done);
+  ~Decoder() { ::iconv_close(converter_); }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+
+  [[nodiscard]] bool has_more() const { return done_ < file_.size(); }
+  [[nodiscard]] double share_read() const {
+    return static_cast<double>(done_) / static_cast<double>(file_.size());
+  }
+
+  /// A piece ends before bytes that are no character, so that the error is on their own line.
+  std::string next() {
+    std::string piece = piece_at(file_, done_);
+    std::string text(2 * piece.size(), '\0');
     char* from = piece.data();
-    char* to = converted.data();
+    char* to = text.data();
     std::size_t left = piece.size();
-    std::size_t room = converted.size();
-    ::iconv(opened, &from, &left, &to, &room);
+    std::size_t room = text.size();
+    ::iconv(converter_, &from, &left, &to, &room);
     if (left == piece.size()) {
-      throw InputError(fmt::format("it begins as {} text, but byte {} is not; it may be cut short",
-                                   encoding, done));
+      throw InputError(
+          errno == EINVAL
+              ? fmt::format("it ends within a character of {}; it may be cut short", encoding_)
+              : fmt::format("byte {} is not {}, so the file is binary or in another encoding; save "
+                            "it as UTF-8",
+                            done_, encoding_));
     }
-    done += piece.size() - left;
-    scratch.append(std::as_bytes(std::span(converted.data(), to)));
+    done_ += piece.size() - left;
+    text.resize(text.size() - room);
+    return text;
   }
-  return scratch.contents();
-}
+
+ private:
+  const Bytes& file_;
+  const char* encoding_;
+  std::uint64_t done_;
+  iconv_t converter_;
+};
 
 }  // namespace
 
@@ -79,25 +103,31 @@ void refuse_containers(std::string_view start) {
   }
 }
 
-std::shared_ptr<const Bytes> as_utf8(const std::shared_ptr<const Bytes>& file) {
-  const std::string start = piece_at(*file, 0);
-  refuse_containers(start);
-  const char* const encoding = wide_encoding(start);
-  const auto text = encoding == nullptr ? file : recoded(*file, encoding);
-  const std::uint64_t mark = piece_at(*text, 0).starts_with("\xef\xbb\xbf") ? 3 : 0;
-  return slice(text, mark, text->size() - mark);
+std::string as_utf8(const Bytes& text, const char* encoding) {
+  std::string whole;
+  for (Decoder decoder(text, {"", encoding}); decoder.has_more();) whole += decoder.next();
+  return whole;
 }
 
-void for_each_line(const Bytes& text, const std::function<bool(const Line&)>& visit) {
+void for_each_line(const Bytes& file, const std::function<bool(const Line&)>& visit) {
+  const std::string start = piece_at(file, 0);
+  refuse_containers(start);
+  Decoder decoder(file, *std::ranges::find_if(kEncodings, [&](const Encoding& encoding) {
+                    return start.starts_with(encoding.mark);
+                  }));
   Line line{.number = 1};
   std::string held;
   bool after_return = false;
   try {
-    for (std::uint64_t done = 0; done < text.size(); done += kTextPiece) {
-      line.share_read = static_cast<double>(done) / static_cast<double>(text.size());
-      for (const char letter : piece_at(text, done)) {
+    while (decoder.has_more()) {
+      line.share_read = decoder.share_read();
+      for (const char letter : decoder.next()) {
         if (std::exchange(after_return, letter == '\r') && letter == '\n') continue;
-        if (letter == '\0') throw InputError("it is binary, not text");
+        if (letter == '\0') {
+          throw InputError(
+              "it has a zero byte, so the file is binary, or UTF-16 without a byte-order mark; "
+              "save it as UTF-8");
+        }
         if (letter != '\r' && letter != '\n') {
           held += letter;
           continue;

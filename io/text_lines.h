@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "truestep/io/bytes.h"
@@ -10,8 +11,8 @@ namespace truestep::io {
 /// Throws InputError, with the remedy, if a file that begins so is packed or stands for another.
 void refuse_containers(std::string_view start);
 
-/// The text of a UTF-8, UTF-16 or UTF-32 file as UTF-8, without its byte-order mark.
-std::shared_ptr<const Bytes> as_utf8(const std::shared_ptr<const Bytes>& file);
+/// All of `text`, which is in an encoding that iconv knows, as UTF-8. Throws InputError.
+std::string as_utf8(const Bytes& text, const char* encoding);
 
 struct Line {
   std::string_view text;  ///< without its LF, CRLF or CR
@@ -20,6 +21,7 @@ struct Line {
 };
 
 /// Visits the lines until `visit` returns false, and puts the line's number before its errors.
-void for_each_line(const Bytes& text, const std::function<bool(const Line&)>& visit);
+/// The file is UTF-8, or what its byte-order mark says. Throws InputError where it is not.
+void for_each_line(const Bytes& file, const std::function<bool(const Line&)>& visit);
 
 }  // namespace truestep::io

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "truestep/rules/utf8.h"
+
 namespace truestep {
 namespace {
 
@@ -21,18 +23,34 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+/// Those that a terminal may obey, and those that reorder the text around them.
+bool is_control(char32_t code) {
+  const auto within = [&](char32_t first, char32_t last) { return first <= code && code <= last; };
+  return code < 0x20 || within(0x7f, 0x9f) || code == 0x61c || within(0x200e, 0x200f) ||
+         within(0x2028, 0x202e) || within(0x2066, 0x2069);
+}
+
+std::string escaped(char32_t code) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text = code < 0x100 ? "\\x" : "\\u";
+  for (int shift = code < 0x100 ? 4 : 12; shift >= 0; shift -= 4)
+    text += digits[code >> shift & 15U];
+  return text;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
   std::string result;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7f) {
-      result += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
+  while (!text.empty()) {
+    const std::optional<Character> first = first_character(text);
+    const auto [code, bytes] = first.value_or(Character{static_cast<unsigned char>(text[0])});
+    if (first && !is_control(code)) {
+      result += text.substr(0, bytes);
     } else {
-      result += letter;
+      result += escaped(code);
     }
+    text.remove_prefix(bytes);
   }
   return result;
 }

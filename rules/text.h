@@ -6,7 +6,8 @@
 
 namespace truestep {
 
-/// `text` with control characters written as \xNN, so that it is safe on a terminal.
+/// `text` made safe for a terminal: control characters, bidirectional ones too, and bytes that are
+/// not UTF-8 are written as \xNN or \uNNNN.
 std::string printable(std::string_view text);
 
 /// `text` made printable, shortened if very long, and put in single quotes.

@@ -38,10 +38,7 @@ io::Shape squeezed(io::Shape shape) {
 class Binder {
  public:
   Binder(const io::Arrays& arrays, const Rule& rule)
-      : arrays_(arrays.by_name),
-        padded_(arrays.padded),
-        rule_(rule),
-        dialect_(find_dialect(rule.dialect)) {
+      : arrays_(arrays.by_name), rule_(rule), dialect_(find_dialect(rule.dialect)) {
     for (const auto& [name, array] : arrays_) unused_.insert(name);
     trace_.notes = arrays.notes;
     trace_.format_is_guessed = arrays.format_is_guessed;
@@ -214,12 +211,7 @@ class Binder {
   std::shared_ptr<const Column> read_column(const std::string& name, Setting setting,
                                             const TraceTensor& tensor) {
     Column column{per_step_values(name, tensor.rows()), arrays_.at(name).type().format};
-    // Where the rule has the very same decimal at every step, it was not rounded.
-    const bool is_the_rules =
-        !padded_.contains(name) &&
-        std::ranges::count(column.values, rule_[setting]) == std::ssize(column.values);
-    const io::Array* reach = arrays_.at(name).reach();
-    if (reach != nullptr && !is_the_rules) column.reach = reach->values();
+    if (const io::Array* reach = arrays_.at(name).reach()) column.reach = reach->values();
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
       try {
         validate(setting, Number::binary(column.values[row], column.recorded_in));
@@ -312,7 +304,6 @@ class Binder {
   }
 
   const std::map<std::string, io::Array>& arrays_;
-  const std::set<std::string>& padded_;
   const Rule& rule_;
   const Dialect& dialect_;
   std::set<std::string> unused_;

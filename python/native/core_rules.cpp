@@ -119,6 +119,7 @@ void bind_rules(nb::module_& module) {
     for (const Slot slot : kSlots) names.push_back(to_string(slot));
     return names;
   });
+  module.def("printable", printable);
   module.def("format_named", [](std::string_view name) { return to_string(parse_format(name)); });
 }
 

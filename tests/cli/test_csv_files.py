@@ -53,9 +53,9 @@ FORMS = {
     "BOM and CRLF": lambda lines: "\ufeff" + "\r\n".join(lines) + "\r\n\r\n",
     "CR": "\r".join,
     "UTF-16": encoded("utf-16"),
-    "UTF-16 without a mark": encoded("utf-16-be"),
+    "UTF-16, big-endian": lambda lines: b"\xfe\xff" + encoded("utf-16-be")(lines),
     "UTF-32": encoded("utf-32"),
-    "Latin-1": encoded("latin-1"),
+    "a character across two reads": lambda lines: ["#" + "€" * 50_000, *lines],
     "semicolons": each(lambda line: line.replace(",", ";")),
     "decimal commas": each(european),
     "quoted decimal commas": each(lambda line: '"' + european(line).replace(";", '","') + '"'),
@@ -76,7 +76,7 @@ FORMS = {
     "pandas twice": numbered("{},", "Unnamed: 0,"),
     "R": numbered('"{}",', ""),
     "a column of remarks": numbered("case {},", "remark,"),
-    "a column of lr": numbered("0.01,", "LR,"),
+    "a column of lr": numbered("1.00000000e-02,", "LR,"),
     "steps from 0": rows(from_zero),
 }
 
@@ -186,9 +186,28 @@ def test_honest_rows_that_look_wrong(truestep, file, rule, more, row):
     assert truestep.check(path, rule)["verdict"] == "inconclusive"
 
 
-def test_a_setting_that_the_rule_has_too_is_exact(truestep, file):
-    lines = numbered("0.0025,", "lr,")(csv_lines(adamw(lr=[0.00251] * 6)))
-    assert truestep.check(file(lines), "torch.adamw lr=2.5e-3 weight_decay=0.1")["outside"] > 0
+@pytest.mark.parametrize(
+    ("cell", "verdict"), [("0.0025", "inconclusive"), ("2.50000000e-3", "fail")]
+)
+def test_a_setting_that_the_rule_has_too_may_still_have_been_rounded(truestep, file, cell, verdict):
+    lines = numbered(cell + ",", "lr,")(csv_lines(adamw(lr=[0.00251] * 6)))
+    assert (
+        truestep.check(file(lines), "torch.adamw lr=2.5e-3 weight_decay=0.1")["verdict"] == verdict
+    )
+
+
+@pytest.mark.parametrize(("cell", "verdict"), [("0.5", "inconclusive"), ("5.00000000e-1", "fail")])
+def test_a_round_number_takes_no_digits_from_other_columns(truestep, file, cell, verdict):
+    """The gradient was 0.47."""
+    path = file(["step,param,grad,new_param", f"1,1.23456788e+00,{cell},1.18756783e+00"])
+    assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] == verdict
+
+
+def test_a_zero_among_long_decimals_may_have_been_rounded(truestep, file):
+    """The first gradient was 4e-10, and round(x, 9) wrote the file."""
+    rows = ["1,0,0.123456791,0,0.123056792", "1,1,0.234567896,0.123456791,-123456.555"]
+    path = file(["step,index,param,grad,new_param", *rows])
+    assert truestep.check(path, "torch.sgd lr=1e6")["verdict"] == "inconclusive"
 
 
 def with_setting(name, values, printer):
@@ -207,6 +226,7 @@ def with_setting(name, values, printer):
         ("lr", [0.47] * 6, "%.1f"),  # a binary number
         ("lr", np.linspace(0.01, 0.009, 6), "%.1g"),  # some rows have the rule's
         ("lr", np.linspace(0.01, 0.009996, 6), "%.5f"),  # all do, padded
+        ("lr", np.linspace(0.01, 0.009996, 6), "%.2g"),  # all do
         ("beta1", [0.8549] * 6, "%.2f"),
         ("beta1", np.linspace(0.93, 0.82, 6), "%.1f"),
         ("weight_decay", [1 / 3] * 6, "%.2g"),
@@ -231,7 +251,6 @@ def test_a_fault_that_a_cut_setting_could_explain_is_still_named(truestep, file)
 @pytest.mark.parametrize(
     ("name", "cell", "rule"),
     [
-        ("weight_decay", "0.0", "torch.adamw lr=0.01 weight_decay=0"),
         ("weight_decay", "0.00000000e+00", RULE),
         ("weight_decay", "0.02", RULE),
         ("lr", "0.000000", RULE),
@@ -256,7 +275,9 @@ def test_a_fault_shows_through_rounding(truestep, file, printer):
     assert truestep.json("identify", path)["matches"][0].startswith("torch.adamw lr=")
 
 
-@pytest.mark.parametrize(("result", "verdict"), [("0.95", "pass"), ("0.70", "fail")])
+@pytest.mark.parametrize(
+    ("result", "verdict"), [("0.95", "pass"), ("0.70", "inconclusive"), ("7.0", "fail")]
+)
 def test_numbers_typed_by_hand(truestep, file, result, verdict):
     path = file(["step,index,param,grad,new_param", f"1,0,1,0.5,{result}", "1,1,2,-1,2.1"])
     assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] == verdict
@@ -286,6 +307,9 @@ def test_numbers_typed_by_hand(truestep, file, result, verdict):
         (numbered("{},", "lr,"), "line 3: 'lr' changes within a step"),
         (numbered("x,x,", "m,new_m,"), "line 2: 'x' in column 'm' is not a number"),
         (lambda lines: "\n".join(lines).encode("utf-16")[:-1], "cut short"),
+        (encoded("utf-16-le"), "line 1: it has a zero byte, so the file is binary, or UTF-16"),
+        (lambda lines: "\n".join([*lines, "# Läufe"]).encode("cp1252"), "line 92: byte "),
+        (lambda lines: "\n".join(lines).encode("utf-16") + b"\0\xdc", "is not UTF-16LE"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,6 +1,7 @@
 """However NumPy saved the arrays, they give the report that safetensors gives."""
 
 import io
+import json
 import struct
 import zipfile
 
@@ -134,3 +135,15 @@ def test_a_pickle_is_refused_and_never_loaded(truestep, tmp_path):
     message = truestep.error("check", tmp_path / "trace.npz", "--rule", RULE)
     assert "'extra.npy': it holds pickled" in message
     assert not (tmp_path / "loaded").exists()
+
+
+def test_the_arrays_of_a_file_that_we_write_are_aligned(truestep, tmp_path):
+    path = tmp_path / "vectors.safetensors"
+    truestep.json("vectors", "--rule", "torch.adamw", "--dtype", "bfloat16", "-o", path)
+    content = path.read_bytes()
+    start = 8 + int.from_bytes(content[:8], "little")
+    header = json.loads(content[8:start])
+    del header["__metadata__"]
+    for name, entry in header.items():
+        bits = int(entry["dtype"].lstrip("BFIU"))
+        assert (start + entry["data_offsets"][0]) % (bits // 8) == 0, name

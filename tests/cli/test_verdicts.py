@@ -145,10 +145,12 @@ def test_arrays_that_were_not_checked_are_listed(truestep, save):
 
 
 def test_names_stay_text(truestep, save):
-    name = 'é"\x1b[2J\n{}%s'
+    name = 'é"\x1b[2J\n{}%s\x9b\u202e'
     path = save({f"{name}/{key}": array for key, array in adamw().items()})
     assert truestep.check(path, "torch.sgd")["first_outside"]["tensor"] == name
-    assert 'é"\\x1b[2J\\x0a{}%s' in truestep("check", path, "--rule", "torch.sgd").stdout
+    shown = 'é"\\x1b[2J\\x0a{}%s\\x9b\\u202e'
+    assert shown in truestep("check", path, "--rule", "torch.sgd").stdout
+    assert truestep("check", path, "--rule", "torch.sgd", "--json").stdout.isascii()
 
 
 def test_a_trace_is_checked_in_far_less_memory_than_it_takes(truestep, save):

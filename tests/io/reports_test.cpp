@@ -51,6 +51,14 @@ TEST(Escape, OnlyWellFormedTextIsKept) {
   }
 }
 
+TEST(Escape, NothingThatATerminalObeysIsPrintable) {
+  EXPECT_EQ(printable("β₁ 𝛾 שלום\u00a0"), "β₁ 𝛾 שלום\u00a0");
+  EXPECT_EQ(printable("\xc2\x80\xc2\x9f \x9b"), "\\x80\\x9f \\x9b");
+  // NOLINTNEXTLINE(misc-misleading-bidirectional)
+  EXPECT_EQ(printable("\u061c\u200e\u200f\u202a\u202e\u2066\u2069"),
+            "\\u061c\\u200e\\u200f\\u202a\\u202e\\u2066\\u2069");
+}
+
 TEST(FigureCsv, TextStaysText) {
   EXPECT_EQ(io::csv_cell("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
   for (const std::string formula : {"=1", "+1", "-1", "@a", " =1"}) {

@@ -4,6 +4,8 @@ import logging
 from dataclasses import dataclass, field
 from typing import Any
 
+from _truestep import core
+
 _MOST_REMARKS = 32
 _MOST_FINDINGS = 32
 
@@ -102,7 +104,7 @@ class Ledger:
                 finding.verdict,
                 finding.optimizer,
                 finding.watched_step,
-                finding.diagnosis,
+                core.printable(finding.diagnosis),
             )
 
     def withdraw(self, finding: Finding) -> None:

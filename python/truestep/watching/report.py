@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from _truestep import core
 from truestep.reports import Judgement
 from truestep.watching.ledger import Ledger
 from truestep.watching.summary import Data, headline, optimizer_name, summarize
@@ -86,7 +87,7 @@ def report_of(ledgers: dict[int, Ledger], world: int, why_not_all: str = "") -> 
     data = summarize(ledgers, world, why_not_all)
     paragraphs = [
         textwrap.fill(
-            text,
+            core.printable(text),
             _WIDTH,
             initial_indent=label.ljust(_LABEL_WIDTH),
             subsequent_indent=" " * _LABEL_WIDTH,
