@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from _truestep import core
+
 from truestep.reports import Judgement
 from truestep.watching.ledger import Ledger
 from truestep.watching.summary import Data, headline, optimizer_name, summarize
