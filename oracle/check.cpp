@@ -98,7 +98,7 @@ class TraceReport {
     Assessment with_siblings = found_;
     for (const std::size_t j : found_.unresolved_tensors)
       report_.unresolved_tensors.push_back(judged_.trace->tensors[j].name);
-    if (!mostly_unjudged(found_.tally.all)) {
+    if (!mostly_unjudged(found_.tally.all) && found_.noise == Noise::fair) {
       for (const Rival& sibling : sibling_rivals(judged_.data, judged_.rule, options_.strict))
         with_siblings.add_rival(sibling);
       report_.rivals = with_siblings.rivals;
@@ -117,6 +117,8 @@ class TraceReport {
     switch (grounds) {
       case Grounds::mostly_unjudged:
         return why_unjudged();
+      case Grounds::dependent_noise:
+        return doubt_about(found_.noise);
       case Grounds::rival_stands:
         return "the trace fits the rule, but it fits these too: " + standing_rivals(report_);
       case Grounds::unresolved_tensor:

@@ -7,12 +7,12 @@
 
 namespace truestep::oracle {
 
-/// What the stores of a trace show about their rounding.
+/// What the stores of a trace show about their rounding. Later values say more.
 enum class Noise : std::uint8_t {
   fair,              ///< they fit unbiased noise that is independent from store to store
-  biased,            ///< they fit no unbiased noise, however the stores of a step share it
-  shared,            ///< the stores of a step err together, in some steps each way
   biased_or_shared,  ///< they err together one way, for too few steps to tell which
+  shared,            ///< the stores of a step err together, in some steps each way
+  biased,            ///< they fit no unbiased noise, however the stores of a step share it
 };
 
 /// Lengths are in spacings. All sums are in fixed point, so that their order does not matter.

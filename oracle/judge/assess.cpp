@@ -27,6 +27,7 @@ Grounds Assessment::grounds() const {
   if (tally.all.bias.is_biased()) return Grounds::biased;
   if (state_break) return Grounds::state_break;
   if (mostly_unjudged(tally.all)) return Grounds::mostly_unjudged;
+  if (noise != Noise::fair) return Grounds::dependent_noise;
   const auto stands = [](const Rival& rival) { return rival.required && !rival.rejected; };
   if (rivals.empty() || std::ranges::any_of(rivals, stands)) return Grounds::rival_stands;
   if (!unresolved_tensors.empty()) return Grounds::unresolved_tensor;
@@ -42,7 +43,8 @@ void Assessment::add_rival(const Rival& rival) {
 Assessment assess(const Case& data, const Rule& rule) {
   const Judge judge(data.trace, rule, data.options);
   Assessment found{judge.tally(data.all), find_state_break(judge), find_odd_start(judge)};
-  if (found.is_outside()) return found;
+  found.noise = found.tally.all.bias.noise();
+  if (found.is_outside() || found.noise != Noise::fair) return found;
   found.unresolved_tensors = unresolved_tensors(data, rule, found.tally);
   const auto rejects_step_times = [&](double scale) {
     return data.rejects(judge.with_gradient_term_times(scale), kParam);

@@ -19,6 +19,7 @@ enum class Grounds : std::uint8_t {
   not_modelled,       ///< the envelope does not cover the rule, or the subject
   not_run,            ///< a probe lacks cases that a pass needs
   mostly_unjudged,    ///< over half of the element-steps have no single right answer
+  dependent_noise,    ///< stochastic rounding has shared noise, or a bias that is not confirmed
   rival_stands,       ///< the data allow a required rival
   unresolved_tensor,  ///< in some tensor the gradient was not seen to do its work
   odd_start,          ///< the state starts at another constant
@@ -31,7 +32,9 @@ struct Assessment {
   Tally tally;
   std::optional<StateBreak> state_break;
   std::optional<OddStart> odd_start;
-  /// These two are sought only if nothing is outside.
+  /// Of one trace. Runs may repeat each other's noise, so it is not taken from a sum of tallies.
+  Noise noise = Noise::fair;
+  /// These two are sought only if nothing is outside, and the noise is fair.
   std::vector<Rival> rivals;
   std::vector<std::size_t> unresolved_tensors;
 

@@ -32,7 +32,7 @@ class Judge {
   [[nodiscard]] Judge with_gradient_term_times(double scale) const;
 
   [[nodiscard]] Tally tally(const Chunks& given) const;
-  /// Whether anything is outside, or stochastic rounding is biased. Stops as soon as it knows.
+  /// Whether anything is outside, or stochastic rounding is not fair. Stops as soon as it knows.
   [[nodiscard]] bool rejects(const Chunks& given, Evidence evidence) const;
   /// The inputs, the value seen and the range allowed at a position that is outside.
   [[nodiscard]] Witness explain(const Position& position) const;

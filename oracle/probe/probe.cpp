@@ -81,6 +81,7 @@ class ProbeReport {
     same->checked += counts.judged;
     same->outside += counts.outside;
     sum_.tally.all.add(counts, 0);
+    sum_.noise = std::max(sum_.noise, run.judged->assessment.noise);
     report_.tensors += run.judged->trace->tensors.size();
     report_.elements += count_elements(run.judged->data.all);
     report_.steps = std::max(report_.steps, script.steps.size());
@@ -151,6 +152,8 @@ class ProbeReport {
     }
     if (sum_.grounds() == Grounds::mostly_unjudged)
       return conclude(report_, sum_.grounds(), unjudged_share(report_));
+    if (sum_.grounds() == Grounds::dependent_noise)
+      return conclude(report_, sum_.grounds(), doubt_about(sum_.noise));
     gather_rivals();
     for (const JudgedTrace* judged :
          std::span(traces_).first(std::min<std::size_t>(2, traces_.size()))) {

@@ -76,6 +76,17 @@ std::string unjudged_share(const Report& report) {
                      counted(report.checked + report.unjudged, "element-step"));
 }
 
+std::string doubt_about(Noise noise) {
+  if (noise == Noise::shared) {
+    return "each store is inside the envelope, but the noise of the stochastic rounding is shared: "
+           "the stores of a step err together, too far in some steps and too short in others, so "
+           "they cannot show that it is unbiased. Draw a random number for each element";
+  }
+  return "each store is inside the envelope, but they do not round as independent, unbiased noise "
+         "would: either the noise is shared within a step, or the rounding is biased. More steps "
+         "can tell which";
+}
+
 std::string standing_rivals(const Report& report) {
   std::vector<std::string> standing;
   for (const Rival& rival : report.rivals) {

@@ -23,6 +23,9 @@ void conclude_outside(Report& report, Diagnosis diagnosis,
 /// "7 of 12 element-steps cannot be judged"
 std::string unjudged_share(const Report& report);
 
+/// Why stochastic rounding whose noise is not fair, and not known to be biased, cannot pass.
+std::string doubt_about(Noise noise);
+
 /// The required rivals that the data allow, as a list in words.
 std::string standing_rivals(const Report& report);
 

@@ -8,6 +8,7 @@
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/gtest.h"
 #include "truestep/oracle/judge/judge.h"
+#include "truestep/oracle/report/verdict.h"
 
 namespace truestep::testing {
 namespace {
@@ -125,6 +126,32 @@ TEST(Profiles, RoundingToNearestDoesNotPassAsStochasticWhereItsErrorsCancel) {
       counts_of(record(*make_honest_subject(3), run), "paper.sgd lr=0.1 rounding=stochastic").bias;
   EXPECT_FALSE(bias.drifts());
   EXPECT_EQ(bias.noise(), oracle::Noise::biased_or_shared);
+}
+
+/// SGD whose stores all take one random number in each step.
+TEST(Profiles, SharedNoiseIsInconclusiveInACheckAndInAProbe) {
+  const auto subject = oracle::callback_subject(
+      "shared noise", TRUESTEP_BFLOAT16, 0,
+      [dice = Dice(1)](const truestep_request& request) mutable {
+        const truestep_tensor& x = *request.tensors[0];
+        const Memory param(x, x.param), grad(x, x.grad);
+        const double noise = dice.uniform();
+        for (std::int64_t i = 0; i < x.size; ++i)
+          param.set(i, directed(Format::bfloat16, param[i] - x.settings->lr * grad[i], noise));
+        return nullptr;
+      });
+  const Rule rule = parse_rule("paper.sgd lr=1e-4 compute=float32 rounding=stochastic");
+  auto run = ordinary_run(rule, Format::bfloat16, {2000}, 20, 1);
+  run.gradients = [](std::int64_t /*t*/, Tensors params) {
+    for (double& value : params[0].values) value *= 32;
+    return params;
+  };
+  for (const oracle::Report& report : {oracle::check(record(*subject, run), rule),
+                                       oracle::probe(*subject, rule, {Format::bfloat16})}) {
+    EXPECT_EQ(report.verdict, oracle::Verdict::inconclusive) << to_text(report);
+    EXPECT_EQ(report.reason, oracle::doubt_about(oracle::Noise::shared));
+    EXPECT_FALSE(report.lr_resolution);
+  }
 }
 
 // Its steps go either way, so their errors cancel.
