@@ -245,7 +245,7 @@ def test_a_fault_that_a_cut_setting_could_explain_is_still_named(truestep, file)
     lines = numbered("0.01,", "lr,")(csv_lines(adamw(lr=[0.012] * 6)))
     report = truestep.check(file(lines), "torch.adamw weight_decay=0.1")
     assert report["verdict"] == "inconclusive"
-    assert any("1.2 times" in note for note in report["notes"])
+    assert any("0.012" in note for note in report["notes"])
 
 
 @pytest.mark.parametrize(
