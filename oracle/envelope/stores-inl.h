@@ -13,7 +13,9 @@ inline double store_reach(const Budgets& b, double stored) {
 /// The hidden value before a step. NaN in `carried` says that only the visible one is known.
 inline Bounds hidden_before(const Budgets& b, Bounds carried, double x) {
   if (carried.lo <= carried.hi) return carried;
-  return {x - store_reach(b, x), x + store_reach(b, x)};
+  // A Kahan residual also holds the error of the last step's old - x, which is below 3u |x|.
+  const double reach = store_reach(b, x) + 0.75 * b.kahan_error * std::abs(x);
+  return {x - reach, x + reach};
 }
 
 /// Decay and a root mean square may read the visible parameter or the whole one.

@@ -47,6 +47,13 @@ TEST(Envelope, HonestProgramsRaiseNoAlarmUnlessTheBudgetsAreQuartered) {
   for (const auto& [name, part] : result.parts) EXPECT_GT(part.alarms_when_quartered, 0U) << name;
 }
 
+// Seeds of the long campaign, each of which needs a lemma that the first runs may not reach.
+TEST(Envelope, HonestProgramsThatOnceRaisedAnAlarm) {
+  constexpr std::uint64_t separate_roots = 731, spreading_nan = 972, kahan_residual = 16016;
+  for (const std::uint64_t seed : {separate_roots, spreading_nan, kahan_residual})
+    EXPECT_EQ(run_campaign(seed, 1).alarms, std::vector<std::uint64_t>{});
+}
+
 // With g^2 fused in one of its two uses, z + beta (s - z) leaves its rounding error at beta = 1.
 TEST(Envelope, AllowsANegativeVWhereBeta2RoundsToOne) {
   const auto row = [](double before, double after) {
