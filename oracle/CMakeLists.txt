@@ -12,8 +12,8 @@ set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wron
   diagnosis/wrong_gradients.cpp diagnosis/wrong_schedule.cpp diagnosis/wrong_settings.cpp
   diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp
-  probe/controls.cpp)
+  probe/family_of_long_runs.cpp probe/found_profile.cpp probe/inputs.cpp probe/play.cpp
+  probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
 set(comparing compare/diff.cpp compare/identify.cpp compare/reports.cpp compare/translate.cpp
   variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp

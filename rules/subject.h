@@ -32,8 +32,11 @@ enum class Ability : std::uint8_t {
   huge,               ///< a tensor of more than 2^31 elements
   options,            ///< it has every option of its dialect, so ignoring one is a fault
   writes_gradient,    ///< it may change the gradient by design
+  large,              ///< a tensor of more than 2^22 elements
   processes,          ///< renew() starts a new process
   checkpoints,        ///< it has save() and load()
+  sparse_gradients,   ///< it can be sent one, and may refuse it
+  default_dtype,      ///< its framework has a default dtype that can be changed; a Request
 };
 
 struct Capabilities {
@@ -51,15 +54,23 @@ struct Capabilities {
 };
 
 /// How an array lies in memory. A huge one holds the tensor's values at its two ends and around
-/// element 2^31, and zeros elsewhere.
+/// element 2^31, and zeros elsewhere; a large one does so around 2^22. A sparse gradient is a
+/// contiguous one, from which the subject leaves out the rows that are all zero.
 enum class Layout : std::uint8_t {
   contiguous,
   transposed,
   sliced,
   channels_last,
   misaligned,
-  huge
+  huge,
+  large,
+  sparse
 };
+
+/// Whether the array has more elements than the tensor has values.
+constexpr bool is_padded(Layout layout) {
+  return layout == Layout::huge || layout == Layout::large;
+}
 
 struct Placement {
   Format format = Format::float32;
@@ -81,6 +92,7 @@ struct Request {
   std::vector<Turn> turns;
   double grad_scale = 1;
   bool overflow = false;
+  bool narrow_default = false;  ///< the framework's default dtype is bfloat16 during the step
 };
 
 /// The subject crashed, hung or answered nonsense. That is its fault, not the caller's.
@@ -118,6 +130,8 @@ class Subject {
   }
   /// Goes on in a new process with this many threads, or with the default for 0.
   virtual void renew(int /*threads*/) { throw Unsupported(name() + " is not a process"); }
+  /// Makes its count say that this many steps were taken. One that goes by `t` has nothing to do.
+  virtual void set_count(std::int64_t /*steps*/) {}
   /// Keeps a checkpoint in its own format, step counts included, which outlasts start().
   virtual void save() { throw Unsupported(name() + " has no checkpoints"); }
   virtual void load() { throw Unsupported(name() + " has no checkpoints"); }

@@ -82,8 +82,12 @@ List wrong_counters(const Symptoms& symptoms) {
   add("doubled", "advances twice in each step", [](std::int64_t t) { return 2 * t; });
   add("doubled", "advances twice in each step, from 1", [](std::int64_t t) { return 2 * t - 1; });
   const std::int64_t at = symptoms.first().step;
-  for (const auto& [limit, as] :
-       {std::pair{127, "int8"}, {255, "uint8"}, {256, "bfloat16"}, {2048, "float16"}}) {
+  for (const auto& [limit, as] : {std::pair{127, "int8"},
+                                  {255, "uint8"},
+                                  {256, "bfloat16"},
+                                  {2048, "float16"},
+                                  {32767, "int16"},
+                                  {65535, "uint16"}}) {
     if (limit >= at) break;
     add("saturates", fmt::format("saturates at {}, as one kept in {} does", limit, as),
         [limit = limit](std::int64_t t) { return std::min<std::int64_t>(t, limit); });

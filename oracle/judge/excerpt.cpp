@@ -31,6 +31,7 @@ class Excerpt {
     }
     const std::vector<double> steps(tensor_.step_numbers->begin(), tensor_.step_numbers->end());
     copy_column("step", {steps});
+    if (tensor_.count_was_set) into_.metadata["count_was_set"] = "true";
     for (const Setting setting : kSettings) {
       if (const auto& column = tensor_.columns[setting])
         copy_column("settings/" + to_string(setting), *column);

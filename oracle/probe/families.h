@@ -38,6 +38,10 @@ Scripts huge_family(const ProbeContext& context);
 
 /// Why a family cannot run: the subject has not opted in to the capability with this name.
 std::string lacks(const std::string& capability);
+/// The same, for what only PyTorch has.
+inline constexpr const char* kOnlyPyTorch = "only a PyTorch optimizer, from Python, gets this case";
+
+Rule with_setting(Rule rule, Setting setting, const Number& value);
 
 /// A way in which the options family departs from the user's rule.
 struct Variation {

@@ -78,11 +78,12 @@ void add_missing_gradients(const ProbeContext& context, Scripts& scripts) {
   add("first-gradient-missing", "the first step has no gradient", {{35}}, {{0, 0}});
 }
 
-Script overflows(const ProbeContext& context) {
-  if (!context.can.has(Ability::loss_scaling))
-    return not_run("events/overflow", lacks("loss_scaling"));
-  Script script = context.maker.script("events/overflow", "steps are skipped on overflow",
-                                       context.loud, Data::ordinary, {{35}}, 6);
+// A scale of 1 stands for gradients that were unscaled before the step, as for clipping.
+Script overflows(const ProbeContext& context, const std::string& id, const std::string& condition,
+                 double scale) {
+  if (!context.can.has(Ability::loss_scaling)) return not_run(id, lacks("loss_scaling"));
+  Script script = context.maker.script(id, condition, context.loud, Data::ordinary, {{35}}, 6);
+  for (Script::Step& step : script.steps) step.request.grad_scale = scale;
   script.steps[0].request.overflow = script.steps[3].request.overflow = true;
   count_steps(script);
   return script;
@@ -117,7 +118,10 @@ Scripts events_family(const ProbeContext& context) {
     }
   }
   add_missing_gradients(context, scripts);
-  scripts.push_back(overflows(context));
+  scripts.push_back(
+      overflows(context, "events/overflow", "steps are skipped on overflow, without a scale", 1));
+  scripts.push_back(
+      overflows(context, "events/scaled-overflow", "scaled steps are skipped on overflow", 64));
   return scripts;
 }
 

@@ -1,4 +1,4 @@
-// The families that vary the numbers: settings, options, ranges, length and rounding.
+// The families that vary the numbers: settings, options, ranges and rounding.
 
 #include <fmt/format.h>
 
@@ -10,11 +10,6 @@
 
 namespace truestep::oracle {
 namespace {
-
-Rule with_setting(Rule rule, Setting setting, const Number& value) {
-  rule.settings[setting] = value;
-  return rule;
-}
 
 /// Libraries refuse these.
 bool is_contradictory(const Rule& rule) {
@@ -55,6 +50,11 @@ void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
 
 std::string lacks(const std::string& capability) {
   return "the subject does not declare " + capability;
+}
+
+Rule with_setting(Rule rule, Setting setting, const Number& value) {
+  rule.settings[setting] = value;
+  return rule;
 }
 
 Scripts formula_family(const ProbeContext& context) {
@@ -131,28 +131,6 @@ Scripts range_family(const ProbeContext& context) {
                                Data::ordinary, {{67}}, 4)};
   scripts.front().purpose = Script::Purpose::hazards;
   std::ranges::fill(scripts.back().steps[2].grads[0].values, 0);
-  return scripts;
-}
-
-Scripts long_family(const ProbeContext& context) {
-  Rule rule = context.loud;  // but slow enough for the count to matter after 2,048 steps
-  for (const auto& [setting, value] :
-       {std::pair{Setting::beta1, "0.9"}, {Setting::beta2, "0.999"}, {Setting::lr, "0.01"}}) {
-    if (rule[setting] != 0 && accepts(rule, setting))
-      rule.settings[setting] = Number::decimal(value);
-  }
-  Scripts scripts{context.maker.script("long/2200-steps", "the run is long", rule, Data::ordinary,
-                                       {{19}}, 2200)};
-  // After a long quiet spell, an honest Adam takes a step of several times lr.
-  for (Script::Step& step : std::span(scripts[0].steps).subspan(1, 2150))
-    step.grads[0].values[0] = 0;
-  for (Script::Step& step : std::span(scripts[0].steps).subspan(2151, 20))
-    step.grads[0].values[0] = 1;
-  if (rule.axes.accumulator == Accumulator::centered) {
-    scripts.push_back(context.maker.script("long/constant", "the gradient stays the same",
-                                           with_setting(context.loud, Setting::weight_decay, {}),
-                                           Data::constant, {{19}}, 250));
-  }
   return scripts;
 }
 

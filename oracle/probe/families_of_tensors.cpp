@@ -23,6 +23,48 @@ void add_layout(const ProbeContext& context, Layout layout, const std::string& n
   }
 }
 
+/// A sparse step may leave out a row that has no gradient, so it is the dense step only if every
+/// row has one, or a zero gradient changes nothing. Libraries refuse weight decay on this path.
+void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
+  if (!context.can.has(Ability::sparse_gradients))
+    return scripts.push_back(not_run("storage/sparse-gradient", kOnlyPyTorch));
+  constexpr std::size_t rows = 7, width = 11;
+  const auto script = [&](const char* id, const char* condition, const Rule& rule) {
+    Script made = context.maker.script(id, condition, rule, Data::ordinary, {{rows, width}}, 4);
+    made.placements[0].grad = Layout::sparse;
+    return made;
+  };
+  Rule rule = with_setting(context.loud, Setting::weight_decay, {});
+  scripts.push_back(script("storage/sparse-gradient", "the gradient is sparse", rule));
+
+  rule = with_setting(with_setting(rule, Setting::momentum, {}), Setting::dampening, {});
+  const Axes& axes = rule.axes;
+  if (axes.numerator != Numerator::gradient || axes.averages_square() || axes.factored ||
+      axes.momentum == Momentum::nesterov || rule[Setting::post_decay] != 0) {
+    return scripts.push_back(
+        not_run("storage/sparse-rows", "the rule does not say how to step a row that is left out"));
+  }
+  Script& gaps =
+      scripts.emplace_back(script("storage/sparse-rows", "a sparse gradient lacks rows", rule));
+  for (std::size_t k = 1; k < gaps.steps.size(); ++k) {
+    for (std::size_t row = k % 3; row < rows; row += 3)
+      std::ranges::fill(std::span(gaps.steps[k].grads[0].values).subspan(row * width, width), 0);
+  }
+}
+
+/// Only a few elements have values, and the rest are zeros that truestep never touches. A
+/// report's indices count those few, so no third of them ends at a power of two, which would look
+/// like a vector width or a size limit.
+Script padded(const ProbeContext& context, const std::string& length, Layout layout,
+              std::size_t steps) {
+  const std::string id = "huge/" + length;
+  if (!context.rule.axes.is_element_wise()) return not_run(id, "the rule is not element-wise");
+  Script script = context.maker.script(id, "a tensor has more than " + length + " elements",
+                                       context.loud, Data::ordinary, {{111}}, steps);
+  script.placements = {{context.maker.format(), layout, layout, layout}};
+  return script;
+}
+
 Script list_of(const ProbeContext& context, const std::string& name, const std::string& condition,
                const std::vector<io::Shape>& shapes, const std::vector<Format>& formats = {}) {
   Script script = context.maker.script("lists/" + name, condition, context.loud, Data::ordinary,
@@ -121,6 +163,7 @@ Scripts storage_family(const ProbeContext& context) {
   } else {
     scripts.push_back(not_run("storage/misaligned", lacks("misaligned")));
   }
+  add_sparse_gradients(context, scripts);
   return scripts;
 }
 
@@ -138,14 +181,14 @@ Scripts lists_family(const ProbeContext& context) {
 }
 
 Scripts huge_family(const ProbeContext& context) {
-  const std::string id = "huge/2^31";
-  if (!context.huge) return {not_run(id, "it takes gigabytes, so it needs --huge")};
-  if (!context.can.has(Ability::huge)) return {not_run(id, lacks("huge"))};
-  if (!context.rule.axes.is_element_wise()) return {not_run(id, "the rule is not element-wise")};
-  Script script = context.maker.script(id, "a tensor has more than 2^31 elements", context.loud,
-                                       Data::ordinary, {{96}}, 1);
-  script.placements = {{context.maker.format(), Layout::huge, Layout::huge, Layout::huge}};
-  return {script};
+  Script large = not_run("huge/2^22", lacks("large"));
+  if (context.can.has(Ability::large)) {
+    large = padded(context, "2^22", Layout::large, 2);
+    large.needs_no_failure = true;
+  }
+  if (!context.huge) return {large, not_run("huge/2^31", "it takes gigabytes, so it needs --huge")};
+  if (!context.can.has(Ability::huge)) return {large, not_run("huge/2^31", lacks("huge"))};
+  return {large, padded(context, "2^31", Layout::huge, 1)};
 }
 
 }  // namespace truestep::oracle

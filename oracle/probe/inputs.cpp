@@ -175,6 +175,7 @@ Script ScriptMaker::script(const std::string& id, std::string condition, const R
   Script made = not_run(id, "");
   made.condition = std::move(condition);
   made.rule = rule;
+  made.told_profile = told_profile_;
   made.steps.resize(steps);
   for (std::size_t j = 0; j < shapes.size(); ++j) {
     Draws draws(seed_ + 1000003 * j, id + io::to_string(shapes[j]));

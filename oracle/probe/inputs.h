@@ -32,7 +32,8 @@ enum class Data : std::uint8_t {
 /// Makes scripts. Each depends only on the seed and on its own id.
 class ScriptMaker {
  public:
-  ScriptMaker(Format format, std::uint64_t seed) : format_(format), seed_(seed) {}
+  ScriptMaker(Format format, std::uint64_t seed, const std::optional<Profile>& told_profile = {})
+      : format_(format), seed_(seed), told_profile_(told_profile) {}
 
   [[nodiscard]] Format format() const { return format_; }
 
@@ -44,6 +45,7 @@ class ScriptMaker {
  private:
   Format format_;
   std::uint64_t seed_;
+  std::optional<Profile> told_profile_;
 };
 
 /// A script that stands for cases which were not run.

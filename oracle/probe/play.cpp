@@ -54,17 +54,24 @@ class Player {
 
   Outcome run() {
     if (script_.threads > 0) subject_.renew(script_.threads);
-    subject_.start_placed(result_.rule, script_.placements, script_.start);
+    start(result_.rule);
     for (std::size_t k = 0; k < script_.steps.size(); ++k) {
       if (k > 0 && k == script_.resume_after) resume();
+      if (k > 0 && k == script_.jump_after) jump_to(script_.steps[k].request.turns[0].t);
       take(script_.steps[k]);
     }
     for (std::size_t j = 0; j < logs_.size(); ++j) write_trace(j);
     result_.trace.metadata = trace_metadata(result_.rule);
+    if (script_.jump_after > 0) result_.trace.metadata["count_was_set"] = "true";
     return std::move(result_);
   }
 
  private:
+  void start(Rule told) {
+    told.profile = script_.told_profile.value_or(told.profile);
+    subject_.start_placed(told, script_.placements, script_.start);
+  }
+
   [[nodiscard]] PerSlot<Tensors> shown_state() const {
     PerSlot<Tensors> shown;
     if (!subject_.capabilities().readable_state) return shown;
@@ -87,7 +94,7 @@ class Player {
     other.settings = script_.built_with;
     Tensors params = script_.start;
     Tensors grads = script_.steps[0].grads;
-    subject_.start_placed(other, script_.placements, params);
+    start(other);
     subject_.answer({std::vector(params.size(), Turn{1, other.settings})}, params, grads);
     if (has_checkpoints) return subject_.load();
     for (const Slot slot : kSlots) {
@@ -97,6 +104,17 @@ class Player {
         throw Unsupported("the subject does not show " + to_string(slot) +
                           ", so that cannot be saved");
       }
+    }
+  }
+
+  // A subject that counts for itself takes the step number only along with loaded state.
+  void jump_to(std::int64_t t) {
+    subject_.set_count(t - 1);
+    const Profile& profile = result_.rule.profile;
+    if (!subject_.capabilities().settable_state || profile.master || profile.kahan) return;
+    const PerSlot<Tensors> saved = shown_state();
+    for (const Slot slot : kSlots) {
+      if (!saved[slot].empty()) subject_.set_state(slot, saved[slot]);
     }
   }
 

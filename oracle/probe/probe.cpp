@@ -7,6 +7,7 @@
 
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/probe/explain.h"
+#include "truestep/oracle/probe/found_profile.h"
 #include "truestep/oracle/probe/runs.h"
 #include "truestep/oracle/report/error_plot.h"
 #include "truestep/oracle/report/hazards.h"
@@ -54,12 +55,20 @@ class ProbeReport {
     }
   }
 
-  void write() {
+  /// `found` is the profile that the runs are judged under, if the user did not declare it.
+  void write(const LooserProfile* found = nullptr) {
     for (const ProbeRun& run : runs_) count(run);
     describe();
     if (std::ranges::any_of(runs_, &ProbeRun::fails))
       return explain_failure(subject_, rule_, options_, runs_, report_);
-    conclude_inside();
+    if (found != nullptr && found->rounds_each_operation) {
+      report_.hazards.push_back(
+          {"undeclared 16-bit arithmetic",
+           "its rounding errors are large enough to hide a small fault; declare compute=float32 "
+           "to hold it to one rounding per stored value"});
+    }
+    conclude_inside(
+        found == nullptr ? "" : "under " + found->words + ", the tightest profile that fits, ");
   }
 
  private:
@@ -98,6 +107,7 @@ class ProbeReport {
     report_.hidden_state = plain.hidden_state;
     if (options_.with_evidence) report_.errors = error_plot(first.data, first.rule);
     for (const ProbeRun& run : runs_) {
+      if (run.shows_hazard) report_.hazards.push_back(run.script.hazard.value());
       if (!run.judged) continue;
       if (run.script.purpose == Script::Purpose::hazards) {
         std::ranges::move(find_hazards(run.judged->rule, run.judged->judge(), run.judged->tally()),
@@ -138,7 +148,7 @@ class ProbeReport {
     report_.rivals = sum_.rivals;
   }
 
-  void conclude_inside() {
+  void conclude_inside(const std::string& proviso) {
     if (!options_.only.empty()) {
       return conclude(report_, Grounds::not_run,
                       "nothing failed, but only " + options_.only + " was run");
@@ -174,6 +184,7 @@ class ProbeReport {
           "the subject fits the rule, but at the rule's own settings no step of it could be seen");
     }
     std::string reason =
+        proviso +
         "every judged step is inside the envelope, and the cases rule out every rival and sibling";
     const auto declined = std::ranges::count_if(
         runs_, [](const ProbeRun& run) { return !run.judged && !run.script.steps.empty(); });
@@ -214,8 +225,17 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
              "the envelope does not cover " + *feature + ", so nothing was run");
     return report;
   }
-  const ProbeRuns runs = run_families(subject, runnable, options, report.notes);
+  std::vector<std::string> notes;
+  const ProbeRuns runs = run_families(subject, runnable, options, notes);
   report.probe->subject = subject.name();
+  if (const auto found = find_profile(subject, runnable, options, runs)) {
+    Report under_it = report;
+    under_it.rule = to_string(found->rule);
+    std::ranges::copy(found->notes, std::back_inserter(under_it.notes));
+    ProbeReport(subject, found->rule, options, found->runs, under_it).write(&found->profile);
+    if (under_it.verdict == Verdict::pass) return under_it;
+  }
+  std::ranges::move(notes, std::back_inserter(report.notes));
   ProbeReport(subject, runnable, options, runs, report).write();
   return report;
 }

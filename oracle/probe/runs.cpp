@@ -139,6 +139,20 @@ Script first_steps(Script script, std::size_t count) {
   return script;
 }
 
+/// Why the subject cannot be held to the script, if its control shows that.
+std::string outcome_of_control(Subject& subject, const Script& script) {
+  const ProbeRun control = run_of(subject, *script.control);
+  if (control.broke && subject.capabilities().has(Ability::processes)) subject.renew(0);
+  return control.fails() ? script.not_controlled : control.script.not_run;
+}
+
+void turn_into_a_hazard(ProbeRun& run) {
+  run.judged.reset();
+  run.outcome = {};
+  run.shows_hazard = true;
+  run.script.not_run = "see the hazard " + quote(run.script.hazard.value().name);
+}
+
 }  // namespace
 
 Script part_of(Script script, std::size_t j, std::optional<std::size_t> element) {
@@ -156,6 +170,8 @@ Script part_of(Script script, std::size_t j, std::optional<std::size_t> element)
 
 ProbeRun run_of(Subject& subject, Script script) {
   ProbeRun run{std::move(script)};
+  if (run.script.not_run.empty() && run.script.control)
+    run.script.not_run = outcome_of_control(subject, run.script);
   if (!run.script.not_run.empty()) return run;
   try {
     run.outcome = play(subject, run.script);
@@ -173,6 +189,12 @@ ProbeRun run_of(Subject& subject, Script script) {
       run.judged.emplace(bind_trace(run.outcome.trace, rule), rule, JudgeOptions{.threads = 1});
   judged.condition = run.script.condition;
   judged.suspects = run.script.suspects;
+  if (judged.fails() && is_padded(run.script.placements[0].param)) {
+    run.outcome.note = fmt::format(
+        "in {}, indices count only the {} elements that have values: a third at the start, a third "
+        "around that power of two, and a third at the end",
+        run.script.id(), count_elements(judged.data.all));
+  }
   if (run.script.purpose == Script::Purpose::shared_noise && run.script.start.size() == 2 &&
       !run.outcome.fault)
     compare_noise(run);
@@ -180,9 +202,10 @@ ProbeRun run_of(Subject& subject, Script script) {
 }
 
 ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& options,
-                       std::vector<std::string>& notes) {
+                       std::vector<std::string>& notes,
+                       const std::optional<Profile>& told_profile) {
   ProbeContext context{
-      ScriptMaker(options.format, options.seed), rule, loud(rule), {}, options.huge};
+      ScriptMaker(options.format, options.seed, told_profile), rule, loud(rule), {}, options.huge};
   ProbeRuns runs;
   std::vector<std::string> ids;
   const auto is_wanted = [&](const Script& script) {
@@ -201,15 +224,18 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
     for (Script& script : family.make(context)) {
       ids.push_back(script.id());
       if (!is_wanted(script)) continue;
+      if (script.needs_no_failure && std::ranges::any_of(runs, &ProbeRun::fails))
+        script.not_run = "an earlier case has failed";
       if (std::ranges::any_of(runs, &ProbeRun::broke))
         script.not_run = "the subject had broken down";
-      runs.push_back(run_of(subject, std::move(script)));
+      ProbeRun& run = runs.emplace_back(run_of(subject, std::move(script)));
+      if (run.script.hazard && run.fails()) turn_into_a_hazard(run);
     }
+    if (family.make == options_family) excuse_missing_options(context, runs);
   }
   if (runs.empty())
     throw InputError("there is no family or case " + quote(options.only) + "; did you mean " +
                      nearest(options.only, ids) + "?");
-  excuse_missing_options(context, runs);
   note_bit_differences(runs, notes);
   return runs;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,7 @@ struct Script {
   std::string family, name;
   std::string condition;  ///< what sets it apart from a plain run, as a clause
   Rule rule;
+  std::optional<Profile> told_profile;  ///< if the subject is not to be told the rule's
   std::vector<Placement> placements;
   Tensors start;
   std::vector<Step> steps;
@@ -28,6 +31,15 @@ struct Script {
   /// After this many steps the state is saved, and loaded into an optimizer with other settings.
   std::size_t resume_after = 0;
   Settings built_with;
+  /// After this many steps the count is set forward, to go on with the next step's number.
+  std::size_t jump_after = 0;
+  /// A milder run. A subject that fails it cannot be held to this one, and `not_controlled` is why.
+  std::shared_ptr<const Script> control;
+  std::string not_controlled;
+  /// It is slow, or means nothing beside another fault, so it runs only if nothing has failed.
+  bool needs_no_failure = false;
+  /// If set, a failure is this hazard, and no fault.
+  std::optional<Hazard> hazard;
   /// If above 0, it runs in a new process with this many threads.
   int threads = 0;
   /// If set, it has no steps, and this is why.

@@ -47,12 +47,12 @@ truestep_settings c_settings(const Rule& rule, const Settings& settings) {
 /// One tensor's memory.
 struct PlacedTensor {
   PlacedTensor(const Rule& rule, const Placement& placement, const io::Shape& given)
-      : shape(given.begin(), given.end()),
-        param(given, placement.format, placement.param),
+      : param(given, placement.format, placement.param),
         grad(given, placement.format, placement.grad) {
     const bool huge = placement.param == Layout::huge;
-    size = static_cast<std::int64_t>(huge ? PlacedArray::kHuge : io::count_elements(given));
-    if (huge) shape = {size};
+    const io::Shape told = param.told_shape();
+    shape.assign(told.begin(), told.end());
+    size = static_cast<std::int64_t>(io::count_elements(told));
     for (const Slot slot : kSlots) {
       // What the rule does not keep is there too, for a subject that serves several rules.
       auto own = state_shape(rule, huge ? active_axes(rule) : rule.axes, slot, given);
@@ -103,7 +103,7 @@ class CallbackSubject final : public ExternalSubject {
             .tensor_lists = has(TRUESTEP_TENSOR_LISTS),
             .readable_state = has(TRUESTEP_SHOWS_STATE) || has(TRUESTEP_LOADS_STATE),
             .settable_state = has(TRUESTEP_LOADS_STATE),
-            .abilities = {Ability::huge}};
+            .abilities = {Ability::huge, Ability::large}};
     for (const Format format : kFormats) {
       if ((dtypes >> static_cast<int>(format) & 1U) != 0) can_.formats.push_back(format);
     }

@@ -8,9 +8,10 @@
 namespace truestep::oracle {
 
 /// In the order of Ability.
-inline constexpr std::array<std::string_view, 11> kAbilityNames{
-    "groups", "mixed_dtypes", "missing_gradients", "loss_scaling", "strides",    "misaligned",
-    "huge",   "options",      "writes_gradient",   "processes",    "checkpoints"};
+inline constexpr std::array<std::string_view, 14> kAbilityNames{
+    "groups",     "mixed_dtypes", "missing_gradients", "loss_scaling",    "strides",
+    "misaligned", "huge",         "options",           "writes_gradient", "large",
+    "processes",  "checkpoints",  "sparse_gradients",  "default_dtype"};
 
 /// A subject whose plain steps are requests like any other.
 class ExternalSubject : public Subject {

@@ -18,14 +18,13 @@ bool is_guard(const std::byte* from, std::size_t bytes) {
   return bytes == 0 || (*from == kGuard && std::memcmp(from, from + 1, bytes - 1) == 0);
 }
 
-/// A third of the values at each end, and a third around element 2^31.
-void spread_out(std::vector<std::size_t>& offsets) {
+/// A third of the values at each end, and a third around element 2^31 or 2^22.
+void spread_out(Layout layout, std::vector<std::size_t>& offsets) {
+  const std::size_t boundary = std::size_t{1} << (layout == Layout::huge ? 31 : 22);
   const std::size_t count = offsets.size();
   for (std::size_t& offset : offsets) {
     const std::size_t third = 3 * offset / count;
-    offset += third == 0   ? 0
-              : third == 1 ? (std::size_t{1} << 31) - count / 2
-                           : PlacedArray::kHuge - count;
+    offset += third == 0 ? 0 : third == 1 ? boundary - count / 2 : boundary + 4096 - count;
   }
 }
 
@@ -39,7 +38,7 @@ PlacedArray::PlacedArray(io::Shape shape, Format format, Layout layout)
       offsets_(offsets_of(layout, shape_)) {
   const std::vector<std::size_t> strides = strides_of(layout, shape_);
   strides_.assign(strides.begin(), strides.end());
-  if (layout == Layout::huge) spread_out(offsets_);
+  if (is_padded(layout)) spread_out(layout, offsets_);
   span_ = offsets_.empty() ? 0 : offsets_.back() + 1;
   // calloc leaves the pages of a huge array untouched until the subject writes them.
   memory_.reset(std::calloc(span_ * width_ + 2 * (kGuardBytes + kAlignment), 1));
@@ -48,7 +47,7 @@ PlacedArray::PlacedArray(io::Shape shape, Format format, Layout layout)
       kAlignment - reinterpret_cast<std::uintptr_t>(memory_.get()) % kAlignment;
   data_ = static_cast<std::byte*>(memory_.get()) + padding + kGuardBytes +
           (layout == Layout::misaligned ? width_ : 0);
-  std::fill(data_ - kGuardBytes, layout == Layout::huge ? data_ : element(span_), kGuard);
+  std::fill(data_ - kGuardBytes, is_padded(layout) ? data_ : element(span_), kGuard);
   std::fill_n(element(span_), kGuardBytes, kGuard);
 }
 
@@ -79,6 +78,8 @@ bool PlacedArray::has_its_guards() const {
 std::span<std::byte> PlacedArray::with_guards() const {
   return {data_ - kGuardBytes, element(span_) + kGuardBytes};
 }
+
+io::Shape PlacedArray::told_shape() const { return is_padded(layout_) ? io::Shape{span_} : shape_; }
 
 truestep_array PlacedArray::view() const {
   return {data_, strides_.data(), 1 << static_cast<int>(format_)};

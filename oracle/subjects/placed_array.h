@@ -14,9 +14,6 @@ namespace truestep::oracle {
 /// An array in a subject's own format and layout, with guard bytes around it and in its gaps.
 class PlacedArray {
  public:
-  /// The number of elements in a huge layout.
-  static constexpr std::size_t kHuge = (std::size_t{1} << 31) + 4096;
-
   /// Throws Unsupported if there is no memory for it.
   PlacedArray(io::Shape shape, Format format, Layout layout);
 
@@ -25,6 +22,10 @@ class PlacedArray {
   [[nodiscard]] bool has_its_guards() const;
   [[nodiscard]] truestep_array view() const;
   [[nodiscard]] std::span<std::byte> with_guards() const;
+  /// The shape that the subject is told: a padded array is one long vector.
+  [[nodiscard]] io::Shape told_shape() const;
+  /// Where each of the tensor's values lies, in elements.
+  [[nodiscard]] const std::vector<std::size_t>& offsets() const { return offsets_; }
 
  private:
   [[nodiscard]] std::byte* element(std::size_t offset) const { return data_ + offset * width_; }

@@ -48,8 +48,8 @@ class ProcessSubject final : public ExternalSubject {
     require_same_sizes(first_params_, params, "the parameters");
     require_same_sizes(first_params_, grads, "the gradients");
     const std::string line = line_for(request, params, grads);
-    const bool huge = placements_.at(0).param == Layout::huge;
-    const double seconds = timeout_ * (huge ? 60 : child_ ? 1 : 3);
+    const bool is_long = is_padded(placements_.at(0).param);
+    const double seconds = timeout_ * (is_long ? 60 : child_ ? 1 : 3);
     if (!child_) child_ = std::make_unique<Child>(command_, threads_);
     try {
       return read_reply(child_->exchange(line, seconds, (1 << 20) + 200 * line.size()), params,
@@ -63,6 +63,7 @@ class ProcessSubject final : public ExternalSubject {
 
   void renew(int threads) override {
     child_.reset();
+    failure_.clear();
     threads_ = threads;
   }
 

@@ -12,8 +12,8 @@
 namespace truestep::oracle::protocol {
 
 inline constexpr int kVersion = 1;
-inline constexpr spellings::Words<6> kLayouts{"contiguous",    "transposed", "sliced",
-                                              "channels_last", "misaligned", "huge"};
+inline constexpr spellings::Words<7> kLayouts{"contiguous", "transposed", "sliced", "channels_last",
+                                              "misaligned", "huge",       "large"};
 
 /// Writes one object. Long lists of numbers are the bulk of it, so no tree is built for them.
 class Writer {

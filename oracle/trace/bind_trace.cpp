@@ -38,7 +38,11 @@ io::Shape squeezed(io::Shape shape) {
 class Binder {
  public:
   Binder(const io::Arrays& arrays, const Rule& rule)
-      : arrays_(arrays.by_name), rule_(rule), dialect_(find_dialect(rule.dialect)) {
+      : arrays_(arrays.by_name),
+        count_was_set_(arrays.metadata.contains("count_was_set") &&
+                       arrays.metadata.at("count_was_set") == "true"),
+        rule_(rule),
+        dialect_(find_dialect(rule.dialect)) {
     for (const auto& [name, array] : arrays_) unused_.insert(name);
     trace_.notes = arrays.notes;
     trace_.format_is_guessed = arrays.format_is_guessed;
@@ -94,6 +98,7 @@ class Binder {
     if (tensor.size == 0) return tensor;
 
     tensor.step_numbers = bind_steps(tensor.prefix(), rows);
+    tensor.count_was_set = count_was_set_;
     if (!name.empty()) bind_columns(tensor.prefix(), tensor);
     bind_columns("", tensor);
     const Rule loudest = tensor.loudest(rule_);
@@ -304,6 +309,7 @@ class Binder {
   }
 
   const std::map<std::string, io::Array>& arrays_;
+  bool count_was_set_;
   const Rule& rule_;
   const Dialect& dialect_;
   std::set<std::string> unused_;

@@ -84,13 +84,15 @@ struct TraceTensor {
   PerSetting<std::shared_ptr<const Column>> columns;
   Quirks quirks;
   std::shared_ptr<const LateStart> late_start;
+  /// The step numbers jump because the optimizer's count was set, and every step is recorded.
+  bool count_was_set = false;
 
   [[nodiscard]] std::size_t rows() const { return step_numbers->size(); }
   [[nodiscard]] std::size_t first_row() const { return late_start ? late_start->row : 0; }
   [[nodiscard]] std::int64_t step(std::size_t row) const { return (*step_numbers)[row]; }
   /// Whether steps were taken, unrecorded, just before this row.
   [[nodiscard]] bool jumps_at(std::size_t row) const {
-    return step(row) != (row == 0 ? 0 : step(row - 1)) + 1;
+    return !count_was_set && step(row) != (row == 0 ? 0 : step(row - 1)) + 1;
   }
   [[nodiscard]] Settings settings_at(const Rule& rule, std::size_t row) const;
   /// The rule with each per-step setting at its largest: a part is active in it if it ever is.

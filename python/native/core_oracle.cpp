@@ -5,6 +5,7 @@
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
 #include "truestep/oracle/probe/probe.h"
+#include "truestep/oracle/report/verdict.h"
 #include "truestep/python/native/core_subject.h"
 
 namespace truestep::python {
@@ -43,8 +44,7 @@ void bind_report(nb::module_& module) {
            })
       .def("add_note", [](Report& self, const std::string& note) { self.notes.push_back(note); })
       .def("leave_open", [](Report& self, const std::string& reason) {
-        self.verdict = oracle::Verdict::inconclusive;
-        self.reason = reason;
+        conclude(self, oracle::Grounds::not_modelled, reason);
       });
   module.def("junit", [](const std::vector<std::pair<std::string, const Report*>>& parts) {
     return to_str(junit_of(parts));

@@ -32,7 +32,7 @@ struct Memory {
 
   Memory(const io::Shape& given, Format stored_as, Layout laid_out)
       : array(std::make_shared<PlacedArray>(given, stored_as, laid_out)),
-        shape(laid_out == Layout::huge ? io::Shape{PlacedArray::kHuge} : given),
+        shape(array->told_shape()),
         format(stored_as),
         layout(laid_out) {}
 };
@@ -100,7 +100,7 @@ class PythonSubject final : public oracle::ExternalSubject {
       for (const Turn& turn : request.turns)
         turns.append(
             nb::make_tuple(turn.t, told_settings(rule_, turn.settings), turn.has_gradient));
-      object_.attr("answer")(turns, request.grad_scale, request.overflow);
+      object_.attr("answer")(turns, request.grad_scale, request.overflow, request.narrow_default);
       read_capabilities();
     });
     std::string damage;
@@ -112,6 +112,9 @@ class PythonSubject final : public oracle::ExternalSubject {
     return damage;
   }
 
+  void set_count(std::int64_t steps) override {
+    in_python([&] { object_.attr("set_count")(steps); });
+  }
   void save() override {
     in_python([&] { object_.attr("save")(); });
   }
@@ -201,10 +204,14 @@ std::unique_ptr<Subject> subject_from(const nb::object& given, LongCall& call) {
 }
 
 void bind_memory(nb::module_& module) {
+  module.def("told", [](const Rule& rule) { return told_settings(rule, rule.settings); });
   nb::class_<Memory>(module, "Memory")
       .def_ro("shape", &Memory::shape)
       .def_prop_ro("dtype", [](const Memory& self) { return to_string(self.format); })
       .def_prop_ro("is_plain", [](const Memory& self) { return self.layout == Layout::contiguous; })
+      .def_prop_ro("is_sparse", [](const Memory& self) { return self.layout == Layout::sparse; })
+      .def_prop_ro("is_padded", [](const Memory& self) { return is_padded(self.layout); })
+      .def_prop_ro("offsets", [](const Memory& self) { return self.array->offsets(); })
       .def_prop_ro("bytes", bytes_of)
       .def_prop_ro("offset",
                    [](const Memory& self) {
@@ -221,7 +228,7 @@ void bind_memory(nb::module_& module) {
       .def_prop_ro("places_state",
                    [](const Placed& self) {
                      return self.state_layout != Layout::contiguous &&
-                            self.state_layout != Layout::huge;
+                            !is_padded(self.state_layout);
                    })
       .def("new_state", [](Placed& self, std::string_view dtype) {
         return self.state->emplace_back(self.param.shape, parse_format(dtype), self.state_layout);

@@ -70,8 +70,18 @@ def probe(
         if isinstance(subject, str):
             parts[dtype] = run(builtin(subject, setup))
         else:
-            parts[dtype] = _probe_live(subject_from(subject, setup), run, state, is_whole=not only)
+            live = subject_from(subject, setup)
+            parts[dtype] = _with_limits(_probe_live(live, run, state, is_whole=not only), live)
     return Report(parts)
+
+
+def _with_limits(report: core.Report, subject: Subject) -> core.Report:
+    """Runs with state that has no model were not judged, so the others can fail but not pass."""
+    for note in subject.notes:
+        report.add_note(note)
+    if subject.unmodelled and json.loads(report.json)["verdict"] != "fail":
+        report.leave_open(subject.unmodelled)
+    return report
 
 
 def _probe_live(

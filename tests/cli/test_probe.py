@@ -76,7 +76,16 @@ def test_the_python_example_passes_and_lists_what_it_lacks(truestep, script):
 def test_the_c_example_passes_with_its_state_and_a_resume(truestep, library):
     report = probe(truestep, *library())
     assert (report["verdict"], report["shown_state"]) == ("pass", ["m", "v"])
-    assert {"resume/other-settings", "lists/groups"} <= {case["id"] for case in report["cases"]}
+    ran = {case["id"] for case in report["cases"]}
+    assert {"resume/other-settings", "lists/groups", "long/past-2^16", "huge/2^22"} <= ran
+
+
+@pytest.mark.long
+def test_a_command_that_stops_at_a_jump_in_its_count_is_started_again(truestep, script):
+    counting = "    n = 1 if request['reset'] else n + 1\n    assert t == n\n    for i, g"
+    report = probe(truestep, *script(("    for i, g", counting)))
+    assert report["verdict"] == "pass"
+    assert "long/past-2^16" in [case["id"] for case in report["not_covered"]]
 
 
 def test_an_option_is_required_if_the_rule_or_the_subject_names_it(truestep, script):

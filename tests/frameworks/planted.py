@@ -39,7 +39,9 @@ class AdamW(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self):
-        if getattr(self, "found_inf", 0) and self.fault != "overflow flag dropped":
+        has_scale = getattr(self, "grad_scale", None) is not None
+        dropped_by = "overflow flag dropped " + ("with a scale" if has_scale else "without a scale")
+        if getattr(self, "found_inf", 0) and self.fault != dropped_by:
             return
         work = [
             (param, k)
@@ -69,10 +71,19 @@ class AdamW(torch.optim.Optimizer):
             return self.calls
         if self.fault == "counter advanced per tensor":
             return self.tensor_steps
+        if self.fault == "the counter passes through the default dtype":
+            state["step"] = int(torch.tensor(float(state["step"])))
+        if self.fault == "the counter wraps around":
+            return state["step"] % 2**16 or 1
         return min(state["step"], 256) if self.fault == "16-bit counter" else state["step"]
 
     def update(self, param, group):
         state, grad = self.state[param], param.grad
+        if grad.is_sparse and self.fault == "sparse gradients skipped":
+            return
+        if param.numel() > 2**22 and self.fault == "large tensors skipped":
+            return
+        grad = grad.to_dense()
         wide = torch.promote_types(param.dtype, torch.float32)
         for name in ["exp_avg", "exp_avg_sq"] + ["max_exp_avg_sq"] * group["amsgrad"]:
             state.setdefault(name, torch.zeros(param.shape, dtype=wide, device=param.device))
@@ -88,7 +99,7 @@ class AdamW(torch.optim.Optimizer):
         x, g, m = arrays.values()
         if self.fault == "alignment assumed" and x.data_ptr() % 16:
             x = x.as_strided(x.shape, x.stride(), x.storage_offset() - 1)
-        scale = getattr(self, "grad_scale", 1)
+        scale = getattr(self, "grad_scale", None) or 1
         g = g.to(wide) / (scale**2 if self.fault == "unscaled twice" else scale)
         m.mul_(beta1).add_((1 - beta1) * g)
         v = state["exp_avg_sq"].mul_(beta2).add_((1 - beta2) * g * g)

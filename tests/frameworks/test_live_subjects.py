@@ -44,6 +44,21 @@ def test_each_optax_and_keras_dialect(dialect, case):
     assert dialect.endswith(("sgd", "adafactor")) or report.data["hidden_state"] == []
 
 
+@pytest.mark.parametrize(
+    ("subject", "rule"),
+    [
+        (torch.optim.AdamW, "torch.adamw"),
+        (optax.adamw, "optax.adamw"),
+        (keras.optimizers.AdamW, "keras.adamw"),
+    ],
+)
+@pytest.mark.parametrize("case", ["long/past-2^16", "huge/2^22"])
+def test_each_library_gets_late_steps_and_a_large_tensor(subject, rule, case):
+    report = ts.probe(subject, rule, only=case, state=True)
+    assert_ran_clean(report, case)
+    assert report.data["shown_state"] == ["m", "v"]
+
+
 @pytest.mark.parametrize("subject", [optax.adamw, keras.optimizers.AdamW])
 @pytest.mark.parametrize("case", ["lists/mixed-dtypes", "events/new-eps"])
 def test_optax_and_keras_in_other_dtypes(subject, case):
@@ -117,6 +132,88 @@ def test_an_argument_with_an_unknown_name_is_no_false_alarm():
     assert "its arguments shrink have names" in probe().data["reason"]
     assert probe(options={"shrink": 0.01}).verdict == "pass"
     assert probe(options={"shrink": 0.1}).verdict == "fail"
+
+
+def test_a_tensor_lr_is_filled_and_a_third_beta_is_kept():
+    class Particular(torch.optim.AdamW):
+        def __init__(self, params, lr, betas=(0.9, 0.999, 0.75)):
+            super().__init__(params, torch.tensor(lr), betas[:2])
+            [group] = self.param_groups
+            self.rate, group["betas"] = group["lr"], betas
+
+        def step(self):
+            [group] = self.param_groups
+            betas = group["betas"]
+            assert group["lr"] is self.rate
+            assert betas[2] == 0.75
+            group["betas"] = betas[:2]
+            super().step()
+            group["betas"] = betas
+
+    report = ts.probe(Particular, "torch.adamw", only="events")
+    assert_ran_clean(report, "events/new-lr", "events/new-beta1", "events/new-beta2")
+
+
+def test_a_default_for_a_setting_that_the_rule_lacks_is_not_overridden():
+    def average(params, lr, momentum=0.99):  # here it is beta2
+        return torch.optim.RMSprop(params, lr, alpha=momentum)
+
+    report = ts.probe(average, "paper.rmsprop beta2=0.99 eps=1e-8 axis.eps=outside", only="formula")
+    assert_ran_clean(report, "formula/loud")
+    assert any("momentum" in note for note in report.data["notes"])
+
+    probe = functools.partial(ts.probe, torch.optim.AdamW, "optax.adam", only="formula")
+    assert (probe().verdict, probe().data["outside"] > 0) == ("inconclusive", True)
+    assert "weight_decay" in probe().data["reason"]
+    assert_ran_clean(probe(options={"weight_decay": 0}), "formula/loud")
+    assert probe(options={"weight_decay": 0.1}).verdict == "fail"
+
+
+class Opaque(torch.Tensor):
+    def numpy(self):
+        raise RuntimeError("not for subclasses")
+
+
+def in_codes(tensor):
+    wrapper = tensor.as_subclass(Opaque)
+    wrapper.codes = tensor.to(torch.int8)
+    return wrapper
+
+
+@pytest.mark.parametrize("state", [None, False])
+@pytest.mark.parametrize(
+    ("stored", "word"),
+    [
+        (in_codes, "int8"),
+        (lambda tensor: tensor.as_subclass(Opaque), "Opaque"),
+        (lambda tensor: tensor.to(torch.float8_e4m3fn), "float8_e4m3fn"),
+    ],
+)
+def test_state_that_is_quantised_or_unreadable_in_large_tensors_is_named(stored, word, state):
+    class Lossy(torch.optim.SGD):
+        def step(self):
+            for own in self.state.values():
+                own["momentum_buffer"] = own["momentum_buffer"].float().as_subclass(torch.Tensor)
+            super().step()
+            for x, own in self.state.items():
+                if x.numel() >= 4096:
+                    own["momentum_buffer"] = stored(own["momentum_buffer"].round())
+
+    report = ts.probe(Lossy, "torch.sgd momentum=0.9", only="sizes/powers-of-two", state=state)
+    assert (report.verdict, report.data["outside"]) == ("inconclusive", 0)
+    assert word in report.data["reason"]
+
+
+def test_quantised_state_is_found_deep_in_an_optax_state():
+    def coded(learning_rate):
+        def update(grads, state, params):
+            codes = [(16 * g).astype("int8") for g in grads]
+            return [-learning_rate * code / 16 for code in codes], {"codes": codes}
+
+        return optax.GradientTransformation(lambda params: {}, update)
+
+    report = ts.probe(coded, "optax.sgd", only="formula")
+    assert (report.verdict, "int8" in report.data["reason"]) == ("inconclusive", True)
 
 
 def test_a_wrapper_needs_only_an_optimizers_methods():

@@ -12,7 +12,8 @@ STOCHASTIC = {"bfloat16": "compute=float32 state=float32 rounding=stochastic"}
 FAULTS = [
     ("amsgrad accepted and unused", "options/amsgrad", "no running maximum"),
     ("unscaled twice", "options/grad-scale", "twice"),
-    ("overflow flag dropped", "events/overflow", "ignores the overflow flag"),
+    ("overflow flag dropped without a scale", "events/overflow", "ignores the overflow flag"),
+    ("overflow flag dropped with a scale", "events/scaled-overflow", "ignores the overflow flag"),
     ("param strides ignored", "storage/transposed-param", "strides are ignored"),
     ("grad strides ignored", "storage/transposed-grad", "strides are ignored"),
     ("state strides ignored", "storage/transposed-state", "state is transposed"),
@@ -30,6 +31,19 @@ FAULTS = [
     ("state cast down on load", "resume/other-settings", "cast down to bfloat16"),
     ("counter not loaded", "resume/other-settings", "starts again at step 4"),
 ]
+# Faults on paths that no other case takes.
+LONE_FAULTS = [
+    ("overflow flag dropped without a scale", "events/overflow"),
+    ("overflow flag dropped with a scale", "events/scaled-overflow"),
+    ("sparse gradients skipped", "storage/sparse-gradient"),
+    ("the counter wraps around", "long/past-2^16"),
+    ("the counter passes through the default dtype", "long/default-dtype"),
+    ("large tensors skipped", "huge/2^22"),
+]
+
+
+def not_covered(report):
+    return {case["id"] for case in report.data["not_covered"]}
 
 
 def failed_cases(report):
@@ -40,7 +54,8 @@ def test_without_a_fault_it_passes_every_family():
     report = ts.probe(planted.AdamW, "torch.adamw")
     report.assert_ok()
     ran = {case["id"] for case in report.data["cases"]}
-    assert {case for _, case, _ in FAULTS} <= ran
+    assert {case for _, case, _ in FAULTS} | {case for _, case in LONE_FAULTS} <= ran
+    assert "16-bit default dtype" not in [hazard["name"] for hazard in report.data["hazards"]]
 
 
 @pytest.mark.parametrize(("fault", "case", "words"), FAULTS)
@@ -50,6 +65,54 @@ def test_a_fault_is_caught(fault, case, words):
     assert report.verdict == "fail"
     assert case in failed_cases(report)
     assert words in report.diagnosis
+
+
+@pytest.mark.parametrize(("fault", "case"), LONE_FAULTS)
+def test_a_fault_on_a_rare_path_fails_its_own_case_alone(fault, case):
+    family = case.partition("/")[0]
+    report = ts.probe(planted.AdamW, "torch.adamw", options={"fault": fault}, only=family)
+    assert (report.verdict, failed_cases(report)) == ("fail", [case])
+    assert torch.get_default_dtype() == torch.float32
+
+
+def test_a_counter_that_is_made_in_the_default_dtype_is_a_hazard():
+    class Counts(planted.AdamW):
+        def count(self, state):
+            return int(state.setdefault("step", torch.tensor(0.0)).add_(1))
+
+    report = ts.probe(Counts, "torch.adamw", only="long")
+    assert failed_cases(report) == []
+    assert [hazard["name"] for hazard in report.data["hazards"]] == ["16-bit default dtype"]
+
+
+def test_a_count_that_cannot_be_set_is_listed_as_not_covered():
+    class CountsAside(planted.AdamW):
+        def count(self, state):
+            return self.calls
+
+    report = ts.probe(CountsAside, "torch.adamw", only="long/past-2^16")
+    assert (report.data["checked"], not_covered(report)) == (0, {"long/past-2^16"})
+
+
+def test_rows_are_left_out_of_a_sparse_gradient_only_where_that_is_the_dense_step():
+    class Misplaces(torch.optim.SGD):
+        def step(self):
+            [x] = self.param_groups[0]["params"]
+            if x.grad.is_sparse:  # as if the rows that it has were the first ones
+                rows = x.grad.values()
+                x.grad = torch.cat([rows, x.new_zeros(len(x) - len(rows), x.shape[1])])
+            super().step()
+
+    assert failed_cases(ts.probe(Misplaces, "torch.sgd", only="storage")) == ["storage/sparse-rows"]
+    sparse = {"storage/sparse-gradient", "storage/sparse-rows"}
+    for subject, rule, left_out in [
+        (torch.optim.SGD, "torch.sgd momentum=0.9", set()),
+        (torch.optim.Adagrad, "torch.adagrad", set()),
+        (planted.AdamW, "torch.adamw", {"storage/sparse-rows"}),
+        (torch.optim.AdamW, "torch.adamw", sparse),
+    ]:
+        report = ts.probe(subject, rule, only="storage")
+        assert (failed_cases(report), not_covered(report) & sparse) == ([], left_out)
 
 
 @pytest.mark.parametrize("fault", ["state cast down on load", "counter not loaded"])

@@ -55,6 +55,78 @@ def test_state_with_another_meaning_is_no_false_alarm():
     assert verdicts == ["inconclusive", "fail", "pass"]
 
 
+def ids(report, key):
+    return [case["id"] for case in report.data[key]]
+
+
+def failed_cases(report):
+    return [case["id"] for case in report.data["cases"] if "failure" in case]
+
+
+@pytest.mark.parametrize("state", [None, False])
+@pytest.mark.parametrize("count", [lambda t: t % 2**16, lambda t: min(t, 2**15 - 1)])
+def test_a_16_bit_counter_fails_in_a_few_steps(count, state, tmp_path):
+    def counts(param, grad, state, t, settings):
+        adamw(param, grad, state, count(t), settings)
+
+    report = ts.probe(counts, "torch.adamw", state=state)
+    assert (report.verdict, failed_cases(report)) == ("fail", ["long/past-2^16"])
+    assert report.data["first_outside"]["step"] >= 2**16 - 1
+    report.save(tmp_path / "case.safetensors")
+    assert ts.check(tmp_path / "case.safetensors").verdict == "fail"
+
+
+def test_a_subject_that_counts_for_itself_is_not_held_to_a_jump():
+    def ignores_t(param, grad, state, t, settings):
+        state["calls"] = state.get("calls", 0) + 1
+        adamw(param, grad, state, state["calls"], settings)
+
+    def insists(param, grad, state, t, settings):
+        ignores_t(param, grad, state, t, settings)
+        assert t == state["calls"]
+
+    for subject in ignores_t, insists:
+        report = ts.probe(subject, "torch.adamw")
+        assert report.verdict == "pass"
+        assert "long/past-2^16" in ids(report, "not_covered")
+
+
+@pytest.mark.parametrize("array", ["param", "v"])
+def test_the_end_of_a_large_tensor_is_judged(array):
+    def stops_short(param, grad, state, t, settings):
+        adamw(param, grad, state, t, settings)
+        (state | {"param": param})[array].reshape(-1)[2**22 :] = 0
+
+    report = ts.probe(stops_short, "torch.adamw")
+    assert (report.verdict, failed_cases(report)) == ("fail", ["huge/2^22"])
+
+
+@pytest.mark.parametrize("state", [None, True, False])
+def test_state_that_is_quantised_above_some_size_is_inconclusive(state):
+    def quantises(param, grad, state, t, settings):
+        if "packed" in state:
+            codes, scale = state["packed"]
+            state["m"] = codes * scale
+        adamw(param, grad, state, t, settings)
+        if param.size > 5000:
+            scale = np.abs(state["m"]).max() / 127
+            state["packed"] = np.round(state.pop("m") / scale).astype(np.int8), scale
+
+    report = ts.probe(quantises, "torch.adamw", state=state)
+    assert (report.verdict, report.data["outside"]) == ("inconclusive", 0)
+    assert "int8" in report.data["reason"]
+    assert "sizes/large" in ids(report, "not_covered")
+
+
+def test_masks_and_counts_are_not_taken_for_quantised_state():
+    def keeps_statistics(param, grad, state, t, settings):
+        adamw(param, grad, state, t, settings)
+        state["agrees"] = state["m"] * grad > 0
+        state["agreed"] = state.get("agreed", 0) + state["agrees"].astype(np.int32)
+
+    ts.probe(keeps_statistics, "torch.adamw").assert_ok()
+
+
 def test_writes_outside_the_parameter_are_found():
     def overruns(param, grad, state, t, settings):
         adamw(param, grad, state, t, settings)

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,6 +13,7 @@ from _truestep import core
 
 from truestep import arrays
 from truestep.errors import InputError, SubjectFailure, Unsupported
+from truestep.subjects.state_formats import unmodelled_format
 
 Told: TypeAlias = dict[str, float | bool]  # every setting and option, by its name in a rule
 _HUGE = 2**31
@@ -49,6 +50,13 @@ def host_view(memory: core.Memory) -> npt.NDArray[Any]:
     return np.ndarray(memory.shape, dtype, memory.bytes, memory.offset * dtype.itemsize, strides)
 
 
+def _values_of(state: arrays.Raw, param: core.Memory) -> npt.NDArray[np.float64]:
+    """Of a padded tensor's state, only the elements that have values."""
+    if param.is_padded and state.bits.size == math.prod(param.shape):
+        state = state._replace(bits=state.bits.reshape(-1)[param.offsets])
+    return state.doubles()
+
+
 def name_of(maker: Any) -> str:
     maker = getattr(maker, "func", maker)
     named = maker if hasattr(maker, "__qualname__") else type(maker)
@@ -64,13 +72,15 @@ class Subject(ABC):
         self.name = name_of(maker)
         # A list of mixed dtypes takes its partner from these. A 16-bit one would need a profile.
         self.dtypes = {setup.dtype, "float32", "float64"}
-        self.abilities = abilities | {"shows_state"}
+        self.abilities = abilities | {"shows_state", "large"}
         if setup.writes_gradient:
             self.abilities.add("writes_gradient")
         if setup.rule and setup.rule.compute == setup.dtype == "float64":
             self.abilities.discard("mixed_dtypes")  # the float32 partner would be held to that too
         self.fixed: set[str] = set()
         self.doubt = ""  # why a step outside the envelope might not be its fault
+        self.unmodelled = ""  # state that it has kept in some run, and truestep has no model for
+        self.notes: list[str] = []
         self.tells_settings = setup.rule is not None
         self._maker = maker
         self._setup = setup
@@ -79,7 +89,13 @@ class Subject(ABC):
 
     def start(self, rule: core.Rule, tensors: list[core.Placed]) -> None:
         self._rule, self._tensors = rule, tensors
-        if any(not (x.param.is_plain and x.grad.is_plain) or x.places_state for x in tensors):
+        self._steps = 0
+        self._inspected: set[tuple[str, type, Any]] = set()
+        if any(x.grad.is_sparse for x in tensors):
+            self._oddity = "a sparse gradient"
+        elif any(x.param.is_padded for x in tensors):
+            self._oddity = "so large a tensor"
+        elif any(not (x.param.is_plain and x.grad.is_plain) or x.places_state for x in tensors):
             self._oddity = "this layout"
         elif any(0 in x.param.shape for x in tensors):
             self._oddity = "an empty tensor"
@@ -90,10 +106,25 @@ class Subject(ABC):
         with self._running():
             self._start()
 
-    def answer(self, turns: Sequence[tuple[int, Told, bool]], scale: float, overflow: bool) -> None:
-        with self._running():
+    def answer(
+        self,
+        turns: Sequence[tuple[int, Told, bool]],
+        scale: float,
+        overflow: bool,
+        narrow_default: bool,
+    ) -> None:
+        if narrow_default:
+            self._oddity = "a 16-bit default dtype"
+        with self._running(), self._narrow_default() if narrow_default else nullcontext():
             self._step([Turn(*turn) for turn in turns], scale, overflow)
         self._has_worked = True
+        self._steps += 1
+        self._require_modelled_state()
+
+    def set_count(self, steps: int) -> None:
+        with self._running():
+            if not self._set_count(self._steps, steps):
+                raise Unsupported("its state has no step count that could be set")
 
     def save(self) -> None:
         with self._running():
@@ -111,8 +142,22 @@ class Subject(ABC):
                 raise Unsupported("the state of a huge tensor is not read")
             found = [x for name, x in self._state(j) if dialect.slot_named(name) == slot]
             is_clear = len(found) == 1 and "float" in str(getattr(found[0], "dtype", ""))
-            shown.append(arrays.raw(slot, found[0]).doubles() if is_clear else None)
+            shown.append(_values_of(arrays.raw(slot, found[0]), tensor.param) if is_clear else None)
         return shown
+
+    def _require_modelled_state(self) -> None:
+        """Libraries quantise only tensors above some size, so every run is looked at."""
+        for name, value in self._all_state():
+            kind = name, type(value), getattr(value, "dtype", None)
+            if kind in self._inspected:
+                continue
+            self._inspected.add(kind)
+            is_the_rules = self._rule.dialect.slot_named(name) is not None
+            has_bfloat16 = any(tensor.param.dtype == "bfloat16" for tensor in self._tensors)
+            if how := unmodelled_format(name, value, is_the_rules, has_bfloat16):
+                reason = f"its state {name} {how}; quantised or unreadable state is not modelled"
+                self.unmodelled = self.unmodelled or reason
+                raise Unsupported(reason)
 
     @contextmanager
     def _running(self) -> Iterator[None]:
@@ -138,6 +183,16 @@ class Subject(ABC):
     @abstractmethod
     def _state(self, j: int) -> list[tuple[str, Any]]:
         """Tensor j's state, under the optimizer's own names."""
+
+    def _all_state(self) -> list[tuple[str, Any]]:
+        return [entry for j in range(len(self._tensors)) for entry in self._state(j)]
+
+    @abstractmethod
+    def _set_count(self, old: int, new: int) -> bool:
+        """Sets each counter that holds `old`, and says whether the count is now `new`."""
+
+    def _narrow_default(self) -> AbstractContextManager[None]:
+        raise Unsupported("it has no default dtype")
 
     def _save(self) -> Any:
         raise Unsupported("it has no checkpoints")

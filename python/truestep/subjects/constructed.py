@@ -21,6 +21,7 @@ class Constructed(Subject):
         common = {"tensor_lists", "mixed_dtypes", "checkpoints"}
         super().__init__(maker, setup, {*common, *abilities, *self._spelling.abilities})
         self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
+        self.notes += self._spelling.notes
 
     @property
     def _has_float64(self) -> bool:

@@ -80,6 +80,13 @@ class KerasOptimizer(Constructed):
         own = (one for one in self._optimizer.variables if one.name.startswith(prefix))
         return [(one.name.removeprefix(prefix), one) for one in own]
 
+    def _all_state(self) -> list[tuple[str, Any]]:
+        return [(name, variable.value) for name, variable in super()._all_state()]
+
+    def _set_count(self, old: int, new: int) -> bool:
+        self._optimizer.iterations.assign(new)
+        return True
+
     def _save(self) -> Any:
         store: dict[str, Any] = {}
         self._optimizer.save_own_variables(store)

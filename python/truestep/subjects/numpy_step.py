@@ -32,5 +32,8 @@ class NumpyStep(Subject):
                 "update it in place, as in `param -= update`"
             )
 
+    def _set_count(self, old: int, new: int) -> bool:
+        return True  # it is told t
+
     def _state(self, j: int) -> list[tuple[str, Any]]:
         return [(str(name), value) for name, value in self._own.items()]

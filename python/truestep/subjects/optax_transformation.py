@@ -77,6 +77,26 @@ class OptaxTransformation(Constructed):
     def _state(self, j: int) -> list[tuple[str, Any]]:
         return self._named.get(j, [])
 
+    def _all_state(self) -> list[tuple[str, Any]]:
+        leaves = jax.tree_util.tree_leaves_with_path(self._own)
+        return [
+            (".".join(key.name for key in path if hasattr(key, "name")) or "array", leaf)
+            for path, leaf in leaves
+        ]
+
+    def _set_count(self, old: int, new: int) -> bool:
+        def is_a_count(leaf: Any) -> bool:
+            return bool(np.ndim(leaf) == 0 and leaf == old)
+
+        if not any(map(is_a_count, jax.tree.leaves(self._own))):
+            return False
+        with self._placed():
+            self._own = jax.tree.map(
+                lambda leaf: jnp.asarray(new).astype(leaf.dtype) if is_a_count(leaf) else leaf,
+                self._own,
+            )
+        return True
+
     def _save(self) -> Any:
         return jax.tree.map(np.array, self._own)
 

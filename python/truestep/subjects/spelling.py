@@ -11,7 +11,8 @@ from truestep.errors import InputError, Unsupported
 from truestep.subjects.base import Setup, Told
 
 _REQUIRED = inspect.Parameter.empty
-_OFF_AT_ZERO = ("weight_decay", "momentum")  # passed as 0 even if the rule has no such setting
+# Arguments that are known by name even if the rule lacks them. Each is off at 0 or False.
+_SWITCHES = ("weight_decay", "momentum", "amsgrad", "nesterov", "centered", "maximize")
 _LR_IF_REQUIRED = 1e-3
 _NICKNAMES = {"wd": "weight_decay", "step_size": "lr"}
 RATES = ("lr", "learning_rate", "step_size")
@@ -65,6 +66,7 @@ class Spelling:
         self._meaning: dict[str, list[str]] = {}
         self.fixed: set[str] = set()
         self.doubt = ""
+        self.notes: list[str] = []
         self.abilities = set() if is_open else {"options"}  # an argument that it names must work
         if rule is None:
             return
@@ -74,7 +76,7 @@ class Spelling:
         for keyword in getattr(maker, "keywords", {}):  # a partial's choices are the user's to keep
             self._defaults.pop(keyword, None)
         dialects = [rule.dialect, *(dialect for dialect in core.dialects() if dialect.tested)]
-        free = {"lr", *_OFF_AT_ZERO, *self._claimed, "amsgrad", "nesterov", "centered", "maximize"}
+        free = {"lr", *_SWITCHES, *self._claimed}
         for keyword in sorted(
             self._defaults, key=lambda k: k not in {*rule.dialect.aliases, *free}
         ):
@@ -97,14 +99,37 @@ class Spelling:
                 f"{', '.join(unknown)} have names that truestep does not know. Give their values "
                 "in options, or wrap it in a function with the rule's names"
             )
+        self._leave_foreign_arguments(rule)
         for keyword in self._options.keys() & self._meaning.keys():
             if not self._meaning[keyword][0].startswith("state."):
                 raise InputError(f"{keyword} is a setting: put it in the rule, not in options")
+
+    def _leave_foreign_arguments(self, rule: core.Rule) -> None:
+        """An argument for a setting that the rule lacks may mean something else, so it stays."""
+        has = self._claimed.keys() | {name for name, value in core.told(rule).items() if value}
+        for keyword, [name, *_] in list(self._meaning.items()):
+            if name not in _SWITCHES or name in has:
+                continue
+            default = self._defaults[keyword]
+            if keyword in self._options:
+                del self._meaning[keyword]
+                continue
+            if not default or default is ...:
+                continue
+            if default is not _REQUIRED:
+                del self._meaning[keyword]
+            what = "was given as 0" if default is _REQUIRED else f"keeps its default, {default}"
+            self.notes.append(
+                f"the rule has no {name}, and the constructor's argument {keyword} {what}"
+            )
+            self.doubt = f"{self.notes[-1]}. Give the value that the rule stands for in options"
 
     def _fits(self, keyword: str, names: list[str]) -> bool:
         default = self._defaults[keyword]
         if default in (_REQUIRED, None, ...):
             return True
+        if isinstance(default, tuple | list) and len(names) > 1:
+            return len(names) <= len(default)  # a third beta keeps its default
         return len(names) == (len(default) if isinstance(default, tuple | list) else 1)
 
     def arguments(self, told: Told) -> dict[str, Any]:
@@ -124,7 +149,8 @@ class Spelling:
                     result[keyword] = dtype
             elif len(names) > 1:
                 usual = default if isinstance(default, tuple | list) else [...] * len(names)
-                result[keyword] = tuple(map(functools.partial(_value, told), names, usual))
+                given = map(functools.partial(_value, told), names, usual)
+                result[keyword] = (*given, *usual[len(names) :])
             elif default is not ... or told.get(names[0], True) or not self._is_off(names[0]):
                 result[keyword] = _value(told, names[0], default)
         return result

@@ -1,8 +1,10 @@
 """A torch.optim class, or a function from parameters and settings to an optimizer."""
 
 import copy
+import inspect
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -13,6 +15,7 @@ from truestep.subjects.base import Setup, Turn
 from truestep.subjects.constructed import Constructed
 
 _ABILITIES = {"groups", "missing_gradients", "strides", "misaligned", "huge"}
+_ABILITIES |= {"sparse_gradients", "default_dtype"}
 _ALIGNMENT = 64
 
 
@@ -57,6 +60,28 @@ def _has_changed(before: Any, after: Any) -> bool:
     return isinstance(before, int | float) and bool(before != after)
 
 
+def _written_over(old: Any, new: Any) -> Any:
+    """As a scheduler sets a value: a tensor is filled, and a tuple keeps its further members."""
+    if torch.is_tensor(old) and isinstance(new, int | float):
+        return old.fill_(new)
+    if isinstance(old, tuple | list) and isinstance(new, tuple):
+        return (*map(_written_over, old, new), *old[len(new) :])
+    return new
+
+
+def _is_count(value: Any, steps: int) -> bool:
+    is_number = value.numel() == 1 if torch.is_tensor(value) else isinstance(value, int | float)
+    return is_number and bool(value == steps)
+
+
+def _unscales_for_itself(optimizer: Any) -> bool:
+    """A step that takes the GradScaler itself is not sent grad_scale and found_inf."""
+    return (
+        getattr(optimizer, "_step_supports_amp_scaling", False)
+        and "grad_scaler" not in inspect.signature(optimizer.step).parameters
+    )
+
+
 class TorchOptimizer(Constructed):
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
         super().__init__(maker, setup, _ABILITIES, skipped=1)
@@ -68,6 +93,7 @@ class TorchOptimizer(Constructed):
         self._placed_state: list[_Mirror] = []
         self._params = [torch.nn.Parameter(home.view()) for home in self._homes]
         self._optimizer: Any = None
+        self._has_a_scaler = False
 
     def _step(self, turns: list[Turn], scale: float, overflow: bool) -> None:
         for param, home, grad, turn in zip(
@@ -78,11 +104,15 @@ class TorchOptimizer(Constructed):
             if param.data_ptr() != home.view().data_ptr():  # the optimizer has replaced its .data
                 param.data.copy_(home.view())
             param.grad = grad.view() if turn.has_gradient else None
+        for param, grad, tensor in zip(self._params, self._grads, self._tensors, strict=True):
+            if tensor.grad.is_sparse:  # by rows, as an embedding's is
+                param.grad = grad.view().to_sparse(1)
         is_first = self._optimizer is None
         if is_first:
             self._build(turns)
         self._change_settings(turns)
-        if scale != 1 or overflow:
+        self._has_a_scaler |= scale != 1 or overflow
+        if self._has_a_scaler:
             self._step_scaled(scale, overflow)
         else:
             self._optimizer.step()
@@ -115,7 +145,7 @@ class TorchOptimizer(Constructed):
         if others:
             keys = {key for group in params for key in group}
             self._require_in_groups(keys, getattr(optimizer, "defaults", {}))
-        if getattr(optimizer, "_step_supports_amp_scaling", False):
+        if _unscales_for_itself(optimizer):
             self.abilities.add("loss_scaling")
         if isinstance(optimizer, torch.optim.SGD):  # its foreach Nesterov step adds to .grad
             self.abilities.add("writes_gradient")
@@ -141,13 +171,16 @@ class TorchOptimizer(Constructed):
             for group in self._optimizer.param_groups:  # a factory may have regrouped them
                 if any(id(param) in own for param in group["params"]):
                     self._require_in_groups(set(changed), group)
-                    group.update(changed)
+                    group.update({key: _written_over(group[key], x) for key, x in changed.items()})
             self._told[k] = told
 
     def _step_scaled(self, scale: float, overflow: bool) -> None:
-        """As GradScaler steps an optimizer that unscales for itself."""
+        """As GradScaler steps an optimizer that unscales for itself.
+
+        After its unscale_(), it sends found_inf without a scale.
+        """
         like = {"dtype": torch.float32, "device": self._params[0].device}
-        self._optimizer.grad_scale = torch.tensor(scale, **like)
+        self._optimizer.grad_scale = None if scale == 1 else torch.tensor(scale, **like)
         self._optimizer.found_inf = torch.tensor(float(overflow), **like)
         self._optimizer.step()
         del self._optimizer.grad_scale, self._optimizer.found_inf
@@ -173,7 +206,31 @@ class TorchOptimizer(Constructed):
 
     def _state(self, j: int) -> list[tuple[str, Any]]:
         state = getattr(self._optimizer, "state", {}).get(self._params[j], {})
-        return [(str(name), value) for name, value in state.items()]
+        return [
+            (str(name), x.to_dense() if torch.is_tensor(x) and x.is_sparse else x)
+            for name, x in state.items()
+        ]
+
+    def _set_count(self, old: int, new: int) -> bool:
+        states = [getattr(self._optimizer, "state", {}).get(param, {}) for param in self._params]
+        places = [(state, key) for state in states for key in state]
+        places += [(group, "step") for group in self._optimizer.param_groups if "step" in group]
+        counters = [(home, key) for home, key in places if _is_count(home[key], old)]
+        for home, key in counters:
+            if torch.is_tensor(home[key]):  # a cast, since fill_ refuses what does not fit
+                home[key].copy_(torch.tensor(new))
+            else:
+                home[key] = type(home[key])(new)
+        return bool(counters)
+
+    @contextmanager
+    def _narrow_default(self) -> Iterator[None]:
+        usual = torch.get_default_dtype()
+        torch.set_default_dtype(torch.bfloat16)
+        try:
+            yield
+        finally:
+            torch.set_default_dtype(usual)
 
     def _save(self) -> Any:
         file = io.BytesIO()

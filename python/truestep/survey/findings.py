@@ -34,7 +34,7 @@ FINDINGS = [
         "never written.",
         "torch SGD fused",
         "*",
-        "events/overflow",
+        "events/*overflow",
     ),
     Finding(
         "fused_sgd_late_gradient",

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "truestep/oracle/diagnosis/undeclared.h"
+#include "truestep/oracle/probe/runs.h"
+
+namespace truestep::oracle {
+
+/// A whole probe that is judged under a profile which the rule does not declare.
+struct FoundProfile {
+  LooserProfile profile;
+  Rule rule;  ///< with the profile
+  ProbeRuns runs;
+  std::vector<std::string> notes;
+};
+
+/// For a 16-bit subject whose rule declares no profile, and whose `runs` are outside the envelope:
+/// the tightest profile under which no case fails, and the steps at the rule's own settings are
+/// still resolved. Whether the cases then rule out the siblings is left to the caller.
+std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
+                                         const ProbeOptions& options, const ProbeRuns& runs);
+
+}  // namespace truestep::oracle
