@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "truestep/oracle/diagnosis/judged_trace.h"
+#include "truestep/oracle/report.h"
 #include "truestep/rules/subject.h"
 
 namespace truestep::oracle {

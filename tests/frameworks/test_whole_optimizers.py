@@ -140,6 +140,33 @@ def test_stochastic_rounding(fault, words):
     assert fault is None or words in str(report)
 
 
+def test_an_undeclared_profile_is_found_and_named():
+    options = {"noise": torch.Generator().manual_seed(0)}
+    report = ts.probe(planted.AdamW, "torch.adamw", dtypes="bfloat16", options=options)
+    report.assert_ok()
+    assert report.data["rule"].endswith(" state=float32 rounding=stochastic")
+    assert "rounding=stochastic" in report.data["reason"]
+    assert "rounding/twins" in [case["id"] for case in report.data["cases"]]
+
+
+def test_stock_adamw_passes_in_bfloat16_unless_it_declares_more():
+    probe = functools.partial(ts.probe, torch.optim.AdamW, dtypes="bfloat16")
+    report = probe("torch.adamw")
+    report.assert_ok()
+    assert report.data["rule"].endswith(" compute=bfloat16 scalars=float32")
+    assert probe("torch.adamw compute=float32", only="range/realistic").verdict == "fail"
+
+
+def test_a_profile_that_hides_the_users_own_steps_gives_no_pass():
+    class RoundsBeta2(planted.AdamW):
+        def update(self, param, group):  # 0.999 becomes 1, and the loud value hardly changes
+            beta1, beta2 = group["betas"]
+            rounded = torch.tensor(beta2).bfloat16().item()
+            super().update(param, group | {"betas": (beta1, rounded)})
+
+    assert ts.probe(RoundsBeta2, "torch.adamw", dtypes="bfloat16").verdict != "pass"
+
+
 def test_tuning_on_live_data_is_caught():
     class Tunes(planted.AdamW):
         is_tuned = False

@@ -46,6 +46,14 @@ TEST(Profiles, KahanSummationPassesOnlyWhereItIsDeclaredAndDone) {
   }
 }
 
+TEST(Profiles, AProbeFindsOneThatIsNotDeclared) {
+  const std::string rule = "ggml.sgd lr=0.1 weight_decay=0.1";
+  const oracle::Report report =
+      oracle::probe(*kahan_sgd(Format::bfloat16, false), parse_rule(rule), {Format::bfloat16});
+  EXPECT_EQ(report.verdict, oracle::Verdict::pass) << to_text(report);
+  EXPECT_TRUE(parse_rule(report.rule).profile.kahan) << report.rule;
+}
+
 oracle::Verdict verdict_on(const std::string& done, const std::string& declared, Format format) {
   const io::Arrays trace =
       record(*make_honest_subject(3),
