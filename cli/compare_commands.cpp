@@ -21,11 +21,7 @@ Outcome identify(const IdentifyArguments& arguments, bool json) {
     if (named.builtin && !named.rule)
       throw InputError("a built-in subject computes whatever it is told: add --rule");
     const ChosenSubject chosen(named, ChosenSubject::Need::a_subject_of_any_rule);
-    try {
-      found = oracle::identify(*chosen.implementation().subject, options);
-    } catch (const SubjectFailure& failure) {
-      found.notes.push_back(std::string("the subject broke down: ") + failure.what());
-    }
+    found = oracle::identify(*chosen.implementation().subject, options);
   }
   return {json ? to_json(found) + "\n" : to_text(found),
           found.matches.empty() ? Exit::fail : Exit::ok};

@@ -14,7 +14,8 @@ set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wron
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
   probe/family_of_long_runs.cpp probe/found_profile.cpp probe/inputs.cpp probe/play.cpp
   probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
-set(comparing compare/diff.cpp compare/identify.cpp compare/reports.cpp compare/translate.cpp
+set(comparing compare/confirmation.cpp compare/diff.cpp compare/identify.cpp
+  compare/identifying_runs.cpp compare/reports.cpp compare/search.cpp compare/translate.cpp
   variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)

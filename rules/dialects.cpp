@@ -4,6 +4,7 @@
 
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
+#include "truestep/rules/unknown_dialect.h"
 
 namespace truestep {
 namespace {
@@ -60,22 +61,8 @@ std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
 
 const Dialect& find_dialect(std::string_view name) {
   const auto found = std::ranges::find(all_dialects(), name, &Dialect::name);
-  if (found != all_dialects().end()) return *found;
-
-  std::vector<std::string> names;
-  std::vector<std::string> same_optimizer;
-  for (const Dialect& dialect : all_dialects()) {
-    names.emplace_back(dialect.name);
-    if (dialect.tested && dialect.name.ends_with("." + lower_case(name))) {
-      same_optimizer.emplace_back(dialect.name);
-    }
-  }
-  std::string advice = same_optimizer.empty() ? nearest(name, names) : join(same_optimizer, " or ");
-  if (name == "torch.amsgrad" || name == "keras.amsgrad") {
-    advice = std::string(name.substr(0, name.find('.'))) + ".adam amsgrad=true";
-  }
-  throw InputError("unknown rule " + quote(name) + "; did you mean " + advice +
-                   "? `truestep rules` lists them all");
+  if (found == all_dialects().end()) throw InputError(unknown_dialect_message(name));
+  return *found;
 }
 
 bool apply_option(Axes& axes, std::string_view option, bool on) {

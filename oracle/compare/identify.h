@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,10 @@ struct IdentifyOptions {
   Progress progress;
   /// False for a subject that has only settings of its own, and is told nothing.
   bool tells_settings = true;
+  /// Where the subject comes from, such as "torch". These libraries' dialects come first.
+  std::vector<std::string> libraries;
+  /// The lr that such a subject was built with, if it has no default.
+  std::optional<double> supplied_lr;
 };
 
 /// The rules that the data pass as, and so cannot tell apart.
@@ -26,17 +31,35 @@ struct Identification {
     std::vector<std::string> differences;  ///< from the first function
   };
 
-  /// The best first: tested dialects, and then those with the fewest arguments.
+  /// A run that a subject was asked for.
+  struct Run {
+    enum class Result : std::uint8_t { confirmed, no_match, not_run, broke_down };
+
+    std::string id, description;
+    std::vector<io::Shape> shapes;
+    std::size_t steps = 0;
+    Result result = Result::confirmed;
+    std::string reason;  ///< why it was not run, or broke down
+  };
+
+  /// The best first: the subject's own library, tested dialects, and then the fewest arguments.
   std::vector<Rule> matches;
   std::vector<Function> functions;
   std::vector<std::string> notes;
+  std::vector<Run> runs;
+  /// Without a match, the best rule that passed every run but the last.
+  std::optional<Rule> resembles;
+  /// Settings that the subject was given, and which are therefore not its own.
+  std::map<Setting, Number> supplied;
+  /// Settings of the first match that the data do not fix to within a factor of 2.
+  std::vector<Setting> undetermined;
 };
 
 /// Looks through every dialect and option, fitting the settings. The trace's metadata is not used.
 Identification identify(const io::Arrays& arrays, const IdentifyOptions& options = {});
 
-/// The same for a run of the subject, which may follow the settings that it is sent or have its
-/// own.
+/// The same for runs of the subject on many shapes and scales, all of which a match passes. It may
+/// follow the settings that it is sent, or have its own. Throws Unsupported if it takes no run.
 Identification identify(Subject& subject, const IdentifyOptions& options = {});
 
 std::string to_text(const Identification& found);

@@ -55,15 +55,79 @@ OrderedJson gap_json(const std::optional<Gap>& gap) {
              : OrderedJson();
 }
 
+using RunResult = Identification::Run::Result;
+
+std::vector<std::string> setting_names(const std::vector<Setting>& settings) {
+  std::vector<std::string> names;
+  names.reserve(settings.size());
+  for (const Setting setting : settings) names.push_back(to_string(setting));
+  return names;
+}
+
+std::string run_text(const Identification::Run& run) {
+  std::vector<std::string> shapes;
+  shapes.reserve(run.shapes.size());
+  for (const io::Shape& shape : run.shapes)
+    shapes.push_back(fmt::format("{}", fmt::join(shape, "x")));
+  return fmt::format("{} ({}, {})", run.description, join(shapes, " and "),
+                     counted(run.steps, "step"));
+}
+
+void add_no_match(Page& page, const Identification& found) {
+  const bool broke_down = !found.runs.empty() && found.runs.back().result == RunResult::broke_down;
+  page.add("no match",
+           broke_down ? "the subject broke down"
+                      : "the data pass as no dialect, at any settings that were found. It may be "
+                        "an algorithm that truestep has no rule for. If it claims a rule, `check` "
+                        "or `probe` says what is wrong");
+  if (found.resembles) page.add("resembles", to_string(*found.resembles));
+}
+
+void add_settings(Page& page, const Identification& found) {
+  std::vector<std::string> supplied;
+  supplied.reserve(found.supplied.size());
+  for (const auto& [setting, value] : found.supplied)
+    supplied.push_back(to_string(setting) + "=" + value.text());
+  if (!supplied.empty())
+    page.add("supplied", join(supplied, " ") + ": given to the subject, and not its own");
+  if (!found.undetermined.empty()) {
+    page.add("undetermined", join(setting_names(found.undetermined), ", ") +
+                                 ": the data pass at quite different values too");
+  }
+}
+
+void add_runs(Page& page, const Identification& found) {
+  std::vector<std::string> confirmed;
+  for (const Identification::Run& run : found.runs) {
+    if (run.result == RunResult::confirmed) confirmed.push_back(run_text(run));
+  }
+  if (!confirmed.empty())
+    page.add(found.matches.empty() ? "  but only on" : "confirmed on", join(confirmed, "; "));
+  for (const Identification::Run& run : found.runs) {
+    if (run.result == RunResult::no_match)
+      page.add(found.matches.empty() ? "nothing fits" : "not confirmed", run_text(run));
+    if (run.result == RunResult::not_run)
+      page.add("not tried", run.description + ": " + run.reason);
+    if (run.result == RunResult::broke_down)
+      page.add("broke down on", run_text(run) + ": " + run.reason);
+  }
+}
+
+OrderedJson run_json(const Identification::Run& run) {
+  constexpr std::array results{"confirmed", "no_match", "not_run", "broke_down"};
+  OrderedJson json{{"id", run.id},
+                   {"shapes", run.shapes},
+                   {"steps", run.steps},
+                   {"result", results[static_cast<std::size_t>(run.result)]}};
+  if (!run.reason.empty()) json["reason"] = run.reason;
+  return json;
+}
+
 }  // namespace
 
 std::string to_text(const Identification& found) {
   Page page;
-  if (found.matches.empty()) {
-    page.add("no match",
-             "the data pass as no dialect, at any settings that were found. `check` or `probe` "
-             "with the rule that is claimed says what is wrong");
-  }
+  if (found.matches.empty()) add_no_match(page, found);
   const auto marked = [](const Rule& rule, const std::string& text) {
     return text + (find_dialect(rule.dialect).tested ? "" : "*");
   };
@@ -84,15 +148,22 @@ std::string to_text(const Identification& found) {
   }
   if (!caveats_of(found.matches).empty())
     page.add("*", "never run against its library here, so its formula and defaults are assumed");
+  add_settings(page, found);
+  add_runs(page, found);
   for (const std::string& note : found.notes) page.add("note", note);
   return page.text();
 }
 
 std::string to_json(const Identification& found) {
-  OrderedJson json{{"matches", strings_of(found.matches)},
-                   {"functions", OrderedJson::array()},
-                   {"caveats", caveats_of(found.matches)},
-                   {"notes", found.notes}};
+  OrderedJson json{
+      {"matches", strings_of(found.matches)}, {"functions", OrderedJson::array()},
+      {"caveats", caveats_of(found.matches)}, {"notes", found.notes},
+      {"supplied", OrderedJson::object()},    {"undetermined", setting_names(found.undetermined)},
+      {"runs", OrderedJson::array()}};
+  for (const auto& [setting, value] : found.supplied)
+    json["supplied"][to_string(setting)] = value.value();
+  for (const Identification::Run& run : found.runs) json["runs"].push_back(run_json(run));
+  if (found.resembles) json["resembles"] = to_string(*found.resembles);
   for (const Identification::Function& function : found.functions) {
     json["functions"].push_back(
         {{"rules", strings_of(function.rules)}, {"differences", function.differences}});

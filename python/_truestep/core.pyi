@@ -83,7 +83,12 @@ def check(
 def probe(subject: object, rule: Rule, dtype: str, seed: int, huge: bool, only: str) -> Report: ...
 def identify_trace(arrays: Arrays, hint: Rule | None, dtype: str | None) -> tuple[str, str]: ...
 def identify_subject(
-    subject: object, hint: Rule | None, dtype: str | None, tells_settings: bool
+    subject: object,
+    hint: Rule | None,
+    dtype: str | None,
+    tells_settings: bool,
+    libraries: list[str],
+    supplied_lr: float | None,
 ) -> tuple[str, str]: ...
 def diff(first: Rule, second: Rule, /) -> tuple[str, str]: ...
 def claims(

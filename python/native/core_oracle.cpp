@@ -86,11 +86,14 @@ nb::tuple identify_arrays(const io::Arrays& arrays, const std::optional<Rule>& h
 }
 
 nb::tuple identify_subject(const nb::object& given, const std::optional<Rule>& hint,
-                           const Name& dtype, bool tells_settings) {
+                           const Name& dtype, bool tells_settings,
+                           const std::vector<std::string>& libraries,
+                           std::optional<double> supplied_lr) {
   LongCall call;
   const std::unique_ptr<Subject> subject = subject_from(given, call);
   return text_and_json(run_for(given, call, [&] {
-    return oracle::identify(*subject, {format_named(dtype), hint, call.progress(), tells_settings});
+    return oracle::identify(*subject, {format_named(dtype), hint, call.progress(), tells_settings,
+                                       libraries, supplied_lr});
   }));
 }
 
@@ -104,7 +107,7 @@ void bind_oracle(nb::module_& module) {
              "only"_a);
   module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());
   module.def("identify_subject", identify_subject, "subject"_a, "hint"_a.none(), "dtype"_a.none(),
-             "tells_settings"_a);
+             "tells_settings"_a, "libraries"_a, "supplied_lr"_a.none());
   module.def("diff", [](const Rule& first, const Rule& second) {
     LongCall call;
     return text_and_json(call.aside([&] { return oracle::diff(first, second); }));

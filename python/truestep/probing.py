@@ -17,10 +17,11 @@ from truestep.arguments import (
     whole_number,
 )
 from truestep.checking import is_trace, read_trace
-from truestep.errors import InputError
+from truestep.errors import InputError, Unsupported
 from truestep.reports import Identification, Report
 from truestep.subjects import builtin, subject_from
 from truestep.subjects.base import Setup, Subject
+from truestep.subjects.refusing_shapes import RefusingShapes
 
 
 def _profiles_from(dtypes: Any) -> dict[str, str]:
@@ -137,5 +138,18 @@ def identify(
     else:
         setup = Setup(hinted, name or "float32", options_from(options, hint), device)
         live = subject_from(subject, setup)
-        text, data = core.identify_subject(live, hinted, name, live.tells_settings)
+        text, data = _identify_live(live, hinted, name)
     return Identification(text, json.loads(data))
+
+
+def _identify_live(live: Subject, hint: core.Rule | None, dtype: str | None) -> tuple[str, str]:
+    subject = RefusingShapes(live)
+    libraries = [live.framework, live.name.partition(".")[0]]
+    try:
+        return core.identify_subject(
+            subject, hint, dtype, live.tells_settings, libraries, live.supplied_lr
+        )
+    except Unsupported:
+        if subject.first_error is None:
+            raise
+    raise subject.first_error  # it took no run at all, and this has the subject's own traceback

@@ -107,6 +107,21 @@ class Identification(Result):
         """The rules that the data pass as, the best first."""
         return list(self.data["matches"])
 
+    @property
+    def supplied(self) -> dict[str, float]:
+        """The settings that a subject was given, and which are therefore not its own."""
+        return dict(self.data["supplied"])
+
+    @property
+    def undetermined(self) -> list[str]:
+        """The first match's settings that the data do not fix to within a factor of 2."""
+        return list(self.data["undetermined"])
+
+    @property
+    def runs(self) -> dict[str, str]:
+        """What came of each run of a subject: confirmed, no_match, not_run or broke_down."""
+        return {run["id"]: run["result"] for run in self.data["runs"]}
+
 
 class Difference(Result):
     """From `diff`."""

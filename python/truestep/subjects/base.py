@@ -68,6 +68,9 @@ def first_line(error: Exception) -> str:
 
 
 class Subject(ABC):
+    framework = ""  # as its dialects' names begin
+    supplied_lr: float | None = None  # without a rule, for a constructor that has no default
+
     def __init__(self, maker: Callable[..., Any], setup: Setup, abilities: set[str]) -> None:
         self.name = name_of(maker)
         # A list of mixed dtypes takes its partner from these. A 16-bit one would need a profile.

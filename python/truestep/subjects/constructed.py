@@ -22,6 +22,8 @@ class Constructed(Subject):
         super().__init__(maker, setup, {*common, *abilities, *self._spelling.abilities})
         self.fixed, self.doubt = self._spelling.fixed, self._spelling.doubt
         self.notes += self._spelling.notes
+        if setup.rule is None:
+            self.supplied_lr = next(iter(self._spelling.arguments({}).values()), None)
 
     @property
     def _has_float64(self) -> bool:

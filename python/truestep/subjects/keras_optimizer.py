@@ -15,6 +15,8 @@ from truestep.subjects.constructed import Constructed
 class KerasOptimizer(Constructed):
     """Keras has no groups or strides, and one step count for all tensors by design."""
 
+    framework = "keras"
+
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
         super().__init__(maker, setup)
         if not isinstance(setup.device, str | None):

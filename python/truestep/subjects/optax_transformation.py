@@ -29,6 +29,8 @@ def _device_from(given: Any) -> Any:
 class OptaxTransformation(Constructed):
     """Optax has no groups, missing gradients or strides, and its state is its checkpoint."""
 
+    framework = "optax"
+
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
         super().__init__(maker, setup)
         self._device = _device_from(setup.device)

@@ -83,6 +83,8 @@ def _unscales_for_itself(optimizer: Any) -> bool:
 
 
 class TorchOptimizer(Constructed):
+    framework = "torch"
+
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
         super().__init__(maker, setup, _ABILITIES, skipped=1)
         self._device = _device_from(setup.device)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "truestep/oracle/judge/judge.h"
+
+namespace truestep::oracle {
+
+/// What makes two rules the same to this trace.
+std::string function_key(const Rule& rule, const Trace& trace);
+
+/// The runs that a match must pass. Many dialects are one function, which is judged only once.
+class Confirmation {
+ public:
+  explicit Confirmation(std::optional<Format> dtype) : judging_{dtype} {}
+
+  void add(io::Arrays run) { runs_.push_back({std::move(run)}); }
+  void drop_the_last() { runs_.pop_back(); }
+
+  [[nodiscard]] std::size_t size() const { return runs_.size(); }
+  [[nodiscard]] const io::Arrays& run(std::size_t index) const { return runs_[index].arrays; }
+  [[nodiscard]] const JudgeOptions& judging() const { return judging_; }
+
+  /// Whether `check` would pass every run. Any thread may ask.
+  bool confirms(const Rule& rule);
+
+ private:
+  struct Run {
+    io::Arrays arrays;
+    std::map<std::string, bool> passes;
+  };
+
+  bool is_pass(Run& run, const Rule& rule);
+
+  JudgeOptions judging_;
+  std::deque<Run> runs_;
+  std::mutex mutex_;
+};
+
+}  // namespace truestep::oracle

@@ -1,0 +1,22 @@
+#pragma once
+
+// Fits each dialect's settings to runs. Only what their Confirmation confirms comes back.
+
+#include "truestep/oracle/compare/confirmation.h"
+#include "truestep/oracle/compare/identify.h"
+
+namespace truestep::oracle {
+
+/// At most one rule for each dialect and choice of its options.
+/// Throws InputError if the first run is not a trace of any rule.
+std::vector<Rule> search_every_dialect(Confirmation& runs, const IdentifyOptions& options);
+
+/// What is left of the matches once a run is added. One that it refutes is fitted again, since the
+/// earlier runs may not have shown one of its settings.
+std::vector<Rule> search_again(const std::vector<Rule>& matches, Confirmation& runs,
+                               const IdentifyOptions& options);
+
+/// The settings of a match that could be half as large, or twice, for all that the runs show.
+std::vector<Setting> undetermined_settings(const Rule& match, Confirmation& runs);
+
+}  // namespace truestep::oracle

@@ -1,0 +1,102 @@
+"""identify on every optimizer of the libraries: its first match must pass check on another run."""
+
+import inspect
+import itertools
+
+import numpy as np
+import pytest
+import torch
+import truestep as ts
+from _truestep import core
+from drivers import jax, keras, optax
+
+try:
+    import timm.optim as timm_optim
+except ImportError:
+    timm_optim = None
+
+STEPS = 10
+SHAPES = [(48, 96), (200, 136)]
+GRADIENT_SIZES = [1e-6, 1e-2, 100]
+RULES = {dialect.name for dialect in core.dialects()}
+IN_CI = {"torch.adafactor", "torch.radam", "torch.muon", "optax.lamb", "optax.lion"}
+
+
+def classes_in(module, base):
+    found = {x for x in vars(module).values() if isinstance(x, type) and issubclass(x, base)}
+    return sorted(found - {base}, key=lambda x: x.__name__)
+
+
+def optax_optimizers():
+    """The other functions are parts, wrappers, losses and schedules."""
+    functions = {x for x in vars(optax).values() if inspect.isfunction(x)}
+    whole = (x for x in functions if x.__module__ == optax.adam.__module__)
+    return sorted(whole, key=lambda x: x.__name__)
+
+
+def torch_run(maker, arguments, x, grads):
+    param = torch.nn.Parameter(torch.from_numpy(x.copy()))
+    optimizer = maker([param], **arguments)
+    for grad in grads:
+        param.grad = torch.from_numpy(grad.copy())
+        optimizer.step()
+        yield param.detach().numpy().copy()
+
+
+def optax_run(maker, arguments, x, grads):
+    transformation = maker(*arguments.values())
+    state = transformation.init(x)
+    for grad in grads:
+        updates, state = transformation.update(jax.numpy.asarray(grad), state, x)
+        x = optax.apply_updates(x, updates)
+        yield np.array(x)
+
+
+def keras_run(maker, arguments, x, grads):
+    variable, optimizer = keras.Variable(x.copy()), maker()
+    for grad in grads:
+        optimizer.apply([keras.ops.convert_to_tensor(grad)], [variable])
+        yield np.array(variable)
+
+
+def every_optimizer():
+    base = torch.optim.Optimizer
+    libraries = {
+        "torch": (classes_in(torch.optim, base), torch_run),
+        "optax": (optax_optimizers(), optax_run),
+        "keras": (classes_in(keras.optimizers, keras.optimizers.Optimizer), keras_run),
+        "timm": (classes_in(timm_optim, base) if timm_optim else [], torch_run),
+    }
+    for library, (makers, run) in libraries.items():
+        for maker in makers:
+            name = f"{library}.{maker.__name__.lower()}"
+            if library != "timm" or maker.__module__.startswith("timm."):
+                marks = [] if name in IN_CI else [pytest.mark.bulk]
+                yield pytest.param(name, maker, run, id=name, marks=marks)
+    if not timm_optim:
+        absent = pytest.mark.skip(reason="timm is not installed")
+        yield pytest.param("timm", None, None, id="timm", marks=[pytest.mark.bulk, absent])
+
+
+@pytest.mark.parametrize(("name", "maker", "run"), list(every_optimizer()))
+def test_the_first_match_passes_on_the_optimizers_own_run(name, maker, run, record_property):
+    keras.config.set_floatx("float32")
+    try:
+        found = ts.identify(maker)
+    except ts.InputError as error:
+        assert name not in RULES
+        pytest.skip(f"it does not step from a gradient alone: {error}")
+    record_property("report", str(found))
+    record_property("match", found.matches[:1])
+    if name in RULES:  # then its defaults are known too
+        lr = "".join(f" lr={value}" for value in found.supplied.values())
+        assert not ts.diff(found.matches[0], name + lr).differences
+        assert found.matches[0].startswith(name + " ")
+    cases = itertools.product(found.matches[:1], SHAPES, GRADIENT_SIZES)
+    for seed, (rule, shape, size) in enumerate(cases):
+        random = np.random.default_rng(seed)
+        x = random.normal(0, 0.05, shape).astype(np.float32)
+        x[0] = 0  # the shortest steps show only here
+        grads = random.normal(0, size, (STEPS, *shape)).astype(np.float32)
+        trace = {"param": np.stack([x, *run(maker, found.supplied, x, grads)]), "grad": grads}
+        ts.check(trace, rule, evidence=False).assert_ok()
