@@ -15,8 +15,8 @@ set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/fam
   probe/family_of_long_runs.cpp probe/found_profile.cpp probe/inputs.cpp probe/play.cpp
   probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
 set(comparing compare/confirmation.cpp compare/diff.cpp compare/identify.cpp
-  compare/identifying_runs.cpp compare/reports.cpp compare/search.cpp compare/translate.cpp
-  variants/fit.cpp vectors.cpp)
+  compare/identifying_runs.cpp compare/ranking.cpp compare/reports.cpp compare/search.cpp
+  compare/translate.cpp variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 

@@ -64,16 +64,19 @@ std::vector<std::string> dialects_where(const Condition& holds) {
   return names;
 }
 
+bool is_known(const std::string& algorithm) {
+  return std::ranges::any_of(all_dialects(), [&](const Dialect& dialect) {
+    return without_punctuation(algorithm_of(dialect.name)) == algorithm;
+  });
+}
+
 /// The rules for this algorithm in the library; without one, the tested rules, or else any.
 std::vector<std::string> rules_for(const std::string& algorithm, std::string_view library) {
-  const auto is_named = [&](const Dialect& dialect) {
-    return without_punctuation(algorithm_of(dialect.name)) == algorithm;
-  };
-  const bool is_known = std::ranges::any_of(all_dialects(), is_named);
+  const bool is_spelt_right = is_known(algorithm);
   const auto is_meant = [&](const Dialect& dialect) {
     if (!library.empty() && dialect.source() != library) return false;
-    return is_known ? is_named(dialect)
-                    : is_slip_for(algorithm, without_punctuation(algorithm_of(dialect.name)));
+    const std::string name = without_punctuation(algorithm_of(dialect.name));
+    return is_spelt_right ? algorithm == name : is_slip_for(algorithm, name);
   };
   const auto tested = dialects_where([&](const Dialect& d) { return d.tested && is_meant(d); });
   return tested.empty() ? dialects_where(is_meant) : tested;
@@ -99,8 +102,11 @@ std::string advice_for(const std::string& name) {
   if (!meant.empty() && (path.empty() || !library.empty())) return ask(meant);
 
   std::string advice = ": there is no rule for that.";
-  if (const auto elsewhere = rules_for(algorithm, ""); !elsewhere.empty())
-    return advice + " Other libraries' versions, which may differ: " + join(elsewhere, ", ") + ".";
+  if (is_known(algorithm)) {
+    return advice +
+           " Other libraries' versions, which may differ: " + join(rules_for(algorithm, ""), ", ") +
+           ".";
+  }
   std::vector<std::string> own;
   for (const Dialect& dialect : all_dialects()) {
     if (dialect.source() == library) own.emplace_back(algorithm_of(dialect.name));

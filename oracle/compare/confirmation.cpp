@@ -34,7 +34,12 @@ bool Confirmation::confirms(const Rule& rule) {
 }
 
 bool Confirmation::is_pass(Run& run, const Rule& rule) {
-  const Trace trace = bind_trace(run.arrays, rule);
+  Trace trace = bind_trace(run.arrays, rule);
+  if (run.has_relative_lr) {
+    const double first = trace.tensors.front().columns[Setting::lr]->values.front();
+    map_setting(rule, trace, Setting::lr,
+                [&](double lr, auto&&...) { return lr / first * rule[Setting::lr]; });
+  }
   const Dialect& dialect = find_dialect(rule.dialect);
   std::string key = function_key(rule, trace) + (dialect.negates_buffer ? "-" : "") +
                     (dialect.multiplies_in_state_format() ? "*" : "");

@@ -17,6 +17,8 @@ class Confirmation {
   explicit Confirmation(std::optional<Format> dtype) : judging_{dtype} {}
 
   void add(io::Arrays run) { runs_.push_back({std::move(run)}); }
+  /// The run's column of lr says only how lr changed. It began at each rule's own.
+  void add_with_relative_lr(io::Arrays run) { runs_.push_back({std::move(run), true}); }
   void drop_the_last() { runs_.pop_back(); }
 
   [[nodiscard]] std::size_t size() const { return runs_.size(); }
@@ -29,6 +31,7 @@ class Confirmation {
  private:
   struct Run {
     io::Arrays arrays;
+    bool has_relative_lr = false;
     std::map<std::string, bool> passes;
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "truestep/oracle/compare/identifying_runs.h"
+#include "truestep/oracle/compare/ranking.h"
 #include "truestep/oracle/compare/search.h"
 #include "truestep/oracle/compare/variants.h"
 #include "truestep/oracle/probe/inputs.h"
@@ -11,25 +12,6 @@
 
 namespace truestep::oracle {
 namespace {
-
-std::size_t count_arguments(const Rule& rule) {
-  const Rule defaults = parse_rule(rule.dialect);
-  std::size_t count = 0;
-  for (const auto& [option, on] : rule.options) count += on != defaults.options.at(option) ? 1 : 0;
-  for (const Setting setting : kSettings)
-    count += setting != Setting::lr && rule[setting] != defaults[setting] ? 1 : 0;
-  return count;
-}
-
-void sort_best_first(std::vector<Rule>& matches, const IdentifyOptions& options) {
-  std::vector<std::string> libraries = options.libraries;
-  if (options.hint) libraries.emplace_back(find_dialect(options.hint->dialect).source());
-  std::ranges::stable_sort(matches, {}, [&](const Rule& rule) {
-    const Dialect& dialect = find_dialect(rule.dialect);
-    return std::tuple(std::ranges::find(libraries, dialect.source()), !dialect.tested,
-                      count_arguments(rule), &dialect);
-  });
-}
 
 Trace all_tensors(const Confirmation& runs, const Rule& rule) {
   Trace all;
@@ -41,7 +23,7 @@ Trace all_tensors(const Confirmation& runs, const Rule& rule) {
 void add_matches(Identification& result, std::vector<Rule> matches, Confirmation& runs,
                  const IdentifyOptions& options) {
   if (matches.empty()) return;
-  sort_best_first(matches, options);
+  sort_best_first(matches, runs, options);
   std::vector<std::string> keys;
   for (const Rule& rule : matches) {
     const Trace trace = all_tensors(runs, rule);
@@ -87,18 +69,12 @@ class SubjectIdentifier {
   }
 
   Identification run() {
-    for (const Script& script : runs_to_confirm_on(told_, format_)) {
-      if (confirm_on(script)) continue;
-      sort_best_first(matches_, options_);
+    if (!confirm_on_every_run()) {
+      sort_best_first(matches_, runs_, options_);
       if (!matches_.empty()) result_.resembles = matches_.front();
       return result_;
     }
-    if (matches_.empty())
-      throw Unsupported(subject_.name() + " takes none of the runs: " + result_.runs[0].reason);
-    // A correct subject may read lr once, or have float32 scalars. So these two runs only choose
-    // among the matches.
-    try_a_change_of_lr();
-    if (!options_.dtype && told_.profile == Profile{}) try_float64();
+    if (!options_.dtype && told_.profile == Profile{}) choose_by_float64();
     add_matches(result_, matches_, runs_, options_);
     list_supplied_settings();
     return result_;
@@ -114,37 +90,30 @@ class SubjectIdentifier {
         {script.name, script.condition, shapes, script.steps.size(), result, std::move(reason)});
   }
 
-  /// Adds the subject's run to those that a match must pass, or lists why there is none.
-  bool record(const Script& script) {
+  /// The subject's run, without its state, which may mean anything. Lists why there is none.
+  std::optional<io::Arrays> record(const Script& script) {
     try {
       if (!subject_.capabilities().any_shape && script.start.back().shape.size() > 1)
         throw Unsupported("it takes only vectors");
       io::Arrays arrays = play(subject_, script).trace;
-      std::erase_if(arrays.by_name, [](const auto& entry) {  // its state may mean anything
+      std::erase_if(arrays.by_name, [](const auto& entry) {
         const std::string name = entry.first.substr(entry.first.find('/') + 1);
         return std::ranges::any_of(kSlots, [&](Slot slot) {
           return name == to_string(slot) || name == "new_" + to_string(slot);
         });
       });
-      runs_.add(std::move(arrays));
-      return true;
+      return arrays;
     } catch (const Unsupported& refusal) {
       list(script, Result::not_run, refusal.what());
     } catch (const SubjectFailure& failure) {
       list(script, Result::broke_down, failure.what());
     }
-    return false;
+    return std::nullopt;
   }
 
-  /// False once there can be no match.
-  bool confirm_on(const Script& script) {
-    if (!record(script)) return result_.runs.back().result == Result::not_run;
-    std::vector<Rule> still = matches_.empty() ? search_every_dialect(runs_, searching_)
-                                               : search_again(matches_, runs_, searching_);
-    return keep(std::move(still), script);
-  }
+  [[nodiscard]] bool was_refused() const { return result_.runs.back().result == Result::not_run; }
 
-  /// Lists the run, and keeps the matches that pass it, unless there are none.
+  /// Lists the latest run, and keeps the matches that pass it, unless there are none.
   bool keep(std::vector<Rule> still, const Script& script) {
     list(script, still.empty() ? Result::no_match : Result::confirmed);
     if (still.empty()) {
@@ -155,23 +124,64 @@ class SubjectIdentifier {
     return true;
   }
 
-  void try_float64() {
-    const Script script = run_in_float64(told_);
-    if (std::ranges::count(subject_.capabilities().formats, Format::float64) == 0) {
-      list(script, Result::not_run, "it has no float64");
-    } else if (record(script)) {
-      keep(search_again(matches_, runs_, searching_), script);
-    }
+  bool confirm_on_every_run() {
+    const auto holds_on = [&](const Script& script) { return confirm_on(script); };
+    if (!std::ranges::all_of(runs_of_each_shape(told_, format_), holds_on)) return false;
+    if (matches_.empty())
+      throw Unsupported(subject_.name() + " takes none of the runs: " + result_.runs[0].reason);
+    return std::ranges::all_of(runs_on_one_shape(told_, format_, usual_shape()), holds_on) &&
+           confirm_on_a_change_of_lr();
   }
 
-  void try_a_change_of_lr() {
-    const Script script = run_with_a_change_of_lr(told_, format_);
-    if (!options_.tells_settings || matches_.front()[Setting::lr] != told_[Setting::lr]) {
-      list(script, Result::not_run, "it has an lr of its own");
-    } else if (record(script)) {
-      std::vector<Rule> still = matches_;
-      std::erase_if(still, [&](const Rule& rule) { return !runs_.confirms(rule); });
-      keep(std::move(still), script);
+  /// The smallest that it has taken. That is a matrix if it takes those, where there is more to
+  /// see.
+  [[nodiscard]] io::Shape usual_shape() const {
+    return std::ranges::min(result_.runs, {},
+                            [](const Identification::Run& run) {
+                              return std::pair(run.result != Result::confirmed,
+                                               io::count_elements(run.shapes[0]));
+                            })
+        .shapes[0];
+  }
+
+  bool confirm_on(const Script& script) {
+    std::optional<io::Arrays> arrays = record(script);
+    if (!arrays) return was_refused();
+    runs_.add(std::move(*arrays));
+    return keep(matches_.empty() ? search_every_dialect(runs_, searching_)
+                                 : search_again(matches_, runs_, searching_),
+                script);
+  }
+
+  bool confirm_on_a_change_of_lr() {
+    const Script script = run_with_a_change_of_lr(told_, format_, usual_shape());
+    const std::optional<io::Arrays> arrays = record(script);
+    if (!arrays) return was_refused();
+    if (ignores_the_change_in(*arrays)) {
+      list(script, Result::not_run, "it keeps the lr that it began with");
+      return true;
+    }
+    runs_.add_with_relative_lr(*arrays);
+    std::vector<Rule> still = matches_;
+    std::erase_if(still, [&](const Rule& rule) { return !runs_.confirms(rule); });
+    return keep(std::move(still), script);
+  }
+
+  [[nodiscard]] bool ignores_the_change_in(io::Arrays arrays) const {
+    arrays.by_name.erase("settings/lr");
+    Confirmation at_one_lr(std::nullopt);
+    at_one_lr.add(std::move(arrays));
+    return at_one_lr.confirms(matches_.front());
+  }
+
+  /// A correct subject may have float32 scalars, so this run never takes the last match away.
+  void choose_by_float64() {
+    const Script script = run_in_float64(told_, usual_shape());
+    if (std::ranges::count(subject_.capabilities().formats, Format::float64) == 0) {
+      list(script, Result::not_run, "it has no float64");
+    } else if (std::optional<io::Arrays> arrays = record(script)) {
+      runs_.add(std::move(*arrays));
+      keep(search_again(matches_, runs_, searching_), script);
     }
   }
 

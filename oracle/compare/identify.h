@@ -15,7 +15,8 @@ struct IdentifyOptions {
   /// Its settings are tried first, and its profile is assumed. A subject is told this rule.
   std::optional<Rule> hint;
   Progress progress;
-  /// False for a subject that has only settings of its own, and is told nothing.
+  /// False for a subject that has only settings of its own, and at most scales its lr as the
+  /// one that it is sent changes.
   bool tells_settings = true;
   /// Where the subject comes from, such as "torch". These libraries' dialects come first.
   std::vector<std::string> libraries;
@@ -42,7 +43,7 @@ struct Identification {
     std::string reason;  ///< why it was not run, or broke down
   };
 
-  /// The best first: the subject's own library, tested dialects, and then the fewest arguments.
+  /// The best first.
   std::vector<Rule> matches;
   std::vector<Function> functions;
   std::vector<std::string> notes;

@@ -21,7 +21,7 @@ from truestep.errors import InputError, Unsupported
 from truestep.reports import Identification, Report
 from truestep.subjects import builtin, subject_from
 from truestep.subjects.base import Setup, Subject
-from truestep.subjects.refusing_shapes import RefusingShapes
+from truestep.subjects.identified import Identified
 
 
 def _profiles_from(dtypes: Any) -> dict[str, str]:
@@ -143,7 +143,7 @@ def identify(
 
 
 def _identify_live(live: Subject, hint: core.Rule | None, dtype: str | None) -> tuple[str, str]:
-    subject = RefusingShapes(live)
+    subject = Identified(live)
     libraries = [live.framework, live.name.partition(".")[0]]
     try:
         return core.identify_subject(

@@ -170,7 +170,7 @@ def test_junit_has_a_case_for_each_claim(truestep, tmp_path):
         ("--seed -1", "--seed"),
         ("--list --seed 2", "excludes"),
         ("--markdown", "choose one"),
-        ("--rule torch.adan", "did you mean torch.adam"),
+        ("--rule torch.adma", "did you mean torch.adam"),
         ("--builtin gpu", "in --builtin"),
         ("--junit missing/claims.xml", "in --junit: cannot write"),
     ],

@@ -43,7 +43,7 @@ def test_arrays_that_are_not_a_trace(truestep, save, arrays, cause):
     ("arguments", "cause"),
     [
         ([], "does not name its rule"),
-        (["--rule", "torch.adamv"], "did you mean torch.adam"),
+        (["--rule", "torch.adma"], "did you mean torch.adam"),
         (["--rule", "optax.adamw"], "no default learning rate"),
         (["--rule", "torch.adamw", "lr=0.01"], "needs quotes"),
         (["--rule", "torch.adamw schedule=fixed-horizon"], "horizon="),

@@ -60,7 +60,7 @@ void refused(int code, const char* words) {
 TEST(CApi, NamesTheCauseOfEachRefusal) {
   const Handle handle = cpu_handle("paper.sgd lr=1");
   truestep_stepper* made = handle.get();
-  refused(truestep_cpu_stepper("torch.adamv", 0, 0, &made), "did you mean");
+  refused(truestep_cpu_stepper("torch.adma", 0, 0, &made), "did you mean");
   EXPECT_EQ(made, nullptr);
   refused(truestep_cpu_stepper(nullptr, 0, 0, &made), "the rule is NULL");
   refused(truestep_cpu_stepper("torch.adam", 0, -1, &made), "threads");

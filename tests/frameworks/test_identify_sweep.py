@@ -19,7 +19,7 @@ STEPS = 10
 SHAPES = [(48, 96), (200, 136)]
 GRADIENT_SIZES = [1e-6, 1e-2, 100]
 RULES = {dialect.name for dialect in core.dialects()}
-IN_CI = {"torch.adafactor", "torch.radam", "torch.muon", "optax.lamb", "optax.lion"}
+IN_CI = {"torch.adafactor", "optax.adamw"}
 
 
 def classes_in(module, base):

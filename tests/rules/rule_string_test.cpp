@@ -72,7 +72,7 @@ TEST(RuleString, OneStatesFormatOverridesTheGeneralOneInAnyOrder) {
 TEST(RuleString, ErrorsNameTheCauseAndTheNearestValidWord) {
   const std::vector<std::pair<const char*, const char*>> cases{
       {"", "empty"},
-      {"torch.adamv", "did you mean torch.adam"},
+      {"torch.adma", "did you mean torch.adam"},
       {"lion", "optax.lion or keras.lion"},
       {"torch.amsgrad", "torch.adam amsgrad=true"},
       {"torch.adamw weight_decy=1", "did you mean weight_decay?"},

@@ -129,6 +129,10 @@ class Subject(ABC):
             if not self._set_count(self._steps, steps):
                 raise Unsupported("its state has no step count that could be set")
 
+    def scale_own_lr(self, factor: float) -> None:
+        """As a scheduler would, for an optimizer that was built without a rule."""
+        raise Unsupported("its lr is fixed when it is built")
+
     def save(self) -> None:
         with self._running():
             self._checkpoint = self._save()

@@ -7,7 +7,7 @@ from typing import Any
 import keras
 
 from truestep import arrays
-from truestep.errors import InputError
+from truestep.errors import InputError, Unsupported
 from truestep.subjects.base import Setup, Told, Turn, host_view
 from truestep.subjects.constructed import Constructed
 
@@ -71,6 +71,12 @@ class KerasOptimizer(Constructed):
         if self._setup.rule is not None and self._optimizer.iterations > 0:
             self._optimizer.learning_rate = told["lr"]
         self._told = told
+
+    def scale_own_lr(self, factor: float) -> None:
+        try:
+            self._optimizer.learning_rate = self._optimizer.learning_rate * factor
+        except TypeError as error:
+            raise Unsupported("its lr comes from a schedule") from error
 
     def _build(self, told: Told) -> None:
         self._optimizer = self._construct(**self._spelling.with_options(told))

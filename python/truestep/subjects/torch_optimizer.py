@@ -126,6 +126,12 @@ class TorchOptimizer(Constructed):
         if is_first and any(tensor.places_state for tensor in self._tensors):
             self._place_state()
 
+    def scale_own_lr(self, factor: float) -> None:
+        for group in self._optimizer.param_groups:
+            if group.get("lr") is None:
+                raise Unsupported("its parameter groups have no lr")
+            group["lr"] = group["lr"] * factor
+
     def _build(self, turns: list[Turn]) -> None:
         """Tensors with the same settings share a group."""
         members: dict[Any, list[int]] = {}

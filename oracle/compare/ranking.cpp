@@ -1,0 +1,53 @@
+#include "truestep/oracle/compare/ranking.h"
+
+#include <algorithm>
+
+#include "truestep/oracle/variants/fit.h"
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::oracle {
+namespace {
+
+std::size_t count_arguments(const Rule& rule) {
+  const Rule defaults = parse_rule(rule.dialect);
+  std::size_t count = 0;
+  for (const auto& [option, on] : rule.options) count += on != defaults.options.at(option) ? 1 : 0;
+  for (const Setting setting : kSettings)
+    count += setting != Setting::lr && rule[setting] != defaults[setting] ? 1 : 0;
+  return count;
+}
+
+// At one lr, a rule can mimic another with settings such as lr=0.00100001, which nobody chose.
+bool has_round_settings(const Rule& rule) {
+  return std::ranges::all_of(kSettings, [&](Setting setting) {
+    return shortened(setting, rule[setting], 4).value() == rule[setting];
+  });
+}
+
+// A rule with eps=0 says nothing about a zero gradient, and so passes whatever is done with one.
+bool judges_every_element(const Rule& rule, const Confirmation& runs) {
+  const Trace trace = bind_trace(runs.run(0), rule);
+  const Counts counts = Judge(trace, rule, runs.judging()).tally(sample_of(all_chunks(trace))).all;
+  return counts.judged == counts.total;
+}
+
+}  // namespace
+
+void sort_best_first(std::vector<Rule>& matches, const Confirmation& runs,
+                     const IdentifyOptions& options) {
+  std::vector<std::string> libraries = options.libraries;
+  if (options.hint) libraries.emplace_back(find_dialect(options.hint->dialect).source());
+  const auto rank_of = [&](const Rule& rule) {
+    const Dialect& dialect = find_dialect(rule.dialect);
+    return std::tuple(!judges_every_element(rule, runs), !has_round_settings(rule),
+                      std::ranges::find(libraries, dialect.source()), !dialect.tested,
+                      count_arguments(rule), &dialect);
+  };
+  std::multimap<decltype(rank_of(Rule())), Rule> ranked;
+  for (const Rule& rule : matches) ranked.emplace(rank_of(rule), rule);
+  matches.clear();
+  for (const auto& [rank, rule] : ranked) matches.push_back(rule);
+}
+
+}  // namespace truestep::oracle
