@@ -64,17 +64,42 @@ def test_settings_far_from_the_defaults_are_fitted(truestep, save):
     assert truestep("identify", save(arrays)).returncode == 1
 
 
+def identify_command(truestep, path):
+    result = truestep("identify", "--json", "--", sys.executable, path)
+    found = json.loads(result.stdout)
+    assert result.returncode == (0 if found["matches"] else 1)
+    return found
+
+
 @pytest.mark.long
 def test_a_subject_is_identified_whether_or_not_it_reads_its_settings(truestep, root, tmp_path):
-    def best(path):
-        result = truestep("identify", "--json", "--", sys.executable, path)
-        return complete(truestep, json.loads(result.stdout)["matches"][0])
-
     example = root / "examples/adamw.py"
-    assert best(example)[0] == "torch.adamw"
+    found = identify_command(truestep, example)
+    assert complete(truestep, found["matches"][0]) == ("torch.adamw", found["supplied"])
+    assert [run["id"] for run in found["runs"] if run["result"] != "confirmed"] == ["list"]
     own = dict(lr=0.003, beta1=0.8, beta2=0.95, eps=1e-6, weight_decay=0.1)
     (tmp_path / "own.py").write_text(example.read_text().replace('request["settings"]', repr(own)))
-    assert best(tmp_path / "own.py") == ("torch.adamw", own)
+    found = identify_command(truestep, tmp_path / "own.py")
+    assert complete(truestep, found["matches"][0]) == ("torch.adamw", own)
+    assert found["supplied"] == {}
+
+
+@pytest.mark.long
+def test_a_command_may_refuse_a_shape_but_not_crash_on_one(truestep, root, tmp_path):
+    odd = """
+    if request["shape"] == [23, 7]:
+        print('{"unsupported": "too tall"}', flush=True)
+        continue
+    assert len(request["shape"]) < 4
+    if request["reset"]:"""
+    source = (root / "examples/adamw.py").read_text()
+    (tmp_path / "odd.py").write_text(source.replace('\n    if request["reset"]:', odd))
+    found = identify_command(truestep, tmp_path / "odd.py")
+    assert found["matches"] == []
+    assert found["resembles"].startswith("torch.adamw ")
+    results = [run["result"] for run in found["runs"]]
+    assert results == ["confirmed", "not_run", "confirmed", "broke_down"]
+    assert "too tall" in found["runs"][1]["reason"]
 
 
 @pytest.mark.parametrize(
