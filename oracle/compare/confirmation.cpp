@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "truestep/oracle/judge/continuity.h"
-#include "truestep/oracle/variants/rivals.h"
+#include "truestep/oracle/judge/assess.h"
 #include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/error.h"
 
@@ -46,10 +45,7 @@ bool Confirmation::is_pass(Run& run, const Rule& rule) {
   for (const auto& shown : trace.tensors.front().state.values)
     key += shown ? shown->name + "," : ",";
   if (const std::scoped_lock lock(mutex_); run.passes.contains(key)) return run.passes[key];
-  const Judge judge(trace, rule, judging_);
-  const auto start = find_odd_start(judge);
-  const bool passed = passes(Case(trace, judging_), rule) && !find_state_break(judge) &&
-                      !(start && start->constant);
+  const bool passed = passes(Case(trace, judging_), rule);
   const std::scoped_lock lock(mutex_);
   return run.passes[key] = passed;
 }

@@ -27,6 +27,14 @@ def classes_in(module, base):
     return sorted(found - {base}, key=lambda x: x.__name__)
 
 
+def timm_optimizers(base=torch.optim.Optimizer):
+    """Some are reached only through its registry, so these are all that it has defined."""
+    for derived in base.__subclasses__():
+        if derived.__module__.startswith("timm."):
+            yield derived
+        yield from timm_optimizers(derived)
+
+
 def optax_optimizers():
     """The other functions are parts, wrappers, losses and schedules."""
     functions = {x for x in vars(optax).values() if inspect.isfunction(x)}
@@ -56,23 +64,21 @@ def keras_run(maker, arguments, x, grads):
     variable, optimizer = keras.Variable(x.copy()), maker()
     for grad in grads:
         optimizer.apply([keras.ops.convert_to_tensor(grad)], [variable])
-        yield np.array(variable)
+        yield np.array(variable.value)
 
 
 def every_optimizer():
-    base = torch.optim.Optimizer
     libraries = {
-        "torch": (classes_in(torch.optim, base), torch_run),
+        "torch": (classes_in(torch.optim, torch.optim.Optimizer), torch_run),
         "optax": (optax_optimizers(), optax_run),
         "keras": (classes_in(keras.optimizers, keras.optimizers.Optimizer), keras_run),
-        "timm": (classes_in(timm_optim, base) if timm_optim else [], torch_run),
+        "timm": (list(timm_optimizers()), torch_run),
     }
     for library, (makers, run) in libraries.items():
         for maker in makers:
             name = f"{library}.{maker.__name__.lower()}"
-            if library != "timm" or maker.__module__.startswith("timm."):
-                marks = [] if name in IN_CI else [pytest.mark.bulk]
-                yield pytest.param(name, maker, run, id=name, marks=marks)
+            marks = [] if name in IN_CI else [pytest.mark.bulk]
+            yield pytest.param(name, maker, run, id=name, marks=marks)
     if not timm_optim:
         absent = pytest.mark.skip(reason="timm is not installed")
         yield pytest.param("timm", None, None, id="timm", marks=[pytest.mark.bulk, absent])

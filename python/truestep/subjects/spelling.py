@@ -135,7 +135,7 @@ class Spelling:
     def arguments(self, told: Told) -> dict[str, Any]:
         """The settings alone, without the user's options."""
         if self._rule is None:
-            required = (key for key, default in self._defaults.items() if default is _REQUIRED)
+            required = (key for key, default in self._defaults.items() if _is_required(default))
             rates = {*RATES} & {*required} - self._options.keys()
             return dict.fromkeys(rates, _LR_IF_REQUIRED)
         for name in sorted(self.fixed):
@@ -168,3 +168,8 @@ def _value(told: Told, name: str, default: Any) -> Any:
     if default is None and value == 0 and name != "lr":  # how the libraries spell "off"
         return None
     return int(value) if name == "min_factored" else value
+
+
+def _is_required(default: Any) -> bool:
+    """Older PyTorch optimizers say so by the default `torch.optim.optimizer.required`."""
+    return default is _REQUIRED or type(default).__name__ == "_RequiredParameter"
