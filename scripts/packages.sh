@@ -44,7 +44,7 @@ python_environment() {
   local folder=$1 requirements=$2
   if cmp -s "$requirements" "$folder/installed.txt"; then return; fi
   python3 -m venv --clear "$folder"
-  "$folder/bin/python" -m pip install --quiet --no-compile -r "$requirements"
+  "$folder/bin/python" -m pip install --quiet -r "$requirements"
   cp "$requirements" "$folder/installed.txt"
 }
 

@@ -13,11 +13,13 @@ need() {
 declare -A stage_packages=(
   [proofs]="coq libcoq-flocq make"
   [lint]="clang-format clang-tidy libclang-dev llvm-dev libomp-dev shellcheck"
+  [more_lint]="clang-tidy libclang-dev llvm-dev libomp-dev"
   [compilers]="gcc clang"
   [fuzz]="clang libclang-rt-dev libomp-dev"
   [arm]="g++-aarch64-linux-gnu qemu-user"
   [mutants]="coq libcoq-flocq make"
   [frameworks]="dataset-fashion-mnist"
+  [bulk]="dataset-fashion-mnist"
   [kit]="debootstrap"
 )
 
@@ -66,14 +68,14 @@ require_nvcc() {
 
 # build_for_stages STAGE...
 build_for_stages() {
-  if [[ $* =~ cuda|install|mutants ]]; then require_nvcc; fi
+  if [[ $* =~ cuda|install|mutants|bulk ]]; then require_nvcc; fi
   if [[ " $* " =~ \ (proofs|mutants)\  ]]; then
     build_preset dev --target trace
     in_background coq env JOBS="$(build_jobs)" \
       proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
     build_preset dev
     finish_background coq
-  elif [[ $* != sanitize && $* != kit ]]; then
+  elif [[ ! $* =~ ^(sanitize|more_sanitize|kit)$ ]]; then
     build_preset dev
   fi
 }
@@ -89,11 +91,11 @@ stage_unit() {
 }
 
 stage_cli() {
-  "$venv/bin/python" -m pytest tests/cli
+  "$venv/bin/python" -m pytest tests/cli -m 'not bulk'
 }
 
 stage_python() {
-  PYTHONPATH=$package_path "$venv/bin/python" -m pytest tests/python
+  PYTHONPATH=$package_path "$venv/bin/python" -m pytest tests/python -m 'not bulk'
 }
 
 stage_proofs() {
@@ -106,11 +108,16 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    kit/run scripts/gpu-kit scripts/fuzz scripts/tidy scripts/wheel proofs-notes/build-proofs examples/adamix/run
+    kit/run scripts/gpu-kit scripts/fuzz scripts/tidy scripts/wheel proofs-notes/build-proofs \
+    studies/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
   scripts/tidy
+}
+
+stage_more_lint() {
+  scripts/tidy --deep
 }
 
 # conda-forge has a CPU build of PyTorch; the wheel on PyPI brings gigabytes of CUDA libraries.
@@ -133,7 +140,7 @@ set_up_frameworks() {
 
 stage_frameworks() {
   set_up_frameworks
-  PYTHONPATH=$package_path build/frameworks/bin/python -m pytest tests/frameworks
+  PYTHONPATH=$package_path build/frameworks/bin/python -m pytest tests/frameworks -m 'not bulk'
 }
 
 stage_compilers() {
@@ -141,7 +148,17 @@ stage_compilers() {
 }
 
 stage_install() {
-  "$venv/bin/python" -m pytest tests/install
+  "$venv/bin/python" -m pytest tests/install -m 'not bulk'
+}
+
+# What cli, python, install and frameworks leave out.
+stage_bulk() {
+  local code=0
+  set_up_frameworks
+  export PYTHONPATH=$package_path
+  "$venv/bin/python" -m pytest tests/cli tests/python tests/install -m bulk || code=$?
+  build/frameworks/bin/python -m pytest tests/frameworks -m bulk
+  return "$code"
 }
 
 # Builds rules and fast alone for AArch64. Each of its targets must give this machine's bits.
@@ -185,17 +202,31 @@ stage_arm() {
   "${emulate[@]}" "$folder/honest_campaign" 3e5
 }
 
-# Left out here: most of the zoo and of the dialects, the campaign, and the claims' long cases and
-# runs on the kernels. They run the same code as the rest, many more times.
-stage_sanitize() {
+# run_sanitized EXCLUDED [PYTEST OPTION...]: ctest without the names that match, and tests/cli.
+# Always left out are most of the zoo and of the dialects, the campaign, and the claims' long cases
+# and runs on the kernels. They run the same code as the rest, many more times.
+run_sanitized() {
   local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|EachKernel.Passes.*[1-9]$'
   repeats+='|Bound\.(Still|Rejects|HoldsOnTheCpu)|ShortTightCase|MeetsEveryClaim|EveryDialectMeets'
-  repeats+='|HonestProgramsRaiseNoAlarm|FindsOneWrongValue'
+  repeats+="|HonestProgramsRaiseNoAlarm|FindsOneWrongValue${1:+|$1}"
+  shift
   build_preset sanitize
   in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/truestep" \
-    "$venv/bin/python" -m pytest tests/cli -k 'not memory' -m 'not long'
+    "$venv/bin/python" -m pytest tests/cli -k 'not memory' -m 'not long and not bulk' "$@"
   RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)" -E "$repeats"
   finish_background sanitize-cli
+}
+
+# All that reads a file or a subject, and a case or a few of each long family.
+stage_sanitize() {
+  local slow='(Each/(Zoo|HonestProbe)|EachKernel.PassesAProbe).*[1-9]0$'
+  slow+='|Bound\..*/[^g][^/]*$|AnyNumberOfThreads.*[1-9]$'
+  slow+='|^Huge\.|EveryTargetGives|KahanSummationPasses|Figures\.(Reddis|AdaGrad)|EverySibling'
+  run_sanitized "$slow" --ignore=tests/cli/test_{claims,reproduce,solve,solve_figures}.py
+}
+
+stage_more_sanitize() {
+  run_sanitized ''
 }
 
 stage_mutants() {

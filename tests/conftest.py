@@ -2,12 +2,22 @@ import json
 import os
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in (item for item in items if item.get_closest_marker("sliced")):
+        if seen[item.function] % 5:
+            item.add_marker("bulk")
+        seen[item.function] += 1
 
 
 class Command:

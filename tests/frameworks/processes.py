@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-PACKAGES = [HERE.parents[1] / folder for folder in ("examples", "python", "build/dev/python")]
+PACKAGES = [HERE.parents[1] / folder for folder in ("studies", "python", "build/dev/python")]
 
 
 def environment(*first):

@@ -1,4 +1,4 @@
-"""examples/adamix from its command line, on tiny data."""
+"""studies/adamix from its command line, on tiny data."""
 
 import json
 import os
@@ -75,6 +75,7 @@ def runs(output):
     return found
 
 
+@pytest.mark.bulk
 def test_every_row_learns_and_is_reported(adamix, fashion, tmp_path):
     text = adamix(*SMALL, "--epochs", 4, "--tuning-epochs", 1)
     found, output = runs(tmp_path / "out"), tmp_path / "out"
@@ -94,6 +95,7 @@ def test_every_row_learns_and_is_reported(adamix, fashion, tmp_path):
 
 @pytest.mark.usefixtures("no_plots")
 @pytest.mark.parametrize("setup", ["cifar-100", "imagenet", "wikitext-103"])
+@pytest.mark.bulk
 def test_a_large_setup_takes_some_steps(adamix, tmp_path, setup):
     adamix_data.MAKERS[setup](tmp_path / "data")
     loaders = "--loaders", int(setup == "cifar-100")
@@ -124,6 +126,7 @@ def test_a_resumed_run_has_the_bits_of_an_unbroken_one(adamix, fashion, tmp_path
 
 
 @pytest.mark.usefixtures("no_plots")
+@pytest.mark.bulk
 def test_workers_stop_at_ctrl_c_and_keep_their_runs(adamix, fashion, tmp_path):
     study = *SMALL, "--rows", "sgd", "adam", "--epochs", 1
     places = "--data", fashion, "--output", tmp_path / "out"
@@ -141,6 +144,7 @@ def test_workers_stop_at_ctrl_c_and_keep_their_runs(adamix, fashion, tmp_path):
 
 
 @pytest.mark.parametrize("setup", ["cifar-100", "wikitext-103"])
+@pytest.mark.bulk
 def test_two_ranks_train_one_model(tmp_path, setup):
     """Each has a last batch for evaluation that leaves one rank nothing."""
     adamix_data.MAKERS[setup](tmp_path / "data")
@@ -169,6 +173,7 @@ def test_the_costs_need_no_data(adamix, tmp_path):
 
 
 @pytest.mark.usefixtures("no_plots")
+@pytest.mark.bulk
 def test_a_folder_keeps_out_what_does_not_belong(adamix, fashion, tmp_path):
     study = *SMALL, *STOCHASTIC, "--epochs", 1
     adamix(*study)
@@ -237,6 +242,7 @@ BAD_LABEL = pickle.dumps({"data": torch.zeros(1, 3072).byte().numpy(), "fine_lab
         ("wikitext-103", "wiki.test.tokens", write(b"\xff"), "wiki.test.tokens: "),
     ],
 )
+@pytest.mark.sliced
 def test_bad_data_is_named(adamix, tmp_path, setup, file, damage, message):
     adamix_data.MAKERS[setup](tmp_path / "data")
     damage(tmp_path / "data" / file)

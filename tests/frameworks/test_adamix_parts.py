@@ -1,4 +1,4 @@
-"""The parts of examples/adamix that decide what its report says."""
+"""The parts of studies/adamix that decide what its report says."""
 
 import math
 from pathlib import Path
@@ -166,6 +166,7 @@ def test_torchvisions_layout_reads_as_debians(tmp_path):
     assert all(map(torch.equal, first.tensors, second.tensors))
 
 
+@pytest.mark.bulk
 def test_the_real_data_split_without_overlap_and_every_example_is_judged():
     class AlwaysRightOnBags(models.Model):
         def judge(self, inputs, targets):

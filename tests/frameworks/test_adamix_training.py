@@ -1,4 +1,4 @@
-"""One run of examples/adamix, watched step by step."""
+"""One run of studies/adamix, watched step by step."""
 
 import itertools
 from dataclasses import replace

@@ -152,6 +152,7 @@ def test_defaults_and_all_options_under_a_schedule(truestep, tmp_path, dialect, 
 
 
 @pytest.mark.parametrize(("dialect", "option"), [(d, o) for d in OPTIONS for o in OPTIONS[d]])
+@pytest.mark.sliced
 def test_an_option_passes_when_declared_and_fails_when_not(truestep, tmp_path, dialect, option):
     options = OPTIONS[dialect]
     without = required(dialect)
@@ -205,6 +206,7 @@ def test_fused_16_bit_storage(truestep, tmp_path, dialect, dtype):
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
 @pytest.mark.parametrize("dialect", [d for d in OPTIONS if not d.startswith("sklearn")])
+@pytest.mark.sliced
 def test_16_bit_arithmetic_is_not_accused_unless_float32_is_declared(
     truestep, tmp_path, dialect, dtype
 ):
@@ -230,6 +232,7 @@ def test_keras_keeps_the_rate_of_float64_weights_in_float32(truestep, tmp_path):
     assert_passes(truestep, traces, "keras.adam scalars=float32")
 
 
+@pytest.mark.bulk
 def test_the_example_records_what_the_demonstration_shows(truestep, root, tmp_path):
     subprocess.run([sys.executable, root / "examples/record_traces.py", tmp_path], check=True)
     assert truestep.check(tmp_path / "torch-adamw.safetensors")["verdict"] == "pass"

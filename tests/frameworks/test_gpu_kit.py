@@ -35,17 +35,21 @@ def statuses_in(folder):
     )
 
 
-def test_a_dry_run_emulates_what_it_can_and_is_no_pass(root, tmp_path):
+@pytest.mark.parametrize(
+    "only", [("graphs", "huge", "steps"), pytest.param((), marks=pytest.mark.bulk)], ids=str
+)
+def test_a_dry_run_emulates_what_it_can_and_is_no_pass(root, tmp_path, only):
     if not (root / "build/dev/tests/fast/gpu_test_on_host").exists():
         pytest.skip("the dev build has no nvcc")
-    result = kit(root, tmp_path, "--minutes", "20")
+    result = kit(root, tmp_path, "--minutes", "20", *(("--only", *only) if only else ()))
     assert result.returncode == 3, result.stdout + result.stderr
     assert "there is no GPU" in result.stdout
-    assert statuses_in(tmp_path) == (
+    expected = (
         dict.fromkeys(NEEDING_A_GPU, "skipped")
         | dict.fromkeys(["bits", "graphs", "optim", "watch", "triton"], "pass")
         | dict.fromkeys(["machine", "torch", "optax", "steps"], "measured")
     )
+    assert statuses_in(tmp_path) == {part: expected[part] for part in only or expected}
 
 
 def test_a_failure_or_a_crash_hides_nothing_else(root, tmp_path):

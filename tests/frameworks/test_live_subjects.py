@@ -38,6 +38,7 @@ def test_each_pytorch_dialect_passes_a_whole_probe(dialect):
 # JAX compiles for each shape, so the sweep of sizes is left to the survey.
 @pytest.mark.parametrize("dialect", [name for name in DIALECTS if not name.startswith("torch.")])
 @pytest.mark.parametrize("case", ["formula/loud", "events/new-lr", "resume/other-settings"])
+@pytest.mark.sliced
 def test_each_optax_and_keras_dialect(dialect, case):
     report = ts.probe(constructor(dialect), dialect, only=case, state=True)
     assert_ran_clean(report, case)

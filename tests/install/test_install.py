@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 
+import pytest
 from commands import run, succeed
 
 
@@ -39,6 +40,7 @@ def test_rules_and_fast_configure_without_the_other_libraries(root, tmp_path):
     assert not [word for word in ("boost/", "mpfr", "Eigen/", "hwy/", "fmt/") if word in headers]
 
 
+@pytest.mark.bulk
 def test_the_gpu_command_builds_with_nvcc_alone_and_skips_without_a_device(root, nvcc, tmp_path):
     source = tmp_path / "source"
     shutil.copytree(root, source, ignore=shutil.ignore_patterns("build", ".*"))

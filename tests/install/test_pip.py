@@ -65,7 +65,7 @@ def source(repository, compilers, tmp_path_factory):
     return made
 
 
-@pytest.fixture(params=["wheel", "source"])
+@pytest.fixture(params=["wheel", pytest.param("source", marks=pytest.mark.bulk)])
 def installed(request):
     return request.getfixturevalue(request.param)
 
@@ -163,6 +163,7 @@ def test_a_bundled_library_that_has_gone_is_named(wheel):
         assert_both_say("truestep needs libmpfi.* install truestep again", wheel)
 
 
+@pytest.mark.bulk
 def test_a_system_library_that_has_gone_is_named(source):
     (core,) = source.packages.glob("_truestep/core.*.so")
     with put_aside(core) as original:  # the system keeps its library, so ask for another
@@ -170,6 +171,7 @@ def test_a_system_library_that_has_gone_is_named(source):
         assert_both_say("truestep needs libmpfr.so.5, .* apt-get install libmpfr5", source)
 
 
+@pytest.mark.bulk
 def test_each_system_library_is_traced_to_its_debian_package(source):
     program = "import sys, _truestep; print(_truestep.explain(sys.argv[1]))"
     libraries = source.libraries()

@@ -119,6 +119,7 @@ def test_fetch_content_of_fast_alone(root, repository, tmp_path):
     project(tmp_path, KERNEL_USER, fetching(root, repository), *WITHOUT_THE_REST)
 
 
+@pytest.mark.bulk
 def test_fetch_content_of_everything(root, repository, tmp_path):
     lines = fetching(root, repository).partition("\n")[2] + (
         "target_link_libraries(app PRIVATE truestep::oracle)\n"
