@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from truestep.watching import marks, watch
+from truestep.watching import fingerprints, watch
 from watched_job import (
     ADAM,
     adamw,
@@ -64,7 +64,7 @@ def test_a_rollback_inside_a_window_is_no_alarm(saved_at):
 @pytest.mark.parametrize("is_on_host", [True, False])
 def test_a_counter_that_is_reset_between_windows(monkeypatch, is_on_host):
     """An accelerator's copies are read late, and give the same finding."""
-    monkeypatch.setattr(marks.Moment, "is_on_host", is_on_host)
+    monkeypatch.setattr(fingerprints.Snapshot, "is_on_host", is_on_host)
     model, optimizer = started()
     with watch(model) as w:
         train(model, optimizer, 6)

@@ -8,7 +8,14 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from truestep.watching.marks import Mark, Marks, Moment, has_state, highest_count, is_constant
+from truestep.watching.fingerprints import (
+    Fingerprint,
+    Fingerprints,
+    Snapshot,
+    has_state,
+    highest_count,
+    is_constant,
+)
 from truestep.watching.wording import some
 
 #: How many earlier points a rollback can be recognised at; a step adds one, or two.
@@ -28,31 +35,31 @@ class Break:
 
 
 class _Point(NamedTuple):
-    """Digests of all tensors at one moment."""
+    """Digests of all tensors at one time."""
 
     weights: int
     state: int
     counts: int
 
 
-def _point(marks: Marks) -> _Point:
+def _point(prints: Fingerprints) -> _Point:
     weights = state = counts = 0
-    for name, mark in marks.items():  # sums, since a new optimizer may order things differently
-        weights += hash((name, mark.weights))
-        state += hash((name, frozenset(mark.state.items())))
-        counts += hash((name, mark.steps))
+    for name, one in prints.items():  # sums, since a new optimizer may order things differently
+        weights += hash((name, one.weights))
+        state += hash((name, frozenset(one.state.items())))
+        counts += hash((name, one.steps))
     return _Point(weights, state, counts)
 
 
-def _is_blank(marks: Marks) -> bool:
-    return not any(mark.state or mark.steps for mark in marks.values())
+def _is_blank(prints: Fingerprints) -> bool:
+    return not any(one.state or one.steps for one in prints.values())
 
 
-def _reset_counter(marks: Marks, counted: set[str]) -> Break | None:
+def _reset_counter(prints: Fingerprints, counted: set[str]) -> Break | None:
     names = [
         name
-        for name, mark in marks.items()
-        if name in counted and mark.steps == 0 and not all(map(is_constant, mark.state.values()))
+        for name, one in prints.items()
+        if name in counted and one.steps == 0 and not all(map(is_constant, one.state.values()))
     ]
     if not names:
         return None
@@ -60,7 +67,7 @@ def _reset_counter(marks: Marks, counted: set[str]) -> Break | None:
     return Break("fail", COUNTER, text)
 
 
-def _difference(left: Marks, found: Marks, names: list[str]) -> Break:
+def _difference(left: Fingerprints, found: Fingerprints, names: list[str]) -> Break:
     """Describes how tensors that should have carried on did not."""
     if lost := [name for name in names if left[name].state.keys() - found[name].state.keys()]:
         was, now = left[lost[0]], found[lost[0]]
@@ -86,7 +93,7 @@ class Lineage:
     """What one optimizer, and those that it replaced, have been seen to hold."""
 
     def __init__(self) -> None:
-        self.left: Marks = {}
+        self.left: Fingerprints = {}
         self._history: deque[_Point] = deque(maxlen=HISTORY)
         self._start: dict[str, bytes] | None = None  # the weights before the first step, if seen
 
@@ -95,17 +102,17 @@ class Lineage:
         other.left, other._history, other._start = self.left, self._history.copy(), self._start
         return other
 
-    def has_held(self, marks: Marks) -> bool:
-        state = _point(marks).state
-        return not _is_blank(marks) and any(point.state == state for point in self._history)
+    def has_held(self, prints: Fingerprints) -> bool:
+        state = _point(prints).state
+        return not _is_blank(prints) and any(point.state == state for point in self._history)
 
-    def has_left_weights(self, marks: Marks) -> bool:
+    def has_left_weights(self, prints: Fingerprints) -> bool:
         """Whether these are weights that it trained to. A twin from the same seed has not."""
-        weights = _point(marks).weights
-        is_the_start = self._start == {name: mark.weights for name, mark in marks.items()}
+        weights = _point(prints).weights
+        is_the_start = self._start == {name: one.weights for name, one in prints.items()}
         return not is_the_start and any(point.weights == weights for point in self._history)
 
-    def moved_weights(self, found: Marks) -> Break | None:
+    def moved_weights(self, found: Fingerprints) -> Break | None:
         """For a step without departures. Clamping and averaging do this, so it is only noted."""
         left = self.left
         if moved := [n for n in found if n in left and found[n].weights != left[n].weights]:
@@ -116,31 +123,31 @@ class Lineage:
             return Break("note", "moved weights", text)
         return None
 
-    def forgive(self, found: Marks) -> None:
+    def forgive(self, found: Fingerprints) -> None:
         """Takes these as what the last step left."""
         self.left = found
         self._history.append(_point(found))
 
     def forget(self, names: set[str]) -> None:
-        self.left = {name: mark for name, mark in self.left.items() if name not in names}
+        self.left = {name: one for name, one in self.left.items() if name not in names}
 
-    def departures(self, found: Marks) -> list[str]:
+    def departures(self, found: Fingerprints) -> list[str]:
         """The tensors whose state or count is not what the last step left."""
         return [
             name
-            for name, mark in found.items()
-            if (was := self.left.get(name)) and (was.steps != mark.steps or was.state != mark.state)
+            for name, one in found.items()
+            if (was := self.left.get(name)) and (was.steps != one.steps or was.state != one.state)
         ]
 
-    def record(self, before: Marks, after: Marks) -> None:
+    def record(self, before: Fingerprints, after: Fingerprints) -> None:
         if self._start is None and _is_blank(before) and len(self._history) <= 1:
-            self._start = {name: mark.weights for name, mark in before.items()}
+            self._start = {name: one.weights for name, one in before.items()}
         if before != self.left:
             self._history.append(_point(before))
         self._history.append(_point(after))
         self.left = after
 
-    def explain(self, found: Marks, counted: set[str]) -> Break | None:
+    def explain(self, found: Fingerprints, counted: set[str]) -> Break | None:
         """Judges a first step, or one with departures. None is a correct start or resume."""
         if not self.left:
             return _reset_counter(found, counted)
@@ -168,15 +175,15 @@ class Lineage:
             return None  # a rollback, after which something else changed the weights
         return _reset_counter(found, counted) or self._with_unknown_weights(found, names)
 
-    def _is_the_start(self, found: Marks) -> bool:
+    def _is_the_start(self, found: Fingerprints) -> bool:
         start = self._start
         return (
             start is not None
             and _is_blank(found)
-            and all(start.get(name, mark.weights) == mark.weights for name, mark in found.items())
+            and all(start.get(name, one.weights) == one.weights for name, one in found.items())
         )
 
-    def _with_unknown_weights(self, found: Marks, names: list[str]) -> Break:
+    def _with_unknown_weights(self, found: Fingerprints, names: list[str]) -> Break:
         difference = _difference(self.left, found, names)
         if _is_blank(found):
             text = (
@@ -185,11 +192,11 @@ class Lineage:
             )
             return Break("inconclusive", NOT_LOADED, text)
 
-        def only_lost(was: Mark, now: Mark) -> bool:
+        def only_lost(was: Fingerprint, now: Fingerprint) -> bool:
             return now.state.items() <= was.state.items()
 
         # A checkpoint from another time would differ in what it holds, not only in what it lacks.
-        kept = {key for mark in found.values() for key in mark.state}
+        kept = {key for one in found.values() for key in one.state}
         had = {key for name in names for key in self.left[name].state}
         if all(only_lost(self.left[name], found[name]) for name in names) or (
             had - kept and difference.kind == NOT_LOADED
@@ -203,7 +210,7 @@ class Lineage:
 
 
 def against_expectation(
-    found: Marks, expected: int, has_counter: bool, lacks_state: bool
+    found: Fingerprints, expected: int, has_counter: bool, lacks_state: bool
 ) -> Break | None:
     count = highest_count(found)
     if expected > 0 and lacks_state:
@@ -217,7 +224,9 @@ def against_expectation(
     return Break("fail", COUNTER, text)
 
 
-def within_step(start: Moment, end: Moment, before: Marks, after: Marks) -> Break | None:
+def within_step(
+    start: Snapshot, end: Snapshot, before: Fingerprints, after: Fingerprints
+) -> Break | None:
     """A tensor with a gradient counts one step, and any other is left alone."""
     stepped = set() if start.is_skipped else start.with_gradient
     miscounted, touched = [], []

@@ -7,18 +7,18 @@ from torch.optim import Optimizer
 
 from truestep.watching import continuity
 from truestep.watching.continuity import Break, Lineage
-from truestep.watching.ledger import Account, Finding, Ledger, remark
-from truestep.watching.live_rule import Claim
-from truestep.watching.marks import (
-    Marks,
-    Moment,
+from truestep.watching.fingerprints import (
+    Fingerprints,
+    Snapshot,
     has_state,
     held_by,
     highest_count,
-    moment_of,
     params_of,
+    snapshot_of,
     with_nan,
 )
+from truestep.watching.ledger import Account, Finding, Ledger, remark
+from truestep.watching.live_rule import Claim
 from truestep.watching.sampler import Sampler
 from truestep.watching.samples import StepSample
 from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, some
@@ -31,9 +31,9 @@ _EDIT = "; if that is meant, call accept_state() before the next step"
 class Step:
     """What was copied around one call of `step`."""
 
-    start: Moment
+    start: Snapshot
     sample: StepSample | None
-    end: Moment | None = None
+    end: Snapshot | None = None
     number: int = 0  # among its account's steps
     expected: int | None = None
     is_accepted: bool = False
@@ -85,11 +85,11 @@ class Follower:
 
     def begin(self, optimizer: Optimizer) -> Step:
         tensors = held_by(optimizer, self.names)
-        start = moment_of(optimizer, tensors, self.claim)
+        start = snapshot_of(optimizer, tensors, self.claim)
         return Step(start, self.sampler.begin(optimizer, tensors, start.with_gradient))
 
     def end(self, optimizer: Optimizer, step: Step) -> None:
-        step.end = moment_of(optimizer, held_by(optimizer, self.names), self.claim)
+        step.end = snapshot_of(optimizer, held_by(optimizer, self.names), self.claim)
         self.sampler.end(optimizer, step.sample)
         self.account.steps += 1
         step.number = self.account.steps
@@ -97,7 +97,7 @@ class Follower:
     def weigh(self, step: Step) -> None:
         """Reads the copies, which waits for their device."""
         assert step.end is not None
-        before, after = step.start.marks(), step.end.marks()
+        before, after = step.start.fingerprints(), step.end.fingerprints()
         self.is_replaced = False
         while self._doubts:  # the newer optimizer runs beside this one, and did not replace it
             self._ledger.withdraw(self._doubts.pop())
@@ -143,7 +143,7 @@ class Follower:
             ledger.last_stalled_at = ledger.busy_steps
         self._last_idle_at = ledger.busy_steps
 
-    def _hold_to_the_past(self, step: Step, before: Marks, after: Marks) -> None:
+    def _hold_to_the_past(self, step: Step, before: Fingerprints, after: Fingerprints) -> None:
         departs = bool(self.lineage.departures(before))
         if departs or step.is_accepted:
             self.sampler.restart_window()
@@ -170,7 +170,9 @@ class Follower:
         else:
             self._record(self.lineage.moved_weights(before), step)
 
-    def _contradicts(self, step: Step, expected: int, before: Marks, after: Marks) -> bool:
+    def _contradicts(
+        self, step: Step, expected: int, before: Fingerprints, after: Fingerprints
+    ) -> bool:
         assert step.end is not None
         has_counter = bool(step.end.with_counter)
         lacks_state = has_state(after) and not has_state(before)
@@ -182,7 +184,7 @@ class Follower:
             self._ledger.add(Finding("fail", found.kind, self.label, step.number, found.text))
         return found is not None
 
-    def _admit_unknown_past(self, step: Step, before: Marks) -> None:
+    def _admit_unknown_past(self, step: Step, before: Fingerprints) -> None:
         count = highest_count(before)
         found = "with state" if has_state(before) else "with no state"
         found = f"after {count:.0f} steps" if count else found

@@ -3,9 +3,9 @@
 from torch.optim import Optimizer
 
 from truestep.watching import meaning
+from truestep.watching.fingerprints import Held
 from truestep.watching.ledger import Finding, Ledger, remark
 from truestep.watching.live_rule import Claim
-from truestep.watching.marks import Held
 from truestep.watching.samples import StepSample
 from truestep.watching.window import WINDOW_STEPS, Outcome, Window, rows_of
 from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED

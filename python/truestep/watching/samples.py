@@ -9,8 +9,8 @@ from torch.optim import Optimizer
 from truestep.arrays import FORMATS
 from truestep.errors import InputError
 from truestep.watching.copies import Batch, Part, local
+from truestep.watching.fingerprints import Held, state_tensors
 from truestep.watching.live_rule import Claim, LiveRule
-from truestep.watching.marks import Held, state_tensors
 from truestep.watching.pieces import Piece, body_and_tail, whole_piece
 
 #: The most elements of a step that are copied for a rule that needs whole tensors.

@@ -12,13 +12,13 @@ from truestep.errors import InputError
 from truestep.graphs import is_capturing
 from truestep.watching import hooks, ranks
 from truestep.watching.copies import local
+from truestep.watching.fingerprints import params_of
 from truestep.watching.follower import Follower, Step
+from truestep.watching.followers import Followers
 from truestep.watching.group_settings import stated_in
 from truestep.watching.ledger import Finding, Ledger
 from truestep.watching.live_rule import Declared
-from truestep.watching.marks import params_of
 from truestep.watching.report import WatchReport, report_of
-from truestep.watching.roster import Roster
 from truestep.watching.scope import Scope
 
 #: Steps whose copies may stay on an accelerator, so that it is seldom waited for.
@@ -46,7 +46,7 @@ class Watch:
 
     def __init__(self, scope: Scope, rule: Declared | None, every: int, state: bool | None) -> None:
         self._scope, self._ledger = scope, Ledger()
-        self._roster = Roster(scope, self._ledger, rule, every, state)
+        self._followers = Followers(scope, self._ledger, rule, every, state)
         self._is_closed = False
         self._open: dict[Follower, tuple[Step, int]] = {}  # with the steps ended before it began
         self._unread: list[tuple[Follower, Step]] = []
@@ -108,19 +108,19 @@ class Watch:
                 step.sample = None
 
     def after_step(self, optimizer: Optimizer) -> None:
-        follower = self._roster.follower_of(optimizer)
+        follower = self._followers.follower_of(optimizer)
         if follower is None or follower not in self._open:
             return
         with self._harmless(optimizer):
             step, steps_before = self._open.pop(follower)
             if self._steps != steps_before and follower.claim.dialect is None:
                 follower.account.is_wrapper = True  # of the optimizer that stepped meanwhile
-                self._roster.drop(optimizer)
+                self._followers.drop(optimizer)
                 return
             follower.end(optimizer, step)
             self._steps += 1
             self._serve(follower, step)
-            self._roster.record_step(follower)
+            self._followers.record_step(follower)
             self._unread.append((follower, step))
             if step.sample or step.start.is_on_host or len(self._unread) >= _MOST_UNREAD:
                 self._read()
@@ -136,11 +136,11 @@ class Watch:
             text = f"truestep could not follow a step ({type(error).__name__}: {error})"
             self._ledger.add(Finding("inconclusive", "not followed", name, self._steps, text))
             if optimizer is not None:
-                self._roster.drop(optimizer)
+                self._followers.drop(optimizer)
 
     def _leave_to_a_graph(self, optimizer: Optimizer) -> None:
         """A read would break the capture. Replays run no hooks, so later steps have no past."""
-        if self._roster.follower_of(optimizer) is None and not self._scope.covers(optimizer):
+        if self._followers.follower_of(optimizer) is None and not self._scope.covers(optimizer):
             return
         text = (
             "its step was captured in a CUDA graph, whose replays the watch cannot see. Only its "
@@ -148,7 +148,7 @@ class Watch:
         )
         name = type(optimizer).__name__
         self._ledger.add(Finding("inconclusive", "captured", name, self._steps, text))
-        self._roster.drop(optimizer)
+        self._followers.drop(optimizer)
 
     def _serve(self, follower: Follower, step: Step) -> None:
         request = self._request
@@ -169,7 +169,7 @@ class Watch:
     def _catch_up(self) -> None:
         with self._harmless(None):
             self._read()
-            for follower in self._roster.latest:
+            for follower in self._followers.latest:
                 follower.sampler.judge_window()
                 follower.look_for_nan()
 
@@ -179,7 +179,7 @@ class Watch:
         ledger = self._ledger
         ledger.trainable = self._scope.trainable()
         stepped = {name for one in ledger.accounts.values() for name in one.stepped}
-        last = next(reversed(self._roster.latest), None)
+        last = next(reversed(self._followers.latest), None)
         resting = set() if last is None else set(last.names) - last.account.last_stepped
         # Tensors that were replaced after training have no gradient, and the old ones had one.
         ledger.stranded = [
@@ -189,11 +189,11 @@ class Watch:
         ]
 
     def _follower_of(self, optimizer: Optimizer) -> Follower | None:
-        if not self._roster.is_current(optimizer):
+        if not self._followers.is_current(optimizer):
             self._read()
             self._ranks, self._ledger.rank = ranks.count(), ranks.own()
-            self._roster.enrol(optimizer)
-        return self._roster.follower_of(optimizer)
+            self._followers.enrol(optimizer)
+        return self._followers.follower_of(optimizer)
 
 
 def _innermost(optimizer: Any) -> Any:

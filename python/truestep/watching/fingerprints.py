@@ -16,29 +16,29 @@ _VALUES = 8
 _COUNTERS = ("step", "t")
 
 
-class Mark(NamedTuple):
+class Fingerprint(NamedTuple):
     steps: float  # by its counter, or 0 if it has none
     weights: bytes
     state: dict[str, bytes]  # without what is still blank
 
 
-Marks = dict[str, Mark]
+Fingerprints = dict[str, Fingerprint]
 
 
-def has_state(marks: Marks) -> bool:
-    return any(mark.state for mark in marks.values())
+def has_state(prints: Fingerprints) -> bool:
+    return any(one.state for one in prints.values())
 
 
-def highest_count(marks: Marks) -> float:
+def highest_count(prints: Fingerprints) -> float:
     """Tensors that joined late count less, so this is the optimizer's."""
-    return max(mark.steps for mark in marks.values())
+    return max(one.steps for one in prints.values())
 
 
-def with_nan(marks: Marks) -> list[str]:
+def with_nan(prints: Fingerprints) -> list[str]:
     return [
         name
-        for name, mark in marks.items()
-        if any(map(math.isnan, array("d", b"".join([mark.weights, *mark.state.values()]))))
+        for name, one in prints.items()
+        if any(map(math.isnan, array("d", b"".join([one.weights, *one.state.values()]))))
     ]
 
 
@@ -88,7 +88,7 @@ def is_constant(values: bytes) -> bool:
 
 
 @dataclass
-class Moment:
+class Snapshot:
     """An optimizer just before or after a step. Nothing is fetched until it is asked for."""
 
     glimpses: list[tuple[str, float | Part, Part, list[tuple[str, Part]]]]
@@ -106,8 +106,8 @@ class Moment:
         """Whether GradScaler has asked the optimizer to do nothing."""
         return _number(self.found_inf) != 0
 
-    def marks(self) -> Marks:
-        marks = {}
+    def fingerprints(self) -> Fingerprints:
+        prints = {}
         for name, counter, weights, parts in self.glimpses:
             count = _number(counter)
             unstepped = count == 0 and name in self.with_counter
@@ -117,8 +117,8 @@ class Moment:
                 # An accumulator may start at a constant other than 0.
                 if values.strip(b"\0") and not (unstepped and is_constant(values)):
                     state[key] = values
-            marks[name] = Mark(count, weights.doubles(), state)
-        return marks
+            prints[name] = Fingerprint(count, weights.doubles(), state)
+        return prints
 
 
 def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.Tensor]:
@@ -130,10 +130,12 @@ def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.
     }
 
 
-def moment_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Moment:
+def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Snapshot:
     batch = Batch()
     found_inf = getattr(optimizer, "found_inf", None)
-    moment = Moment([], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch))
+    snapshot = Snapshot(
+        [], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch)
+    )
     used = claim.uses({})
     for name, param, group in tensors:
         counter, parts = group.get("step"), []
@@ -143,16 +145,16 @@ def moment_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Moment
         for key, value in state.items():
             if key in _COUNTERS:
                 counter = value
-                moment.with_own_counter.add(name)
+                snapshot.with_own_counter.add(name)
             elif used is not None and key not in used:
                 continue
             elif isinstance(value, torch.Tensor) and value.layout is torch.strided:
                 parts.append((key, _glimpse(value, batch)))
         if counter is not None:
-            moment.with_counter.add(name)
+            snapshot.with_counter.add(name)
         if param.grad is not None:
-            moment.with_gradient.add(name)
+            snapshot.with_gradient.add(name)
         count = 0.0 if counter is None else _read(counter, batch)
-        moment.glimpses.append((name, count, _glimpse(param, batch), parts))
+        snapshot.glimpses.append((name, count, _glimpse(param, batch), parts))
     batch.seal()
-    return moment
+    return snapshot

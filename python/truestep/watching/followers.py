@@ -4,14 +4,14 @@ import weakref
 
 from torch.optim import Optimizer
 
+from truestep.watching.fingerprints import held_by, params_of, snapshot_of
 from truestep.watching.follower import Follower
 from truestep.watching.ledger import Ledger, remark
 from truestep.watching.live_rule import Claim, Declared
-from truestep.watching.marks import held_by, moment_of, params_of
 from truestep.watching.scope import Scope
 
 
-class Roster:
+class Followers:
     def __init__(
         self, scope: Scope, ledger: Ledger, rule: Declared | None, every: int, state: bool | None
     ) -> None:
@@ -73,8 +73,8 @@ class Roster:
         for earlier in reversed(self.latest):
             if earlier.kind is type(optimizer) and earlier.shapes == shapes:
                 tensors = held_by(optimizer, earlier.names)
-                marks = moment_of(optimizer, tensors, earlier.claim).marks()
-                if earlier.lineage.has_left_weights(marks):
+                prints = snapshot_of(optimizer, tensors, earlier.claim).fingerprints()
+                if earlier.lineage.has_left_weights(prints):
                     self._scope.adopt([(held.name, held.param) for held in tensors])
                     self._original = self._original or earlier
                     return True
@@ -96,10 +96,12 @@ class Roster:
 
     def _link(self, follower: Follower, optimizer: Optimizer) -> None:
         """Finds the optimizer that it replaces: one whose state it has, or else the latest."""
-        marks = moment_of(optimizer, held_by(optimizer, follower.names), follower.claim).marks()
-        sharing = [other for other in reversed(self.latest) if marks.keys() & set(other.names)]
+        prints = snapshot_of(
+            optimizer, held_by(optimizer, follower.names), follower.claim
+        ).fingerprints()
+        sharing = [other for other in reversed(self.latest) if prints.keys() & set(other.names)]
         alike = [other for other in sharing if other.label == follower.label]
-        holders = [other for other in sharing if other.lineage.has_held(marks)]
+        holders = [other for other in sharing if other.lineage.has_held(prints)]
         loadable = [other for other in alike if other.groups == follower.groups]
         if predecessor := next(iter(holders + loadable), None):
             predecessor.sampler.judge_window()
