@@ -14,6 +14,7 @@ from truestep.errors import InputError
 from watched_job import (
     ADAM,
     adamw,
+    ids,
     loss_of,
     network,
     skipping_its_tail,
@@ -104,10 +105,11 @@ def test_a_fault_that_begins_later_is_found_by_the_next_window(monkeypatch):
         train(model, optimizer, 5)
         assert w.report().verdict == "pass"
         assert "7 steps between the samples" in gaps(w.report())
-        train(model, optimizer, 3)
+        train(model, optimizer, 12)
     (finding,) = w.report().data["findings"]
-    assert (finding["verdict"], finding["watched_step"]) == ("fail", 11)
-    assert "eps" in finding["diagnosis"]
+    assert finding["verdict"] == "fail"
+    assert 10 < finding["watched_step"] <= 20
+    assert ids(w.report()) == ["setting/eps"]
 
 
 def test_training_is_bit_identical_and_draws_no_random_numbers():
@@ -222,14 +224,15 @@ def test_grad_scaler(kind, options, scale, skipped):
 
 
 @pytest.mark.parametrize(
-    ("ignored", "kind"), [("grad_scale", "wrong step"), ("found_inf", "step not skipped")]
+    ("ignored", "cause"),
+    [("grad_scale", "gradient/scale"), ("found_inf", "gradient/overflow-ignored")],
 )
-def test_a_kernel_that_ignores_grad_scaler_fails(monkeypatch, ignored, kind):
+def test_a_kernel_that_ignores_grad_scaler_fails(monkeypatch, ignored, cause):
     kernel, model = ADAM.adam, network()
     monkeypatch.setattr(ADAM, "adam", lambda *a, **k: kernel(*a, **k | {ignored: None}))
     with watch(model) as w:
         train_scaled(model, adamw(model, fused=True), {4}, 1024.0)
-    assert (w.report().verdict, w.report().data["findings"][0]["kind"]) == ("fail", kind)
+    assert (w.report().verdict, ids(w.report())) == ("fail", [cause])
 
 
 def test_a_run_that_shows_nothing_does_not_pass():

@@ -7,6 +7,7 @@ from watched_job import (
     ADAM,
     adamw,
     checkpoint,
+    ids,
     network,
     reset_counters,
     restore,
@@ -15,13 +16,14 @@ from watched_job import (
     train,
 )
 
-NOT_LOADED, COUNTER = "state not loaded", "wrong step counter"
+NOT_LOADED, COUNTER = "state/not-loaded", "counter/reset"
 
 
 def found(w):
-    return [
-        (one["verdict"], one["kind"], one["watched_step"]) for one in w.report().data["findings"]
-    ]
+    report = w.report()
+    findings = [(one["verdict"], one["id"], one["watched_step"]) for one in report.data["findings"]]
+    assert ids(report) == [cause for verdict, cause, _ in findings if verdict == "fail"]
+    return findings
 
 
 @pytest.mark.parametrize("rebuilt", ["optimizer", "model"])
@@ -74,6 +76,78 @@ def test_a_counter_that_is_reset_between_windows(monkeypatch, is_on_host):
     assert "from 10 to 0 in '2.bias'" in w.report().data["diagnosis"]
 
 
+def test_a_counter_that_jumps():
+    model, optimizer = started()
+    with watch(model) as w:
+        train(model, optimizer, 4)
+        optimizer.state[model[2].bias]["step"] += 5
+        train(model, optimizer, 1)
+    assert found(w) == [("fail", "counter/moved", 5)]
+
+
+def test_a_tensor_without_a_gradient_that_decays_all_the_same(monkeypatch):
+    model, optimizer = started()
+    kernel, frozen = ADAM.adam, model[0].bias.requires_grad_(False)
+    monkeypatch.setattr(ADAM, "adam", lambda *a, **k: (kernel(*a, **k), frozen.mul_(0.99)))
+    with watch(model) as w:
+        train(model, optimizer, 3)
+    assert found(w) == [("fail", "gradient/missing-ignored", 1)]
+
+
+def allocate(model, optimizer, lr=0):
+    """A step on zeros, as libraries take to make the state exist."""
+    (group,) = optimizer.param_groups
+    for param in model.parameters():
+        param.grad = torch.zeros_like(param)
+    usual, group["lr"] = group["lr"], lr
+    optimizer.step()
+    group["lr"] = usual
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "lr", "is_seen", "expected", "verdict"),
+    [
+        (torch.optim.AdamW, {}, 0, True, None, "inconclusive"),
+        (torch.optim.AdamW, {}, 0, True, 0, "fail"),
+        (torch.optim.AdamW, {}, 0.01, True, 0, "inconclusive"),
+        (torch.optim.AdamW, {}, 0, False, None, "inconclusive"),
+        (torch.optim.AdamW, {}, 0, False, 0, "fail"),
+        (torch.optim.Adam, {"weight_decay": 0.1}, 0, True, None, "inconclusive"),
+        (torch.optim.SGD, {"momentum": 0.9, "weight_decay": 0.1}, 0, True, 0, "fail"),
+        (torch.optim.SGD, {"momentum": 0.9}, 0, True, 0, None),
+        (torch.optim.RMSprop, {}, 0, False, None, None),
+    ],
+)
+def test_a_step_before_training(kind, options, lr, is_seen, expected, verdict):
+    """It is harmless where it leaves zeros, and the rule reads no counter."""
+    model = network()
+    optimizer = kind(model.parameters(), lr=0.01, **options)
+    if not is_seen:
+        allocate(model, optimizer, lr)
+    with watch(model, expect_step=expected) as w:
+        if is_seen:
+            allocate(model, optimizer, lr)
+        train(model, optimizer, 3)
+    assert found(w) == ([(verdict, "state/early-step", 1)] if verdict else [])
+    assert w.report().verdict == (verdict or "pass")
+
+
+@pytest.mark.parametrize("lr", [0, 0.01])
+@pytest.mark.parametrize("then", ["load", "clear", "accept"])
+def test_a_step_before_training_that_is_undone_or_meant(lr, then):
+    saved, model = checkpoint(*started(4)), network()
+    optimizer = adamw(model)
+    with watch(model) as w:
+        allocate(model, optimizer, lr)
+        {
+            "load": lambda: restore(saved, model, optimizer),
+            "clear": optimizer.state.clear,
+            "accept": w.accept_state,
+        }[then]()
+        train(model, optimizer, 3)
+    w.report().assert_ok()
+
+
 def test_a_counter_that_stands_still(monkeypatch):
     kernel = ADAM.adam
     model, optimizer = started()
@@ -82,7 +156,7 @@ def test_a_counter_that_stands_still(monkeypatch):
     )
     with watch(model) as w:
         train(model, optimizer, 3)
-    assert found(w) == [("fail", COUNTER, 1)]
+    assert found(w) == [("fail", "counter/miscounted", 1)]
 
 
 def test_momentum_that_is_lost_shows_without_a_counter():
@@ -100,7 +174,7 @@ def test_state_from_another_step_than_the_weights():
         train(model, optimizer, 4)
         optimizer.load_state_dict(state)
         train(model, optimizer, 1)
-    assert found(w) == [("fail", "state changed between steps", 5)]
+    assert found(w) == [("fail", "state/changed", 5)]
 
 
 @pytest.mark.parametrize("is_rebuilt", [False, True])
@@ -169,7 +243,7 @@ def test_a_blank_optimizer_on_unknown_weights_may_be_either():
         (True, False, 4, None),
         (False, False, None, None),
         (False, False, 4, NOT_LOADED),
-        (True, False, 7, COUNTER),
+        (True, False, 7, "counter/unexpected"),
         (True, True, None, COUNTER),
     ],
 )

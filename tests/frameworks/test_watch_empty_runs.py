@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch import nn
 from truestep import watch
-from watched_job import adamw, loss_of, network, started, train
+from watched_job import adamw, loss_of, network, started, totals, train
 
 
 def assign(model):
@@ -95,6 +95,88 @@ def test_a_run_that_becomes_nan(where):
         train(model, optimizer, 1)
     (finding,) = w.report().data["findings"]
     assert (w.report().verdict, finding["kind"]) == ("inconclusive", "not a number")
+
+
+def test_one_small_tensor_that_was_never_judged_is_no_pass():
+    model = nn.ModuleList([network(), nn.Embedding(3, 2, sparse=True)])
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+    with watch(model) as w:
+        for _ in range(3):
+            optimizer.zero_grad()
+            (loss_of(model[0]) + model[1](torch.tensor(1)).sum()).backward()
+            optimizer.step()
+    assert w.report().verdict == "inconclusive"
+    assert totals(w.report())["unresolved_tensors"] == ["1.weight"]
+
+
+@pytest.mark.parametrize(("scale", "verdict"), [(1e-20, "inconclusive"), (0, "pass")])
+def test_a_tensor_whose_gradient_does_no_work_until_later(scale, verdict):
+    """Weight decay moves it all the same. With zeros it is listed, as one without a gradient is."""
+    model = network()
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1, weight_decay=0.1)
+    with watch(model) as w:
+        with model[2].bias.register_hook(lambda grad: grad * scale):
+            train(model, optimizer, 3)
+        report = w.report()
+        assert (report.verdict, totals(report)["unresolved_tensors"]) == (verdict, ["2.bias"])
+        assert "'2.bias'" in report.data["not_checked"][0]
+        train(model, optimizer, 6)
+    assert (w.report().verdict, totals(w.report())["unresolved_tensors"]) == ("pass", [])
+
+
+def test_tensors_that_work_in_different_windows_add_up_to_a_pass():
+    model = network()
+    with watch(model, every=3) as w:
+        for quiet in model[0].bias, model[2].bias:
+            with quiet.register_hook(lambda grad: grad * 1e-20):
+                train(model, torch.optim.SGD(model.parameters(), lr=0.1), 3)
+            assert bool(w.report()) == (quiet is model[2].bias)
+
+
+def test_zero_gradients_everywhere_are_no_pass():
+    model, _ = started()
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1, weight_decay=0.1)
+    with watch(model) as w:
+        for _ in range(5):
+            optimizer.zero_grad(set_to_none=False)
+            optimizer.step()
+    assert (w.report().verdict, len(totals(w.report())["unresolved_tensors"])) == (
+        "inconclusive",
+        4,
+    )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_one_row_of_an_embedding_that_has_a_gradient_is_found(sign):
+    table = nn.Embedding(1000, 8)
+    optimizer = adamw(table)
+    with watch(table) as w:
+        for _ in range(3):
+            optimizer.zero_grad()
+            (sign * table(torch.tensor(500))).sum().backward()
+            optimizer.step()
+    w.report().assert_ok()
+
+
+def test_an_empty_tensor_needs_no_judging():
+    params = nn.ParameterList([torch.ones(5), torch.ones(0)])
+    optimizer = adamw(params)
+    with watch(params) as w:
+        sum(param.sum() for param in params).backward()
+        optimizer.step()
+    w.report().assert_ok()
+
+
+def test_a_pass_names_its_hazards_in_the_first_line():
+    params = nn.ParameterList([torch.tensor([1e-3] * 10 + [1.0] * 30, dtype=torch.bfloat16)])
+    optimizer = adamw(params, lr=1e-3, fused=True)
+    with watch(params) as w:
+        params[0].sum().backward()
+        for _ in range(3):
+            optimizer.step()
+    report = w.report()
+    report.assert_ok()
+    assert report.data["hazards"][0]["name"] in str(report).splitlines()[0]
 
 
 def test_a_run_that_is_mostly_unjudged():

@@ -3,7 +3,7 @@
 import pytest
 import torch
 from truestep import watch
-from watched_job import network, started, totals, train
+from watched_job import checkpoint, ids, network, restore, started, totals, train
 
 USUAL = ("beta1", "beta2", "eps", "weight_decay")
 
@@ -111,6 +111,79 @@ def test_a_stated_setting_that_the_group_overrides_is_noted(stated, noted):
     assert ("came from its groups" in str(w.report().data["notes"])) == noted
 
 
+class Codes(torch.Tensor):
+    """It looks like float32, and supports no operation."""
+
+    @staticmethod
+    def __new__(cls, codes):
+        return torch.Tensor._make_wrapper_subclass(cls, codes.shape, dtype=torch.float32)
+
+    def __init__(self, codes):
+        self.codes = codes
+
+    @classmethod
+    def __torch_dispatch__(cls, *_):
+        raise NotImplementedError
+
+
+# How to store 8-bit codes, how to get them back, and under which name.
+PACKINGS = {
+    "int8": (lambda codes: codes, lambda held: held, "exp_avg"),
+    "another name": (lambda codes: codes, lambda held: held, "state1"),
+    "float8": (lambda codes: codes.to(torch.float8_e4m3fn), lambda held: held, "exp_avg"),
+    "a subclass": (Codes, lambda held: held.codes, "exp_avg"),
+    "a dict": (lambda codes: {"codes": codes}, lambda held: held["codes"], "exp_avg"),
+}
+
+
+class Quantised(Foreign):
+    """Between steps, the first moment of the largest tensor is in 8 bits."""
+
+    def __init__(self, params, packing, **options):
+        super().__init__(params, **options)
+        self.pack, self.unpack, self.key = PACKINGS[packing]
+
+    def step(self):
+        state = self.state[self.param_groups[0]["params"][0]]
+        if state:
+            state["exp_avg"] = self.unpack(state.pop(self.key)).float() * state["scale"]
+        super().step()
+        state["scale"] = state["exp_avg"].abs().max() / 127
+        state[self.key] = self.pack((state.pop("exp_avg") / state["scale"]).round().to(torch.int8))
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+@pytest.mark.parametrize("state", [None, True, False])
+def test_quantised_state_is_inconclusive_and_the_other_tensors_are_judged(packing, state):
+    model = network()
+    with watch(model, rule="torch.adamw", state=state) as w:
+        train(model, Quantised(model.parameters(), packing), 3)
+    report = w.report()
+    assert (report.verdict, report.data["findings"]) == ("inconclusive", [])
+    assert totals(report)["unresolved_tensors"] == ["0.weight"]
+    assert "quantised" in report.data["reason"]
+
+
+def test_quantised_state_hides_no_fault_elsewhere():
+    model = network()
+    with watch(model, rule="torch.adamw") as w:
+        train(model, Quantised(model.parameters(), "int8", fault="lr"), 3)
+    assert w.report().verdict == "fail"
+
+
+@pytest.mark.parametrize(("loads", "verdict"), [(True, "inconclusive"), (False, "fail")])
+def test_a_checkpoint_that_quantises_again_is_told_from_one_that_is_not_loaded(loads, verdict):
+    model = network()
+    with watch(model) as w:
+        train(model, optimizer := Quantised(model.parameters(), "a dict"), 3)
+        saved, optimizer = checkpoint(model, optimizer), Quantised(model.parameters(), "a dict")
+        if loads:
+            restore(saved, model, optimizer)
+            optimizer.state[model[0].weight]["scale"] *= 1.01
+        train(model, optimizer, 1)
+    assert w.report().verdict == verdict
+
+
 class Descent(torch.optim.Optimizer):
     """With `momentum`, it keeps its buffer under a name that is not known."""
 
@@ -132,7 +205,7 @@ def test_the_rules_state_under_an_unknown_name_must_still_carry_on():
     with watch(model, rule="torch.sgd") as w:
         for _ in range(2):
             train(model, Descent(model.parameters(), momentum=0.9), 3)
-    assert (w.report().verdict, "not loaded" in w.report().data["reason"]) == ("fail", True)
+    assert (w.report().verdict, ids(w.report())) == ("fail", ["state/not-loaded"])
 
 
 @pytest.mark.parametrize(

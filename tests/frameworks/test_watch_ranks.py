@@ -26,9 +26,15 @@ def test_ddp_adds_up_the_ranks(ranks):
     assert "the other ranks: this is rank 1 of 2" in ranks[1]["unmerged"]["not_checked"]
 
 
+def test_the_ranks_sample_the_same_steps(ranks):
+    entries = merged(ranks, "later windows")["optimizers"]
+    assert len({(one["sampled_steps"], one["last_sampled_step"]) for one in entries}) == 1
+    assert entries[0]["sampled_steps"] > 3
+
+
 def test_state_that_one_rank_did_not_load(ranks):
     (finding,) = merged(ranks, "ddp not loaded")["findings"]
-    assert (finding["verdict"], finding["kind"], finding["rank"]) == ("fail", "state not loaded", 1)
+    assert (finding["verdict"], finding["id"], finding["rank"]) == ("fail", "state/not-loaded", 1)
 
 
 @pytest.mark.parametrize(("scenario", "resumes"), [("fsdp", 1), ("fsdp ours", 0)])

@@ -46,6 +46,9 @@ def scenarios(rank):
         yield "ddp", w.report()
         train(model, adamw(model) if rank == 1 else optimizer, 1)
         yield "ddp not loaded", w.report()
+    with watch(model, every=7) as w:
+        train(model, adamw(model), 20)
+    yield "later windows", w.report()
 
     model = sharded()
     optimizer = adamw(model)

@@ -21,15 +21,28 @@ from truestep.watching.wording import some
 #: How many earlier points a rollback can be recognised at; a step adds one, or two.
 HISTORY = 1 << 14
 
-NOT_LOADED = "state not loaded"
-COUNTER = "wrong step counter"
-CHANGED = "state changed between steps"
+NOT_LOADED = "state/not-loaded"
+CHANGED = "state/changed"
+EARLY_STEP = "state/early-step"
+_COUNTER = "wrong step counter"
+#: The kind of finding, by the id of its cause. Both are stable.
+KINDS = {
+    NOT_LOADED: "state not loaded",
+    CHANGED: "state changed between steps",
+    EARLY_STEP: "step before training",
+    "counter/reset": _COUNTER,
+    "counter/moved": _COUNTER,
+    "counter/unexpected": _COUNTER,
+    "counter/miscounted": _COUNTER,
+    "gradient/overflow-ignored": "step not skipped",
+    "gradient/missing-ignored": "step not skipped",
+}
 
 
 @dataclass(frozen=True)
 class Break:
     severity: Literal["fail", "inconclusive", "note"]
-    kind: str
+    id: str  # of a note, its topic
     text: str
     rests_on_meaning: bool = False  # of the counter, which others may start elsewhere
 
@@ -64,7 +77,7 @@ def _reset_counter(prints: Fingerprints, counted: set[str]) -> Break | None:
     if not names:
         return None
     text = f"the step counter was reset: it is 0 in {some(names)}, whose state is from later on"
-    return Break("fail", COUNTER, text)
+    return Break("fail", "counter/reset", text)
 
 
 def _difference(left: Fingerprints, found: Fingerprints, names: list[str]) -> Break:
@@ -83,10 +96,10 @@ def _difference(left: Fingerprints, found: Fingerprints, names: list[str]) -> Br
         return Break("fail", CHANGED, text)
     was, now = left[names[0]], found[names[0]]
     text = (
-        f"the step counter was {'reset' if now.steps < was.steps else 'advanced'}: it went from "
+        f"the step counter was {'moved' if now.steps else 'reset'}: it went from "
         f"{was.steps:.0f} to {now.steps:.0f} in {some(names)}, whose state carried on"
     )
-    return Break("fail", COUNTER, text)
+    return Break("fail", "counter/moved" if now.steps else "counter/reset", text)
 
 
 class Lineage:
@@ -164,7 +177,7 @@ class Lineage:
         if has_state(found) and same_state and all(p.counts != now.counts for p in same_state):
             count = highest_count(found)
             text = f"the step counter is {count:.0f}, but the state is from another step"
-            return _reset_counter(found, counted) or Break("fail", COUNTER, text)
+            return _reset_counter(found, counted) or Break("fail", "counter/moved", text)
         if any(point.weights == now.weights for point in self._history):
             if not has_state(found):
                 text = "the state was not loaded: the weights went back to an earlier step, alone"
@@ -199,7 +212,7 @@ class Lineage:
         kept = {key for one in found.values() for key in one.state}
         had = {key for name in names for key in self.left[name].state}
         if all(only_lost(self.left[name], found[name]) for name in names) or (
-            had - kept and difference.kind == NOT_LOADED
+            had - kept and difference.id == NOT_LOADED
         ):
             return difference
         text = (
@@ -221,7 +234,7 @@ def against_expectation(
     text = f"the step counter says that {count:.0f} steps were taken, not the expected {expected}"
     if 0 < count < expected:
         text += " (which must leave out steps that GradScaler skipped)"
-    return Break("fail", COUNTER, text)
+    return Break("fail", "counter/unexpected", text)
 
 
 def within_step(
@@ -243,7 +256,7 @@ def within_step(
         was, now = before[miscounted[0]], after[miscounted[0]]
         is_new = start.with_counter.isdisjoint(miscounted)
         text = f"a step took the counter from {was.steps:.0f} to {now.steps:.0f}"
-        return Break("fail", COUNTER, f"{text} in {some(miscounted)}", is_new)
+        return Break("fail", "counter/miscounted", f"{text} in {some(miscounted)}", is_new)
     if not touched:
         return None
     was, now = before[touched[0]], after[touched[0]]
@@ -252,4 +265,5 @@ def within_step(
     what += ["the step counter"] * (was.steps != now.steps)
     why = "GradScaler found an overflow" if start.is_skipped else "there was no gradient"
     text = f"a step changed {', '.join(what)} in {some(touched)}, though {why}"
-    return Break("fail", "step not skipped", text)
+    cause = "gradient/overflow-ignored" if start.is_skipped else "gradient/missing-ignored"
+    return Break("fail", cause, text)

@@ -11,6 +11,7 @@ from torch.optim import Optimizer
 
 from truestep.watching.copies import Batch, Part, local
 from truestep.watching.live_rule import Claim
+from truestep.watching.opaque import opaque_kind
 
 _VALUES = 8
 _COUNTERS = ("step", "t")
@@ -96,6 +97,7 @@ class Snapshot:
     with_own_counter: set[str]
     with_counter: set[str]
     found_inf: float | Part
+    has_opaque_state: bool = False  # which is left out
 
     @property
     def is_on_host(self) -> bool:
@@ -130,17 +132,18 @@ def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.
     }
 
 
-def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Snapshot:
+def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim | None) -> Snapshot:
+    """Without a claim, of all the state."""
     batch = Batch()
     found_inf = getattr(optimizer, "found_inf", None)
     snapshot = Snapshot(
         [], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch)
     )
-    used = claim.uses({})
+    used = None if claim is None else claim.uses({})
     for name, param, group in tensors:
         counter, parts = group.get("step"), []
         state = optimizer.state.get(param, {})
-        if claim.may_rename:
+        if claim is not None and claim.may_rename:
             used = claim.uses(state)
         for key, value in state.items():
             if key in _COUNTERS:
@@ -148,7 +151,9 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim) -> Snap
                 snapshot.with_own_counter.add(name)
             elif used is not None and key not in used:
                 continue
-            elif isinstance(value, torch.Tensor) and value.layout is torch.strided:
+            elif opaque_kind(value):
+                snapshot.has_opaque_state = True
+            elif isinstance(value, torch.Tensor):
                 parts.append((key, _glimpse(value, batch)))
         if counter is not None:
             snapshot.with_counter.add(name)

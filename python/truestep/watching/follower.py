@@ -1,12 +1,14 @@
 """Follows one optimizer: holds each step to the ones before, and hands samples to its sampler."""
 
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from torch.optim import Optimizer
 
 from truestep.watching import continuity
 from truestep.watching.continuity import Break, Lineage
+from truestep.watching.copies import local
+from truestep.watching.early_steps import EarlyStep
 from truestep.watching.fingerprints import (
     Fingerprints,
     Snapshot,
@@ -25,6 +27,11 @@ from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, some
 
 _FRESH_START = "; if a fresh start is meant, call expect_step(0) before it"
 _EDIT = "; if that is meant, call accept_state() before the next step"
+_EARLY = (
+    ". Clear optimizer.state after such a step, or load a checkpoint; if it is meant, call "
+    "accept_state() before the next step"
+)
+_OPAQUE = ". But some of the state is quantised or packed, and could not be compared"
 
 
 @dataclass
@@ -37,6 +44,14 @@ class Step:
     number: int = 0  # among its account's steps
     expected: int | None = None
     is_accepted: bool = False
+    early: EarlyStep | None = None
+
+
+def _allowing_for_opaque_state(found: Break | None, step: Step) -> Break | None:
+    """A checkpoint may quantise again, and what cannot be read may be from any step."""
+    if found is None or found.severity != "fail" or not step.start.has_opaque_state:
+        return found
+    return replace(found, severity="inconclusive", text=found.text + _OPAQUE)
 
 
 class Follower:
@@ -55,7 +70,8 @@ class Follower:
         self.sampler = Sampler(claim, label, ledger, every)
         self._ledger = ledger
         self._ids: list[int] = []
-        self._has_stepped = False
+        self.is_new = True
+        self._has_stepped = False  # in a step that has been weighed
         self._has_nan = False
         self._last_idle_at: int | None = None  # in the ledger's busy steps
         self._predecessor: Follower | None = None
@@ -78,6 +94,8 @@ class Follower:
         )
         self._ids, self.shapes = [id(p) for p in params], [tuple(p.shape) for p in params]
         self.account.sizes |= {name: p.numel() for name, p in zip(names, params, strict=True)}
+        self.account.empty -= set(names)
+        self.account.empty |= {one.name for one in tensors if local(one.param).numel() == 0}
 
     def succeed(self, predecessor: "Follower") -> None:
         self.lineage, self._predecessor = predecessor.lineage.copy(), predecessor
@@ -92,6 +110,7 @@ class Follower:
         step.end = snapshot_of(optimizer, held_by(optimizer, self.names), self.claim)
         self.sampler.end(optimizer, step.sample)
         self.account.steps += 1
+        self.is_new = False
         step.number = self.account.steps
 
     def weigh(self, step: Step) -> None:
@@ -148,11 +167,20 @@ class Follower:
         if departs or step.is_accepted:
             self.sampler.restart_window()
         is_forgiven = step.is_accepted or step.expected == 0
+        starts_training = step.expected == 0 or (step.expected is None and not self.lineage.left)
         if is_forgiven:
             self.lineage.forgive(before)
         if step.is_accepted:
             text = f"the state before watched step {step.number} was taken as given, on request"
             remark(self._ledger.not_checked, f"accepted {self.label}", f"{self.label}: {text}")
+        elif step.early is not None and starts_training:
+            # Training itself may begin with no gradient, unless the user has said otherwise.
+            is_sure = step.expected == 0 and not step.early.had_an_lr
+            text = step.early.text + _EARLY
+            self._record(
+                Break("fail" if is_sure else "inconclusive", continuity.EARLY_STEP, text), step
+            )
+            return
         if step.expected is not None and self._contradicts(step, step.expected, before, after):
             return
         if not self.lineage.left and step.expected is None and not step.is_accepted:
@@ -162,7 +190,7 @@ class Follower:
             found = self.lineage.explain(before, step.start.with_counter if counts else set())
             if found is None and not departs:
                 found = self.lineage.moved_weights(before)
-            finding = self._record(found, step)
+            finding = self._record(_allowing_for_opaque_state(found, step), step)
             if finding is not None and self._predecessor is not None:
                 self._predecessor._doubts.append(finding)
             if found is None and not is_forgiven and (departs or self._predecessor is not None):
@@ -181,7 +209,7 @@ class Follower:
             text = f"{self.label}: the expected step, since it keeps no step counter"
             remark(self._ledger.not_checked, f"expected {self.label}", text)
         if found is not None:
-            self._ledger.add(Finding("fail", found.kind, self.label, step.number, found.text))
+            self._ledger.add(self._finding(found, step))
         return found is not None
 
     def _admit_unknown_past(self, step: Step, before: Fingerprints) -> None:
@@ -194,6 +222,10 @@ class Follower:
         )
         remark(self._ledger.not_checked, f"past {self.label}", text)
 
+    def _finding(self, found: Break, step: Step) -> Finding:
+        kind = continuity.KINDS[found.id]
+        return Finding(found.severity, kind, self.label, step.number, found.text, id=found.id)
+
     def _record(
         self, found: Break | None, step: Step, rests_on_rule: bool = False
     ) -> Finding | None:
@@ -201,16 +233,16 @@ class Follower:
             return None
         if found.severity == "note":
             text = f"{self.label}, before watched step {step.number}: {found.text}"
-            remark(self._ledger.notes, f"{found.kind} {self.label}", text)
+            remark(self._ledger.notes, f"{found.id} {self.label}", text)
             return None
-        finding = Finding(found.severity, found.kind, self.label, step.number, found.text)
+        finding = self._finding(found, step)
         if rests_on_rule and self.claim.is_assumed:
             finding.verdict, finding.diagnosis = "inconclusive", found.text + RULE_ASSUMED
         elif found.rests_on_meaning and self.claim.may_mean_other_state:
             finding.verdict, finding.diagnosis = "inconclusive", found.text + OTHER_MEANING
-        elif found.severity == "fail" and found.kind == continuity.NOT_LOADED:
+        elif found.severity == "fail" and found.id == continuity.NOT_LOADED:
             finding.diagnosis += _FRESH_START
-        elif found.kind == continuity.CHANGED:
+        elif found.id == continuity.CHANGED:
             finding.diagnosis += _EDIT
         self._ledger.add(finding)
         return finding

@@ -26,6 +26,9 @@ class Followers:
     def follower_of(self, optimizer: Optimizer) -> Follower | None:
         return self._followers.get(optimizer)
 
+    def has_met(self, optimizer: Optimizer) -> bool:
+        return optimizer in self._followers
+
     def is_current(self, optimizer: Optimizer) -> bool:
         """False if it is new, or its tensors have changed."""
         if optimizer not in self._followers:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from _truestep import core
+from truestep.watching.causes import Explanations
 
+WRONG_STEP = "wrong step"
 _MOST_REMARKS = 32
 _MOST_FINDINGS = 32
 
@@ -20,11 +22,12 @@ class Finding:
     watched_step: int
     diagnosis: str
     oracle: dict[str, Any] | None = None
+    id: str | None = None  # of the cause, where the watch itself has found it
     times: int = 1
 
     @property
-    def topic(self) -> tuple[str, str, str]:
-        return self.verdict, self.kind, self.optimizer
+    def topic(self) -> tuple[str, str, str | None, str]:
+        return self.verdict, self.kind, self.id, self.optimizer
 
 
 @dataclass
@@ -51,31 +54,49 @@ class Account:
     guessed: set[str] = field(default_factory=set)  # settings that nothing gave
     last_stepped: set[str] = field(default_factory=set)
     sizes: dict[str, int] = field(default_factory=dict)  # of every tensor that it holds
+    empty: set[str] = field(default_factory=set)  # of which this rank has no element
     stepped: set[str] = field(default_factory=set)
+    with_zero_gradient: set[str] = field(default_factory=set)  # in all their samples, and sampled
+    sampled: set[str] = field(default_factory=set)
     judged: set[str] = field(default_factory=set)
-    confirmed: set[str] = field(default_factory=set)  # in a trace that passed
+    resolved: set[str] = field(default_factory=set)  # where the gradient was seen to do its work
     with_faults: set[str] = field(default_factory=set)  # in a trace with elements outside
     obstacles: dict[str, str] = field(default_factory=dict)  # the latest, by tensor
     rivals: set[str] = field(default_factory=set)
+    required_rivals: set[str] = field(default_factory=set)
     rejected_rivals: set[str] = field(default_factory=set)
+    explanations: Explanations = field(default_factory=Explanations)
 
-    def add(self, tensors: set[str], report: dict[str, Any]) -> None:
+    @property
+    def unresolved(self) -> set[str]:
+        return self.stepped - self.empty - self.resolved
+
+    @property
+    def standing_rivals(self) -> set[str]:
+        return self.required_rivals - self.rejected_rivals
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.with_faults) or not (self.unresolved or self.standing_rivals)
+
+    def add(self, tensors: set[str], resolved: set[str], report: dict[str, Any]) -> None:
         """Adds the oracle's report on a trace of these tensors."""
         self.rule, self.arithmetic = report["rule"], report["arithmetic"]
         self.checked += report["checked"]
         self.outside += report["outside"]
         self.unjudged += report["unjudged"]
         self.rivals |= {rival["name"] for rival in report["rivals"]}
+        self.required_rivals |= {rival["name"] for rival in report["rivals"] if rival["required"]}
         self.rejected_rivals |= {rival["name"] for rival in report["rivals"] if rival["rejected"]}
         if resolution := report["lr_resolution"]:
             self.lr_resolution = min(resolution, self.lr_resolution or resolution)
         if report["checked"]:
             self.judged |= tensors
-        if report["verdict"] == "pass":
-            self.confirmed |= tensors
-        elif report["verdict"] == "fail" or report["outside"]:
+            self.explanations.judged += 1
+        self.resolved |= resolved
+        if report["verdict"] == "fail" or report["outside"]:
             self.with_faults |= tensors
-        else:
+        elif not (report["rivals"] and report["unresolved_tensors"]) and not resolved:
             self.obstacles |= dict.fromkeys(tensors, report["reason"])
 
 
@@ -89,6 +110,7 @@ class Ledger:
     last_stalled_at: int | None = None  # in busy steps
     accounts: dict[str, Account] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    has_every_failure: bool = True
     hazards: dict[str, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     not_checked: dict[str, str] = field(default_factory=dict)
@@ -106,6 +128,8 @@ class Ledger:
                 finding.watched_step,
                 core.printable(finding.diagnosis),
             )
+        elif finding.verdict == "fail":
+            self.has_every_failure = False
 
     def withdraw(self, finding: Finding) -> None:
         for one in self.findings:

@@ -67,6 +67,14 @@ class LiveRule:
     def _dialect(self) -> core.Dialect:
         return self.rule.dialect
 
+    def form_if_declared(self, text: str) -> str:
+        """Another rule's form, or nothing if the group that gave this one would override it."""
+        other = _live(text)
+        stated, options = _words(other.rule), self.rule.options
+        unstated = {key: on for key, on in other.rule.options.items() if key not in stated}
+        stands = all(options.get(key, on) == on for key, on in unstated.items())
+        return other.form if stands and other.settings.items() <= self.settings.items() else ""
+
     def slot_of(self, state_name: str) -> str | None:
         slot = self._dialect.slot_named(state_name) or _TORCH_SLOTS.get(state_name)
         return None if slot == "buffer" and not self.rule.affects_the_step(slot) else slot

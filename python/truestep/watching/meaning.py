@@ -36,7 +36,7 @@ def _state_follows_the_rule(trace: Trace) -> bool:
     if data is not None and data["checked"] > 0 and data["outside"] == 0:
         return True
     alone = itertools.islice(trace.items(), _MOST_TRIED_ALONE)
-    return any(judge({piece: rows}).verdict == "pass" for piece, rows in alone)
+    return any(judge({piece: rows}).resolved for piece, rows in alone)
 
 
 def failure_in_any_meaning(failed: Outcome) -> Outcome | None:

@@ -10,7 +10,8 @@ from truestep.watching.copies import local
 
 # Pieces begin at multiples of this, so a vector loop's body and tail fall as in the whole tensor.
 _BLOCK = 256
-_GOLDEN = (math.sqrt(5) - 1) / 2
+# Not the schedule's ratio, or a place would be sampled only ever at the same phase in time.
+_SILVER = math.sqrt(2) - 1
 
 
 class Piece(NamedTuple):
@@ -64,16 +65,42 @@ def whole_piece(name: str, param: torch.Tensor) -> Piece:
     return Piece(name, shape, tuple(origin), tuple(param.shape))
 
 
-def body_and_tail(whole: Piece, param: torch.Tensor, window: int) -> list[Piece]:
-    """In the order of memory, where a kernel's tail is. The body moves from window to window."""
-    size = math.prod(whole.shape)
-    blocks = size // _BLOCK
-    if blocks < 3:
-        return [whole]
-    strides = local(param).stride()
-    order = tuple(sorted(range(len(strides)), key=lambda axis: -strides[axis]))
-    body = _BLOCK * int(window * _GOLDEN % 1 * (blocks - 1))
-    return [
-        whole._replace(order=order, start=body, stop=body + _BLOCK),
-        whole._replace(order=order, start=_BLOCK * (blocks - 1), stop=size),
-    ]
+def _largest_at(flat: torch.Tensor) -> int:
+    """Without the copy that abs would make."""
+    return int(max(flat.argmax(), flat.argmin(), key=lambda at: abs(float(flat[at]))))
+
+
+class Placement:
+    """Where one window's pieces lie. Hidden state is carried from step to step, so they stay."""
+
+    def __init__(self, window: int, judged: set[str], resolved: set[str]) -> None:
+        self.window, self.judged, self._resolved = window, set(judged), set(resolved)
+        self._kept: dict[Piece, list[Piece]] = {}
+        self._latest: dict[Piece, list[Piece]] = {}
+
+    def pieces(self, whole: Piece, param: torch.Tensor) -> list[Piece]:
+        self._latest[whole] = self._kept.get(whole) or self._choose(whole, param)
+        return self._latest[whole]
+
+    def keep(self) -> None:
+        """After the step: before it, a closure may yet make another gradient."""
+        self._kept |= self._latest
+
+    def _choose(self, whole: Piece, param: torch.Tensor) -> list[Piece]:
+        """In the order of memory, where a kernel's tail is."""
+        size = math.prod(whole.shape)
+        tail = size // _BLOCK - 1
+        if tail < 2:
+            return [whole]
+        strides = local(param).stride()
+        order = tuple(sorted(range(len(strides)), key=lambda axis: -strides[axis]))
+        blocks = {int(self.window * _SILVER % 1 * tail), tail}
+        if whole.name not in self._resolved:  # most rows of an embedding have no gradient
+            flat = local(param.grad).permute(order).reshape(-1)
+            blocks.add(min(_largest_at(flat) // _BLOCK, tail))
+        return [
+            whole._replace(
+                order=order, start=_BLOCK * at, stop=size if at == tail else _BLOCK * (at + 1)
+            )
+            for at in sorted(blocks)
+        ]

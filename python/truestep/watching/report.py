@@ -17,6 +17,16 @@ Lines = Iterator[tuple[str, str]]
 class WatchReport(Judgement):
     """What a watch found, and what it did not look at. docs/watch.md lists the keys of `data`."""
 
+    @property
+    def causes(self) -> list[dict[str, str]]:
+        """Each has an `id`, a `text` and perhaps a `rule`. Empty unless they explain everything."""
+        return list(self.data["causes"])
+
+    @property
+    def evidence(self) -> list[str]:
+        """Facts about a failure, whether or not its cause is known."""
+        return list(self.data["evidence"])
+
 
 def _range(bounds: list[float | str]) -> str:
     return str(bounds[0]) if bounds[0] == bounds[1] else f"[{bounds[0]}, {bounds[1]}]"
@@ -35,9 +45,10 @@ def _findings(data: Data) -> Lines:
     for i, finding in enumerate(data["findings"]):
         if i > 0:
             yield finding["verdict"], headline(finding, data["world_size"])
-        yield "cause", finding["diagnosis"]
+        is_a_cause = bool(data["causes"]) and finding["verdict"] == "fail"
+        yield "cause" if is_a_cause else "found", finding["diagnosis"]
         oracle = finding["oracle"] or {}
-        if oracle.get("also_fits"):
+        if is_a_cause and oracle.get("also_fits"):
             yield "also fits", "; ".join(oracle["also_fits"])
         if "first_outside" in oracle:
             yield from _witness(oracle["first_outside"])
@@ -74,6 +85,8 @@ def _coverage(entry: Data, world: int) -> Lines:
 def _lines(data: Data) -> Lines:
     yield data["verdict"], data["reason"]
     yield from _findings(data)
+    for line in data["evidence"]:
+        yield "evidence", line
     for hazard in data["hazards"]:
         yield "hazard", f"{hazard['name']}: {hazard['description']}"
     for entry in data["optimizers"]:

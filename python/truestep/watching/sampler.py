@@ -1,19 +1,35 @@
 """Picks the steps of one optimizer that the oracle judges, and enters its answers in the ledger."""
 
+from typing import Any
+
 from torch.optim import Optimizer
 
 from truestep.watching import meaning
+from truestep.watching.causes import Explanation
 from truestep.watching.fingerprints import Held
-from truestep.watching.ledger import Finding, Ledger, remark
+from truestep.watching.ledger import WRONG_STEP, Finding, Ledger, remark
 from truestep.watching.live_rule import Claim
+from truestep.watching.pieces import Placement
 from truestep.watching.samples import StepSample
-from truestep.watching.window import WINDOW_STEPS, Outcome, Window, rows_of
-from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED
+from truestep.watching.schedule import WINDOW_STEPS, is_in_a_window
+from truestep.watching.window import Outcome, Window, rows_of
+from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, opaque_state
 
 _GUESSED = (
     ". But the rule's default was assumed for {}, found neither in param_groups nor in rule=; "
     "give the value in rule="
 )
+
+
+def _explanation(failed: Outcome, counted: dict[str, Any], watched_step: int) -> Explanation:
+    """`counted` is the report on the weights alone, if that is what made the failure stand."""
+    assert failed.data is not None
+    causes, evidence = failed.data["causes"], list(failed.data["evidence"])
+    if not causes:
+        evidence += [f"the weights alone fit this: {one['text']}" for one in counted["causes"]]
+    claimed = failed.samples[0].rule
+    forms = [claimed.form_if_declared(one["rule"]) if "rule" in one else "" for one in causes]
+    return Explanation(causes, evidence, watched_step, forms)
 
 
 class Sampler:
@@ -24,22 +40,25 @@ class Sampler:
         self._offered: set[str] = set()  # tensors that had a gradient in some sampled step
         self._to_sample = WINDOW_STEPS  # steps left in this window
         self._since_window_began = 0
-        self._period = WINDOW_STEPS  # it doubles up to `every` until a window decides
+        self._wait = WINDOW_STEPS  # for an extra window while there is no verdict; it doubles
+        self._placement = self._place()
 
     def begin(
         self, optimizer: Optimizer, tensors: list[Held], with_gradient: set[str]
     ) -> StepSample | None:
         """None if the step is not in a window."""
-        is_due = self._since_window_began >= self._period or with_gradient - self._offered
-        if self._to_sample == 0 and is_due:
+        if with_gradient - self._offered:
+            self._wait = WINDOW_STEPS
+        if self._to_sample == 0 and self._is_due(with_gradient):
             self._to_sample, self._since_window_began = WINDOW_STEPS, 0
         if self._to_sample == 0 or self._claim.dialect is None:
             return None
-        return StepSample(optimizer, tensors, self._claim, self._account.windows)
+        return StepSample(optimizer, tensors, self._claim, self._placement)
 
     def end(self, optimizer: Optimizer, sample: StepSample | None) -> None:
         if sample is not None:
             sample.finish(optimizer)
+            self._placement.keep()
         self._since_window_began += 1
 
     def add(
@@ -48,6 +67,7 @@ class Sampler:
         """`counts` are from before the step. The last step of a window has it judged."""
         rows = rows_of(sample, counts, watched_step)
         self._enter_gaps(sample)
+        self._enter_gradients(sample, {row.sample.piece.name for row in rows})
         if not self._window.can_take(rows):
             self.judge_window()
         self._window.add_step(rows)
@@ -59,16 +79,31 @@ class Sampler:
         if self._to_sample == 0:
             self.judge_window()
             self._account.windows += 1
-            self._period = min(self._every, 2 * self._period)
+            self._wait = min(self._every, 2 * self._wait)
+            self._placement = self._place()
 
     def restart_window(self) -> None:
         self.judge_window()
         self._to_sample = WINDOW_STEPS
 
     def judge_window(self) -> None:
-        verdicts = [self._enter(outcome) for outcome in self._window.judge()]
-        if verdicts and "inconclusive" not in verdicts:
-            self._period = self._every
+        for outcome in self._window.judge():
+            self._enter(outcome)
+
+    def _is_due(self, with_gradient: set[str]) -> bool:
+        if with_gradient - self._offered or is_in_a_window(self._account.steps, self._every):
+            return True
+        has_waited = self._wait < self._every and self._since_window_began >= self._wait
+        return has_waited and not self._account.is_decided
+
+    def _place(self) -> Placement:
+        return Placement(self._account.windows, self._account.judged, self._account.resolved)
+
+    def _enter_gradients(self, sample: StepSample, names: set[str]) -> None:
+        account = self._account
+        account.with_zero_gradient |= names - account.sampled
+        account.with_zero_gradient -= sample.with_nonzero_gradient(account.with_zero_gradient)
+        account.sampled |= names
 
     def _enter_gaps(self, sample: StepSample) -> None:
         self._account.obstacles |= sample.not_checked
@@ -80,34 +115,42 @@ class Sampler:
             text = f"{', '.join(sorted(sample.overridden))} came from its groups, not from rule="
             remark(self._ledger.notes, f"overridden {self._label}", f"{self._label}: {text}")
 
-    def _enter(self, outcome: Outcome) -> str:
-        """Enters the oracle's answer in the ledger, and returns its verdict."""
+    def _enter(self, outcome: Outcome) -> None:
+        """Enters the oracle's answer in the ledger."""
         standing = self._standing_failure(outcome) if outcome.verdict == "fail" else outcome
-        account, data = self._account, (standing or outcome).data
-        if outcome.verdict == "pass" and account.state_is_the_rules is None:
+        account, data = self._account, outcome.data
+        if outcome.resolved and account.state_is_the_rules is None:
             account.state_is_the_rules = True
         if data is None:
             account.obstacles |= dict.fromkeys(outcome.tensors, outcome.refusal)
-            return "inconclusive"
-        account.add(outcome.tensors, data)
+            return
+        # With state of an unknown meaning, only what is wrong with the weights is counted.
+        counted = (standing or outcome).data or data
+        account.add(outcome.tensors, outcome.resolved, counted)
         for hazard in data["hazards"]:
             remark(self._ledger.hazards, hazard["name"], hazard["description"])
-        if data["verdict"] == "fail" or data["outside"] > 0:
-            number = data.get("first_outside", {}).get("watched_step", account.last_sampled_step)
-            verdict, cause = data["verdict"], data.get("diagnosis", data["reason"])
-            text = f"the step does not follow {data['rule'].split()[0]}: {cause}"
-            if verdict != "fail":
-                text = data["reason"]
-            elif self._claim.is_assumed:
-                verdict, text = "inconclusive", text + RULE_ASSUMED
-            elif standing is None:
-                verdict, text = "inconclusive", text + OTHER_MEANING
-            if account.guessed and data["verdict"] == "fail":
-                verdict = "inconclusive"
-                text += _GUESSED.format(" and ".join(sorted(account.guessed)))
-            self._ledger.add(Finding(verdict, "wrong step", self._label, number, text, data))
-            return "fail"
-        return str(data["verdict"])
+        if data["verdict"] != "fail" and data["outside"] == 0:
+            return
+        number = counted.get("first_outside", {}).get("watched_step", account.last_sampled_step)
+        verdict, text = "inconclusive", data["reason"]
+        if data["verdict"] == "fail":
+            text = f"the step does not follow {data['rule'].split()[0]}: {data['diagnosis']}"
+            if doubt := self._doubt(outcome, stands=standing is not None):
+                text += doubt
+            else:
+                verdict = "fail"
+                account.explanations.add(_explanation(outcome, counted, number))
+        self._ledger.add(Finding(verdict, WRONG_STEP, self._label, number, text, counted))
+
+    def _doubt(self, failed: Outcome, stands: bool) -> str:
+        """Why a failure may not be the optimizer's fault, or nothing."""
+        if self._claim.is_foreign:
+            for sample in (one for one in failed.samples if one.opaque):
+                return f". But {opaque_state(sample.opaque)}"
+        doubt = RULE_ASSUMED if self._claim.is_assumed else "" if stands else OTHER_MEANING
+        if guessed := self._account.guessed:
+            doubt += _GUESSED.format(" and ".join(sorted(guessed)))
+        return doubt
 
     def _standing_failure(self, failed: Outcome) -> Outcome | None:
         """None if another meaning of the state may be all that is wrong."""

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 import torch
 from torch.optim import Optimizer
 
-from truestep.arrays import FORMATS
 from truestep.errors import InputError
 from truestep.watching.copies import Batch, Part, local
 from truestep.watching.fingerprints import Held, state_tensors
 from truestep.watching.live_rule import Claim, LiveRule
-from truestep.watching.pieces import Piece, body_and_tail, whole_piece
+from truestep.watching.opaque import DTYPES, opaque_kind, opaque_parts
+from truestep.watching.pieces import Piece, Placement, whole_piece
 
 #: The most elements of a step that are copied for a rule that needs whole tensors.
 WHOLE_BUDGET = 1 << 20
-_DTYPES = {getattr(torch, name) for name in FORMATS}
 
 Values = dict[str, tuple[Part, tuple[int, ...]]]  # by "param" or slot, with the shape
 
@@ -27,6 +26,7 @@ class Sample:
     grad: Part
     before: Values
     after: Values = field(default_factory=dict)
+    opaque: str = ""  # what the tensor has that cannot be read
 
 
 def _obstacle(param: torch.Tensor) -> str | None:
@@ -34,7 +34,7 @@ def _obstacle(param: torch.Tensor) -> str | None:
         return "the gradient is sparse"
     if getattr(param.grad, "placements", None) != getattr(param, "placements", None):
         return "the gradient is not sharded as the parameter is"
-    if local(param).dtype not in _DTYPES:
+    if local(param).dtype not in DTYPES:
         return f"the oracle has no format {param.dtype}"
     if param.is_cpu and local(param).is_shared():
         return "the weights are in shared memory, where another process may write during a step"
@@ -44,7 +44,7 @@ def _obstacle(param: torch.Tensor) -> str | None:
 class StepSample:
     """Built before the step, and finished after it."""
 
-    def __init__(self, optimizer: Optimizer, tensors: list[Held], claim: Claim, window: int):
+    def __init__(self, optimizer: Optimizer, tensors: list[Held], claim: Claim, where: Placement):
         self.samples: list[Sample] = []
         self.not_checked: dict[str, str] = {}  # why, by tensor
         self.overridden: set[str] = set()
@@ -56,7 +56,7 @@ class StepSample:
         self._open: list[tuple[torch.Tensor, list[Sample]]] = []
 
         batch = Batch()
-        for held, rule, pieces in self._choose(optimizer, tensors, claim, window):
+        for held, rule, pieces in self._choose(optimizer, tensors, claim, where):
             grad = local(held.param.grad)
             arrays = self._arrays(optimizer, held.param, rule, pieces[0])
             samples = [
@@ -70,11 +70,16 @@ class StepSample:
         batch = Batch()
         for param, samples in self._open:
             arrays = self._arrays(optimizer, param, samples[0].rule, samples[0].piece)
+            opaque = opaque_parts(param, optimizer.state.get(param, {}))
             for sample in samples:
-                sample.after = _cut(arrays, sample.piece, batch)
+                sample.after, sample.opaque = _cut(arrays, sample.piece, batch), opaque
             self.samples += samples
         batch.seal()
         self._open = []
+
+    def with_nonzero_gradient(self, among: set[str]) -> set[str]:
+        asked = (one for one in self.samples if one.piece.name in among)
+        return {one.piece.name for one in asked if one.grad.tensor().any()}
 
     def with_nan(self) -> list[str]:
         """The tensors in whose weights or state the step left a NaN."""
@@ -93,7 +98,7 @@ class StepSample:
         return _named_arrays(param, state if self._claim.reads_state else {}, rule, piece)
 
     def _choose(
-        self, optimizer: Optimizer, tensors: list[Held], claim: Claim, window: int
+        self, optimizer: Optimizer, tensors: list[Held], claim: Claim, where: Placement
     ) -> list[tuple[Held, LiveRule, list[Piece]]]:
         rules: dict[tuple[int, torch.dtype], LiveRule] = {}
         chosen, needed_whole = [], []
@@ -114,15 +119,15 @@ class StepSample:
             if obstacle := _obstacle(param):
                 self.not_checked[name] = obstacle
             elif rule.rule.is_elementwise:
-                chosen.append((held, rule, body_and_tail(whole, param, window)))
+                chosen.append((held, rule, where.pieces(whole, param)))
             elif whole.shape != whole.whole_shape:
                 self.not_checked[name] = "the rule needs whole tensors, and this rank has a shard"
             else:
                 needed_whole.append((held, rule, [whole]))
-        return chosen + self._within_budget(needed_whole, window)
+        return chosen + self._within_budget(needed_whole, where)
 
     def _within_budget(
-        self, candidates: list[tuple[Held, LiveRule, list[Piece]]], window: int
+        self, candidates: list[tuple[Held, LiveRule, list[Piece]]], where: Placement
     ) -> list[tuple[Held, LiveRule, list[Piece]]]:
         sizes = [math.prod(pieces[0].shape) for _, _, pieces in candidates]
         if any(rule.has_a_global_norm for _, rule, _ in candidates) and (
@@ -132,8 +137,9 @@ class StepSample:
             self.not_checked |= {held.name: why for held, _, _ in candidates}
             return []
         chosen, room = [], WHOLE_BUDGET
-        for turn in range(len(candidates)):  # each window offers the room to another tensor first
-            i = (window + turn) % len(candidates)
+        # The room goes first to tensors that were never judged, and in each window to another.
+        turns = [(where.window + turn) % len(candidates) for turn in range(len(candidates))]
+        for i in sorted(turns, key=lambda i: candidates[i][0].name in where.judged):
             if sizes[i] > WHOLE_BUDGET:
                 why = f"the rule needs whole tensors, and these are over {WHOLE_BUDGET:,} elements"
                 self.not_checked[candidates[i][0].name] = why
@@ -150,10 +156,10 @@ def _named_arrays(
     arrays = {"param": local(param)}
     for key, tensor in state.items():
         slot = rule.slot_of(key)
-        if slot is None or tensor.layout is not torch.strided:
+        if slot is None or opaque_kind(tensor):
             continue
         tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
-        if shape is None or tensor.dtype not in _DTYPES or tensor.numel() != math.prod(shape):
+        if shape is None or tensor.dtype not in DTYPES or tensor.numel() != math.prod(shape):
             continue
         if piece.order is None or tensor.shape == piece.shape:
             arrays[slot] = tensor.reshape(shape)

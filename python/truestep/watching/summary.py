@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from truestep.watching.ledger import Account, Ledger
+from truestep.watching.causes import Explanations, conclude
+from truestep.watching.ledger import WRONG_STEP, Account, Ledger
 from truestep.watching.wording import counted, some
 
 Data = dict[str, Any]
@@ -13,6 +14,11 @@ _TOTALS = (
     *("sampled_steps", "last_sampled_step", "checked", "outside", "unjudged", "lr_resolution"),
 )
 _NO_RULE = "its class does not say what it computes; give rule= if truestep has that rule"
+_NO_WORK = (
+    "the gradient's term is too small to show in any sampled step, so a wrong one would fit too"
+)
+_ZERO_GRADIENT = "the gradient was zero in every sample, so only the rest of the step was judged"
+_UNKNOWN = "the step does not follow {}, and no cause explains every window that failed"
 _NO_STEP = (
     "no optimizer stepped the watched tensors. If it holds copies of them, such as master "
     "weights, give optimizer="
@@ -28,35 +34,45 @@ def headline(finding: Data, world: int) -> str:
     return f"{finding['kind']}: {where}"
 
 
-def _why_unconfirmed(account: Account, name: str) -> str:
+def _why_unresolved(account: Account, name: str) -> str:
     if not account.has_a_rule:
         return _NO_RULE
-    return account.obstacles.get(name, "no sampled step reached it")
+    if name in account.obstacles:
+        return account.obstacles[name]
+    if name in account.with_zero_gradient:
+        return _ZERO_GRADIENT
+    return _NO_WORK if name in account.judged else "no sampled step reached it"
 
 
 def _doubt(label: str, account: Account) -> str | None:
-    """A pass needs most of the stepped elements to be in tensors that the oracle passed."""
+    """The conditions of `check`'s pass, on the facts of all windows together."""
     if not account.stepped:
         return f"{label}: every step was skipped, or had no gradient"
-    if account.unjudged > account.checked and account.confirmed:
+    if account.unjudged > account.checked and account.resolved:
         total = account.unjudged + account.checked
         return f"{label}: {account.unjudged:,} of {total:,} sampled element-steps cannot be judged"
-    missing = account.stepped - account.confirmed
-    size = {name: account.sizes[name] for name in account.stepped}
-    if 2 * sum(size[name] for name in missing) < sum(size.values()):
-        return None
-    largest = max(sorted(missing), key=size.__getitem__, default="")
-    return f"{label}: {_why_unconfirmed(account, largest)}"
+    missing = account.unresolved
+    if account.resolved:  # a tensor without a gradient is only listed, and so is one with zeros
+        missing -= account.with_zero_gradient - account.obstacles.keys()
+    if missing:
+        names = sorted(missing, key=lambda name: (-account.sizes[name], name))
+        why = _why_unresolved(account, names[0])
+        alike = [name for name in names if _why_unresolved(account, name) == why]
+        return f"{label}, {some(alike)}: {why}"
+    if standing := sorted(account.standing_rivals):
+        return f"{label}: the samples fit the rule, but they fit these too: {', '.join(standing)}"
+    return None if account.resolved else f"{label}: this rank has none of its elements"
 
 
 def _gaps(label: str, account: Account) -> list[str]:
     by_reason: dict[str, list[str]] = {}
+    unresolved = account.unresolved - account.with_faults
     for name in account.sizes:
         if name not in account.stepped:
             reason = "no gradient, so only seen to be left alone"
             by_reason.setdefault(reason if account.has_a_rule else _NO_RULE, []).append(name)
-        elif name not in account.confirmed | account.with_faults:
-            by_reason.setdefault(_why_unconfirmed(account, name), []).append(name)
+        elif name in unresolved:
+            by_reason.setdefault(_why_unresolved(account, name), []).append(name)
         elif name in account.obstacles:
             by_reason.setdefault(f"at some steps, {account.obstacles[name]}", []).append(name)
     gaps = [f"{label}, {some(names)}: {reason}" for reason, names in by_reason.items()]
@@ -73,6 +89,7 @@ def _gaps(label: str, account: Account) -> list[str]:
 def _totals(label: str, rank: int, account: Account) -> Data:
     plain = {key: getattr(account, key) for key in _TOTALS}
     plain["not_ruled_out"] = sorted(account.rivals - account.rejected_rivals)
+    plain["unresolved_tensors"] = sorted(account.unresolved - account.with_faults)
     tensors = {"tensors": len(account.sizes), "judged_tensors": len(account.judged)}
     return {"optimizer": label, "rank": rank} | plain | tensors
 
@@ -136,6 +153,23 @@ def _doubts(ledger: Ledger) -> list[str]:
     return [doubt for doubt in doubts if doubt]
 
 
+def _explanations(ledgers: dict[int, Ledger]) -> dict[str, Explanations]:
+    """Of each optimizer, over all ranks."""
+    merged: dict[str, Explanations] = {}
+    for ledger in ledgers.values():
+        for label, account in _stepping(ledger).items():
+            merged.setdefault(label, Explanations()).merge(account.explanations)
+    return merged
+
+
+def _withhold_unconfirmed(findings: list[Data], explanations: dict[str, Explanations]) -> None:
+    """A finding has the diagnosis of its first window, which later ones may not bear out."""
+    for one in findings:
+        is_a_window = (one["verdict"], one["kind"]) == ("fail", WRONG_STEP)
+        if is_a_window and len(explanations[one["optimizer"]].by_ids) > 1:
+            one["diagnosis"] = _UNKNOWN.format(one["oracle"]["rule"].split()[0])
+
+
 def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
     findings: list[Data] = [
         asdict(finding) | {"rank": rank}
@@ -143,6 +177,11 @@ def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
         for finding in ledger.findings
     ]
     findings.sort(key=lambda one: (one["verdict"] != "fail", one["watched_step"]))
+    explanations = _explanations(ledgers)
+    _withhold_unconfirmed(findings, explanations)
+    is_complete = all(ledger.has_every_failure for ledger in ledgers.values())
+    causes, evidence = conclude(findings, explanations, is_complete)
+    hazards = {name: text for one in ledgers.values() for name, text in one.hazards.items()}
     optimizers = [
         _totals(label, rank, account)
         for rank, ledger in ledgers.items()
@@ -150,10 +189,10 @@ def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
     ]
     doubts = [why_not_all] * bool(why_not_all)
     doubts += _by_ranks({rank: _doubts(ledger) for rank, ledger in ledgers.items()})
-    data: Data = {
-        "verdict": "pass",
-        "reason": "every sampled step follows its rule, and the state carries over between steps",
-    }
+    reason = "every sampled step follows its rule, and the state carries over between steps"
+    if hazards:
+        reason = f"with {counted(len(hazards), 'hazard')} ({', '.join(hazards)}): {reason}"
+    data: Data = {"verdict": "pass", "reason": reason}
     if findings:
         first = findings[0]
         data = {
@@ -161,12 +200,15 @@ def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
             "reason": headline(first, world),
             "diagnosis": first["diagnosis"],
         }
+        if first["verdict"] == "fail" and not causes:
+            data["reason"] += f"; the cause{' of a wrong step' * bool(first['id'])} is unknown"
         if witness := (first["oracle"] or {}).get("first_outside"):
             data["first_outside"] = witness
     elif doubts:
         data = {"verdict": "inconclusive", "reason": doubts[0]}
-    hazards = {name: text for one in ledgers.values() for name, text in one.hazards.items()}
     return data | {
+        "causes": causes,
+        "evidence": evidence,
         "rule": next((one["rule"] for one in optimizers if one["rule"]), None),
         **{key: sum(one[key] for one in optimizers) for key in ("checked", "outside", "unjudged")},
         "findings": findings,

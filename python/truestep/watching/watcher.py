@@ -11,8 +11,7 @@ from truestep.arguments import rule_from, whole_number
 from truestep.errors import InputError
 from truestep.graphs import is_capturing
 from truestep.watching import hooks, ranks
-from truestep.watching.copies import local
-from truestep.watching.fingerprints import params_of
+from truestep.watching.early_steps import Allocations
 from truestep.watching.follower import Follower, Step
 from truestep.watching.followers import Followers
 from truestep.watching.group_settings import stated_in
@@ -23,14 +22,6 @@ from truestep.watching.scope import Scope
 
 #: Steps whose copies may stay on an accelerator, so that it is seldom waited for.
 _MOST_UNREAD = 32
-
-
-def _only_allocates(optimizer: Optimizer) -> bool:
-    """torch.distributed.checkpoint makes state to load into by a step with no lr or gradient."""
-    if optimizer.state or any(group.get("lr") != 0 for group in optimizer.param_groups):
-        return False
-    grads = [param.grad for param in params_of(optimizer) if param.grad is not None]
-    return bool(grads) and not any(local(grad).any() for grad in grads)
 
 
 class _Request:
@@ -47,6 +38,7 @@ class Watch:
     def __init__(self, scope: Scope, rule: Declared | None, every: int, state: bool | None) -> None:
         self._scope, self._ledger = scope, Ledger()
         self._followers = Followers(scope, self._ledger, rule, every, state)
+        self._allocations = Allocations()
         self._is_closed = False
         self._open: dict[Follower, tuple[Step, int]] = {}  # with the steps ended before it began
         self._unread: list[tuple[Follower, Step]] = []
@@ -97,17 +89,22 @@ class Watch:
         with self._harmless(optimizer):
             if is_capturing():
                 return self._leave_to_a_graph(optimizer)
-            follower = None if _only_allocates(optimizer) else self._follower_of(optimizer)
-            if follower is None:
+            if self._allocations.begin(optimizer, is_new=not self._followers.has_met(optimizer)):
+                return
+            if (follower := self._follower_of(optimizer)) is None:
                 return
             if closure_calls <= 1:
-                self._open[follower] = follower.begin(optimizer), self._steps
+                step, counts = follower.begin(optimizer), follower.claim.needs_its_counter
+                step.early = self._allocations.early_step(optimizer, follower.is_new, counts)
+                self._open[follower] = step, self._steps
             elif (step := self._open[follower][0]).sample is not None:
                 why = "the step calls its closure more than once"
                 follower.account.obstacles |= dict.fromkeys(step.start.with_gradient, why)
                 step.sample = None
 
     def after_step(self, optimizer: Optimizer) -> None:
+        with self._harmless(optimizer):
+            self._allocations.end(optimizer)
         follower = self._followers.follower_of(optimizer)
         if follower is None or follower not in self._open:
             return
@@ -215,7 +212,7 @@ def watch(
     """Checks the optimizers that step `model`, from their next step on.
 
     `optimizer` narrows that to one, and those of its class that replace it. `rule` is for an
-    optimizer whose class does not say what it computes. Three consecutive steps in `every` go to
+    optimizer whose class does not say what it computes. About three steps in `every` go to
     the oracle. `expect_step` is how many steps the optimizer should have taken already.
     `state=True` holds the state of a class from elsewhere to the rule too, and False keeps it from
     the oracle. By default, a failure that another meaning of the state may explain is inconclusive.

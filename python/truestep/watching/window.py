@@ -12,8 +12,7 @@ from truestep.checking import check
 from truestep.errors import InputError
 from truestep.watching.pieces import Piece
 from truestep.watching.samples import Sample, StepSample
-
-WINDOW_STEPS = 3
+from truestep.watching.wording import opaque_state
 
 
 @dataclass
@@ -38,6 +37,22 @@ class Outcome:
         return {piece.name for piece in self.trace}
 
     @property
+    def samples(self) -> list[Sample]:
+        return [row.sample for rows in self.trace.values() for row in rows]
+
+    @property
+    def resolved(self) -> set[str]:
+        """The tensors in which the oracle saw the gradient do its work, and nothing wrong."""
+        data = self.data
+        if data is None or data["verdict"] == "fail" or data["outside"] or not data["rivals"]:
+            return set()
+        unresolved = set(data["unresolved_tensors"])
+        stands = any(rival["required"] and not rival["rejected"] for rival in data["rivals"])
+        if data["verdict"] != "pass" and not (unresolved or stands):
+            return set()  # it has a doubt that other windows cannot settle
+        return {piece.name for piece in self.trace if piece.label not in unresolved}
+
+    @property
     def verdict(self) -> str:
         return "inconclusive" if self.data is None else str(self.data["verdict"])
 
@@ -45,6 +60,8 @@ class Outcome:
 def _step_number(sample: Sample, count: int | None, watched_step: int) -> int | str:
     """As the rule counts, or else why it is not known."""
     if hidden := sample.rule.needed_slots(sample.piece.sample_shape) - sample.after.keys():
+        if sample.opaque:
+            return opaque_state(sample.opaque)
         if count is None or not sample.rule.reads_the_step_number:
             return f"optimizer.state does not show {' and '.join(sorted(hidden))}"
         return count + 1  # the oracle carries hidden state from step 1, and refuses a later start
@@ -63,6 +80,10 @@ def rows_of(step: StepSample, counts: dict[str, int], watched_step: int) -> list
             step.not_checked[sample.piece.name] = number
         else:
             rows.append(Row(sample, number, watched_step, scale))
+    if len(rows) < len(step.samples) and any(row.sample.rule.has_a_global_norm for row in rows):
+        why = "the norm needs every tensor, and one cannot be judged"
+        step.not_checked |= {row.sample.piece.name: why for row in rows}
+        return []
     return rows
 
 

@@ -12,6 +12,10 @@ OTHER_MEANING = (
 )
 
 
+def opaque_state(parts: str) -> str:
+    return f"truestep does not model quantised or packed values, and {parts}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
