@@ -57,10 +57,12 @@ def test_a_pass_has_none(watched):
     assert (report.verdict, report.causes, report.evidence) == ("pass", [], [])
 
 
-@pytest.mark.parametrize("kernel", [coupled, ascends])
-def test_a_causes_rule_leaves_nothing_outside(watched, kernel):
+@pytest.mark.parametrize(
+    ("kernel", "named"), [(coupled, "formula/decay"), (ascends, "formula/direction")]
+)
+def test_a_causes_rule_leaves_nothing_outside(watched, kernel, named):
     (cause,) = watched(kernel, kernel).causes
-    assert cause["id"].startswith("formula/")
+    assert cause["id"] == named
     assert watched(kernel, kernel, rule=cause["rule"]).data["outside"] == 0
 
 

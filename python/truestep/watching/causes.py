@@ -76,7 +76,7 @@ class Explanations:
             return []
         first = f"watched step {ordered[0].watched_step}"
         lines = [f"{self.failed:,} of {counted(self.judged, 'window')} failed, first at {first}"]
-        lines += [f"in that window, {line}" for line in ordered[0].evidence]
+        lines += [f"among the pieces of that window, {line}" for line in ordered[0].evidence]
         for one in ordered:
             if one.causes and not are_causes_stated:
                 text = "; and ".join(cause["text"] for cause in one.causes)

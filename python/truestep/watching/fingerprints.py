@@ -65,7 +65,7 @@ def _diagonal(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[tuple[i
     """A view's size and stride. It picks the same elements in every layout."""
     length = 0 if 0 in shape else min(_VALUES, max(shape, default=1))
     gaps = max(length - 1, 1)
-    return (length,), (sum((n - 1) // gaps * s for n, s in zip(shape, strides, strict=True)),)
+    return (length,), (sum(max(n - 1, 0) // gaps * s for n, s in zip(shape, strides, strict=True)),)
 
 
 def _glimpse(tensor: torch.Tensor, batch: Batch) -> Part:

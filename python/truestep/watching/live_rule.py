@@ -70,10 +70,10 @@ class LiveRule:
     def form_if_declared(self, text: str) -> str:
         """Another rule's form, or nothing if the group that gave this one would override it."""
         other = _live(text)
-        stated, options = _words(other.rule), self.rule.options
+        stated, own = _words(other.rule), self.settings | self.rule.options
         unstated = {key: on for key, on in other.rule.options.items() if key not in stated}
-        stands = all(options.get(key, on) == on for key, on in unstated.items())
-        return other.form if stands and other.settings.items() <= self.settings.items() else ""
+        stands = all(own.get(key, one) == one for key, one in (other.settings | unstated).items())
+        return other.form if stands else ""
 
     def slot_of(self, state_name: str) -> str | None:
         slot = self._dialect.slot_named(state_name) or _TORCH_SLOTS.get(state_name)

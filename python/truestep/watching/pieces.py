@@ -10,8 +10,7 @@ from truestep.watching.copies import local
 
 # Pieces begin at multiples of this, so a vector loop's body and tail fall as in the whole tensor.
 _BLOCK = 256
-# Not the schedule's ratio, or a place would be sampled only ever at the same phase in time.
-_SILVER = math.sqrt(2) - 1
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Piece(NamedTuple):
@@ -94,7 +93,7 @@ class Placement:
             return [whole]
         strides = local(param).stride()
         order = tuple(sorted(range(len(strides)), key=lambda axis: -strides[axis]))
-        blocks = {int(self.window * _SILVER % 1 * tail), tail}
+        blocks = {int(self.window * _GOLDEN % 1 * tail), tail}
         if whole.name not in self._resolved:  # most rows of an embedding have no gradient
             flat = local(param.grad).permute(order).reshape(-1)
             blocks.add(min(_largest_at(flat) // _BLOCK, tail))

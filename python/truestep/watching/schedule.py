@@ -1,15 +1,14 @@
 """Which steps are sampled in every job. It depends on the count alone, so all ranks agree."""
 
-import math
-
 WINDOW_STEPS = 3
-_GOLDEN = (math.sqrt(5) - 1) / 2
+_GOLDEN = 0x9E3779B97F4A7C15  # the golden ratio's fraction, in 64 bits
 
 
 def _start(block: int, every: int) -> int:
-    """The multiples of an irrational number are equidistributed along every arithmetic progression
-    (Weyl). So windows keep meeting each phase of each period, which a fixed stride does not."""
-    return block * every + int(block * _GOLDEN % 1 * every)
+    """An irrational number times the squares is equidistributed along every arithmetic progression
+    (Weyl), so windows keep meeting each phase of each period. Its plain multiples are too, but
+    they stay in step with some periods for thousands of windows."""
+    return block * every + (block**2 * _GOLDEN % 2**64 * every >> 64)
 
 
 def is_in_a_window(steps_taken: int, every: int) -> bool:
