@@ -40,7 +40,7 @@ def test_a_fault_whose_period_divides_every_is_found(monkeypatch, period):
     model, optimizer = started(0)
     monkeypatch.setattr(ADAM, "adam", stalls)
     with watch(model, every=10) as w:
-        train(model, optimizer, 45)
+        train(model, optimizer, 60)
     assert w.report().verdict == "fail"
     assert w.report().data["first_outside"]["step"] % period == 0
-    assert totals(w.report())["sampled_steps"] <= 15
+    assert totals(w.report())["sampled_steps"] <= 18
