@@ -136,10 +136,10 @@ Array Array::of(Shape shape, Format format, std::span<const double> values) {
   return {std::move(shape), ElementType::of(format), in_memory(encode(format, values))};
 }
 
-Array Array::with_reach(Array reach) const {
-  if (reach.shape_ != shape_) throw InputError("an array and its reach differ in shape");
+Array Array::with_radius(Array radius) const {
+  if (radius.shape_ != shape_) throw InputError("an array and its radius differ in shape");
   Array result = *this;
-  result.reach_ = std::make_shared<const Array>(std::move(reach));
+  result.radius_ = std::make_shared<const Array>(std::move(radius));
   return result;
 }
 

@@ -56,9 +56,9 @@ class Array {
   [[nodiscard]] std::vector<double> values() const;
 
   /// For numbers that were rounded for printing: how far each may be from the true one. Else null.
-  [[nodiscard]] const Array* reach() const { return reach_.get(); }
-  [[nodiscard]] Array with_reach(Array reach) const;
-  [[nodiscard]] Array without_reach() const { return {shape_, type_, bytes_}; }
+  [[nodiscard]] const Array* radius() const { return radius_.get(); }
+  [[nodiscard]] Array with_radius(Array radius) const;
+  [[nodiscard]] Array without_radius() const { return {shape_, type_, bytes_}; }
 
   /// The same array, whose errors of reading begin with `origin`.
   [[nodiscard]] Array with_origin(std::shared_ptr<const std::string> origin) const;
@@ -67,7 +67,7 @@ class Array {
   Shape shape_;
   ElementType type_;
   std::shared_ptr<const Bytes> bytes_;
-  std::shared_ptr<const Array> reach_;
+  std::shared_ptr<const Array> radius_;
 };
 
 /// The contents of an array file.

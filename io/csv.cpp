@@ -37,7 +37,7 @@ struct CsvColumn {
   Printing printing;
   std::string flaw;
   Format format = Format::float64;  ///< that its decimals stand for
-  std::optional<ScatteredArray> values, reach;
+  std::optional<ScatteredArray> values, radius;
   std::vector<double> per_step;
 
   [[nodiscard]] bool is_setting() const { return name == "lr" || name.starts_with("settings/"); }
@@ -211,10 +211,10 @@ class CsvReader {
       if (!column.values) column.values.emplace(shape_of(column), column.format);
       column.values->set(place, number.value);
     }
-    const double reach =
-        column.printing.reach(number, column.format, column.is_setting() ? std::nullopt : doubt_);
-    if (reach != 0 && !column.reach) column.reach.emplace(shape_of(column), Format::float64);
-    if (column.reach) column.reach->set(place, reach);
+    const double radius =
+        column.printing.radius(number, column.format, column.is_setting() ? std::nullopt : doubt_);
+    if (radius != 0 && !column.radius) column.radius.emplace(shape_of(column), Format::float64);
+    if (column.radius) column.radius->set(place, radius);
   }
 
   // If rows are missing, one of the first rows_ + 1 places is empty, however large the grid is.
@@ -264,7 +264,7 @@ class CsvReader {
     }
     const Array array = column.values ? column.values->finish()
                                       : Array::of(shape, Format::float64, column.per_step);
-    return column.reach ? array.with_reach(column.reach->finish()) : array;
+    return column.radius ? array.with_radius(column.radius->finish()) : array;
   }
 
   CsvTable table_;

@@ -65,8 +65,8 @@ double Printing::last_unit(const PrintedNumber& number, Format format) const {
       10, cut.digits >= identifying_digits(format) ? cut.place : std::max(cut.place, by_digits));
 }
 
-double Printing::reach(const PrintedNumber& number, Format format,
-                       std::optional<Format> doubt) const {
+double Printing::radius(const PrintedNumber& number, Format format,
+                        std::optional<Format> doubt) const {
   // Half a unit, and the halves of any roundings to more digits before it: 0.555...
   const double error = last_unit(number, format) * 5 / 9;
   const double size = std::abs(number.value);

@@ -32,8 +32,8 @@ class Printing {
 
   /// How far the number that was printed may be from the cell's nearest value of `format`. If that
   /// format is in `doubt`, this also covers a rounding to the format that is named there.
-  [[nodiscard]] double reach(const PrintedNumber& number, Format format,
-                             std::optional<Format> doubt) const;
+  [[nodiscard]] double radius(const PrintedNumber& number, Format format,
+                              std::optional<Format> doubt) const;
 
  private:
   /// The printer kept at least this many digits, or went down to at least this place.

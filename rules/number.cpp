@@ -61,9 +61,9 @@ Number Number::binary(double value, Format recorded_in) {
   return number;
 }
 
-Number Number::within(double reach) const {
+Number Number::within(double radius) const {
   Number number = *this;
-  number.reach_ = reach;
+  number.radius_ = radius;
   return number;
 }
 

@@ -19,9 +19,9 @@ class Number {
   /// `recorded_in` says how coarsely the value may have been rounded when it was written down.
   static Number binary(double value, Format recorded_in = Format::float64);
 
-  /// This number as it was printed, when the true one may lie `reach` to either side.
-  [[nodiscard]] Number within(double reach) const;
-  [[nodiscard]] double reach() const { return reach_; }
+  /// This number, when the true one may lie `radius` to either side.
+  [[nodiscard]] Number within(double radius) const;
+  [[nodiscard]] double radius() const { return radius_; }
 
   /// The nearest double.
   [[nodiscard]] double value() const { return value_; }
@@ -33,7 +33,7 @@ class Number {
 
  private:
   double value_ = 0;
-  double reach_ = 0;
+  double radius_ = 0;
   Format recorded_in_ = Format::float64;
   std::string text_;
 };

@@ -62,7 +62,7 @@ std::optional<Column> factors_on_lr(const Symptoms& symptoms, std::size_t rows) 
     const double left = count == 0 ? 0 : errors - along * along / slopes;
     if (factor < -radius || left > count * std::max(1.0, factor * factor)) return std::nullopt;
     factors.values.push_back(std::max(factor, 0.0));
-    factors.reach.push_back(radius);
+    factors.radius.push_back(radius);
   }
   return factors;
 }
@@ -84,8 +84,8 @@ List unrecorded_schedule(const Symptoms& symptoms) {
   if (!factors) return {};
   double floor = 0, ceiling = HUGE_VAL;  // of one factor for all steps, which would be no schedule
   for (std::size_t row = 0; row < fitted.rows(); ++row) {
-    floor = std::max(floor, factors->values[row] - factors->reach[row]);
-    ceiling = std::min(ceiling, factors->values[row] + factors->reach[row]);
+    floor = std::max(floor, factors->values[row] - factors->radius[row]);
+    ceiling = std::min(ceiling, factors->values[row] + factors->radius[row]);
   }
   if (floor <= ceiling) return {};
 
@@ -96,7 +96,7 @@ List unrecorded_schedule(const Symptoms& symptoms) {
         const auto& given = tensor.columns[Setting::lr];
         const double asked = given ? given->values[row] : rule[Setting::lr];
         lr.values[row] *= asked;
-        lr.reach[row] *= asked;
+        lr.radius[row] *= asked;
       }
       tensor.columns[Setting::lr] = std::make_shared<const Column>(std::move(lr));
     }

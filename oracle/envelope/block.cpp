@@ -32,7 +32,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "truestep/oracle/envelope/vector_lanes-inl.h"
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
-#include "truestep/oracle/envelope/printed-inl.h"
+#include "truestep/oracle/envelope/inexact-inl.h"
 #include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 // clang-format on
@@ -55,7 +55,7 @@ namespace scalar {
 // clang-format off
 #include "truestep/oracle/envelope/primitives-inl.h"
 #include "truestep/reference/template/update-inl.h"
-#include "truestep/oracle/envelope/printed-inl.h"
+#include "truestep/oracle/envelope/inexact-inl.h"
 #include "truestep/oracle/envelope/stores-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 #include "truestep/oracle/envelope/factored-inl.h"
@@ -114,13 +114,13 @@ Bounds norm_of_block(const StepModel& model, const Block& block) {
   scalar::Envelope<ScalarLanes> ops(model.budgets, counted_in_the_update);
   Bounds sum;
   for (std::size_t i = 0; i < block.size; ++i) {
-    auto x = scalar::load_printed(ops, block.x[i], scalar::reach_at(block.reach.x, i),
-                                  model.budgets.param);
+    auto x = scalar::load_within(ops, block.x[i], scalar::radius_at(block.radius.x, i),
+                                 model.budgets.param);
     if (model.budgets.arithmetic.carries())
       x = scalar::visible_or_hidden(x,
                                     scalar::hidden_before(model.budgets, {kNaN, kNaN}, block.x[i]));
-    const auto grad = scalar::load_printed(
-        ops, block.grad[i], scalar::reach_at(block.reach.grad, i), model.budgets.grad);
+    const auto grad = scalar::load_within(
+        ops, block.grad[i], scalar::radius_at(block.radius.grad, i), model.budgets.grad);
     const auto term = scalar::norm_term(ops, model.k, x, grad);
     sum = {sum.lo + term.lo, sum.hi + term.hi};
   }

@@ -45,13 +45,13 @@ struct Range {
 };
 
 /// How far each number of a block may be from the true one. Null where they are exact.
-struct Reaches {
+struct Radii {
   const double* grad = nullptr;
   const double* x = nullptr;
   const double* new_x = nullptr;
   PerSlot<const double*> before, after;
 
-  bool operator==(const Reaches&) const = default;
+  bool operator==(const Radii&) const = default;
 };
 
 struct Block {
@@ -68,9 +68,9 @@ struct Block {
   PerSlot<std::size_t> state_size;
   /// The parameter with its hidden part, if the profile has one: read, and then written.
   Range carried;
-  Reaches reach;
+  Radii radius;
 
-  [[nodiscard]] bool is_exact() const { return reach == Reaches(); }
+  [[nodiscard]] bool is_exact() const { return radius == Radii(); }
 };
 
 /// Each count is of element-steps.

@@ -82,22 +82,22 @@ inline Counts judge_factored(const StepModel& model, const Block& block) {
   FactoredEnvelope ops(budgets, counts.doubts, plan.axes.floor);
   std::vector<I> x, g;
   for (std::size_t i = 0; i < block.size; ++i) {
-    x.push_back(load_printed(ops, block.x[i], reach_at(block.reach.x, i), budgets.param));
-    g.push_back(load_printed(ops, block.grad[i], reach_at(block.reach.grad, i), budgets.grad));
+    x.push_back(load_within(ops, block.x[i], radius_at(block.radius.x, i), budgets.param));
+    g.push_back(load_within(ops, block.grad[i], radius_at(block.radius.grad, i), budgets.grad));
     if (block.carried.lo == nullptr) continue;
     const Bounds before =
         hidden_before(budgets, {block.carried.lo[i], block.carried.hi[i]}, block.x[i]);
     ops.all_hidden.push_back(before);
-    x[i] = reach_at(block.reach.x, i) == 0 ? visible_or_hidden(x[i], before) : I{kNaN, kNaN};
+    x[i] = radius_at(block.radius.x, i) == 0 ? visible_or_hidden(x[i], before) : I{kNaN, kNaN};
   }
   PerSlot<std::vector<I>> state;
   for (const Slot slot : kSlots) {
     const Range& hidden = block.state[slot];
     for (std::size_t i = 0; i < block.state_size[slot]; ++i) {
       state[slot].push_back(block.before[slot] != nullptr
-                                ? load_printed(ops, block.before[slot][i],
-                                               reach_at(block.reach.before[slot], i),
-                                               budgets.state[slot], is_never_negative(slot))
+                                ? load_within(ops, block.before[slot][i],
+                                              radius_at(block.radius.before[slot], i),
+                                              budgets.state[slot], is_never_negative(slot))
                                 : ops.reload({hidden.lo[i], hidden.hi[i]}, budgets.state[slot]));
     }
   }
@@ -108,7 +108,7 @@ inline Counts judge_factored(const StepModel& model, const Block& block) {
       if (ops.may_spread_nan && slot == Slot::m && block.after[slot] != nullptr &&
           std::isnan(block.after[slot][i]))
         state[slot][i] = {kNaN, kNaN};
-      state[slot][i] = as_printed(state[slot][i], reach_at(block.reach.after[slot], i));
+      state[slot][i] = widened_by(state[slot][i], radius_at(block.radius.after[slot], i));
       Step::write(state[slot][i], block.state[slot], i);
     }
   }
@@ -124,7 +124,7 @@ inline Counts judge_factored(const StepModel& model, const Block& block) {
       Step::write(FactoredEnvelope::spread(stored.carried), block.carried, i);
     }
     if (ops.may_spread_nan && std::isnan(seen)) x[i] = {kNaN, kNaN};
-    x[i] = as_printed(x[i], reach_at(block.reach.new_x, i));
+    x[i] = widened_by(x[i], radius_at(block.radius.new_x, i));
     Step::write(x[i], block.allowed_x, i);
     const bool param_outside = Step::excludes(x[i], seen);
     if (!param_outside && Step::known(x[i]))

@@ -24,12 +24,12 @@ struct LaneStep {
       const Storage& storage = model.budgets.state[slot];
       if (hidden.lo == nullptr) continue;
       state[slot] = block.before[slot] != nullptr
-                        ? load(block.before[slot], block.reach.before[slot], i, storage,
+                        ? load(block.before[slot], block.radius.before[slot], i, storage,
                                is_never_negative(slot))
                         : ops.reload({L::load(hidden.lo + i), L::load(hidden.hi + i)}, storage);
     }
-    old_x = load(block.x, block.reach.x, i, model.budgets.param);
-    const I grad = load(block.grad, block.reach.grad, i, model.budgets.grad);
+    old_x = load(block.x, block.radius.x, i, model.budgets.param);
+    const I grad = load(block.grad, block.radius.grad, i, model.budgets.grad);
     if constexpr (L::kSize == 1) {
       if (block.carried.lo != nullptr) {
         step_with_a_hidden_part(model, block, i, grad);
@@ -41,26 +41,26 @@ struct LaneStep {
     if constexpr (L::kSize == 1) allow_for_printing(block, i);
   }
 
-  TRUESTEP_INLINE I load(const double* values, const double* reach, std::size_t i,
+  TRUESTEP_INLINE I load(const double* values, const double* radius, std::size_t i,
                          const Storage& storage, bool never_negative = false) {
     if constexpr (L::kSize == 1) {
-      return load_printed(ops, values[i], reach_at(reach, i), storage, never_negative);
+      return load_within(ops, values[i], radius_at(radius, i), storage, never_negative);
     } else {
       return ops.load(L::load(values + i), storage);
     }
   }
 
-  /// A hidden part of the parameter is finer than any digits that were lost, so it is not followed.
+  /// A hidden part of the parameter is finer than any radius, so it is not followed.
   TRUESTEP_INLINE void allow_for_printing(const Block& block, std::size_t i) {
-    const double reach = reach_at(block.reach.new_x, i);
-    if (reach != 0) x = as_printed(x, reach);
+    const double radius = radius_at(block.radius.new_x, i);
+    if (radius != 0) x = widened_by(x, radius);
     if (block.carried.lo != nullptr && !is_stored_in_full(block, i)) {
       x = {kNaN, kNaN};
       carried = {kNaN, kNaN};
     }
     for (const Slot slot : kElementSlots) {
-      if (const double* after = block.reach.after[slot])
-        state[slot] = as_printed(state[slot], after[i]);
+      if (const double* after = block.radius.after[slot])
+        state[slot] = widened_by(state[slot], after[i]);
     }
   }
 
@@ -138,7 +138,7 @@ HWY_NOINLINE std::size_t judge_vectors(const StepModel& model, const Block& bloc
     const unsigned still = known & L::bits(Step::contains(step.old_x, seen));
     counts.judged += std::popcount(known | outside);
     counts.moved += std::popcount(known & ~still);
-    if (still != 0 && block.reach.x == nullptr) {
+    if (still != 0 && block.radius.x == nullptr) {
       const auto pushed =
           L::unless(Step::excludes(step.ops.push, L::set(0)), step.ops.near_the_box);
       counts.stalled += std::popcount(still & ~outside & L::bits(pushed));

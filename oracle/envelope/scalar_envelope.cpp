@@ -33,13 +33,13 @@ Scalar ScalarEnvelope::constant(const Number& number) const {
   const double size = std::abs(number.value());
   Bounds b{size, size};
   std::optional<Bounds> wide;
-  if ((size != 0 || number.reach() != 0) && std::isfinite(size)) {
+  if ((size != 0 || number.radius() != 0) && std::isfinite(size)) {
     if (number.recorded_in() != Format::float64) {
       const FormatInfo recorded = info(number.recorded_in());
       const double error = recorded.unit_roundoff * std::max(size, recorded.smallest_normal);
       b = {not_below_zero(size - error), size + error};
     }
-    if (number.reach() != 0) b = {not_below_zero(b.lo - number.reach()), b.hi + number.reach()};
+    if (number.radius() != 0) b = {not_below_zero(b.lo - number.radius()), b.hi + number.radius()};
     if (wide_u_ != 0) wide = b = widened(b, 1, wide_u_, 2);
     b = widened(b, 1, u_, 2);  // own: the decimal was rounded to a double, here and in the subject
     if (b.lo < tiny_) b = {0, b.hi + tiny_};

@@ -1,9 +1,9 @@
 // What a store that is not a plain rounding to nearest adds to one element's step: a hidden part of
 // the parameter, and the bias of stochastic rounding. docs/envelope.md has the lemmas.
-// Included once per target, after printed-inl.h.
+// Included once per target, after inexact-inl.h.
 
 /// The most that a store can move a value which it leaves at `stored`.
-inline double store_reach(const Budgets& b, double stored) {
+inline double store_radius(const Budgets& b, double stored) {
   const double steps = b.param.rounding == Rounding::nearest ? 0.5 : 1;
   return (steps * b.param.spacing + b.param.store_error + b.add) *
              std::max(std::abs(stored), b.param.smallest_normal) +
@@ -14,8 +14,8 @@ inline double store_reach(const Budgets& b, double stored) {
 inline Bounds hidden_before(const Budgets& b, Bounds carried, double x) {
   if (carried.lo <= carried.hi) return carried;
   // A Kahan residual also holds the error of the last step's old - x, which is below 3u |x|.
-  const double reach = store_reach(b, x) + 0.75 * b.kahan_error * std::abs(x);
-  return {x - reach, x + reach};
+  const double radius = store_radius(b, x) + 0.75 * b.kahan_error * std::abs(x);
+  return {x - radius, x + radius};
 }
 
 /// Decay and a root mean square may read the visible parameter or the whole one.
@@ -45,14 +45,14 @@ HiddenStore store_with_a_hidden_part(Ops& ops, const Budgets& b, double x, Bound
   const double error = hiding_error(b, x, before, ops.unstored);
   const Bounds after{ops.unstored.lo - error, ops.unstored.hi + error};
   const auto visible = ops.store_param(ops.spread(after));
-  const double reach = store_reach(b, seen) + error;
+  const double radius = store_radius(b, seen) + error;
   return {{visible.lo, visible.hi},
-          {std::max(after.lo, seen - reach), std::min(after.hi, seen + reach)}};
+          {std::max(after.lo, seen - radius), std::min(after.hi, seen + radius)}};
 }
 
 /// Whether neither end of the element's step was rounded for printing.
 inline bool is_stored_in_full(const Block& block, std::size_t i) {
-  return reach_at(block.reach.x, i) + reach_at(block.reach.new_x, i) == 0;
+  return radius_at(block.radius.x, i) + radius_at(block.radius.new_x, i) == 0;
 }
 
 /// Adds a store that is inside the envelope to the tests of stochastic rounding, if its exact value

@@ -7,14 +7,14 @@
 namespace truestep::oracle {
 namespace {
 
-void read_reach(const io::Array& array, std::size_t first, std::size_t size,
-                std::vector<double>& into) {
-  into.resize(array.reach() == nullptr ? 0 : size);
-  if (!into.empty()) array.reach()->read(first, into);
+void read_radius(const io::Array& array, std::size_t first, std::size_t size,
+                 std::vector<double>& into) {
+  into.resize(array.radius() == nullptr ? 0 : size);
+  if (!into.empty()) array.radius()->read(first, into);
 }
 
-const double* if_any(const std::vector<double>& reach) {
-  return reach.empty() ? nullptr : reach.data();
+const double* if_any(const std::vector<double>& radius) {
+  return radius.empty() ? nullptr : radius.data();
 }
 
 }  // namespace
@@ -22,23 +22,23 @@ const double* if_any(const std::vector<double>& reach) {
 void ChunkRun::Lane::read(const Series& series, std::size_t width, std::size_t begin,
                           std::size_t size, std::size_t row, bool follows, double sign) {
   const auto read_into = [&](const io::Array& array, std::size_t at, std::vector<double>& into,
-                             std::vector<double>& reach) {
+                             std::vector<double>& radius) {
     const std::size_t first = series.scalar ? at : at * width + begin;
     into.resize(series.scalar ? 1 : size);
     array.read(first, into);
-    read_reach(array, first, into.size(), reach);
+    read_radius(array, first, into.size(), radius);
     into.resize(size, double{into[0]});
-    if (!reach.empty()) reach.resize(size, double{reach[0]});
+    if (!radius.empty()) radius.resize(size, double{radius[0]});
     if (sign < 0) std::ranges::transform(into, into.begin(), std::negate());
   };
   if (series.continuous && follows) {
     before.swap(after);
-    before_reach.swap(after_reach);
+    before_radius.swap(after_radius);
   } else {
-    read_into(series.before, row, before, before_reach);
+    read_into(series.before, row, before, before_radius);
   }
   if (series.input_only) return;
-  read_into(series.after, row + (series.continuous ? 1 : 0), after, after_reach);
+  read_into(series.after, row + (series.continuous ? 1 : 0), after, after_radius);
 }
 
 Range ChunkRun::Lane::range(std::size_t size) {
@@ -50,14 +50,14 @@ Range ChunkRun::Lane::range(std::size_t size) {
 void ChunkRun::read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row) {
   grad_.resize(chunk.size);
   tensor.grad.read(row * tensor.size + chunk.begin, grad_);
-  read_reach(tensor.grad, row * tensor.size + chunk.begin, chunk.size, grad_reach_);
+  read_radius(tensor.grad, row * tensor.size + chunk.begin, chunk.size, grad_radius_);
   if (!tensor.quirks.gradient) return;
   const double error = tensor.quirks.gradient_error;
-  if (error != 0) grad_reach_.resize(chunk.size);
+  if (error != 0) grad_radius_.resize(chunk.size);
   for (std::size_t i = 0; i < chunk.size; ++i) {
     const double given = std::exchange(grad_[i], tensor.quirks.gradient(grad_[i], row));
-    if (grad_reach_.empty() || given == grad_[i]) continue;
-    grad_reach_[i] = (grad_reach_[i] / std::abs(given) + error) * std::abs(grad_[i]);
+    if (grad_radius_.empty() || given == grad_[i]) continue;
+    grad_radius_[i] = (grad_radius_[i] / std::abs(given) + error) * std::abs(grad_[i]);
   }
 }
 
@@ -65,11 +65,12 @@ void ChunkRun::load_inputs(const TraceTensor& tensor, const Chunk& chunk, std::s
   read_gradient(tensor, chunk, row);
   param_.before.resize(chunk.size);
   tensor.param.before.read(row * tensor.size + chunk.begin, param_.before);
-  read_reach(tensor.param.before, row * tensor.size + chunk.begin, chunk.size, param_.before_reach);
+  read_radius(tensor.param.before, row * tensor.size + chunk.begin, chunk.size,
+              param_.before_radius);
   block_ = {.size = chunk.size,
             .grad = grad_.data(),
             .x = param_.before.data(),
-            .reach = {if_any(grad_reach_), if_any(param_.before_reach)}};
+            .radius = {if_any(grad_radius_), if_any(param_.before_radius)}};
 }
 
 // The hidden part is known only while each step starts where the last one ended.
@@ -92,7 +93,7 @@ bool ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t ro
       .x = param_.before.data(),
       .new_x = param_.after.data(),
       .allowed_x = param_.range(chunk.size),
-      .reach = {if_any(grad_reach_), if_any(param_.before_reach), if_any(param_.after_reach)}};
+      .radius = {if_any(grad_radius_), if_any(param_.before_radius), if_any(param_.after_radius)}};
   if (model.arithmetic().carries()) carry(tensor, row);
 
   for (const Slot slot : kSlots) {
@@ -110,11 +111,11 @@ bool ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t ro
       const bool only_at_the_end = tensor.quirks.shown_only_at_the_end[slot];
       if (!shown->input_only && (!only_at_the_end || row + 1 == tensor.rows())) {
         block_.after[slot] = lane.after.data();
-        block_.reach.after[slot] = if_any(lane.after_reach);
+        block_.radius.after[slot] = if_any(lane.after_radius);
       }
       if (!lost && !only_at_the_end) {
         block_.before[slot] = lane.before.data();
-        block_.reach.before[slot] = if_any(lane.before_reach);
+        block_.radius.before[slot] = if_any(lane.before_radius);
         continue;
       }
     }

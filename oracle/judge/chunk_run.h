@@ -20,7 +20,7 @@ class ChunkRun {
  private:
   struct Lane {
     std::vector<double> before, after, lo, hi;
-    std::vector<double> before_reach, after_reach;  // empty for exact numbers
+    std::vector<double> before_radius, after_radius;  // empty for exact numbers
 
     /// `size` values from `begin` on, in rows of `width`. If it `follows`, the last row read was
     /// the one before.
@@ -32,7 +32,7 @@ class ChunkRun {
   void read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row);
   void carry(const TraceTensor& tensor, std::size_t row);
 
-  std::vector<double> grad_, grad_reach_, last_seen_;
+  std::vector<double> grad_, grad_radius_, last_seen_;
   Lane carried_;
   Lane param_;
   PerSlot<Lane> state_;

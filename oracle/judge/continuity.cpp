@@ -12,10 +12,10 @@ std::size_t row_size(const Series& series) {
   return series.before.size() / series.before.shape()[0];
 }
 
-double reach_of(const io::Array& array, std::size_t element) {
-  double reach = 0;
-  if (array.reach() != nullptr) array.reach()->read(element, {&reach, 1});
-  return reach;
+double radius_of(const io::Array& array, std::size_t element) {
+  double radius = 0;
+  if (array.radius() != nullptr) array.radius()->read(element, {&radius, 1});
+  return radius;
 }
 
 /// Compares a row's inputs with the results of the row before.
@@ -33,8 +33,8 @@ std::optional<StateBreak> break_in(const TraceTensor& tensor, const Series& seri
     series.before.read(row * size + done, taken);
     for (std::size_t i = 0; i < left.size(); ++i) {
       if (left[i] == taken[i] || (std::isnan(left[i]) && std::isnan(taken[i]))) continue;
-      if (std::abs(left[i] - taken[i]) <= reach_of(series.after, (row - 1) * size + done + i) +
-                                              reach_of(series.before, row * size + done + i))
+      if (std::abs(left[i] - taken[i]) <= radius_of(series.after, (row - 1) * size + done + i) +
+                                              radius_of(series.before, row * size + done + i))
         continue;
       if (found.elements++ > 0) continue;
       found.first = {.tensor = tensor.name,

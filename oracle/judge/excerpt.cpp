@@ -45,14 +45,14 @@ class Excerpt {
                            std::span(values).subspan(rows_.first, rows_.count));
     };
     io::Array& copy = into_.by_name[prefix_ + name] = rows_of(column.values, column.recorded_in);
-    if (!column.reach.empty()) copy = copy.with_reach(rows_of(column.reach, Format::float64));
+    if (!column.radius.empty()) copy = copy.with_radius(rows_of(column.radius, Format::float64));
   }
 
   void copy_array(const std::string& name, const io::Array& array, std::size_t later,
                   Format format) {
     io::Array& copy = into_.by_name[prefix_ + name] = part_of(array, later, format);
-    if (const io::Array* reach = array.reach())
-      copy = copy.with_reach(part_of(*reach, later, Format::float64));
+    if (const io::Array* radius = array.radius())
+      copy = copy.with_radius(part_of(*radius, later, Format::float64));
   }
 
   [[nodiscard]] io::Array part_of(const io::Array& array, std::size_t later, Format format) const {

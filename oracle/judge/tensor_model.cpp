@@ -18,7 +18,7 @@ bool buffer_is_new(const TraceTensor& tensor, std::size_t row, const Dialect& di
 Number times(const Number& number, double scale) {
   if (scale == 1) return number;
   return Number::binary(number.value() * scale, number.recorded_in())
-      .within(number.reach() * scale);
+      .within(number.radius() * scale);
 }
 
 }  // namespace

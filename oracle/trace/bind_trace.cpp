@@ -216,7 +216,7 @@ class Binder {
   std::shared_ptr<const Column> read_column(const std::string& name, Setting setting,
                                             const TraceTensor& tensor) {
     Column column{per_step_values(name, tensor.rows()), arrays_.at(name).type().format};
-    if (const io::Array* reach = arrays_.at(name).reach()) column.reach = reach->values();
+    if (const io::Array* radius = arrays_.at(name).radius()) column.radius = radius->values();
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
       try {
         validate(setting, Number::binary(column.values[row], column.recorded_in));
@@ -278,9 +278,12 @@ class Binder {
     };
     std::vector<std::string> keys = in_words_of(dialect_);
     const io::Shape& shape = arrays_.at(name).shape();
-    if (shape.size() > 2 || (shape.size() == 2 && shape[1] > 2)) return keys;
+    // With a value for each element it may be state, which libraries also call "momentum".
+    const bool may_be_state = shape.size() > 2 || (shape.size() == 2 && shape[1] > 2);
     for (const Dialect& dialect : all_dialects()) {
-      if (keys.empty()) keys = in_words_of(dialect);
+      const std::vector<std::string> others = in_words_of(dialect);
+      if (keys.empty() && (!may_be_state || others == std::vector<std::string>{"lr"}))
+        keys = others;
     }
     return keys;
   }

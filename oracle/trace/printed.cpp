@@ -16,8 +16,8 @@ std::optional<Setting> doubtful_zero(const Trace& trace) {
     for (const Setting setting : kSettings) {
       const auto& column = tensor.columns[setting];
       if (!column || setting == Setting::lr) continue;  // lr is only ever a factor
-      for (std::size_t row = 0; row < column->reach.size(); ++row) {
-        if (column->values[row] == 0 && column->reach[row] != 0) return setting;
+      for (std::size_t row = 0; row < column->radius.size(); ++row) {
+        if (column->values[row] == 0 && column->radius[row] != 0) return setting;
       }
     }
   }
@@ -28,7 +28,7 @@ std::string advice_on_digits(const Trace& trace) {
   std::vector<std::string> names;
   int digits = io::identifying_digits(Format::float32);
   const auto consider = [&](const std::string& name, const io::Array& array) {
-    if (array.reach() == nullptr) return;
+    if (array.radius() == nullptr) return;
     names.push_back(name);
     digits = std::max(digits, io::identifying_digits(array.type().format));
   };
@@ -44,7 +44,7 @@ std::string advice_on_digits(const Trace& trace) {
     }
     for (const Setting setting : kSettings) {
       const auto& column = tensor.columns[setting];
-      if (column && !column->reach.empty()) names.push_back(to_string(setting));
+      if (column && !column->radius.empty()) names.push_back(to_string(setting));
     }
   }
   if (names.empty()) return "";
@@ -58,11 +58,11 @@ std::string advice_on_digits(const Trace& trace) {
 
 bool may_be_rounded(const io::Arrays& arrays) {
   return std::ranges::any_of(arrays.by_name,
-                             [](const auto& entry) { return entry.second.reach() != nullptr; });
+                             [](const auto& entry) { return entry.second.radius() != nullptr; });
 }
 
 io::Arrays as_written(io::Arrays arrays) {
-  for (auto& [name, array] : arrays.by_name) array = array.without_reach();
+  for (auto& [name, array] : arrays.by_name) array = array.without_radius();
   return arrays;
 }
 

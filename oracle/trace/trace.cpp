@@ -41,7 +41,7 @@ Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {
   for (const Setting setting : kSettings) {
     if (const auto& column = columns[setting]) {
       settings[setting] = Number::binary(column->values[row], column->recorded_in)
-                              .within(column->reach.empty() ? 0 : column->reach[row]);
+                              .within(column->radius.empty() ? 0 : column->radius[row]);
     }
   }
   return settings;

@@ -44,7 +44,7 @@ struct Series {
 struct Column {
   std::vector<double> values;
   Format recorded_in = Format::float64;
-  std::vector<double> reach;  ///< of each value, if they were rounded for printing
+  std::vector<double> radius;  ///< of each value, if they are not exact
 };
 
 /// Faults that a diagnosis supposes. A trace as it is read has none.

@@ -52,7 +52,7 @@ struct Number {
   Real number;
 
   [[nodiscard]] Real value() const { return number; }
-  static double reach() { return 0; }
+  static double radius() { return 0; }
   static Format recorded_in() { return Format::float64; }
 };
 

@@ -54,7 +54,7 @@ io::Arrays polling(io::Arrays arrays, const LongCall& call) {
     if (array.type().kind == io::ElementType::Kind::unreadable) continue;
     const io::Array polled(array.shape(), array.type(),
                            std::make_shared<PollingBytes>(array, call));
-    array = array.reach() == nullptr ? polled : polled.with_reach(*array.reach());
+    array = array.radius() == nullptr ? polled : polled.with_radius(*array.radius());
   }
   return arrays;
 }

@@ -38,9 +38,9 @@ void read_ends(const io::Arrays& arrays) {
     if (array.type().kind == io::ElementType::Kind::unreadable) continue;
     std::vector<double> last(std::min<std::size_t>(array.size(), 100));
     array.read(array.size() - last.size(), last);
-    if (array.reach() == nullptr) continue;
-    for (const double reach : array.reach()->values()) {
-      if (!(reach >= 0)) throw std::logic_error("a reach is not a distance");
+    if (array.radius() == nullptr) continue;
+    for (const double radius : array.radius()->values()) {
+      if (!(radius >= 0)) throw std::logic_error("a radius is not a distance");
     }
   }
 }

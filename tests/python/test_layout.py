@@ -2,7 +2,17 @@
 
 import re
 
-FOLDERS = ["envelope", "trace", "judge", "variants", "diagnosis", "report", "subjects", "probe", "compare"]
+FOLDERS = [
+    "envelope",
+    "trace",
+    "judge",
+    "variants",
+    "diagnosis",
+    "report",
+    "subjects",
+    "probe",
+    "compare",
+]
 PUBLIC = {"check", "record", "report", "vectors", "gtest"}
 
 
