@@ -7,6 +7,7 @@ import sys
 import ml_dtypes
 import numpy as np
 import pytest
+from reports import causes
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
@@ -156,7 +157,7 @@ def test_vectors_judge_a_kernel_by_themselves_and_through_check(truestep, tmp_pa
         np.savez(results, **new)
         report = truestep.check(path, None, "--outputs", results, "--strict")
         assert (report["verdict"], report["outside"]) == (verdict, outside.sum())
-    assert "offset by +1" in report["diagnosis"]
+    assert causes(report) == ["counter/offset"]
     assert "is number 0" in report["notes"][0]
 
 
@@ -231,14 +232,14 @@ def test_onnxs_own_cases_pass(truestep, shared, save):
 
 
 def test_the_planted_faults_of_the_acceptance_traces_are_named(truestep, shared):
-    for name, words in [
-        ("eps-in-root", "under the square root"),
-        ("step-plus-one", "offset by +1"),
-        ("tail-skipped", "tail"),
-        ("v-in-bf16", "v is kept in bfloat16"),
-        ("lr-one-percent-high", "lr acts as 0.00101"),
+    for name, cause in [
+        ("eps-in-root", "formula/eps"),
+        ("step-plus-one", "counter/offset"),
+        ("tail-skipped", "index/tail"),
+        ("v-in-bf16", "arithmetic/state-format"),
+        ("lr-one-percent-high", "setting/lr"),
     ]:
         report = truestep.check(shared / f"traces/planted-{name}.safetensors", "torch.adamw")
-        assert words in report["diagnosis"]
+        assert causes(report) == [cause]
     fused = truestep.check(shared / "traces/torch-sgd-fused-bf16.safetensors", "torch.sgd lr=0.5")
-    assert "vector body" in fused["diagnosis"]
+    assert causes(fused) == ["index/vector-body"]

@@ -5,6 +5,7 @@ import re
 import ml_dtypes
 import numpy as np
 import pytest
+from reports import causes
 from traces import RULE, adamw, csv_lines, hidden
 
 WRONG = "torch.adam lr=0.01 weight_decay=0.1 compute=float32"
@@ -271,7 +272,7 @@ def test_a_fault_shows_through_rounding(truestep, file, printer):
     path = file(csv_lines(hidden(adamw()), PRINTERS[printer]))
     report = truestep.check(path, "torch.adamw lr=0.0101 weight_decay=0.1")
     assert report["verdict"] == "fail"
-    assert "lr" in report["diagnosis"]
+    assert causes(report) == ["setting/lr"]
     assert truestep.json("identify", path)["matches"][0].startswith("torch.adamw lr=")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from reports import causes
 
 QUICK = "--only", "formula"
 
@@ -90,7 +91,7 @@ def test_a_command_that_stops_at_a_jump_in_its_count_is_started_again(truestep, 
 
 def test_an_option_is_required_if_the_rule_or_the_subject_names_it(truestep, script):
     asked = probe(truestep, *QUICK, *script(), rule="torch.adamw amsgrad=true")
-    assert "no running maximum" in asked["diagnosis"]
+    assert causes(asked) == ["formula/maximum"]
     declaring = script(('{"param": x}', '{"param": x, "capabilities": ["options"]}'))
     assert probe(truestep, "--only", "options", *declaring)["verdict"] == "fail"
     assert probe(truestep, "--only", "options", *script())["verdict"] == "inconclusive"
@@ -102,8 +103,7 @@ def test_a_failure_writes_its_three_files(truestep, script, tmp_path):
     subject = script(('request["step"]', 'request["step"] + 1'))
     files = "--html", page, "--junit", junit, "--save", saved
     report = probe(truestep, *QUICK, *files, *subject, "<script>&")
-    assert "offset by +1" in report["diagnosis"]
-    assert "every case passes" in probe(truestep, *subject)["diagnosis"]
+    assert causes(report) == causes(probe(truestep, *subject)) == ["counter/offset"]
     replayed = truestep.check(saved)
     assert (replayed["verdict"], replayed["elements"], replayed["steps"]) == ("fail", 1, 1)
     html = ElementTree.fromstring(page.read_text().removeprefix("<!DOCTYPE html>"))
@@ -162,7 +162,7 @@ def test_no_process_is_left_if_truestep_is_killed(truestep, hanging):
 
 def test_a_library_that_crashes_or_prints_does_not_take_truestep_along(truestep, library):
     crashing = library(("(void)context;", "__builtin_trap();"))
-    assert "crashed" in probe(truestep, *QUICK, *crashing)["diagnosis"]
+    assert causes(probe(truestep, *QUICK, *crashing)) == ["crash/subject"]
     printing = library(("(void)context;", '__builtin_puts("a log");'))
     assert probe(truestep, *QUICK, *printing)["outside"] == 0
 

@@ -5,6 +5,7 @@ import resource
 import ml_dtypes
 import numpy as np
 import pytest
+from reports import causes
 from traces import RULE, adamw, hidden, paired
 
 
@@ -27,7 +28,7 @@ def test_the_bundled_traces(truestep, root):
         assert (report["verdict"], report["checked"], report["unjudged"]) == ("pass", 12200, 0)
     report = truestep.check(root / "examples/traces/keras-adam.safetensors", "torch.adam")
     assert report["verdict"] == "fail"
-    assert "eps is added before bias correction" in report["diagnosis"]
+    assert "formula/eps-scale" in causes(report)
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, ml_dtypes.bfloat16, np.float16])
@@ -56,7 +57,7 @@ def test_a_failure_shows_the_first_bad_element(truestep, save):
     assert first["inputs"]["grad"] == [arrays["grad"][3, 2, 1]] * 2
     assert first["allowed"][0] <= honest <= first["allowed"][1]
     assert (report["outside"], report["unjudged"]) == (1, 1)
-    assert report["diagnosis"].startswith("unknown")
+    assert causes(report) == []
 
 
 def test_the_rule_comes_from_the_metadata_unless_it_is_given(truestep, save):
@@ -131,12 +132,12 @@ def test_round_weights_that_never_move_are_not_excused_as_widened(truestep, save
     arrays = {"param": np.ones((3, 4), np.float32), "grad": np.full((2, 4), grad, np.float32)}
     report = truestep.check(save(arrays), "torch.adam")
     assert report["verdict"] == "fail"
-    assert "did not move" in report["diagnosis"]
+    assert causes(report) == ["formula/skipped-update"]
 
 
 def test_a_rule_without_a_power_has_gamma_1(truestep, root):
     trace = root / "examples/traces/torch-adamw.safetensors"
-    assert "gamma is 1," in truestep.check(trace, "paper.adamix lr=1e-3")["diagnosis"]
+    assert "setting/gamma" in causes(truestep.check(trace, "paper.adamix lr=1e-3"))
 
 
 def test_arrays_that_were_not_checked_are_listed(truestep, save):
@@ -174,7 +175,7 @@ def test_state_that_is_lost_between_right_steps_fails(truestep, save):
     arrays["new_param"][1] = x * (1 - 0.01 * 0.1) - 0.01 * step
     report = truestep.check(save(arrays), RULE)
     assert (report["verdict"], report["outside"]) == ("fail", 15)
-    assert "step 2 does not start from the m that step 1 left" in report["diagnosis"]
+    assert causes(report) == ["state/not-carried-over"]
 
 
 def test_rows_that_are_separate_cases_need_no_continuity(truestep, save):

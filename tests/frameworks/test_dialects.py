@@ -228,7 +228,7 @@ def test_widened_16_bit_arithmetic_is_not_accused(truestep, tmp_path):
 
 def test_keras_keeps_the_rate_of_float64_weights_in_float32(truestep, tmp_path):
     traces = record(tmp_path, "keras.adam", {"floatx": "float32"}, torch.float64)
-    assert "scalars=float32" in truestep.check(traces[0], "keras.adam")["diagnosis"]
+    assert "scalars=float32" in truestep.check(traces[0], "keras.adam")["reason"]
     assert_passes(truestep, traces, "keras.adam scalars=float32")
 
 

@@ -7,6 +7,7 @@ import torch
 import truestep as ts
 from _truestep import core
 from drivers import jax, keras, optax
+from reports import causes
 
 DIALECTS = [
     dialect.name
@@ -72,7 +73,7 @@ def test_optax_and_keras_in_other_dtypes(subject, case):
 
 def test_one_librarys_optimizer_is_held_to_anothers_rule():
     report = ts.probe(keras.optimizers.Adam, "torch.adam", only="formula")
-    assert "eps is added before bias correction" in report.diagnosis
+    assert causes(report) == ["formula/eps-scale"]
     assert_ran_clean(ts.probe(torch.optim.AdamW, "optax.adamw", only="formula"), "formula/loud")
     assert ts.probe(optax.rmsprop, "torch.rmsprop", only="formula").verdict == "fail"
 

@@ -6,30 +6,31 @@ import planted
 import pytest
 import torch
 import truestep as ts
+from reports import causes
 
 STOCHASTIC = {"bfloat16": "compute=float32 state=float32 rounding=stochastic"}
-# The fault, the case that must show it, and words of the diagnosis.
+# The fault, the case that must show it, and its cause.
 FAULTS = [
-    ("amsgrad accepted and unused", "options/amsgrad", "no running maximum"),
-    ("unscaled twice", "options/grad-scale", "twice"),
-    ("overflow flag dropped without a scale", "events/overflow", "ignores the overflow flag"),
-    ("overflow flag dropped with a scale", "events/scaled-overflow", "ignores the overflow flag"),
-    ("param strides ignored", "storage/transposed-param", "strides are ignored"),
-    ("grad strides ignored", "storage/transposed-grad", "strides are ignored"),
-    ("state strides ignored", "storage/transposed-state", "state is transposed"),
-    ("alignment assumed", "storage/misaligned-param", "out of bounds"),
-    ("gradient overwritten", "formula/given", "overwrites the caller's gradient"),
-    ("a trailing empty tensor cancels", "lists/empty-last", "empty"),
-    ("counter advanced per tensor", "lists/three", "for each tensor"),
-    ("only the first dtype", "lists/mixed-dtypes", "several dtypes"),
-    ("one group serves all", "lists/groups", "serve every group"),
-    ("16-bit counter", "long/2200-steps", "256"),
-    ("one counter serves the group", "events/one-gradient-missing", "one counter serves all"),
-    ("no-op after an empty step", "events/all-gradients-missing", "no gradient at all"),
-    ("settings read at construction", "events/new-lr", "settings are stale"),
-    ("stale cached powers", "resume/other-settings", "resumes"),
-    ("state cast down on load", "resume/other-settings", "cast down to bfloat16"),
-    ("counter not loaded", "resume/other-settings", "starts again at step 4"),
+    ("amsgrad accepted and unused", "options/amsgrad", "formula/maximum"),
+    ("unscaled twice", "options/grad-scale", "gradient/unscaled-twice"),
+    ("overflow flag dropped without a scale", "events/overflow", "gradient/overflow-ignored"),
+    ("overflow flag dropped with a scale", "events/scaled-overflow", "gradient/overflow-ignored"),
+    ("param strides ignored", "storage/transposed-param", "layout/parameter-strides"),
+    ("grad strides ignored", "storage/transposed-grad", "layout/gradient-strides"),
+    ("state strides ignored", "storage/transposed-state", "layout/state-strides"),
+    ("alignment assumed", "storage/misaligned-param", "memory/out-of-bounds"),
+    ("gradient overwritten", "formula/given", "gradient/overwritten"),
+    ("a trailing empty tensor cancels", "lists/empty-last", "formula/skipped-update"),
+    ("counter advanced per tensor", "lists/three", "counter/advances-per-tensor"),
+    ("only the first dtype", "lists/mixed-dtypes", "formula/skipped-update"),
+    ("one group serves all", "lists/groups", "setting/first-group"),
+    ("16-bit counter", "long/2200-steps", "counter/saturates"),
+    ("one counter serves the group", "events/one-gradient-missing", "counter/counts-skipped"),
+    ("no-op after an empty step", "events/all-gradients-missing", "formula/skipped-update"),
+    ("settings read at construction", "events/new-lr", "setting/all-stale"),
+    ("stale cached powers", "resume/other-settings", "state/resume"),
+    ("state cast down on load", "resume/other-settings", "state/cast-on-load"),
+    ("counter not loaded", "resume/other-settings", "counter/not-loaded"),
 ]
 # Faults on paths that no other case takes.
 LONE_FAULTS = [
@@ -58,13 +59,13 @@ def test_without_a_fault_it_passes_every_family():
     assert "16-bit default dtype" not in [hazard["name"] for hazard in report.data["hazards"]]
 
 
-@pytest.mark.parametrize(("fault", "case", "words"), FAULTS)
-def test_a_fault_is_caught(fault, case, words):
+@pytest.mark.parametrize(("fault", "case", "cause"), FAULTS)
+def test_a_fault_is_caught(fault, case, cause):
     family = case.partition("/")[0]
     report = ts.probe(planted.AdamW, "torch.adamw", options={"fault": fault}, only=family)
     assert report.verdict == "fail"
     assert case in failed_cases(report)
-    assert words in report.diagnosis
+    assert cause in causes(report), report
 
 
 @pytest.mark.parametrize(("fault", "case"), LONE_FAULTS)
@@ -176,7 +177,7 @@ def test_tuning_on_live_data_is_caught():
                 super().step()
             Tunes.is_tuned = True
 
-    assert "only the first time" in ts.probe(Tunes, "torch.adamw", only="formula").diagnosis
+    assert causes(ts.probe(Tunes, "torch.adamw", only="formula")) == ["memory/first-run"]
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
@@ -187,8 +188,8 @@ def test_a_device_has_its_own_copy_with_the_same_layout_and_guards(device):
         return
     probe = functools.partial(ts.probe, planted.AdamW, "torch.adamw", device=device, only="storage")
     assert failed_cases(probe()) == []
-    assert "out of bounds" in probe(options={"fault": "alignment assumed"}).diagnosis
-    assert "strides are ignored" in probe(options={"fault": "grad strides ignored"}).diagnosis
+    assert "memory/out-of-bounds" in causes(probe(options={"fault": "alignment assumed"}))
+    assert causes(probe(options={"fault": "grad strides ignored"})) == ["layout/gradient-strides"]
 
 
 def test_a_32_bit_size_is_caught_on_a_huge_tensor():

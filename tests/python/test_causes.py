@@ -6,11 +6,8 @@ import numpy as np
 import pytest
 import truestep as ts
 from faulty_runs import FAULTS, faulty_case
+from reports import causes
 from steps import SETTINGS, adamw, run
-
-
-def ids(report):
-    return [cause["id"] for cause in report.causes]
 
 
 def outcome(seed, folder):
@@ -23,12 +20,12 @@ def outcome(seed, folder):
         return report.verdict
     report.save(folder / "case.safetensors")
     saved = ts.check(folder / "case.safetensors")
-    assert (saved.verdict, ids(saved)) == ("fail", ids(report)), replay
+    assert (saved.verdict, causes(saved)) == ("fail", causes(report)), replay
     if not report.causes:
         return "unknown, and one fault of the catalogue" if is_simple(case) else "unknown"
     if rule := report.causes[0].get("rule"):
         assert ts.check(case.trace, rule).data["outside"] == 0, replay
-    if set(ids(report)) <= case.true_ids:
+    if set(causes(report)) <= case.true_ids:
         return "the planted fault"
     assert rule, replay
     return "another rule that gives the same run"
@@ -50,7 +47,8 @@ def test_each_fault_of_the_catalogue_is_named(fault):
     dialect = "torch.sgd" if fault in ("other momentum", "cautious mask") else "torch.adamw"
     case = faulty_case(1, [fault], dialect, steps=12, shows_state=True)
     report = ts.check(case.trace, case.rule)
-    assert report.causes and set(ids(report)) <= case.true_ids, report
+    assert report.causes, report
+    assert set(causes(report)) <= case.true_ids, report
 
 
 def test_the_array_that_is_wrong_first_is_named():
@@ -64,7 +62,7 @@ def test_a_fault_late_in_a_long_run_is_named():
     def wraps(param, grad, state, t, settings):
         adamw(param, grad, state, t if t < 400 else t - 399, settings)
 
-    assert ids(ts.check(run(wraps, steps=420), "torch.adamw")) == ["counter/restarts"]
+    assert causes(ts.check(run(wraps, steps=420), "torch.adamw")) == ["counter/restarts"]
 
 
 def test_one_nan_is_not_blamed_on_a_setting_that_would_give_nothing_else():
@@ -79,7 +77,7 @@ def test_an_overwritten_gradient_does_not_hide_a_wrong_formula():
         adamw(param, grad, state, t + 1, settings)
         grad[...] = 0
 
-    assert ids(ts.probe(both, "torch.adamw")) == ["counter/offset", "gradient/overwritten"]
+    assert causes(ts.probe(both, "torch.adamw")) == ["counter/offset", "gradient/overwritten"]
 
 
 @pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero")
@@ -89,7 +87,7 @@ def test_nan_at_an_lr_of_zero_is_not_blamed_on_eps():
         adamw(param, grad, state, t, settings)
         param[grad == 0] *= lr / lr
 
-    assert ids(ts.probe(divides_by_lr, "torch.adamw")) == ["arithmetic/nan-at-zero-lr"]
+    assert causes(ts.probe(divides_by_lr, "torch.adamw")) == ["arithmetic/nan-at-zero-lr"]
 
 
 def test_undeclared_kahan_summation_is_asked_for():

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import truestep as ts
+from reports import causes
 from steps import counts_from_two, run
 
 
@@ -17,7 +18,7 @@ def test_a_file_gets_the_commands_report(truestep, root):
         report = ts.check(trace, rule)
         assert report.data == truestep.check(trace, rule)
         assert report.text == truestep("check", trace, *(["--rule", rule] if rule else [])).stdout
-    assert "eps is added before bias correction" in report.diagnosis
+    assert "formula/eps-scale" in causes(report)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import truestep as ts
+from reports import causes
 from steps import adamw, counts_from_two
 
 
@@ -36,7 +37,7 @@ def test_a_dtype_can_have_its_own_profile():
 
 def test_a_fault_is_diagnosed_and_its_case_replays(tmp_path):
     report = ts.probe(counts_from_two, "torch.adamw", seed=7)
-    assert "counter" in report.diagnosis
+    assert causes(report) == ["counter/offset"]
     again = ts.probe(counts_from_two, "torch.adamw", seed=7, only=report.data["first_failure"])
     assert again.data["first_outside"] == report.data["first_outside"]
     report.save(tmp_path / "case.safetensors")
@@ -136,8 +137,8 @@ def test_writes_outside_the_parameter_are_found():
         adamw(param, grad, state, t, settings)
         grad[...] = 0
 
-    assert "guard bytes around the parameter" in ts.probe(overruns, "torch.adamw").diagnosis
-    assert "overwrites the caller's" in ts.probe(clears_the_gradient, "torch.adamw").diagnosis
+    assert causes(ts.probe(overruns, "torch.adamw")) == ["memory/out-of-bounds"]
+    assert causes(ts.probe(clears_the_gradient, "torch.adamw")) == ["gradient/overwritten"]
     assert ts.probe(clears_the_gradient, "torch.adamw", writes_gradient=True)
 
 

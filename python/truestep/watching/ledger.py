@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from _truestep import core
+
 from truestep.watching.causes import Explanations
 
 WRONG_STEP = "wrong step"
