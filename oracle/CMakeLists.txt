@@ -34,7 +34,7 @@ target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(${judging} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # libtruestep: the C functions, and nothing else.
-add_library(truestep_c SHARED subjects/c_api.cpp)
+add_library(truestep_c SHARED probe/c_api.cpp)
 add_library(truestep::c ALIAS truestep_c)
 set_target_properties(truestep_c PROPERTIES OUTPUT_NAME truestep EXPORT_NAME c SOVERSION 1)
 truestep_expose_headers(truestep_c PUBLIC)

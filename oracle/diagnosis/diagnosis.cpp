@@ -25,6 +25,26 @@ std::vector<Cause> causes_of(const Hypothesis& hypothesis) {
   return causes;
 }
 
+/// A library may fit while the data show only some of its differences. The rest are no causes.
+Hypothesis without_the_needless(Hypothesis hypothesis, JudgedTraces traces) {
+  std::vector<Cause> causes = causes_of(hypothesis);
+  for (auto k = std::ssize(hypothesis.changes); k-- > 0 && causes.size() > 1;) {
+    auto fewer = hypothesis.changes;
+    fewer.erase(fewer.begin() + k);
+    const Hypothesis rest{.apply = [&](Rule& rule, Trace& /*trace*/) {
+      for (const auto& change : fewer) change(rule);
+    }};
+    if (std::ranges::any_of(traces, [&](const JudgedTrace* one) { return one->rejects(rest); }))
+      continue;
+    hypothesis.changes = fewer;
+    causes.erase(causes.begin() + k);
+  }
+  hypothesis.id = causes.front().id;
+  hypothesis.text = causes.front().text;
+  hypothesis.besides.assign(causes.begin() + 1, causes.end());
+  return hypothesis;
+}
+
 std::optional<Rule> rule_that_says(const Explanation& found, const DiagnosisOptions& options) {
   const Hypothesis& first = found.fitting.front();
   if (first.spelling.empty() || found.extent != Extent::everything) return std::nullopt;
@@ -36,7 +56,7 @@ std::optional<Rule> rule_that_says(const Explanation& found, const DiagnosisOpti
 }
 
 Diagnosis stated(const Explanation& found, JudgedTraces traces, const DiagnosisOptions& options) {
-  const Hypothesis& first = found.fitting.front();
+  const Hypothesis first = without_the_needless(found.fitting.front(), traces);
   Diagnosis diagnosis{.causes = causes_of(first), .is_exact = first.digits < Hypothesis::kLoose};
   const std::optional<Rule> rule = rule_that_says(found, options);
   for (Cause& cause : diagnosis.causes) cause.rule = rule ? to_string(*rule) : "";

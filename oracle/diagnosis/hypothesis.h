@@ -27,6 +27,8 @@ struct Hypothesis {
   std::vector<Cause> besides;
   bool rounds_towards_zero = false;  ///< which its envelope, being symmetric, cannot say
   bool is_fitted = false;            ///< a number in it was estimated from the data
+  /// If its faults can be supposed one by one, what each changes: the first, then those besides.
+  std::vector<std::function<void(Rule&)>> changes;
 
   [[nodiscard]] bool is_arithmetic() const { return parts.contains("arithmetic"); }
 };

@@ -86,6 +86,19 @@ void add_state_formats(const Rule& rule, List& list) {
   }
 }
 
+/// Gives a rule this one axis or setting of the other's.
+std::function<void(Rule&)> adopting(const Departure& one, const Rule& other) {
+  return [=](Rule& rule) {
+    for (const Setting setting : kSettings) {
+      if (one.is_setting && one.name == to_string(setting))
+        rule.settings[setting] = Number::binary(effective_value(other, setting));
+    }
+    for (const Axis& axis : axes_of(rule.axes)) {
+      if (!one.is_setting && one.name == axis.name) axis.set(rule.axes, axis.get(other.axes));
+    }
+  };
+}
+
 }  // namespace
 
 List other_axes(const Symptoms& symptoms) {
@@ -140,6 +153,8 @@ List other_dialects(const Symptoms& symptoms) {
       for (const Departure& one : departures(rule, other, symptoms.part())) {
         hypothesis.besides.push_back(
             {id_of(one.is_setting ? "setting" : "formula", one.name), one.clause});
+        if (other.axes.factored == rule.axes.factored)
+          hypothesis.changes.push_back(adopting(one, other));
         hypothesis.parts.insert(part_with(one.name));
         ++hypothesis.digits;
       }

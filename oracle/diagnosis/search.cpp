@@ -49,6 +49,14 @@ bool explains(const Coverage& coverage, const Hypothesis& hypothesis) {
          (told > 0 || coverage.given_up <= coverage.not_finite);
 }
 
+/// Under weight decay, a Kahan sum too errs towards zero, each time that its residual spills.
+bool fit_a_kahan_sum(JudgedTraces traces) {
+  const Hypothesis kahan{.apply = [](Rule& rule, Trace& /*trace*/) { rule.profile.kahan = true; }};
+  return std::ranges::all_of(traces, [&](const JudgedTrace* one) {
+    return one->rule.profile.stores_plainly() && !one->rejects(kahan);
+  });
+}
+
 /// The hypothesis about a setting, for the tensors that fail and not for the rest.
 Hypothesis in_failing_tensors(Hypothesis hypothesis, const JudgedTrace& judged) {
   std::set<std::string> names;
@@ -195,7 +203,7 @@ class CatalogueSearch {
     };
     if (!explains(symptoms_of(seed).coverage(hypothesis), hypothesis) && failing_.size() == 1)
       return {};
-    if (rejects(&seed)) return {};
+    if (rejects(&seed) || (hypothesis.rounds_towards_zero && fit_a_kahan_sum(all_))) return {};
     Explanation found{.fitting = {hypothesis}, .passes = true};
     Coverage covered;
     bool rules_out_rivals = options_.saved_causes.has_value();  // the whole run did

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 namespace {
@@ -69,37 +70,50 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
   if (!std::ranges::all_of(failing, is_alike) || (!narrow && diagnosis.is_exact))
     return std::nullopt;
 
+  std::string advice;
+  std::vector<std::string> fitting;
   for (const LooserProfile& profile : looser_profiles(telling_format(*failing.front()))) {
     const Hypothesis declaring{
         .apply = [&](Rule& rule, Trace& /*trace*/) { rule = profile.declared_in(rule); }};
     const auto rejects = [&](const JudgedTrace* one) {
       return is_alike(one) && one->rejects(declaring);
     };
+    const auto is_widened_by_it = [&](const std::string& words) {
+      return profile.words.find(words) != std::string::npos;
+    };
     const bool adds_a_residual_alone = !narrow && profile.declared_in(claimed).profile.kahan;
     if ((adds_a_residual_alone && !std::ranges::all_of(failing, could_have_a_residual)) ||
-        std::ranges::any_of(failing, rejects) || std::ranges::any_of(traces, rejects))
+        std::ranges::any_of(fitting, is_widened_by_it) || std::ranges::any_of(failing, rejects) ||
+        std::ranges::any_of(traces, rejects))
       continue;
     const bool is_confirmed = std::ranges::any_of(failing, [&](const JudgedTrace* one) {
       const Assessment found = one->supposing(declaring).assessment;
       return !mostly_unjudged(found.tally.all) &&
              std::ranges::all_of(found.rivals, &Rival::rejected);
     });
-    if (!profile.rounds_each_operation) {
-      if (!is_confirmed) continue;
-      return fmt::format("it fits {}: declare {}", profile.meaning, profile.words);
+    if (is_confirmed) fitting.push_back(profile.words);
+    if (!advice.empty()) {
+      if (profile.rounds_each_operation) break;
+    } else if (!profile.rounds_each_operation) {
+      if (is_confirmed)
+        advice =
+            fmt::format("it fits {}: declare {} if it has that", profile.meaning, profile.words);
+    } else {
+      // An envelope too wide to say anything is still reason enough not to accuse, unless the data
+      // say exactly what happened.
+      if (diagnosis.is_exact && mostly_unjudged(failing.front()->supposing(declaring).tally().all))
+        return std::nullopt;
+      return fmt::format(
+          "the optimizer may {}, which {}: declare {} if it does, or compute=float32 to hold it to "
+          "one rounding per stored value",
+          profile.meaning,
+          is_confirmed ? "would explain it" : "at these settings could give almost any result",
+          profile.words);
     }
-    // An envelope too wide to say anything is still reason enough not to accuse, unless the data
-    // say exactly what happened.
-    if (diagnosis.is_exact && mostly_unjudged(failing.front()->supposing(declaring).tally().all))
-      return std::nullopt;
-    return fmt::format(
-        "the optimizer may {}, which {}: declare {} if it does, or compute=float32 to hold it to "
-        "one rounding per stored value",
-        profile.meaning,
-        is_confirmed ? "would explain it" : "at these settings could give almost any result",
-        profile.words);
   }
-  return std::nullopt;
+  if (fitting.empty()) return std::nullopt;
+  fitting.erase(fitting.begin());
+  return fitting.empty() ? advice : advice + ". It also fits " + join(fitting, ", or ");
 }
 
 std::optional<std::string> undeclared_arithmetic(const JudgedTrace& judged,

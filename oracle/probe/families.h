@@ -41,6 +41,9 @@ std::string lacks(const std::string& capability);
 /// The same, for what only PyTorch has.
 inline constexpr const char* kOnlyPyTorch = "only a PyTorch optimizer, from Python, gets this case";
 
+/// Gives every step a loss scale.
+void scale_gradients(Script& script);
+
 Rule with_setting(Rule rule, Setting setting, const Number& value);
 
 /// A way in which the options family departs from the user's rule.

@@ -78,14 +78,14 @@ void add_missing_gradients(const ProbeContext& context, Scripts& scripts) {
   add("first-gradient-missing", "the first step has no gradient", {{35}}, {{0, 0}});
 }
 
-// A scale of 1 stands for gradients that were unscaled before the step, as for clipping.
+// Gradients have no scale if they were unscaled before the step, as for clipping.
 Script overflows(const ProbeContext& context, const std::string& id, const std::string& condition,
-                 double scale) {
+                 bool is_scaled) {
   if (!context.can.has(Ability::loss_scaling)) return not_run(id, lacks("loss_scaling"));
   Script script = context.maker.script(id, condition, context.loud, Data::ordinary, {{35}}, 6);
-  for (Script::Step& step : script.steps) step.request.grad_scale = scale;
   script.steps[0].request.overflow = script.steps[3].request.overflow = true;
   count_steps(script);
+  if (is_scaled) scale_gradients(script);
   return script;
 }
 
@@ -118,10 +118,10 @@ Scripts events_family(const ProbeContext& context) {
     }
   }
   add_missing_gradients(context, scripts);
+  scripts.push_back(overflows(context, "events/overflow",
+                              "steps are skipped on overflow, without a scale", false));
   scripts.push_back(
-      overflows(context, "events/overflow", "steps are skipped on overflow, without a scale", 1));
-  scripts.push_back(
-      overflows(context, "events/scaled-overflow", "scaled steps are skipped on overflow", 64));
+      overflows(context, "events/scaled-overflow", "scaled steps are skipped on overflow", true));
   return scripts;
 }
 
@@ -138,13 +138,19 @@ Scripts resume_family(const ProbeContext& context) {
                                        Data::ordinary, {shape}, saved_at + 3);
   script.resume_after = saved_at;
   const Settings built_with = script.built_with = context.loud_settings(other_loud_value);
+  const auto counts_from = [](std::int64_t first) {
+    return hypotheses::counting(
+        "counter/not-loaded",
+        "the step counter is not loaded on a resume, and goes on from " + std::to_string(first),
+        [=](const std::string& /*tensor*/, std::int64_t t) {
+          return t <= saved_at ? t : t - saved_at - 1 + first;
+        });
+  };
   script.suspects = {
       cast_on_load(Format::bfloat16, saved_at + 1),
       cast_on_load(Format::float16, saved_at + 1),
-      hypotheses::counting("counter/not-loaded", "the step counter is not loaded on a resume",
-                           [](const std::string& /*tensor*/, std::int64_t t) {
-                             return t <= saved_at ? t : t - saved_at + 1;
-                           }),
+      counts_from(1),
+      counts_from(2),  // the optimizer that loads has taken a step
       {"setting/not-loaded", "after a resume it keeps the settings that it was built with",
        [=](Rule& rule, Trace& trace) {
          for (const Setting setting : kSettings) {

@@ -35,18 +35,21 @@ void flip(Rule& rule, const std::string& option) {
 void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
   if (!context.can.has(Ability::loss_scaling))
     return scripts.push_back(not_run("options/grad-scale", lacks("loss_scaling")));
-  constexpr double scale = 64;
-  Script& scaled = scripts.emplace_back(context.maker.script(
-      "options/grad-scale", "the gradients are scaled", context.loud, Data::ordinary, {{67}}, 4));
-  for (Script::Step& step : scaled.steps) step.request.grad_scale = scale;
-  scaled.suspects = {
-      hypotheses::distorting("gradient/unscaled-twice", "the gradient is unscaled twice",
-                             [](double g) { return g / scale; }),
-      hypotheses::distorting("gradient/not-unscaled", "grad_scale is ignored",
-                             [](double g) { return g * scale; })};
+  scale_gradients(scripts.emplace_back(context.maker.script(
+      "options/grad-scale", "the gradients are scaled", context.loud, Data::ordinary, {{67}}, 4)));
 }
 
 }  // namespace
+
+void scale_gradients(Script& script) {
+  constexpr double scale = 64;
+  for (Script::Step& step : script.steps) step.request.grad_scale = scale;
+  script.suspects.push_back(hypotheses::distorting("gradient/unscaled-twice",
+                                                   "the gradient is unscaled twice",
+                                                   [](double g) { return g / scale; }));
+  script.suspects.push_back(hypotheses::distorting("gradient/not-unscaled", "grad_scale is ignored",
+                                                   [](double g) { return g * scale; }));
+}
 
 std::string lacks(const std::string& capability) {
   return "the subject does not declare " + capability;
@@ -153,7 +156,7 @@ Scripts rounding_family(const ProbeContext& context) {
     scripts.push_back(context.maker.script(
         "rounding/small-decay", "the step is weight decay alone, below one unit in the last place",
         with_setting(context.loud, Setting::lr, Number::binary(2 * small)), Data::at_rest, {{512}},
-        64));
+        steps));
   }
   if (profile.rounding != Rounding::stochastic) return scripts;
   scripts.push_back(context.can.tensor_lists

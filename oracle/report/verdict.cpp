@@ -28,7 +28,7 @@ void conclude(Report& report, Grounds grounds, const std::string& reason) {
                                                     : Verdict::inconclusive;
   report.reason = reason;
   if (report.verdict == Verdict::inconclusive && !report.causes.empty()) {
-    report.evidence.push_back("if that is not so: " + report.diagnosis);
+    report.evidence.push_back("were it a failure, its cause would be: " + report.diagnosis);
     report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
     report.causes.clear();
     report.also_fits.clear();

@@ -95,6 +95,8 @@ def _probe_live(
     found = json.loads(report.json)
     if found["verdict"] != "fail" or "first_outside" not in found:
         return report
+    if any(cause["id"] == "memory/first-run" for cause in found["causes"]):
+        return report  # a second probe would not see it
     if subject.doubt and found["first_failure"].startswith("formula/"):
         report.leave_open(subject.doubt)
         return report

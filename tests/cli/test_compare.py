@@ -180,8 +180,8 @@ def test_results_are_read_in_the_format_of_their_vectors(truestep, tmp_path, dty
         print_results(printed, new, "%.17g")
         from_npz, from_csv = (truestep.check(path, None, "--outputs", f) for f in (saved, printed))
         assert from_npz["verdict"] == verdict
-        from_csv["notes"].remove("in --outputs, lines of text that were skipped above the rows: 1")
-        assert from_csv == from_npz
+        assert from_csv["notes"][0].endswith("lines of text that were skipped above the rows: 1")
+        assert from_csv | {"notes": []} == from_npz | {"notes": []}
 
 
 def test_printed_results_that_are_short_or_ambiguous(truestep, tmp_path):

@@ -91,7 +91,7 @@ def test_a_command_that_stops_at_a_jump_in_its_count_is_started_again(truestep, 
 
 def test_an_option_is_required_if_the_rule_or_the_subject_names_it(truestep, script):
     asked = probe(truestep, *QUICK, *script(), rule="torch.adamw amsgrad=true")
-    assert causes(asked) == ["formula/maximum"]
+    assert causes(asked) == ["formula/max"]
     declaring = script(('{"param": x}', '{"param": x, "capabilities": ["options"]}'))
     assert probe(truestep, "--only", "options", *declaring)["verdict"] == "fail"
     assert probe(truestep, "--only", "options", *script())["verdict"] == "inconclusive"

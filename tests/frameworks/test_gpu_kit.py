@@ -43,7 +43,7 @@ def test_a_dry_run_emulates_what_it_can_and_is_no_pass(root, tmp_path, only):
         pytest.skip("the dev build has no nvcc")
     result = kit(root, tmp_path, "--minutes", "20", *(("--only", *only) if only else ()))
     assert result.returncode == 3, result.stdout + result.stderr
-    assert "there is no GPU" in result.stdout
+    assert ("parts have run" if only else "there is no GPU") in result.stdout
     expected = (
         dict.fromkeys(NEEDING_A_GPU, "skipped")
         | dict.fromkeys(["bits", "graphs", "optim", "watch", "triton"], "pass")

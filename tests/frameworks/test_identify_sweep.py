@@ -5,15 +5,11 @@ import itertools
 
 import numpy as np
 import pytest
+import timm.optim  # noqa: F401, since its classes are found as subclasses
 import torch
 import truestep as ts
 from _truestep import core
 from drivers import jax, keras, optax
-
-try:
-    import timm.optim as timm_optim
-except ImportError:
-    timm_optim = None
 
 STEPS = 10
 SHAPES = [(48, 96), (200, 136)]
@@ -79,9 +75,6 @@ def every_optimizer():
             name = f"{library}.{maker.__name__.lower()}"
             marks = [] if name in IN_CI else [pytest.mark.bulk]
             yield pytest.param(name, maker, run, id=name, marks=marks)
-    if not timm_optim:
-        absent = pytest.mark.skip(reason="timm is not installed")
-        yield pytest.param("timm", None, None, id="timm", marks=[pytest.mark.bulk, absent])
 
 
 @pytest.mark.parametrize(("name", "maker", "run"), list(every_optimizer()))

@@ -11,7 +11,7 @@ from reports import causes
 STOCHASTIC = {"bfloat16": "compute=float32 state=float32 rounding=stochastic"}
 # The fault, the case that must show it, and its cause.
 FAULTS = [
-    ("amsgrad accepted and unused", "options/amsgrad", "formula/maximum"),
+    ("amsgrad accepted and unused", "options/amsgrad", "formula/max"),
     ("unscaled twice", "options/grad-scale", "gradient/unscaled-twice"),
     ("overflow flag dropped without a scale", "events/overflow", "gradient/overflow-ignored"),
     ("overflow flag dropped with a scale", "events/scaled-overflow", "gradient/overflow-ignored"),
@@ -21,7 +21,7 @@ FAULTS = [
     ("alignment assumed", "storage/misaligned-param", "memory/out-of-bounds"),
     ("gradient overwritten", "formula/given", "gradient/overwritten"),
     ("a trailing empty tensor cancels", "lists/empty-last", "formula/skipped-update"),
-    ("counter advanced per tensor", "lists/three", "counter/advances-per-tensor"),
+    ("counter advanced per tensor", "lists/three", "state/shared-between-tensors"),
     ("only the first dtype", "lists/mixed-dtypes", "formula/skipped-update"),
     ("one group serves all", "lists/groups", "setting/first-group"),
     ("16-bit counter", "long/2200-steps", "counter/saturates"),
@@ -124,21 +124,21 @@ def test_a_lossy_load_is_blamed_on_the_resume_alone(fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"),
+    ("fault", "ids"),
     [
-        (None, None),
-        ("the same noise for every tensor", "same noise"),
-        ("decay outside the stochastic rounding", "bias"),
+        (None, []),
+        ("the same noise for every tensor", ["arithmetic/shared-noise"]),
+        ("decay outside the stochastic rounding", ["arithmetic/biased-rounding"]),
     ],
 )
-def test_stochastic_rounding(fault, words):
+def test_stochastic_rounding(fault, ids):
     options = {"fault": fault, "noise": torch.Generator().manual_seed(0)}
     report = ts.probe(
         planted.AdamW, "torch.adamw", dtypes=STOCHASTIC, options=options, only="rounding"
     )
     assert report.data["checked"] > 0
     assert (report.verdict == "fail") == (fault is not None)
-    assert fault is None or words in str(report)
+    assert causes(report) == ids
 
 
 def test_an_undeclared_profile_is_found_and_named():

@@ -102,9 +102,16 @@ TEST(Check, StrictRequiresTheSiblingsThatADefaultPassOnlyLists) {
 }
 
 TEST(Check, NamesAnotherLibraryWhoseDefaultsFit) {
-  const oracle::Report report = check(trace_of("optax.adagrad lr=0.1"), "torch.adagrad lr=0.1");
-  ASSERT_EQ(causes_of(report), (Ids{"formula/eps", "setting/eps", "setting/initial-accumulator"}));
-  EXPECT_EQ(parse_rule(report.causes[0].rule).dialect, "optax.adagrad");
+  const oracle::Report report = check(trace_of("keras.rmsprop lr=0.1"), "torch.rmsprop lr=0.1");
+  ASSERT_EQ(causes_of(report), (Ids{"formula/eps", "setting/beta2", "setting/eps"}));
+  EXPECT_EQ(parse_rule(report.causes[0].rule).dialect, "keras.rmsprop");
+}
+
+// Beside a v that starts at 1, neither the place of eps nor its value shows.
+TEST(Check, ADifferenceOfALibraryThatTheDataDoNotShowIsNoCause) {
+  const oracle::Report report = check(trace_of("timm.rmsproptf lr=0.1"), "torch.rmsprop lr=0.1");
+  EXPECT_EQ(causes_of(report), (Ids{"setting/beta2", "setting/initial-accumulator"}))
+      << report.diagnosis;
 }
 
 TEST(Check, NamesAnArithmeticThatSaysWhichWayEachErrorGoes) {
@@ -119,7 +126,10 @@ TEST(Check, AWiderEnvelopeAloneIsNoCause) {
 }
 
 TEST(Check, Float32ScalarsUnderFloat64AreAskedFor) {
-  const io::Arrays trace = trace_of("torch.adamw scalars=float32", false, Format::float64);
+  const io::Arrays trace = trace_of(
+      "torch.adamw lr=0.0010000000474974513 "
+      "betas=0.8999999761581421,0.9990000128746033",
+      false, Format::float64);
   EXPECT_EQ(check(trace, "torch.adamw").verdict, Verdict::inconclusive);
   EXPECT_EQ(check(trace, "torch.adamw scalars=float32").verdict, Verdict::pass);
   EXPECT_EQ(check(trace, "torch.adamw scalars=float64").verdict, Verdict::fail);
@@ -229,7 +239,7 @@ TEST(Check, AnUndeclared16BitProfileIsAskedForAndADeclaredOneIsHeldTo) {
     const io::Arrays trace = trace_of(rule + " " + profile, false, Format::bfloat16);
     const oracle::Report report = check(trace, rule);
     EXPECT_EQ(report.verdict, Verdict::inconclusive);
-    EXPECT_NE(report.reason.find("declare " + profile), std::string::npos) << report.reason;
+    EXPECT_NE(report.reason.find(profile), std::string::npos) << report.reason;
     EXPECT_EQ(check(trace, rule + " " + profile).verdict, Verdict::pass);
     EXPECT_EQ(check(trace, rule + " compute=float32").verdict, Verdict::fail);
   }

@@ -159,7 +159,7 @@ class Optimizer:
             params[name], states[name] = new, state
 
 
-def faulty_case(seed, faults=None, dialect=None, steps=None, shows_state=None):
+def faulty_case(seed, faults=None, dialect=None, steps=None, shows_state=None, size=None):
     """What is not given is drawn from the seed."""
     random = np.random.default_rng(seed)
     dialect = dialect or random.choice(["torch.adamw", *RULES]).item()
@@ -170,7 +170,7 @@ def faulty_case(seed, faults=None, dialect=None, steps=None, shows_state=None):
         possible = [fault for fault, (part, _) in FAULTS.items() if part in parts]
         faults = random.choice(possible, random.choice([1, 1, 2]), replace=False).tolist()
     optimizer = Optimizer(dialect, faults, steps, random)
-    size = random.choice([1e-4, 1e-2, 1])
+    size = size or random.choice([1e-4, 1e-2, 1])
     scale = F(random.choice([4, 8, 65536]) if "scaled gradient" in faults else 1)
     lengths = {"weight": random.choice([35, 300]), "bias": 21}
     params = {name: F(0.05) * random.standard_normal(n, F) for name, n in lengths.items()}

@@ -45,7 +45,7 @@ def test_no_stated_cause_is_false(cases, tmp_path):
 @pytest.mark.parametrize("fault", [fault for fault, (_, true) in FAULTS.items() if true])
 def test_each_fault_of_the_catalogue_is_named(fault):
     dialect = "torch.sgd" if fault in ("other momentum", "cautious mask") else "torch.adamw"
-    case = faulty_case(1, [fault], dialect, steps=12, shows_state=True)
+    case = faulty_case(1, [fault], dialect, steps=12, shows_state=True, size=1e-4)
     report = ts.check(case.trace, case.rule)
     assert report.causes, report
     assert set(causes(report)) <= case.true_ids, report
@@ -92,17 +92,28 @@ def test_nan_at_an_lr_of_zero_is_not_blamed_on_eps():
 
 def test_undeclared_kahan_summation_is_asked_for():
     def compensated(param, grad, state, t, settings):
-        exact = param.astype(np.float64)
-        adamw(exact, grad, state, t, settings)
-        move = (exact - param).astype(param.dtype) + state.get("residual", 0)
+        move = state.get("residual", 0) - 1e-6 * grad
         state["residual"] = move - ((param + move) - param)
         param += move
 
-    trace = run(compensated)
-    report = ts.check(trace, "torch.adamw")
+    trace, rule = run(compensated), "torch.sgd lr=1e-6"
+    report = ts.check(trace, rule)
     assert (report.verdict, report.causes) == ("inconclusive", [])
     assert "declare kahan=true" in report.data["reason"]
-    assert ts.check(trace, "torch.adamw kahan=true").verdict == "pass"
+    assert ts.check(trace, rule + " kahan=true").verdict == "pass"
+
+
+@pytest.mark.parametrize("profile", ["", "compute=float32"])
+def test_a_kahan_sum_under_decay_is_not_taken_for_truncation(profile):
+    def compensated(param, grad, state, t, settings):
+        move = np.zeros_like(param)
+        adamw(move, grad, state, t, settings)
+        move += state.get("residual", 0) - settings["lr"] * settings["weight_decay"] * param
+        state["residual"] = move - ((param + move) - param)
+        param += move
+
+    report = ts.probe(compensated, f"torch.adamw {profile}")
+    assert (report.verdict, report.causes) == ("fail" if profile else "inconclusive", [])
 
 
 def test_decay_alone_does_not_make_a_pass():

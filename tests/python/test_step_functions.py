@@ -17,10 +17,10 @@ def test_a_right_step_passes_in_each_dtype(tmp_path):
 
 
 def test_one_wrong_dtype_fails_the_whole():
-    def narrow_gradient(param, grad, state, t, settings):
-        adamw(param, grad.astype(np.float32), state, t, settings)
+    def wrong_in_float64(param, grad, state, t, settings):
+        adamw(param, grad, state, t + (param.dtype == np.float64), settings)
 
-    report = ts.probe(narrow_gradient, "torch.adamw", dtypes=["float32", "float64"], state=False)
+    report = ts.probe(wrong_in_float64, "torch.adamw", dtypes=["float32", "float64"], state=False)
     assert [part.verdict for part in report.by_dtype.values()] == ["pass", "fail"]
     assert report.verdict == "fail"
 
