@@ -207,12 +207,6 @@ class Search {
       }
     }
     candidate.fit->refine(rule = candidate.defaults, lr_if_open(candidate));
-    if (settle(candidate, rule, lr_if_open(candidate)) || rule.axes.numerator != Numerator::sign)
-      return;
-    // The sign of the gradient itself, towards which no slope leads
-    rule = candidate.defaults;
-    rule.settings[Setting::beta1] = rule.settings[Setting::weight_decay] = Number();
-    candidate.fit->refine(rule, lr_if_open(candidate));
     settle(candidate, rule, lr_if_open(candidate));
   }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "truestep/oracle/diagnosis/catalogue.h"
+#include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
@@ -47,14 +48,6 @@ bool explains(const Coverage& coverage, const Hypothesis& hypothesis) {
   const std::size_t told = hypothesis.is_arithmetic() ? coverage.directional : coverage.resolved;
   return 4 * (told + coverage.not_finite) >= 3 * coverage.errors &&
          (told > 0 || coverage.given_up <= coverage.not_finite);
-}
-
-/// Under weight decay, a Kahan sum too errs towards zero, each time that its residual spills.
-bool fit_a_kahan_sum(JudgedTraces traces) {
-  const Hypothesis kahan{.apply = [](Rule& rule, Trace& /*trace*/) { rule.profile.kahan = true; }};
-  return std::ranges::all_of(traces, [&](const JudgedTrace* one) {
-    return one->rule.profile.stores_plainly() && !one->rejects(kahan);
-  });
 }
 
 /// The hypothesis about a setting, for the tensors that fail and not for the rest.
@@ -203,6 +196,7 @@ class CatalogueSearch {
     };
     if (!explains(symptoms_of(seed).coverage(hypothesis), hypothesis) && failing_.size() == 1)
       return {};
+    // Under weight decay, a Kahan sum too errs towards zero, each time that its residual spills.
     if (rejects(&seed) || (hypothesis.rounds_towards_zero && fit_a_kahan_sum(all_))) return {};
     Explanation found{.fitting = {hypothesis}, .passes = true};
     Coverage covered;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
@@ -20,12 +21,6 @@ Format telling_format(const JudgedTrace& judged) {
 }
 
 bool is_narrow(const JudgedTrace* judged) { return info(telling_format(*judged)).bytes == 2; }
-
-/// A residual is 0 until a step has left one.
-bool could_have_a_residual(const JudgedTrace* judged) {
-  const std::optional<Position>& first = judged->tally().first_outside;
-  return !first || first->step > 1;
-}
 
 }  // namespace
 

@@ -14,6 +14,19 @@ Hypothesis widened(std::string id, std::string text, const std::string& words,
 
 }  // namespace
 
+bool could_have_a_residual(const JudgedTrace* judged) {
+  const std::optional<Position>& first = judged->tally().first_outside;
+  return !first || first->step > 1;
+}
+
+bool fit_a_kahan_sum(JudgedTraces traces) {
+  const Hypothesis kahan{.apply = [](Rule& rule, Trace& /*trace*/) { rule.profile.kahan = true; }};
+  return std::ranges::all_of(traces, could_have_a_residual) &&
+         std::ranges::all_of(traces, [&](const JudgedTrace* one) {
+           return one->rule.profile.stores_plainly() && !one->rejects(kahan);
+         });
+}
+
 std::vector<Hypothesis> wider_profiles_that_fit(JudgedTraces traces) {
   std::vector<Hypothesis> fitting;
   const auto offer = [&](const Hypothesis& wider) {

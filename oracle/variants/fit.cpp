@@ -89,7 +89,7 @@ SettingsFit::Residuals SettingsFit::residuals(const Rule& rule,
   }
   Residuals all;
   const auto add = [&](double lo, double hi, double before, double seen, double unit) {
-    const double residual = ((lo <= hi ? (lo + hi) / 2 : before) - seen) / unit;
+    const double residual = ((lo <= hi ? std::clamp(seen, lo, hi) : before) - seen) / unit;
     all.push_back(std::isfinite(residual) ? residual : 0);
   };
   Judge(trace, rule, {.threads = 1, .unrounded = true})
