@@ -6,6 +6,7 @@
 #include "truestep/oracle/compare/ranking.h"
 #include "truestep/oracle/compare/search.h"
 #include "truestep/oracle/compare/variants.h"
+#include "truestep/oracle/judge/assess.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/trace/printed.h"
 #include "truestep/rules/float_environment.h"
@@ -148,9 +149,23 @@ class SubjectIdentifier {
     std::optional<io::Arrays> arrays = record(script);
     if (!arrays) return was_refused();
     runs_.add(std::move(*arrays));
-    return keep(matches_.empty() ? search_every_dialect(runs_, searching_)
-                                 : search_again(matches_, runs_, searching_),
-                script);
+    std::vector<Rule> still = matches_.empty() ? search_every_dialect(runs_, searching_)
+                                               : search_again(matches_, runs_, searching_);
+    return (still.empty() && decides_nothing(script)) || keep(std::move(still), script);
+  }
+
+  /// A run that passes as no rule may yet fail none of the matches, as when the weights overflow.
+  bool decides_nothing(const Script& script) {
+    std::vector<Rule> standing = matches_;
+    std::erase_if(standing, [&](const Rule& rule) {
+      const Trace trace = bind_trace(runs_.run(runs_.size() - 1), rule);
+      return assess(Case(trace, runs_.judging()), rule).fails();
+    });
+    if (standing.empty()) return false;
+    list(script, Result::not_run, "it was run, but is inconclusive for the match");
+    runs_.drop_the_last();
+    matches_ = std::move(standing);
+    return true;
   }
 
   bool confirm_on_a_change_of_lr() {

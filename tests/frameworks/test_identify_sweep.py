@@ -15,7 +15,7 @@ STEPS = 10
 SHAPES = [(48, 96), (200, 136)]
 GRADIENT_SIZES = [1e-6, 1e-2, 100]
 RULES = {dialect.name for dialect in core.dialects()}
-IN_CI = {"torch.adafactor", "optax.adamw"}
+IN_CI = {"keras.adafactor", "optax.adamw"}
 
 
 def classes_in(module, base):
