@@ -36,7 +36,14 @@ struct JudgedTrace {
     Rule as = rule;
     Trace changed = *trace;
     hypothesis.apply(as, changed);
-    return data.rejects(Judge(changed, as, data.options), Judge::Evidence::param_or_state);
+    const Judge judge(changed, as, data.options);
+    constexpr auto evidence = Judge::Evidence::param_or_state;
+    if (const auto& first = tally().first_outside; first && as.axes.is_element_wise()) {
+      const std::size_t rest = changed.tensors[first->tensor].size - first->element;
+      const Chunk few{first->tensor, first->element, std::min<std::size_t>(rest, 16)};
+      if (judge.rejects({few}, evidence)) return true;  // as most are, and so very quickly
+    }
+    return data.rejects(judge, evidence);
   }
   [[nodiscard]] JudgedTrace supposing(const Hypothesis& hypothesis) const {
     Rule as = rule;
