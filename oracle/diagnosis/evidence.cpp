@@ -111,6 +111,12 @@ std::vector<std::string> clues(JudgedTraces traces) {
     add("note that " + failing->rule.dialect + " stores its buffer negated");
   std::vector<std::string> wider;
   for (const Hypothesis& one : wider_profiles_that_fit(traces)) wider.push_back(one.spelling);
+  const bool shows_state = with_hidden_state(*failing->trace).has_value();
+  const Hypothesis narrow{.apply = [](Rule& rule, Trace& /*trace*/) {
+    rule.profile.state.values.fill(Format::bfloat16);
+  }};
+  if (!shows_state && std::ranges::none_of(traces, [&](auto one) { return one->rejects(narrow); }))
+    wider.emplace_back("with state=bfloat16");
   if (!wider.empty()) {
     add("the errors are slight: the envelope is wide enough for them " + join(wider, " or ") +
         ", as it would be for other slight faults");

@@ -33,24 +33,29 @@ void skip_still_steps(TraceTensor& tensor, bool are_counted) {
 
 List skipped_steps(const Symptoms& symptoms) {
   const std::size_t row = symptoms.first().row;
-  if (!stands_still(symptoms.tensor(), row) &&
-      (row == 0 || !stands_still(symptoms.tensor(), row - 1)))
-    return {};
+  const std::size_t still = stands_still(symptoms.tensor(), row) || row == 0 ? row : row - 1;
+  if (!stands_still(symptoms.tensor(), still)) return {};
+  const bool is_whole = std::ranges::all_of(
+      symptoms.failing().trace->tensors,
+      [&](const auto& one) { return still >= one.rows() || stands_still(one, still); });
   const auto skipping = [](bool are_counted) {
     return [=](Rule& /*rule*/, Trace& trace) {
       for (TraceTensor& tensor : trace.tensors) skip_still_steps(tensor, are_counted);
     };
   };
-  return {{"formula/skipped-update",
-           "whole steps are skipped, and change nothing",
-           skipping(true),
-           "",
-           {"count"}},
-          {"counter/skipped-steps",
-           "whole steps are skipped and not counted, as a loss scaler does on overflow",
-           skipping(false),
-           "",
-           {"count"}}};
+  return {
+      {"formula/skipped-update",
+       is_whole ? "whole steps are skipped, and change nothing"
+                : "some tensors skip steps, which change nothing",
+       skipping(true),
+       "",
+       {"count"}},
+      {"counter/skipped-steps",
+       is_whole ? "whole steps are skipped and not counted, as a loss scaler does on overflow"
+                : "some tensors skip steps and do not count them, as when they have no gradient",
+       skipping(false),
+       "",
+       {"count"}}};
 }
 
 Hypothesis counting(

@@ -191,17 +191,19 @@ List clipped_norms(const Symptoms& symptoms) {
     const double start =
         std::sqrt(std::ranges::max(std::span(own).first(symptoms.first().row + 1)));
     const double least = std::sqrt(std::ranges::min(own));
-    std::optional<double> most = start > 0 ? estimate(symptoms, {start, false, at}) : std::nullopt;
-    if (!most && least > 0) most = estimate(symptoms, {least / 2, false, at});
+    double most = start > 0 ? estimate(symptoms, {start, false, at}).value_or(0) : 0;
+    if (most == 0 && least > 0) most = estimate(symptoms, {least / 2, false, at}).value_or(0);
     if (least > 0 && !symptoms.refute(at(Number::binary(least))) &&
         !symptoms.refute(at(Number::binary(least / 2)))) {
       // Where every step is clipped, a rule that divides by the gradient's size hides the limit.
       list.push_back(at(Number::binary(least)));
       list.back().text = "every step's gradient is clipped to the same norm after it was recorded";
     }
-    if (most)
-      std::ranges::move(roundings_of(*most, symptoms, {start, false, at}),
-                        std::back_inserter(list));
+    if (most == 0) continue;
+    // Any step of a steady length, as under a trust ratio, fits some limit below every norm.
+    for (Hypothesis& one : roundings_of(most, symptoms, {start, false, at})) {
+      if (most > least || one.digits <= at(Number()).digits + 2) list.push_back(std::move(one));
+    }
   }
   return list;
 }

@@ -36,8 +36,9 @@ Prediction predicted(const Judge& judge, const Chunk& chunk, std::size_t rows) {
 /// factor may be from it. Nothing if some step fits no factor.
 std::optional<Column> factors_on_lr(const Symptoms& symptoms, std::size_t rows) {
   const JudgedTrace& failing = symptoms.failing();
+  const std::size_t elements = std::clamp((1U << 16) / rows, kFewestElements, kElementsFitted);
   const Chunk chunk{failing.rule.has_global_norm() ? symptoms.first().tensor : 0, 0,
-                    std::min(symptoms.tensor().size, kElementsFitted)};
+                    std::min(symptoms.tensor().size, elements)};
   Trace part = symptoms.part();
   part.tensors.front().late_start.reset();
   const Judge exact(part, failing.rule, {.threads = 1, .unrounded = true});
@@ -65,6 +66,21 @@ std::optional<Column> factors_on_lr(const Symptoms& symptoms, std::size_t rows) 
     factors.radius.push_back(radius);
   }
   return factors;
+}
+
+constexpr std::size_t kFewestSteps = 8;
+
+/// A schedule warms up, decays and now and then restarts. Factors that follow the data turn often.
+bool is_regular(const Column& factors) {
+  std::size_t turns = 0;
+  double heading = 0;
+  for (std::size_t row = 1; row < factors.values.size(); ++row) {
+    const double change = factors.values[row] - factors.values[row - 1];
+    if (std::abs(change) <= factors.radius[row] + factors.radius[row - 1]) continue;
+    turns += change * heading < 0 ? 1 : 0;
+    heading = change;
+  }
+  return turns <= 1 + factors.values.size() / kFewestSteps;
 }
 
 }  // namespace
@@ -104,18 +120,32 @@ List unrecorded_schedule(const Symptoms& symptoms) {
   const std::size_t first = std::min(symptoms.first().row, fitted.rows() - 2);
   const auto lr_at = [&](std::size_t row) {
     const double asked = fitted.settings_at(claimed, row)[Setting::lr].value();
-    return fmt::format("{:.5g} at step {}", asked * factors->values[row], fitted.step(row));
+    const double factor = factors->values[row] > factors->radius[row] ? factors->values[row] : 0;
+    return fmt::format("{:.5g} at step {}", asked * factor, fitted.step(row));
   };
-  return {
+  const bool is_alone = symptoms.failing().trace->tensors.size() == 1;
+  List list{
       {"setting/lr-schedule",
-       fmt::format("lr acts as another value from step to step, {} and {}, as under a schedule "
-                   "that {}",
+       fmt::format("lr acts as another value from step to step, {} and {}, as under a "
+                   "schedule that {}{}",
                    lr_at(first), lr_at(fitted.rows() - 1),
-                   fitted.columns[Setting::lr] ? "is not the one recorded" : "was not recorded"),
+                   fitted.columns[Setting::lr] ? "is not the one recorded" : "was not recorded",
+                   is_alone ? ", or a trust ratio" : ""),
        apply,
        "",
        {"lr"},
        Hypothesis::kLoose + 7}};
+  // Where the step is linear in the gradient, a few steps cannot show which of the two is scaled.
+  const bool is_linear = claimed.axes.accumulator == Accumulator::none;
+  if (!is_regular(*factors) || (is_linear && fitted.rows() < kFewestSteps)) {
+    list.push_back({"gradient/scale",
+                    "each step is scaled by a factor of its own, as by clipping to a norm",
+                    apply,
+                    "",
+                    {"gradient"},
+                    Hypothesis::kLoose + 7});
+  }
+  return list;
 }
 
 }  // namespace truestep::oracle::hypotheses

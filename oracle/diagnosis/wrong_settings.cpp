@@ -80,28 +80,30 @@ Hypothesis stale(std::string id, std::string text, const std::vector<Setting>& s
 void add_misreadings(const Symptoms& symptoms, Setting setting, List& list) {
   const std::string name = to_string(setting);
   const double asked = value_asked(symptoms, setting);
-  const auto add = [&](const std::string& detail, const std::string& how,
+  const auto add = [&](const std::string& detail, const std::string& how, int digits,
                        const std::function<double(double)>& as) {
     if (as(asked) == asked) return;
     list.push_back(
         misreading(symptoms, id_of("setting", name + detail),
                    fmt::format("{} {}, so {:.7g} acts as {:.7g}", name, how, asked, as(asked)),
                    {setting}, [=](double value) { return Number::binary(as(value)); }));
+    list.back().digits = digits;
   };
-  add("-ignored", "is ignored", [](double /*value*/) { return 0.0; });
-  for (const Format format : {Format::bfloat16, Format::float16}) {
-    add("-rounded", "is rounded to " + to_string(format),
-        [=](double value) { return round_to(format, value); });
-    // It gives way to a round number that fits as well.
-    const double rounded = round_to(format, asked);
-    if (rounded != asked && rounded != 0 && rounded != 1) list.back().digits = 2;
-  }
-  add("", "is squared", [](double value) { return value * value; });
-  if (setting == Setting::beta1 || setting == Setting::beta2 || setting == Setting::dampening) {
-    add("", "weights the wrong term", [](double value) { return 1 - value; });
+  const auto off = [](double /*value*/) { return 0.0; };
+  if (setting == Setting::clip_threshold) {
+    add("", "is ignored, or too high to act", 0, off);
   } else {
-    add("", "is applied twice", [](double value) { return 2 * value; });
+    add("-ignored", "is ignored", 0, off);
   }
+  // One value cannot confirm a function, so these give way to a round number that fits as well.
+  for (const Format format : {Format::bfloat16, Format::float16}) {
+    const double rounded = round_to(format, asked);
+    add("-rounded", "is rounded to " + to_string(format), rounded == 0 || rounded == 1 ? 0 : 2,
+        [=](double value) { return round_to(format, value); });
+  }
+  add("", "is squared", 3, [](double value) { return value * value; });
+  if (setting == Setting::beta1 || setting == Setting::beta2 || setting == Setting::dampening)
+    add("", "weights the wrong term", 3, [](double value) { return 1 - value; });
 }
 
 double truncated_to(Format format, double value) {

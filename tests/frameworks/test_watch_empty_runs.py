@@ -109,16 +109,17 @@ def test_one_small_tensor_that_was_never_judged_is_no_pass():
     assert totals(w.report())["unresolved_tensors"] == ["1.weight"]
 
 
-@pytest.mark.parametrize(("scale", "verdict"), [(1e-20, "inconclusive"), (0, "pass")])
-def test_a_tensor_whose_gradient_does_no_work_until_later(scale, verdict):
-    """Weight decay moves it all the same. With zeros it is listed, as one without a gradient is."""
+@pytest.mark.parametrize("scale", [1e-20, 0])
+def test_a_tensor_whose_gradient_does_no_work_until_later(scale):
+    """Weight decay moves it all the same. It is listed, as one without a gradient is."""
     model = network()
     optimizer = torch.optim.SGD(model.parameters(), lr=0.1, weight_decay=0.1)
     with watch(model) as w:
         with model[2].bias.register_hook(lambda grad: grad * scale):
             train(model, optimizer, 3)
         report = w.report()
-        assert (report.verdict, totals(report)["unresolved_tensors"]) == (verdict, ["2.bias"])
+        assert (report.verdict, totals(report)["unresolved_tensors"]) == ("pass", ["2.bias"])
+        assert report.data["reason"].endswith("no visible work in 1 tensor")
         assert "'2.bias'" in report.data["not_checked"][0]
         train(model, optimizer, 6)
     assert (w.report().verdict, totals(w.report())["unresolved_tensors"]) == ("pass", [])
@@ -130,7 +131,19 @@ def test_tensors_that_work_in_different_windows_add_up_to_a_pass():
         for quiet in model[0].bias, model[2].bias:
             with quiet.register_hook(lambda grad: grad * 1e-20):
                 train(model, torch.optim.SGD(model.parameters(), lr=0.1), 3)
-            assert bool(w.report()) == (quiet is model[2].bias)
+            left_out = totals(w.report())["unresolved_tensors"]
+            assert left_out == ([] if quiet is model[2].bias else ["0.bias"])
+
+
+@pytest.mark.parametrize(("frozen", "verdict"), [(1, "pass"), (3, "inconclusive")])
+def test_a_group_at_lr_0_is_left_out_unless_it_is_most_of_the_model(frozen, verdict):
+    model = network()
+    params = sorted(model.parameters(), key=torch.numel)
+    still, moving = (params[:1], params[1:]) if frozen == 1 else (params[1:], params[:1])
+    groups = [{"params": still, "lr": 0}, {"params": moving}]
+    with watch(model) as w:
+        train(model, torch.optim.AdamW(groups), 3)
+    assert (w.report().verdict, len(totals(w.report())["unresolved_tensors"])) == (verdict, frozen)
 
 
 def test_zero_gradients_everywhere_are_no_pass():

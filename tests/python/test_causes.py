@@ -116,6 +116,25 @@ def test_a_kahan_sum_under_decay_is_not_taken_for_truncation(profile):
     assert (report.verdict, report.causes) == ("fail" if profile else "inconclusive", [])
 
 
+def sgd_scaled_by(factors):
+    def step(param, grad, state, t, settings):
+        param -= np.float32(0.1 * factors[t - 1]) * grad
+
+    return run(step)
+
+
+def test_factors_that_follow_the_data_are_no_schedule():
+    smooth, rough = np.linspace(0.9, 0.3, 12), np.random.default_rng(0).uniform(0.3, 0.9, 12)
+    assert causes(ts.check(sgd_scaled_by(smooth), "torch.sgd lr=0.1")) == ["setting/lr-schedule"]
+    assert causes(ts.check(sgd_scaled_by(rough), "torch.sgd lr=0.1")) == []
+
+
+@pytest.mark.parametrize("factor", [0.1, 2])
+def test_one_value_of_a_setting_confirms_no_function_of_it(factor):
+    (cause,) = ts.check(sgd_scaled_by([factor] * 12), "torch.sgd lr=0.1").causes
+    assert cause["text"] == f"lr acts as {0.1 * factor:g}, not 0.1"
+
+
 def test_decay_alone_does_not_make_a_pass():
     def decays(param, grad, state, t, settings):
         grad[...] = 0

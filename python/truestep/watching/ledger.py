@@ -73,6 +73,14 @@ class Account:
         return self.stepped - self.empty - self.resolved
 
     @property
+    def has_mostly_worked(self) -> bool:
+        """Whether every sample was judged, and the resolved tensors hold most of the elements."""
+        resolved, unresolved = (
+            sum(self.sizes[name] for name in names) for names in (self.resolved, self.unresolved)
+        )
+        return not self.unjudged and resolved > unresolved
+
+    @property
     def standing_rivals(self) -> set[str]:
         return self.required_rivals - self.rejected_rivals
 

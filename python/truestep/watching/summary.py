@@ -15,7 +15,8 @@ _TOTALS = (
 )
 _NO_RULE = "its class does not say what it computes; give rule= if truestep has that rule"
 _NO_WORK = (
-    "the gradient's term is too small to show in any sampled step, so a wrong one would fit too"
+    "lr is 0 or the gradient's term too small to show in any sampled step, so a wrong one would "
+    "fit too"
 )
 _ZERO_GRADIENT = "the gradient was zero in every sample, so only the rest of the step was judged"
 _UNKNOWN = "the step does not follow {}, and no cause explains every window that failed"
@@ -54,6 +55,8 @@ def _doubt(label: str, account: Account) -> str | None:
     missing = account.unresolved
     if account.resolved:  # a tensor without a gradient is only listed, and so is one with zeros
         missing -= account.with_zero_gradient - account.obstacles.keys()
+    if account.has_mostly_worked:  # and so is one that the rule itself would hardly move
+        missing -= account.judged - account.obstacles.keys()
     if missing:
         names = sorted(missing, key=lambda name: (-account.sizes[name], name))
         why = _why_unresolved(account, names[0])
@@ -190,6 +193,8 @@ def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
     doubts = [why_not_all] * bool(why_not_all)
     doubts += _by_ranks({rank: _doubts(ledger) for rank, ledger in ledgers.items()})
     reason = "every sampled step follows its rule, and the state carries over between steps"
+    if left_out := sum(len(one["unresolved_tensors"]) for one in optimizers):
+        reason = f"{reason}; but the gradient did no visible work in {counted(left_out, 'tensor')}"
     if hazards:
         reason = f"with {counted(len(hazards), 'hazard')} ({', '.join(hazards)}): {reason}"
     data: Data = {"verdict": "pass", "reason": reason}

@@ -66,7 +66,10 @@ def _step_number(sample: Sample, count: int | None, watched_step: int) -> int | 
             return f"optimizer.state does not show {' and '.join(sorted(hidden))}"
         return count + 1  # the oracle carries hidden state from step 1, and refuses a later start
     if not sample.rule.reads_the_step_number:
-        return 1 if sample.after.keys() - sample.before.keys() else watched_step + 1
+        if sample.after.keys() - sample.before.keys():
+            return 1
+        has_state = sample.rule.needed_slots(sample.piece.sample_shape)
+        return max(watched_step, 2) if has_state else watched_step  # step 1 makes the state
     return "optimizer.state has no 'step', which the rule needs" if count is None else count + 1
 
 
