@@ -55,9 +55,10 @@ std::vector<Case> cases() {
   std::vector<Case> all{
       {adamw, float64}, {adamw, float32}, {adamw + " state=bfloat16" + noisy, float32}};
   for (const Format format : {bfloat16, float16}) {
+    const std::string nearest = " rounding=nearest state=";
     for (const std::string& profile :
-         {std::string(), noisy, std::string(" state=float32"), " state=float32" + noisy,
-          std::string(" state=float32 master=float32")})
+         {nearest + to_string(format), " state=" + to_string(format) + noisy, nearest + "float32",
+          " state=float32" + noisy, std::string(" state=float32 master=float32")})
       all.push_back({adamw + profile, format});
   }
   for (const std::string rule :

@@ -1,6 +1,6 @@
 truestep_library(fast
   SOURCES cuda/emulated.cpp cuda/step.cpp host_array.cpp kernel_subject.cpp recipe.cpp scalar.cpp
-    stepper.cpp tensor_list.cpp
+    stepper.cpp storage.cpp tensor_list.cpp
   PUBLIC truestep::rules)
 # The kernels' source reads arrays as words of any width. On the host it is a check, and not hot.
 set_source_files_properties(cuda/emulated.cpp PROPERTIES

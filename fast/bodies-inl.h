@@ -104,7 +104,11 @@ template <class O, class K, class V>
 TRUESTEP_KERNEL V centered(O o, const K& k, V g, V& v, V& mean) {
   v = average_square(o, k, v, g);
   mean = average(o, k.beta2, k.rest2, mean, g);
-  return quotient(o, g, divisor(o, k, o.fma(o.neg(mean), mean, v)));
+  // Below 0 the variance is all rounding error. Its size keeps the step as it is just above 0,
+  // where a clamp would make it g/eps.
+  const V variance = o.fma(o.neg(mean), mean, v);
+  const V negated = o.neg(variance);
+  return quotient(o, g, divisor(o, k, o.if_less(variance, o.constant(0), negated, variance)));
 }
 
 template <class O, class K, class V>

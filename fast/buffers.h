@@ -40,13 +40,13 @@ using Array = ArrayOf<void>;
 using ConstArray = ArrayOf<const void>;
 
 /// One tensor's arrays. The gradient has the parameter's format, and state has the one that the
-/// rule declares. Under AdaGrad-Scalar each tensor's v is a single value.
+/// stepper's state_format gives. Under AdaGrad-Scalar each tensor's v is a single value.
 struct Buffers {
   Array param{};
   ConstArray grad{};
   Array m{}, v{}, vmax{}, buffer{}, mean{};
-  /// Under `master=float32`, for a 16-bit parameter. It starts as a copy of the parameter. The step
-  /// reads this, and writes both.
+  /// Under `master=float32`, for a 16-bit parameter. It starts as a copy of the parameter. An
+  /// element of the parameter that was edited since the last step replaces its master.
   Array master{};
   /// Picks the tensor's noise for stochastic rounding, so no two may share one. 0 takes its place
   /// in the list.

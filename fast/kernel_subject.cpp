@@ -4,6 +4,7 @@
 
 #include "truestep/fast/host_array.h"
 #include "truestep/fast/recipe.h"
+#include "truestep/fast/storage.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::fast {
@@ -29,17 +30,6 @@ struct HeldTensor {
                                           initial_value(rule.axes, rule.settings, slot).value()),
                               rule.profile.state[slot].value_or(placement.format),
                               is_misaligned(placement.state));
-    }
-  }
-
-  /// A master copy starts afresh wherever the parameter is not what the last step left.
-  void start_from(const Tensor& given) {
-    const std::vector<double> left = param.values();
-    param.assign(given.values);
-    if (master.array().size == 0) return;
-    const std::vector<double> now = param.values();
-    for (std::size_t i = 0; i < now.size(); ++i) {
-      if (now[i] != left[i]) master.set(i, now[i]);
     }
   }
 
@@ -97,7 +87,7 @@ class KernelSubject final : public Subject {
     require_same_sizes(first_params_, params, "the parameters");
     require_same_sizes(first_params_, grads, "the gradients");
     for (std::size_t j = 0; j < tensors_.size(); ++j) {
-      tensors_[j].start_from(params[j]);
+      tensors_[j].param.assign(params[j].values);
       tensors_[j].grad.assign(grads[j].values);
     }
     const std::vector<Group> groups = groups_of(request);
@@ -135,6 +125,16 @@ class KernelSubject final : public Subject {
   /// The tensors that one call can step.
   using Group = std::vector<std::size_t>;
 
+  /// A subject reads a profile as `check` does, so the kernels' own defaults must be overridden.
+  [[nodiscard]] Profile profile_of(std::size_t j) const {
+    const Format format = tensors_[j].param.const_array().format;
+    Profile profile = rule_.profile;
+    profile.rounding = profile.param_store();
+    if (default_state_format(rule_.axes, format) == format) return profile;
+    for (std::optional<Format>& state : profile.state.values) state = state.value_or(format);
+    return profile;
+  }
+
   [[nodiscard]] std::vector<Group> groups_of(const Request& request) const {
     std::vector<Group> groups;
     for (std::size_t j = 0; j < tensors_.size(); ++j) {
@@ -143,7 +143,8 @@ class KernelSubject final : public Subject {
       const auto same = std::ranges::find_if(groups, [&](const Group& group) {
         const Turn& other = request.turns[group[0]];
         return other.t == turn.t && other.settings.values == turn.settings.values &&
-               tensors_[group[0]].buffer_is_new == tensors_[j].buffer_is_new;
+               tensors_[group[0]].buffer_is_new == tensors_[j].buffer_is_new &&
+               profile_of(group[0]) == profile_of(j);
       });
       (same == groups.end() ? groups.emplace_back() : *same).push_back(j);
     }
@@ -154,6 +155,7 @@ class KernelSubject final : public Subject {
     const Turn& turn = request.turns[group[0]];
     Rule now = rule_;
     now.settings = turn.settings;
+    now.profile = profile_of(group[0]);
     std::vector<Buffers> buffers;
     for (const std::size_t j : group) buffers.push_back(tensors_[j].buffers(j + 1));
     step_(now, buffers,

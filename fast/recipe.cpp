@@ -2,6 +2,7 @@
 
 #include "truestep/fast/buffers.h"
 #include "truestep/fast/scalar.h"
+#include "truestep/fast/storage.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
@@ -105,9 +106,8 @@ Recipe recipe_for(const Rule& rule, IdleState given) {
                        .adds_decay = axes.decay == Decay::l2,
                        .nesterov = axes.momentum == Momentum::nesterov,
                        .boxed = boxed,
-                       .stochastic_param = profile.rounding == Rounding::stochastic,
-                       .stochastic_state = profile.state_rounding.value_or(profile.rounding) ==
-                                           Rounding::stochastic},
+                       .stochastic_param = rounds_params_at_random(profile),
+                       .stochastic_state = rounds_state_at_random(profile)},
           .maximizes = axes.direction == Direction::maximize,
           .corrects_m = axes.corrects_m(),
           .corrects_v = axes.corrects_v(),
@@ -137,7 +137,7 @@ void require_profile(const Rule& rule, Format param) {
           "the kernels compute in float64 for float64 parameters, and in float32 for the rest");
   for (const Slot slot : kElementSlots) {
     require(!keeps(rule.axes, slot) ||
-                (profile.state[slot].value_or(param) == Format::float64) == is_double,
+                (state_format_of(rule, slot, param) == Format::float64) == is_double,
             rule, "float64 parameters have float64 state, and no others do");
   }
   require(!is_double || !profile.master, rule, "a float64 parameter has no master copy");

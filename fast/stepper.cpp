@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "truestep/fast/recipe.h"
+#include "truestep/fast/storage.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/state.h"
@@ -28,8 +29,10 @@ void Stepper::set(Setting setting, double value) {
 
 std::optional<Format> Stepper::state_format(Slot slot, Format param) const {
   if (!affects_the_step(rule_, slot)) return std::nullopt;
-  return rule_.profile.state[slot].value_or(param);
+  return state_format_of(rule_, slot, param);
 }
+
+Rule Stepper::rule_for(Format param) const { return with_storage_stated(rule_, param); }
 
 Stepper::Plan Stepper::plan(std::span<const Buffers> tensors, const Step& step,
                             std::optional<double> lr) {

@@ -25,6 +25,9 @@ class Stepper {
  public:
   [[nodiscard]] const Rule& rule() const { return rule_; }
 
+  /// The rule to check a run on such parameters against: it states how they are stored.
+  [[nodiscard]] Rule rule_for(Format param) const;
+
   /// Throws InputError, and changes nothing, if the rule lacks the setting or it is out of range.
   void set(Setting setting, double value);
 

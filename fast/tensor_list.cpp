@@ -5,6 +5,7 @@
 
 #include "truestep/fast/noise.h"
 #include "truestep/fast/recipe.h"
+#include "truestep/fast/storage.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 
@@ -48,7 +49,8 @@ class TensorList::Checker {
     }
     for (std::size_t s = 0; s < states.count; ++s) {
       const Slot slot = states.slots[s];
-      checked.state_format[s] = rule_.profile.state[slot].value_or(format);
+      checked.state_format[s] = state_format_of(rule_, slot, format);
+      require_narrow_state_by_name(slot, checked.state_format[s]);
       checked.state[s] = take(given_.state(slot), kSlotNames[slot],
                               is_scalar(rule_.axes, slot) ? 1 : size, checked.state_format[s]);
     }
@@ -65,13 +67,23 @@ class TensorList::Checker {
     throw InputError(array_of(index_, name) + " " + fault);
   }
 
+  void require_narrow_state_by_name(Slot slot, Format wanted) const {
+    const Array& array = given_.state(slot);
+    if (array.size == 0 || rule_.profile.state[slot] || array.format == wanted ||
+        array.format != given_.param.format)
+      return;
+    refuse(kSlotNames[slot], "is " + to_string(array.format) +
+                                 ", which cannot hold it: make it float32, or add state=" +
+                                 to_string(array.format) + " to the rule if you mean it");
+  }
+
   void allow_unused(Slot slot) {
     if (!keeps(rule_.axes, slot)) {
       refuse(kSlotNames[slot], "is not wanted: " + rule_.dialect + " with these options has none");
     }
     if (slot == Slot::buffer && find_dialect(rule_.dialect).skips_zero_momentum()) {
       take(given_.buffer, "buffer", given_.param.size,
-           rule_.profile.state[slot].value_or(given_.param.format));
+           state_format_of(rule_, slot, given_.param.format));
       return;
     }
     refuse(kSlotNames[slot],

@@ -37,7 +37,8 @@ struct Profile {
   std::optional<Format> compute;
   std::optional<Format> scalars;
   PerSlot<std::optional<Format>> state;
-  Rounding rounding = Rounding::nearest;
+  /// How the parameter is stored. Unset, `check` takes it to be to nearest.
+  std::optional<Rounding> rounding;
   /// The old m or buffer meets its decay factor in the state's format, not the compute format.
   /// Unset, it is so for Optax with state narrower than the parameter.
   std::optional<bool> narrow_product;
@@ -54,9 +55,11 @@ struct Profile {
 
   /// Whether each value is simply rounded to nearest, and nothing of it is kept.
   [[nodiscard]] bool stores_plainly() const {
-    return rounding == Rounding::nearest && state_rounding.value_or(rounding) == rounding &&
-           !master && !kahan;
+    return param_store() == Rounding::nearest && state_store() == Rounding::nearest && !master &&
+           !kahan;
   }
+  [[nodiscard]] Rounding param_store() const { return rounding.value_or(Rounding::nearest); }
+  [[nodiscard]] Rounding state_store() const { return state_rounding.value_or(param_store()); }
 
   [[nodiscard]] Format compute_for(Format param) const {
     return compute.value_or(param == Format::float64 ? param : Format::float32);

@@ -187,10 +187,11 @@ void read_profile(Keys& keys, Profile& profile) {
     profile.state[slot] = state;
     keys.take_format("state." + to_string(slot), profile.state[slot]);
   }
-  keys.take_choice("rounding", profile.rounding, spellings::kRounding);
-  keys.take("state_rounding", [&](auto text) {
-    profile.state_rounding = static_cast<Rounding>(values::choice(text, spellings::kRounding));
-  });
+  const auto rounding_in = [](auto text) {
+    return static_cast<Rounding>(values::choice(text, spellings::kRounding));
+  };
+  keys.take("rounding", [&](auto text) { profile.rounding = rounding_in(text); });
+  keys.take("state_rounding", [&](auto text) { profile.state_rounding = rounding_in(text); });
   keys.take_format("master", profile.master);
   keys.take("kahan", [&](auto text) { profile.kahan = values::boolean(text); });
   if (profile.master && profile.kahan)

@@ -38,10 +38,9 @@ void add_profile(Words& words, const Profile& profile) {
     for (const Slot slot : kSlots)
       words.add_format("state." + to_string(slot), profile.state[slot]);
   }
-  words.add_choice("rounding", profile.rounding, spellings::kRounding);
-  if (profile.state_rounding) {
-    words.add("state_rounding",
-              spellings::kRounding[static_cast<std::size_t>(*profile.state_rounding)]);
+  for (const auto& [key, rounding] :
+       {std::pair{"rounding", profile.rounding}, {"state_rounding", profile.state_rounding}}) {
+    if (rounding) words.add(key, spellings::kRounding[static_cast<std::size_t>(*rounding)]);
   }
   words.add_format("master", profile.master);
   if (profile.kahan) words.add("kahan", "true");

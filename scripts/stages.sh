@@ -136,6 +136,7 @@ set_up_frameworks() {
     "$folder/bin/python" -m pip install --quiet --no-compile --no-deps "$(grep ^triton "$requirements")"
     cp "$requirements" "$folder/installed.txt"
   fi
+  "$folder/bin/python" -m pip install --quiet -r tests/frameworks/trainers.txt
 }
 
 stage_frameworks() {
@@ -158,6 +159,18 @@ stage_bulk() {
   export PYTHONPATH=$package_path
   "$venv/bin/python" -m pytest tests/cli tests/python tests/install -m bulk || code=$?
   build/frameworks/bin/python -m pytest tests/frameworks -m bulk
+  return "$code"
+}
+
+# truestep.optim on the oldest PyTorch that it supports, and on PyPI's newest.
+stage_torches() {
+  local folder=$PWD/build/torch torch code=0
+  for torch in 'torch==2.6.0' torch; do
+    python3 -m venv --clear "$folder"
+    "$folder/bin/python" -m pip install --quiet "$torch" numpy pytest safetensors
+    PYTHONPATH=$package_path "$folder/bin/python" -m pytest tests/frameworks/test_optim_*.py \
+      --ignore-glob='*_trainers.py' || code=$?
+  done
   return "$code"
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "truestep/fast/master.h"
 #include "truestep/fast/scalar.h"
 
 namespace truestep::fast::cpu {
@@ -47,6 +48,25 @@ std::size_t update_directly(const Target& target, const Coefficients<float>& k, 
   return run.size;
 }
 
+/// Of at most kTile elements, those whose parameter was edited take it as their master.
+void take_up_edits(const Target& target, const Run& run, bool stochastic) {
+  // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): each is written before it is read
+  alignas(64) std::array<std::uint16_t, kTile> bits;
+  alignas(64) std::array<float, kTile> nearest, param;
+  // NOLINTEND(cppcoreguidelines-pro-type-member-init)
+  const Stage& stage = target.stage(storage_of(run.format, false));
+  const auto* const stored = static_cast<const std::uint16_t*>(run.param);
+  stage.narrow(run.master, bits.data(), run.size, {});
+  if (std::equal(stored, stored + run.size, bits.data())) return;
+  stage.widen(bits.data(), nearest.data(), run.size);
+  stage.widen(stored, param.data(), run.size);
+  for (std::size_t i = 0; i < run.size; ++i) {
+    const float master = run.master[i];
+    run.master[i] =
+        is_a_store_of(master, nearest[i], bits[i], stored[i], stochastic) ? master : param[i];
+  }
+}
+
 /// Widens the 16-bit arrays of at most kTile elements, steps them as floats, and stores them.
 void update_tile(const Target& target, const Coefficients<float>& k, const Run& run) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): each is written before it is read
@@ -57,6 +77,7 @@ void update_tile(const Target& target, const Coefficients<float>& k, const Run& 
     return target.stage(storage_of(run.state_format[s], k.stochastic_state));
   };
 
+  if (run.master != nullptr) take_up_edits(target, run, k.stochastic_param);
   Run wide = run;
   if (run.format != Format::float32) {
     param.widen(run.grad, tiles[0].data(), run.size);

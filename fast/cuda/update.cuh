@@ -8,6 +8,7 @@
 
 #include "truestep/fast/cuda/batch.cuh"
 #include "truestep/fast/cuda/packs.cuh"
+#include "truestep/fast/master.h"
 
 namespace truestep::fast::cuda {
 
@@ -30,6 +31,26 @@ TRUESTEP_KERNEL void update_packs(Body body, const Coefficients<T>& k, Packs<T, 
   (update_if_chosen<static_cast<Body>(kBodies)>(body, k, p), ...);
 }
 
+/// An element whose parameter was edited takes it as its master.
+template <unsigned N>
+TRUESTEP_KERNEL void take_up_edits(const Form& form, const Words<float, N>& stored,
+                                   Pack<float, N>& master) {
+  const DeviceOps<float> o;
+  const auto halves = narrowed<N>(master, form.param, false, {});
+  Words<float, N> bits{};
+  TRUESTEP_UNROLL
+  for (unsigned j = 0; j < halves.size(); ++j) bits[j] = halves[j];
+  const auto nearest = decoded<float, N>(bits, form.param);
+  const auto param = decoded<float, N>(stored, form.param);
+  TRUESTEP_UNROLL
+  for (unsigned j = 0; j < N; ++j) {
+    const bool is_high = j % 2 == 1;
+    const bool is_kept = is_a_store_of(master[j], nearest[j], half_of(o, bits[j / 2], is_high),
+                                       half_of(o, stored[j / 2], is_high), form.stochastic_param);
+    master[j] = is_kept ? master[j] : param[j];
+  }
+}
+
 /// Steps the N elements from i on.
 template <class T, unsigned N, class Bodies>
 TRUESTEP_KERNEL void update_elements(const Form& form, const Coefficients<T>& k,
@@ -41,11 +62,15 @@ TRUESTEP_KERNEL void update_elements(const Form& form, const Coefficients<T>& k,
   };
   const auto grad = fetch<T, N>(tensor.grad, form.param, i);
   const auto x = fetch<T, N>(mastered ? tensor.master : tensor.param, x_format, i);
+  const auto stored = mastered ? fetch<T, N>(tensor.param, form.param, i) : Words<T, N>{};
   const auto a = fetch_state(0), b = fetch_state(1), c = fetch_state(2);
 
   Packs<T, N> p{decoded<T, N>(grad, form.param), decoded<T, N>(x, x_format),
                 decoded<T, N>(a, form.state[0]), decoded<T, N>(b, form.state[1]),
                 decoded<T, N>(c, form.state[2])};
+  if constexpr (sizeof(T) == sizeof(float)) {
+    if (mastered) take_up_edits<N>(form, stored, p.x);
+  }
   if (form.body == Body::adagrad_scalar) {
     const T v = load<T, 1>(tensor.state[0], form.state[0], 0)[0];
     TRUESTEP_UNROLL

@@ -51,7 +51,9 @@ std::vector<LooserProfile> looser_profiles(Format param) {
 }
 
 bool declares_no_profile(const Rule& rule) {
-  return rule.profile == Profile{.sum_depth = rule.profile.sum_depth};
+  Profile declared = rule.profile;
+  if (declared.rounding == Rounding::nearest) declared.rounding.reset();  // it says nothing more
+  return declared == Profile{.sum_depth = declared.sum_depth};
 }
 
 std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& claimed,

@@ -5,18 +5,16 @@
 namespace truestep::oracle {
 namespace {
 
-bool fits(const ProbeRuns& runs, const LooserProfile& profile) {
-  const Hypothesis declaring{
-      .apply = [&](Rule& rule, Trace& /*trace*/) { rule = profile.declared_in(rule); }};
-  return std::ranges::none_of(
-      runs, [&](const ProbeRun& run) { return run.judged && run.judged->rejects(declaring); });
-}
-
 // A profile that is too wide to judge the user's own settings would pass a subject that never moves
 // there, on the strength of the loud ones.
-bool bears_it_out(const ProbeRun& run) {
-  if (run.script.purpose != Script::Purpose::own_settings) return !run.fails();
-  return run.judged && run.judged->assessment.passes();
+bool fits_and_resolves(const ProbeRuns& runs, const LooserProfile& profile) {
+  const Hypothesis declaring{
+      .apply = [&](Rule& rule, Trace& /*trace*/) { rule = profile.declared_in(rule); }};
+  return std::ranges::all_of(runs, [&](const ProbeRun& run) {
+    if (run.script.purpose == Script::Purpose::own_settings)
+      return run.judged && run.judged->supposing(declaring).assessment.passes();
+    return !run.judged || !run.judged->rejects(declaring);
+  });
 }
 
 }  // namespace
@@ -30,10 +28,10 @@ std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
       std::ranges::none_of(runs, &ProbeRun::fails) || std::ranges::any_of(runs, has_a_fault))
     return std::nullopt;
   for (const LooserProfile& profile : looser_profiles(options.format)) {
-    if (!fits(runs, profile)) continue;
+    if (!fits_and_resolves(runs, profile)) continue;
     FoundProfile found{profile, profile.declared_in(rule)};
     found.runs = run_families(subject, found.rule, options, found.notes, rule.profile);
-    if (std::ranges::all_of(found.runs, bears_it_out)) return found;
+    if (std::ranges::none_of(found.runs, &ProbeRun::fails)) return found;
   }
   return std::nullopt;
 }

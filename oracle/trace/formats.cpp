@@ -68,8 +68,8 @@ Arithmetic declared_arithmetic(const Rule& rule, Format param, std::size_t norm_
           find_dialect(rule.dialect).multiplies_in_state_format() && holds(param, compute)),
       .sum_depth = profile.sum_depth != 0 ? static_cast<double>(profile.sum_depth)
                                           : static_cast<double>(norm_terms),
-      .rounding = profile.rounding,
-      .state_rounding = profile.state_rounding.value_or(profile.rounding),
+      .rounding = profile.param_store(),
+      .state_rounding = profile.state_store(),
       .master = profile.master,
       .kahan = profile.kahan};
   if (profile.approximate != 0) {

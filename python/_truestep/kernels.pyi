@@ -5,7 +5,12 @@ from typing import Any, TypeAlias
 
 _Description: TypeAlias = tuple[int, int, str, Sequence[int], Sequence[int]]
 
-def complete_rule(rule: str, /) -> str: ...
+def complete_rule(rule: str, param_format: str, /) -> str:
+    """With every setting, and with how the kernels store the results of such a parameter."""
+
+def storage_for(rule: str, param_format: str, /) -> tuple[str, bool]:
+    """The format of such a parameter's state, and whether its step draws noise."""
+
 def sum_in_order(terms: Sequence[float], /) -> float:
     """As the kernels add the tensors' squared norms."""
 
@@ -35,6 +40,8 @@ class Call:
         """Of its parameters, in the optimizer."""
 
     @property
+    def counts_on_host(self) -> bool: ...
+    @property
     def workspace_bytes(self) -> int:
         """0 if the call needs no queue."""
 
@@ -59,6 +66,7 @@ class Batch:
         keys: dict[str, str],
         counts_steps: bool,
         stays_on_device: bool,
+        seeds_each_tensor: bool,
         /,
     ) -> None: ...
     def set_lr(self, lr: float, /) -> None: ...

@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "truestep/fast/norm_order.h"
+#include "truestep/fast/storage.h"
 #include "truestep/python/native/errors.h"
 #include "truestep/python/native/kernels_batch.h"
 #include "truestep/rules/float_environment.h"
@@ -62,7 +63,15 @@ double sum_in_order(const std::vector<double>& terms) {
 }
 
 void define(nb::module_& module) {
-  module.def("complete_rule", [](std::string_view rule) { return to_string(parse_rule(rule)); });
+  module.def("complete_rule", [](std::string_view rule, std::string_view param) {
+    return to_string(fast::with_storage_stated(parse_rule(rule), parse_format(param)));
+  });
+  module.def("storage_for", [](std::string_view text, std::string_view format) {
+    const Rule rule = parse_rule(text);
+    const Format param = parse_format(format);
+    return nb::make_tuple(to_string(fast::state_format_of(rule, Slot::v, param)),
+                          fast::draws_noise(rule, param));
+  });
   module.def("sum_in_order", sum_in_order);
 
   nb::class_<Reader>(module, "Reader")
@@ -74,6 +83,7 @@ void define(nb::module_& module) {
       .def_prop_ro("device", &Call::device)
       .def_prop_ro("places", &Call::places)
       .def_prop_ro("workspace_bytes", &Call::workspace_bytes)
+      .def_prop_ro("counts_on_host", &Call::counts_on_host)
       .def("set_queue", set_queue)
       .def("set_lr", &Call::set_lr)
       .def("set_grad_scale", &Call::set_grad_scale)
@@ -82,7 +92,7 @@ void define(nb::module_& module) {
       .def("write_norms", run_with_norms<&Call::write_norms>)
       .def("step", run_with_norms<&Call::step>, "reader"_a, "squared_norms"_a.none());
   nb::class_<Batch>(module, "Batch")
-      .def(nb::init<const Reader&, Kernel, const nb::dict&, const nb::dict&, bool, bool>())
+      .def(nb::init<const Reader&, Kernel, const nb::dict&, const nb::dict&, bool, bool, bool>())
       .def("set_lr", &Batch::set_lr)
       .def("gather", &Batch::gather)
       .def("add", &Batch::add)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "truestep/fast/storage.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
@@ -41,14 +42,21 @@ nb::object state_of(nb::handle param, const nb::dict& states, Py_ssize_t& cursor
 }  // namespace
 
 Batch::Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
-             bool counts_steps, bool stays_on_device)
+             bool counts_steps, bool stays_on_device, bool seeds_each_tensor)
     : reader_(std::move(reader)),
       kernel_(std::move(kernel)),
       counts_steps_(counts_steps),
       stays_on_device_(stays_on_device),
+      seeds_each_tensor_(seeds_each_tensor),
       grad_name_(interned("grad")),
+      is_cpu_name_(interned("is_cpu")),
+      to_list_name_(interned("tolist")),
       master_key_(interned("master")),
-      step_key_(interned("step")) {
+      step_key_(interned("step")),
+      seed_key_(interned("seed")) {
+  for (const Format format : kFormats)
+    draws_noise_[static_cast<std::size_t>(format)] =
+        fast::draws_noise(kernel_.stepper.rule(), format);
   for (const auto [name, value] : settings) {
     kernel_.stepper.set(value_named(name, kSettings, [](Setting s) { return name_of(s); }),
                         nb::cast<double>(value));
@@ -95,10 +103,12 @@ bool Batch::add(std::size_t place, std::uint32_t shard, nb::handle param, nb::ha
   fast::Array gradient;
   fast::Array count;
   std::int64_t t = 2;  // a rule that does not count only asks whether this is the first step
+  const bool draws_noise = draws_noise_[static_cast<std::size_t>(param_.format)];
   if (!read_array(grad, param_.format, false, gradient) || !read_state(state, buffers) ||
-      (counts_steps_ && !read_count(state, buffers, count, t))) {
+      ((counts_steps_ || draws_noise) && !read_count(state, buffers, count, t))) {
     return false;
   }
+  if (draws_noise && seeds_each_tensor_ && !read_seed(state, buffers)) return false;
   buffers.grad = {gradient.data, gradient.size, gradient.format};
   params_.append(param);
   held_.push_back(nb::borrow(grad));
@@ -137,7 +147,7 @@ bool Batch::read_array(nb::handle tensor, Format format, bool is_scalar, fast::A
 bool Batch::read_state(nb::handle state, fast::Buffers& buffers) {
   const Rule& rule = kernel_.stepper.rule();
   for (const auto& [slot, key] : keys_) {
-    const Format format = rule.profile.state[slot].value_or(param_.format);
+    const Format format = fast::state_format_of(rule, slot, param_.format);
     if (!read_array(hold(state, key), format, is_scalar(rule.axes, slot), buffers.state(slot)))
       return false;
   }
@@ -153,6 +163,7 @@ bool Batch::read_count(nb::handle state, fast::Buffers& buffers, fast::Array& co
     fast::Array on_device;
     if (!read_array(tensor, Format::float64, true, on_device)) return false;
     buffers.steps_taken = static_cast<double*>(on_device.data);
+    t = 1;  // which is not read, but keeps the tensor out of a call of those without a count
     return true;
   }
   if (!tensor.is_valid() || !reader_.read(tensor, other_)) return false;
@@ -163,6 +174,16 @@ bool Batch::read_count(nb::handle state, fast::Buffers& buffers, fast::Array& co
   const bool can_count_on = taken >= 0 && taken < 1 / info(count.format).unit_roundoff;
   if (!can_count_on || taken != std::floor(taken)) return false;
   t = static_cast<std::int64_t>(taken) + 1;
+  return true;
+}
+
+bool Batch::read_seed(nb::handle state, fast::Buffers& buffers) const {
+  const nb::object seed = value_in(state, seed_key_);
+  std::int64_t own = 0;
+  if (!seed.is_valid() || !nb::getattr(seed, is_cpu_name_, nb::none()).is(Py_True) ||
+      !nb::try_cast(seed.attr(to_list_name_)(), own, false))
+    return false;
+  buffers.id ^= static_cast<std::uint64_t>(own);
   return true;
 }
 

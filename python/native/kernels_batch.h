@@ -16,10 +16,11 @@ namespace truestep::python::kernels {
 class Batch {
  public:
   /// `settings` has canonical names. `keys` gives, for each slot that the step needs, its key in a
-  /// parameter's state. If the rule `counts_steps`, the state has them under "step": on the host,
-  /// or as float64 beside a CUDA parameter if the group `stays_on_device`.
+  /// parameter's state. If the rule `counts_steps` or the tensor draws noise, the state has a count
+  /// under "step": on the host, or as float64 beside a CUDA parameter if the group
+  /// `stays_on_device`. If it `seeds_each_tensor`, one that draws noise has a "seed" too.
   Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::dict& keys,
-        bool counts_steps, bool stays_on_device);
+        bool counts_steps, bool stays_on_device, bool seeds_each_tensor);
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
 
@@ -49,12 +50,14 @@ class Batch {
   bool read_array(nb::handle tensor, Format format, bool is_scalar, fast::Array& array);
   bool read_state(nb::handle state, fast::Buffers& buffers);
   bool read_count(nb::handle state, fast::Buffers& buffers, fast::Array& count, std::int64_t& t);
+  bool read_seed(nb::handle state, fast::Buffers& buffers) const;
 
   Reader reader_;
   Kernel kernel_;
   std::vector<std::pair<Slot, nb::str>> keys_;
-  bool counts_steps_, stays_on_device_;
-  nb::str grad_name_, master_key_, step_key_;
+  bool counts_steps_, stays_on_device_, seeds_each_tensor_;
+  std::array<bool, kFormats.size()> draws_noise_{};  ///< by the parameter's format
+  nb::str grad_name_, is_cpu_name_, to_list_name_, master_key_, step_key_, seed_key_;
 
   View param_, other_;
   nb::list params_;

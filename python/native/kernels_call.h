@@ -36,6 +36,8 @@ class Call {
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] const std::vector<std::size_t>& places() const { return places_; }
 
+  [[nodiscard]] bool counts_on_host() const { return !counts_.empty(); }
+
   /// 0 on the CPU path. Otherwise the rest need a queue with so much memory.
   [[nodiscard]] std::size_t workspace_bytes() const;
   void set_queue(const fast::cuda::Queue& queue) { queue_ = queue; }

@@ -82,7 +82,9 @@ bool Reader::read(nb::handle tensor, View& view) const {
     return false;
   view.size =
       std::accumulate(view.shape.begin(), view.shape.end(), std::size_t{1}, std::multiplies());
-  return has_memory(tensor, view);
+  const bool is_aligned =
+      reinterpret_cast<std::uintptr_t>(view.data) % info(view.format).bytes == 0;
+  return (is_aligned || view.size == 0) && has_memory(tensor, view);
 }
 
 // A tensor's first field points to its description. A wrong guess would only waste the hint.

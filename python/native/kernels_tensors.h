@@ -40,8 +40,9 @@ class Reader {
   /// gives a tensor's address, device, format, shape and strides, or None.
   Reader(const nb::tuple& plain_types, nb::handle exchange, nb::callable describe);
 
-  /// False unless this is a strided tensor of one of the plain types, in one of our formats, on
-  /// the host or a CUDA device. `view` is reused, so that reading does not allocate.
+  /// False unless this is a strided tensor of one of the plain types, in one of our formats,
+  /// aligned to an element, on the host or a CUDA device. `view` is reused, so that reading does
+  /// not allocate.
   bool read(nb::handle tensor, View& view) const;
 
   /// Asks the cache for what `read` will touch. It takes any object.

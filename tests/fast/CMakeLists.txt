@@ -14,7 +14,7 @@ if(TRUESTEP_KERNELS_ONLY)
 endif()
 
 add_executable(fast_tests c_api_test.cpp cuda_step_test.cpp huge_test.cpp
-  kernel_properties_test.cpp power_test.cpp rounding_test.cpp step_test.cpp)
+  kernel_properties_test.cpp power_test.cpp rounding_test.cpp step_test.cpp storage_test.cpp)
 target_link_libraries(fast_tests PRIVATE test_main test_support truestep::kernels GTest::gmock)
 target_compile_options(fast_tests PRIVATE -O0)
 set_target_properties(fast_tests PROPERTIES ${truestep_unity})

@@ -19,7 +19,9 @@ from optim_runs import (
 from processes import end_sharded_rank
 from torch.distributed.checkpoint import state_dict as checkpoints
 from torch.distributed.device_mesh import init_device_mesh
-from torch.distributed.fsdp import fully_shard
+from torch.distributed.fsdp import FullyShardedDataParallel, fully_shard
+from torch.distributed.fsdp.sharded_grad_scaler import ShardedGradScaler
+from torch.distributed.optim import ZeroRedundancyOptimizer
 from torch.distributed.tensor import DTensor, Partial, Replicate, Shard, distribute_tensor
 from truestep import optim
 from truestep.errors import InputError
@@ -132,12 +134,59 @@ def after_an_overflow_on_one_rank():
     return history
 
 
+def fsdp1(**options):
+    return FullyShardedDataParallel(new_model(), device_id=torch.device("cpu"), **options)
+
+
+def moves_under_sharded_grad_scaler():
+    """Whether this rank's shard moves when only rank 1 has an overflow, and then when none has."""
+    model = fsdp1()
+    optimizer, scaler = optim.AdamW(model.parameters()), ShardedGradScaler("cpu")
+    (shard,) = model.parameters()
+    moves = []
+    for overflows in True, False:
+        before = bits_of(shard)
+        scaler.scale(torch.ones(()))
+        backward(model, 1)
+        if overflows and RANK == 1:
+            shard.grad.fill_(torch.inf)
+        scaler.step(optimizer)
+        scaler.update()
+        moves.append(bits_of(shard) != before)
+    return moves
+
+
+def refusals_of_a_partial_norm():
+    def under_zero(**options):
+        model = ddp()
+        train(model, ZeroRedundancyOptimizer(model.parameters(), optim.AdagradScalar, **options))
+
+    def under_fsdp1(**options):
+        model = fsdp1(**options)
+        optimizer = optim.AdagradScalar(model.parameters())
+        backward(model, 1)
+        optimizer.step()
+
+    def refusal(attempt, **options):
+        try:
+            return attempt(**options)
+        except InputError as error:
+            return str(error).split()[0]
+
+    return [
+        refusal(under_zero),
+        refusal(under_zero, norm_scope="tensor"),
+        refusal(under_fsdp1),
+        refusal(under_fsdp1, use_orig_params=True),
+    ]
+
+
 def stochastically_rounded(placement):
     """This rank's part of a tensor whose elements are all alike."""
     ones = distribute_tensor(torch.ones(999 * 2, dtype=torch.bfloat16), MESH, [placement])
     param = torch.nn.Parameter(ones.clone())
     param.grad = ones
-    optim.SGD([param], lr=2**-9, rounding="stochastic").step()
+    optim.SGD([param], lr=2**-9).step()
     return bits_of(param.to_local())
 
 
@@ -155,7 +204,7 @@ def refusal_of_an_unsharded_checkpoint():
 for name in CASES:
     record(f"ddp-{name}", ddp(), name)
     record(f"fsdp-{name}", fsdp(), name)
-record("ddp-stochastic", ddp(torch.bfloat16), "AdamW", rounding="stochastic")
+record("ddp-stochastic", ddp(torch.bfloat16), "AdamW")
 record("fsdp-tensor-norm", fsdp(), "AdagradScalar", norm_scope="tensor")
 halved = fully_shard(new_model().bfloat16(), mesh=MESH)
 record("fsdp-master", halved, "AdamW", state_dtype="float32", master_weights=True)
@@ -164,6 +213,8 @@ record_unreduced_norm()
 results = {
     "resumes": {resume: resumed_and_uninterrupted(*resume) for resume in SHARDED_RESUMES},
     "overflow": after_an_overflow_on_one_rank(),
+    "sharded scaler": moves_under_sharded_grad_scaler(),
+    "partial norms": refusals_of_a_partial_norm(),
     "replica": stochastically_rounded(Replicate()),
     "shard": stochastically_rounded(Shard(0)),
     "refusal": refusal_of_an_unsharded_checkpoint(),

@@ -32,8 +32,10 @@ def resumed(optimizer, cls, **arguments):
         (torch.float32, {}),
         (torch.float32, {"state_dtype": torch.bfloat16, "rounding": "stochastic", "seed": 3}),
         (torch.bfloat16, {"state_dtype": torch.float32, "master_weights": True}),
+        (torch.bfloat16, {}),
+        (torch.float16, {}),
     ],
-    ids=["plain", "narrow", "wide"],
+    ids=["plain", "narrow", "wide", "bfloat16", "float16"],
 )
 @pytest.mark.parametrize("name", CASES)
 def test_a_run_resumes_bit_for_bit_in_an_optimizer_with_other_settings(name, dtype, storage):
@@ -76,7 +78,7 @@ def test_float32_state_is_not_rounded_for_16_bit_parameters():
 
 
 def test_bfloat16_state_comes_back_from_pytorch_unchanged():
-    ours = run(optim.AdamW(new_params(), state_dtype=torch.bfloat16))
+    ours = run(optim.AdamW(new_params(), state_dtype=torch.bfloat16, seed=1))
     assert bits(resumed(resumed(ours, torch.optim.AdamW), optim.AdamW)) == bits(ours)
 
 
@@ -164,9 +166,10 @@ def test_a_bad_checkpoint_is_refused_and_changes_nothing(spoil, words):
     assert (bits(optimizer), optimizer.state_dict()["param_groups"]) == before
 
 
-def test_a_stored_checkpoint_goes_on_with_the_same_bits(root):
-    stored = torch.load(root / "tests/stored/checkpoints-1.pt")
-    assert len(stored) == 9
+@pytest.mark.parametrize(("version", "cases"), [(1, 9), (2, 3)])
+def test_a_stored_checkpoint_goes_on_with_the_same_bits(root, version, cases):
+    stored = torch.load(root / f"tests/stored/checkpoints-{version}.pt")
+    assert len(stored) == cases
     for case in stored:
         param = case["param"].clone().requires_grad_()
         optimizer = getattr(optim, case["class"])([param])

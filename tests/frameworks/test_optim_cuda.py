@@ -43,7 +43,7 @@ def cuda_path(request, monkeypatch):
 
 def in_two_groups(name, device, **options):
     groups = [new_params(dtype, device=device) for dtype in (torch.float32, torch.bfloat16)]
-    return make(name, [{"params": params} for params in groups], rounding="stochastic", **options)
+    return make(name, [{"params": params} for params in groups], seed=1, **options)
 
 
 def bits_and_counts(optimizer):
@@ -80,11 +80,12 @@ def test_the_cuda_path_has_the_cpus_bits(cuda_path, monkeypatch, name):
 @pytest.mark.parametrize("name", ON_DEVICE)
 def test_scalars_on_the_device_give_the_cpus_bits(cuda_path, name, stays):
     expected = run_scaled(in_two_groups(name, "cpu"), "cpu")
-    assert expected[1] == [2, 3, 3, 3, 3, 3]
+    assert expected[1] == [*([0, 0, 0] if name == "SGD" else [2, 3, 3]), 3, 3, 3]
     with cuda_path() as device:
         optimizer = in_two_groups(name, device, **ON_DEVICE[name] if stays else {})
         assert run_scaled(optimizer, device) == expected
-    kept = {(state["step"].device.type, state["step"].dtype) for state in optimizer.state.values()}
+    counts = (state["step"] for state in optimizer.state.values() if "step" in state)
+    kept = {(count.device.type, count.dtype) for count in counts}
     assert kept == {(device, torch.float64) if stays else ("cpu", torch.float32)}
 
 
@@ -95,7 +96,7 @@ def test_a_long_list_of_mixed_formats_keeps_each_count(cuda_path):
             for dtype in (torch.float16, torch.float64, torch.float32)
             for param in new_params(dtype, [(j % 7,) for j in range(350)], device)
         ]
-        optimizer = optim.AdamW(params[::2] + params[1::2], eps=0.01, fused=True)
+        optimizer = optim.AdamW(params[::2] + params[1::2], eps=0.01, fused=True, seed=1)
         for t in 2, 3, 5:
             give_gradients(params, t)
             for param in params[::t]:

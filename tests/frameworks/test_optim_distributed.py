@@ -46,6 +46,15 @@ def test_an_overflow_on_one_rank_skips_the_step_on_both(ranks):
     assert before == skipped != stepped
 
 
+def test_under_sharded_grad_scaler_too(ranks):
+    assert [rank["sharded scaler"] for rank in ranks] == [[False, True]] * 2
+
+
+def test_a_norm_of_one_ranks_part_is_refused(ranks):
+    for rank in ranks:
+        assert rank["partial norms"] == ["ZeroRedundancyOptimizer", None, "FSDP1", "FSDP1"]
+
+
 def test_replicas_share_their_noise_and_shards_do_not(ranks):
     assert ranks[0]["replica"] == ranks[1]["replica"]
     assert ranks[0]["shard"] != ranks[1]["shard"]

@@ -66,7 +66,9 @@ RULES = [
 
 def words_of(rule):
     """All of them, with each number spelled in one way."""
-    return re.sub(r"(?<==)\d\S*", lambda n: repr(float(n[0])), kernels.complete_rule(rule))
+    return re.sub(
+        r"(?<==)\d\S*", lambda n: repr(float(n[0])), kernels.complete_rule(rule, "float32")
+    )
 
 
 @pytest.mark.parametrize(("name", "arguments", "rule"), RULES, ids=[row[2] for row in RULES])

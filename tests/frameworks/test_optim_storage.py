@@ -18,6 +18,9 @@ from truestep import optim, probe
 STORAGE = {
     "float64": (torch.float64, {}),
     "bfloat16": (torch.bfloat16, {}),
+    "float16": (torch.float16, {}),
+    "nearest": (torch.bfloat16, {"rounding": "nearest"}),
+    "narrow state under a master": (torch.bfloat16, {"master_weights": True}),
     "stochastic": (torch.bfloat16, {"rounding": "stochastic", "seed": 7}),
     "narrow state": (torch.float32, {"state_dtype": torch.bfloat16}),
     "wide state": (torch.float16, {"state_dtype": torch.float32}),

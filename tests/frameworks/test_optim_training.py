@@ -41,8 +41,9 @@ def test_a_global_norm_spans_the_groups():
 def test_a_list_may_mix_dtypes_and_hold_empty_tensors():
     dtypes = torch.float64, torch.bfloat16, torch.float32, torch.float16
     shapes = (0,), (5, 3), (3, 0)
-    apart = [make("AdamW", new_params(dtype, shapes), eps=1e-3) for dtype in dtypes]
-    mixed = make("AdamW", [p for dtype in dtypes for p in new_params(dtype, shapes)], eps=1e-3)
+    apart = [make("AdamW", new_params(dtype, shapes), rounding="nearest") for dtype in dtypes]
+    params = [param for dtype in dtypes for param in new_params(dtype, shapes)]
+    mixed = make("AdamW", params, rounding="nearest")
     for t in 1, 2:
         for optimizer in *apart, mixed:
             for j, param in enumerate(params_of(optimizer)):
@@ -112,7 +113,7 @@ def test_a_closure_runs_first_with_gradients_on_and_hooks_run_once():
 @pytest.mark.parametrize("unscales_first", [False, True])
 @pytest.mark.parametrize("name", CASES)
 def test_grad_scaler_unscales_once_and_skips_an_overflow(name, unscales_first):
-    optimizer = make(name)
+    optimizer = make(name, **{} if name in ("RMSprop", "AdagradScalar") else {"fused": True})
     params = params_of(optimizer)
     scaler = torch.amp.GradScaler("cpu", init_scale=1000)
     plain = make(name)

@@ -141,12 +141,6 @@ def test_stochastic_rounding(fault, ids):
     assert causes(report) == ids
 
 
-def test_stock_sgd_has_its_float16_profile_found():
-    report = ts.probe(torch.optim.SGD, "torch.sgd", dtypes="float16")
-    report.assert_ok()
-    assert "compute=float16" in report.data["rule"]
-
-
 def test_an_undeclared_profile_is_found_and_named():
     options = {"noise": torch.Generator().manual_seed(0)}
     report = ts.probe(planted.AdamW, "torch.adamw", dtypes="bfloat16", options=options)

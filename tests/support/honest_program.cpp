@@ -83,10 +83,8 @@ double HonestProgram::average(Weights w, double s, Term z) {
 double HonestProgram::keep(PerSlot<double>& state, Slot slot, double value) {
   const Format format = rule_.profile.state[slot].value_or(storage_);
   const bool rounds = !holds(format, rule_.profile.compute_for(storage_));
-  state[slot] = stored(
-      format,
-      rounds ? rule_.profile.state_rounding.value_or(rule_.profile.rounding) : Rounding::nearest,
-      m_.dice.coin() ? value : m_.spill(value));
+  state[slot] = stored(format, rounds ? rule_.profile.state_store() : Rounding::nearest,
+                       m_.dice.coin() ? value : m_.spill(value));
   return m_.dice.one_in(4) ? m_.round(state[slot]) : value;
 }
 
@@ -224,14 +222,14 @@ void HonestProgram::store(Weight& weight, const Origin& origin, double sum) {
   if (m_.dice.coin()) sum = m_.spill(sum);
   if (profile.master) {
     weight.hidden = round_to(*profile.master, origin.yields_the_change ? weight.hidden + sum : sum);
-    weight.visible = stored(storage_, profile.rounding, weight.hidden);
+    weight.visible = stored(storage_, profile.param_store(), weight.hidden);
   } else if (origin.yields_the_change) {  // Kahan's four operations, each in the parameter's format
     const double old = weight.visible;
     const double residual = round_to(storage_, weight.hidden + sum);
-    weight.visible = stored(storage_, profile.rounding, m_.spill(old + residual));
+    weight.visible = stored(storage_, profile.param_store(), m_.spill(old + residual));
     weight.hidden = round_to(storage_, residual + round_to(storage_, old - weight.visible));
   } else {
-    weight.visible = stored(storage_, profile.rounding, sum);
+    weight.visible = stored(storage_, profile.param_store(), sum);
     weight.hidden = round_to(storage_, sum - weight.visible);
   }
 }

@@ -8,12 +8,18 @@ from typing import Any
 import torch
 
 from truestep.errors import InputError
+from truestep.optim._noise import is_a_seed
 from truestep.optim._recipe import Recipe, number
 from truestep.optim._shards import is_distributed
-from truestep.optim._storage import Group, StorageOptions, holds, name_the_state_dtype
+from truestep.optim._storage import FORMATS, Group, StorageOptions, holds, name_the_state_dtype
 
 # What PyTorch added to its groups over time, and what a checkpoint from before then means.
-_LATER_KEYS = {"maximize": False, "decoupled_weight_decay": False, "foreach": None, "fused": None}
+_LATER_SWITCHES = "maximize", "decoupled_weight_decay", "amsgrad", "nesterov", "centered"
+_LATER_KEYS = dict.fromkeys(_LATER_SWITCHES, False) | {
+    "foreach": None,
+    "fused": None,
+    "momentum": 0,
+}
 _ARRAYS = (
     *("exp_avg", "exp_avg_sq", "max_exp_avg_sq"),
     *("sum", "square_avg", "grad_avg", "momentum_buffer"),
@@ -47,13 +53,17 @@ class Checkpoint:
                 if key in saved_states
             ]
             group = _merged(saved, own, kept)
-            if group.get("state_dtype") is None and any(_is_wider(s, p) for _, p, s in found):
-                group["state_dtype"] = "float32"
             try:
                 recipe = recipe_of(group)
             except KeyError as key:
                 raise InputError(f"the state_dict has no {key}: is it another class's?") from None
-            _ = recipe.rule  # refuses a setting that is out of range
+            recipe.rule()
+            is_named = group.get("state_dtype") is not None
+            if not is_named and any(
+                _would_round(recipe, param, state) for _, param, state in found
+            ):
+                group["state_dtype"] = "float32"
+                recipe = recipe_of(group)
             self.groups.append(group)
             for name, param, state in found:
                 self.states[param] = _converted(name, state, param, recipe)
@@ -62,22 +72,27 @@ class Checkpoint:
 
 def _merged(saved: Group, own: Group, kept: Sequence[str]) -> Group:
     group = {key: value for key, value in _LATER_KEYS.items() if key in own}
-    group |= {key: own[key] for key in StorageOptions.__annotations__ if key in own}
+    unless_saved = "initial_accumulator_value", *StorageOptions.__annotations__
+    group |= {key: own[key] for key in unless_saved if key in own}
     group |= saved
     group |= {key: own[key] for key in kept if key in own}
     name_the_state_dtype(group)
     return group
 
 
-def _is_wider(state: Mapping[str, Any], param: torch.Tensor) -> bool:
-    """Whether a 16-bit parameter's own dtype would round this state."""
+def _would_round(recipe: Recipe, param: torch.Tensor, state: Mapping[str, Any]) -> bool:
+    """Whether it has 16-bit state by default, which cannot hold this."""
+    dtype = recipe.state_dtype(param)
     arrays = (state[key] for key in _ARRAYS if isinstance(state.get(key), torch.Tensor))
-    return param.dtype.itemsize == 2 and any(not holds(param.dtype, a.dtype) for a in arrays)
+    is_narrow = dtype in FORMATS and dtype.itemsize == 2
+    return is_narrow and any(not holds(dtype, array.dtype) for array in arrays)
 
 
 def _converted(
     name: str, saved: Mapping[str, Any], param: torch.Tensor, recipe: Recipe
 ) -> dict[str, Any]:
+    if param.dtype not in FORMATS:  # no step will read it
+        return copy.deepcopy(dict(saved))
     state = {}
     for key, value in saved.items():
         label = f"the {key} of {name}"
@@ -85,12 +100,15 @@ def _converted(
             state[key] = recipe.placed_count(
                 name, number(f"the step count of {name}", value), param
             )
+        elif key == "seed":
+            if is_a_seed(value):
+                state[key] = value.to("cpu", copy=True)
         elif key == "master":
             # PyTorch's classes round it on loading, and then leave it behind the parameter.
             if getattr(value, "dtype", None) == torch.float32 and recipe.storage.has_master(param):
                 state[key] = _placed(label, value, param, param.shape, torch.float32)
         elif key in _ARRAYS and value is not None:
-            dtype = recipe.storage.state_dtype(param)
+            dtype = recipe.state_dtype(param)
             state[key] = _placed(label, value, param, recipe.shape_of_state(param), dtype)
             if value.dtype == torch.float64 != dtype:
                 warnings.warn(

@@ -5,9 +5,10 @@ from typing import Any, Literal, Unpack
 
 import torch
 
-from truestep.errors import InputError
+from truestep.errors import InputError, Unsupported
 from truestep.optim._optimizer import Optimizer
 from truestep.optim._recipe import Recipe, betas_of, number, numbers, switches
+from truestep.optim._shards import is_being_built_by_zero
 from truestep.optim._storage import Group, Storage, StorageOptions
 
 Params = Iterable[Any]
@@ -43,8 +44,7 @@ class SGD(Optimizer):
         settings = numbers(group, "lr", "momentum", "dampening", "weight_decay")
         keys = {"buffer": "momentum_buffer"} if settings["momentum"] else {}
         options = switches(group, "nesterov", "maximize")
-        # PyTorch's SGD keeps no count, but the noise must differ from step to step.
-        return Recipe("torch.sgd", storage, settings, keys, options, storage.is_stochastic)
+        return Recipe("torch.sgd", storage, settings, keys, options, counts_steps=False)
 
 
 class Adagrad(Optimizer):
@@ -234,6 +234,8 @@ class AdagradScalar(Optimizer):
     A "global" norm covers every group that has that scope, and every shard.
     """
 
+    _holds_one_partition = False
+
     def __init__(
         self,
         params: Params,
@@ -245,7 +247,16 @@ class AdagradScalar(Optimizer):
     ) -> None:
         defaults = dict(lr=lr, eps=eps, norm_scope=norm_scope)
         defaults |= dict(initial_accumulator_value=initial_accumulator_value)
+        self._holds_one_partition = is_being_built_by_zero()
         super().__init__(params, defaults, storage)
+
+    def add_param_group(self, param_group: Group) -> None:
+        if self._holds_one_partition and (self.defaults | param_group)["norm_scope"] == "global":
+            raise Unsupported(
+                "ZeroRedundancyOptimizer gives each rank only some tensors, and a global norm "
+                "needs them all. Use AdagradScalar itself: its state is one number for each tensor"
+            )
+        super().add_param_group(param_group)
 
     def _spell(self, group: Group, storage: Storage) -> Recipe:
         scope = group["norm_scope"]

@@ -86,7 +86,7 @@ class CudaLaunch(Launch):
             self.device, self._on_device = f"cuda:{call.device}", torch.cuda.device(call.device)
             with self._on_device:
                 if is_capturing():
-                    _require_replayable(recipe)
+                    _require_replayable(call, recipe)
             stream = torch.cuda.current_stream(call.device).cuda_stream
         # PyTorch reuses freed memory only later on the same stream, so these may go at once.
         self._workspace = torch.empty(call.workspace_bytes, dtype=torch.uint8, device=self.device)
@@ -113,10 +113,10 @@ class CudaLaunch(Launch):
             super().step(squared_norms)
 
 
-def _require_replayable(recipe: Recipe) -> None:
+def _require_replayable(call: kernels.Call, recipe: Recipe) -> None:
     if recipe.takes_a_norm:
         raise Unsupported("a CUDA graph cannot capture this step, whose norm is added on the host")
-    if recipe.counts_steps and not recipe.stays_on_device:
+    if call.counts_on_host:
         raise Unsupported(
             "a CUDA graph would replay this step with one step count: give capturable=True, or "
             "fused=True to a class that lacks it"

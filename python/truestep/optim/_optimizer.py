@@ -11,7 +11,14 @@ from truestep.optim._checkpoint import Checkpoint
 from truestep.optim._devices import is_device_scalar
 from truestep.optim._recipe import Recipe
 from truestep.optim._step import Stepper
-from truestep.optim._storage import Group, Storage, StorageOptions, name_the_state_dtype, storage_of
+from truestep.optim._storage import (
+    FORMATS,
+    Group,
+    Storage,
+    StorageOptions,
+    name_the_state_dtype,
+    storage_of,
+)
 
 Loss = TypeVar("Loss")
 
@@ -27,8 +34,6 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
     """The base of truestep's optimizers. Each also takes `state_dtype`, `rounding`,
     `master_weights` and `seed`, for all groups or for one."""
 
-    # GradScaler then sets grad_scale and found_inf, and leaves the rest to the step.
-    _step_supports_amp_scaling = True
     _kept_on_load: ClassVar[tuple[str, ...]] = ("capturable", "differentiable")
 
     def __init__(
@@ -37,17 +42,22 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
         for key in storage.keys() - StorageOptions.__annotations__.keys():
             raise TypeError(f"{type(self).__name__}() got an unexpected keyword argument {key!r}")
         defaults = {**defaults, **storage}
-        self.rule(defaults)
+        self._recipe(defaults).rule()
         name_the_state_dtype(defaults)
         super().__init__(params, defaults)
+        if defaults.get("fused"):  # GradScaler then leaves unscaling and skipping to the step
+            self._step_supports_amp_scaling = True
 
-    def rule(self, group: Group) -> str:
-        """The complete rule string of a group at its present settings, with its profile."""
-        return self._recipe(group).rule
+    def rule(self, group: Group, dtype: torch.dtype | None = None) -> str:
+        """The complete rule string of a group at its present settings, with the profile of its
+        parameters of `dtype`. By default that is the narrowest that the group has."""
+        dtypes = (param.dtype for param in group.get("params", ()) if param.dtype in FORMATS)
+        narrowest = min(dtypes, key=lambda one: one.itemsize, default=torch.float32)
+        return self._recipe(group).rule(dtype or narrowest)
 
     def add_param_group(self, param_group: Group) -> None:
         if isinstance(param_group, dict):
-            self.rule(self.defaults | param_group)
+            self._recipe(self.defaults | param_group).rule()
         super().add_param_group(param_group)
         name_the_state_dtype(param_group)
 

@@ -27,7 +27,8 @@ class Plan:
     def __init__(self, group: Group, recipe: Recipe) -> None:
         self.recipe = recipe
         self._surroundings = threads, emulates_cuda, reader = _surroundings()
-        kernel = _kernel(recipe.rule_without_settings, recipe.storage.seed, threads, emulates_cuda)
+        seed = recipe.storage.seed
+        kernel = _kernel(recipe.rule_without_settings, seed or 0, threads, emulates_cuda)
         self.batch = kernels.Batch(
             reader,
             kernel,
@@ -35,6 +36,7 @@ class Plan:
             recipe.keys,
             recipe.counts_steps,
             recipe.stays_on_device,
+            seed is None,
         )
         # A tensor or a list can change inside, so a group that has one is read anew at each step.
         settings = (value for key, value in group.items() if key not in ("params", "param_names"))

@@ -1,5 +1,6 @@
 """What a parameter group asks of the kernels."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,9 @@ from _truestep import kernels
 from truestep.errors import InputError, Unsupported
 from truestep.graphs import is_capturing
 from truestep.optim._devices import takes_cuda_path
-from truestep.optim._storage import Storage
+from truestep.optim._storage import DTYPES, FORMATS, Storage
+
+_storage_for = functools.lru_cache(maxsize=256)(kernels.storage_for)
 
 
 @dataclass(slots=True)
@@ -24,6 +27,7 @@ class Recipe:
     options: dict[str, object] = field(default_factory=dict)
     """The rule string's other words."""
     counts_steps: bool = True
+    """If not, a tensor still has a count if it draws noise, which must differ at each step."""
     initial_v: float = 0.0
     stays_on_device: bool = False
     """Whether CUDA parameters keep their counts beside them, and take scalars without a wait."""
@@ -39,10 +43,18 @@ class Recipe:
         words = "".join([f" {key}={value}" for key, value in self.options.items()])
         return self.dialect + words.lower() + self.storage.profile
 
-    @property
-    def rule(self) -> str:
+    def rule(self, dtype: torch.dtype = torch.float32) -> str:
+        """For parameters of this dtype. It refuses a setting that is out of range."""
         words = "".join(f" {name}={value!r}" for name, value in self.settings.items())
-        return kernels.complete_rule(self.rule_without_settings + words)
+        return kernels.complete_rule(self.rule_without_settings + words, FORMATS[dtype])
+
+    def state_dtype(self, param: torch.Tensor) -> torch.dtype:
+        if param.dtype not in FORMATS:  # it can only be frozen
+            return param.dtype
+        return DTYPES[_storage_for(self.rule_without_settings, FORMATS[param.dtype])[0]]
+
+    def draws_noise(self, param: torch.Tensor) -> bool:
+        return _storage_for(self.rule_without_settings, FORMATS[param.dtype])[1]
 
     def shape_of_state(self, param: torch.Tensor) -> torch.Size:
         return torch.Size() if self.takes_a_norm else param.shape
@@ -58,7 +70,7 @@ class Recipe:
 
     def new_state(self, slot: str, param: torch.Tensor) -> torch.Tensor:
         value = self.initial_v if slot == "v" else 0.0
-        dtype = self.storage.state_dtype(param)
+        dtype = self.state_dtype(param)
         if self.takes_a_norm:
             return torch.full((), value, dtype=dtype, device=param.device)
         return torch.full_like(param, value, dtype=dtype)

@@ -1,6 +1,7 @@
-"""DTensors, as FSDP2 and tensor parallelism make them."""
+"""Sharded parameters: mostly DTensors, as FSDP2 and tensor parallelism make them."""
 
 import sys
+import traceback
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,6 +14,31 @@ def is_distributed(value: object) -> bool:
     # Importing the module is slow, and whoever has a DTensor has done so.
     module = sys.modules.get("torch.distributed.tensor")
     return module is not None and isinstance(value, module.DTensor)
+
+
+def _has_other_ranks() -> bool:
+    distributed = torch.distributed
+    return bool(
+        distributed.is_available()
+        and distributed.is_initialized()
+        and distributed.get_world_size() > 1
+    )
+
+
+def is_flattened(param: torch.Tensor) -> bool:
+    """Whether FSDP1 has made it a plain tensor that holds only this rank's part."""
+    is_marked = getattr(param, "_fsdp_flattened", False) or getattr(param, "_is_flat_param", False)
+    return bool(is_marked) and _has_other_ranks()
+
+
+def is_a_shard(param: torch.Tensor) -> bool:
+    return is_distributed(param) or is_flattened(param)
+
+
+def is_being_built_by_zero() -> bool:
+    """ZeroRedundancyOptimizer leaves no mark on the tensors, so only the callers can tell."""
+    callers = {frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None)}
+    return "torch.distributed.optim.zero_redundancy_optimizer" in callers and _has_other_ranks()
 
 
 def _sharded_dims(param: torch.Tensor) -> tuple[int, ...]:

@@ -1,9 +1,9 @@
 """Readies the parameters that the kernels cannot take as they lie, or says why they are refused.
 
-It makes missing state, unwraps shards, and copies what has other strides.
+It makes missing state, unwraps shards, and copies what is misaligned or has other strides.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -11,7 +11,7 @@ from _truestep import kernels
 
 from truestep.errors import InputError, Unsupported
 from truestep.graphs import is_capturing
-from truestep.optim import _shards
+from truestep.optim import _noise, _overlap, _shards
 from truestep.optim._devices import PLAIN_TYPES, has_kernels
 from truestep.optim._recipe import Recipe
 from truestep.optim._storage import FORMATS, holds
@@ -25,21 +25,33 @@ class Staging:
         """Whether a momentum buffer's first step differs from its later ones."""
         self._states = states
         self._changed: list[tuple[torch.Tensor, State]] = []
-        self._copies: list[tuple[torch.Tensor, torch.Tensor]] = []
+        self._copies: list[tuple[str, torch.Tensor, torch.Tensor]] = []
         self._wrappers: list[torch.Tensor] = []
 
     def add(self, batch: kernels.Batch, recipe: Recipe, place: int, param: torch.Tensor) -> None:
         with torch.no_grad():
             self._add(batch, recipe, place, param)
 
+    def require_copies_apart(self, params: Iterable[torch.Tensor]) -> None:
+        """`params` are all of the optimizer's, each of which has been taken if it is stepped."""
+        if self._copies:
+            stepped = (
+                (f"parameter {place}", param)
+                for place, param in enumerate(params)
+                if param.grad is not None and not _shards.is_distributed(param)
+            )
+            _overlap.require_apart([copied[:2] for copied in self._copies], stepped)
+
     def keep_new_state(self) -> None:
         for param, state in self._changed:
             kept = self._states.setdefault(param, {})
+            if "seed" in state and "seed" not in kept:
+                _noise.count_an_optimizer(param)
             kept.clear()
             kept.update(state)
 
     def copy_back(self) -> None:
-        for original, copy in self._copies:
+        for _, original, copy in self._copies:
             original.detach().copy_(copy)
         torch.autograd.graph.increment_version(self._wrappers)
 
@@ -48,11 +60,21 @@ class Staging:
         _require_steppable(name, param)
         found = self._states.get(param, {})
         state = _completed(name, found, param, recipe)
-        if param.is_cuda and is_capturing() and any(found.get(k) is not state[k] for k in state):
+        needs_a_seed = recipe.storage.seed is None and recipe.draws_noise(param)
+        lacks_a_seed = needs_a_seed and not _noise.is_a_seed(state.get("seed"))
+        is_new = lacks_a_seed or any(found.get(key) is not state[key] for key in state)
+        if param.is_cuda and is_capturing() and is_new:
             raise Unsupported(
                 f"each replay of this CUDA graph would make the state of {name} anew: take one "
                 "step before the capture"
             )
+        if lacks_a_seed:
+            if not _shards.is_distributed(param):
+                _plain(name, param)
+                _plain(f"the gradient of {name}", param.grad)
+            state["seed"] = _noise.new_seed(param)
+        elif needs_a_seed:
+            state["seed"] = state["seed"].cpu()
         if state or found:
             self._changed.append((param, state))
         buffer_is_new = "buffer" in recipe.keys and found.get(recipe.keys["buffer"]) is None
@@ -87,15 +109,18 @@ class Staging:
             return tensor
         if any(n > 1 and step == 0 for n, step in zip(tensor.shape, tensor.stride(), strict=True)):
             raise InputError(f"{name} is expanded: its elements share memory")
-        self._copies.append((tensor, _copy(tensor, strides, tensor.dtype)))
-        return self._copies[-1][1]
+        self._copies.append((name, tensor, _copy(tensor, strides, tensor.dtype)))
+        return self._copies[-1][2]
 
 
 def _completed(name: str, found: State, param: torch.Tensor, recipe: Recipe) -> State:
     """A new dictionary, so that a step that is refused leaves the old one as it was."""
     state = dict(found)
-    if recipe.counts_steps:
-        state["step"] = recipe.placed_count(name, found.get("step", 0), param)
+    if recipe.counts_steps or recipe.draws_noise(param):
+        # PyTorch's SGD has no count, and a buffer shows that this step is not its first.
+        taken = found.get("step", int(found.get("momentum_buffer") is not None))
+        state["step"] = recipe.placed_count(name, taken, param)
+    dtype = recipe.state_dtype(param)
     for slot, key in recipe.keys.items():
         is_as_old_as_the_count = slot in ("m", "v")  # the others begin with their option
         if found.get(key) is None:
@@ -104,6 +129,8 @@ def _completed(name: str, found: State, param: torch.Tensor, recipe: Recipe) -> 
             state[key] = recipe.new_state(slot, param)
         elif is_as_old_as_the_count and "step" not in found:
             raise InputError(f"the state of {name} has {key}, but no step count")
+        elif getattr(found[key], "dtype", None) == param.dtype and holds(dtype, param.dtype):
+            state[key] = found[key].to(dtype)  # whoever made it took it to be as the parameter is
     if not recipe.storage.has_master(param):
         state.pop("master", None)
     elif found.get("master") is None:
@@ -161,7 +188,7 @@ def _state_array(
     array = _plain(name, given)
     is_master = key == "master"
     _require_beside(name, array, param.shape if is_master else recipe.shape_of_state(param), param)
-    dtype = torch.float32 if is_master else recipe.storage.state_dtype(param)
+    dtype = torch.float32 if is_master else recipe.state_dtype(param)
     if array.dtype != dtype:
         advice = "convert it" if is_master else "convert it, or set the group's state_dtype"
         raise InputError(f"{name} is {array.dtype}, but must be {dtype}: {advice}")
@@ -170,7 +197,8 @@ def _state_array(
 
 def _lies_as(tensor: torch.Tensor, strides: Sequence[int]) -> bool:
     axes = zip(tensor.shape, tensor.stride(), strides, strict=True)
-    return not tensor.is_neg() and all(size <= 1 or has == wants for size, has, wants in axes)
+    is_plain = not tensor.is_neg() and tensor.data_ptr() % tensor.element_size() == 0
+    return is_plain and all(size <= 1 or has == wants for size, has, wants in axes)
 
 
 def _copy(tensor: torch.Tensor, strides: Sequence[int], dtype: torch.dtype) -> torch.Tensor:

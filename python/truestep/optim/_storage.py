@@ -10,36 +10,35 @@ from truestep.errors import InputError
 
 Group = dict[str, Any]
 
-_DTYPES = {name: getattr(torch, name) for name in arrays.FORMATS}
-FORMATS = {dtype: name for name, dtype in _DTYPES.items()}
+DTYPES = {name: getattr(torch, name) for name in arrays.FORMATS}
+FORMATS = {dtype: name for name, dtype in DTYPES.items()}
 
 
 class StorageOptions(TypedDict, total=False):
     """A group has these keys only if they were given, so that by default it has PyTorch's."""
 
     state_dtype: torch.dtype | str | None
-    rounding: Literal["nearest", "stochastic"]
+    rounding: Literal["nearest", "stochastic"] | None
     master_weights: bool
-    seed: int
+    seed: int | None
 
 
 class Storage(NamedTuple):
+    """What is None is left to the kernels."""
+
     state_format: str | None
-    is_stochastic: bool
+    rounding: str | None
     master_weights: bool
-    seed: int
+    seed: int | None
 
     @property
     def profile(self) -> str:
         """As the end of a rule string."""
         return (
             (f" state={self.state_format}" if self.state_format else "")
-            + (" rounding=stochastic" if self.is_stochastic else "")
+            + (f" rounding={self.rounding}" if self.rounding else "")
             + (" master=float32" if self.master_weights else "")
         )
-
-    def state_dtype(self, param: torch.Tensor) -> torch.dtype:
-        return _DTYPES[self.state_format] if self.state_format else param.dtype
 
     def has_master(self, param: torch.Tensor) -> bool:
         return self.master_weights and param.dtype in (torch.bfloat16, torch.float16)
@@ -48,15 +47,15 @@ class Storage(NamedTuple):
 def storage_of(group: Mapping[str, Any]) -> Storage:
     given = group.get("state_dtype")
     state_format = FORMATS.get(given, given)
-    if state_format is not None and state_format not in _DTYPES:
-        raise InputError(f"state_dtype={given!r} is not one of {', '.join(_DTYPES)}")
-    rounding = group.get("rounding", "nearest")
-    if rounding not in ("nearest", "stochastic"):
+    if state_format is not None and state_format not in DTYPES:
+        raise InputError(f"state_dtype={given!r} is not one of {', '.join(DTYPES)}")
+    rounding = group.get("rounding")
+    if rounding not in (None, "nearest", "stochastic"):
         raise InputError(f"rounding={rounding!r} is neither 'nearest' nor 'stochastic'")
-    seed = group.get("seed", 0)
-    if not isinstance(seed, int) or not 0 <= seed < 2**64:
+    seed = group.get("seed")
+    if seed is not None and not (isinstance(seed, int) and 0 <= seed < 2**64):
         raise InputError(f"seed={seed!r} is not an int from 0 to 2**64 - 1")
-    return Storage(state_format, rounding == "stochastic", bool(group.get("master_weights")), seed)
+    return Storage(state_format, rounding, bool(group.get("master_weights")), seed)
 
 
 def name_the_state_dtype(group: Group) -> None:

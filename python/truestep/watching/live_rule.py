@@ -151,7 +151,7 @@ class Claim:
 
     def rule_for(self, optimizer: Optimizer, group: Group, dtype: torch.dtype) -> LiveRule:
         if self._base is None:
-            return _live(optimizer.rule(group))
+            return _live(optimizer.rule(group, dtype))
         name = self._base.dialect.name
         stated = _words(self._base)
         found = words_in(group, self._base)

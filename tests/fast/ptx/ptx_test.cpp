@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "fast/digest.h"
+#include "fast/edited_weights.h"
 #include "fast/huge.h"
 #include "fast/ptx/machine.h"
 #include "fast/replay_check.h"
@@ -121,7 +122,7 @@ TEST_P(Ptx, HasOnlyExactArithmeticAndNoLocalMemory) {
 
 TEST_P(Ptx, TakesAlignedArraysOnly128BitsAtATime) {
   for (const Format format : kFormats) {
-    const Rule rule = parse_rule("torch.adamw");
+    const Rule rule = parse_rule("torch.adamw rounding=nearest state=" + to_string(format));
     Held held(fast::cpu::Stepper(rule), noise_of(64, 1), noise_of(64, 2), format);
     const fast::Buffers b = held.buffers();
     step(rule, {&b, 1}, {}, {});
@@ -130,6 +131,12 @@ TEST_P(Ptx, TakesAlignedArraysOnly128BitsAtATime) {
          std::initializer_list<const void*>{b.param.data, b.grad.data, b.m.data, b.v.data})
       EXPECT_EQ(memory_.narrow_accesses[array], 0U) << to_string(format);
   }
+}
+
+TEST_P(Ptx, AnEditedWeightReplacesItsMaster) {
+  expect_edits_to_replace_their_masters([&](const Rule& rule, const fast::Buffers& b) {
+    step(rule, {&b, 1}, {}, cuda::Grid{2, 3});
+  });
 }
 
 TEST_P(Ptx, EachBodyHasTheBitsOfTheCpu) {
