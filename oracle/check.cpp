@@ -187,28 +187,30 @@ Report report_on_rounded(const io::Arrays& arrays, const JudgedTrace& written,
 
 }  // namespace
 
-Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& given) {
+Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
   const DefaultFloatEnvironment environment;
   std::string_view task = "judging the steps";
-  CheckOptions options = given;
-  if (given.progress)
-    options.progress = [&](std::string_view /*task*/, double done) { given.progress(task, done); };
+  CheckOptions labelled = options;
+  if (options.progress)
+    labelled.progress = [&](std::string_view /*task*/, double done) {
+      options.progress(task, done);
+    };
 
   const io::Arrays exact = as_written(arrays);
   Trace trace = bind_trace(exact, rule);
-  require_declared_formats(trace, rule, options.dtype);
+  require_declared_formats(trace, rule, labelled.dtype);
   if (const auto feature = beyond_the_envelope(rule)) {
-    Report report = overview(trace, rule, Judge(trace, rule, options));
+    Report report = overview(trace, rule, Judge(trace, rule, labelled));
     conclude(report, Grounds::not_modelled,
              "the envelope does not cover " + *feature + ", so nothing was judged");
     return report;
   }
-  const JudgedTrace written(std::move(trace), rule, options);
+  const JudgedTrace written(std::move(trace), rule, labelled);
   const bool fails = written.assessment.fails();
   task = fails ? "looking for the cause" : "ruling out other rules";
   const std::optional<RoundedReading> reading = rounded_reading(arrays, rule);
-  if (fails && reading) return report_on_rounded(arrays, written, *reading, options);
-  Report report = TraceReport(exact, written, options).write();
+  if (fails && reading) return report_on_rounded(arrays, written, *reading, labelled);
+  Report report = TraceReport(exact, written, labelled).write();
   if (reading && report.verdict != Verdict::pass)
     report.notes.push_back("if the decimals were rounded for printing, " + reading->advice);
   return report;

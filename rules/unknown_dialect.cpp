@@ -46,9 +46,9 @@ bool is_slip_for(std::string_view typed, std::string_view name) {
 
 /// The last of the parts that names a library of ours, as in tf.keras.optimizers.
 std::string_view library_among(const std::vector<std::string>& parts) {
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+  for (std::size_t k = parts.size(); k-- > 0;) {
     for (const Dialect& dialect : all_dialects()) {
-      if (*part == dialect.source() || is_slip_for(*part, dialect.source()))
+      if (parts[k] == dialect.source() || is_slip_for(parts[k], dialect.source()))
         return dialect.source();
     }
   }

@@ -165,11 +165,11 @@ stage_bulk() {
 # truestep.optim on the oldest PyTorch that it supports, and on PyPI's newest.
 stage_torches() {
   local folder=$PWD/build/torch torch code=0
-  for torch in 'torch==2.6.0' torch; do
+  for torch in 'torch==2.7.1' torch; do
     python3 -m venv --clear "$folder"
     "$folder/bin/python" -m pip install --quiet "$torch" numpy pytest safetensors
-    PYTHONPATH=$package_path "$folder/bin/python" -m pytest tests/frameworks/test_optim_*.py \
-      --ignore-glob='*_trainers.py' || code=$?
+    PYTHONPATH=$package_path "$folder/bin/python" -m pytest tests/frameworks \
+      -o python_files='test_optim_*.py' --ignore-glob='*_trainers.py' || code=$?
   done
   return "$code"
 }
@@ -207,7 +207,7 @@ stage_arm() {
   aarch64-linux-gnu-g++ -std=c++20 -Og -ffp-contract=off -fopenmp -DFMT_HEADER_ONLY -Itests \
     -Ibuild/dev/include/{rules,reference,io,oracle} -isystem "$folder/root/usr/include" \
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
-    tests/support/{campaign,honest_program,honest_subject,scenarios}.cpp oracle/envelope/*.cpp \
+    tests/support/{campaign,honest_*,scenarios}.cpp oracle/envelope/*.cpp \
     oracle/trace/{bind_trace,chunks,formats,trace}.cpp oracle/record.cpp \
     oracle/judge/{chunk_run,judge,tally,tensor_model}.cpp \
     io/{array,atomic_file,bytes,safetensors}.cpp "$folder/build/rules/libtruestep_rules.a" \

@@ -33,6 +33,7 @@ std::string order_of_errors(const JudgedTrace& failing) {
   }
   by_step[errors.param_from].emplace_back("the parameter");
   std::vector<std::string> clauses;
+  clauses.reserve(by_step.size());
   for (const auto& [step, names] : by_step) {
     clauses.push_back(
         fmt::format("{} {} {}", join(names, " and "), names.size() == 1 ? "is" : "are",

@@ -144,8 +144,8 @@ class CatalogueSearch {
     if (first.rule.empty()) {
       hypotheses::List list = candidates(seed);
       std::erase_if(list, [&](const Hypothesis& one) { return one.id != first.id; });
-      std::ranges::stable_partition(list,
-                                    [&](const Hypothesis& one) { return one.text == first.text; });
+      std::stable_partition(list.begin(), list.end(),
+                            [&](const Hypothesis& one) { return one.text == first.text; });
       return list;
     }
     const auto apply = [rule = parse_rule(first.rule)](Rule& as, Trace& /*trace*/) { as = rule; };

@@ -13,9 +13,9 @@ std::vector<std::size_t> unresolved_tensors(const Case& data, Rule rule, const T
   const Judge reversed(data.trace, rule, data.options);
   std::vector<std::size_t> unresolved;
   for (std::size_t j = 0; j < tally.by_tensor.size(); ++j) {
-    const auto own = std::ranges::equal_range(data.all, j, {}, &Chunk::tensor);
-    if (tally.by_tensor[j].moved == 0 || !reversed.rejects({own.begin(), own.end()}, kParam))
-      unresolved.push_back(j);
+    const Chunks own(std::ranges::lower_bound(data.all, j, {}, &Chunk::tensor),
+                     std::ranges::upper_bound(data.all, j, {}, &Chunk::tensor));
+    if (tally.by_tensor[j].moved == 0 || !reversed.rejects(own, kParam)) unresolved.push_back(j);
   }
   return unresolved;
 }

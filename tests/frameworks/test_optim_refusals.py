@@ -49,6 +49,8 @@ def with_gradient(param, grad=None):
 
 def with_a_wider_gradient():
     param = torch.ones(3, dtype=torch.bfloat16, requires_grad=True)
+    if not hasattr(param, "grad_dtype"):
+        pytest.skip("this PyTorch has no such gradients")
     param.grad_dtype = torch.float32
     return with_gradient(param, torch.ones(3))
 

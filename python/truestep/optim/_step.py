@@ -105,7 +105,6 @@ def _rounds(groups: Sequence[Group]) -> list[Sequence[Group]]:
     return rounds
 
 
-@torch.no_grad()
 def _unscale_gradients(groups: Sequence[Group], grad_scale: Any, found_inf: Any) -> None:
     """PyTorch's fused optimizers leave them unscaled, unless they skip the step."""
     factor = torch.as_tensor(grad_scale, dtype=torch.float64).reshape(()).reciprocal().float()
@@ -115,7 +114,7 @@ def _unscale_gradients(groups: Sequence[Group], grad_scale: Any, found_inf: Any)
     for group in groups:
         for param in group["params"]:
             if param.grad is not None:
-                by_device.setdefault(param.grad.device, []).append(param.grad)
+                by_device.setdefault(param.grad.device, []).append(param.grad.detach())
     for device, grads in by_device.items():
         torch._foreach_mul_(grads, factor.to(device))
 
