@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include <algorithm>
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/trace/wording.h"

@@ -1,6 +1,7 @@
 #include "truestep/oracle/diagnosis/widening.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace truestep::oracle {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "truestep/oracle/diagnosis/catalogue.h"
 
 namespace truestep::oracle::hypotheses {

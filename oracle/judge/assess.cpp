@@ -1,4 +1,5 @@
 #include "truestep/oracle/judge/assess.h"
+#include <algorithm>
 
 namespace truestep::oracle {
 namespace {

@@ -1,5 +1,6 @@
 #include "campaign.h"
 
+#include <algorithm>
 #include "honest_subject.h"
 #include "scenarios.h"
 #include "truestep/oracle/judge/judge.h"

@@ -1,5 +1,6 @@
 #include "honest_subject.h"
 
+#include <algorithm>
 #include "honest_adafactor.h"
 #include "truestep/io/array.h"
 #include "truestep/rules/state.h"
