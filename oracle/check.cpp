@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/undeclared.h"
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/report/error_plot.h"

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/evidence.h"
 #include "truestep/oracle/diagnosis/pattern.h"
 #include "truestep/oracle/diagnosis/widening.h"

@@ -6,6 +6,7 @@
 #include <map>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/trace/wording.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/rule_string.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <algorithm>
+
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/text.h"
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/trace/wording.h"

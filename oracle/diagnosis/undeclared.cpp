@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/free_number.h"
 #include "truestep/oracle/trace/layout.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/catalogue.h"
 
 namespace truestep::oracle::hypotheses {

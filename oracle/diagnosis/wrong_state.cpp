@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "truestep/oracle/diagnosis/catalogue.h"
 
 namespace truestep::oracle::hypotheses {

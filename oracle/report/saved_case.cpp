@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+
 #include "truestep/io/json_line.h"
 #include "truestep/oracle/trace/formats.h"
 #include "truestep/rules/error.h"

@@ -1,6 +1,7 @@
 #include "campaign.h"
 
 #include <algorithm>
+
 #include "honest_subject.h"
 #include "scenarios.h"
 #include "truestep/oracle/judge/judge.h"

@@ -1,6 +1,7 @@
 #include "honest_subject.h"
 
 #include <algorithm>
+
 #include "honest_adafactor.h"
 #include "truestep/io/array.h"
 #include "truestep/rules/state.h"

@@ -50,6 +50,10 @@ Ltac match_sign :=
   match goal with |- context [if_less 0 ?a 1 _] =>
     match goal with |- context [sign ?a'] => rewrite (kernel_sign a a') by algebra end end.
 
+Ltac match_variance radicand sign :=
+  match goal with |- context [if_less ?a 0 (- ?a) ?a] =>
+    rewrite (kernel_variance a radicand sign) by algebra end.
+
 Ltac match_root radicand :=
   match goal with |- context [sqrt ?v * (1 / sqrt ?c)] =>
     rewrite (kernel_root v c radicand);
@@ -73,5 +77,6 @@ Ltac match_quotient tiny n' h' :=
 Ltac agreement :=
   expose_formulas; try match_maximum; try match_sign;
   lazymatch goal with |- 0 <= ?radicand /\ divisible ?tiny ?n ?h -> _ =>
-    intros [_ can_divide]; try match_root radicand; match_quotient tiny n h end;
+    intros [is_not_negative can_divide]; try match_variance radicand is_not_negative;
+    try match_root radicand; match_quotient tiny n h end;
   apply same_element; try reflexivity; try (apply kernel_clamp; [assumption |]); algebra.
