@@ -39,12 +39,17 @@ TRUESTEP_KERNEL V sign(O o, V a) {
   return o.if_less(zero, a, o.constant(1), unless_positive);
 }
 
-/// h = sqrt(v + eps_inside)/sqrt(c2) + eps_outside
+/// h = sqrt(radicand)/sqrt(c2) + eps_outside
 template <class O, class K, class V>
-TRUESTEP_KERNEL V divisor(O o, const K& k, V v) {
-  const V root = o.sqrt(o.add(v, o.splat(k.eps_inside)));
+TRUESTEP_KERNEL V divisor_from(O o, const K& k, V radicand) {
+  const V root = o.sqrt(radicand);
   const V scale = o.splat(k.root_scale);
   return o.fma(root, scale, o.splat(k.eps_outside));
+}
+
+template <class O, class K, class V>
+TRUESTEP_KERNEL V divisor(O o, const K& k, V v) {
+  return divisor_from(o, k, o.add(v, o.splat(k.eps_inside)));
 }
 
 /// n/h, or 0 where h is 0: a coordinate that has seen only zeros stays put.
@@ -104,11 +109,13 @@ template <class O, class K, class V>
 TRUESTEP_KERNEL V centered(O o, const K& k, V g, V& v, V& mean) {
   v = average_square(o, k, v, g);
   mean = average(o, k.beta2, k.rest2, mean, g);
-  // Below 0 the variance is all rounding error. Its size keeps the step as it is just above 0,
-  // where a clamp would make it g/eps.
   const V variance = o.fma(o.neg(mean), mean, v);
-  const V negated = o.neg(variance);
-  return quotient(o, g, divisor(o, k, o.if_less(variance, o.constant(0), negated, variance)));
+  // Below 0 the radicand is all rounding error. Its absolute value keeps the step as it is just
+  // above 0, where a clamp would make it g/eps.
+  const V radicand = o.add(variance, o.splat(k.eps_inside));
+  const V negated = o.neg(radicand);
+  const V size = o.if_less(radicand, o.constant(0), negated, radicand);
+  return quotient(o, g, divisor_from(o, k, size));
 }
 
 template <class O, class K, class V>
