@@ -208,7 +208,8 @@ def train_scaled(model, optimizer, overflows, scale):
         (torch.optim.AdamW, {"fused": True}, 1024.0, 2),
         (torch.optim.AdamW, {"fused": True}, 1000.0, 2),
         (torch.optim.AdamW, {}, 1000.0, 0),
-        (truestep.optim.AdamW, {}, 1000.0, 2),
+        (truestep.optim.AdamW, {}, 1000.0, 0),
+        (truestep.optim.AdamW, {"fused": True}, 1000.0, 2),
     ],
     ids=named,
 )

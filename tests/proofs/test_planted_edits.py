@@ -18,10 +18,10 @@ REFERENCE = "reference.cpp", "Tie/Reference"
 EDITS = {
     "eps moves under the root": (
         BODIES,
-        "o.sqrt(o.add(v, o.splat(k.eps_inside))); const V scale = o.splat(k.root_scale);"
+        "o.sqrt(radicand); const V scale = o.splat(k.root_scale);"
         " return o.fma(root, scale, o.splat(k.eps_outside));",
-        "o.sqrt(o.add(v, o.splat(k.eps_outside))); const V scale = o.splat(k.root_scale);"
-        " return o.fma(root, scale, o.splat(k.eps_inside));",
+        "o.sqrt(o.add(radicand, o.splat(k.eps_outside))); const V scale = o.splat(k.root_scale);"
+        " return o.mul(root, scale);",
         *KERNELS,
         "paper_adagrad",
     ),
