@@ -137,7 +137,7 @@ def test_round_weights_that_never_move_are_not_excused_as_widened(truestep, save
 
 def test_a_rule_without_a_power_has_gamma_1(truestep, root):
     trace = root / "examples/traces/torch-adamw.safetensors"
-    assert "setting/gamma" in causes(truestep.check(trace, "paper.adamix lr=1e-3"))
+    assert "formula/power" in causes(truestep.check(trace, "paper.adamix lr=1e-3"))
 
 
 def test_arrays_that_were_not_checked_are_listed(truestep, save):
