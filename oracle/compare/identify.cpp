@@ -154,17 +154,18 @@ class SubjectIdentifier {
     return (still.empty() && decides_nothing(script)) || keep(std::move(still), script);
   }
 
-  /// A run that passes as no rule may yet fail none of the matches, as when the weights overflow.
+  /// A run that passes as no rule may yet not fail the best match, as when the weights overflow.
+  /// That a contrived one stands says only that its envelope is wide.
   bool decides_nothing(const Script& script) {
-    std::vector<Rule> standing = matches_;
-    std::erase_if(standing, [&](const Rule& rule) {
+    const auto fails = [&](const Rule& rule) {
       const Trace trace = bind_trace(runs_.run(runs_.size() - 1), rule);
       return assess(Case(trace, runs_.judging()), rule).fails();
-    });
-    if (standing.empty()) return false;
+    };
+    sort_best_first(matches_, runs_, options_);
+    if (matches_.empty() || fails(matches_.front())) return false;
+    std::erase_if(matches_, fails);
     list(script, Result::not_run, "it was run, but is inconclusive for the match");
     runs_.drop_the_last();
-    matches_ = std::move(standing);
     return true;
   }
 

@@ -46,7 +46,7 @@ def only_matrices(x, t):
         bulk({"scale": lambda x, t: max(1, x.shape[-1] / x.shape[0]) ** 0.5}, "wide"),
         bulk({"scale": lambda x, t: 1 if x.ndim < 3 else 0.5}, "4-d"),
         bulk({"keep": in_8_bits_if_large}, "large-vector"),
-        bulk({"keep": lambda buffer: buffer.clamp(-1e4, 1e4)}, "steep"),
+        ({"keep": lambda buffer: buffer.clamp(-1e4, 1e4)}, "steep"),
         ({"scale": lambda x, t: 1 if t <= 1000 else 0.1}, "long"),
         bulk({"decay": lambda lr: 1e-3}, "lr-change"),
     ],
