@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "truestep/oracle/variants/fit.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/dialects.h"
-#include "truestep/rules/rule_string.h"
 
 namespace truestep::oracle {
 namespace {
 
 std::size_t count_arguments(const Rule& rule) {
-  const Rule defaults = parse_rule(rule.dialect);
+  const Rule& defaults = defaults_of(find_dialect(rule.dialect));
   std::size_t count = 0;
   for (const auto& [option, on] : rule.options) count += on != defaults.options.at(option) ? 1 : 0;
   for (const Setting setting : kSettings)

@@ -7,6 +7,7 @@
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/trace/formats.h"
 #include "truestep/oracle/variants/fit.h"
+#include "truestep/oracle/variants/siblings.h"
 
 namespace truestep::oracle {
 namespace {
@@ -58,7 +59,7 @@ class Search {
         continue;
       }
       Rule defaults = rule;
-      defaults.settings = with_an_lr(parse_rule(rule.dialect)).settings;
+      defaults.settings = with_an_lr(defaults_of(find_dialect(rule.dialect))).settings;
       candidates.emplace_back(candidate_for(defaults)).refuted = rule;
     }
     std::ranges::copy(matches_among(candidates), std::back_inserter(matches));

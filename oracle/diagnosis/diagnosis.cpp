@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <deque>
-
 #include <algorithm>
+#include <deque>
 
 #include "truestep/oracle/diagnosis/evidence.h"
 #include "truestep/oracle/diagnosis/pattern.h"

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
-
-#include <algorithm>
 
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/judge/excerpt.h"
@@ -101,9 +100,9 @@ std::vector<std::string> clues(JudgedTraces traces) {
   }
   if (traces.size() == 1 && tensor.rows() > 1 && rows_are_alike(tensor.grad, 0))
     add("every step has the same gradient; was it recorded without a copy, or once cleared?");
+  const bool shows_state = with_hidden_state(*failing->trace).has_value();
   const Errors& errors = failing->tally().errors;
-  if (std::ranges::min(errors.state_from.values) != Errors::kNever &&
-      with_hidden_state(*failing->trace) &&
+  if (std::ranges::min(errors.state_from.values) != Errors::kNever && shows_state &&
       !failing->rejects({.apply = [](Rule& /*rule*/, Trace& trace) {
         trace = with_hidden_state(trace).value();
       }})) {
@@ -114,7 +113,6 @@ std::vector<std::string> clues(JudgedTraces traces) {
     add("note that " + failing->rule.dialect + " stores its buffer negated");
   std::vector<std::string> wider;
   for (const Hypothesis& one : wider_profiles_that_fit(traces)) wider.push_back(one.spelling);
-  const bool shows_state = with_hidden_state(*failing->trace).has_value();
   const Hypothesis narrow{.apply = [](Rule& rule, Trace& /*trace*/) {
     rule.profile.state.values.fill(Format::bfloat16);
   }};

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include <algorithm>
+#include <cmath>
 
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/text.h"

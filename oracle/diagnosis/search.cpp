@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include <algorithm>
+#include <map>
 
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/widening.h"

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include <algorithm>
+#include <cmath>
 
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/free_number.h"

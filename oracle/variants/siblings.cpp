@@ -10,15 +10,6 @@
 namespace truestep::oracle {
 namespace {
 
-const Rule& defaults_of(const Dialect& dialect) {
-  static const std::vector<Rule> all = [] {
-    std::vector<Rule> rules;
-    for (const Dialect& each : all_dialects()) rules.push_back(parse_rule(each.name));
-    return rules;
-  }();
-  return all[&dialect - all_dialects().data()];
-}
-
 bool lr_varies(const Rule& rule, const TraceTensor& tensor) {
   const auto& column = tensor.columns[Setting::lr];
   if (column && std::ranges::min(column->values) != std::ranges::max(column->values)) return true;
@@ -101,6 +92,15 @@ Axes essential_axes(const Rule& rule, bool lr_varies) {
 double effective_value(const Rule& rule, Setting setting) {
   if (uses(active_axes(rule), setting)) return rule[setting];
   return setting == Setting::gamma ? 1 : 0;
+}
+
+const Rule& defaults_of(const Dialect& dialect) {
+  static const std::vector<Rule> all = [] {
+    std::vector<Rule> rules;
+    for (const Dialect& each : all_dialects()) rules.push_back(parse_rule(each.name));
+    return rules;
+  }();
+  return all[&dialect - all_dialects().data()];
 }
 
 Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults) {

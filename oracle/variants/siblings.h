@@ -24,6 +24,9 @@ Axes essential_axes(const Rule& rule, bool lr_varies);
 /// The setting as the rule computes with it: the value that switches it off, if it is not read.
 double effective_value(const Rule& rule, Setting setting);
 
+/// The dialect with no arguments, parsed once.
+const Rule& defaults_of(const Dialect& dialect);
+
 /// The rule that the same arguments would give in another library. What was left at its default
 /// takes that library's default, unless `keep_defaults`.
 Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);

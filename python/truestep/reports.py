@@ -46,7 +46,21 @@ class Judgement(Result):
             raise AssertionError(f"truestep's verdict is {self.verdict}\n{self}")
 
 
-class Report(Judgement):
+class Diagnosed(Judgement):
+    """A verdict on an optimizer, with what is wrong."""
+
+    @property
+    def causes(self) -> list[dict[str, str]]:
+        """Each has an `id`, a `text` and perhaps a `rule`. Empty unless they explain everything."""
+        return list(self.data["causes"])
+
+    @property
+    def evidence(self) -> list[str]:
+        """Facts about a failure, whether or not its cause is known."""
+        return list(self.data["evidence"])
+
+
+class Report(Diagnosed):
     """From `check` and `probe`. Of several dtypes, the first with the worst verdict speaks."""
 
     def __init__(self, parts: Mapping[str, core.Report]) -> None:
@@ -64,16 +78,6 @@ class Report(Judgement):
     def diagnosis(self) -> str:
         """What is wrong, or nothing."""
         return str(self.data.get("diagnosis", ""))
-
-    @property
-    def causes(self) -> list[dict[str, str]]:
-        """Each has an `id`, a `text` and perhaps a `rule`. Empty unless they explain everything."""
-        return list(self.data["causes"])
-
-    @property
-    def evidence(self) -> list[str]:
-        """Facts about a failure, whether or not its cause is known."""
-        return list(self.data["evidence"])
 
     @property
     def by_dtype(self) -> dict[str, "Report"]:

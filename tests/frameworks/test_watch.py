@@ -8,13 +8,13 @@ import weakref
 import pytest
 import torch
 import truestep.optim
+from reports import causes
 from torch import nn
 from truestep import watch
 from truestep.errors import InputError
 from watched_job import (
     ADAM,
     adamw,
-    ids,
     loss_of,
     network,
     skipping_its_tail,
@@ -109,7 +109,7 @@ def test_a_fault_that_begins_later_is_found_by_the_next_window(monkeypatch):
     (finding,) = w.report().data["findings"]
     assert finding["verdict"] == "fail"
     assert 10 < finding["watched_step"] <= 20
-    assert ids(w.report()) == ["setting/eps"]
+    assert causes(w.report()) == ["setting/eps"]
 
 
 def test_training_is_bit_identical_and_draws_no_random_numbers():
@@ -233,7 +233,7 @@ def test_a_kernel_that_ignores_grad_scaler_fails(monkeypatch, ignored, cause):
     monkeypatch.setattr(ADAM, "adam", lambda *a, **k: kernel(*a, **k | {ignored: None}))
     with watch(model) as w:
         train_scaled(model, adamw(model, fused=True), {4}, 1024.0)
-    assert (w.report().verdict, ids(w.report())) == ("fail", [cause])
+    assert (w.report().verdict, causes(w.report())) == ("fail", [cause])
 
 
 def test_a_run_that_shows_nothing_does_not_pass():

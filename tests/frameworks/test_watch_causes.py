@@ -4,8 +4,9 @@ import json
 
 import pytest
 import torch
+from reports import causes
 from truestep import watch
-from watched_job import ADAM, adamw, ids, network, train
+from watched_job import ADAM, adamw, network, train
 
 KERNEL = ADAM.adam
 
@@ -86,7 +87,10 @@ def test_a_cause_that_a_later_window_does_not_bear_out_is_only_evidence(watched,
 
 
 def test_lost_state_and_a_wrong_formula_are_both_given_or_neither_is(watched):
-    assert ids(watched(coupled, None, coupled)) == ["state/not-loaded", *ids(watched(coupled))]
+    assert causes(watched(coupled, None, coupled)) == [
+        "state/not-loaded",
+        *causes(watched(coupled)),
+    ]
     report = watched(honest, None, erratic)
     assert (report.verdict, report.causes) == ("fail", [])
     assert "state/not-loaded" in [finding["id"] for finding in report.data["findings"]]

@@ -2,12 +2,12 @@
 
 import pytest
 import torch
+from reports import causes
 from truestep.watching import fingerprints, watch
 from watched_job import (
     ADAM,
     adamw,
     checkpoint,
-    ids,
     network,
     reset_counters,
     restore,
@@ -22,7 +22,7 @@ NOT_LOADED, COUNTER = "state/not-loaded", "counter/reset"
 def found(w):
     report = w.report()
     findings = [(one["verdict"], one["id"], one["watched_step"]) for one in report.data["findings"]]
-    assert ids(report) == [cause for verdict, cause, _ in findings if verdict == "fail"]
+    assert causes(report) == [cause for verdict, cause, _ in findings if verdict == "fail"]
     return findings
 
 

@@ -2,8 +2,9 @@
 
 import pytest
 import torch
+from reports import causes
 from truestep import watch
-from watched_job import checkpoint, ids, network, restore, started, totals, train
+from watched_job import checkpoint, network, restore, started, totals, train
 
 USUAL = ("beta1", "beta2", "eps", "weight_decay")
 
@@ -205,7 +206,7 @@ def test_the_rules_state_under_an_unknown_name_must_still_carry_on():
     with watch(model, rule="torch.sgd") as w:
         for _ in range(2):
             train(model, Descent(model.parameters(), momentum=0.9), 3)
-    assert (w.report().verdict, ids(w.report())) == ("fail", ["state/not-loaded"])
+    assert (w.report().verdict, causes(w.report())) == ("fail", ["state/not-loaded"])
 
 
 @pytest.mark.parametrize(

@@ -75,10 +75,6 @@ def with_eps(kernel, eps):
     return lambda *arguments, **options: kernel(*arguments, **options | {"eps": eps})
 
 
-def ids(report):
-    return [cause["id"] for cause in report.causes]
-
-
 def totals(report):
     (entry,) = report.data["optimizers"]
     return entry

@@ -121,6 +121,7 @@ def _completed(name: str, found: State, param: torch.Tensor, recipe: Recipe) -> 
         taken = found.get("step", int(found.get("momentum_buffer") is not None))
         state["step"] = recipe.placed_count(name, taken, param)
     dtype = recipe.state_dtype(param)
+    is_wider = dtype != param.dtype and holds(dtype, param.dtype)
     for slot, key in recipe.keys.items():
         is_as_old_as_the_count = slot in ("m", "v")  # the others begin with their option
         if found.get(key) is None:
@@ -129,7 +130,7 @@ def _completed(name: str, found: State, param: torch.Tensor, recipe: Recipe) -> 
             state[key] = recipe.new_state(slot, param)
         elif is_as_old_as_the_count and "step" not in found:
             raise InputError(f"the state of {name} has {key}, but no step count")
-        elif getattr(found[key], "dtype", None) == param.dtype and holds(dtype, param.dtype):
+        elif is_wider and getattr(found[key], "dtype", None) == param.dtype:
             state[key] = found[key].to(dtype)  # whoever made it took it to be as the parameter is
     if not recipe.storage.has_master(param):
         state.pop("master", None)

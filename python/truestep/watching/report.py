@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from _truestep import core
 
-from truestep.reports import Judgement
+from truestep.reports import Diagnosed
 from truestep.watching.ledger import Ledger
 from truestep.watching.summary import Data, headline, optimizer_name, summarize
 from truestep.watching.wording import counted
@@ -14,18 +14,8 @@ _LABEL_WIDTH, _WIDTH = 15, 100
 Lines = Iterator[tuple[str, str]]
 
 
-class WatchReport(Judgement):
+class WatchReport(Diagnosed):
     """What a watch found, and what it did not look at. docs/watch.md lists the keys of `data`."""
-
-    @property
-    def causes(self) -> list[dict[str, str]]:
-        """Each has an `id`, a `text` and perhaps a `rule`. Empty unless they explain everything."""
-        return list(self.data["causes"])
-
-    @property
-    def evidence(self) -> list[str]:
-        """Facts about a failure, whether or not its cause is known."""
-        return list(self.data["evidence"])
 
 
 def _range(bounds: list[float | str]) -> str:
