@@ -18,7 +18,9 @@ std::optional<Cause> by_layout(Subject& subject, const Script& script) {
     Script control = script;
     for (Placement& placement : control.placements) placement.*layout = Layout::contiguous;
     const Layout own = script.placements.front().*layout;
-    if (own == Layout::contiguous || own == Layout::huge || !is_right(subject, control)) continue;
+    // The control of a padded or a sparse array differs in more than its strides.
+    if (own == Layout::contiguous || is_padded(own) || own == Layout::sparse) continue;
+    if (!is_right(subject, control)) continue;
     if (own == Layout::misaligned) {
       return Cause{
           fmt::format("layout/{}-alignment", id),

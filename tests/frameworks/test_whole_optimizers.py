@@ -104,7 +104,8 @@ def test_rows_are_left_out_of_a_sparse_gradient_only_where_that_is_the_dense_ste
                 x.grad = torch.cat([rows, x.new_zeros(len(x) - len(rows), x.shape[1])])
             super().step()
 
-    assert failed_cases(ts.probe(Misplaces, "torch.sgd", only="storage")) == ["storage/sparse-rows"]
+    report = ts.probe(Misplaces, "torch.sgd", only="storage")
+    assert (failed_cases(report), causes(report)) == (["storage/sparse-rows"], [])
     sparse = {"storage/sparse-gradient", "storage/sparse-rows"}
     for subject, rule, left_out in [
         (torch.optim.SGD, "torch.sgd momentum=0.9", set()),
