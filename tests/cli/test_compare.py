@@ -180,8 +180,11 @@ def test_results_are_read_in_the_format_of_their_vectors(truestep, tmp_path, dty
         print_results(printed, new, "%.17g")
         from_npz, from_csv = (truestep.check(path, None, "--outputs", f) for f in (saved, printed))
         assert from_npz["verdict"] == verdict
-        assert from_csv["notes"][0].endswith("lines of text that were skipped above the rows: 1")
-        assert from_csv | {"notes": []} == from_npz | {"notes": []}
+        skipped = from_csv["notes"].pop(0)
+        assert skipped == "in --outputs, lines of text that were skipped above the rows: 1"
+        rounded = "the ranges allow for decimals that were rounded for printing"
+        from_csv["notes"] = [note for note in from_csv["notes"] if note != rounded]
+        assert from_csv == from_npz
 
 
 def test_printed_results_that_are_short_or_ambiguous(truestep, tmp_path):
