@@ -60,6 +60,7 @@ Outcome diff(const std::string& first, const std::string& second, bool json);
 
 /// Lists the dialects, or describes one rule.
 Outcome rules(const std::optional<std::string>& rule, bool json);
+Outcome rule_as_formula(const std::optional<std::string>& rule, bool json);
 
 struct SolveArguments {
   std::string rule;

@@ -31,7 +31,7 @@ std::string usage_advice(const CLI::App& app, const CLI::ParseError& error) {
 
 /// Adds that the rule's dialect was never run against its library, if so.
 Outcome with_caveat(Outcome outcome, const std::optional<std::string>& rule, bool json) {
-  const std::string caveat = rule ? find_dialect(parse_rule(*rule).dialect).caveat() : "";
+  const std::string caveat = rule ? dialect_of(parse_rule(*rule)).caveat() : "";
   if (caveat.empty()) return outcome;
   if (!json) return {outcome.output + "Note: " + caveat + ".\n", outcome.code};
   Json object = Json::parse(outcome.output);
@@ -61,9 +61,11 @@ class Commands {
     });
     CLI::App* rules_command =
         app.add_subcommand("rules", "List the rules, or print one's equations");
-    rules_command->add_option("rule", words_, "A name, with settings if you like");
+    rules_command->add_option("rule", words_, "A name or a .rule file, with settings if you like");
+    rules_command->add_flag("--formula", as_formula_, "Print the rule as a formula file, to edit");
     add(rules_command, [=, this] {
       const auto rule = words_.empty() ? std::nullopt : std::optional(join(words_, " "));
+      if (as_formula_) return rule_as_formula(rule, json);
       return with_caveat(rules(rule, json), rule, json);
     });
     add(add_solve(app, solve_),
@@ -124,6 +126,7 @@ class Commands {
   ClaimsArguments claims_;
   ReproduceArguments reproduce_;
   std::vector<std::string> words_;
+  bool as_formula_ = false;
   std::string library_;
   std::vector<Entry> entries_;
 };

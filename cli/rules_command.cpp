@@ -4,7 +4,9 @@
 #include "truestep/cli/json_line.h"
 #include "truestep/reference/equations.h"
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/spellings.h"
 #include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
@@ -56,8 +58,28 @@ std::string described(const Json& rule, const Dialect& dialect) {
   add("state", pairs(rule["initial_state"], " starts at ", "; "));
   add("names", pairs(rule["state_names"], " for ", "; ") +
                    (dialect.negates_buffer ? "; the buffer is stored negated" : ""));
-  add("axes", pairs(rule["axes"], "=", " "));
+  if (rule.contains("axes")) add("axes", pairs(rule["axes"], "=", " "));
+  if (rule.contains("kinds")) add("kinds", pairs(rule["kinds"], "=", " "));
+  for (const Json& warning : rule.value("warnings", Json::array()))
+    add("warning", warning.get<std::string>());
   return text;
+}
+
+std::string start_of(const Rule& rule, Slot slot) {
+  if (has_a_plain_start(rule, slot)) return initial_value(rule, rule.settings, slot).text();
+  const auto& declared = rule.formula->syntax.state;
+  return to_string(
+      std::ranges::find(declared, rule.name_of(slot), &formula::Statement::name)->value);
+}
+
+void describe_declarations(const formula::Formula& typed, Json& description) {
+  description["formula"] = typed.text;
+  description["kinds"] = Json::object();
+  for (const formula::SettingUse& use : typed.settings.values) {
+    if (!use.name.empty())
+      description["kinds"][use.name] = spellings::kKind.at(static_cast<std::size_t>(use.kind));
+  }
+  description["warnings"] = typed.warnings;
 }
 
 }  // namespace
@@ -65,24 +87,31 @@ std::string described(const Json& rule, const Dialect& dialect) {
 Outcome rules(const std::optional<std::string>& rule_text, bool json) {
   if (!rule_text) return list_dialects(json);
   const Rule rule = parse_rule(*rule_text);
-  const Dialect& dialect = find_dialect(rule.dialect);
+  const Dialect& dialect = dialect_of(rule);
   Json description{{"name", rule.dialect},
                    {"summary", dialect.summary},
-                   {"rule", to_string(rule)},
+                   {"rule", to_short_string(rule)},
                    {"equations", reference::equations(rule)},
                    {"defaults", as_object(dialect.defaults)},
                    {"aliases", as_object(dialect.aliases)},
                    {"initial_state", Json::object()},
                    {"state_names", as_object(dialect.state_names)}};
   for (const Slot slot : kSlots) {
-    if (!keeps(rule.axes, slot)) continue;
-    description["initial_state"][to_string(slot)] =
-        initial_value(rule.axes, rule.settings, slot).text();
+    if (keeps(rule, slot)) description["initial_state"][rule.name_of(slot)] = start_of(rule, slot);
   }
-  for (const Axis& axis : axes_of(rule.axes)) {
-    description["axes"][std::string(axis.name)] = axis.value_in(rule.axes).name;
+  if (rule.formula) {
+    describe_declarations(*rule.formula, description);
+  } else {
+    for (const Axis& axis : axes_of(rule.axes))
+      description["axes"][std::string(axis.name)] = axis.value_in(rule.axes).name;
   }
   return {json ? line_of(description) : described(description, dialect)};
+}
+
+Outcome rule_as_formula(const std::optional<std::string>& rule_text, bool json) {
+  if (!rule_text) throw InputError("--formula needs a rule, such as torch.adamw");
+  const std::string text = formula::file_text(parse_rule(*rule_text));
+  return {json ? line_of({{"formula", text}}) : text};
 }
 
 }  // namespace truestep::cli

@@ -107,7 +107,7 @@ void require_figure_files(const SolveArguments& arguments) {
 
 io::Figure figure_of(const SolveArguments& arguments, const reference::SolveRequest& request,
                      const reference::Solution& solution) {
-  const std::string rule = to_string(request.rule);
+  const std::string rule = to_short_string(request.rule);
   const std::string name = rule.substr(0, rule.find(' '));
   std::string title =
       fmt::format("{} on {}", name, kProblems[static_cast<std::size_t>(request.problem.kind)]);
@@ -148,7 +148,7 @@ Outcome solve(const SolveArguments& arguments, bool json) {
   });
   const reference::Solution solution = solve_with_progress(request);
   if (request.curve) write_figure(arguments.figure, figure_of(arguments, request, solution));
-  const std::string rule = to_string(request.rule);
+  const std::string rule = to_short_string(request.rule);
   if (json) {
     Json object{{"rule", rule},
                 {"problem", kProblems[static_cast<std::size_t>(request.problem.kind)]},

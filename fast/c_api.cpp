@@ -78,12 +78,12 @@ Step converted(const truestep_step* step) {
 }
 
 Setting setting_named(std::string_view name) {
-  for (const Setting setting : kSettings) {
+  for (const Setting setting : kSettingsOfAxes) {
     if (name == name_of(setting)) return setting;
   }
   std::vector<std::string> names;
-  names.reserve(kSettings.size());
-  for (const Setting setting : kSettings) names.push_back(to_string(setting));
+  names.reserve(kSettingsOfAxes.size());
+  for (const Setting setting : kSettingsOfAxes) names.push_back(to_string(setting));
   throw InputError("there is no setting " + quote(name) + "; did you mean " + nearest(name, names) +
                    "?");
 }

@@ -27,7 +27,7 @@ struct HeldTensor {
     for (const Slot slot : kElementSlots) {
       if (!affects_the_step(rule, slot)) continue;
       state[slot] = HostArray(std::vector(is_scalar(rule.axes, slot) ? 1 : first.values.size(),
-                                          initial_value(rule.axes, rule.settings, slot).value()),
+                                          initial_value(rule, rule.settings, slot).value()),
                               rule.profile.state[slot].value_or(placement.format),
                               is_misaligned(placement.state));
     }

@@ -92,6 +92,7 @@ Exponent exponent_of(double gamma) {
 }  // namespace
 
 Recipe recipe_for(const Rule& rule, IdleState given) {
+  require_axes(rule, "a built-in kernel");
   Axes axes = active_axes(rule);
   if (given.buffer && axes.momentum != rule.axes.momentum &&
       !find_dialect(rule.dialect).skips_zero_momentum()) {

@@ -11,7 +11,8 @@
 namespace truestep::fast {
 
 Stepper::Stepper(Rule rule, std::uint64_t seed) : rule_(std::move(rule)), seed_(seed) {
-  for (const Setting setting : kSettings) {
+  require_axes(rule_, "a built-in kernel");
+  for (const Setting setting : kSettingsOfAxes) {
     accepted_[setting] = accepts(rule_, setting);
     if (setting != Setting::lr || rule_.has_lr()) validate(setting, rule_.settings[setting]);
   }

@@ -51,7 +51,7 @@ class TensorList::Checker {
       const Slot slot = states.slots[s];
       checked.state_format[s] = state_format_of(rule_, slot, format);
       require_narrow_state_by_name(slot, checked.state_format[s]);
-      checked.state[s] = take(given_.state(slot), kSlotNames[slot],
+      checked.state[s] = take(given_.state(slot), name_of(slot),
                               is_scalar(rule_.axes, slot) ? 1 : size, checked.state_format[s]);
     }
     return checked;
@@ -72,21 +72,21 @@ class TensorList::Checker {
     if (array.size == 0 || rule_.profile.state[slot] || array.format == wanted ||
         array.format != given_.param.format)
       return;
-    refuse(kSlotNames[slot], "is " + to_string(array.format) +
-                                 ", which cannot hold it: make it float32, or add state=" +
-                                 to_string(array.format) + " to the rule if you mean it");
+    refuse(name_of(slot), "is " + to_string(array.format) +
+                              ", which cannot hold it: make it float32, or add state=" +
+                              to_string(array.format) + " to the rule if you mean it");
   }
 
   void allow_unused(Slot slot) {
     if (!keeps(rule_.axes, slot)) {
-      refuse(kSlotNames[slot], "is not wanted: " + rule_.dialect + " with these options has none");
+      refuse(name_of(slot), "is not wanted: " + rule_.dialect + " with these options has none");
     }
     if (slot == Slot::buffer && find_dialect(rule_.dialect).skips_zero_momentum()) {
       take(given_.buffer, "buffer", given_.param.size,
            state_format_of(rule_, slot, given_.param.format));
       return;
     }
-    refuse(kSlotNames[slot],
+    refuse(name_of(slot),
            "would fall out of date: these settings do not need it, and it is kept up only if "
            "every tensor has all of its state");
   }

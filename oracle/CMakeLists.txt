@@ -1,37 +1,43 @@
 # The hot code, and what it needs.
-set(judging envelope/bias.cpp envelope/block.cpp envelope/budgets.cpp envelope/scalar_envelope.cpp
-  judge/chunk_run.cpp judge/continuity.cpp judge/judge.cpp judge/run_envelope.cpp judge/tally.cpp
-  judge/tensor_model.cpp trace/chunks.cpp trace/formats.cpp trace/trace.cpp)
+set(lanes envelope/block.cpp envelope/single_lanes.cpp)
+set(stepping envelope/bias.cpp envelope/budgets.cpp envelope/elementary.cpp
+  envelope/scalar_envelope.cpp envelope/step_model.cpp envelope/tile.cpp)
+set(judging judge/chunk_run.cpp judge/continuity.cpp judge/judge.cpp judge/reductions.cpp
+  judge/run_envelope.cpp judge/tally.cpp judge/tensor_model.cpp trace/chunks.cpp trace/formats.cpp
+  trace/trace.cpp)
 set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_trace.cpp
   trace/layout.cpp trace/printed.cpp variants/rivals.cpp variants/siblings.cpp)
+set(mutating variants/equivalence.cpp variants/mutations.cpp variants/slips.cpp)
 set(reporting report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
   report/saved_case.cpp report/text.cpp report/verdict.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp
   diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp diagnosis/widening.cpp)
 set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_counters.cpp
-  diagnosis/wrong_gradients.cpp diagnosis/wrong_schedule.cpp diagnosis/wrong_settings.cpp
+  diagnosis/wrong_gradients.cpp diagnosis/wrong_lines.cpp diagnosis/wrong_schedule.cpp diagnosis/wrong_settings.cpp
   diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/family_of_long_runs.cpp probe/found_profile.cpp probe/inputs.cpp probe/play.cpp
+  probe/family_of_branches.cpp probe/family_of_long_runs.cpp probe/found_profile.cpp probe/inputs.cpp probe/play.cpp
   probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
-set(comparing compare/confirmation.cpp compare/diff.cpp compare/identify.cpp
+set(comparing compare/confirmation.cpp compare/diff.cpp compare/diff_formulas.cpp compare/identify.cpp
   compare/identifying_runs.cpp compare/ranking.cpp compare/reports.cpp compare/search.cpp
   compare/translate.cpp variants/fit.cpp vectors.cpp)
 set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 
 truestep_library(oracle
-  SOURCES ${judging} ${checking} ${reporting} ${diagnosis} ${catalogue} ${probing} ${comparing} ${subjects}
+  SOURCES ${lanes} ${stepping} ${judging} ${checking} ${mutating} ${reporting}
+    ${diagnosis} ${catalogue} ${probing} ${comparing} ${subjects}
   PUBLIC truestep::reference truestep::io
   PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 # The rest is mostly words and bookkeeping, and spends its compile time in the same headers.
 set_target_properties(truestep_oracle PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group checking reporting diagnosis catalogue probing comparing subjects)
+foreach(group checking mutating reporting diagnosis catalogue probing comparing subjects)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(${judging} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(${lanes} ${stepping} ${judging} PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # libtruestep: the C functions, and nothing else.
 add_library(truestep_c SHARED probe/c_api.cpp)

@@ -44,7 +44,7 @@ class TraceReport {
     if (found_.odd_start && found_.grounds() != Grounds::odd_start) {
       report_.notes.push_back(fmt::format(
           "{} before step 1 is not the rule's initial state, and was taken as given; {}",
-          to_string(found_.odd_start->slot), kLateStart));
+          judged_.rule.name_of(found_.odd_start->slot), kLateStart));
     }
     note_unjudged_tensors(*judged_.trace, found_.tally, report_);
     if (narrower_) {
@@ -129,8 +129,8 @@ class TraceReport {
         return fmt::format(
             "every step follows the rule, but {} starts at {:.7g}, which is not the rule's initial "
             "state; {}",
-            to_string(found_.odd_start.value().slot), found_.odd_start.value().constant.value(),
-            kLateStart);
+            judged_.rule.name_of(found_.odd_start.value().slot),
+            found_.odd_start.value().constant.value(), kLateStart);
       default:
         return "every judged step is inside the envelope, and the data rule out its rivals";
     }
@@ -139,7 +139,7 @@ class TraceReport {
   [[nodiscard]] std::string why_unjudged() const {
     if (std::ranges::max(found_.tally.all.doubts.values) > 0) return unjudged_share(report_);
     return unjudged_share(report_) + ": this arithmetic's rounding error has no bound here" +
-           (judged_.rule.axes.accumulator == Accumulator::norm ? "; declare sum_depth=..." : "");
+           (judged_.rule.is_element_wise() ? "" : "; declare sum_depth=...");
   }
 
   [[nodiscard]] std::string why_unresolved() const {
@@ -172,7 +172,7 @@ Report report_on_rounded(const io::Arrays& arrays, const JudgedTrace& written,
     conclude(report, Grounds::too_few_digits,
              fmt::format("the numbers do not follow the rule if {} is 0, but it may have been "
                          "rounded to that for printing: {}",
-                         to_string(*reading.doubtful_zero), reading.advice));
+                         written.rule.name_of(*reading.doubtful_zero), reading.advice));
     return report;
   }
   conclude(report, Grounds::too_few_digits,

@@ -19,6 +19,7 @@ class Rows {
  public:
   void append(const std::string& name, Format format, const Tensors& tensors) {
     for (std::size_t j = 0; j < tensors.size(); ++j) {
+      if (name != "param" && name != "grad" && tensors[j].values.empty()) continue;
       Stack& stack = stacks_[tensors.size() == 1 ? name : std::to_string(j) + "/" + name];
       if (stack.shape.empty()) {
         stack = {format, tensors[j].shape, {}};
@@ -58,7 +59,7 @@ io::Arrays record(Subject& subject, const Recording& recording) {
     rows.append("param", format, params);
     for (const Slot slot : kSlots) {
       if (!recording.show_state || !affects_the_step(rule, slot)) continue;
-      rows.append(to_string(slot), rule.profile.state[slot].value_or(format),
+      rows.append(rule.name_of(slot), rule.profile.state[slot].value_or(format),
                   with_stored_sign(rule, slot, subject.state(slot)));
     }
   };

@@ -82,6 +82,7 @@ struct Report {
   /// Only on request: the least trace that shows the failure, and the errors against their band.
   std::optional<io::Arrays> smallest_case;
   io::Figure errors;
+  std::string formula;  ///< the text of a typed rule, whose lines the causes count
 };
 
 std::string to_text(const Report& report);

@@ -8,6 +8,7 @@
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/report/verdict.h"
 #include "truestep/oracle/variants/siblings.h"
+#include "truestep/reference/reference_subject.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
@@ -43,14 +44,14 @@ constexpr std::array<VectorCase, 11> kCases{
 
 Rule rule_for(const Rule& rule, const VectorCase& one) {
   Rule changed = one.settings == given || one.settings == no_decay ? rule : oracle::loud(rule);
-  if (one.settings == lr_zero) changed.settings[Setting::lr] = {};
+  if (one.settings == lr_zero && uses(rule, Setting::lr)) changed.settings[Setting::lr] = {};
   if (one.settings == no_decay) changed.settings[Setting::weight_decay] = {};
   return changed;
 }
 
 /// State that a run with gradients of about this size could have reached.
 double plausible(const Rule& rule, Slot slot, std::int64_t t, double size, Draws& draws) {
-  if (t == 1) return initial_value(rule.axes, rule.settings, slot).value();
+  if (t == 1) return initial_value(rule, rule.settings, slot).value();
   const auto earlier = static_cast<double>(t - 1);
   const double weight = rule.axes.factored            ? 1
                         : rule.axes.averages_square() ? 1 - std::pow(rule[Setting::beta2], earlier)
@@ -65,24 +66,24 @@ double plausible(const Rule& rule, Slot slot, std::int64_t t, double size, Draws
 class VectorFile {
  public:
   VectorFile(const Rule& rule, Format format, std::uint64_t seed) : rule_(rule), format_(format) {
-    const std::size_t side = uses(rule.axes, Setting::min_factored)
+    const std::size_t side = uses(rule, Setting::min_factored)
                                  ? std::clamp<std::size_t>(rule[Setting::min_factored], 7, 512)
                                  : 7;
-    shape_ = rule.axes.factored ? io::Shape{side + 12, side} : io::Shape{131};
+    shape_ = rule.has_rows() ? io::Shape{side + 12, side} : io::Shape{131};
     for (const VectorCase& one : kCases) add_inputs(one, seed);
     arrays_.metadata = trace_metadata(rule);
-    arrays_.metadata["truestep_vectors"] = std::to_string(kVectorsFormat);
+    arrays_.metadata["truestep_vectors"] = arrays_.metadata.at("truestep_format");
     put("step", {}, Format::float64, inputs_["step"]);
     for (const char* name : {"param", "grad"}) put(name, shape_, format, inputs_[name]);
     for (const Setting setting : kSettings) {
-      const std::string name = "settings/" + to_string(setting);
-      if (accepts(rule, setting) && setting != Setting::min_factored)
+      const std::string name = "settings/" + rule_.name_of(setting);
+      if (accepts(rule, setting) && rule.kind_of(setting) != Kind::size)
         put(name, {}, Format::float64, inputs_[name]);
     }
     for (const Slot slot : kSlots) {
       if (const auto own = shape_of(slot))
-        put(to_string(slot), *own, rule.profile.state[slot].value_or(format),
-            inputs_[to_string(slot)]);
+        put(rule_.name_of(slot), *own, rule.profile.state[slot].value_or(format),
+            inputs_[rule_.name_of(slot)]);
     }
   }
 
@@ -106,7 +107,7 @@ class VectorFile {
   using Ranges = std::map<std::string, Ends>;
 
   [[nodiscard]] std::optional<io::Shape> shape_of(Slot slot) const {
-    return state_shape(rule_, active_axes(rule_), slot, shape_);
+    return state_shape(rule_, slot, shape_, 0);
   }
 
   void put(const std::string& name, io::Shape shape, Format format, const Values& values) {
@@ -122,36 +123,68 @@ class VectorFile {
     std::ranges::copy(script.start[0].values, std::back_inserter(inputs_["param"]));
     std::ranges::copy(grad, std::back_inserter(inputs_["grad"]));
     inputs_["step"].push_back(static_cast<double>(one.t));
-    for (const Setting setting : kSettings)
-      inputs_["settings/" + to_string(setting)].push_back(rule[setting]);
+    for (const Setting setting : kSettings) {
+      if (accepts(rule_, setting))
+        inputs_["settings/" + rule_.name_of(setting)].push_back(rule[setting]);
+    }
+    if (rule.formula) return add_reached_state(rule, one, seed, id);
     Draws draws(seed, id);
     for (const Slot slot : kSlots) {
       const auto own = shape_of(slot);
       for (std::size_t i = 0; own && i < io::count_elements(*own); ++i) {
         const double size = *own == shape_ && grad[i] != 0 ? std::abs(grad[i]) : 0.1;
-        inputs_[to_string(slot)].push_back(plausible(rule, slot, one.t, size, draws));
+        inputs_[rule_.name_of(slot)].push_back(plausible(rule, slot, one.t, size, draws));
       }
+    }
+  }
+
+  /// The state after a few exact steps on such data, or as many as the formula is defined for.
+  void add_reached_state(const Rule& rule, const VectorCase& one, std::uint64_t seed,
+                         const std::string& id) {
+    const auto steps = static_cast<std::size_t>(std::min<std::int64_t>(one.t - 1, 4));
+    const Script run = ScriptMaker(format_, seed).script(id, "", rule, one.data, {shape_}, 1);
+    const auto subject = reference::make_subject();
+    Tensors x = run.start;
+    Rule exact = rule;
+    exact.profile = {};
+    subject->start(exact, Format::float64, x);
+    Draws draws(seed, id);
+    try {
+      for (std::size_t t = 1; t <= steps; ++t) {
+        Tensors grads = run.steps[0].grads;
+        for (double& g : grads[0].values) g = (g == 0 ? 0.1 : g) * draws.between(-1, 2);
+        subject->step(static_cast<std::int64_t>(t), rule.settings, x, grads);
+      }
+    } catch (const Unsupported&) {  // the state is that of the step before
+    }
+    for (const Slot slot : kSlots) {
+      if (!shape_of(slot)) continue;
+      Values values = subject->state(slot)[0].values;
+      for (std::size_t i = 0; steps == 0 && i < values.size(); ++i)
+        values[i] = starting_value(rule, slot, run.start[0].values[i]);
+      std::ranges::copy(values, std::back_inserter(inputs_[rule.name_of(slot)]));
     }
   }
 
   [[nodiscard]] Ranges ranges(const Trace& trace, const Rule& rule) const {
     Ranges all;
     const Judge judge(trace, rule, {});
-    judge.observe({{0, 0, trace.tensors[0].size}},
+    const TensorModel& model = judge.models()[0];
+    const auto add = [&](const std::string& name, const Range& range, formula::Extent extent,
+                         double sign) {
+      for (std::size_t i = 0; i < model.grid().size; ++i) {
+        if (!model.grid().leads(extent, i)) continue;
+        all[name].first.push_back(sign * (sign < 0 ? range.hi : range.lo)[i]);
+        all[name].second.push_back(sign * (sign < 0 ? range.lo : range.hi)[i]);
+      }
+    };
+    judge.observe({{0, 0, model.grid().size}},
                   [&](const Chunk& /*chunk*/, std::size_t /*row*/, const Block& block) {
-                    const auto add = [&](const std::string& name, const Range& range,
-                                         std::size_t count, double sign) {
-                      for (std::size_t i = 0; i < count; ++i) {
-                        all[name].first.push_back(sign * (sign < 0 ? range.hi : range.lo)[i]);
-                        all[name].second.push_back(sign * (sign < 0 ? range.lo : range.hi)[i]);
-                      }
-                    };
-                    add("param", block.allowed_x, block.size, 1);
+                    add("param", block.allowed_x, formula::kElement, 1);
                     for (const Slot slot : kSlots) {
-                      if (!shape_of(slot) || block.state_size[slot] == 0) continue;
-                      add(to_string(slot), block.state[slot],
-                          is_scalar(rule_.axes, slot) ? 1 : block.state_size[slot],
-                          judge.models()[0].stored_sign(slot));
+                      if (shape_of(slot) && model.keeps(slot))
+                        add(rule_.name_of(slot), block.state[slot], model.extent_of(slot),
+                            model.stored_sign(slot));
                     }
                   });
     return all;

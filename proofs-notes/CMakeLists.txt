@@ -14,5 +14,5 @@ set_source_files_properties(tracer/catalogue.cpp tracer/main.cpp tracer/real.cpp
 
 add_custom_command(OUTPUT traced/stamp DEPENDS tracer
   COMMAND tracer traced COMMAND ${CMAKE_COMMAND} -E touch traced/stamp
-  COMMENT "Tracing the kernels, the template and the envelope")
+  COMMENT "Tracing the kernels, the programs and the envelope")
 add_custom_target(trace ALL DEPENDS traced/stamp)

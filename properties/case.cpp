@@ -55,7 +55,7 @@ std::string text_of(const Ridge& ridge) {
 
 Settings Case::settings_at(std::int64_t t) const {
   Settings settings = rule.settings;
-  for (const Setting setting : kSettings) {
+  for (const Setting setting : kSettingsOfAxes) {
     const std::vector<Number>& list = per_step[setting];
     if (!list.empty()) settings[setting] = list[(t - 1) % std::ssize(list)];
   }
@@ -65,7 +65,7 @@ Settings Case::settings_at(std::int64_t t) const {
 std::string to_string(const Case& instance) {
   std::vector<std::string> parts{to_string(instance.rule), "x_1 = " + text_of(instance.start),
                                  fmt::format("T = {}", instance.steps)};
-  for (const Setting setting : kSettings) {
+  for (const Setting setting : kSettingsOfAxes) {
     if (instance.per_step[setting].empty() || !uses(instance.rule.axes, setting)) continue;
     parts.push_back(to_string(setting) +
                     "_t = " + list_text(instance.per_step[setting], instance.steps));

@@ -6,7 +6,7 @@
 namespace truestep::properties {
 namespace {
 
-/// The documents' algorithm for the case. Null if they have none, so that the template steps.
+/// The documents' algorithm for the case. Null if they have none, so that its program steps.
 template <class S>
 std::unique_ptr<reference::Method<S>> written_method(const Case& instance, const Vector<S>& x1) {
   if (!reference::is_written(instance.rule)) return nullptr;
@@ -26,7 +26,7 @@ template <class S>
 Run<S>::Run(const Case& instance, const Implementation& implementation,
             const std::optional<Rule>& impostor)
     : case_(instance),
-      exact_(instance.rule, {std::ssize(instance.start)}),
+      exact_(instance.rule, {{instance.start.size()}}),
       next_(vector_of<S>(instance.start)),
       delta_(Vector<S>::Zero(next_.size())),
       drift_(delta_) {
@@ -65,8 +65,8 @@ void Run<S>::step(const Vector<S>& g) {
 
 template <class S>
 Vector<S> Run<S>::m() const {
-  Vector<S> result(x_.size());
-  for (Index i = 0; i < result.size(); ++i) result[i] = exact_.state(0)[i][Slot::m];
+  Vector<S> result = Vector<S>::Zero(x_.size());
+  std::ranges::copy(exact_.state(0, Slot::m), result.begin());
   return result;
 }
 

@@ -6,8 +6,8 @@
 #include "truestep/properties/implementation.h"
 #include "truestep/properties/scalars.h"
 #include "truestep/properties/subject_run.h"
+#include "truestep/reference/exact_optimizer.h"
 #include "truestep/reference/method.h"
-#include "truestep/reference/template_optimizer.h"
 
 namespace truestep::properties {
 
@@ -46,7 +46,7 @@ class Run {
 
  private:
   const Case& case_;
-  reference::TemplateOptimizer<S> exact_;
+  reference::ExactOptimizer<S> exact_;
   std::unique_ptr<reference::Method<S>> method_;
   std::optional<SubjectRun> subject_;
   std::int64_t steps_ = 0;

@@ -33,7 +33,7 @@ const Number& step_size_at(std::int64_t t, const Rule& rule,
 }
 
 bool is_written(const Rule& rule) {
-  const Dialect& dialect = find_dialect(rule.dialect);
+  const Dialect& dialect = dialect_of(rule);
   return dialect.source() == "paper" && rule.axes == dialect.axes &&
          (rule.beta1_schedule == Schedule::constant || rule.dialect == "paper.amsgrad");
 }

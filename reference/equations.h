@@ -7,8 +7,7 @@
 
 namespace truestep::reference {
 
-/// One step of the rule, a line per assignment. It is traced from the template that the reference
-/// and the oracle run, so it cannot differ from them.
+/// One step of the rule, a line per assignment: the formula that the reference and the oracle run.
 std::vector<std::string> equations(const Rule& rule);
 
 }  // namespace truestep::reference

@@ -18,12 +18,12 @@ template <class S>
 std::unique_ptr<Method<S>> as_written(const Rule& rule, const Vector<S>& x1,
                                       const std::vector<Number>& step_sizes = {});
 
-/// The library template, for any rule.
+/// The exact meaning of its formula, for any rule.
 template <class S>
 std::unique_ptr<Method<S>> from_template(const Rule& rule, const Vector<S>& x1,
                                          const std::vector<Number>& step_sizes = {});
 
-/// The documents' algorithm if there is one, and otherwise the template.
+/// The documents' algorithm if there is one, and otherwise the formula.
 template <class S>
 std::unique_ptr<Method<S>> make_method(const Rule& rule, const Vector<S>& x1,
                                        const std::vector<Number>& step_sizes = {}) {

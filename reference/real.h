@@ -10,6 +10,9 @@ namespace truestep::reference {
 
 // Generic code calls these unqualified, for double and for Real alike.
 using std::abs;
+using std::exp;
+using std::floor;
+using std::log;
 using std::pow;
 using std::sqrt;
 

@@ -1,7 +1,6 @@
 #include "truestep/reference/reference_subject.h"
 
-#include "truestep/reference/factored_optimizer.h"
-#include "truestep/reference/template_optimizer.h"
+#include "truestep/reference/exact_optimizer.h"
 
 namespace truestep::reference {
 namespace {
@@ -36,27 +35,27 @@ class ReferenceSubject final : public Subject {
     if (!rule.profile.stores_plainly()) {
       throw Unsupported("the reference rounds to nearest, and keeps nothing beside the parameter");
     }
-    factored_ = rule.axes.factored ? make_factored_subject(digits_) : nullptr;
-    if (factored_) return factored_->start(rule, format, params);
     const WorkingPrecision precision(digits_);
     rule_ = rule;
     format_ = format;
     shapes_.clear();
-    std::vector<Index> sizes;
     for (const Tensor& tensor : params) {
-      shapes_.push_back(tensor.shape);
-      sizes.push_back(std::ssize(tensor.values));
+      const bool is_filled = formula::Grid(tensor.shape, false).size == tensor.values.size();
+      shapes_.push_back(is_filled ? tensor.shape : std::vector{tensor.values.size()});
     }
-    optimizer_ = std::make_unique<TemplateOptimizer<Real>>(rule, sizes);
+    optimizer_ = std::make_unique<ExactOptimizer<Real>>(rule, shapes_, format);
     round_state();
   }
 
   void step(std::int64_t t, const Settings& settings, Tensors& params,
             const Tensors& grads) override {
-    if (factored_) return factored_->step(t, settings, params, grads);
     const WorkingPrecision precision(digits_);
     std::vector<Vector<Real>> x = widen(params);
-    running().step(t, settings, x, widen(grads));
+    try {
+      running().step(t, settings, x, widen(grads));
+    } catch (const program::Undefined& error) {
+      throw Unsupported(error.what());
+    }
     for (std::size_t j = 0; j < x.size(); ++j) {
       for (Index i = 0; i < x[j].size(); ++i) params[j].values[i] = narrow(format_, x[j][i]);
     }
@@ -64,48 +63,38 @@ class ReferenceSubject final : public Subject {
   }
 
   [[nodiscard]] Tensors state(Slot slot) const override {
-    if (factored_) return factored_->state(slot);
     const auto& optimizer = running();
-    if (!keeps(rule_.axes, slot)) throw Unsupported("the rule has no state " + to_string(slot));
-    Tensors result;
+    if (!keeps(rule_, slot)) throw Unsupported("the rule has no state " + rule_.name_of(slot));
+    Tensors result(shapes_.size());
     for (std::size_t j = 0; j < shapes_.size(); ++j) {
-      Tensor& tensor = result.emplace_back(Tensor{shapes_[j], {}});
-      for (const PerSlot<Real>& element : optimizer.state(j)) {
-        tensor.values.push_back(element[slot].convert_to<double>());
-      }
-      if (is_scalar(rule_.axes, slot)) {
-        tensor.shape.clear();
-        tensor.values.resize(1);
-      }
+      result[j].shape = state_shape(rule_, slot, shapes_[j]).value_or(result[j].shape);
+      for (const Real& value : optimizer.state(j, slot))
+        result[j].values.push_back(value.convert_to<double>());
     }
     return result;
   }
 
   void set_state(Slot slot, const Tensors& values) override {
-    if (factored_) return factored_->set_state(slot, values);
     require_same_sizes(state(slot), values, "the state arrays");
     const WorkingPrecision precision(digits_);
     for (std::size_t j = 0; j < values.size(); ++j) {
-      const auto elements = running().state(j);
-      for (std::size_t i = 0; i < elements.size(); ++i) {
-        elements[i][slot] = Real(values[j].values[is_scalar(rule_.axes, slot) ? 0 : i]);
-      }
+      std::ranges::transform(values[j].values, running().state(j, slot).begin(),
+                             [](double value) { return Real(value); });
     }
     if (slot == Slot::buffer) running().mark_buffer_loaded();
   }
 
  private:
-  [[nodiscard]] TemplateOptimizer<Real>& running() const {
+  [[nodiscard]] ExactOptimizer<Real>& running() const {
     if (!optimizer_) throw InputError("the subject has not been started");
     return *optimizer_;
   }
 
   void round_state() {
     for (std::size_t j = 0; j < shapes_.size(); ++j) {
-      for (PerSlot<Real>& element : running().state(j)) {
-        for (const Slot slot : kElementSlots) {
-          element[slot] = Real(narrow(rule_.profile.state[slot].value_or(format_), element[slot]));
-        }
+      for (const Slot slot : kSlots) {
+        for (Real& value : running().state(j, slot))
+          value = Real(narrow(rule_.profile.state[slot].value_or(format_), value));
       }
     }
   }
@@ -114,8 +103,7 @@ class ReferenceSubject final : public Subject {
   Rule rule_;
   Format format_ = Format::float64;
   std::vector<std::vector<std::size_t>> shapes_;
-  std::unique_ptr<TemplateOptimizer<Real>> optimizer_;
-  std::unique_ptr<Subject> factored_;  ///< takes over for Adafactor
+  std::unique_ptr<ExactOptimizer<Real>> optimizer_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "truestep/rules/error.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/text.h"
 #include "truestep/rules/unknown_dialect.h"
 
@@ -53,7 +54,8 @@ std::string Dialect::caveat() const {
 
 std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
   const std::string wanted = look_up(state_names, state_name).value_or(std::string(state_name));
-  for (const Slot slot : kSlots) {
+  if (typed != nullptr) return typed->slot_named(wanted);
+  for (const Slot slot : std::span(kSlots).first(kNamedSlots)) {
     if (to_string(slot) == wanted) return slot;
   }
   return std::nullopt;
@@ -63,6 +65,10 @@ const Dialect& find_dialect(std::string_view name) {
   const auto found = std::ranges::find(all_dialects(), name, &Dialect::name);
   if (found == all_dialects().end()) throw InputError(unknown_dialect_message(name));
   return *found;
+}
+
+const Dialect& dialect_of(const Rule& rule) {
+  return rule.formula ? rule.formula->dialect : find_dialect(rule.dialect);
 }
 
 bool apply_option(Axes& axes, std::string_view option, bool on) {
@@ -105,12 +111,14 @@ bool apply_option(Axes& axes, std::string_view option, bool on) {
 }
 
 Axes dialect_axes(const Rule& rule) {
+  if (rule.formula) return {};
   Axes axes = find_dialect(rule.dialect).axes;
   for (const auto& [option, on] : rule.options) apply_option(axes, option, on);
   return axes;
 }
 
 bool accepts(const Rule& rule, Setting setting) {
+  if (rule.formula || name_of(setting).empty()) return uses(rule, setting);
   return find_dialect(rule.dialect).takes(to_string(setting)) ||
          (rule.axes != dialect_axes(rule) && uses(rule.axes, setting));
 }

@@ -25,6 +25,8 @@ struct Dialect {
   bool negates_buffer = false;
   /// It is a document's own statement, or a test runs it against its library.
   bool tested = true;
+  /// The formula that this describes, if it is a typed one.
+  const formula::Formula* typed = nullptr;
 
   [[nodiscard]] std::string_view source() const { return name.substr(0, name.find('.')); }
   /// A step with momentum 0 leaves the buffer alone and ignores dampening.
@@ -51,6 +53,9 @@ const std::vector<Dialect>& all_dialects();
 
 /// Throws InputError with the nearest name if there is no such dialect.
 const Dialect& find_dialect(std::string_view name);
+
+/// The named rule's, or that which a typed rule's declarations make.
+const Dialect& dialect_of(const Rule& rule);
 
 struct Assignment {
   std::string key;

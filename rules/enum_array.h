@@ -17,4 +17,11 @@ struct EnumArray {
   bool operator==(const EnumArray&) const = default;
 };
 
+template <class Enum, std::size_t Size>
+constexpr std::array<Enum, Size> first_values() {
+  std::array<Enum, Size> values{};
+  for (std::size_t k = 0; k < Size; ++k) values[k] = static_cast<Enum>(k);
+  return values;
+}
+
 }  // namespace truestep

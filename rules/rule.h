@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,10 @@
 #include "truestep/rules/slots.h"
 
 namespace truestep {
+
+namespace formula {
+class Formula;
+}
 
 /// A setting at step t: s, s/sqrt(t), s/sqrt(horizon) or s/t.
 enum class Schedule : std::uint8_t { constant, inverse_sqrt, fixed_horizon, inverse };
@@ -69,7 +74,7 @@ struct Profile {
 
 /// Everything that a rule string says.
 struct Rule {
-  std::string dialect;
+  std::string dialect;  ///< or the formula's name
   /// The dialect's true-or-false options as they were set. `axes` already reflects them.
   std::map<std::string, bool, std::less<>> options;
   Axes axes;
@@ -80,15 +85,37 @@ struct Rule {
   Constraint set;
   NormScope norm_scope = NormScope::global;
   Profile profile;
+  /// Set for a rule that was typed. Its axes, schedules and set then mean nothing.
+  std::shared_ptr<const formula::Formula> formula;
 
   /// The setting's nearest double.
   [[nodiscard]] double operator[](Setting setting) const { return settings[setting].value(); }
   [[nodiscard]] bool has_lr() const { return (*this)[Setting::lr] >= 0; }
-  /// Whether one norm is taken over all tensors.
-  [[nodiscard]] bool has_global_norm() const {
-    return axes.accumulator == Accumulator::norm && norm_scope == NormScope::global;
-  }
+  /// Whether each element's step depends on that element alone.
+  [[nodiscard]] bool is_element_wise() const;
+  /// Whether one sum is taken over all tensors.
+  [[nodiscard]] bool has_global_norm() const;
+  /// Whether rows or columns have values of their own.
+  [[nodiscard]] bool has_rows() const;
+
+  /// A formula's own names, which are empty for what it does not have; otherwise to_string's.
+  [[nodiscard]] std::string name_of(Setting setting) const;
+  [[nodiscard]] std::string name_of(Slot slot) const;
+  [[nodiscard]] Kind kind_of(Setting setting) const;
 };
+
+/// Whether the rule reads the setting, at some values of the others.
+bool uses(const Rule& rule, Setting setting);
+/// Whether it does so at these settings. A typed rule is taken to read all of its own.
+bool is_active(const Rule& rule, Setting setting);
+/// Whether the initial state depends on it.
+bool starts_state(const Rule& rule, Setting setting);
+/// Whether only the initial state depends on it.
+bool only_starts_state(const Rule& rule, Setting setting);
+/// Throws InputError, naming the range, unless `value` is valid for the setting.
+void validate(const Rule& rule, Setting setting, const Number& value);
+/// Throws Unsupported for a typed rule, since `feature` works on axes.
+void require_axes(const Rule& rule, const std::string& feature);
 
 /// Throws InputError unless the rule can take a step: lr is set, and so is a horizon if needed.
 void require_runnable(const Rule& rule);

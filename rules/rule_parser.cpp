@@ -3,6 +3,7 @@
 
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/rule_words.h"
@@ -17,7 +18,8 @@ namespace values = rule_values;
 /// The words after the name, under their canonical keys. Each is taken out as it is understood.
 class Keys {
  public:
-  Keys(const Dialect& dialect, std::span<const std::string> words) : dialect_(dialect) {
+  Keys(const Rule& rule, std::span<const std::string> words)
+      : name_(printable(rule.dialect)), dialect_(dialect_of(rule)) {
     for (const std::string& word : words) add(word);
   }
 
@@ -48,8 +50,7 @@ class Keys {
   void reject_the_rest() const {
     if (given_.empty()) return;
     const std::string& key = given_.begin()->first;
-    throw InputError(std::string(dialect_.name) + " has no setting " + quote(key) + "; " +
-                     advice(key));
+    throw InputError(name_ + " has no setting " + quote(key) + "; " + advice(key));
   }
 
  private:
@@ -64,7 +65,7 @@ class Keys {
       throw InputError(quote(word) + " in the rule is not of the form key=value");
     }
     std::string key = word.substr(0, equals);
-    if (!dialect_.alias_target(key)) key = lower_case(key);
+    if (!dialect_.alias_target(key) && !dialect_.takes(key)) key = lower_case(key);
     std::ranges::replace(key, '-', '_');
     const std::string value = word.substr(equals + 1);
 
@@ -102,6 +103,9 @@ class Keys {
         key == "loss_scale_factor" || key == "gradient_accumulation_steps") {
       return "record the gradient as it is after clipping, scaling and accumulation";
     }
+    if (dialect_.typed != nullptr &&
+        (key.starts_with("axis.") || key == "schedule" || key == "set"))
+      return "that is for named rules, and a formula says it in its lines";
     if (key == "mask") return "give the masked tensors their own settings/weight_decay";
     std::string guess = nearest(key, known_);
     for (const Dialect& other : all_dialects()) {  // another library's word for one of ours
@@ -115,6 +119,7 @@ class Keys {
     return "did you mean " + guess + "? It takes " + join(own, ", ");
   }
 
+  std::string name_;
   const Dialect& dialect_;
   std::map<std::string, Given> given_;
   std::vector<std::string> known_;
@@ -126,6 +131,7 @@ void read_axes(Keys& keys, const Dialect& dialect, Rule& rule) {
     bool& on = rule.options[entry.key] = entry.value == "true";
     keys.take(entry.key, [&](auto text) { on = values::boolean(text); });
   }
+  if (rule.formula) return;
   rule.axes = dialect_axes(rule);
   for (const Axis& axis : axes_of(rule.axes)) {
     keys.take("axis." + std::string(axis.name),
@@ -134,9 +140,13 @@ void read_axes(Keys& keys, const Dialect& dialect, Rule& rule) {
 }
 
 void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
-  rule.settings = generic_settings();
+  if (!rule.formula) rule.settings = generic_settings();
+  // A formula without an lr is runnable all the same.
+  rule.settings[Setting::lr] =
+      uses(rule, Setting::lr) ? generic_settings()[Setting::lr] : Number::binary(1);
   for (const Setting setting : kSettings) {
-    const std::string key = to_string(setting);
+    const std::string key = rule.name_of(setting);
+    if (key.empty()) continue;
     Number& number = rule.settings[setting];
     for (const Assignment& entry : entries(dialect.defaults)) {
       if (entry.key == key && !entry.value.empty()) number = Number::decimal(entry.value);
@@ -148,20 +158,21 @@ void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
         (rule.axes.factored && (setting == Setting::beta1 || setting == Setting::eps));
     keys.take(key, [&](const std::string& text) {
       number = Number::decimal(optional && lower_case(text) == "none" ? "0" : text);
-      validate(setting, number);
+      validate(rule, setting, number);
     });
   }
 }
 
 void read_extras(Keys& keys, const Dialect& dialect, Rule& rule) {
-  if (dialect.source() == "torch") {  // these choose a code path; the rule stays the same
+  if (dialect.source() == "torch" ||
+      rule.formula) {  // these choose a code path; the rule stays the same
     for (const char* key : {"foreach", "fused", "capturable", "differentiable"}) {
       keys.take(key, [](auto text) {
         if (lower_case(text) != "none") values::boolean(text);
       });
     }
   }
-  if (rule.axes.factored) return;
+  if (rule.axes.factored || rule.formula) return;
   keys.take_choice("schedule", rule.schedule, spellings::kSchedule);
   if (rule.schedule == Schedule::fixed_horizon) {
     keys.take("horizon", [&](auto text) { rule.horizon = values::positive_integer(text); });
@@ -178,14 +189,16 @@ void read_extras(Keys& keys, const Dialect& dialect, Rule& rule) {
   }
 }
 
-void read_profile(Keys& keys, Profile& profile) {
+void read_profile(Keys& keys, Rule& rule) {
+  Profile& profile = rule.profile;
   keys.take_format("compute", profile.compute);
   keys.take_format("scalars", profile.scalars);
   std::optional<Format> state;
   keys.take_format("state", state);
   for (const Slot slot : kSlots) {
     profile.state[slot] = state;
-    keys.take_format("state." + to_string(slot), profile.state[slot]);
+    if (!rule.name_of(slot).empty())
+      keys.take_format("state." + rule.name_of(slot), profile.state[slot]);
   }
   const auto rounding_in = [](auto text) {
     return static_cast<Rounding>(values::choice(text, spellings::kRounding));
@@ -203,20 +216,86 @@ void read_profile(Keys& keys, Profile& profile) {
   keys.take("sum_depth", [&](auto text) { profile.sum_depth = values::positive_integer(text); });
 }
 
-}  // namespace
-
-Rule parse_rule(std::string_view text) {
-  const std::vector<std::string> words = rule_words(text);
-  const Dialect& dialect = find_dialect(words[0]);
-  Keys keys(dialect, std::span(words).subspan(1));
-  Rule rule;
-  rule.dialect = dialect.name;
+Rule with_words(Rule rule, std::span<const std::string> words) {
+  const Dialect& dialect = dialect_of(rule);
+  Keys keys(rule, words);
   read_axes(keys, dialect, rule);
   read_settings(keys, dialect, rule);
   read_extras(keys, dialect, rule);
-  read_profile(keys, rule.profile);
+  read_profile(keys, rule);
   keys.reject_the_rest();
   return rule;
+}
+
+Rule named_rule(std::string_view text) {
+  const std::vector<std::string> words = rule_words(text);
+  return with_words({.dialect = std::string(find_dialect(words[0]).name)},
+                    std::span(words).subspan(1));
+}
+
+Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view settings) {
+  const std::vector<std::string> words = rule_words("formula " + std::string(settings));
+  Rule rule{.dialect = typed->name};
+  rule.formula = std::move(typed);
+  return with_words(std::move(rule), std::span(words).subspan(1));
+}
+
+constexpr std::string_view kNameless = "formula";
+
+Rule rule_in_braces(std::string_view name, std::string_view text, std::string_view settings) {
+  if (!name.empty() && name != kNameless && !lower_case(name).ends_with(".rule"))
+    throw InputError(quote(name) +
+                     " stands before a formula's braces, where only a name like mine.rule can");
+  if (name.empty()) name = kNameless;
+  // `watch` reads one formula again at every step, and programs are remembered by formula.
+  thread_local std::shared_ptr<const formula::Formula> latest;
+  if (!latest || latest->name != name || latest->text != text)
+    latest = std::make_shared<const formula::Formula>(std::string(name), text, false);
+  return typed_rule(latest, settings);
+}
+
+/// The length of the path that the text begins with, or 0.
+std::size_t path_length(std::string_view text) {
+  constexpr std::string_view ending = ".rule";
+  const std::string lower = lower_case(text);
+  for (std::size_t at = lower.find(ending); at != std::string::npos;
+       at = lower.find(ending, at + 1)) {
+    const std::size_t end = at + ending.size();
+    if (end == text.size() ||
+        std::string_view(" \t\r\n,;:(").find(text[end]) != std::string_view::npos)
+      return end;
+  }
+  return 0;
+}
+
+/// Braces in a path, as in {a}/mine.rule, hold no formula.
+std::optional<Rule> rule_with_its_text(std::string_view text) {
+  const std::size_t open = text.find('{'), close = text.rfind('}');
+  if (close == std::string_view::npos || open > close || path_length(text.substr(close)) > 0)
+    return std::nullopt;
+  return rule_in_braces(trim(text.substr(0, open)), text.substr(open + 1, close - open - 1),
+                        text.substr(close + 1));
+}
+
+}  // namespace
+
+Rule parse_rule(std::string_view text) {
+  text = trim(text);
+  if (std::optional<Rule> rule = rule_with_its_text(text)) return std::move(*rule);
+  const std::size_t path = path_length(text);
+  if (path == 0) return named_rule(text);
+  return typed_rule(formula::read_file(std::string(text.substr(0, path))), text.substr(path));
+}
+
+Rule parse_carried_rule(std::string_view text, std::optional<std::string_view> formula) {
+  text = trim(text);
+  if (std::optional<Rule> rule = rule_with_its_text(text)) return std::move(*rule);
+  const bool is_nameless = text.substr(0, text.find(' ')) == kNameless;
+  const std::size_t name = is_nameless ? kNameless.size() : path_length(text);
+  if (name == 0) return named_rule(text);
+  if (formula) return rule_in_braces(text.substr(0, name), *formula, text.substr(name));
+  throw InputError("it names the formula " + quote(text.substr(0, name)) +
+                   " without its text; give the rule yourself");
 }
 
 }  // namespace truestep

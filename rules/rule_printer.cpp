@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/spellings.h"
 #include "truestep/rules/text.h"
@@ -27,16 +30,21 @@ class Words {
   std::string text_;
 };
 
-void add_profile(Words& words, const Profile& profile) {
+void add_profile(Words& words, const Rule& rule) {
+  const Profile& profile = rule.profile;
   words.add_format("compute", profile.compute);
   words.add_format("scalars", profile.scalars);
-  PerSlot<std::optional<Format>> uniform;
-  uniform.values.fill(profile.state[Slot::m]);
-  if (profile.state == uniform) {
-    words.add_format("state", profile.state[Slot::m]);
+  std::vector<Slot> slots;
+  std::ranges::copy_if(kSlots, std::back_inserter(slots),
+                       [&](Slot slot) { return !rule.name_of(slot).empty(); });
+  const auto is_like_the_first = [&](Slot slot) {
+    return profile.state[slot] == profile.state[slots[0]];
+  };
+  if (!slots.empty() && std::ranges::all_of(slots, is_like_the_first)) {
+    words.add_format("state", profile.state[slots[0]]);
   } else {
-    for (const Slot slot : kSlots)
-      words.add_format("state." + to_string(slot), profile.state[slot]);
+    for (const Slot slot : slots)
+      words.add_format("state." + rule.name_of(slot), profile.state[slot]);
   }
   for (const auto& [key, rounding] :
        {std::pair{"rounding", profile.rounding}, {"state_rounding", profile.state_rounding}}) {
@@ -61,13 +69,23 @@ std::string to_string(const Constraint& set) {
 }
 
 std::string to_string(const Rule& rule) {
-  const Dialect& dialect = find_dialect(rule.dialect);
+  return rule.formula && !rule.formula->is_file ? to_self_contained_string(rule)
+                                                : to_short_string(rule);
+}
+
+std::string to_self_contained_string(const Rule& rule) {
+  std::string text = to_short_string(rule);
+  return rule.formula ? text.insert(rule.dialect.size(), "{" + rule.formula->text + "}") : text;
+}
+
+std::string to_short_string(const Rule& rule) {
+  const Dialect& dialect = dialect_of(rule);
   Words words(rule.dialect);
   for (const Setting setting : kSettings) {
     if (!accepts(rule, setting) || (setting == Setting::lr && !rule.has_lr())) continue;
     const bool idle = rule[setting] == 0 && generic_settings()[setting].value() == 0;
-    if (dialect.takes(to_string(setting)) || !idle) {
-      words.add(to_string(setting), rule.settings[setting].text());
+    if (dialect.takes(rule.name_of(setting)) || !idle) {
+      words.add(rule.name_of(setting), rule.settings[setting].text());
     }
   }
   for (const Assignment& entry : entries(dialect.defaults)) {
@@ -86,7 +104,7 @@ std::string to_string(const Rule& rule) {
   words.add_choice("beta1_schedule", rule.beta1_schedule, spellings::kSchedule);
   if (rule.set.kind != SetKind::everything) words.add("set", to_string(rule.set));
   words.add_choice("norm_scope", rule.norm_scope, spellings::kNormScope);
-  add_profile(words, rule.profile);
+  add_profile(words, rule);
   return words.text();
 }
 

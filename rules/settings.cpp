@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include "truestep/rules/error.h"
@@ -9,31 +10,29 @@
 namespace truestep {
 namespace {
 
-enum class Range : std::uint8_t { non_negative, below_one, up_to_one };
-
 struct Row {
   std::string_view name;
-  std::string_view generic_value;
-  Range range;
+  std::string_view generic_value = "0";
+  Kind kind = Kind::rate;
 };
 
 constexpr PerSetting<Row> kTable{{{
-    {"lr", "", Range::non_negative},
-    {"beta1", "0.9", Range::below_one},
-    {"beta2", "0.999", Range::below_one},
-    {"eps", "1e-8", Range::non_negative},
-    {"eps_root", "0", Range::non_negative},
-    {"gamma", "0.5", Range::up_to_one},
-    {"weight_decay", "0", Range::non_negative},
-    {"momentum", "0", Range::non_negative},
-    {"dampening", "0", Range::up_to_one},
-    {"lr_decay", "0", Range::non_negative},
-    {"initial_accumulator", "0", Range::non_negative},
-    {"post_decay", "0", Range::up_to_one},
-    {"beta2_power", "0.8", Range::non_negative},
-    {"min_scale", "1e-3", Range::non_negative},
-    {"clip_threshold", "1", Range::non_negative},
-    {"min_factored", "128", Range::non_negative},
+    {"lr", ""},
+    {"beta1", "0.9", Kind::weight},
+    {"beta2", "0.999", Kind::weight},
+    {"eps", "1e-8", Kind::guard},
+    {"eps_root", "0", Kind::guard},
+    {"gamma", "0.5", Kind::fraction},
+    {"weight_decay", "0"},
+    {"momentum", "0", Kind::momentum},
+    {"dampening", "0", Kind::fraction},
+    {"lr_decay", "0"},
+    {"initial_accumulator", "0"},
+    {"post_decay", "0", Kind::fraction},
+    {"beta2_power", "0.8", Kind::exponent},
+    {"min_scale", "1e-3"},
+    {"clip_threshold", "1"},
+    {"min_factored", "128", Kind::size},
 }}};
 
 }  // namespace
@@ -43,27 +42,42 @@ std::string_view name_of(Setting setting) { return kTable[setting].name; }
 std::string to_string(Setting setting) { return std::string(name_of(setting)); }
 
 Settings generic_settings() {
-  Settings settings;
-  for (const Setting setting : kSettings) {
-    const std::string_view text = kTable[setting].generic_value;
-    settings[setting] = text.empty() ? Number::binary(std::numeric_limits<double>::quiet_NaN())
-                                     : Number::decimal(text);
-  }
-  return settings;
+  static const Settings generic = [] {
+    Settings settings;
+    for (const Setting setting : std::span(kSettings).first(kNamedSettings)) {
+      const std::string_view text = kTable[setting].generic_value;
+      settings[setting] = text.empty() ? Number::binary(std::numeric_limits<double>::quiet_NaN())
+                                       : Number::decimal(text);
+    }
+    return settings;
+  }();
+  return generic;
+}
+
+Kind kind_of(Setting setting) { return kTable[setting].kind; }
+
+std::pair<double, double> range_of(Kind kind) {
+  if (kind == Kind::weight) return {0, 1 - 0x1p-53};
+  return {kind == Kind::any ? -HUGE_VAL : 0, kind == Kind::fraction ? 1 : HUGE_VAL};
+}
+
+bool is_in_range(Kind kind, double value) {
+  const auto [lo, hi] = range_of(kind);
+  return lo <= value && value <= hi && std::isfinite(value);
+}
+
+void validate(std::string_view name, Kind kind, const Number& value) {
+  if (is_in_range(kind, value.value())) return;
+  const char* const wanted = kind == Kind::weight     ? "at least 0 and below 1"
+                             : kind == Kind::fraction ? "from 0 to 1"
+                             : kind == Kind::any      ? "finite"
+                                                      : "finite and at least 0";
+  throw InputError(std::string(name) + "=" + value.text() + " is out of range: it must be " +
+                   wanted);
 }
 
 void validate(Setting setting, const Number& value) {
-  const double x = value.value();
-  const Range range = kTable[setting].range;
-  const bool low_enough = range == Range::below_one   ? x < 1
-                          : range == Range::up_to_one ? x <= 1
-                                                      : std::isfinite(x);
-  if (x >= 0 && low_enough) return;
-  const char* const wanted = range == Range::below_one   ? "at least 0 and below 1"
-                             : range == Range::up_to_one ? "from 0 to 1"
-                                                         : "finite and at least 0";
-  throw InputError(to_string(setting) + "=" + value.text() + " is out of range: it must be " +
-                   wanted);
+  validate(name_of(setting), kind_of(setting), value);
 }
 
 bool uses(const Axes& axes, Setting setting) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 
@@ -10,20 +9,24 @@
 namespace truestep {
 
 /// An optimizer's state arrays. `mean` is the gradient's average in a centered rule, and `row` and
-/// `col` are Adafactor's factors of v.
+/// `col` are Adafactor's factors of v. A formula's state of other names takes the values after
+/// these.
 enum class Slot : std::uint8_t { m, v, vmax, buffer, mean, row, col };
 
+inline constexpr std::size_t kNamedSlots = 7, kOwnSlots = 8;
 inline constexpr std::array kElementSlots{Slot::m, Slot::v, Slot::vmax, Slot::buffer, Slot::mean};
-inline constexpr std::array kSlots{Slot::m,    Slot::v,   Slot::vmax, Slot::buffer,
-                                   Slot::mean, Slot::row, Slot::col};
+inline constexpr std::array kSlotsOfAxes = first_values<Slot, kNamedSlots>();
+inline constexpr std::array kSlots = first_values<Slot, kNamedSlots + kOwnSlots>();
 
 template <class Value>
 using PerSlot = EnumArray<Slot, Value, kSlots.size()>;
 
-inline constexpr PerSlot<const char*> kSlotNames{
-    {"m", "v", "vmax", "buffer", "mean", "row", "col"}};
-
-inline std::string to_string(Slot slot) { return kSlotNames[slot]; }
+/// Empty for those that only a formula names: see Rule::name_of.
+constexpr const char* name_of(Slot slot) {
+  constexpr PerSlot<const char*> names{{"m", "v", "vmax", "buffer", "mean", "row", "col"}};
+  return slot <= Slot::col ? names[slot] : "";
+}
+inline std::string to_string(Slot slot) { return name_of(slot); }
 
 /// Whether a rule with these axes has the state array, for a tensor of some shape.
 constexpr bool keeps(const Axes& axes, Slot slot) {

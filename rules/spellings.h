@@ -14,6 +14,8 @@ inline constexpr Words<4> kSchedule{"constant", "inverse-sqrt", "fixed-horizon",
 inline constexpr Words<2> kNormScope{"global", "tensor"};
 inline constexpr Words<3> kRounding{"nearest", "stochastic", "truncate"};
 inline constexpr Words<5> kSet{"none", "box", "ball", "halfspace", "simplex"};
+inline constexpr Words<9> kKind{"rate",     "weight", "fraction", "momentum", "guard",
+                                "exponent", "count",  "size",     "any"};
 inline constexpr Words<2> kBoolean{"false", "true"};
 
 }  // namespace truestep::spellings

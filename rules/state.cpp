@@ -1,54 +1,36 @@
 #include "truestep/rules/state.h"
 
-#include <algorithm>
-#include <functional>
-#include <numeric>
+#include "truestep/rules/formula/formula.h"
 
 namespace truestep {
-namespace {
 
-Line line_of(const std::vector<std::size_t>& shape, std::size_t axis) {
-  const auto later = shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1;
-  return {std::accumulate(later, shape.end(), std::size_t{1}, std::multiplies()), shape[axis]};
+std::optional<formula::Grid> factors_of(const Rule& rule, const std::vector<std::size_t>& shape) {
+  if (!state_shape(rule, Slot::row, shape)) return std::nullopt;
+  return formula::formula_of(rule)->grid_for(shape);
 }
 
-std::vector<std::size_t> without(std::vector<std::size_t> shape, std::size_t axis) {
-  shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(axis));
-  return shape;
+bool keeps(const Rule& rule, Slot slot) {
+  if (!rule.formula) return keeps(rule.axes, slot);
+  return formula::has(
+      for_a_run(*rule.formula, rule, rule.settings, formula::kEverySetting, nullptr).kept, slot);
 }
 
-}  // namespace
-
-std::optional<FactoredAxes> factors_of(const Rule& rule, const std::vector<std::size_t>& shape) {
-  const Axes& axes = rule.axes;
-  if (!axes.factored || axes.factoring == Factoring::none || shape.size() < 2) return std::nullopt;
-  std::vector<std::size_t> order(shape.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (axes.factoring == Factoring::largest) {
-    std::ranges::stable_sort(order, {}, [&](std::size_t axis) { return shape[axis]; });
-    if (static_cast<double>(shape[order.end()[-2]]) < rule[Setting::min_factored]) {
-      return std::nullopt;
-    }
-  }
-  const std::size_t row = order.end()[-1];
-  const std::size_t col = order.end()[-2];
-  return FactoredAxes{row, col, line_of(shape, row), line_of(shape, col),
-                      line_of(without(shape, row), col > row ? col - 1 : col)};
-}
-
-std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, const Axes& axes, Slot slot,
-                                                    std::vector<std::size_t> shape) {
-  if (!keeps(axes, slot)) return std::nullopt;
-  if (is_scalar(axes, slot)) return std::vector<std::size_t>();
-  const std::optional<FactoredAxes> factors = factors_of(rule, shape);
-  if (slot != Slot::row && slot != Slot::col) {
-    return factors && slot == Slot::v ? std::nullopt : std::optional(shape);
-  }
-  if (!factors) return std::nullopt;
-  return without(std::move(shape), slot == Slot::row ? factors->row_axis : factors->col_axis);
+std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, Slot slot,
+                                                    std::vector<std::size_t> shape,
+                                                    formula::SettingSet varying) {
+  if (!keeps(rule, slot)) return std::nullopt;
+  const auto formula = formula::formula_of(rule);
+  const formula::TensorFacts tensor{formula->grid_for(std::move(shape))};
+  if (!formula::has(for_a_run(*formula, rule, rule.settings, varying, &tensor).kept, slot))
+    return std::nullopt;
+  return tensor.grid.shape_of(formula->state[slot].extent);
 }
 
 bool affects_the_step(const Rule& rule, Slot slot) {
+  if (rule.formula) {
+    return !rule.formula->state[slot].is_output &&
+           formula::has(for_a_run(*rule.formula, rule, rule.settings, 0, nullptr).kept, slot);
+  }
   const Axes axes = active_axes(rule);
   const bool divides_by_one =
       axes.power == Power::gamma && rule[Setting::gamma] == 0 && !axes.factored;
@@ -56,17 +38,35 @@ bool affects_the_step(const Rule& rule, Slot slot) {
   return keeps(axes, slot) && !(divides_by_one && is_in_the_divisor);
 }
 
-Number initial_value(const Axes& axes, const Settings& settings, Slot slot) {
+Number initial_value(const Rule& rule, const Settings& settings, Slot slot) {
+  if (rule.formula) {
+    const formula::StateUse& use = rule.formula->state[slot];
+    return use.starts_at_setting ? settings[*use.starts_at_setting] : use.starts_at;
+  }
   const bool is_moment = slot == Slot::m || slot == Slot::v || slot == Slot::vmax;
   const Number& eps = settings[Setting::eps];
-  if (axes.start == Start::eps && eps.value() != 0 && is_moment) return eps;
+  if (rule.axes.start == Start::eps && eps.value() != 0 && is_moment) return eps;
   return slot == Slot::v ? settings[Setting::initial_accumulator] : Number();
 }
 
-Number factored_eps(const Axes& axes, const Settings& settings, Format format) {
-  const Number& eps = settings[Setting::eps];
-  if (axes.floor == Floor::added || eps.value() != 0) return eps;
-  return Number::binary(2 * info(format).unit_roundoff);
+bool has_a_plain_start(const Rule& rule, Slot slot) {
+  return !rule.formula || rule.formula->state[slot].start == formula::kNone;
+}
+
+double starting_value(const Rule& rule, Slot slot, double x) {
+  if (has_a_plain_start(rule, slot)) return initial_value(rule, rule.settings, slot).value();
+  const formula::Formula& typed = *rule.formula;
+  const formula::Id start = typed.state[slot].start;
+  std::vector<double> values;
+  typed.graph.evaluate(
+      typed.graph.cone({&start, 1}),
+      [&](const formula::Node& leaf) -> double {
+        if (leaf.op == formula::Operator::option)
+          return rule.options.at(typed.syntax.options[leaf.index].name) ? 1 : 0;
+        return leaf.op == formula::Operator::setting ? rule[static_cast<Setting>(leaf.index)] : x;
+      },
+      values);
+  return values[start];
 }
 
 }  // namespace truestep

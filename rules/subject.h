@@ -138,7 +138,7 @@ class Subject {
 
   /// One tensor per parameter; a scalar state has the empty shape and one value, and state that a
   /// tensor of that shape does not have is empty.
-  /// The momentum buffer has the template's sign, even where the dialect stores it negated.
+  /// The momentum buffer has the formula's sign, even where the dialect stores it negated.
   [[nodiscard]] virtual Tensors state(Slot /*slot*/) const {
     throw Unsupported(name() + " does not show its state");
   }

@@ -205,7 +205,7 @@ stage_arm() {
 
   # The oracle's NEON path, from just the files of the campaign, which need no other Arm library.
   aarch64-linux-gnu-g++ -std=c++20 -Og -ffp-contract=off -fopenmp -DFMT_HEADER_ONLY -Itests \
-    -Ibuild/dev/include/{rules,reference,io,oracle} -isystem "$folder/root/usr/include" \
+    -Ibuild/dev/include/{rules,program,reference,io,oracle} -isystem "$folder/root/usr/include" \
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
     tests/support/{campaign,honest_*,scenarios}.cpp oracle/envelope/*.cpp \
     oracle/trace/{bind_trace,chunks,formats,trace}.cpp oracle/record.cpp \

@@ -8,8 +8,9 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC
-  support/campaign.cpp support/honest_adafactor.cpp support/honest_program.cpp
-  support/honest_subject.cpp support/scenarios.cpp)
+  support/campaign.cpp support/honest_adafactor.cpp support/honest_expressions.cpp
+  support/honest_formula.cpp support/honest_program.cpp support/honest_subject.cpp
+  support/random_formula.cpp support/scenarios.cpp)
 target_link_libraries(test_support PUBLIC truestep::oracle truestep::fast)
 set_target_properties(test_support PROPERTIES ${truestep_unity})
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "truestep/oracle/compare/diff_formulas.h"
 #include "truestep/oracle/compare/variants.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/variants/siblings.h"
@@ -241,6 +242,13 @@ RuleDiff diff(Rule first, Rule second) {
   const DefaultFloatEnvironment environment;
   if (!first.has_lr()) first.settings[Setting::lr] = with_an_lr(second).settings[Setting::lr];
   if (!second.has_lr()) second.settings[Setting::lr] = first.settings[Setting::lr];
+  if (first.formula || second.formula) {
+    RuleDiff found{first, second};
+    compare_formulas(found);
+    found.as_given = gap_between(first, second);
+    found.translated = gap_between(first, found.translation.rule);
+    return found;
+  }
   const Translation translation = translate(first, second.dialect);
   const Rule ours = with_one_spelling_of_eps(first);
   const Rule theirs = with_one_spelling_of_eps(second);

@@ -35,12 +35,16 @@ struct RuleDiff {
   std::vector<Difference> differences;
   Translation translation;
   std::optional<Gap> as_given, translated;  ///< unless the run divides by zero
+  /// False for one function in two spellings, which may round differently. Only a typed rule has
+  /// that.
+  bool is_one_spelling = true;
 };
 
 /// Compares the exact rules; arithmetic profiles play no part. A rule without an lr takes the
 /// other's.
 RuleDiff diff(Rule first, Rule second);
 
+/// Throws Unsupported for a typed rule.
 Translation translate(const Rule& rule, const std::string& dialect);
 
 std::string to_string(Agreement agreement);

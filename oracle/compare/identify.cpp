@@ -100,7 +100,7 @@ class SubjectIdentifier {
       std::erase_if(arrays.by_name, [](const auto& entry) {
         const std::string name = entry.first.substr(entry.first.find('/') + 1);
         return std::ranges::any_of(kSlots, [&](Slot slot) {
-          return name == to_string(slot) || name == "new_" + to_string(slot);
+          return slot <= Slot::col && (name == to_string(slot) || name == "new_" + to_string(slot));
         });
       });
       return arrays;
@@ -227,6 +227,7 @@ class SubjectIdentifier {
 
 Identification identify(const io::Arrays& arrays, const IdentifyOptions& options) {
   const DefaultFloatEnvironment environment;
+  if (options.hint) require_axes(*options.hint, "the hint of identify");
   Identification found = identify_as_given(as_written(arrays), options);
   if (!found.matches.empty() || !may_be_rounded(arrays)) return found;
   found = identify_as_given(arrays, options);
@@ -238,6 +239,7 @@ Identification identify(const io::Arrays& arrays, const IdentifyOptions& options
 
 Identification identify(Subject& subject, const IdentifyOptions& options) {
   const DefaultFloatEnvironment environment;
+  if (options.hint) require_axes(*options.hint, "the hint of identify");
   return SubjectIdentifier(subject, options).run();
 }
 

@@ -26,7 +26,7 @@ std::vector<std::string> strings_of(const std::vector<Rule>& rules) {
 std::vector<std::string> caveats_of(const std::vector<Rule>& rules) {
   std::vector<std::string> caveats;
   for (const Rule& rule : rules) {
-    const std::string caveat = find_dialect(rule.dialect).caveat();
+    const std::string caveat = dialect_of(rule).caveat();
     if (!caveat.empty() && std::ranges::count(caveats, caveat) == 0) caveats.push_back(caveat);
   }
   return caveats;
@@ -181,8 +181,15 @@ std::string to_text(const RuleDiff& found) {
   page.add(found.differences.empty() ? "the same" : "different",
            found.differences.empty() ? "they are one function at these settings"
                                      : "in " + counted(found.differences.size(), "way"));
-  page.add("A", to_string(found.first));
-  page.add("B", to_string(found.second));
+  if (found.differences.empty() && (found.first.formula || found.second.formula)) {
+    page.add("  basis",
+             found.is_one_spelling
+                 ? "one spelling, so one envelope; and their exact steps agree on seeded runs"
+                 : "tested: their exact steps agree on seeded runs. They are two spellings, which "
+                   "may round differently");
+  }
+  page.add("A", to_short_string(found.first));
+  page.add("B", to_short_string(found.second));
   for (const Difference& difference : found.differences) {
     page.add(difference.name, fmt::format("A: {}. B: {}.", difference.first, difference.second));
     page.add("  matters", difference.matters);
@@ -196,7 +203,7 @@ std::string to_text(const RuleDiff& found) {
     page.add("to make B match A",
              to_string(translation.agreement) +
                  (translation.agreement == Agreement::impossible ? "; the nearest is " : ": ") +
-                 to_string(translation.rule));
+                 to_short_string(translation.rule));
     for (const std::string& why : translation.remaining) page.add("  but", why);
     if (found.translated) page.add("  measured", gap_text(*found.translated));
   }
@@ -211,6 +218,7 @@ std::string to_json(const RuleDiff& found) {
                    {"b", to_string(found.second)},
                    {"differences", OrderedJson::array()},
                    {"gap", gap_json(found.as_given)},
+                   {"one_spelling", found.differences.empty() && found.is_one_spelling},
                    {"match",
                     {{"kind", to_string(translation.agreement)},
                      {"rule", to_string(translation.rule)},

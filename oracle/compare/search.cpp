@@ -118,7 +118,7 @@ class Search {
     Rule widest = rule;
     for (const Setting setting : {Setting::momentum, Setting::beta1}) {
       if (accepts(rule, setting) && rule[setting] == 0)
-        widest.settings[setting] = loud_value(setting);
+        widest.settings[setting] = loud_value(rule, setting);
     }
     Candidate candidate{rule};
     try {

@@ -131,6 +131,7 @@ class Translator {
 }  // namespace
 
 Translation translate(const Rule& rule, const std::string& dialect) {
+  require_axes(rule, "a translation");
   std::vector<Translation> tried;
   for (const Rule& variant : with_every_option(find_dialect(dialect)))
     tried.push_back(Translator(rule, variant).result);

@@ -8,6 +8,7 @@ namespace truestep::oracle::hypotheses {
 
 using List = std::vector<Hypothesis>;
 
+List wrong_lines(const Symptoms& symptoms);
 List other_axes(const Symptoms& symptoms);
 List other_dialects(const Symptoms& symptoms);
 List other_arithmetic(const Symptoms& symptoms);
@@ -19,6 +20,7 @@ List misread_gradients(const Symptoms& symptoms);
 
 /// These have a number that is fitted to the data. Of one id, the shortest come first.
 List fitted_settings(const Symptoms& symptoms);
+List fitted_constants(const Symptoms& symptoms);
 List fitted_gradients(const Symptoms& symptoms);
 
 /// These are made for the one trace that has the symptoms, and are no explanation of another.

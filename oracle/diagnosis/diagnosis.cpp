@@ -68,6 +68,7 @@ Diagnosis stated(const Explanation& found, JudgedTraces traces, const DiagnosisO
   diagnosis.text = fmt::format("{}: {} {}", in_words(first), scope,
                                rule ? first.spelling : "once that is allowed for");
   if (found.is_contradicted) diagnosis.text += "; " + only_where(traces).value();
+  diagnosis.also_fits = first.in_other_words;
   for (const Hypothesis& other : std::span(found.fitting).subspan(1))
     diagnosis.also_fits.push_back(in_words(other));
   return diagnosis;

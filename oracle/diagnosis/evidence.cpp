@@ -30,7 +30,7 @@ std::string order_of_errors(const JudgedTrace& failing) {
       return tensor.state[slot] && !tensor.state[slot]->input_only;
     };
     if (std::ranges::any_of(failing.trace->tensors, shows_it))
-      by_step[errors.state_from[slot]].push_back(to_string(slot));
+      by_step[errors.state_from[slot]].push_back(failing.rule.name_of(slot));
   }
   by_step[errors.param_from].emplace_back("the parameter");
   std::vector<std::string> clauses;
@@ -44,11 +44,12 @@ std::string order_of_errors(const JudgedTrace& failing) {
 }
 
 std::optional<std::string> setting_lost_in(Format format, const Rule& rule) {
-  for (const Setting setting : {Setting::eps, Setting::beta1, Setting::beta2}) {
+  for (const Setting setting : kSettings) {
+    const Kind kind = rule.kind_of(setting);
     const double rounded = round_to(format, rule[setting]);
-    if (uses(active_axes(rule), setting) && rounded != rule[setting] &&
-        (rounded == 0 || rounded == 1)) {
-      return fmt::format("{} = {} is {} in {}, which can give 0/0", to_string(setting),
+    if ((kind == Kind::guard || kind == Kind::weight) && is_active(rule, setting) &&
+        rounded != rule[setting] && (rounded == 0 || rounded == 1)) {
+      return fmt::format("{} = {} is {} in {}, which can give 0/0", rule.name_of(setting),
                          rule.settings[setting].text(), rounded, to_string(format));
     }
   }
@@ -108,8 +109,7 @@ std::vector<std::string> clues(JudgedTraces traces) {
       }})) {
     add("with the state left out, nothing is outside: the state may be kept in another form");
   }
-  if (errors.state_from[Slot::buffer] != Errors::kNever &&
-      find_dialect(failing->rule.dialect).negates_buffer)
+  if (errors.state_from[Slot::buffer] != Errors::kNever && dialect_of(failing->rule).negates_buffer)
     add("note that " + failing->rule.dialect + " stores its buffer negated");
   std::vector<std::string> wider;
   for (const Hypothesis& one : wider_profiles_that_fit(traces)) wider.push_back(one.spelling);

@@ -29,8 +29,20 @@ struct Hypothesis {
   bool is_fitted = false;            ///< a number in it was estimated from the data
   /// If its faults can be supposed one by one, what each changes: the first, then those besides.
   std::vector<std::function<void(Rule&)>> changes;
+  /// Of a typed formula, if it is a mutation of that line. Two such are never one fault.
+  int line = 0;
+  /// Mutations of other lines that make the same function.
+  std::vector<std::string> in_other_words;
 
   [[nodiscard]] bool is_arithmetic() const { return parts.contains("arithmetic"); }
 };
+
+/// The optimizer has another arithmetic profile, which a rule string says in these words.
+inline Hypothesis with_profile(std::string id, std::string text, const std::string& words,
+                               const std::function<void(Profile&)>& change, int digits = 0) {
+  return {
+      std::move(id),   std::move(text), [=](Rule& rule, Trace& /*trace*/) { change(rule.profile); },
+      "with " + words, {"arithmetic"},  digits};
+}
 
 }  // namespace truestep::oracle

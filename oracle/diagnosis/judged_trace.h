@@ -38,7 +38,7 @@ struct JudgedTrace {
     hypothesis.apply(as, changed);
     const Judge judge(changed, as, data.options);
     constexpr auto evidence = Judge::Evidence::param_or_state;
-    if (const auto& first = tally().first_outside; first && as.axes.is_element_wise()) {
+    if (const auto& first = tally().first_outside; first && as.is_element_wise()) {
       const std::size_t rest = changed.tensors[first->tensor].size - first->element;
       const Chunk few{first->tensor, first->element, std::min<std::size_t>(rest, 16)};
       if (judge.rejects({few}, evidence)) return true;  // as most are, and so very quickly

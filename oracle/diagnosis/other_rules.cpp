@@ -8,6 +8,7 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle::hypotheses {
@@ -45,15 +46,6 @@ std::string its_libraries(const Rule& rule, const Rule& sibling, const TraceTens
   return names.empty() ? "" : ", as in " + join(names, " or ");
 }
 
-Hypothesis with_profile(std::string id, std::string text, const std::string& words,
-                        const std::function<void(Profile&)>& change) {
-  return {std::move(id),
-          std::move(text),
-          [=](Rule& rule, Trace& /*trace*/) { change(rule.profile); },
-          "with " + words,
-          {"arithmetic"}};
-}
-
 /// A clamp leaves its limit in the parameter.
 void add_clamp(const Symptoms& symptoms, List& list) {
   const auto wrong = std::ranges::find_if(symptoms.readings(), &Reading::is_outside);
@@ -71,14 +63,15 @@ void add_clamp(const Symptoms& symptoms, List& list) {
 
 void add_state_formats(const Rule& rule, List& list) {
   std::vector<Slot> kept;
-  std::ranges::copy_if(kSlots, std::back_inserter(kept),
-                       [&](Slot slot) { return keeps(active_axes(rule), slot); });
+  std::ranges::copy_if(kSlots, std::back_inserter(kept), [&](Slot slot) {
+    return rule.formula ? keeps(rule, slot) : keeps(active_axes(rule), slot);
+  });
   for (const Format format : {Format::float32, Format::bfloat16, Format::float16}) {
     const std::string name = to_string(format);
     for (const Slot slot : kept) {
       list.push_back(with_profile("arithmetic/state-format",
-                                  fmt::format("{} is kept in {}", to_string(slot), name),
-                                  fmt::format("state.{}={}", to_string(slot), name),
+                                  fmt::format("{} is kept in {}", rule.name_of(slot), name),
+                                  fmt::format("state.{}={}", rule.name_of(slot), name),
                                   [=](Profile& p) { p.state[slot] = format; }));
     }
     if (kept.size() < 2) continue;
@@ -105,6 +98,7 @@ std::function<void(Rule&)> adopting(const Departure& one, const Rule& other) {
 List other_axes(const Symptoms& symptoms) {
   List list;
   const Rule& rule = symptoms.failing().rule;
+  if (rule.formula) return list;
   for (const Sibling& sibling : siblings_of(rule, symptoms.part())) {
     // Other runs of a probe have other options, whose axes stay.
     const auto apply = [from = rule.axes, to = sibling.rule.axes](Rule& as, Trace& /*trace*/) {
@@ -137,6 +131,7 @@ List other_axes(const Symptoms& symptoms) {
 List other_dialects(const Symptoms& symptoms) {
   List list;
   const Rule& rule = symptoms.failing().rule;
+  if (rule.formula) return list;
   std::vector<std::pair<Axes, Settings>> tried{{rule.axes, rule.settings}};
   for (const bool same_settings : {true, false}) {
     for (const Dialect& dialect : all_dialects()) {

@@ -8,6 +8,7 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
@@ -21,21 +22,22 @@ constexpr std::uint64_t kFewestErrors = 4;
 constexpr std::size_t kRunsPerUnjudged = 16;
 
 bool share_a_part(const Hypothesis& a, const Hypothesis& b) {
+  if (a.line != 0 && b.line != 0) return false;
   return std::ranges::any_of(a.parts, [&](const auto& part) { return b.parts.contains(part); });
 }
 
 /// State may go unchecked under a hypothesis only if it never changes, or was right all along and
 /// the other rule has no use for it.
 bool accounts_for_state(const JudgedTrace& claimed, const JudgedTrace& supposed) {
+  const Judge judge = supposed.judge();
   for (std::size_t j = 0; j < claimed.trace->tensors.size(); ++j) {
     const TraceTensor& tensor = supposed.trace->tensors[j];
-    const Axes axes = active_axes(tensor.loudest(supposed.rule));
     for (const Slot slot : kSlots) {
       const auto& shown = claimed.trace->tensors[j].state[slot];
       if (!shown || shown->input_only) continue;
       const bool is_checked_or_right =
-          keeps(axes, slot) ? tensor.state[slot].has_value()
-                            : claimed.tally().errors.state_from[slot] == Errors::kNever;
+          judge.models()[j].keeps(slot) ? tensor.state[slot].has_value()
+                                        : claimed.tally().errors.state_from[slot] == Errors::kNever;
       if (!is_checked_or_right && !shown->never_changes()) return false;
     }
   }
@@ -120,6 +122,7 @@ class CatalogueSearch {
         list.push_back(std::move(hypothesis));
       }
     };
+    add(wrong_lines);
     add(other_axes);
     add(wrong_counters);
     add(skipped_steps);
@@ -130,6 +133,7 @@ class CatalogueSearch {
     add(other_arithmetic);
     add(other_dialects);
     add(fitted_settings, true);
+    add(fitted_constants);
     add(fitted_gradients);
     if (is_alone) add(clipped_norms);
     if (is_alone) add(unrecorded_schedule);
@@ -149,11 +153,14 @@ class CatalogueSearch {
                             [&](const Hypothesis& one) { return one.text == first.text; });
       return list;
     }
-    const auto apply = [rule = parse_rule(first.rule)](Rule& as, Trace& /*trace*/) { as = rule; };
+    const auto& typed = seed.rule.formula;
+    const Rule rule =
+        typed ? parse_carried_rule(first.rule, typed->text) : parse_carried_rule(first.rule);
+    const auto apply = [rule](Rule& as, Trace& /*trace*/) { as = rule; };
     return {{first.id,
              first.text,
              apply,
-             "as " + first.rule,
+             "as " + to_short_string(rule),
              {first.id.substr(0, first.id.find('/'))},
              0,
              {saved.begin() + 1, saved.end()}}};
@@ -176,7 +183,11 @@ class CatalogueSearch {
     for (const Hypothesis& hypothesis : list) {
       const bool is_far_longer = !best.fitting.empty() &&
                                  hypothesis.digits >= best.fitting.front().digits + kDecisiveDigits;
-      const bool is_repeated = std::ranges::count(best.fitting, hypothesis.id, &Hypothesis::id) > 0;
+      const bool is_repeated = std::ranges::any_of(best.fitting, [&](const Hypothesis& earlier) {
+        const bool is_another_slip =
+            hypothesis.line != 0 && (!hypothesis.is_fitted || earlier.line != hypothesis.line);
+        return earlier.id == hypothesis.id && !is_another_slip;
+      });
       if (best.extent == Extent::everything && (is_far_longer || is_repeated)) continue;
       Explanation one = weighed(hypothesis, seed);
       if (one.extent == Extent::nothing) continue;
@@ -210,7 +221,7 @@ class CatalogueSearch {
           judged->tally().first_outside ? symptoms_of(*judged).coverage(form) : Coverage();
       const JudgedTrace supposed = judged->supposing(form);
       if (!accounts_for_state(*judged, supposed)) continue;
-      if (2 * own.unjudged > own.errors) {
+      if (!own.is_mostly_judged()) {
         ++unjudged;
         continue;
       }

@@ -27,7 +27,8 @@ std::shared_ptr<const LateStart> state_before(std::size_t row, const Judge& judg
   LateStart start{row, chunk.begin};
   const auto keep = [&](const Chunk& /*chunk*/, std::size_t at, const Block& block) {
     for (const Slot slot : kSlots) {
-      for (std::size_t i = 0; at + 1 == row && i < block.state_size[slot]; ++i)
+      for (std::size_t i = 0; at + 1 == row && block.state[slot].lo != nullptr && i < block.size;
+           ++i)
         start.state[slot].push_back({block.state[slot].lo[i], block.state[slot].hi[i]});
     }
   };
@@ -57,15 +58,11 @@ void Symptoms::read(const Judge& judge, const Chunk& chunk, const Visit& visit) 
     if (row < first_.row) return;
     for_each_shown(block, [&](const ShownArray& array) {
       const FormatInfo format = info(array.slot ? formats.state[*array.slot] : formats.param);
-      // A factored rule is judged on whole tensors, and has state of other lengths.
-      const bool is_cut = array.size == unit.size;
-      const std::size_t begin = is_cut ? chunk.begin - unit.begin : 0;
-      const std::size_t end = is_cut ? begin + chunk.size : std::min(array.size, chunk.size);
-      for (std::size_t i = begin; i < end; ++i) {
+      for (std::size_t i = 0; i < array.size; ++i) {
         visit(Reading{
             row,
             array.slot,
-            is_cut ? unit.begin + i : i,
+            unit.begin + i,
             array.seen[i],
             {array.allowed.lo[i], array.allowed.hi[i]},
             format.unit_roundoff * std::fmax(std::abs(array.seen[i]), format.smallest_normal),
@@ -81,22 +78,22 @@ Symptoms::Symptoms(const JudgedTrace& failing)
       first_(failing.tally().first_outside.value()),
       options_{failing.data.options.dtype, 1, failing.data.options.target} {
   const Rule& rule = failing.rule;
-  rows_ = first_.row + (rule.axes.factored ? kRowsOfWholeTensors : kRows);
+  rows_ = first_.row + (rule.has_rows() ? kRowsOfWholeTensors : kRows);
   part_ = rule.has_global_norm() ? *failing.trace : Trace{{tensor()}};
   const Chunk whole{rule.has_global_norm() ? first_.tensor : 0, 0, tensor().size};
   const Chunk searched = around(first_.element, kSearched, whole);
-  if (first_.row > kLongRun && rule.axes.is_element_wise() && rule.profile.stores_plainly())
+  if (first_.row > kLongRun && rule.is_element_wise() && rule.profile.stores_plainly())
     part_.tensors[0].late_start =
         state_before(first_.row - kRows, Judge(part_, rule, options_), searched);
   const Judge judge(part_, rule, options_);
   std::size_t worst = first_.element;
   double largest = 0;
   read(judge, searched, [&](const Reading& reading) {
-    if (!reading.is_outside || reading.slot >= Slot::row) return;
+    if (!reading.is_outside) return;
     const double size = std::abs(reading.error()) / reading.width();
     if (size > largest) std::tie(largest, worst) = std::pair(size, reading.index);
   });
-  window_ = around(worst, kWindow, rule.axes.factored ? whole : searched);
+  window_ = around(worst, kWindow, searched);
   read(judge, window_, [&](const Reading& reading) { readings_.push_back(reading); });
 }
 

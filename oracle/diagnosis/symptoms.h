@@ -29,6 +29,7 @@ struct Coverage {
   std::size_t directional = 0;  ///< the same error in the other direction would still be outside
 
   void add(const Coverage& other);
+  [[nodiscard]] bool is_mostly_judged() const { return 2 * unjudged <= errors; }
 };
 
 /// A few elements around a trace's worst error, over a few steps from its first. Hypotheses are

@@ -8,9 +8,7 @@ namespace {
 
 Hypothesis widened(std::string id, std::string text, const std::string& words,
                    const std::function<void(Profile&)>& change) {
-  return {
-      std::move(id),   std::move(text), [=](Rule& rule, Trace& /*trace*/) { change(rule.profile); },
-      "with " + words, {"arithmetic"},  Hypothesis::kLoose};
+  return with_profile(std::move(id), std::move(text), words, change, Hypothesis::kLoose);
 }
 
 }  // namespace

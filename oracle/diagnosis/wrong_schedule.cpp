@@ -92,7 +92,7 @@ List unrecorded_schedule(const Symptoms& symptoms) {
   const auto has_the_steps = [&](const TraceTensor& tensor) {
     return *tensor.step_numbers == *fitted.step_numbers;
   };
-  if (fitted.size < kFewestElements || fitted.rows() < 2 ||
+  if (!uses(claimed, Setting::lr) || fitted.size < kFewestElements || fitted.rows() < 2 ||
       !std::ranges::all_of(symptoms.failing().trace->tensors, has_the_steps) ||
       !factors_on_lr(symptoms, std::min(fitted.rows(), symptoms.first().row + 2))) {
     return {};

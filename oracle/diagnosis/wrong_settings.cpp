@@ -8,7 +8,6 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/free_number.h"
 #include "truestep/rules/dialects.h"
-#include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle::hypotheses {
@@ -19,7 +18,7 @@ using Misreading = std::function<Number(double)>;
 std::vector<Setting> settings_read_by(const Rule& rule) {
   std::vector<Setting> read;
   std::ranges::copy_if(kSettings, std::back_inserter(read), [&](Setting setting) {
-    return accepts(rule, setting) && uses(rule.axes, setting) && setting != Setting::min_factored;
+    return accepts(rule, setting) && uses(rule, setting) && rule.kind_of(setting) != Kind::size;
   });
   return read;
 }
@@ -27,13 +26,6 @@ std::vector<Setting> settings_read_by(const Rule& rule) {
 bool is_given_by_step(const Trace& trace, Setting setting) {
   return std::ranges::any_of(
       trace.tensors, [&](const TraceTensor& tensor) { return tensor.columns[setting] != nullptr; });
-}
-
-bool is_valid(Setting setting, const Number& value) try {
-  validate(setting, value);
-  return true;
-} catch (const InputError&) {
-  return false;
 }
 
 double value_asked(const Symptoms& symptoms, Setting setting) {
@@ -52,19 +44,21 @@ Hypothesis misreading(const Symptoms& symptoms, std::string id, std::string text
     }
   };
   Hypothesis hypothesis{std::move(id), std::move(text), apply, "with"};
+  const Rule& claimed = symptoms.failing().rule;
   bool can_be_spelled = true;
   for (const Setting setting : settings) {
     const Number value = as(value_asked(symptoms, setting));
-    can_be_spelled &=
-        !is_given_by_step(*symptoms.failing().trace, setting) && is_valid(setting, value);
-    hypothesis.spelling += fmt::format(" {}={}", to_string(setting), value.text());
-    hypothesis.parts.insert(to_string(setting));
+    can_be_spelled &= !is_given_by_step(*symptoms.failing().trace, setting) &&
+                      is_in_range(claimed.kind_of(setting), value.value());
+    hypothesis.spelling += fmt::format(" {}={}", claimed.name_of(setting), value.text());
+    hypothesis.parts.insert(claimed.name_of(setting));
   }
   if (!can_be_spelled) hypothesis.spelling.clear();
   return hypothesis;
 }
 
-Hypothesis stale(std::string id, std::string text, const std::vector<Setting>& settings) {
+Hypothesis stale(const Rule& claimed, std::string id, std::string text,
+                 const std::vector<Setting>& settings) {
   const auto apply = [=](Rule& rule, Trace& trace) {
     for (const Setting setting : settings) {
       if (!is_given_by_step(trace, setting)) continue;
@@ -74,12 +68,13 @@ Hypothesis stale(std::string id, std::string text, const std::vector<Setting>& s
     }
   };
   Hypothesis hypothesis{std::move(id), std::move(text), apply};
-  for (const Setting setting : settings) hypothesis.parts.insert(to_string(setting));
+  for (const Setting setting : settings) hypothesis.parts.insert(claimed.name_of(setting));
   return hypothesis;
 }
 
 void add_misreadings(const Symptoms& symptoms, Setting setting, List& list) {
-  const std::string name = to_string(setting);
+  const Rule& rule = symptoms.failing().rule;
+  const std::string name = rule.name_of(setting);
   const double asked = value_asked(symptoms, setting);
   const auto add = [&](const std::string& detail, const std::string& how, int digits,
                        const std::function<double(double)>& as) {
@@ -103,7 +98,7 @@ void add_misreadings(const Symptoms& symptoms, Setting setting, List& list) {
         [=](double value) { return round_to(format, value); });
   }
   add("", "is squared", 3, [](double value) { return value * value; });
-  if (setting == Setting::beta1 || setting == Setting::beta2 || setting == Setting::dampening)
+  if (rule.kind_of(setting) == Kind::weight || setting == Setting::dampening)
     add("", "weights the wrong term", 3, [](double value) { return 1 - value; });
 }
 
@@ -116,8 +111,10 @@ double truncated_to(Format format, double value) {
 /// Several settings at once, as when a kernel takes them in the parameter's format.
 void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& read, List& list) {
   std::vector<Setting> betas = read;
-  std::erase_if(betas, [](Setting s) { return s != Setting::beta1 && s != Setting::beta2; });
-  const Axes& axes = symptoms.failing().rule.axes;
+  const Rule& rule = symptoms.failing().rule;
+  std::erase_if(betas, [&](Setting s) { return rule.kind_of(s) != Kind::weight; });
+  const bool may_correct =
+      rule.formula ? !betas.empty() : rule.axes.corrects_m() || rule.axes.corrects_v();
   const std::size_t others = list.size();
   for (const Format format : {Format::bfloat16, Format::float16}) {
     for (const auto& [verb, narrow] :
@@ -129,7 +126,7 @@ void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& r
         list.push_back(
             misreading(symptoms, "setting/betas-rounded", "the betas " + how, betas, as_number));
       }
-      if (axes.corrects_m() || axes.corrects_v()) {
+      if (may_correct) {
         list.push_back({"setting/betas-rounded-in-averages",
                         "the betas " + how + " in the averages, but not in the corrections",
                         [as](Rule& /*rule*/, Trace& trace) {
@@ -145,20 +142,20 @@ void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& r
   for (Hypothesis& hypothesis : std::span(list).subspan(others)) hypothesis.digits = 2;
 }
 
-Hypothesis swapped_betas(const Trace& trace, const Rule& rule) {
-  const bool by_step =
-      is_given_by_step(trace, Setting::beta1) || is_given_by_step(trace, Setting::beta2);
-  return {"setting/betas-swapped",
-          "beta1 and beta2 are swapped",
-          [](Rule& as, Trace& changed) {
-            std::swap(as.settings[Setting::beta1], as.settings[Setting::beta2]);
+Hypothesis swapped(const Trace& trace, const Rule& rule, Setting a, Setting b) {
+  const bool by_step = is_given_by_step(trace, a) || is_given_by_step(trace, b);
+  const std::string first = rule.name_of(a), second = rule.name_of(b);
+  return {rule.kind_of(a) == Kind::weight ? "setting/betas-swapped" : "setting/swapped",
+          fmt::format("{} and {} are swapped", first, second),
+          [=](Rule& as, Trace& changed) {
+            std::swap(as.settings[a], as.settings[b]);
             for (TraceTensor& tensor : changed.tensors)
-              std::swap(tensor.columns[Setting::beta1], tensor.columns[Setting::beta2]);
+              std::swap(tensor.columns[a], tensor.columns[b]);
           },
           by_step ? ""
-                  : fmt::format("with beta1={} beta2={}", rule.settings[Setting::beta2].text(),
-                                rule.settings[Setting::beta1].text()),
-          {"beta1", "beta2"}};
+                  : fmt::format("with {}={} {}={}", first, rule.settings[b].text(), second,
+                                rule.settings[a].text()),
+          {first, second}};
 }
 
 }  // namespace
@@ -168,20 +165,25 @@ List misread_settings(const Symptoms& symptoms) {
   const Rule& rule = symptoms.failing().rule;
   const std::vector<Setting> read = settings_read_by(rule);
   for (const Setting setting : read) {
-    const std::string name = to_string(setting);
+    const std::string name = rule.name_of(setting);
     if (symptoms.tensor().columns[setting]) {
-      list.push_back(stale(id_of("setting", name + "-stale"),
+      list.push_back(stale(rule, id_of("setting", name + "-stale"),
                            name + " is stale, and keeps its value from the first step", {setting}));
     }
     add_misreadings(symptoms, setting, list);
   }
   if (std::ranges::any_of(read, [&](Setting s) { return symptoms.tensor().columns[s] != nullptr; }))
-    list.push_back(stale("setting/all-stale",
+    list.push_back(stale(rule, "setting/all-stale",
                          "the settings are stale, and keep their values from the first step",
                          read));
   add_narrow_settings(symptoms, read, list);
-  if (uses(rule.axes, Setting::beta1) && uses(rule.axes, Setting::beta2))
-    list.push_back(swapped_betas(*symptoms.failing().trace, rule));
+  for (const Setting a : read) {
+    for (const Setting b : read) {
+      const bool are_alike =
+          rule.kind_of(a) == rule.kind_of(b) && (rule.formula || rule.kind_of(a) == Kind::weight);
+      if (a < b && are_alike) list.push_back(swapped(*symptoms.failing().trace, rule, a, b));
+    }
+  }
   return list;
 }
 
@@ -192,12 +194,13 @@ List fitted_settings(const Symptoms& symptoms) {
   };
   const Rule& rule = symptoms.failing().rule;
   for (const Setting setting : settings_read_by(rule)) {
-    const std::string name = to_string(setting);
+    const std::string name = rule.name_of(setting);
     const std::string id = id_of("setting", name);
     const double asked = value_asked(symptoms, setting);
-    const bool is_beta = setting == Setting::beta1 || setting == Setting::beta2;
+    if (asked < 0) continue;  // a fitted number is never negative
+    const bool is_beta = rule.kind_of(setting) == Kind::weight;
     const FreeNumber fixed{
-        asked, is_beta || setting == Setting::momentum, [&](const Number& value) {
+        asked, is_beta || rule.kind_of(setting) == Kind::momentum, [&](const Number& value) {
           return misreading(symptoms, id,
                             fmt::format("{} acts as {}, not {:.7g}", name, value.text(), asked),
                             {setting}, [=](double /*asked*/) { return value; });
@@ -215,7 +218,7 @@ List fitted_settings(const Symptoms& symptoms) {
     } else if (value && asked != 0) {
       offer(*value / asked, factor);
     }
-    if (value || !is_beta || rule.axes.numerator != Numerator::sign) continue;
+    if (value || !is_beta || (!rule.formula && rule.axes.numerator != Numerator::sign)) continue;
     // A sign has no slope, so the rates in use are tried.
     for (const char* rate :
          {"0.5", "0.8", "0.85", "0.9", "0.95", "0.98", "0.99", "0.995", "0.999"}) {

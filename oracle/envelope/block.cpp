@@ -1,13 +1,16 @@
 // Highway compiles this file once per instruction set. Intervals are structs of two vectors, which
-// SVE does not allow, so Arm uses NEON. Elements left over from whole vectors take the scalar path.
+// SVE does not allow, so Arm uses NEON. single_lanes.cpp takes what vectors leave.
 
 #include "truestep/oracle/envelope/block.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
-#include "truestep/oracle/envelope/scalar_lanes.h"
+#include "truestep/oracle/envelope/elementary.h"
+#include "truestep/oracle/envelope/stores.h"
+#include "truestep/oracle/envelope/tile.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
@@ -31,19 +34,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 // clang-format off
 #include "truestep/oracle/envelope/vector_lanes-inl.h"
 #include "truestep/oracle/envelope/primitives-inl.h"
-#include "truestep/reference/template/update-inl.h"
-#include "truestep/oracle/envelope/inexact-inl.h"
-#include "truestep/oracle/envelope/stores-inl.h"
+#include "truestep/oracle/envelope/general-inl.h"
+#include "truestep/oracle/envelope/pass-inl.h"
 #include "truestep/oracle/envelope/judge_block-inl.h"
 // clang-format on
 
 Counts judge_block(const StepModel& model, const Block& block) {
-  Counts counts{.total = block.size};
-  const std::size_t rest = model.budgets.stores_plainly && block.is_exact()
-                               ? judge_vectors<VectorLanes>(model, block, 0, counts)
-                               : 0;
-  judge_vectors<ScalarLanes>(model, block, rest, counts);
-  return counts;
+  return judge_tiles<VectorLanes>(model, block);
+}
+
+void add_block(const StepModel& model, const Block& block, std::size_t stage, TermSums& sums) {
+  add_tiles<VectorLanes>(model, block, stage, sums);
 }
 }  // namespace truestep::oracle::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -51,42 +52,25 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace truestep::oracle {
-namespace scalar {
-// clang-format off
-#include "truestep/oracle/envelope/primitives-inl.h"
-#include "truestep/reference/template/update-inl.h"
-#include "truestep/oracle/envelope/inexact-inl.h"
-#include "truestep/oracle/envelope/stores-inl.h"
-#include "truestep/oracle/envelope/judge_block-inl.h"
-#include "truestep/oracle/envelope/factored-inl.h"
-// clang-format on
-
-Counts judge_block(const StepModel& model, const Block& block) {
-  Counts counts{.total = block.size};
-  judge_vectors<ScalarLanes>(model, block, 0, counts);
-  return counts;
-}
-}  // namespace scalar
-
 namespace {
 
-std::vector<std::pair<std::string, JudgeBlock>> supported_judges() {
-  std::vector<std::pair<std::string, JudgeBlock>> found;
-  [[maybe_unused]] const auto offer = [&](std::int64_t bit, const char* name, JudgeBlock judge) {
-    if (judge != nullptr && (hwy::SupportedTargets() & bit) != 0) found.emplace_back(name, judge);
+std::vector<Target> supported_targets() {
+  std::vector<Target> found;
+  [[maybe_unused]] const auto offer = [&](std::int64_t bit, const Target& target) {
+    if (target.judge != nullptr && (hwy::SupportedTargets() & bit) != 0) found.push_back(target);
   };
 #if HWY_ARCH_X86
-  offer(HWY_AVX3, "avx512", HWY_CHOOSE_AVX3(judge_block));
-  offer(HWY_AVX2, "avx2", HWY_CHOOSE_AVX2(judge_block));
+  offer(HWY_AVX3, {"avx512", HWY_CHOOSE_AVX3(judge_block), HWY_CHOOSE_AVX3(add_block)});
+  offer(HWY_AVX2, {"avx2", HWY_CHOOSE_AVX2(judge_block), HWY_CHOOSE_AVX2(add_block)});
 #elif HWY_ARCH_ARM_A64
-  offer(HWY_NEON, "neon", HWY_CHOOSE_NEON(judge_block));
+  offer(HWY_NEON, {"neon", HWY_CHOOSE_NEON(judge_block), HWY_CHOOSE_NEON(add_block)});
 #endif
-  found.emplace_back("scalar", scalar::judge_block);
+  found.push_back({"scalar", judge_on_single_lanes, add_on_single_lanes});
   return found;
 }
 
-const std::vector<std::pair<std::string, JudgeBlock>>& judges() {
-  static const auto supported = supported_judges();
+const std::vector<Target>& targets() {
+  static const auto supported = supported_targets();
   return supported;
 }
 
@@ -94,37 +78,15 @@ const std::vector<std::pair<std::string, JudgeBlock>>& judges() {
 
 std::vector<std::string> envelope_targets() {
   std::vector<std::string> names;
-  for (const auto& [name, judge] : judges()) names.push_back(name);
+  for (const Target& target : targets()) names.emplace_back(target.name);
   return names;
 }
 
-JudgeBlock block_judge(const std::string& target) {
-  for (const auto& [name, judge] : judges()) {
-    if (target.empty() || target == name) return judge;
+const Target& target_named(const std::string& name) {
+  for (const Target& target : targets()) {
+    if (name.empty() || name == target.name) return target;
   }
-  throw Unsupported("this machine has no target " + quote(target));
-}
-
-Counts judge_factored(const StepModel& model, const Block& block) {
-  return scalar::judge_factored(model, block);
-}
-
-Bounds norm_of_block(const StepModel& model, const Block& block) {
-  PerDoubt<std::uint64_t> counted_in_the_update;
-  scalar::Envelope<ScalarLanes> ops(model.budgets, counted_in_the_update);
-  Bounds sum;
-  for (std::size_t i = 0; i < block.size; ++i) {
-    auto x = scalar::load_within(ops, block.x[i], scalar::radius_at(block.radius.x, i),
-                                 model.budgets.param);
-    if (model.budgets.arithmetic.carries())
-      x = scalar::visible_or_hidden(x,
-                                    scalar::hidden_before(model.budgets, {kNaN, kNaN}, block.x[i]));
-    const auto grad = scalar::load_within(
-        ops, block.grad[i], scalar::radius_at(block.radius.grad, i), model.budgets.grad);
-    const auto term = scalar::norm_term(ops, model.k, x, grad);
-    sum = {sum.lo + term.lo, sum.hi + term.hi};
-  }
-  return widened(sum, 0, 0, static_cast<double>(block.size));
+  throw Unsupported("this machine has no target " + quote(name));
 }
 
 void Counts::add(const Counts& other, std::size_t offset) {

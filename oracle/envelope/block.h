@@ -8,36 +8,10 @@
 #include <vector>
 
 #include "truestep/oracle/envelope/bias.h"
-#include "truestep/oracle/envelope/budgets.h"
-#include "truestep/oracle/envelope/scalar_envelope.h"
-#include "truestep/reference/template/coefficients.h"
-#include "truestep/reference/template/factored.h"
+#include "truestep/oracle/envelope/doubt.h"
+#include "truestep/oracle/envelope/step_model.h"
 
 namespace truestep::oracle {
-
-/// Why an element cannot be judged.
-enum class Doubt : std::uint8_t { not_finite, overflow, zero_divisor, negative_root };
-inline constexpr std::array kDoubts{Doubt::not_finite, Doubt::overflow, Doubt::zero_divisor,
-                                    Doubt::negative_root};
-template <class Value>
-using PerDoubt = EnumArray<Doubt, Value, kDoubts.size()>;
-
-/// What all elements of one step share.
-struct StepModel {
-  const Budgets& budgets;
-  reference::Coefficients<ScalarEnvelope> k;
-  Bounds norm2;
-  /// For Adafactor, in place of `k`. A block is then a whole tensor.
-  std::optional<reference::FactoredPlan> factored;
-};
-
-/// Where in a block's state an element finds its own.
-inline std::size_t state_index(const StepModel& model, Slot slot, std::size_t element) {
-  if ((slot != Slot::row && slot != Slot::col) || !model.factored || !model.factored->factors)
-    return element;
-  const FactoredAxes& factors = *model.factored->factors;
-  return (slot == Slot::row ? factors.along_row : factors.along_col).dropped_from(element);
-}
 
 struct Range {
   double* lo = nullptr;
@@ -54,7 +28,9 @@ struct Radii {
   bool operator==(const Radii&) const = default;
 };
 
+/// State that elements share, as a row's or a tensor's, is repeated for each of them.
 struct Block {
+  std::size_t first = 0;  ///< in the tensor
   std::size_t size = 0;
   const double* grad = nullptr;
   const double* x = nullptr;
@@ -65,12 +41,10 @@ struct Block {
   /// Null for state that the rule does not keep.
   PerSlot<Range> state;
   Range allowed_x;
-  PerSlot<std::size_t> state_size;
   /// The parameter with its hidden part, if the profile has one: read, and then written.
   Range carried;
   Radii radius;
-
-  [[nodiscard]] bool is_exact() const { return radius == Radii(); }
+  bool is_exact = true;  ///< it has no radius
 };
 
 /// Each count is of element-steps.
@@ -94,18 +68,24 @@ struct Counts {
   bool operator==(const Counts&) const = default;
 };
 
-using JudgeBlock = Counts (*)(const StepModel&, const Block&);
+/// A step's reductions while their terms come in.
+struct TermSums {
+  std::vector<std::vector<TermSum>> reductions;
+  bool may_spread_nan = false;
+};
 
-/// The instruction sets that this machine can run, fastest first. All give the same bits.
+/// The envelope on one instruction set. All give the same bits.
+struct Target {
+  const char* name;
+  Counts (*judge)(const StepModel& model, const Block& block);
+  /// Adds the block's terms to the reductions of one of the program's stages.
+  void (*add)(const StepModel& model, const Block& block, std::size_t stage, TermSums& sums);
+};
+
+/// Those that this machine can run, fastest first.
 std::vector<std::string> envelope_targets();
 
-/// The judge for one of envelope_targets(), or for the first if `target` is empty.
-JudgeBlock block_judge(const std::string& target);
-
-/// The judge of a factored rule, on any machine.
-Counts judge_factored(const StepModel& model, const Block& block);
-
-/// The reduce phase: encloses the block's part of |g|^2, but for the subject's own additions.
-Bounds norm_of_block(const StepModel& model, const Block& block);
+/// One of them, or the first if `name` is empty.
+const Target& target_named(const std::string& name);
 
 }  // namespace truestep::oracle

@@ -45,7 +45,7 @@ Budgets::Budgets(const Arithmetic& given)
       norm(widened({1, 1}, arithmetic.sum_depth + 2 * arithmetic.root_roundings + 2, u, 1)),
       add(slack(1, u, 3)),
       mix(slack(2, u, 3)),
-      sum_term(slack(4, u, 0) / 4),  // no sum has more than four roundings, and gamma_k/k rises
+      sum_term(slack(4, u, 0) / 4),  // gamma_k/k rises; end_long_sum makes up for more than four
       decay_term(sum_term + slack(4, arithmetic.scalar_unit(), 0) / 4),
       own(slack(0, u, 1)),
       param(storage(arithmetic.param, arithmetic.rounding, arithmetic)),

@@ -1,4 +1,4 @@
-// The template's element primitives over intervals: all of the error analysis per element.
+// The primitives of the named rules, over intervals. general-inl.h has the others.
 // docs/envelope.md derives each budget. L is ScalarLanes or VectorLanes; the file is included once
 // per target.
 //
@@ -7,6 +7,7 @@
 
 template <class L>
 class Envelope {
+ protected:
   using V = typename L::V;
   using M = typename L::M;
   using Factor = ScalarEnvelope::Factor;
@@ -21,20 +22,16 @@ class Envelope {
     double error;  ///< relative to the magnitude
   };
 
-  /// `doubts` counts the lanes in which a primitive gives up.
-  TRUESTEP_INLINE Envelope(const Budgets& budgets, PerDoubt<std::uint64_t>& doubts)
-      : b_(budgets), doubts_(doubts) {}
+  struct Kept {
+    I stored;
+    I used;  ///< the step may go on with the value as computed, or as stored
+  };
 
-  /// An uncertain sign is the hull of its values, unless this picks the lowest (-1), the middle (0)
-  /// or the highest (1).
-  double sign_choice = kNaN;
-  M uncertain_sign = L::never();
-  M near_the_box = L::never();
-  /// The step, without decay and before it is rounded into the parameter.
-  I push{zero(), zero()};
-  /// With one lane: the parameter's sum starts here, not at the visible x, and ends at `unstored`.
-  std::optional<Bounds> hidden_x;
-  Bounds unstored;
+  TRUESTEP_INLINE Envelope(const Budgets& budgets, Remark* of_the_lanes)
+      : remarks(of_the_lanes), b_(budgets) {}
+
+  /// Those of the elements that are being computed.
+  Remark* remarks;
 
   TRUESTEP_INLINE I load(V value, const Storage& storage) {
     const M wild = L::invert(L::at_most(L::abs(value), L::set(b_.largest)));
@@ -47,22 +44,19 @@ class Envelope {
     return padded(a, L::set(storage.load_error) * magnitude(a) + underflow, a);
   }
 
-  /// Stores the state. The step may go on with the value as computed, or as stored.
-  TRUESTEP_INLINE I keep(PerSlot<I>& state, Slot slot, const I& a) {
-    if (!b_.state[slot].narrower) return state[slot] = a;
-    const I stored = state[slot] = store(a, b_.state[slot]);
-    return {L::min(a.lo, stored.lo), L::max(a.hi, stored.hi)};
+  TRUESTEP_INLINE Kept keep(Slot slot, const I& a) {
+    if (!b_.state[slot].narrower) return {a, a};
+    const I stored = store(a, b_.state[slot]);
+    return {stored, {L::min(a.lo, stored.lo), L::max(a.hi, stored.hi)}};
+  }
+  /// What the parameter's store is given.
+  [[nodiscard]] TRUESTEP_INLINE I unstored(const I& a) const {
+    return b_.param.store_error == 0 ? a
+                                     : padded(a, L::set(b_.param.store_error) * magnitude(a), a);
   }
   /// Rounding is monotone, so the sum's last rounding is applied to the two ends, exactly.
-  TRUESTEP_INLINE I store_param(const I& a) {
-    const I computed =
-        b_.param.store_error == 0 ? a : padded(a, L::set(b_.param.store_error) * magnitude(a), a);
-    if constexpr (L::kSize == 1) unstored = {computed.lo, computed.hi};
-    return store(computed, b_.param);
-  }
+  TRUESTEP_INLINE I store_param(const I& a) { return store(unstored(a), b_.param); }
 
-  static TRUESTEP_INLINE I let(const char* /*name*/, const I& a) { return a; }
-  static TRUESTEP_INLINE I let_divisor(const I& h) { return h; }
   static TRUESTEP_INLINE I spread(const Bounds& s) { return {L::set(s.lo), L::set(s.hi)}; }
   static TRUESTEP_INLINE I negate(const I& a) { return {L::neg(a.hi), L::neg(a.lo)}; }
 
@@ -140,40 +134,31 @@ class Envelope {
     return {L::max(a.lo, c.lo) + nan_or_zero(a), L::max(a.hi, c.hi) + nan_or_zero(a)};
   }
 
-  TRUESTEP_INLINE I clamp(const I& x, const Bounds& low, const Bounds& high) {
-    near_the_box = L::either(L::at_most(x.lo, L::set(low.hi)), L::at_most(L::set(high.lo), x.hi));
+  static TRUESTEP_INLINE I clamp(const I& x, const Bounds& low, const Bounds& high) {
     return {L::min(L::set(high.lo), L::max(L::set(low.lo), x.lo)),
             L::min(L::set(high.hi), L::max(L::set(low.hi), x.hi))};
   }
 
-  TRUESTEP_INLINE I sign(const I& a, SignOfZero of_zero) {
-    const V tie = L::set(of_zero == SignOfZero::plus ? 1 : of_zero == SignOfZero::minus ? -1 : 0);
-    const I all{sign_of(a.lo, tie) + nan_or_zero(a), sign_of(a.hi, tie) + nan_or_zero(a)};
-    uncertain_sign = L::less(all.lo, all.hi);
-    if (std::isnan(sign_choice)) return all;
-    const V chosen = L::min(L::max(sign_choice == 0 ? tie : L::set(sign_choice), all.lo), all.hi);
-    return {chosen, chosen};
+  static TRUESTEP_INLINE I sign(const I& a) {
+    return {sign_of(a.lo) + nan_or_zero(a), sign_of(a.hi) + nan_or_zero(a)};
   }
 
   /// n terms in any order cost gamma(n - 2) of their magnitudes, and then the last rounding.
-  TRUESTEP_INLINE Sum begin_sum(I first) {
-    if constexpr (L::kSize == 1) {
-      if (hidden_x) first = spread(*hidden_x);
-      hidden_x.reset();
-    }
+  [[nodiscard]] TRUESTEP_INLINE Sum begin_sum(const I& first) const {
     return {first, magnitude(first), b_.own - b_.sum_term};
   }
-  TRUESTEP_INLINE void subtract(Sum& sum, const I& term) {
-    take(sum, term, b_.sum_term);
-    push = {push.lo + term.lo, push.hi + term.hi};
+  [[nodiscard]] TRUESTEP_INLINE Sum subtract(const Sum& sum, const I& term) const {
+    return take(sum, term, b_.sum_term);
   }
-  TRUESTEP_INLINE void subtract_decay(Sum& sum, const I& term) { take(sum, term, b_.decay_term); }
+  [[nodiscard]] TRUESTEP_INLINE Sum subtract_decay(const Sum& sum, const I& term) const {
+    return take(sum, term, b_.decay_term);
+  }
   TRUESTEP_INLINE I end_sum(const Sum& sum) {
     const V error = L::set(sum.error) * sum.magnitude + L::set(4 * b_.tiny);
     return in_range({sum.exact.lo - error, sum.exact.hi + error}, sum.magnitude);
   }
 
- private:
+ protected:
   static TRUESTEP_INLINE V zero() { return L::set(0); }
   static TRUESTEP_INLINE V one() { return L::set(1); }
   static TRUESTEP_INLINE V magnitude(const I& a) { return L::max(L::neg(a.lo), a.hi); }
@@ -181,8 +166,8 @@ class Envelope {
   static TRUESTEP_INLINE I hull(const I& a, const I& c) {
     return {L::min(a.lo, c.lo), L::max(a.hi, c.hi)};
   }
-  static TRUESTEP_INLINE V sign_of(V a, V tie) {
-    return L::select(L::less(a, zero()), L::set(-1), L::select(L::less(zero(), a), one(), tie));
+  static TRUESTEP_INLINE V sign_of(V a) {
+    return L::select(L::less(a, zero()), L::set(-1), L::select(L::less(zero(), a), one(), zero()));
   }
 
   /// `a`, cut off at zero on each side that `signs` does not reach.
@@ -201,8 +186,7 @@ class Envelope {
 
   TRUESTEP_INLINE I give_up(const I& a, M lanes, Doubt why) {
     if (HWY_LIKELY(!L::any(lanes))) return a;
-    doubts_[why] += L::count(L::unless(lanes, given_up_));
-    given_up_ = L::either(given_up_, lanes);
+    add_doubt(remarks, L::bits(lanes), why);
     return {L::select(lanes, L::set(kNaN), a.lo), L::select(lanes, L::set(kNaN), a.hi)};
   }
   TRUESTEP_INLINE I in_range(const I& a, V size) {
@@ -218,10 +202,10 @@ class Envelope {
                    L::less(L::set(f.headroom), growth), Doubt::overflow);
   }
 
-  TRUESTEP_INLINE void take(Sum& sum, const I& term, double error) const {
-    sum = {{sum.exact.lo - term.hi, sum.exact.hi - term.lo},
-           sum.magnitude + magnitude(term),
-           sum.error + error + b_.own};
+  [[nodiscard]] TRUESTEP_INLINE Sum take(const Sum& sum, const I& term, double error) const {
+    return {{sum.exact.lo - term.hi, sum.exact.hi - term.lo},
+            sum.magnitude + magnitude(term),
+            sum.error + error + b_.own};
   }
 
   static TRUESTEP_INLINE V round(V a, const Storage& to) {
@@ -247,6 +231,4 @@ class Envelope {
   }
 
   const Budgets& b_;
-  PerDoubt<std::uint64_t>& doubts_;
-  M given_up_ = L::never();
 };

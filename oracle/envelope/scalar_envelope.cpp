@@ -109,23 +109,11 @@ Scalar ScalarEnvelope::correction(const Scalar& beta, std::int64_t t, int offset
       widened({not_below_zero(1 - power.hi - absolute), 1 - power.lo + absolute}, 1, u_, 0));
 }
 
-Scalar ScalarEnvelope::least(const Scalar& a, const Scalar& b) const {
-  const Bounds x = finished(a);
-  const Bounds y = finished(b);
-  return x.lo <= x.hi && y.lo <= y.hi ? leaf({std::min(x.lo, y.lo), std::min(x.hi, y.hi)})
-                                      : kAnything;
-}
-
-Scalar ScalarEnvelope::greatest(const Scalar& a, const Scalar& b) const {
-  const Bounds x = finished(a);
-  const Bounds y = finished(b);
-  return x.lo <= x.hi && y.lo <= y.hi ? leaf({std::max(x.lo, y.lo), std::max(x.hi, y.hi)})
-                                      : kAnything;
-}
-
-// It will stand under a root. It may have a root and a reciprocal of its own instead.
-Scalar ScalarEnvelope::from_elements(Bounds b) const {
-  return leaf(widened(b, 2 * (root_roundings_ + division_roundings_), element_u_, 0));
+// It may be rounded to the compute format, and flushed there.
+Scalar ScalarEnvelope::adopt(const Bounds& value) const {
+  if (!(value.lo >= 0 && value.hi <= limit_)) return kAnything;
+  const Bounds b = widened(value, 1, u_, 0);
+  return leaf(b.lo < tiny_ && b.hi != 0 ? Bounds{0, b.hi + tiny_} : b);
 }
 
 // sqrt(v)/sqrt(c2) has one more root than sqrt(v/c2), and its division is not halved by a root.
@@ -180,6 +168,12 @@ ScalarEnvelope::Factor ScalarEnvelope::factor(const Scalar& s) const {
 
 ScalarEnvelope::Factor ScalarEnvelope::ratio_factor(const Scalar& s) const {
   return ready(s, division_roundings_ + (s.is_one() ? 0 : 1));
+}
+
+ScalarEnvelope::Factor ScalarEnvelope::product_factor(const Scalar& s,
+                                                      program::Roundings roundings) const {
+  return ready(s, roundings.plain + roundings.divisions * division_roundings_ +
+                      roundings.roots * root_roundings_);
 }
 
 }  // namespace truestep::oracle

@@ -3,11 +3,11 @@
 #include <cstdint>
 
 #include "truestep/oracle/envelope/arithmetic.h"
-#include "truestep/rules/settings.h"
+#include "truestep/program/program.h"
 
 namespace truestep::oracle {
 
-/// The template's scalar algebra over intervals. Each result contains the exact value, and whatever
+/// A program's scalar algebra over intervals. Each result contains the exact value, and whatever
 /// an honest implementation can get for it. docs/envelope.md derives the budgets.
 class ScalarEnvelope {
  public:
@@ -46,14 +46,15 @@ class ScalarEnvelope {
         division_roundings_(arithmetic.division_roundings) {}
 
   static Scalar one() { return {{1, 1}}; }
-  static Scalar named(const char* /*name*/, const Scalar& s) { return s; }
   /// The only scalar that may be negative or infinite.
   [[nodiscard]] Scalar constant(const Number& number) const;
   [[nodiscard]] Scalar setting(Setting /*name*/, const Number& number) const {
     return constant(number);
   }
   [[nodiscard]] Scalar step_count(std::int64_t t, int offset) const;
-  [[nodiscard]] Scalar horizon(std::int64_t steps) const { return step_count(steps, 0); }
+  [[nodiscard]] Scalar whole(std::int64_t number) const { return step_count(number, 0); }
+  /// A value that is not negative, and was computed by the general primitives.
+  [[nodiscard]] Scalar adopt(const Bounds& value) const;
 
   [[nodiscard]] Scalar plus(const Scalar& a, const Scalar& b) const;
   [[nodiscard]] Scalar complement(const Scalar& s) const;
@@ -62,13 +63,6 @@ class ScalarEnvelope {
   [[nodiscard]] Scalar root(const Scalar& s) const;
   [[nodiscard]] Scalar power(const Scalar& s, const Scalar& exponent) const;
   [[nodiscard]] Scalar correction(const Scalar& beta, std::int64_t t, int offset) const;
-  [[nodiscard]] Scalar least(const Scalar& a, const Scalar& b) const;
-  [[nodiscard]] Scalar greatest(const Scalar& a, const Scalar& b) const;
-  /// An interval of the element primitives that is not negative, as a factor.
-  template <class Interval>
-  [[nodiscard]] Scalar scalar(const Interval& element) const {
-    return from_elements({element.lo, element.hi});
-  }
   /// 1, where an implementation may instead carry `factor` in both numerator and divisor.
   [[nodiscard]] Scalar cancelling(const Scalar& factor) const;
 
@@ -77,12 +71,11 @@ class ScalarEnvelope {
   [[nodiscard]] Weight weight(const Scalar& beta) const;
   [[nodiscard]] Factor factor(const Scalar& s) const;
   [[nodiscard]] Factor ratio_factor(const Scalar& s) const;
+  [[nodiscard]] Factor product_factor(const Scalar& s, program::Roundings roundings) const;
 
  private:
   [[nodiscard]] Bounds finished(const Scalar& s) const;
   [[nodiscard]] Factor ready(const Scalar& s, double roundings) const;
-
-  [[nodiscard]] Scalar from_elements(Bounds b) const;
 
   double u_, element_u_, tiny_, limit_;
   double wide_u_;  ///< 0 unless scalars are formed in a wider format

@@ -36,7 +36,6 @@ struct ScalarLanes {
   static M invert(M a) { return !a; }
   static V select(M mask, V yes, V no) { return mask ? yes : no; }
   static bool any(M mask) { return mask; }
-  static std::size_t count(M mask) { return mask ? 1 : 0; }
   /// Lane i in bit i.
   static unsigned bits(M mask) { return mask ? 1 : 0; }
 };

@@ -33,7 +33,6 @@ struct VectorLanes {
   static HWY_INLINE M invert(M a) { return hn::Not(a); }
   static HWY_INLINE V select(M mask, V yes, V no) { return hn::IfThenElse(mask, yes, no); }
   static HWY_INLINE bool any(M mask) { return !hn::AllFalse(D(), mask); }
-  static HWY_INLINE std::size_t count(M mask) { return hn::CountTrue(D(), mask); }
   static HWY_INLINE unsigned bits(M mask) {
     std::array<std::uint8_t, 8> bytes{};
     hn::StoreMaskBits(D(), mask, bytes.data());

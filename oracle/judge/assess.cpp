@@ -8,10 +8,8 @@ namespace {
 // writes the parameter must not pass.
 constexpr Judge::Evidence kParam = Judge::Evidence::param;
 
-std::vector<std::size_t> unresolved_tensors(const Case& data, Rule rule, const Tally& tally) {
-  Direction& direction = rule.axes.direction;
-  direction = direction == Direction::minimize ? Direction::maximize : Direction::minimize;
-  const Judge reversed(data.trace, rule, data.options);
+std::vector<std::size_t> unresolved_tensors(const Case& data, const Judge& reversed,
+                                            const Tally& tally) {
   std::vector<std::size_t> unresolved;
   for (std::size_t j = 0; j < tally.by_tensor.size(); ++j) {
     const Chunks own(std::ranges::lower_bound(data.all, j, {}, &Chunk::tensor),
@@ -46,7 +44,8 @@ Assessment assess(const Case& data, const Rule& rule) {
   Assessment found{judge.tally(data.all), find_state_break(judge), find_odd_start(judge)};
   found.noise = found.tally.all.bias.noise();
   if (found.is_outside() || found.noise != Noise::fair) return found;
-  found.unresolved_tensors = unresolved_tensors(data, rule, found.tally);
+  found.unresolved_tensors =
+      unresolved_tensors(data, judge.with_the_gradient_reversed(), found.tally);
   const auto rejects_step_times = [&](double scale) {
     return data.rejects(judge.with_gradient_term_times(scale), kParam);
   };

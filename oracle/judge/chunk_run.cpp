@@ -17,18 +17,41 @@ const double* if_any(const std::vector<double>& radius) {
   return radius.empty() ? nullptr : radius.data();
 }
 
+/// Another rule's state may have another shape.
+bool is_shown(const TensorModel& model, Slot slot) {
+  const auto& shown = model.tensor().state[slot];
+  return shown &&
+         (shown->scalar || shown->before.size() == shown->before.shape()[0] *
+                                                       model.grid().count(model.extent_of(slot)));
+}
+
+/// Reads the numbers that the chunk's elements have in a row of the array, one for each element.
+void read_for(const Chunk& chunk, const io::Array& array, const formula::Grid& grid,
+              formula::Extent extent, std::size_t row, std::vector<double>& into) {
+  into.resize(chunk.size);
+  if (extent == formula::kElement) return array.read(row * grid.size + chunk.begin, into);
+  std::vector<std::size_t> indices(chunk.size);
+  for (std::size_t i = 0; i < chunk.size; ++i) indices[i] = grid.index(extent, chunk.begin + i);
+  const auto [first, last] = std::ranges::minmax(indices);
+  std::vector<double> shared(last - first + 1);
+  array.read(row * grid.count(extent) + first, shared);
+  for (std::size_t i = 0; i < chunk.size; ++i) into[i] = shared[indices[i] - first];
+}
+
 }  // namespace
 
-void ChunkRun::Lane::read(const Series& series, std::size_t width, std::size_t begin,
-                          std::size_t size, std::size_t row, bool follows, double sign) {
+bool is_given_at_every_step(const TensorModel& model, Slot slot) {
+  return is_shown(model, slot) && !model.tensor().quirks.shown_only_at_the_end[slot];
+}
+
+void ChunkRun::Lane::read(const Series& series, const formula::Grid& grid, formula::Extent extent,
+                          const Chunk& chunk, std::size_t row, bool follows, double sign) {
+  if (series.scalar) extent = formula::kTensor;
   const auto read_into = [&](const io::Array& array, std::size_t at, std::vector<double>& into,
                              std::vector<double>& radius) {
-    const std::size_t first = series.scalar ? at : at * width + begin;
-    into.resize(series.scalar ? 1 : size);
-    array.read(first, into);
-    read_radius(array, first, into.size(), radius);
-    into.resize(size, double{into[0]});
-    if (!radius.empty()) radius.resize(size, double{radius[0]});
+    read_for(chunk, array, grid, extent, at, into);
+    radius.clear();
+    if (array.radius() != nullptr) read_for(chunk, *array.radius(), grid, extent, at, radius);
     if (sign < 0) std::ranges::transform(into, into.begin(), std::negate());
   };
   if (series.continuous && follows) {
@@ -47,30 +70,19 @@ Range ChunkRun::Lane::range(std::size_t size) {
   return {lo.data(), hi.data()};
 }
 
-void ChunkRun::read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row) {
+void ChunkRun::read_gradient(const TensorModel& model, const Chunk& chunk, std::size_t row) {
+  const TraceTensor& tensor = model.tensor();
   grad_.resize(chunk.size);
   tensor.grad.read(row * tensor.size + chunk.begin, grad_);
   read_radius(tensor.grad, row * tensor.size + chunk.begin, chunk.size, grad_radius_);
-  if (!tensor.quirks.gradient) return;
   const double error = tensor.quirks.gradient_error;
   if (error != 0) grad_radius_.resize(chunk.size);
-  for (std::size_t i = 0; i < chunk.size; ++i) {
+  for (std::size_t i = 0; tensor.quirks.gradient && i < chunk.size; ++i) {
     const double given = std::exchange(grad_[i], tensor.quirks.gradient(grad_[i], row));
     if (grad_radius_.empty() || given == grad_[i]) continue;
     grad_radius_[i] = (grad_radius_[i] / std::abs(given) + error) * std::abs(grad_[i]);
   }
-}
-
-void ChunkRun::load_inputs(const TraceTensor& tensor, const Chunk& chunk, std::size_t row) {
-  read_gradient(tensor, chunk, row);
-  param_.before.resize(chunk.size);
-  tensor.param.before.read(row * tensor.size + chunk.begin, param_.before);
-  read_radius(tensor.param.before, row * tensor.size + chunk.begin, chunk.size,
-              param_.before_radius);
-  block_ = {.size = chunk.size,
-            .grad = grad_.data(),
-            .x = param_.before.data(),
-            .radius = {if_any(grad_radius_), if_any(param_.before_radius)}};
+  if (model.scales.gradient < 0) std::ranges::transform(grad_, grad_.begin(), std::negate());
 }
 
 // The hidden part is known only while each step starts where the last one ended.
@@ -82,56 +94,68 @@ void ChunkRun::carry(const TraceTensor& tensor, std::size_t row) {
   last_seen_ = param_.after;
 }
 
-bool ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t row) {
+void ChunkRun::read_state(const TensorModel& model, Slot slot, const Chunk& chunk, std::size_t row,
+                          bool follows) {
   const TraceTensor& tensor = model.tensor();
-  read_gradient(tensor, chunk, row);
-  const bool follows = row > tensor.first_row();
-  param_.read(tensor.param, tensor.size, chunk.begin, chunk.size, row, follows, 1);
+  Lane& lane = state_[slot];
+  block_.state[slot] = lane.range(chunk.size);
+  const std::int64_t lost_at = tensor.quirks.lost_at[slot];
+  const bool lost = lost_at == Quirks::kAlways || lost_at == tensor.step(row);
+  if (is_shown(model, slot)) {
+    const Series& shown = tensor.state[slot].value();
+    lane.read(shown, model.grid(), model.extent_of(slot), chunk, row, follows,
+              model.stored_sign(slot));
+    const bool only_at_the_end = tensor.quirks.shown_only_at_the_end[slot];
+    if (!shown.input_only && (!only_at_the_end || row + 1 == tensor.rows())) {
+      block_.after[slot] = lane.after.data();
+      block_.radius.after[slot] = if_any(lane.after_radius);
+    }
+    if (!lost && !only_at_the_end) {
+      block_.before[slot] = lane.before.data();
+      block_.radius.before[slot] = if_any(lane.before_radius);
+      return;
+    }
+  }
+  if (const auto& late = tensor.late_start;
+      late && !follows && !late->state[slot].empty() && !lost) {
+    const auto given =
+        std::span(late->state[slot]).subspan(chunk.begin - late->first_element, chunk.size);
+    std::ranges::transform(given, lane.lo.begin(), &Bounds::lo);
+    std::ranges::transform(given, lane.hi.begin(), &Bounds::hi);
+  } else if (!follows || tensor.jumps_at(row) || lost) {
+    const Bounds start =
+        tensor.step(row) == 1 || lost ? model.initial_state(slot) : model.unknown_state(slot);
+    std::ranges::fill(lane.lo, start.lo);
+    std::ranges::fill(lane.hi, start.hi);
+  }
+}
+
+void ChunkRun::read_row(const TensorModel& model, const Chunk& chunk, std::size_t row,
+                        bool follows) {
+  read_gradient(model, chunk, row);
+  param_.read(model.tensor().param, model.grid(), formula::kElement, chunk, row, follows, 1);
   block_ = {
+      .first = chunk.begin,
       .size = chunk.size,
       .grad = grad_.data(),
       .x = param_.before.data(),
       .new_x = param_.after.data(),
       .allowed_x = param_.range(chunk.size),
       .radius = {if_any(grad_radius_), if_any(param_.before_radius), if_any(param_.after_radius)}};
-  if (model.arithmetic().carries()) carry(tensor, row);
-
   for (const Slot slot : kSlots) {
-    const std::size_t size = block_.state_size[slot] = model.state_size(slot, chunk.size);
-    if (size == 0) continue;
-    Lane& lane = state_[slot];
-    block_.state[slot] = lane.range(size);
-    const std::size_t width = model.state_size(slot, tensor.size);
-    const std::int64_t lost_at = tensor.quirks.lost_at[slot];
-    const bool lost = lost_at == Quirks::kAlways || lost_at == tensor.step(row);
-    // Another rule's state may have another shape.
-    if (const auto& shown = tensor.state[slot];
-        shown && (shown->scalar || shown->before.size() == shown->before.shape()[0] * width)) {
-      lane.read(*shown, width, chunk.begin, size, row, follows, model.stored_sign(slot));
-      const bool only_at_the_end = tensor.quirks.shown_only_at_the_end[slot];
-      if (!shown->input_only && (!only_at_the_end || row + 1 == tensor.rows())) {
-        block_.after[slot] = lane.after.data();
-        block_.radius.after[slot] = if_any(lane.after_radius);
-      }
-      if (!lost && !only_at_the_end) {
-        block_.before[slot] = lane.before.data();
-        block_.radius.before[slot] = if_any(lane.before_radius);
-        continue;
-      }
-    }
-    if (const auto& late = tensor.late_start;
-        late && !follows && !late->state[slot].empty() && !lost) {
-      const auto given =
-          std::span(late->state[slot]).subspan(chunk.begin - late->first_element, size);
-      std::ranges::transform(given, lane.lo.begin(), &Bounds::lo);
-      std::ranges::transform(given, lane.hi.begin(), &Bounds::hi);
-    } else if (!follows || tensor.jumps_at(row) || lost) {
-      const Bounds start =
-          tensor.step(row) == 1 || lost ? model.initial_state(slot) : model.unknown_state(slot);
-      std::ranges::fill(lane.lo, start.lo);
-      std::ranges::fill(lane.hi, start.hi);
-    }
+    if (model.keeps(slot)) read_state(model, slot, chunk, row, follows);
   }
+  block_.is_exact = block_.radius == Radii();
+}
+
+void ChunkRun::load_alone(const TensorModel& model, const Chunk& chunk, std::size_t row) {
+  read_row(model, chunk, row, false);
+}
+
+bool ChunkRun::load(const TensorModel& model, const Chunk& chunk, std::size_t row) {
+  const TraceTensor& tensor = model.tensor();
+  read_row(model, chunk, row, row > tensor.first_row());
+  if (model.arithmetic().carries()) carry(tensor, row);
   return !tensor.quirks.skipped_rows.contains(row);
 }
 

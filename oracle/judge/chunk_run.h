@@ -5,6 +5,9 @@
 
 namespace truestep::oracle {
 
+/// Whether the trace has the state before each step, so that nothing need be carried.
+bool is_given_at_every_step(const TensorModel& model, Slot slot);
+
 /// Follows a chunk through a trace's steps, carrying its hidden state. The buffers are kept from
 /// one chunk to the next.
 class ChunkRun {
@@ -12,8 +15,8 @@ class ChunkRun {
   /// Reads the row into block(). Rows must come in order, from the first for each chunk, and the
   /// envelope must have been run on the row before. False if there is no step to judge.
   [[nodiscard]] bool load(const TensorModel& model, const Chunk& chunk, std::size_t row);
-  /// Reads the parameter and the gradient alone, at any row.
-  void load_inputs(const TraceTensor& tensor, const Chunk& chunk, std::size_t row);
+  /// Reads any row, without what earlier rows would say of hidden state.
+  void load_alone(const TensorModel& model, const Chunk& chunk, std::size_t row);
 
   [[nodiscard]] const Block& block() const { return block_; }
 
@@ -22,14 +25,16 @@ class ChunkRun {
     std::vector<double> before, after, lo, hi;
     std::vector<double> before_radius, after_radius;  // empty for exact numbers
 
-    /// `size` values from `begin` on, in rows of `width`. If it `follows`, the last row read was
-    /// the one before.
-    void read(const Series& series, std::size_t width, std::size_t begin, std::size_t size,
-              std::size_t row, bool follows, double sign);
+    /// If it `follows`, the last row read was the one before.
+    void read(const Series& series, const formula::Grid& grid, formula::Extent extent,
+              const Chunk& chunk, std::size_t row, bool follows, double sign);
     Range range(std::size_t size);
   };
 
-  void read_gradient(const TraceTensor& tensor, const Chunk& chunk, std::size_t row);
+  void read_row(const TensorModel& model, const Chunk& chunk, std::size_t row, bool follows);
+  void read_state(const TensorModel& model, Slot slot, const Chunk& chunk, std::size_t row,
+                  bool follows);
+  void read_gradient(const TensorModel& model, const Chunk& chunk, std::size_t row);
   void carry(const TraceTensor& tensor, std::size_t row);
 
   std::vector<double> grad_, grad_radius_, last_seen_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "truestep/rules/state.h"
+
 namespace truestep::oracle {
 namespace {
 
@@ -73,7 +75,7 @@ std::optional<StateBreak> find_state_break(const Judge& judge) {
         std::optional<StateBreak> found = break_in(tensor, *shown, row);
         // Where the parameter is set anew too, the rows are separate cases, not one run.
         if (!found || break_in(tensor, tensor.param, row)) continue;
-        found->first.allowed.name = to_string(slot);
+        found->first.allowed.name = model.rule().name_of(slot);
         found->position = {tensor.step(row),
                            static_cast<std::size_t>(&model - judge.models().data()),
                            found->first.element, row};
@@ -90,7 +92,7 @@ std::optional<OddStart> find_odd_start(const Judge& judge) {
     const TraceTensor& tensor = model.tensor();
     for (const Slot slot : kSlots) {
       const auto& shown = tensor.state[slot];
-      if (!shown || tensor.step(0) != 1) continue;
+      if (!shown || tensor.step(0) != 1 || !has_a_plain_start(model.rule(), slot)) continue;
       const Bounds initial = model.initial_state(slot);
       const Bounds seen = first_row_range(*shown);
       if (initial.lo <= seen.lo && seen.hi <= initial.hi) continue;

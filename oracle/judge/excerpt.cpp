@@ -22,19 +22,19 @@ class Excerpt {
         prefix_(std::move(prefix)),
         into_(into) {}
 
-  void copy(const Arithmetic& formats) {
+  void copy(const Rule& rule, const Arithmetic& formats) {
     copy_array("grad", tensor_.grad, 0, formats.grad);
     copy_series("param", tensor_.param, formats.param);
     for (const Slot slot : kSlots) {
       if (const auto& shown = tensor_.state[slot])
-        copy_series(to_string(slot), *shown, formats.state[slot]);
+        copy_series(rule.name_of(slot), *shown, formats.state[slot]);
     }
     const std::vector<double> steps(tensor_.step_numbers->begin(), tensor_.step_numbers->end());
     copy_column("step", {steps});
     if (tensor_.count_was_set) into_.metadata["count_was_set"] = "true";
     for (const Setting setting : kSettings) {
       if (const auto& column = tensor_.columns[setting])
-        copy_column("settings/" + to_string(setting), *column);
+        copy_column("settings/" + rule.name_of(setting), *column);
     }
   }
 
@@ -57,8 +57,9 @@ class Excerpt {
 
   [[nodiscard]] io::Array part_of(const io::Array& array, std::size_t later, Format format) const {
     const std::size_t width = array.size() / array.shape()[0];
-    const Chunks pieces = pieces_.empty() ? Chunks{{0, 0, width}} : pieces_;
-    io::Shape shape = pieces_.empty() ? array.shape() : io::Shape{0, count_elements(pieces)};
+    const bool is_whole = pieces_.empty() || width != tensor_.size;  // as one number for all is
+    const Chunks pieces = is_whole ? Chunks{{0, 0, width}} : pieces_;
+    io::Shape shape = is_whole ? array.shape() : io::Shape{0, count_elements(pieces)};
     shape[0] = rows_.count;
     std::vector<double> values(io::count_elements(shape));
     std::span<double> rest(values);
@@ -91,9 +92,9 @@ io::Arrays excerpt(const Case& data, const Rule& rule, std::size_t wanted, const
   for (std::size_t j = 0; j < data.trace.tensors.size(); ++j) {
     if (j != wanted && !rule.has_global_norm()) continue;
     const TraceTensor& tensor = data.trace.tensors[j];
-    Excerpt(tensor, rule.axes.is_element_wise() ? pieces : Chunks(), rows,
+    Excerpt(tensor, rule.is_element_wise() ? pieces : Chunks(), rows,
             rule.has_global_norm() ? tensor.prefix() : "", arrays)
-        .copy(arithmetic_for(tensor, rule, data.options.dtype));
+        .copy(rule, arithmetic_for(tensor, rule, data.options.dtype));
   }
   return arrays;
 }
@@ -108,7 +109,7 @@ std::optional<Trace> sample_trace(const Case& data, const Rule& rule, std::size_
   for (std::size_t k = 0; k < pieces && source.size > pieces * piece_size; ++k) {
     spread.push_back({tensor, k * (source.size - piece_size) / (pieces - 1), piece_size});
   }
-  if (!rule.axes.is_element_wise()) {
+  if (!rule.is_element_wise()) {
     const std::size_t size = rule.has_global_norm() ? count_elements(data.all) : source.size;
     if (size > most_whole) return std::nullopt;
     rows = std::min(rows, std::max<std::size_t>(4, pieces * piece_size * most_rows / size));
@@ -123,7 +124,7 @@ io::Arrays failing_part(const Case& data, const Rule& rule, const Position& posi
   const TensorModel& model = judge.models()[position.tensor];
   const bool stands_alone = !model.arithmetic().carries() && !tensor.columns[Setting::momentum] &&
                             std::ranges::all_of(kSlots, [&](Slot slot) {
-                              return model.state_size(slot, 1) == 0 || tensor.state[slot];
+                              return !model.keeps(slot) || tensor.state[slot];
                             });
   // So little data might fit a looser profile, which the whole trace does not.
   Rule declared = rule;
@@ -132,7 +133,7 @@ io::Arrays failing_part(const Case& data, const Rule& rule, const Position& posi
     io::Arrays all{.metadata = trace_metadata(declared)};
     for (const TensorModel& each : judge.models()) {
       Excerpt(each.tensor(), {}, {0, each.tensor().rows()}, each.tensor().prefix(), all)
-          .copy(each.arithmetic());
+          .copy(rule, each.arithmetic());
     }
     return all;
   }

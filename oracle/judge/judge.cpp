@@ -3,7 +3,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "truestep/oracle/judge/chunk_run.h"
+#include "truestep/oracle/judge/reductions.h"
 #include "truestep/oracle/trace/formats.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
@@ -19,19 +19,13 @@ void visit_with_runs(std::size_t count, int threads, const Visit& visit) {
   });
 }
 
-Bounds sum_of(std::span<const Bounds> terms) {
-  Bounds sum;
-  for (const Bounds& term : terms) sum = {sum.lo + term.lo, sum.hi + term.hi};
-  return widened(sum, 0, 0, static_cast<double>(terms.size()));
-}
-
-void require_same_steps(const Trace& trace) {
+void require_same_steps(const Trace& trace, const Rule& rule) {
   const TraceTensor& first = trace.tensors.front();
   for (const TraceTensor& tensor : trace.tensors) {
     if (*tensor.step_numbers == *first.step_numbers) continue;
     throw InputError("a global norm needs the same steps in every tensor, but " +
                      quote(first.name) + " and " + quote(tensor.name) +
-                     " differ; is it norm_scope=tensor?");
+                     (rule.formula ? " differ" : " differ; is it norm_scope=tensor?"));
   }
 }
 
@@ -45,7 +39,7 @@ Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
     : trace_(&trace),
       threads_(options.threads),
       progress_(options.progress),
-      judge_block_(rule.axes.factored ? judge_factored : block_judge(options.target)) {
+      target_(&target_named(options.target)) {
   if (!(options.budget_share > 0 && options.budget_share <= 1)) {
     throw InputError("budget_share must be above 0 and at most 1: the envelope cannot be widened");
   }
@@ -53,15 +47,17 @@ Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
   for (const TraceTensor& tensor : trace.tensors) all_elements += tensor.size;
   const auto shared_rule = std::make_shared<const Rule>(rule);
   for (const TraceTensor& tensor : trace.tensors) {
-    const std::size_t terms = rule.norm_scope == NormScope::global ? all_elements : tensor.size;
+    const std::size_t terms = rule.has_global_norm() ? all_elements : tensor.size;
     Arithmetic arithmetic = arithmetic_for(tensor, rule, options.dtype, terms);
     const Format param = arithmetic.param;
     if (options.unrounded)
-      arithmetic = declared_arithmetic({.dialect = rule.dialect}, Format::float64, terms);
+      arithmetic = declared_arithmetic({.dialect = rule.dialect, .formula = rule.formula},
+                                       Format::float64, terms);
     arithmetic.budget_share = options.budget_share;
     models_.emplace_back(tensor, shared_rule, arithmetic, param);
   }
-  if (rule.axes.accumulator == Accumulator::norm) reduce_norms(rule.norm_scope);
+  if (rule.has_global_norm()) require_same_steps(trace, rule);
+  start_reductions();
 }
 
 void Judge::report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const {
@@ -70,68 +66,52 @@ void Judge::report(std::size_t chunk, std::size_t chunks, std::size_t row, std::
             static_cast<double>(chunk * rows + row) / static_cast<double>(chunks * rows));
 }
 
-void Judge::reduce_norms(NormScope scope) {
-  if (scope == NormScope::global) require_same_steps(*trace_);
-  const Chunks chunks = all_chunks(*trace_);
-  std::vector<std::vector<Bounds>> parts(chunks.size());  // by chunk, then by row
-  visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
-    const TensorModel& model = models_[chunks[i].tensor];
-    for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
-      report(i, chunks.size(), row, model.tensor().rows());
-      run.load_inputs(model.tensor(), chunks[i], row);
-      parts[i].push_back(norm_of_block(model.step(row), run.block()));
-    }
-    return true;
-  });
-
-  for (std::size_t first = 0, last = 0; first < chunks.size(); first = last) {
-    while (last < chunks.size() &&
-           (scope == NormScope::global || chunks[last].tensor == chunks[first].tensor)) {
-      ++last;
-    }
-    auto norms = std::make_shared<std::vector<Bounds>>();
-    for (std::size_t row = 0; row < parts[first].size(); ++row) {
-      std::vector<Bounds> terms;
-      for (std::size_t i = first; i < last; ++i) terms.push_back(parts[i][row]);
-      norms->push_back(sum_of(terms));
-    }
-    for (std::size_t i = first; i < last; ++i) models_[chunks[i].tensor].norms = norms;
-  }
+void Judge::start_reductions() {
+  reductions_.clear();
+  if (models_.empty() || models_.front().formula().reductions.empty()) return;
+  if (models_.front().rule().has_global_norm())
+    return reductions_.push_back(std::make_shared<Reductions>(models_, *target_));
+  for (const TensorModel& model : models_)
+    reductions_.push_back(std::make_shared<Reductions>(std::vector{model}, *target_));
 }
 
-Chunks Judge::units(const Chunks& chunks) const {
-  if (!models_.front().axes().factored) return chunks;
-  Chunks whole;
-  std::vector<bool> taken(models_.size());
-  for (const Chunk& chunk : chunks) {
-    if (taken[chunk.tensor]) continue;
-    taken[chunk.tensor] = true;
-    whole.push_back({chunk.tensor, 0, trace_->tensors[chunk.tensor].size});
+Counts Judge::judge(const Chunk& chunk, std::size_t row, const Block& block) const {
+  StepModel step = models_[chunk.tensor].step(row);
+  if (!reductions_.empty()) {
+    step.sums = reductions_.size() == 1 ? &reductions_[0]->at(chunk.tensor, row)
+                                        : &reductions_[chunk.tensor]->at(0, row);
   }
-  return whole;
+  return target_->judge(step, block);
+}
+
+Judge Judge::with_scales(const std::function<void(TensorModel&)>& change) const {
+  Judge scaled = *this;
+  std::ranges::for_each(scaled.models_, change);
+  scaled.start_reductions();
+  return scaled;
 }
 
 Judge Judge::with_lr_times(double scale) const {
-  Judge scaled = *this;
-  for (TensorModel& model : scaled.models_) model.lr_scale *= scale;
-  return scaled;
+  return with_scales([&](TensorModel& model) { model.scales.lr *= scale; });
+}
+
+Judge Judge::with_the_gradient_reversed() const {
+  return with_scales([](TensorModel& model) { model.scales.gradient *= -1; });
 }
 
 Judge Judge::with_gradient_term_times(double scale) const {
-  Judge scaled = with_lr_times(scale);
-  for (TensorModel& model : scaled.models_) {
-    const Axes& axes = model.axes();
+  return with_scales([&](TensorModel& model) {
+    model.scales.step *= scale;
+    // In SGD with momentum, decay through the gradient is a term apart inside the buffer.
+    const Axes& axes = model.rule().axes;
     const bool is_linear =
         axes.accumulator == Accumulator::none && axes.numerator != Numerator::sign;
-    const DecayScale follows_lr = axes.factored ? DecayScale::step : DecayScale::lr;
-    if (axes.decouples_decay() ? axes.decay_scale == follows_lr : is_linear)
-      model.decay_scale /= scale;
-  }
-  return scaled;
+    if (is_linear && axes.decay == Decay::l2 && (model.keeps(Slot::buffer) || model.keeps(Slot::m)))
+      model.scales.weight_decay /= scale;
+  });
 }
 
-Tally Judge::tally(const Chunks& given) const {
-  const Chunks chunks = units(given);
+Tally Judge::tally(const Chunks& chunks) const {
   Tally tally{.by_tensor = std::vector<Counts>(models_.size())};
   std::mutex mutex;
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
@@ -144,7 +124,7 @@ Tally Judge::tally(const Chunks& given) const {
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
       if (!run.load(model, chunk, row)) continue;
-      const Counts counts = judge_block_(model.step(row), run.block());
+      const Counts counts = judge(chunk, row, run.block());
       sum.add(counts, chunk.begin);
       if (counts.outside > 0) errors.add(model, row, run.block(), counts);
       bias.add(model.tensor().step(row), counts.bias);
@@ -163,33 +143,33 @@ Tally Judge::tally(const Chunks& given) const {
   return tally;
 }
 
-bool Judge::rejects(const Chunks& given, Evidence evidence) const {
-  const Chunks chunks = units(given);
+bool Judge::rejects(const Chunks& chunks, Evidence evidence, std::size_t rows) const {
   std::atomic<bool> rejected = false;
   visit_with_runs(chunks.size(), threads_, [&](ChunkRun& run, std::size_t i) {
     const TensorModel& model = models_[chunks[i].tensor];
-    for (std::size_t row = model.tensor().first_row(); row < model.tensor().rows() && !rejected;
-         ++row) {
+    for (std::size_t row = model.tensor().first_row();
+         row < std::min(rows, model.tensor().rows()) && !rejected; ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
       if (!run.load(model, chunks[i], row)) continue;
-      const Counts counts = judge_block_(model.step(row), run.block());
+      const Counts counts = judge(chunks[i], row, run.block());
       if ((evidence == Evidence::param ? counts.param_outside : counts.outside) > 0)
         rejected = true;
     }
     return !rejected;
   });
-  return rejected || (models_.front().arithmetic().rounding == Rounding::stochastic &&
-                      tally(chunks).all.bias.noise() != Noise::fair);
+  return rejected ||
+         (rows == kAllRows && models_.front().arithmetic().rounding == Rounding::stochastic &&
+          tally(chunks).all.bias.noise() != Noise::fair);
 }
 
 void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t rows) const {
   ChunkRun run;
-  for (const Chunk& chunk : units(chunks)) {
+  for (const Chunk& chunk : chunks) {
     const TensorModel& model = models_[chunk.tensor];
     for (std::size_t row = model.tensor().first_row(); row < std::min(rows, model.tensor().rows());
          ++row) {
       if (!run.load(model, chunk, row)) continue;
-      judge_block_(model.step(row), run.block());
+      judge(chunk, row, run.block());
       observer(chunk, row, run.block());
     }
   }
@@ -204,43 +184,39 @@ Witness Judge::explain(const Position& position) const {
                   .index = tensor.index_of(position.element)};
   ChunkRun run;
   const Block& block = run.block();
-  const Chunk chunk = units({{position.tensor, position.element, 1}}).front();
-  const std::size_t i = position.element - chunk.begin;
-  const StepModel last_step = model.step(position.row);
-  const auto at = [&](Slot slot) { return state_index(last_step, slot, i); };
+  const Chunk chunk{position.tensor, position.element, 1};
   const auto range_of = [&](Slot slot) {
-    return signed_range(model.stored_sign(slot), block.state[slot].lo[at(slot)],
-                        block.state[slot].hi[at(slot)]);
+    return signed_range(model.stored_sign(slot), block.state[slot].lo[0], block.state[slot].hi[0]);
   };
   for (std::size_t row = 0; row <= position.row; ++row) {
     if (!run.load(model, chunk, row)) continue;
-    witness.inputs = {{"param", {block.x[i], block.x[i]}, model.arithmetic().param},
-                      {"grad", {block.grad[i], block.grad[i]}, model.arithmetic().grad}};
+    witness.inputs = {{"param", {block.x[0], block.x[0]}, model.arithmetic().param},
+                      {"grad", {block.grad[0], block.grad[0]}, model.arithmetic().grad}};
     for (const Slot slot : kSlots) {
       if (block.state[slot].lo == nullptr) continue;
       const double* const shown = block.before[slot];
-      witness.inputs.push_back({to_string(slot),
-                                shown != nullptr ? signed_range(model.stored_sign(slot),
-                                                                shown[at(slot)], shown[at(slot)])
-                                                 : range_of(slot),
+      witness.inputs.push_back({model.rule().name_of(slot),
+                                shown != nullptr
+                                    ? signed_range(model.stored_sign(slot), shown[0], shown[0])
+                                    : range_of(slot),
                                 model.arithmetic().state[slot]});
     }
-    judge_block_(model.step(row), block);
+    judge(chunk, row, block);
   }
 
   // Wrong state is the earlier fault: it makes the parameter wrong too.
   for (const Slot slot : kSlots) {
     if (block.after[slot] == nullptr) continue;
     const Bounds allowed = range_of(slot);
-    witness.seen = model.stored_sign(slot) * block.after[slot][at(slot)];
+    witness.seen = model.stored_sign(slot) * block.after[slot][0];
     if (!(allowed.lo <= allowed.hi) || (allowed.lo <= witness.seen && witness.seen <= allowed.hi))
       continue;
-    witness.allowed = {to_string(slot), allowed, model.arithmetic().state[slot]};
+    witness.allowed = {model.rule().name_of(slot), allowed, model.arithmetic().state[slot]};
     return witness;
   }
-  witness.seen = block.new_x[i];
+  witness.seen = block.new_x[0];
   witness.allowed = {
-      "param", {block.allowed_x.lo[i], block.allowed_x.hi[i]}, model.arithmetic().param};
+      "param", {block.allowed_x.lo[0], block.allowed_x.hi[0]}, model.arithmetic().param};
   return witness;
 }
 

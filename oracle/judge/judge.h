@@ -18,44 +18,51 @@ struct JudgeOptions {
   Progress progress;  ///< told of each pass over the data
 };
 
+class Reductions;
+
 /// The envelope of one rule over one trace, which must outlive it.
 /// No result depends on the number of threads or on the target.
 class Judge {
  public:
   enum class Evidence : std::uint8_t { param, param_or_state };
+  static constexpr std::size_t kAllRows = std::numeric_limits<std::size_t>::max();
 
   Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options);
 
   /// The judge of the same rule with every lr multiplied by `scale`.
   [[nodiscard]] Judge with_lr_times(double scale) const;
-  /// The same, but weight decay shrinks the parameter as much as before, where it is a term apart.
+  /// With each step multiplied, but for weight decay where that is a term apart.
   [[nodiscard]] Judge with_gradient_term_times(double scale) const;
+  [[nodiscard]] Judge with_the_gradient_reversed() const;
 
-  [[nodiscard]] Tally tally(const Chunks& given) const;
+  [[nodiscard]] Tally tally(const Chunks& chunks) const;
   /// Whether anything is outside, or stochastic rounding is not fair. Stops as soon as it knows.
-  [[nodiscard]] bool rejects(const Chunks& given, Evidence evidence) const;
+  [[nodiscard]] bool rejects(const Chunks& chunks, Evidence evidence,
+                             std::size_t rows = kAllRows) const;
   /// The inputs, the value seen and the range allowed at a position that is outside.
   [[nodiscard]] Witness explain(const Position& position) const;
 
   /// Shows each block of the chunks, once it is judged. One thread does so, step after step, for up
   /// to so many rows.
   using Observer = std::function<void(const Chunk& chunk, std::size_t row, const Block& block)>;
-  void observe(const Chunks& chunks, const Observer& observer,
-               std::size_t rows = std::numeric_limits<std::size_t>::max()) const;
+  void observe(const Chunks& chunks, const Observer& observer, std::size_t rows = kAllRows) const;
 
   [[nodiscard]] const std::vector<TensorModel>& models() const { return models_; }
 
  private:
-  void reduce_norms(NormScope scope);
+  [[nodiscard]] Judge with_scales(const std::function<void(TensorModel&)>& change) const;
+  void start_reductions();
+  Counts judge(const Chunk& chunk, std::size_t row,
+               const Block& block) const;  // NOLINT(*-nodiscard): it fills the block
   void report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const;
-  /// The chunks themselves; for a factored rule, the whole tensors that they are part of.
-  [[nodiscard]] Chunks units(const Chunks& chunks) const;
 
   const Trace* trace_;
   int threads_;
   Progress progress_;
-  JudgeBlock judge_block_;
+  const Target* target_;
   std::vector<TensorModel> models_;
+  /// None, one for each tensor, or one for all of them.
+  std::vector<std::shared_ptr<Reductions>> reductions_;
 };
 
 }  // namespace truestep::oracle

@@ -1,6 +1,6 @@
 #include "truestep/oracle/judge/run_envelope.h"
 
-#include "truestep/oracle/judge/tensor_model.h"
+#include "truestep/oracle/judge/reductions.h"
 #include "truestep/oracle/trace/formats.h"
 #include "truestep/rules/error.h"
 
@@ -8,11 +8,11 @@ namespace truestep::oracle {
 
 RunEnvelope::RunEnvelope(Rule rule, Format format, std::size_t size)
     : rule_(std::move(rule)),
-      axes_(active_axes(rule_)),
-      arithmetic_(declared_arithmetic(rule_, format, size)),
-      budgets_(arithmetic_),
+      formula_(formula::formula_of(rule_)),
+      facts_{formula_->grid_for({size}), format},
+      run_(for_a_run(*formula_, rule_, rule_.settings, ~formula::bit(Setting::momentum), &facts_)),
+      budgets_(declared_arithmetic(rule_, format, size)),
       allowed_{std::vector<double>(size), std::vector<double>(size)} {
-  axes_.eps = rule_.axes.eps;  // a later step may have an eps
   if (!rule_.profile.stores_plainly()) {
     throw Unsupported("a live run has a bound only for a plain rounding to nearest");
   }
@@ -20,7 +20,8 @@ RunEnvelope::RunEnvelope(Rule rule, Format format, std::size_t size)
     throw Unsupported("there is no rounding bound for a set other than a box");
   }
   for (const Slot slot : kSlots) {
-    const Bounds start = initial_state(slot, rule_.axes, rule_.settings, arithmetic_);
+    if (!formula::has(run_.kept, slot)) continue;
+    const Bounds start = initial_state(slot, rule_, rule_.settings, budgets_.arithmetic);
     state_[slot] = {std::vector(size, start.lo), std::vector(size, start.hi)};
   }
 }
@@ -31,10 +32,6 @@ Range RunEnvelope::step(const Settings& settings, std::span<const double> x,
     throw InputError("the tensors do not have the size that the run began with");
   }
   ++steps_;
-  const reference::Plan plan = reference::plan_step(rule_, axes_, settings, steps_, steps_ == 1);
-  ScalarEnvelope algebra(arithmetic_);
-  StepModel model{budgets_, reference::coefficients(algebra, rule_, settings, plan), {}};
-
   // Nothing is judged here, so x also stands in for the result.
   Block block{.size = x.size(),
               .grad = grad.data(),
@@ -42,10 +39,18 @@ Range RunEnvelope::step(const Settings& settings, std::span<const double> x,
               .new_x = x.data(),
               .allowed_x = allowed_.range()};
   for (const Slot slot : kSlots) {
-    if (keeps(axes_, slot)) block.state[slot] = state_[slot].range();
+    if (formula::has(run_.kept, slot)) block.state[slot] = state_[slot].range();
   }
-  if (axes_.accumulator == Accumulator::norm) model.norm2 = norm_of_block(model, block);
-  block_judge("")(model, block);
+  const Target& target = target_named("");
+  StepSums sums;
+  Summand tensor{{budgets_,
+                  *formula_,
+                  for_a_step(*formula_, rule_, run_, settings, steps_, facts_),
+                  {settings, steps_, facts_}},
+                 &sums,
+                 [&](const auto& visit) { visit(block); }};
+  reduce_step({&tensor, 1}, target);
+  target.judge(tensor.model, block);
   return block.allowed_x;
 }
 

@@ -23,8 +23,9 @@ class RunEnvelope {
   };
 
   Rule rule_;
-  Axes axes_;
-  Arithmetic arithmetic_;
+  std::shared_ptr<const formula::Formula> formula_;
+  formula::TensorFacts facts_;
+  formula::Specialization run_;
   Budgets budgets_;
   std::int64_t steps_ = 0;
   PerSlot<Ends> state_;

@@ -23,8 +23,7 @@ void for_each_shown(const Block& block, const Visit& visit) {
   visit(ShownArray{std::nullopt, block.size, block.x, block.new_x, block.allowed_x});
   for (const Slot slot : kSlots) {
     if (block.after[slot] == nullptr) continue;
-    visit(ShownArray{slot, block.state_size[slot], block.before[slot], block.after[slot],
-                     block.state[slot]});
+    visit(ShownArray{slot, block.size, block.before[slot], block.after[slot], block.state[slot]});
   }
 }
 

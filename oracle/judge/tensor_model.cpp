@@ -1,14 +1,14 @@
 #include "truestep/oracle/judge/tensor_model.h"
 
+#include "truestep/rules/state.h"
+
 namespace truestep::oracle {
 namespace {
 
-// A buffer is new at step 1. Where a step with momentum 0 is skipped, it stays new until one has
-// it.
-bool buffer_is_new(const TraceTensor& tensor, std::size_t row, const Dialect& dialect) {
-  if (tensor.step(row) == 1) return true;
+// Where a step with momentum 0 is skipped, the buffer stays new until one has it.
+bool buffer_is_still_new(const TraceTensor& tensor, std::size_t row) {
   const auto& momentum = tensor.columns[Setting::momentum];
-  if (!momentum || momentum->values[row] == 0 || !dialect.skips_zero_momentum()) return false;
+  if (!momentum || momentum->values[row] == 0) return false;
   for (; tensor.step(row) != 1; --row) {
     if (row == 0 || tensor.jumps_at(row) || momentum->values[row - 1] != 0) return false;
   }
@@ -23,9 +23,9 @@ Number times(const Number& number, double scale) {
 
 }  // namespace
 
-Bounds initial_state(Slot slot, const Axes& axes, const Settings& settings,
+Bounds initial_state(Slot slot, const Rule& rule, const Settings& settings,
                      const Arithmetic& arithmetic) {
-  const Bounds b = ScalarEnvelope(arithmetic).constant(initial_value(axes, settings, slot));
+  const Bounds b = ScalarEnvelope(arithmetic).constant(initial_value(rule, settings, slot));
   if (holds(arithmetic.state[slot], arithmetic.compute)) return b;
   return {round_to(arithmetic.state[slot], b.lo), round_to(arithmetic.state[slot], b.hi)};
 }
@@ -34,56 +34,50 @@ TensorModel::TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> 
                          const Arithmetic& arithmetic, Format param_format)
     : tensor_(&tensor),
       rule_(std::move(rule)),
-      arithmetic_(arithmetic),
       budgets_(arithmetic),
-      axes_(active_axes(tensor.loudest(*rule_))),
-      dialect_(&find_dialect(rule_->dialect)),
-      param_format_(param_format) {}
-
-std::size_t TensorModel::state_size(Slot slot, std::size_t elements) const {
-  if (!axes_.factored) return keeps(axes_, slot) ? elements : 0;
-  const auto shape = state_shape(*rule_, axes_, slot, tensor_->shape);
-  return shape ? io::count_elements(*shape) : 0;
+      dialect_(&dialect_of(*rule_)),
+      formula_(formula::formula_of(*rule_)),
+      facts_{formula_->grid_for(tensor.shape), param_format},
+      run_(for_a_run(*formula_, *rule_, tensor.settings_at(*rule_, 0), tensor.varying_settings(),
+                     &facts_)) {
+  const bool may_seed_late = tensor.columns[Setting::momentum] && dialect_->skips_zero_momentum();
+  if (rule_->axes.first_step == FirstStep::seed && (may_seed_late || tensor.quirks.counter)) {
+    formula_ = formula::formula_of(*rule_, false);
+    seeding_late_ = formula::formula_of(*rule_, true);
+  }
 }
 
 StepModel TensorModel::step(std::size_t row) const {
   Settings settings = tensor_->settings_at(*rule_, row);
   const auto& counter = tensor_->quirks.counter;
   const std::int64_t t = counter ? counter(tensor_->step(row)) : tensor_->step(row);
-  settings[Setting::weight_decay] = times(settings[Setting::weight_decay], decay_scale);
-  if (axes_.factored) {
-    settings[Setting::min_factored] =
-        rule_->settings[Setting::min_factored];  // it shapes the state
-    reference::FactoredPlan plan =
-        reference::plan_factored(*rule_, settings, t, param_format_, tensor_->shape);
-    plan.axes.numerator = axes_.numerator;
-    plan.rate_scale = lr_scale;
-    return {.budgets = budgets_, .factored = std::move(plan)};
-  }
-  settings[Setting::lr] = times(settings[Setting::lr], lr_scale);
-  const reference::Plan plan =
-      reference::plan_step(*rule_, axes_, settings, t, buffer_is_new(*tensor_, row, *dialect_));
-  ScalarEnvelope algebra(arithmetic_);
-  StepModel model{budgets_, reference::coefficients(algebra, *rule_, settings, plan),
-                  norms ? (*norms)[row] : Bounds{}};
+  settings[Setting::weight_decay] = times(settings[Setting::weight_decay], scales.weight_decay);
+  settings[Setting::lr] = times(settings[Setting::lr], scales.lr);
+  const bool is_new =
+      seeding_late_ && (tensor_->step(row) == 1 ||
+                        (dialect_->skips_zero_momentum() && buffer_is_still_new(*tensor_, row)));
+  const formula::Formula& own = is_new ? *seeding_late_ : *formula_;
+  const formula::Specialization how = for_a_step(own, *rule_, run_, settings, t, facts_);
+  StepModel model(budgets_, own, how, {settings, t, facts_});
+  model.step_scale = scales.step;
   if (const auto& averaging = tensor_->quirks.averaging) {
-    for (const Setting beta : {Setting::beta1, Setting::beta2})
-      settings[beta] = Number::binary(averaging(settings[beta].value()));
-    const auto other = reference::coefficients(algebra, *rule_, settings, plan);
-    model.k.beta1 = other.beta1;
-    model.k.beta2 = other.beta2;
+    for (const Setting setting : kSettings) {
+      if (rule_->kind_of(setting) == Kind::weight)
+        settings[setting] = Number::binary(averaging(settings[setting].value()));
+    }
+    model.average_as(StepModel(budgets_, own, how, {settings, t, facts_}));
   }
   return model;
 }
 
 Bounds TensorModel::initial_state(Slot slot) const {
-  return oracle::initial_state(slot, axes_, tensor_->settings_at(*rule_, 0), arithmetic_);
+  return oracle::initial_state(slot, *rule_, tensor_->settings_at(*rule_, 0), arithmetic());
 }
 
 // Only a rival can lack state that the trace needs. A running maximum still bounds the step from
 // above, whatever it was before; the upper end only has to stay clear of the overflow guards.
 Bounds TensorModel::unknown_state(Slot slot) const {
-  if (slot != Slot::vmax) return {kNaN, kNaN};
+  if (slot != Slot::vmax || rule_->formula) return {kNaN, kNaN};
   return {0, std::min(budgets_.limit * 0x1p-20, budgets_.state[slot].largest)};
 }
 

@@ -6,7 +6,7 @@
 namespace truestep::oracle {
 
 /// What a state array can hold before step 1.
-Bounds initial_state(Slot slot, const Axes& axes, const Settings& settings,
+Bounds initial_state(Slot slot, const Rule& rule, const Settings& settings,
                      const Arithmetic& arithmetic);
 
 /// A rule as it applies to one tensor of a trace.
@@ -15,22 +15,26 @@ class TensorModel {
   TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> rule,
               const Arithmetic& arithmetic, Format param_format);
 
-  double lr_scale = 1, decay_scale = 1;  ///< for a rival
-  /// |g|^2 at each row, for a rule that needs it.
-  std::shared_ptr<const std::vector<Bounds>> norms;
+  /// Factors that make a rival of it.
+  struct Scales {
+    double lr = 1, step = 1, weight_decay = 1, gradient = 1;
+  };
+  Scales scales;
 
   [[nodiscard]] const TraceTensor& tensor() const { return *tensor_; }
-  [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
-  /// The axes that are active at any step.
-  [[nodiscard]] const Axes& axes() const { return axes_; }
+  [[nodiscard]] const Arithmetic& arithmetic() const { return budgets_.arithmetic; }
   [[nodiscard]] const Rule& rule() const { return *rule_; }
-  /// How many numbers of this state go with `elements` elements; 0 if there is none.
-  [[nodiscard]] std::size_t state_size(Slot slot, std::size_t elements) const;
+  [[nodiscard]] const formula::Formula& formula() const { return *formula_; }
+  [[nodiscard]] const formula::Grid& grid() const { return facts_.grid; }
+  /// Whether any step of this tensor needs the state.
+  [[nodiscard]] bool keeps(Slot slot) const { return formula::has(run_.kept, slot); }
+  [[nodiscard]] formula::Extent extent_of(Slot slot) const { return formula_->state[slot].extent; }
   /// -1 where the dialect stores the state negated, else 1.
   [[nodiscard]] double stored_sign(Slot slot) const {
     return slot == Slot::buffer && dialect_->negates_buffer ? -1 : 1;
   }
 
+  /// Without the step's reductions. It refers to this model.
   [[nodiscard]] StepModel step(std::size_t row) const;
   /// What the state can be before step 1.
   [[nodiscard]] Bounds initial_state(Slot slot) const;
@@ -40,11 +44,13 @@ class TensorModel {
  private:
   const TraceTensor* tensor_;
   std::shared_ptr<const Rule> rule_;
-  Arithmetic arithmetic_;
   Budgets budgets_;
-  Axes axes_;
   const Dialect* dialect_;
-  Format param_format_;
+  std::shared_ptr<const formula::Formula> formula_;
+  /// Where momentum may begin after step 1, the formula of that step.
+  std::shared_ptr<const formula::Formula> seeding_late_;
+  formula::TensorFacts facts_;
+  formula::Specialization run_;
 };
 
 }  // namespace truestep::oracle

@@ -34,6 +34,23 @@ std::optional<Cause> by_layout(Subject& subject, const Script& script) {
   return std::nullopt;
 }
 
+// A spelling that cancels errs by some multiple of u, which float32's envelope has room for once u
+// is float64's. A wrong formula is as wrong in either.
+std::optional<Cause> by_float64(Subject& subject, Script script) {
+  const Format format = script.placements.front().format;
+  if (!script.rule.formula || format != Format::float32 ||
+      std::ranges::count(subject.capabilities().formats, Format::float64) == 0)
+    return std::nullopt;
+  for (Placement& placement : script.placements) placement.format = Format::float64;
+  script.told_profile = Profile();
+  script.rule.profile = {.compute = format};
+  if (!is_right(subject, script)) return std::nullopt;
+  return Cause{"arithmetic/float32-path",
+               "the formula is right, and the fault is in the float32 path: in float64 the same "
+               "run is inside float32's envelope. "
+               "Another spelling may round worse than the one that was typed"};
+}
+
 }  // namespace
 
 std::optional<Cause> cause_by_control(Subject& subject, const ProbeRun& failing) {
@@ -43,6 +60,7 @@ std::optional<Cause> cause_by_control(Subject& subject, const ProbeRun& failing)
   if (!judged.tally().first_outside || script.threads > 0 || is_right(subject, script))
     return std::nullopt;
   if (std::optional<Cause> cause = by_layout(subject, script)) return cause;
+  if (std::optional<Cause> cause = by_float64(subject, script)) return cause;
   if (script.resume_after > 0) {
     Script control = script;
     control.resume_after = 0;

@@ -6,7 +6,8 @@
 
 namespace truestep::oracle {
 
-/// What the run fails with and passes without, if that is its layout, its resume or its list.
+/// What the run fails with and passes without, if that is its layout, its format, its resume or its
+/// list.
 std::optional<Cause> cause_by_control(Subject& subject, const ProbeRun& failing);
 
 }  // namespace truestep::oracle

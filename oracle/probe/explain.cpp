@@ -120,7 +120,8 @@ class FailedProbe {
   // Another rule has other cases, and the subject may follow what it is told.
   [[nodiscard]] bool is_inside_as(const Rule& other) const try {
     std::vector<std::string> notes;
-    const ProbeRuns again = run_families(subject_, parse_rule(to_string(other)), options_, notes);
+    const ProbeRuns again =
+        run_families(subject_, parse_rule(to_self_contained_string(other)), options_, notes);
     return std::ranges::any_of(again, [](const ProbeRun& run) { return run.judged.has_value(); }) &&
            std::ranges::none_of(again, is_outside) && std::ranges::none_of(again, &ProbeRun::broke);
   } catch (const InputError&) {
@@ -138,14 +139,14 @@ class FailedProbe {
     report_.notes.push_back(fmt::format("the smallest run that fails has {} and {}, as {}",
                                         counted(count_elements(judged.data.all), "element"),
                                         counted(smallest.script.steps.size(), "step"),
-                                        to_string(judged.rule)));
+                                        to_short_string(judged.rule)));
     if (!options_.with_evidence) return;
     report_.errors = error_plot(whole.data, whole.rule);
     const auto trace_of = [&](const ProbeRun& run) {
       Rule declared = run.outcome.rule;  // so little data might fit a looser profile
       declared.profile.compute = declared.profile.compute_for(options_.format);
       io::Arrays trace = run.outcome.trace;
-      trace.metadata["rule"] = to_string(declared);
+      trace.metadata["rule"] = to_short_string(declared);
       return trace;
     };
     std::vector<Cause> unspelled = causes;  // the case has other settings than the user's rule

@@ -14,7 +14,7 @@ struct ProbeContext {
   Capabilities can;
   bool huge = false;
 
-  [[nodiscard]] Settings loud_settings(Number (*value_of)(Setting)) const {
+  [[nodiscard]] Settings loud_settings(LoudValues value_of) const {
     Settings settings = oracle::loud(rule, value_of).settings;
     for (const Setting setting : can.fixed) settings[setting] = rule.settings[setting];
     return settings;
@@ -26,6 +26,7 @@ using Scripts = std::vector<Script>;
 Scripts formula_family(const ProbeContext& context);
 Scripts options_family(const ProbeContext& context);
 Scripts range_family(const ProbeContext& context);
+Scripts branches_family(const ProbeContext& context);
 Scripts sizes_family(const ProbeContext& context);
 Scripts storage_family(const ProbeContext& context);
 Scripts lists_family(const ProbeContext& context);
@@ -54,6 +55,9 @@ struct Variation {
   bool is_optional = false;
   std::function<void(Rule&)> apply;
 };
+
+/// Each pair of them is run, and each set of them may be missing.
+inline constexpr std::size_t kMostVariations = 10;
 
 /// A script of that family is named for its variations, with "+" between them.
 std::vector<Variation> variations_of(const Rule& rule);

@@ -9,6 +9,7 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 
 namespace truestep::oracle {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 // once its correction is 1 to the last bit, however it is computed.
 std::size_t steps_before_a_change(const ProbeContext& context, Setting setting) {
   const Axes& axes = context.loud.axes;
-  const bool corrected = (setting == Setting::beta1 && axes.corrects_m()) ||
+  const bool corrected = (context.rule.formula && context.rule.kind_of(setting) == Kind::weight) ||
+                         (setting == Setting::beta1 && axes.corrects_m()) ||
                          (setting == Setting::beta2 && axes.corrects_v());
   if (!corrected) return 3;
   const Format compute = context.rule.profile.compute_for(context.maker.format());
@@ -26,13 +28,38 @@ std::size_t steps_before_a_change(const ProbeContext& context, Setting setting) 
   return static_cast<std::size_t>(std::log(u / 16) / std::log(context.loud[setting]));
 }
 
+/// Whether a typed rule has a power of the setting that lasts. A running product is honest for
+/// that.
+bool has_a_lasting_power(const Rule& rule, Setting setting) {
+  if (!rule.formula) return false;
+  const formula::Graph& graph = rule.formula->graph;
+  const auto is_its_power = [&](formula::Id id) {
+    if (id == formula::kNone || graph[id].op != formula::Operator::power) return false;
+    const auto has = [&](formula::Id root, formula::Operator op, int index) {
+      return std::ranges::any_of(graph.cone({&root, 1}), [&](formula::Id part) {
+        return graph[part].op == op && graph[part].index == index;
+      });
+    };
+    return has(graph[id].in[0], formula::Operator::setting, static_cast<int>(setting)) &&
+           has(graph[id].in[1], formula::Operator::step, formula::kNone);
+  };
+  for (formula::Id id = 0; id < graph.size(); ++id) {
+    const bool fades = graph.is_correction(id) && rule.kind_of(setting) == Kind::weight;
+    if (!fades && std::ranges::any_of(graph[id].in, is_its_power)) return true;
+  }
+  return false;
+}
+
 Script setting_changes(const ProbeContext& context, Setting setting) {
+  const std::string name = context.rule.name_of(setting);
+  if (has_a_lasting_power(context.rule, setting))
+    return not_run("events/new-" + name,
+                   "a running product is honest for its power, and would not follow a change");
   const std::size_t before = steps_before_a_change(context, setting);
-  const std::string name = to_string(setting);
   Script script = context.maker.script("events/new-" + name, name + " changes during a run",
                                        context.loud, Data::ordinary, {{35}}, before + 3);
   for (std::size_t k = before; k < script.steps.size(); ++k)
-    script.steps[k].request.turns[0].settings[setting] = other_loud_value(setting);
+    script.steps[k].request.turns[0].settings[setting] = other_loud_value(context.rule, setting);
   return script;
 }
 
@@ -111,8 +138,8 @@ Scripts events_family(const ProbeContext& context) {
   Scripts scripts;
   for (const Setting setting : kSettings) {
     const bool is_fixed =
-        setting == Setting::initial_accumulator || setting == Setting::min_factored;
-    if (!is_fixed && accepts(context.loud, setting) && uses(active_axes(context.loud), setting) &&
+        only_starts_state(context.rule, setting) || context.rule.kind_of(setting) == Kind::size;
+    if (!is_fixed && accepts(context.loud, setting) && is_active(context.loud, setting) &&
         context.loud[setting] != 0) {
       scripts.push_back(setting_changes(context, setting));
     }
@@ -133,7 +160,7 @@ Scripts resume_family(const ProbeContext& context) {
       return {not_run(id, "the hidden part of the parameter cannot be saved")};
   }
   constexpr std::int64_t saved_at = 3;
-  const io::Shape shape = context.rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
+  const io::Shape shape = context.rule.has_rows() ? io::Shape{7, 11} : io::Shape{67};
   Script script = context.maker.script(id, "it resumes from saved state", context.loud,
                                        Data::ordinary, {shape}, saved_at + 3);
   script.resume_after = saved_at;
@@ -169,7 +196,8 @@ Scripts repeats_family(const ProbeContext& context) {
                                             Data::ordinary, {{4099}}, 2);
   Scripts scripts{first, first};
   scripts.back().name = "again";
-  if (context.can.tensor_lists && context.rule.axes.accumulator != Accumulator::norm) {
+  if (context.can.tensor_lists && context.rule.axes.accumulator != Accumulator::norm &&
+      !context.rule.has_global_norm()) {
     Script& twins = scripts.emplace_back(first);
     twins.name = "twin-tensors";
     twins.condition = "there are several tensors";

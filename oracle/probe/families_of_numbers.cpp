@@ -13,6 +13,7 @@ namespace {
 
 /// Libraries refuse these.
 bool is_contradictory(const Rule& rule) {
+  if (rule.formula) return false;
   const bool no_momentum = rule[Setting::momentum] == 0;
   const bool dampened = rule[Setting::dampening] != 0;
   const auto relative = rule.options.find("relative_step");
@@ -63,12 +64,12 @@ Rule with_setting(Rule rule, Setting setting, const Number& value) {
 Scripts formula_family(const ProbeContext& context) {
   const ScriptMaker& maker = context.maker;
   // A prime number of rows and columns leaves a tail for every vector width.
-  const io::Shape shape = context.rule.axes.factored ? io::Shape{17, 23} : io::Shape{391};
+  const io::Shape shape = context.rule.has_rows() ? io::Shape{17, 23} : io::Shape{391};
   Scripts scripts{maker.script("formula/given", "", context.rule, Data::mixed, {shape}, 64),
                   maker.script("formula/loud", "", context.loud, Data::mixed, {shape}, 24),
                   maker.script("formula/faint", "", context.loud, Data::faint, {{67}}, 6)};
   scripts.front().purpose = Script::Purpose::own_settings;
-  if (active_axes(context.rule).decay != Decay::none) {
+  if (is_active(context.rule, Setting::weight_decay) && context.rule[Setting::weight_decay] != 0) {
     scripts.push_back(maker.script("formula/no-decay", "there is no weight decay",
                                    with_setting(context.rule, Setting::weight_decay, {}),
                                    Data::mixed, {shape}, 16));
@@ -79,13 +80,17 @@ Scripts formula_family(const ProbeContext& context) {
 std::vector<Variation> variations_of(const Rule& rule) {
   std::vector<Variation> all;
   using enum Setting;
-  for (const Setting setting : {weight_decay, momentum, dampening, lr_decay, eps, eps_root,
-                                initial_accumulator, post_decay, beta1}) {
-    const std::string name = to_string(setting);
-    if (!find_dialect(rule.dialect).takes(name) || !uses(rule.axes, setting)) continue;
+  std::vector<Setting> varied{weight_decay,        momentum,   dampening, lr_decay, eps, eps_root,
+                              initial_accumulator, post_decay, beta1};
+  if (rule.formula) varied.assign(kSettings.begin() + 1, kSettings.end());
+  for (const Setting setting : varied) {
+    const std::string name = rule.name_of(setting);
+    if (!dialect_of(rule).takes(name) || !uses(rule, setting) ||
+        rule.kind_of(setting) == Kind::size)
+      continue;
     if (rule[setting] == 0) {
       all.push_back({name, name + " is set", true,
-                     [=](Rule& r) { r.settings[setting] = loud_value(setting); }});
+                     [=](Rule& r) { r.settings[setting] = loud_value(r, setting); }});
     } else if (setting == weight_decay || setting == momentum) {
       all.push_back(
           {"no-" + name, name + " is 0", false, [=](Rule& r) { r.settings[setting] = {}; }});
@@ -95,6 +100,7 @@ std::vector<Variation> variations_of(const Rule& rule) {
     all.push_back({(on ? "no-" : "") + option, option + (on ? " is off" : " is on"), true,
                    [option = option](Rule& r) { flip(r, option); }});
   }
+  all.resize(std::min(all.size(), kMostVariations));
   return all;
 }
 
@@ -109,7 +115,7 @@ Scripts options_family(const ProbeContext& context) {
       name += (name.empty() ? "" : "+") + variation->name;
       condition += (condition.empty() ? "" : " and ") + variation->clause;
     }
-    const io::Shape shape = rule.axes.factored ? io::Shape{7, 11} : io::Shape{67};
+    const io::Shape shape = rule.has_rows() ? io::Shape{7, 11} : io::Shape{67};
     if (!is_contradictory(rule))
       scripts.push_back(
           context.maker.script("options/" + name, condition, rule, Data::ordinary, {shape}, 6));
@@ -134,6 +140,8 @@ Scripts range_family(const ProbeContext& context) {
                                Data::ordinary, {{67}}, 4)};
   scripts.front().purpose = Script::Purpose::hazards;
   std::ranges::fill(scripts.back().steps[2].grads[0].values, 0);
+  if (!uses(context.rule, Setting::lr))
+    std::erase_if(scripts, [](const Script& one) { return one.name == "lr-zero"; });
   return scripts;
 }
 

@@ -39,8 +39,8 @@ void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
 
   rule = with_setting(with_setting(rule, Setting::momentum, {}), Setting::dampening, {});
   const Axes& axes = rule.axes;
-  if (axes.numerator != Numerator::gradient || axes.averages_square() || axes.factored ||
-      axes.momentum == Momentum::nesterov || rule[Setting::post_decay] != 0) {
+  if (rule.formula || axes.numerator != Numerator::gradient || axes.averages_square() ||
+      axes.factored || axes.momentum == Momentum::nesterov || rule[Setting::post_decay] != 0) {
     return scripts.push_back(
         not_run("storage/sparse-rows", "the rule does not say how to step a row that is left out"));
   }
@@ -58,7 +58,7 @@ void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
 Script padded(const ProbeContext& context, const std::string& length, Layout layout,
               std::size_t steps) {
   const std::string id = "huge/" + length;
-  if (!context.rule.axes.is_element_wise()) return not_run(id, "the rule is not element-wise");
+  if (!context.rule.is_element_wise()) return not_run(id, "the rule is not element-wise");
   Script script = context.maker.script(id, "a tensor has more than " + length + " elements",
                                        context.loud, Data::ordinary, {{111}}, steps);
   script.placements = {{context.maker.format(), layout, layout, layout}};
@@ -79,17 +79,24 @@ Script list_of(const ProbeContext& context, const std::string& name, const std::
 
 Script groups(const ProbeContext& context) {
   if (!context.can.has(Ability::groups)) return not_run("lists/groups", lacks("groups"));
+  if (context.rule.formula && context.rule.has_global_norm())
+    return not_run("lists/groups",
+                   "the formula does not say whose settings a sum over all tensors has");
   Script script =
       list_of(context, "groups", "tensors have settings of their own", {{21}, {34}, {13}});
   Settings other = context.loud_settings(other_loud_value);
-  other[Setting::initial_accumulator] = context.loud.settings[Setting::initial_accumulator];
-  if (context.rule.axes.start == Start::eps)
-    other[Setting::eps] = context.loud.settings[Setting::eps];
+  for (const Setting setting : kSettings) {
+    if (starts_state(context.rule, setting)) other[setting] = context.loud.settings[setting];
+  }
+  const bool varies_lr =
+      uses(context.rule, Setting::lr) && !starts_state(context.rule, Setting::lr);
   // One norm has one v, so its groups can differ in lr alone.
   for (Script::Step& step : script.steps) {
     Settings& own = step.request.turns[1].settings;
     if (context.rule.axes.accumulator != Accumulator::norm) own = other;
-    own[Setting::lr] = step.request.turns[1].t < 3 ? other[Setting::lr] : Number::decimal("0.037");
+    if (varies_lr)
+      own[Setting::lr] =
+          step.request.turns[1].t < 3 ? other[Setting::lr] : Number::decimal("0.037");
   }
   script.suspects = {{"setting/first-group", "the first tensor's settings serve every group",
                       [](Rule& /*rule*/, Trace& trace) {
@@ -139,7 +146,7 @@ Scripts sizes_family(const ProbeContext& context) {
   }
   // Optax factors only where two axes are long enough.
   const std::size_t side =
-      uses(context.rule.axes, Setting::min_factored)
+      uses(context.rule, Setting::min_factored)
           ? std::clamp<std::size_t>(context.rule[Setting::min_factored], 5, 512)
           : 5;
   add("tall", "a matrix is tall", {side + 32, side});

@@ -13,7 +13,8 @@ Rule slow_rule(const ProbeContext& context, const char* beta2) {
   Rule rule = context.loud;
   for (const auto& [setting, value] :
        {std::pair{Setting::beta1, "0.9"}, {Setting::beta2, beta2}, {Setting::lr, "0.01"}}) {
-    if (rule[setting] != 0 && accepts(rule, setting) && !context.can.fixed.contains(setting))
+    if (rule[setting] != 0 && accepts(rule, setting) && rule.kind_of(setting) == kind_of(setting) &&
+        !context.can.fixed.contains(setting))
       rule.settings[setting] = Number::decimal(value);
   }
   return rule;

@@ -1,9 +1,12 @@
 #include "truestep/oracle/probe/inputs.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 
 namespace truestep::oracle {
 namespace {
@@ -26,11 +29,52 @@ constexpr PerSetting<std::pair<const char*, const char*>> kLoud{{{{"0.23", "0.11
                                                                   {"1.07", "1.3"},
                                                                   {"", ""}}}};
 
+bool is_as_in_a_named_rule(const Rule& rule, Setting setting) {
+  const bool has_its_usual_kind =
+      !name_of(setting).empty() && rule.kind_of(setting) == kind_of(setting);
+  return !rule.formula ||
+         (has_its_usual_kind && (setting <= Setting::eps || setting == Setting::weight_decay ||
+                                 setting == Setting::momentum));
+}
+
+// A number of unknown use stays near its default, on the same side of 1, unless that is small.
+Number loud_by_kind(const Rule& rule, Setting setting, bool is_the_other) {
+  const auto place = static_cast<double>(5 * static_cast<std::size_t>(setting) % 17);
+  const double usual = rule.formula->settings[setting].default_value.value_or(Number()).value();
+  const auto decimal = [](double value) { return Number::decimal(fmt::format("{:.3g}", value)); };
+  const double nudge = is_the_other ? 1.13 : 1.07;
+  switch (rule.kind_of(setting)) {
+    case Kind::weight:
+    case Kind::fraction:
+    case Kind::momentum:
+      return decimal((0.517 + 0.019 * place) * (is_the_other ? 0.81 : 1));
+    case Kind::count:
+      return decimal(3 + std::fmod(place, 2) + (is_the_other ? 2 : 0));
+    case Kind::guard:
+      return decimal((0.0171 + 0.0006 * place) * (is_the_other ? 1.7 : 1));
+    default:
+      if (std::abs(usual) >= 0.1)
+        return decimal(std::abs(usual) >= 1 ? usual * nudge : usual / nudge);
+      return decimal(std::copysign((0.0431 + 0.0023 * place) * (is_the_other ? 0.7 : 1), usual));
+  }
+}
+
+/// The least of a typed rule's guards that is not 0.
+std::optional<double> least_guard(const Rule& rule) {
+  std::optional<double> least;
+  for (const Setting setting : kSettings) {
+    if (uses(rule, setting) && rule.kind_of(setting) == Kind::guard && rule[setting] > 0)
+      least = std::min(rule[setting], least.value_or(HUGE_VAL));
+  }
+  return least;
+}
+
 /// One element's weight and gradients.
 class Element {
  public:
-  Element(const Rule& rule, Format format, Data data, std::size_t index, Draws& draws)
-      : rule_(rule), format_(format) {
+  Element(const Rule& rule, std::optional<double> guard, Format format, Data data,
+          std::size_t index, Draws& draws)
+      : rule_(rule), format_(format), guard_(guard) {
     const double near_eps = eps_as_a_gradient();
     switch (data) {
       case Data::ordinary:
@@ -76,7 +120,8 @@ class Element {
                      : course_ == Course::falling && t > 2 && t % 8 > 2 ? noise / 8
                                                                         : noise;
     // Without an eps, a first gradient that squares to nothing is 0/0, on which a subject may stop.
-    const bool needs_a_start = t == 1 && !has_eps() && rule_.axes.accumulator != Accumulator::none;
+    const bool needs_a_start =
+        t == 1 && !has_eps() && (rule_.formula || rule_.axes.accumulator != Accumulator::none);
     const double least = format_ == Format::float16 ? 0x1p-5 : 0x1p-40;
     return round_to(format_,
                     needs_a_start && std::abs(g) < least ? least * draws.between(1, 2) : g);
@@ -92,10 +137,12 @@ class Element {
   }
 
   [[nodiscard]] bool has_eps() const {
-    return rule_.axes.factored || (uses(rule_.axes, Setting::eps) && rule_[Setting::eps] > 0);
+    return guard_ || rule_.axes.factored ||
+           (uses(rule_.axes, Setting::eps) && rule_[Setting::eps] > 0);
   }
 
   [[nodiscard]] double eps_as_a_gradient() const {
+    if (guard_) return std::clamp(*guard_, 1e-12, 1.0);
     if (!has_eps() || rule_[Setting::eps] == 0) return 1e-6;
     const bool squared =
         rule_.axes.factored ? rule_.axes.floor == Floor::added : rule_.axes.eps == EpsPlace::inside;
@@ -104,7 +151,7 @@ class Element {
 
   void set_mixed(std::size_t index, Draws& draws) {
     const bool narrow = format_ == Format::float16;
-    const double least = narrow ? 0x1p-12 : rule_.axes.factored ? 1e-5 : 1e-3 * eps_as_a_gradient();
+    const double least = narrow ? 0x1p-12 : rule_.has_rows() ? 1e-5 : 1e-3 * eps_as_a_gradient();
     const double size = draws.sized(least, narrow ? 4 : 30);
     const double lr = std::max(rule_[Setting::lr], 1e-6);
     constexpr std::array at_zero{Course::noise, Course::first_only, Course::fifth_only,
@@ -120,7 +167,7 @@ class Element {
     const FormatInfo own = info(format_);
     const double room = std::min({own.largest, info(rule_.profile.compute_for(format_)).largest,
                                   info(rule_.profile.state[Slot::v].value_or(format_)).largest});
-    const double largest = room < 1e6 ? 100 : std::pow(room, rule_.axes.factored ? 0.2 : 0.5) / 512;
+    const double largest = room < 1e6 ? 100 : std::pow(room, rule_.has_rows() ? 0.2 : 0.5) / 512;
     const std::array sizes{
         0.0,
         draws.sized(own.smallest_normal * own.unit_roundoff * 2, own.smallest_normal),
@@ -134,19 +181,28 @@ class Element {
 
   const Rule& rule_;
   Format format_;
+  std::optional<double> guard_;  ///< of a typed rule
   double weight_ = 0, size_ = 0;
   Course course_ = Course::noise;
 };
 
 }  // namespace
 
-Number loud_value(Setting setting) { return Number::decimal(kLoud[setting].first); }
-Number other_loud_value(Setting setting) { return Number::decimal(kLoud[setting].second); }
+Number loud_value(const Rule& rule, Setting setting) {
+  return is_as_in_a_named_rule(rule, setting) ? Number::decimal(kLoud[setting].first)
+                                              : loud_by_kind(rule, setting, false);
+}
 
-Rule loud(Rule rule, Number (*value_of)(Setting)) {
+Number other_loud_value(const Rule& rule, Setting setting) {
+  return is_as_in_a_named_rule(rule, setting) ? Number::decimal(kLoud[setting].second)
+                                              : loud_by_kind(rule, setting, true);
+}
+
+Rule loud(Rule rule, LoudValues value_of) {
   for (const Setting setting : kSettings) {
-    const bool is_on = setting == Setting::lr || (rule[setting] != 0 && accepts(rule, setting));
-    if (is_on && setting != Setting::min_factored) rule.settings[setting] = value_of(setting);
+    const bool is_on = accepts(rule, setting) && (setting == Setting::lr || rule[setting] != 0);
+    if ((is_on || (setting == Setting::lr && !rule.formula)) && rule.kind_of(setting) != Kind::size)
+      rule.settings[setting] = value_of(rule, setting);
   }
   return rule;
 }
@@ -177,6 +233,7 @@ Script ScriptMaker::script(const std::string& id, std::string condition, const R
   made.rule = rule;
   made.told_profile = told_profile_;
   made.steps.resize(steps);
+  const std::optional<double> guard = rule.formula ? least_guard(rule) : std::nullopt;
   for (std::size_t j = 0; j < shapes.size(); ++j) {
     Draws draws(seed_ + 1000003 * j, id + io::to_string(shapes[j]));
     const Format format = formats.empty() ? format_ : formats[j];
@@ -187,7 +244,7 @@ Script ScriptMaker::script(const std::string& id, std::string condition, const R
       made.steps[t - 1].grads.push_back({shapes[j], {}});
     }
     for (std::size_t i = 0, size = io::count_elements(shapes[j]); i < size; ++i) {
-      const Element element(rule, format, data, i, draws);
+      const Element element(rule, guard, format, data, i, draws);
       made.start[j].values.push_back(element.weight());
       for (std::size_t t = 1; t <= steps; ++t)
         made.steps[t - 1].grads[j].values.push_back(element.gradient(t, draws));

@@ -9,11 +9,12 @@
 namespace truestep::oracle {
 
 /// A value at which the setting's effect is large, and another like it.
-Number loud_value(Setting setting);
-Number other_loud_value(Setting setting);
+Number loud_value(const Rule& rule, Setting setting);
+Number other_loud_value(const Rule& rule, Setting setting);
+using LoudValues = Number (*)(const Rule&, Setting);
 
 /// The rule with each setting that is not 0 made loud.
-Rule loud(Rule rule, Number (*value_of)(Setting) = loud_value);
+Rule loud(Rule rule, LoudValues value_of = loud_value);
 
 /// With the lr that a probe chooses, if the rule has none.
 Rule with_an_lr(Rule rule);

@@ -42,12 +42,13 @@ class Player {
     rule.schedule = rule.beta1_schedule = Schedule::constant;
     rule.horizon = 0;
     result_.last = script.start;
+    for (const Slot slot : kSlots) is_hidden_[slot] = !keeps(rule, slot);
     for (std::size_t j = 0; j < logs_.size(); ++j) {
       for (const Slot slot : kSlots) {
-        const auto shape = state_shape(rule, rule.axes, slot, script.start[j].shape);
+        const auto shape = state_shape(rule, slot, script.start[j].shape);
         if (shape)
           logs_[j].latest_state[slot].assign(io::count_elements(*shape),
-                                             initial_value(rule.axes, rule.settings, slot).value());
+                                             initial_value(rule, rule.settings, slot).value());
       }
     }
   }
@@ -77,7 +78,7 @@ class Player {
     if (!subject_.capabilities().readable_state) return shown;
     for (const Slot slot : kSlots) {
       try {
-        if (keeps(result_.rule.axes, slot) && !is_hidden_[slot]) shown[slot] = subject_.state(slot);
+        if (!is_hidden_[slot]) shown[slot] = subject_.state(slot);
       } catch (const Unsupported&) {
         is_hidden_[slot] = true;
       }
@@ -101,7 +102,7 @@ class Player {
       if (!saved[slot].empty()) {
         subject_.set_state(slot, saved[slot]);
       } else if (affects_the_step(result_.rule, slot) && !logs_[0].latest_state[slot].empty()) {
-        throw Unsupported("the subject does not show " + to_string(slot) +
+        throw Unsupported("the subject does not show " + result_.rule.name_of(slot) +
                           ", so that cannot be saved");
       }
     }
@@ -234,17 +235,17 @@ class Player {
     for (const Setting setting : kSettings) {
       if (std::ranges::count(log.settings[setting], rule[setting]) == std::ssize(log.steps))
         continue;
-      put("settings/" + to_string(setting), {}, Format::float64, log.settings[setting]);
+      put("settings/" + rule.name_of(setting), {}, Format::float64, log.settings[setting]);
     }
     for (const Slot slot : kSlots) {
       const Log::Pair& pair = log.state[slot];
       if (pair.after.empty() ||
           pair.after.size() != log.steps.size() * log.latest_state[slot].size())
         continue;
-      const io::Shape own = state_shape(rule, rule.axes, slot, shape).value();
+      const io::Shape own = state_shape(rule, slot, shape).value();
       const Format kept = state_format(slot, format, pair.after);
-      put(to_string(slot), own, kept, pair.before);
-      put("new_" + to_string(slot), own, kept, pair.after);
+      put(rule.name_of(slot), own, kept, pair.before);
+      put("new_" + rule.name_of(slot), own, kept, pair.after);
     }
   }
 

@@ -35,8 +35,8 @@ std::string failure_of(const ProbeRun& run) {
 // A setting that only the sibling has is made loud. State that is shown is each step's input, so
 // another initial state shows only with it hidden.
 bool rules_out(const JudgedTrace& judged, Rule sibling) {
-  if (!accepts(judged.rule, Setting::eps))
-    sibling.settings[Setting::eps] = loud_value(Setting::eps);
+  if (!sibling.formula && !accepts(judged.rule, Setting::eps))
+    sibling.settings[Setting::eps] = loud_value(sibling, Setting::eps);
   return judged.rejects({"", "", [&](Rule& rule, Trace& trace) {
                            if (sibling.axes.start != rule.axes.start)
                              trace = with_hidden_state(trace).value();
@@ -129,20 +129,25 @@ class ProbeReport {
 
   /// Runs with options other than the user's have rivals of their own, which are not required.
   void gather_rivals() {
-    std::set<std::string> seen;
-    const auto stands = [&](const std::string& name) {
-      const auto same = std::ranges::find(sum_.rivals, name, &Rival::name);
-      return same == sum_.rivals.end() || !same->rejected;
-    };
+    std::set<std::string> seen, settled;
+    Standing standing(loud(rule_));
     for (const ProbeRun& run : runs_) {
-      if (!run.judged || run.judged->rule.axes != rule_.axes) continue;
+      if (!run.judged || run.judged->rule.axes != rule_.axes ||
+          (rule_.formula && run.judged->rule.options != rule_.options))
+        continue;
       const JudgedTrace& judged = *run.judged;
       for (const Rival& rival : judged.assessment.rivals) sum_.add_rival(rival);
-      if (!seen.insert(run.script.id()).second)
+      if (!seen.insert(run.script.id()).second && run.script.family == "sizes")
         continue;  // the rest of a sweep has the same siblings
-      for (const Sibling& sibling : siblings_of(judged.rule, *judged.trace)) {
-        if (!stands(sibling.change)) continue;
-        sum_.add_rival({sibling.change, sibling.meaning, true, rules_out(judged, sibling.rule)});
+      for (const Sibling& sibling : siblings_of(judged.rule, *judged.trace, settled)) {
+        Rival rival{sibling.change, sibling.meaning, true, rules_out(judged, sibling.rule)};
+        if (rival.rejected) settled.insert(rival.name);
+        if (!rival.rejected && std::ranges::count(sum_.rivals, rival.name, &Rival::name) == 0) {
+          const Standing::Meaning meaning = standing.of(sibling);
+          rival.required = meaning == Standing::Meaning::plain_rival;
+          if (meaning == Standing::Meaning::nothing && settled.insert(rival.name).second) continue;
+        }
+        sum_.add_rival(rival);
       }
     }
     report_.rivals = sum_.rivals;
@@ -183,9 +188,13 @@ class ProbeReport {
           report_, Grounds::unresolved_tensor,
           "the subject fits the rule, but at the rule's own settings no step of it could be seen");
     }
+    const auto untold = std::ranges::count(sum_.rivals, false, &Rival::rejected);
     std::string reason =
         proviso +
         "every judged step is inside the envelope, and the cases rule out every rival and sibling";
+    if (untold > 0)
+      reason += fmt::format(", except {} that no case took or could resolve",
+                            counted(untold, "rare one"));
     const auto declined = std::ranges::count_if(
         runs_, [](const ProbeRun& run) { return !run.judged && !run.script.steps.empty(); });
     if (declined > 0) {
@@ -211,15 +220,15 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   const Rule runnable = with_an_lr(rule);
   require_runnable(runnable);
   for (const Setting setting : kSettings) {
-    if (setting == Setting::min_factored ||
-        runnable[setting] < std::sqrt(info(options.format).largest))
+    if (runnable.kind_of(setting) == Kind::size ||
+        std::abs(runnable[setting]) < std::sqrt(info(options.format).largest))
       continue;
-    throw InputError(fmt::format("{}={} would overflow a probe in {}", to_string(setting),
+    throw InputError(fmt::format("{}={} would overflow a probe in {}", runnable.name_of(setting),
                                  runnable.settings[setting].text(), to_string(options.format)));
   }
-  Report report{.rule = to_string(runnable), .probe = ProbeDetails{subject.name(), options.seed}};
-  const Dialect& dialect = find_dialect(rule.dialect);
-  if (!dialect.tested) report.notes.push_back(dialect.caveat());
+  Report report{.probe = ProbeDetails{subject.name(), options.seed}};
+  name_the_rule(report, runnable);
+  note_caveats(report, runnable);
   if (const auto feature = beyond_the_envelope(rule)) {
     conclude(report, Grounds::not_modelled,
              "the envelope does not cover " + *feature + ", so nothing was run");
@@ -230,7 +239,7 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   report.probe->subject = subject.name();
   if (const auto found = find_profile(subject, runnable, options, runs)) {
     Report under_it = report;
-    under_it.rule = to_string(found->rule);
+    name_the_rule(under_it, found->rule);
     std::ranges::copy(found->notes, std::back_inserter(under_it.notes));
     ProbeReport(subject, found->rule, options, found->runs, under_it).write(&found->profile);
     if (under_it.verdict == Verdict::pass) return under_it;

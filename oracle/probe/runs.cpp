@@ -8,6 +8,7 @@
 
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/reference/reference_subject.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -19,9 +20,10 @@ struct Family {
 };
 
 // The formula comes first: a process says what else it can do only in an answer.
-constexpr std::array<Family, 12> kFamilies{{{"formula", formula_family},
+constexpr std::array<Family, 13> kFamilies{{{"formula", formula_family},
                                             {"options", options_family},
                                             {"range", range_family},
+                                            {"branches", branches_family},
                                             {"sizes", sizes_family},
                                             {"storage", storage_family},
                                             {"lists", lists_family},
@@ -146,6 +148,22 @@ std::string outcome_of_control(Subject& subject, const Script& script) {
   return control.fails() ? script.not_controlled : control.script.not_run;
 }
 
+/// A subject may raise an error where a typed rule divides by zero, say, or overflows.
+bool has_no_answer_on(const Script& script) try {
+  if (!script.rule.formula) return false;
+  Script plain = script;
+  plain.told_profile = Profile();
+  plain.resume_after = 0;
+  plain.threads = 0;
+  const Outcome exact = play(*reference::make_subject(), plain);
+  const Trace trace = bind_trace(exact.trace, exact.rule);
+  return std::ranges::max(
+             Judge(trace, exact.rule, {.threads = 1}).tally(all_chunks(trace)).all.doubts.values) >
+         0;
+} catch (const Unsupported&) {
+  return true;
+}
+
 void turn_into_a_hazard(ProbeRun& run) {
   run.judged.reset();
   run.outcome = {};
@@ -179,6 +197,11 @@ ProbeRun run_of(Subject& subject, Script script) {
     run.script.not_run = refusal.what();
     return run;
   } catch (const SubjectFailure& failure) {
+    if (subject.capabilities().recovers && has_no_answer_on(run.script)) {
+      run.script.not_run =
+          std::string("the formula is undefined on these numbers, and ") + failure.what();
+      return run;
+    }
     run.outcome.fault = {"crash/subject", failure.what()};
     run.broke = !subject.capabilities().recovers;
     return run;

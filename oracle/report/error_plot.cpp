@@ -65,7 +65,7 @@ io::Figure error_plot(const Case& data, const Rule& rule) {
       if (std::isnan(block.allowed_x.lo[i])) continue;
       double y = excess(block.allowed_x.lo[i], block.allowed_x.hi[i], block.new_x[i],
                         info(model.arithmetic().param));
-      for (const Slot slot : kElementSlots) {
+      for (const Slot slot : kSlots) {
         const Range& band = block.state[slot];
         if (block.after[slot] == nullptr || std::isnan(band.lo[i])) continue;
         y = std::max(y, excess(band.lo[i], band.hi[i], block.after[slot][i],

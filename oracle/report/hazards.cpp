@@ -33,18 +33,20 @@ Finding stalled_weights(const TensorModel& model, const Counts& counts) {
 Finding frozen_v(const TensorModel& model, const Rule& rule) {
   const Format format = model.arithmetic().state[Slot::v];
   const double decay = 1 - rule[Setting::beta2];
-  if (model.axes().factored || model.arithmetic().state_rounding != Rounding::nearest)
+  if (active_axes(rule).factored || model.arithmetic().state_rounding != Rounding::nearest)
     return std::nullopt;
-  if (!model.axes().averages_square() || decay >= info(format).unit_roundoff) return std::nullopt;
+  if (!active_axes(rule).averages_square() || decay >= info(format).unit_roundoff)
+    return std::nullopt;
   return fmt::format("1 - beta2 = {:.3g} is too small to lower {} value of a {} v", decay,
                      2 * decay < info(format).unit_roundoff ? "any" : "every", to_string(format));
 }
 
 Finding lost_decay(const TensorModel& model, const Rule& rule) {
   const Format format = model.arithmetic().param;
-  if (keeps_small_steps(model) || model.axes().decay_scale != DecayScale::lr) return std::nullopt;
+  if (keeps_small_steps(model) || active_axes(rule).decay_scale != DecayScale::lr)
+    return std::nullopt;
   const double decay = rule[Setting::lr] * rule[Setting::weight_decay];
-  if (!model.axes().decouples_decay() || decay == 0 || 2 * decay >= info(format).unit_roundoff)
+  if (!active_axes(rule).decouples_decay() || decay == 0 || 2 * decay >= info(format).unit_roundoff)
     return std::nullopt;
   return fmt::format("lr * weight_decay = {:.3g} is too small to shrink a {} weight by itself",
                      decay, to_string(format));
@@ -54,17 +56,17 @@ Finding lost_decay(const TensorModel& model, const Rule& rule) {
 class UnderflowingGradients {
  public:
   UnderflowingGradients(const TensorModel& model, const Rule& rule)
-      : to_v_(model.axes().averages_square() ? 1 - rule[Setting::beta2] : 1),
-        to_m_(model.axes().averages_gradient() ? 1 - rule[Setting::beta1] : 1),
+      : to_v_(active_axes(rule).averages_square() ? 1 - rule[Setting::beta2] : 1),
+        to_m_(active_axes(rule).averages_gradient() ? 1 - rule[Setting::beta1] : 1),
         v_format_(of_least_range(model, Slot::v)),
-        m_format_(model.axes().averages_gradient() ? of_least_range(model, Slot::m)
-                                                   : model.arithmetic().compute) {
+        m_format_(active_axes(rule).averages_gradient() ? of_least_range(model, Slot::m)
+                                                        : model.arithmetic().compute) {
     // Without v the divisor is eps alone, where it should be about |g| + eps.
-    const double eps = model.axes().eps == EpsPlace::none ? 0 : rule[Setting::eps];
-    const bool inside = model.axes().eps == EpsPlace::inside;
+    const double eps = active_axes(rule).eps == EpsPlace::none ? 0 : rule[Setting::eps];
+    const bool inside = active_axes(rule).eps == EpsPlace::inside;
     const double divisor =
         std::sqrt(rule[Setting::eps_root] + (inside ? eps : 0)) + (inside ? 0 : eps);
-    const double gamma = model.axes().power == Power::gamma ? rule[Setting::gamma] : 1;
+    const double gamma = active_axes(rule).power == Power::gamma ? rule[Setting::gamma] : 1;
     least_harmful_ = divisor * std::pow(kFarLarger, 1 / gamma);
   }
 
@@ -99,8 +101,9 @@ class UnderflowingGradients {
 // A v that is shown is seen to be 0. A hidden one is 0 while no gradient has added to it.
 Finding underflowing_v(const Judge& judge, std::size_t j, const Rule& rule) {
   const TensorModel& model = judge.models()[j];
-  const Axes& axes = model.axes();
-  if (!axes.is_element_wise() || !affects_the_step(rule, Slot::v)) return std::nullopt;
+  const Axes axes = active_axes(rule);
+  if (rule.formula || !axes.is_element_wise() || !affects_the_step(rule, Slot::v))
+    return std::nullopt;
   const UnderflowingGradients gradients(model, rule);
   if (!gradients.exist()) return std::nullopt;
   const Slot divisor = axes.maximum == Maximum::none ? Slot::v : Slot::vmax;
@@ -157,6 +160,7 @@ void add_doubts(std::vector<Hazard>& hazards, const Counts& counts) {
       {"overflow", "a value may overflow"},
       {"0/0", "the divisor may be zero"},
       {"negative variance", "the value under the root may round below zero"},
+      {"undefined", "a logarithm or a power may have no value"},
   }}};
   for (const Doubt doubt : kDoubts) {
     if (counts.doubts[doubt] == 0) continue;

@@ -66,6 +66,7 @@ std::string to_json(const Report& report) {
   }
   if (!report.diagnosis.empty()) json["diagnosis"] = report.diagnosis;
   if (!report.diagnosis.empty()) json["also_fits"] = report.also_fits;
+  if (!report.formula.empty()) json["formula"] = report.formula;
   if (report.probe) add_probe(*report.probe, json);
   if (report.first_outside) json["first_outside"] = witness_json(*report.first_outside);
   for (const Rival& rival : report.rivals) {

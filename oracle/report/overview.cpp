@@ -22,8 +22,9 @@ std::string in_words(const TensorModel& model) {
     words += to_string(arithmetic.scalars) + " scalars, ";
   words += to_string(arithmetic.param) + " storage";
   for (const Slot slot : kSlots) {
-    if (model.state_size(slot, 1) == 0 || arithmetic.state[slot] == arithmetic.param) continue;
-    words += fmt::format(", {} in {}", to_string(slot), to_string(arithmetic.state[slot]));
+    if (!model.keeps(slot) || arithmetic.state[slot] == arithmetic.param) continue;
+    words +=
+        fmt::format(", {} in {}", model.rule().name_of(slot), to_string(arithmetic.state[slot]));
   }
   if (arithmetic.master) words += fmt::format(", {} master weights", to_string(*arithmetic.master));
   if (arithmetic.kahan) words += ", Kahan summation";
@@ -34,11 +35,23 @@ std::string in_words(const TensorModel& model) {
 
 }  // namespace
 
+void name_the_rule(Report& report, const Rule& rule) {
+  report.rule = to_short_string(rule);
+  if (rule.formula) report.formula = rule.formula->text;
+}
+
+void note_caveats(Report& report, const Rule& rule) {
+  if (!dialect_of(rule).tested) report.notes.push_back(dialect_of(rule).caveat());
+  if (!rule.formula) return;
+  for (const std::string& warning : rule.formula->warnings)
+    report.notes.push_back("in the formula, " + warning);
+}
+
 Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
-  Report report{.rule = to_string(rule), .tensors = trace.tensors.size(), .notes = trace.notes};
+  Report report{.tensors = trace.tensors.size(), .notes = trace.notes};
+  name_the_rule(report, rule);
+  note_caveats(report, rule);
   std::vector<std::string> arithmetics;
-  const Dialect& dialect = find_dialect(rule.dialect);
-  if (!dialect.tested) report.notes.push_back(dialect.caveat());
 
   for (const TensorModel& model : judge.models()) {
     const TraceTensor& tensor = model.tensor();
@@ -47,13 +60,13 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
     report.unjudged += tensor.size * tensor.rows();
     add_once(arithmetics, in_words(model));
     for (const Setting setting : kSettings) {
-      if (tensor.columns[setting]) add_once(report.per_step_settings, to_string(setting));
+      if (tensor.columns[setting]) add_once(report.per_step_settings, rule.name_of(setting));
     }
     for (const Slot slot : kSlots) {
-      if (model.state_size(slot, 1) == 0) continue;
+      if (!model.keeps(slot)) continue;
       const auto& shown = tensor.state[slot];
       add_once(shown && !shown->input_only ? report.shown_state : report.hidden_state,
-               to_string(slot));
+               model.rule().name_of(slot));
     }
   }
   report.arithmetic = join(arithmetics, "; ");

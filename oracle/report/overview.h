@@ -7,6 +7,10 @@
 
 namespace truestep::oracle {
 
+void name_the_rule(Report& report, const Rule& rule);
+/// That its dialect is untested, or that its formula has lines without effect.
+void note_caveats(Report& report, const Rule& rule);
+
 /// A report with no verdict yet, in which every element-step is unjudged.
 Report overview(const Trace& trace, const Rule& rule, const Judge& judge);
 

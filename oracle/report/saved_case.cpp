@@ -35,7 +35,7 @@ std::optional<std::vector<Cause>> saved_causes(const io::Arrays& arrays, const R
   if (saved == arrays.metadata.end() || !arrays.metadata.contains("rule")) return std::nullopt;
   Rule saved_as = recorded_rule(arrays).value();
   if (!rule.profile.compute) saved_as.profile.compute.reset();  // which was added to save it
-  if (to_string(saved_as) != to_string(rule)) return std::nullopt;
+  if (to_self_contained_string(saved_as) != to_self_contained_string(rule)) return std::nullopt;
   try {
     std::vector<Cause> causes;
     for (const nlohmann::json& one : nlohmann::json::parse(saved->second))
@@ -50,7 +50,7 @@ DiagnosisOptions options_for_a_file(const io::Arrays& arrays, const Rule& rule,
                                     const JudgeOptions& options) {
   const auto replays = [&arrays, options](const Rule& other) {
     try {
-      const Rule read = parse_rule(to_string(other));
+      const Rule read = parse_rule(to_self_contained_string(other));
       const Trace trace = bind_trace(arrays, read);
       require_declared_formats(trace, read, options.dtype);
       return !Judge(trace, read, options)

@@ -36,9 +36,10 @@ void add_witness(Page& page, const Witness& witness) {
   page.add("  seen", shortest_decimal(witness.seen, witness.allowed.format));
   const auto [lo, hi] = witness.allowed.bounds;
   const bool between = lo <= witness.seen && witness.seen <= hi;
-  page.add("  allowed",
-           range_text(witness.allowed) +
-               (between ? ", but only a whole step up, a whole step down or none" : ""));
+  page.add(
+      "  allowed",
+      range_text(witness.allowed) +
+          (between ? ", but only a whole step for one outcome of a sign or a comparison" : ""));
 }
 
 void add_diagnosis(Page& page, const Report& report) {

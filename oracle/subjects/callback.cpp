@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <deque>
 #include <optional>
 #include <utility>
 
@@ -18,9 +19,25 @@
 namespace truestep::oracle {
 namespace {
 
-truestep_settings c_settings(const Rule& rule, const Settings& settings) {
+/// What a truestep_settings points to.
+struct NamedSettings {
+  NamedSettings(const Rule& rule, const Settings& settings) : all(told_settings(rule, settings)) {
+    for (const auto& [option, on] : told_options(rule)) all.emplace_back(option, on ? 1 : 0);
+    for (const auto& [name, value] : all) {
+      names.push_back(name.c_str());
+      values.push_back(value);
+    }
+  }
+
+  std::vector<std::pair<std::string, double>> all;
+  std::vector<const char*> names;
+  std::vector<double> values;
+};
+
+truestep_settings c_settings(const Rule& rule, const Settings& settings,
+                             const NamedSettings& named) {
   const auto get = [&](Setting setting) { return told(rule, settings, setting); };
-  const CommonOptions on(rule.axes);
+  const CommonOptions on(rule);
   using enum Setting;
   return {get(lr),
           get(beta1),
@@ -41,56 +58,88 @@ truestep_settings c_settings(const Rule& rule, const Settings& settings) {
           on.amsgrad,
           on.nesterov,
           on.centered,
-          on.maximize};
+          on.maximize,
+          static_cast<std::int32_t>(named.names.size()),
+          named.names.data(),
+          named.values.data()};
 }
 
 /// One tensor's memory.
 struct PlacedTensor {
-  PlacedTensor(const Rule& rule, const Placement& placement, const io::Shape& given)
-      : param(given, placement.format, placement.param),
-        grad(given, placement.format, placement.grad) {
+  PlacedTensor(const Rule& rule, const Placement& placement, const Tensor& start)
+      : param(start.shape, placement.format, placement.param),
+        grad(start.shape, placement.format, placement.grad) {
+    const io::Shape& given = start.shape;
     const bool huge = placement.param == Layout::huge;
     const io::Shape told = param.told_shape();
     shape.assign(told.begin(), told.end());
     size = static_cast<std::int64_t>(io::count_elements(told));
     for (const Slot slot : kSlots) {
       // What the rule does not keep is there too, for a subject that serves several rules.
-      auto own = state_shape(rule, huge ? active_axes(rule) : rule.axes, slot, given);
-      if (!own && !huge && slot != Slot::row && slot != Slot::col) own = given;
-      if (!own) continue;
-      state[slot].emplace(*own, rule.profile.state[slot].value_or(placement.format),
-                          *own == given ? placement.state : Layout::contiguous);
-      state[slot]->write(std::vector(io::count_elements(*own),
-                                     initial_value(rule.axes, rule.settings, slot).value()));
+      const auto kept = state_shape(rule, slot, given, huge ? 0 : formula::kEverySetting);
+      if (!kept && (huge || slot > Slot::mean)) continue;
+      const io::Shape own = kept.value_or(given);
+      state[slot].emplace(own, rule.profile.state[slot].value_or(placement.format),
+                          own == given ? placement.state : Layout::contiguous);
+      std::vector<double> values(io::count_elements(own), starting_value(rule, slot, 0));
+      for (std::size_t i = 0; !has_a_plain_start(rule, slot) && own == given && i < values.size();
+           ++i)
+        values[i] = starting_value(rule, slot, start.values[i]);
+      state[slot]->write(values);
+      if (!kept) continue;
+      names[slot] = rule.name_of(slot);
+      by_name.push_back(state[slot]->view());
+      sizes.push_back(static_cast<std::int64_t>(io::count_elements(state[slot]->told_shape())));
+      state_names.push_back(names[slot].c_str());
     }
   }
+  PlacedTensor(const PlacedTensor&) = delete;
+  PlacedTensor& operator=(const PlacedTensor&) = delete;
 
   [[nodiscard]] truestep_tensor view(const Turn& turn, const truestep_settings& settings) const {
     const auto of = [&](Slot slot) { return state[slot] ? state[slot]->view() : truestep_array{}; };
     truestep_array gradient = grad.view();
     if (!turn.has_gradient) gradient.data = nullptr;
     using enum Slot;
-    return {turn.t,       size,       static_cast<std::int32_t>(shape.size()),
-            shape.data(), &settings,  param.view(),
-            gradient,     of(m),      of(v),
-            of(vmax),     of(buffer), of(mean),
-            of(row),      of(col)};
+    return {turn.t,
+            size,
+            static_cast<std::int32_t>(shape.size()),
+            shape.data(),
+            &settings,
+            param.view(),
+            gradient,
+            of(m),
+            of(v),
+            of(vmax),
+            of(buffer),
+            of(mean),
+            of(row),
+            of(col),
+            static_cast<std::int32_t>(by_name.size()),
+            state_names.data(),
+            by_name.data(),
+            sizes.data()};
   }
 
   [[nodiscard]] std::string damage() const {
-    std::vector<std::string> names;
-    if (!param.has_its_guards()) names.emplace_back("the parameter");
-    if (!grad.has_its_guards()) names.emplace_back("the gradient");
+    std::vector<std::string> damaged;
+    if (!param.has_its_guards()) damaged.emplace_back("the parameter");
+    if (!grad.has_its_guards()) damaged.emplace_back("the gradient");
     for (const Slot slot : kSlots) {
-      if (state[slot] && !state[slot]->has_its_guards()) names.push_back(to_string(slot));
+      if (state[slot] && !state[slot]->has_its_guards())
+        damaged.push_back(names[slot].empty() ? to_string(slot) : names[slot]);
     }
-    return out_of_bounds(names);
+    return out_of_bounds(damaged);
   }
 
   std::vector<std::int64_t> shape;
   std::int64_t size = 0;
   PlacedArray param, grad;
   PerSlot<std::optional<PlacedArray>> state;
+  PerSlot<std::string> names;  ///< of the state that the rule keeps
+  std::vector<const char*> state_names;
+  std::vector<truestep_array> by_name;
+  std::vector<std::int64_t> sizes;
 };
 
 class CallbackSubject final : public ExternalSubject {
@@ -128,7 +177,7 @@ class CallbackSubject final : public ExternalSubject {
     if (params.size() != 1 && !can_.tensor_lists)
       throw Unsupported(name_ + " takes one tensor at a time");
     rule_ = rule;
-    rule_text_ = to_string(rule);
+    rule_text_ = to_short_string(rule);
     first_params_ = params;
     tensors_.clear();
     for (std::size_t j = 0; j < params.size(); ++j) {
@@ -137,7 +186,7 @@ class CallbackSubject final : public ExternalSubject {
         throw Unsupported(name_ + " has no " + to_string(format));
       if (io::count_elements(params[j].shape) != params[j].values.size())
         throw InputError("a tensor's values do not fill its shape");
-      tensors_.emplace_back(rule, placements[j], params[j].shape);
+      tensors_.emplace_back(rule, placements[j], params[j]);
     }
     is_fresh_ = true;
     is_loaded_ = false;
@@ -147,19 +196,21 @@ class CallbackSubject final : public ExternalSubject {
     const DefaultFloatEnvironment ours;
     require_same_sizes(first_params_, params, "the parameters");
     require_same_sizes(first_params_, grads, "the gradients");
+    std::deque<NamedSettings> named;
     std::vector<truestep_settings> settings(tensors_.size());
     std::vector<truestep_tensor> views(tensors_.size());
     std::vector<const truestep_tensor*> pointers;
     for (std::size_t j = 0; j < tensors_.size(); ++j) {
       tensors_[j].param.write(params[j].values);
       tensors_[j].grad.write(grads[j].values);
-      settings[j] = c_settings(rule_, request.turns.at(j).settings);
+      settings[j] = c_settings(rule_, request.turns.at(j).settings,
+                               named.emplace_back(rule_, request.turns.at(j).settings));
       views[j] = tensors_[j].view(request.turns[j], settings[j]);
       pointers.push_back(&views[j]);
     }
     call({rule_text_.c_str(), std::exchange(is_fresh_, false), std::exchange(is_loaded_, false),
           request.overflow, static_cast<std::int32_t>(pointers.size()), pointers.data(),
-          request.grad_scale});
+          request.grad_scale, rule_.formula ? rule_.formula->text.c_str() : nullptr});
     std::string damage;
     for (std::size_t j = 0; j < tensors_.size(); ++j) {
       params[j] = tensors_[j].param.read();
@@ -170,13 +221,12 @@ class CallbackSubject final : public ExternalSubject {
   }
 
   [[nodiscard]] Tensors state(Slot slot) const override {
-    if (!can_.readable_state || !keeps(rule_.axes, slot)) return Subject::state(slot);
+    if (!can_.readable_state || !keeps(rule_, slot)) return Subject::state(slot);
     const DefaultFloatEnvironment ours;
     Tensors values(tensors_.size());
     for (std::size_t j = 0; j < tensors_.size(); ++j) {
       const auto& placed = tensors_[j].state[slot];
-      if (placed && state_shape(rule_, rule_.axes, slot, first_params_[j].shape))
-        values[j] = placed->read();
+      if (placed && !tensors_[j].names[slot].empty()) values[j] = placed->read();
     }
     return with_stored_sign(rule_, slot, values);
   }
@@ -212,7 +262,7 @@ class CallbackSubject final : public ExternalSubject {
   Rule rule_;
   std::string rule_text_;
   Tensors first_params_;
-  std::vector<PlacedTensor> tensors_;
+  std::deque<PlacedTensor> tensors_;
   bool is_fresh_ = true, is_loaded_ = false;
 };
 
@@ -229,7 +279,7 @@ std::unique_ptr<Subject> callback_subject(std::string name, unsigned dtypes, uns
 }
 
 std::unique_ptr<Subject> callback_subject(const truestep_subject& subject) {
-  if (subject.abi != TRUESTEP_ABI) {
+  if (subject.abi < 1 || subject.abi > TRUESTEP_ABI) {
     throw InputError("the subject has ABI " + std::to_string(subject.abi) +
                      ", but this truestep has ABI " + std::to_string(TRUESTEP_ABI));
   }

@@ -37,6 +37,18 @@ struct FlatStep {
   std::span<T> param;
   std::span<const T> grad;
   std::span<T> m, v, vmax, buffer, mean;
+  const truestep_tensor* tensor = nullptr;
+
+  /// By the names that a formula gives them. State that the tensor lacks is empty.
+  [[nodiscard]] double setting(const char* name) const { return truestep_setting(&settings, name); }
+  [[nodiscard]] std::span<T> state(std::string_view name) const {
+    for (std::int32_t k = 0; k < tensor->state_count; ++k) {
+      if (name == tensor->state_names[k])
+        return {static_cast<T*>(tensor->state[k].data),
+                static_cast<std::size_t>(tensor->state_sizes[k])};
+    }
+    return {};
+  }
 };
 
 /// The subject of a callable on float or double.
@@ -52,11 +64,14 @@ std::unique_ptr<Subject> callable_subject(std::function<void(const FlatStep<T>&)
           if (state.dtype != dtype || state.data == nullptr)
             return "it has one format and one shape for all of its arrays";
         }
+        for (const truestep_array& state : std::span(x.state, x.state_count)) {
+          if (state.dtype != dtype) return "it has one format for all of its arrays";
+        }
         const auto all = [&](const truestep_array& array) {
           return std::span(static_cast<T*>(array.data), x.size);
         };
         step({x.step, *x.settings, all(x.param), all(x.grad), all(x.m), all(x.v), all(x.vmax),
-              all(x.buffer), all(x.mean)});
+              all(x.buffer), all(x.mean), &x});
         return nullptr;
       });
 }

@@ -3,6 +3,7 @@
 // What the subjects that someone else wrote have in common.
 
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/subject.h"
 
 namespace truestep::oracle {
@@ -30,38 +31,58 @@ class ExternalSubject : public Subject {
 /// What a subject is told: a setting that the rule does not read has the value that switches it
 /// off.
 inline double told(const Rule& rule, const Settings& settings, Setting setting) {
-  if (uses(rule.axes, setting)) return settings[setting].value();
+  if (uses(rule, setting)) return settings[setting].value();
   return setting == Setting::gamma ? 1 : 0;
 }
 
 /// The options that every subject is told, whatever its dialect calls them.
 struct CommonOptions {
-  explicit CommonOptions(const Axes& axes)
-      : amsgrad(axes.maximum != Maximum::none),
-        nesterov(axes.momentum == Momentum::nesterov || axes.numerator == Numerator::nadam),
-        centered(axes.accumulator == Accumulator::centered),
-        maximize(axes.direction == Direction::maximize) {}
+  explicit CommonOptions(const Rule& rule)
+      : amsgrad(rule.axes.maximum != Maximum::none || is_on(rule, "amsgrad")),
+        nesterov(rule.axes.momentum == Momentum::nesterov ||
+                 rule.axes.numerator == Numerator::nadam || is_on(rule, "nesterov")),
+        centered(rule.axes.accumulator == Accumulator::centered || is_on(rule, "centered")),
+        maximize(rule.axes.direction == Direction::maximize || is_on(rule, "maximize")) {}
 
   bool amsgrad, nesterov, centered, maximize;
+
+ private:
+  static bool is_on(const Rule& rule, const char* option) {
+    return rule.formula && rule.options.contains(option) && rule.options.at(option);
+  }
 };
 
-/// Those, and the dialect's own.
+/// Every setting by its name: those that named rules have, and a typed rule's own.
+inline std::vector<std::pair<std::string, double>> told_settings(const Rule& rule,
+                                                                 const Settings& settings) {
+  std::vector<std::pair<std::string, double>> all;
+  for (const Setting setting : kSettings) {
+    std::string name = uses(rule, setting) ? rule.name_of(setting) : to_string(setting);
+    if (!name.empty() && !rule.options.contains(name))
+      all.emplace_back(std::move(name), told(rule, settings, setting));
+  }
+  return all;
+}
+
+/// The common options, and the rule's own.
 inline auto told_options(const Rule& rule) {
-  const CommonOptions on(rule.axes);
+  const CommonOptions on(rule);
   auto options = rule.options;
-  options["amsgrad"] = on.amsgrad;
-  options["nesterov"] = on.nesterov;
-  options["centered"] = on.centered;
-  options["maximize"] = on.maximize;
+  for (const auto& [name, value] : {std::pair{"amsgrad", on.amsgrad},
+                                    {"nesterov", on.nesterov},
+                                    {"centered", on.centered},
+                                    {"maximize", on.maximize}}) {
+    if (!rule.formula || !rule.formula->setting_named(name)) options[name] = value;
+  }
   return options;
 }
 
 /// The fault of damaging these arrays' guard bytes, in words; empty for none.
 std::string out_of_bounds(const std::vector<std::string>& names);
 
-/// Turns the buffer between the template's sign and the one that its dialect stores.
+/// Turns the buffer between the formula's sign and the one that its dialect stores.
 inline Tensors with_stored_sign(const Rule& rule, Slot slot, Tensors tensors) {
-  if (slot != Slot::buffer || !find_dialect(rule.dialect).negates_buffer) return tensors;
+  if (slot != Slot::buffer || !dialect_of(rule).negates_buffer) return tensors;
   for (Tensor& tensor : tensors) {
     for (double& value : tensor.values) value = -value;
   }

@@ -19,8 +19,7 @@ using protocol::Writer;
 
 json settings_json(const Rule& rule, const Settings& settings) {
   json object = told_options(rule);
-  for (const Setting setting : kSettings)
-    object[to_string(setting)] = told(rule, settings, setting);
+  for (const auto& [name, value] : told_settings(rule, settings)) object[name] = value;
   return object;
 }
 
@@ -98,7 +97,8 @@ class ProcessSubject final : public ExternalSubject {
     if (to_load_ == PerSlot<Tensors>()) return tensor;
     Writer state;
     for (const Slot slot : kSlots) {
-      if (!to_load_[slot].empty()) state.add_numbers(to_string(slot), to_load_[slot].at(j).values);
+      if (!to_load_[slot].empty())
+        state.add_numbers(rule_.name_of(slot), to_load_[slot].at(j).values);
     }
     return tensor.add_object("state", state);
   }
@@ -106,7 +106,8 @@ class ProcessSubject final : public ExternalSubject {
   std::string line_for(const Request& request, const Tensors& params, const Tensors& grads) {
     Writer line;
     line.add("protocol", protocol::kVersion).add("reset", is_fresh_);
-    if (std::exchange(is_fresh_, false)) line.add("rule", to_string(rule_));
+    if (is_fresh_) line.add("rule", to_short_string(rule_));
+    if (std::exchange(is_fresh_, false) && rule_.formula) line.add("formula", rule_.formula->text);
     if (request.grad_scale != 1 || request.overflow)
       line.add("grad_scale", request.grad_scale).add("overflow", request.overflow);
     std::vector<Writer> tensors;
@@ -131,11 +132,13 @@ class ProcessSubject final : public ExternalSubject {
       tensor->values = protocol::numbers(reply, key, tensor->values.size());
       for (double& value : tensor->values) value = round_to(placements_[j].format, value);
     }
-    const Dialect& dialect = find_dialect(rule_.dialect);
+    const Dialect& dialect = dialect_of(rule_);
     for (auto entry = reply.begin(); entry != reply.end(); ++entry) {
-      const Slot slot = dialect.slot_named(entry.key()).value_or(Slot::m);
-      const auto shape = state_shape(rule_, rule_.axes, slot, first_params_[j].shape);
-      if (!dialect.slot_named(entry.key()) || !shape || entry->is_null()) continue;
+      const std::optional<Slot> named = dialect.slot_named(entry.key());
+      if (!named || entry->is_null()) continue;
+      const Slot slot = *named;
+      const auto shape = state_shape(rule_, slot, first_params_[j].shape);
+      if (!shape) continue;
       shown_[slot].resize(first_params_.size());
       shown_[slot][j] = {*shape,
                          entry->is_number() && shape->empty()

@@ -51,7 +51,12 @@ class Server {
     const std::span<const json> tensors =
         is_list ? std::span(message["tensors"].get_ref<const json::array_t&>())
                 : std::span(&message, 1);
-    if (reset) rule_ = parse_rule(message.at("rule").get<std::string>());
+    if (reset) {
+      const auto text = message.at("rule").get<std::string>();
+      rule_ = message.contains("formula")
+                  ? parse_carried_rule(text, message["formula"].get<std::string>())
+                  : parse_carried_rule(text);
+    }
     Request request{{}, message.value("grad_scale", 1.0), message.value("overflow", false)};
     std::vector<Placement> placements;
     Tensors params, grads;
@@ -61,9 +66,9 @@ class Server {
       Turn& turn = request.turns.emplace_back(Turn{tensor.at("step").get<std::int64_t>(),
                                                    rule_.settings, !tensor.at("grad").is_null()});
       for (const Setting setting : kSettings) {
-        if (uses(rule_.axes, setting))
+        if (uses(rule_, setting))
           turn.settings[setting] =
-              Number::binary(tensor.at("settings").at(to_string(setting)).get<double>());
+              Number::binary(tensor.at("settings").at(rule_.name_of(setting)).get<double>());
       }
       placements.push_back(placement_in(tensor));
       params.push_back({shape, protocol::numbers(tensor, "param", size)});
@@ -88,12 +93,12 @@ class Server {
   void load_state(std::span<const json> tensors) {
     for (const Slot slot : kSlots) {
       if (tensors.empty() || !tensors[0].contains("state") ||
-          !tensors[0]["state"].contains(to_string(slot)))
+          !tensors[0]["state"].contains(rule_.name_of(slot)))
         continue;
       Tensors values = subject_.state(slot);
       for (std::size_t j = 0; j < values.size() && j < tensors.size(); ++j) {
         values[j].values =
-            protocol::numbers(tensors[j].at("state"), to_string(slot), values[j].values.size());
+            protocol::numbers(tensors[j].at("state"), rule_.name_of(slot), values[j].values.size());
       }
       subject_.set_state(slot, with_stored_sign(rule_, slot, values));
     }
@@ -101,10 +106,11 @@ class Server {
 
   void show_state(std::vector<Writer>& results) const {
     for (const Slot slot : kSlots) {
-      if (!subject_.capabilities().readable_state || !keeps(rule_.axes, slot)) continue;
+      if (!subject_.capabilities().readable_state || !keeps(rule_, slot)) continue;
       const Tensors values = with_stored_sign(rule_, slot, subject_.state(slot));
       for (std::size_t j = 0; j < results.size(); ++j) {
-        if (!values[j].values.empty()) results[j].add_numbers(to_string(slot), values[j].values);
+        if (!values[j].values.empty())
+          results[j].add_numbers(rule_.name_of(slot), values[j].values);
       }
     }
   }

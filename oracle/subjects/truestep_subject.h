@@ -10,12 +10,14 @@
 
 /* NOLINTBEGIN(modernize-*): this is C */
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define TRUESTEP_ABI 1
+/* 2 added the fields that give settings and state by name. A subject of ABI 1 still runs. */
+#define TRUESTEP_ABI 2
 
 /* Each is one bit, so that a subject can name several. */
 #ifndef TRUESTEP_DTYPES /* truestep_kernels.h has the same */
@@ -55,6 +57,10 @@ typedef struct truestep_settings {
   double lr, beta1, beta2, eps, eps_root, gamma, weight_decay, momentum, dampening, lr_decay;
   double initial_accumulator, post_decay, beta2_power, min_scale, clip_threshold, min_factored;
   int32_t amsgrad, nesterov, centered, maximize;
+  /* Every setting and option by name, a formula's own too. An option is 0 or 1. */
+  int32_t count;
+  const char* const* names;
+  const double* values;
 } truestep_settings;
 
 typedef struct truestep_tensor {
@@ -67,7 +73,29 @@ typedef struct truestep_tensor {
   /* State, which truestep allocates, starts as the rule says, and keeps between steps. A subject
    * may keep its own instead. row and col are Adafactor's, and NULL where nothing is factored. */
   truestep_array m, v, vmax, buffer, mean, row, col;
+  /* All of the rule's state for this tensor by name, a formula's own too, with each one's length.
+   */
+  int32_t state_count;
+  const char* const* state_names;
+  const truestep_array* state;
+  const int64_t* state_sizes;
 } truestep_tensor;
+
+/* 0 if there is no such setting. */
+static inline double truestep_setting(const truestep_settings* settings, const char* name) {
+  for (int32_t k = 0; k < settings->count; ++k) {
+    if (strcmp(settings->names[k], name) == 0) return settings->values[k];
+  }
+  return 0;
+}
+
+/* The state's data, or NULL if the tensor has no such state. */
+static inline void* truestep_state(const truestep_tensor* tensor, const char* name) {
+  for (int32_t k = 0; k < tensor->state_count; ++k) {
+    if (strcmp(tensor->state_names[k], name) == 0) return tensor->state[k].data;
+  }
+  return NULL;
+}
 
 typedef struct truestep_request {
   const char* rule; /* the whole rule string */
@@ -76,7 +104,8 @@ typedef struct truestep_request {
   int32_t overflow; /* change nothing, and do not count this step */
   int32_t count;
   const truestep_tensor* const* tensors;
-  double grad_scale; /* the gradients are this many times too large */
+  double grad_scale;   /* the gradients are this many times too large */
+  const char* formula; /* the text of a typed rule, and NULL for a named one */
 } truestep_request;
 
 typedef struct truestep_subject {

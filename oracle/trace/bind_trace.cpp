@@ -9,14 +9,14 @@
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
-#include "truestep/rules/state.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 namespace {
 
 using io::last_part;
-using Kind = io::ElementType::Kind;
+using Stored = io::ElementType::Kind;
 using StepNumbers = std::shared_ptr<const std::vector<std::int64_t>>;
 
 std::string some_quoted(const std::set<std::string>& names) {
@@ -42,7 +42,7 @@ class Binder {
         count_was_set_(arrays.metadata.contains("count_was_set") &&
                        arrays.metadata.at("count_was_set") == "true"),
         rule_(rule),
-        dialect_(find_dialect(rule.dialect)) {
+        dialect_(dialect_of(rule)) {
     for (const auto& [name, array] : arrays_) unused_.insert(name);
     trace_.notes = arrays.notes;
     trace_.format_is_guessed = arrays.format_is_guessed;
@@ -77,7 +77,7 @@ class Binder {
 
   const io::Array* take_floats(const std::string& name) {
     const io::Array* array = take(name);
-    if (array == nullptr || array->type().kind == Kind::floating) return array;
+    if (array == nullptr || array->type().kind == Stored::floating) return array;
     throw InputError(quote(name) + " must hold float64, float32, bfloat16 or float16 numbers");
   }
 
@@ -103,7 +103,7 @@ class Binder {
     bind_columns("", tensor);
     const Rule loudest = tensor.loudest(rule_);
     require_runnable(loudest);
-    bind_state(tensor, active_axes(loudest));
+    bind_state(tensor, loudest);
     return tensor;
   }
 
@@ -125,7 +125,7 @@ class Binder {
       const io::Shape& given = array.shape();
       if (given == wanted) return;
       // State that an axis was averaged out of may keep that axis, with a length of 1.
-      if ((scalar || rule_.axes.factored) && name != "param" && !given.empty() &&
+      if ((scalar || rule_.has_rows()) && name != "param" && !given.empty() &&
           given[0] == wanted[0] && squeezed(given) == squeezed(wanted))
         return;
       throw InputError(fmt::format("{} has the shape {}, but {} steps need {}{}", quote(which),
@@ -145,7 +145,8 @@ class Binder {
 
   std::vector<double> per_step_values(const std::string& name, std::size_t rows) {
     const io::Array& array = *take(name);
-    if (array.type().kind == Kind::unreadable) throw InputError(quote(name) + " must hold numbers");
+    if (array.type().kind == Stored::unreadable)
+      throw InputError(quote(name) + " must hold numbers");
     const bool is_constant = array.shape().empty() && (rows == 1 || last_part(name) != "step");
     if (!is_constant && array.shape() != io::Shape{rows} && array.shape() != io::Shape{rows, 1}) {
       throw InputError(fmt::format("{} has the shape {}, but {} steps need [{}]", quote(name),
@@ -182,9 +183,10 @@ class Binder {
     std::vector<std::string> known;
     for (const Setting setting : kSettings) {
       if (!accepts(rule_, setting)) continue;
-      if (key == to_string(setting)) return setting;
-      known.push_back(to_string(setting));
+      if (key == rule_.name_of(setting)) return setting;
+      known.push_back(rule_.name_of(setting));
     }
+    if (known.empty()) throw InputError(quote(array_name) + " is no setting: the formula has none");
     throw InputError(fmt::format("{} is not a numeric setting of {}; did you mean {}?",
                                  quote(array_name), rule_.dialect, nearest(key, known)));
   }
@@ -200,7 +202,7 @@ class Binder {
     PerSetting<std::string> source;
     for (const std::string& name : names) {
       const Setting setting = setting_named(name);
-      if (setting == Setting::min_factored)
+      if (rule_.kind_of(setting) == Kind::size)
         throw InputError(quote(name) + " shapes the state, so it belongs in the rule");
       if (!source[setting].empty()) {
         throw InputError(quote(source[setting]) + " and " + quote(name) + " give the same setting");
@@ -219,7 +221,7 @@ class Binder {
     if (const io::Array* radius = arrays_.at(name).radius()) column.radius = radius->values();
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
       try {
-        validate(setting, Number::binary(column.values[row], column.recorded_in));
+        validate(rule_, setting, Number::binary(column.values[row], column.recorded_in));
       } catch (const InputError& error) {
         throw InputError(
             fmt::format("in {}, step {}: {}", quote(name), tensor.step(row), error.what()));
@@ -228,43 +230,49 @@ class Binder {
     return std::make_shared<const Column>(std::move(column));
   }
 
-  void bind_state(TraceTensor& tensor, const Axes& axes) {
-    std::vector<std::string> names(kSlots.size());
-    std::ranges::transform(kSlots, names.begin(), [](Slot slot) { return to_string(slot); });
+  void bind_state(TraceTensor& tensor, const Rule& loudest) {
+    const auto typed = formula::formula_of(rule_);
+    const formula::TensorFacts facts{typed->grid_for(tensor.shape), tensor.param.format()};
+    const formula::SlotSet kept =
+        for_a_run(*typed, rule_, loudest.settings, tensor.varying_settings(), &facts).kept;
+    std::vector<std::string> names;
+    for (const Slot slot : kSlots) {
+      if (!rule_.name_of(slot).empty()) names.push_back(rule_.name_of(slot));
+    }
     for (const Assignment& entry : entries(dialect_.state_names)) {
       if (std::ranges::count(names, entry.key) == 0) names.push_back(entry.key);
     }
     for (const std::string& name : names) {
       const Slot slot = dialect_.slot_named(name).value();
-      const bool scalar = is_scalar(axes, slot);
+      if (!formula::has(kept, slot)) continue;
+      const formula::Extent extent = typed->state[slot].extent;
       std::string prefix = tensor.prefix();
-      if (scalar && rule_.norm_scope == NormScope::global && !arrays_.contains(prefix + name)) {
+      if (extent == formula::kGlobal && !arrays_.contains(prefix + name)) {
         prefix.clear();
       }
       const bool shown =
           arrays_.contains(prefix + name) || arrays_.contains(prefix + "new_" + name);
-      const auto shape = state_shape(rule_, axes, slot, tensor.shape);
-      if (!shown || !shape) continue;
+      if (!shown) continue;
       if (const auto& earlier = tensor.state[slot]) {
         throw InputError(quote(earlier->name) + " and " + quote(prefix + name) +
                          " are the same state");
       }
-      tensor.state[slot] = bind_series(prefix, name, tensor.rows(), *shape, scalar);
+      tensor.state[slot] = bind_series(prefix, name, tensor.rows(), facts.grid.shape_of(extent),
+                                       formula::is_scalar(extent));
     }
     for (const Slot slot : kSlots) {
-      if (state_shape(rule_, axes, slot, tensor.shape) && !tensor.state[slot]) {
+      if (formula::has(kept, slot) && !tensor.state[slot] && !typed->state[slot].is_output)
         require_every_step(tensor, slot);
-      }
     }
   }
 
-  static void require_every_step(const TraceTensor& tensor, Slot hidden) {
+  void require_every_step(const TraceTensor& tensor, Slot hidden) const {
     for (std::size_t row = 0; row < tensor.rows(); ++row) {
       if (!tensor.jumps_at(row)) continue;
       throw InputError(fmt::format(
           "the trace {} step {}, so it must show the optimizer's state, but has no array {}",
           row == 0 ? "starts at" : fmt::format("goes from step {} to", tensor.step(row - 1)),
-          tensor.step(row), quote(tensor.prefix() + to_string(hidden))));
+          tensor.step(row), quote(tensor.prefix() + rule_.name_of(hidden))));
     }
   }
 
@@ -322,21 +330,22 @@ class Binder {
   Trace trace_;
 };
 
+void require_a_known_format(const io::Arrays& arrays, const char* key, const char* what) {
+  const auto version = arrays.metadata.find(key);
+  if (version == arrays.metadata.end()) return;
+  for (int known = 1; known <= kTraceFormat; ++known) {
+    if (version->second == std::to_string(known)) return;
+  }
+  throw InputError(fmt::format("{} in format {}, but this truestep reads formats up to {}", what,
+                               quote(version->second), kTraceFormat));
+}
+
 }  // namespace
 
 Trace bind_trace(const io::Arrays& arrays, const Rule& rule) {
-  const auto version = arrays.metadata.find("truestep_format");
-  if (version != arrays.metadata.end() && version->second != std::to_string(kTraceFormat)) {
-    throw InputError(fmt::format("the trace is in format {}, but this truestep reads format {}",
-                                 quote(version->second), kTraceFormat));
-  }
-  if (const auto vectors = arrays.metadata.find("truestep_vectors");
-      vectors != arrays.metadata.end()) {
-    if (vectors->second != std::to_string(kVectorsFormat)) {
-      throw InputError(
-          fmt::format("the vectors are in format {}, but this truestep reads format {}",
-                      quote(vectors->second), kVectorsFormat));
-    }
+  require_a_known_format(arrays, "truestep_format", "the trace is");
+  require_a_known_format(arrays, "truestep_vectors", "the vectors are");
+  if (arrays.metadata.contains("truestep_vectors")) {
     if (!arrays.by_name.contains("new_param")) {
       throw InputError(
           "these are test vectors without their results: add the array 'new_param', or name a file "

@@ -17,14 +17,17 @@ constexpr std::size_t kSampleSize = 65536;
 
 }  // namespace
 
+Chunks chunks_of(std::size_t tensor, std::size_t size) {
+  Chunks chunks;
+  for (std::size_t begin = 0; begin < size; begin += kChunkSize)
+    chunks.push_back({tensor, begin, std::min(kChunkSize, size - begin)});
+  return chunks;
+}
+
 Chunks all_chunks(const Trace& trace) {
   Chunks chunks;
-  for (std::size_t j = 0; j < trace.tensors.size(); ++j) {
-    const std::size_t size = trace.tensors[j].size;
-    for (std::size_t begin = 0; begin < size; begin += kChunkSize) {
-      chunks.push_back({j, begin, std::min(kChunkSize, size - begin)});
-    }
-  }
+  for (std::size_t j = 0; j < trace.tensors.size(); ++j)
+    std::ranges::copy(chunks_of(j, trace.tensors[j].size), std::back_inserter(chunks));
   return chunks;
 }
 

@@ -17,6 +17,7 @@ struct Chunk {
 };
 using Chunks = std::vector<Chunk>;
 
+Chunks chunks_of(std::size_t tensor, std::size_t size);
 Chunks all_chunks(const Trace& trace);
 
 /// Evenly spread chunks with some tens of thousands of elements; all of them if there are no more.

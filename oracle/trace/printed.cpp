@@ -24,7 +24,7 @@ std::optional<Setting> doubtful_zero(const Trace& trace) {
   return std::nullopt;
 }
 
-std::string advice_on_digits(const Trace& trace) {
+std::string advice_on_digits(const Trace& trace, const Rule& rule) {
   std::vector<std::string> names;
   int digits = io::identifying_digits(Format::float32);
   const auto consider = [&](const std::string& name, const io::Array& array) {
@@ -44,7 +44,7 @@ std::string advice_on_digits(const Trace& trace) {
     }
     for (const Setting setting : kSettings) {
       const auto& column = tensor.columns[setting];
-      if (column && !column->radius.empty()) names.push_back(to_string(setting));
+      if (column && !column->radius.empty()) names.push_back(rule.name_of(setting));
     }
   }
   if (names.empty()) return "";
@@ -69,7 +69,7 @@ io::Arrays as_written(io::Arrays arrays) {
 std::optional<RoundedReading> rounded_reading(const io::Arrays& arrays, const Rule& rule) {
   if (!may_be_rounded(arrays)) return std::nullopt;
   const Trace trace = bind_trace(arrays, rule);
-  const std::string advice = advice_on_digits(trace);
+  const std::string advice = advice_on_digits(trace, rule);
   if (advice.empty()) return std::nullopt;
   return RoundedReading{trace, advice, doubtful_zero(trace)};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "truestep/rules/error.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 
 namespace truestep::oracle {
@@ -47,6 +48,17 @@ Settings TraceTensor::settings_at(const Rule& rule, std::size_t row) const {
   return settings;
 }
 
+formula::SettingSet TraceTensor::varying_settings() const {
+  formula::SettingSet varying = 0;
+  for (const Setting setting : kSettings) {
+    const auto& column = columns[setting];
+    if (column &&
+        std::ranges::adjacent_find(column->values, std::not_equal_to()) != column->values.end())
+      varying |= formula::bit(setting);
+  }
+  return varying;
+}
+
 Rule TraceTensor::loudest(Rule rule) const {
   for (const Setting setting : kSettings) {
     if (const auto& column = columns[setting]) {
@@ -77,14 +89,19 @@ void map_setting(
 }
 
 std::map<std::string, std::string> trace_metadata(const Rule& rule) {
-  return {{"rule", to_string(rule)}, {"truestep_format", std::to_string(kTraceFormat)}};
+  if (!rule.formula) return {{"rule", to_string(rule)}, {"truestep_format", "1"}};
+  return {{"rule", to_short_string(rule)},
+          {"formula", rule.formula->text},
+          {"truestep_format", std::to_string(kTraceFormat)}};
 }
 
 std::optional<Rule> recorded_rule(const io::Arrays& arrays) {
   const auto found = arrays.metadata.find("rule");
   if (found == arrays.metadata.end()) return std::nullopt;
   try {
-    return parse_rule(found->second);
+    const auto text = arrays.metadata.find("formula");
+    if (text == arrays.metadata.end()) return parse_carried_rule(found->second);
+    return parse_carried_rule(found->second, text->second);
   } catch (const InputError& error) {
     throw InputError(std::string("in the trace's metadata: ") + error.what());
   }

@@ -9,13 +9,14 @@
 
 #include "truestep/io/array.h"
 #include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/rules/formula/specialization.h"
 
 namespace truestep::oracle {
 
-/// The newest trace format that this build reads.
-inline constexpr int kTraceFormat = 1;
-/// Likewise for a file of test vectors, which is a trace without its results.
-inline constexpr int kVectorsFormat = 1;
+/// The newest trace format that this build reads. Format 2 adds a formula's text, and a file
+/// without one is still written as format 1. Test vectors, which are traces without their results,
+/// have the same numbers.
+inline constexpr int kTraceFormat = 2;
 
 /// Whether all rows of the array, from this one on, have the same values.
 bool rows_are_alike(const io::Array& array, std::size_t first);
@@ -95,6 +96,8 @@ struct TraceTensor {
     return !count_was_set && step(row) != (row == 0 ? 0 : step(row - 1)) + 1;
   }
   [[nodiscard]] Settings settings_at(const Rule& rule, std::size_t row) const;
+  /// Those that are not the same at every step.
+  [[nodiscard]] formula::SettingSet varying_settings() const;
   /// The rule with each per-step setting at its largest: a part is active in it if it ever is.
   [[nodiscard]] Rule loudest(Rule rule) const;
   /// The position along each axis of the element with this row-major number.

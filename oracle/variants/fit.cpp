@@ -103,7 +103,7 @@ SettingsFit::Residuals SettingsFit::residuals(const Rule& rule,
                   shift * longest_move_[chunk.tensor][chunk.begin + i]);
         }
         for (const Slot slot : kSlots) {
-          for (std::size_t i = 0; block.after[slot] != nullptr && i < block.state_size[slot]; ++i) {
+          for (std::size_t i = 0; block.after[slot] != nullptr && i < block.size; ++i) {
             const double before = block.before[slot][i];
             const double seen = block.after[slot][i];
             add(block.state[slot].lo[i], block.state[slot].hi[i], before, seen,

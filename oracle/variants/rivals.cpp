@@ -9,19 +9,40 @@ namespace truestep::oracle {
 
 using Evidence = Judge::Evidence;
 
+Standing::Meaning Standing::of(const Sibling& sibling) {
+  // The required rivals are an eighth of a step away. This only sorts what is reported anyway.
+  constexpr double plain_gap = 1.0 / 64;
+  if (!rule_.formula) return Meaning::plain_rival;
+  const std::vector<std::int64_t> thresholds = step_thresholds(rule_);
+  if (!own_) own_.emplace(rule_, thresholds);
+  Rule mutant = rule_;
+  mutant.formula = sibling.rule.formula;
+  const std::optional<ExactMoves::Gap> gap = own_->gap_to(ExactMoves(mutant, thresholds));
+  return !gap                                   ? Meaning::nothing
+         : gap->on_moderate_numbers < plain_gap ? Meaning::rare_case
+                                                : Meaning::plain_rival;
+}
+
 std::vector<Rival> sibling_rivals(const Case& data, const Rule& rule, bool strict) {
   std::vector<Rival> rivals;
+  Standing standing(data.trace.tensors.front().loudest(rule));
   for (const Sibling& sibling : siblings_of(rule, data.trace)) {
     const Judge judge(data.trace, sibling.rule, data.options);
-    rivals.push_back({sibling.change, sibling.meaning, strict,
-                      strict ? data.rejects(judge, Evidence::param_or_state)
-                             : judge.rejects(data.sample, Evidence::param_or_state)});
+    // A mutant that is the same function would otherwise be followed through the whole trace.
+    const bool falls_at_once =
+        rule.formula && judge.rejects({data.sample.front()}, Evidence::param_or_state, 4);
+    if (!falls_at_once && standing.of(sibling) == Standing::Meaning::nothing) continue;
+    rivals.push_back(
+        {sibling.change, sibling.meaning, strict,
+         falls_at_once || (strict ? data.rejects(judge, Evidence::param_or_state)
+                                  : judge.rejects(data.sample, Evidence::param_or_state))});
   }
   return rivals;
 }
 
 std::optional<double> lr_resolution(const Case& data, const Judge& judge) {
   std::optional<double> resolution;
+  if (!uses(judge.models().front().rule(), Setting::lr)) return resolution;
   for (int digits = 1; digits <= std::numeric_limits<double>::digits10; ++digits) {
     const double error = Number::decimal("1e-" + std::to_string(digits)).value();
     if (!judge.with_lr_times(1 + error).rejects(data.sample, Evidence::param) ||

@@ -3,8 +3,27 @@
 // How much more than the required rivals the data rule out.
 
 #include "truestep/oracle/judge/assess.h"
+#include "truestep/oracle/variants/equivalence.h"
+#include "truestep/oracle/variants/siblings.h"
 
 namespace truestep::oracle {
+
+/// What it means that data do not rule out a typed rule's mutant.
+class Standing {
+ public:
+  enum class Meaning : std::uint8_t {
+    nothing,      ///< it is the same function at the rule's settings
+    rare_case,    ///< it differs only slightly, or only on unusual numbers
+    plain_rival,  ///< it differs on moderate numbers, as a named rule's siblings do
+  };
+
+  explicit Standing(Rule rule) : rule_(std::move(rule)) {}
+  Meaning of(const Sibling& sibling);
+
+ private:
+  Rule rule_;
+  std::optional<ExactMoves> own_;
+};
 
 /// Under `strict` they are required, and tried on every element; otherwise on the sample.
 std::vector<Rival> sibling_rivals(const Case& data, const Rule& rule, bool strict);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/reference/template/plan.h"
+#include "truestep/oracle/variants/mutations.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
 
@@ -77,6 +77,18 @@ std::vector<Axes> simplified(const Rule& rule, const Trace& trace) {
   return all;
 }
 
+std::vector<Sibling> mutants_of(const Rule& rule, const std::set<std::string>& except) {
+  std::vector<Sibling> mutants;
+  std::map<std::string, int> counts;
+  for (const Mutation& mutation : *mutations_of(*rule.formula)) {
+    if (!mutation.is_a_rival) continue;
+    std::string name = "line-" + std::to_string(mutation.line) + "/" + mutation.id;
+    name += "-" + std::to_string(++counts[name]);
+    if (!except.contains(name)) mutants.push_back({name, mutation.text, mutation.applied_to(rule)});
+  }
+  return mutants;
+}
+
 }  // namespace
 
 Axes essential_axes(const Rule& rule, bool lr_varies) {
@@ -86,11 +98,21 @@ Axes essential_axes(const Rule& rule, bool lr_varies) {
   if (axes.momentum == Momentum::none || !lr_varies) axes.lr = {};
   if (axes.momentum == Momentum::none || rule[Setting::dampening] == 0) axes.first_step = {};
   if (rule[Setting::lr] == 1 && !lr_varies) axes.decay_scale = {};
-  return reference::plan_step(rule, axes, rule.settings, 1, true).axes;
+  if (rule[Setting::momentum] == 0 && dialect_of(rule).skips_zero_momentum())
+    axes.momentum = Momentum::none;
+  if (axes.accumulator != Accumulator::none) return axes;
+  if (axes.decay == Decay::l2_squares) axes.decay = Decay::none;
+  // For plain SGD, x - lr (g + wd x) is (1 - lr wd) x - lr g.
+  if (axes.decay == Decay::l2 && axes.numerator == Numerator::gradient &&
+      axes.momentum == Momentum::none) {
+    axes.decay = Decay::pre;
+    axes.decay_scale = DecayScale::lr;
+  }
+  return axes;
 }
 
 double effective_value(const Rule& rule, Setting setting) {
-  if (uses(active_axes(rule), setting)) return rule[setting];
+  if (is_active(rule, setting)) return rule[setting];
   return setting == Setting::gamma ? 1 : 0;
 }
 
@@ -126,7 +148,9 @@ Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults) {
   return other;
 }
 
-std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace) {
+std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace,
+                                 const std::set<std::string>& except) {
+  if (rule.formula) return mutants_of(rule, except);
   std::vector<std::vector<Axes>> seen{simplified(rule, trace)};
   std::vector<Sibling> siblings;
   for (const Axis& axis : axes_of(rule.axes)) {
@@ -147,6 +171,7 @@ std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace) {
                           named.name == "none" || named.name == "minimize"});
     }
   }
+  std::erase_if(siblings, [&](const Sibling& sibling) { return except.contains(sibling.change); });
   return siblings;
 }
 

@@ -8,7 +8,7 @@
 
 namespace truestep::oracle {
 
-/// A rule that differs from another in one axis value.
+/// A rule that differs from another in one axis value, or by one mutation of its formula.
 struct Sibling {
   std::string change;  ///< as a rule string spells it: "axis.eps=inside"
   std::string meaning;
@@ -33,7 +33,9 @@ Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults);
 
 /// The siblings that are different functions at the settings of this trace, each function once.
 /// None turns an element-wise rule into one that needs a norm, or starts its moments at eps.
-std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace);
+/// A typed rule's are not sifted so: see Standing.
+std::vector<Sibling> siblings_of(const Rule& rule, const Trace& trace,
+                                 const std::set<std::string>& except = {});
 
 /// An axis or a setting in which one rule differs from another.
 struct Departure {

@@ -226,8 +226,8 @@ std::map<std::string, std::string> traced_files() {
           {"Bodies.v", coq_file("fast/bodies-inl.h and fast/power-inl.h", "", all.bodies())},
           {"Recipes.v", coq_file(coefficients, "", all.recipes())},
           {"Corrections.v", coq_file(coefficients, "", corrections())},
-          {"Templates.v", coq_file("reference/template/", "Base.Method", all.templates())},
-          {"Exact.v", coq_file("reference/template/exact.h", "Base.Power Base.RealOps", exact())},
+          {"Templates.v", coq_file("rules/formula/ and program/", "Base.Method", all.templates())},
+          {"Exact.v", coq_file("reference/exact.h", "Base.Power Base.RealOps", exact())},
           {"Envelope.v", coq_file("oracle/envelope/", "Envelope.Intervals", trace_envelope())},
           {"Rules.v", coq_file("the table of dialects", "Base.Method Base.Rule", all.rules())},
           {"Recordings.v", coq_file("steps of cpu::Stepper", "Base.Recording", all.recordings())}};

@@ -82,8 +82,7 @@ class Run {
 
   const Budgets budgets{Arithmetic{.state = float32_state()}};
   const A a{budgets.arithmetic};
-  traced_oracle::PerDoubt<std::uint64_t> doubts;
-  O o{budgets, doubts};
+  O o{budgets, nullptr};
   std::map<std::string, std::string> patterns;
 
  private:
@@ -161,20 +160,13 @@ O::I add_norm(Run& r) {
   Arithmetic arithmetic = r.budgets.arithmetic;
   arithmetic.sum_depth = Real(Term("depth"));
   const Budgets budgets(arithmetic);
-  return O(budgets, r.doubts).add_norm(r.interval(0), r.interval(1));
+  return O(budgets, nullptr).add_norm(r.interval(0), r.interval(1));
 }
 
 O::I keep(Run& r) {
-  PerSlot<O::I> state;
-  const O::I kept = r.o.keep(state, Slot::m, r.interval(0));
-  if (written(kept) != written(state[Slot::m])) throw std::logic_error("keep has two results");
-  return kept;
-}
-
-O::Sum subtracted(Run& r, void (O::*subtract)(O::Sum&, const O::I&)) {
-  O::Sum sum = r.sum(0);
-  (r.o.*subtract)(sum, r.interval(1));
-  return sum;
+  const O::Kept kept = r.o.keep(Slot::m, r.interval(0));
+  if (written(kept.used) != written(kept.stored)) throw std::logic_error("keep has two results");
+  return kept.used;
 }
 
 std::string element_half() {
@@ -194,11 +186,11 @@ std::string element_half() {
   add("root", [](Run& r) { return r.o.root(r.interval(0)); });
   add("power", [](Run& r) { return r.o.power(r.interval(0), r.scalar(1)); });
   add("ratio", [](Run& r) { return r.o.ratio(r.factor(0), r.interval(1), r.interval(2)); });
-  add("sign", [](Run& r) { return r.o.sign(r.interval(0), SignOfZero::zero); });
+  add("sign", [](Run& r) { return r.o.sign(r.interval(0)); });
   add("clamp", [](Run& r) { return r.o.clamp(r.interval(0), r.scalar(1), r.scalar(2)); });
   add("begin_sum", [](Run& r) { return r.o.begin_sum(r.interval(0)); });
-  add("subtract", [](Run& r) { return subtracted(r, &O::subtract); });
-  add("subtract_decay", [](Run& r) { return subtracted(r, &O::subtract_decay); });
+  add("subtract", [](Run& r) { return r.o.subtract(r.sum(0), r.interval(1)); });
+  add("subtract_decay", [](Run& r) { return r.o.subtract_decay(r.sum(0), r.interval(1)); });
   add("end_sum", [](Run& r) { return r.o.end_sum(r.sum(0)); });
   add("keep", keep);
   add("store_param", [](Run& r) { return r.o.store_param(r.interval(0)); });
@@ -211,20 +203,12 @@ void require_same(const char* name, auto primitive, auto twin) {
 
 void require_twins() {
   const Real x(Term("x"));
-  const auto interval = [](Run& r) { return r.interval(0); };
   require_same(
       "setting", [&](Run& r) { return r.a.setting({}, {x}); },
       [&](Run& r) { return r.a.constant({x}); });
   require_same(
-      "horizon", [](Run& r) { return r.a.horizon(Real::kAnyStep); },
+      "whole", [](Run& r) { return r.a.whole(Real::kAnyStep); },
       [](Run& r) { return r.a.step_count(Real::kAnyStep, 0); });
-  require_same(
-      "named", [](Run& r) { return A::named("", r.scalar(0)); },
-      [](Run& r) { return r.scalar(0); });
-  require_same(
-      "let", [](Run& r) { return O::let("", r.interval(0)); }, interval);
-  require_same(
-      "let_divisor", [](Run& r) { return O::let_divisor(r.interval(0)); }, interval);
 }
 
 }  // namespace

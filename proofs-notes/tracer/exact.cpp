@@ -1,6 +1,6 @@
 // The reference's primitives branch on data, so each is run once for every path through it.
 
-#include "truestep/reference/template/exact.h"
+#include "truestep/reference/exact.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,6 @@ namespace truestep::tracer {
 // Argument-dependent lookup finds these from the reference's code.
 Real sqrt(Real a) { return call("sqrt", std::sqrt, a); }
 Real pow(Real a, Real b) { return call("power", std::pow, a, b); }
-Real& operator-=(Real& a, Real b) { return a = a - b; }
 
 namespace {
 
@@ -43,11 +42,6 @@ std::vector<std::string> trace_exact_primitives() {
   const Real a(Term("a"));
   const Real b(Term("b"));
   const Real c(Term("c"));
-  const auto in_place = [&](auto subtract) {
-    Real sum = a;
-    subtract(sum, b);
-    return sum;
-  };
   const std::vector<std::pair<const char*, std::function<Real()>>> primitives{
       {"one :=", A::one},
       {"constant a :=", [] { return A::constant({}); }},
@@ -75,18 +69,13 @@ std::vector<std::string> trace_exact_primitives() {
       {"root a :=", [&] { return O::root(a); }},
       {"power a b :=", [&] { return O::power(a, b); }},
       {"ratio a b c :=", [&] { return O::ratio(a, b, c); }},
-      {"sign a :=", [&] { return O::sign(a, SignOfZero::zero); }},
+      {"sign a :=", [&] { return O::sign(a); }},
       {"clamp a b c :=", [&] { return O::clamp(a, b, c); }},
       {"begin_sum a :=", [&] { return O::begin_sum(a); }},
-      {"subtract a b :=", [&] { return in_place(O::subtract); }},
-      {"subtract_decay a b :=", [&] { return in_place(O::subtract_decay); }},
+      {"subtract a b :=", [&] { return O::subtract(a, b); }},
+      {"subtract_decay a b :=", [&] { return O::subtract_decay(a, b); }},
       {"end_sum a :=", [&] { return O::end_sum(a); }},
-      {"keep a :=",
-       [&] {
-         PerSlot<Real> state{{b, b, b, b, b, b, b}};
-         O::keep(state, Slot::m, a);
-         return state[Slot::m];
-       }},
+      {"keep a :=", [&] { return O::keep(a); }},
       {"store_param a :=", [&] { return O::store_param(a); }}};
 
   const auto require_same = [](const char* name, const std::function<Real()>& primitive,
@@ -96,13 +85,7 @@ std::vector<std::string> trace_exact_primitives() {
   require_same(
       "setting", [] { return A::setting({}, {}); }, A::constant({}));
   require_same(
-      "horizon", [] { return A::horizon(kT); }, A::step_count(kT, 0));
-  require_same(
-      "named", [&] { return A::named("", a); }, a);
-  require_same(
-      "let", [&] { return O::let("", a); }, a);
-  require_same(
-      "let_divisor", [&] { return O().let_divisor(a); }, a);
+      "whole", [] { return A::whole(kT); }, A::step_count(kT, 0));
 
   std::vector<std::string> fields;
   fields.reserve(primitives.size());

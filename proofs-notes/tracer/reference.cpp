@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "element.h"
-#include "truestep/reference/template/update.h"
+#include "truestep/program/interpreter.h"
 
 namespace truestep::tracer {
 namespace {
@@ -19,11 +19,7 @@ Term prim(const std::string& name, std::vector<Term> arguments = {}) {
 }
 
 struct TracingAlgebra {
-  using Scalar = Term;
-  using Factor = Term;
-  using Weight = Term;
-
-  const StandIns* numbers;
+  const StandIns* numbers = nullptr;
 
   static Term one() { return prim("one"); }
   [[nodiscard]] Term constant(const Number& end) const {
@@ -35,8 +31,11 @@ struct TracingAlgebra {
     if (offset > 0) refuse("a later step");
     return count(offset == 0 ? "t_of s)" : fmt::format("t_of s) - {}", -offset));
   }
-  static Term horizon(std::int64_t /*steps*/) { return count("horizon s)"); }
-  static Term named(const char* /*name*/, Term s) { return s; }
+  [[nodiscard]] Term whole(std::int64_t number) const {
+    if (number != numbers->horizon) refuse("a constant");
+    return count("horizon s)");
+  }
+  static Term adopt(Term /*s*/) { refuse("a scalar that may be negative"); }
 
   static Term plus(Term a, Term b) { return prim("plus", {a, b}); }
   static Term complement(Term s) { return prim("complement", {s}); }
@@ -53,6 +52,9 @@ struct TracingAlgebra {
   static Term weight(Term beta) { return prim("weight", {beta}); }
   static Term factor(Term s) { return prim("factor", {s}); }
   static Term ratio_factor(Term s) { return prim("ratio_factor", {s}); }
+  static Term product_factor(Term /*s*/, program::Roundings /*roundings*/) {
+    refuse("a product of elements");
+  }
 
  private:
   static Term count(const std::string& rest) {
@@ -61,13 +63,9 @@ struct TracingAlgebra {
 };
 
 struct TracingOps {
-  Term numerator = spread(prim("one")), radicand = numerator, divisor = numerator;
+  Term numerator = spread(prim("one")), radicand = numerator;
 
-  static Term let(const char* /*name*/, Term a) { return a; }
-  Term let_divisor(Term h) { return divisor = h; }
-  static Term keep(PerSlot<Term>& state, Slot slot, Term a) {
-    return state[slot] = prim("keep", {a});
-  }
+  static Term keep(Term a) { return prim("keep", {a}); }
   static Term store_param(Term x) { return prim("store_param", {x}); }
   static Term spread(Term scalar) { return prim("spread", {scalar}); }
   static Term rounded(Term /*a*/) { refuse("decay after the step"); }
@@ -84,26 +82,36 @@ struct TracingOps {
   static Term power(Term a, Term gamma) { return prim("power", {a, gamma}); }
   static Term clamp(Term x, Term low, Term high) { return prim("clamp", {x, low, high}); }
   Term ratio(Term factor, Term n, Term h) { return prim("ratio", {factor, numerator = n, h}); }
-  static Term sign(Term a, SignOfZero of_zero) {
-    if (of_zero != SignOfZero::zero) refuse("a sign of zero that is not zero");
-    return prim("sign", {a});
-  }
+  static Term sign(Term a) { return prim("sign", {a}); }
 
   static Term begin_sum(Term first) { return prim("begin_sum", {first}); }
-  static void subtract(Term& sum, Term term) { sum = prim("subtract", {sum, term}); }
-  static void subtract_decay(Term& sum, Term term) { sum = prim("subtract_decay", {sum, term}); }
+  static Term subtract(Term sum, Term term) { return prim("subtract", {sum, term}); }
+  static Term subtract_decay(Term sum, Term term) { return prim("subtract_decay", {sum, term}); }
   static Term end_sum(Term sum) { return prim("end_sum", {sum}); }
 };
 
-reference::Coefficients<TracingAlgebra> coefficients(const Variant& variant,
-                                                     const StandIns& numbers) {
+using Interpreter = program::Interpreter<TracingAlgebra, TracingOps, Term>;
+
+/// The program that the oracle and the reference run in this case.
+Interpreter begun(const Variant& variant, const StandIns& numbers) {
   const Rule rule = variant.rule(numbers);
-  Axes axes = active_axes(rule);
-  if (variant.idle.buffer) axes.momentum = rule.axes.momentum;
-  const reference::Plan plan = reference::plan_step(rule, axes, rule.settings, variant.t(numbers),
-                                                    variant.seeding != Seeding::earlier);
-  TracingAlgebra algebra{&numbers};
-  return reference::coefficients(algebra, rule, rule.settings, plan);
+  const formula::TensorFacts tensor{{{2}, false}};
+  const std::int64_t t = variant.t(numbers);
+  const auto written = formula::formula_of(rule, variant.seeding != Seeding::earlier);
+  const formula::SettingSet constant = variant.idle.buffer ? 0 : formula::bit(Setting::momentum);
+  const formula::Specialization run = for_a_run(*written, rule, rule.settings, ~constant, &tensor);
+  Interpreter interpreter;
+  interpreter.begin_step(
+      program::program_for(*written, for_a_step(*written, rule, run, rule.settings, t, tensor)),
+      {rule.settings, t, tensor}, {&numbers});
+  return interpreter;
+}
+
+Term read(program::Op op, int index) {
+  if (op == program::Op::gradient) return Term("g");
+  if (op == program::Op::total) return Term("norm2");
+  if (op == program::Op::reduction) refuse("a reduction");
+  return op == program::Op::state ? Element().state[static_cast<Slot>(index)] : Element().x;
 }
 
 }  // namespace
@@ -113,16 +121,25 @@ void throw_unlike_its_twin(const std::string& primitive) {
 }
 
 Term trace_template(const Variant& variant, const StandIns& numbers) {
-  TracingOps o;
+  Interpreter interpreter = begun(variant, numbers);
+  const program::Program& program = interpreter.program();
+  interpreter.run(program.update, read);
   Element e;
-  e.x =
-      reference::update(o, coefficients(variant, numbers), e.x, Term("g"), Term("norm2"), e.state);
-  return Term("Prim.Outcome", {e.term(), o.numerator, o.radicand, o.divisor});
+  e.x = interpreter.result(program.new_x);
+  for (const Slot slot : kElementSlots) {
+    if (const auto& result = program.new_state[slot]) e.state[slot] = interpreter.result(*result);
+  }
+  const Term divisor =
+      program.divisor ? interpreter.result(*program.divisor) : TracingOps::spread(prim("one"));
+  return Term("Prim.Outcome",
+              {e.term(), interpreter.ops.numerator, interpreter.ops.radicand, divisor});
 }
 
 Term trace_norm_term(const Variant& variant, const StandIns& numbers) {
-  TracingOps o;
-  return reference::norm_term(o, coefficients(variant, numbers), Element().x, Term("g"));
+  Interpreter interpreter = begun(variant, numbers);
+  const program::Stage& stage = interpreter.program().stages.at(0);
+  interpreter.run(stage.code, read);
+  return interpreter.result(stage.terms.at(0).value);
 }
 
 }  // namespace truestep::tracer

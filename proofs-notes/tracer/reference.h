@@ -1,6 +1,6 @@
 #pragma once
 
-// The template of reference/template/ as terms of Base/Prim.v.
+// A named rule's program as terms of Base/Prim.v.
 
 #include "term.h"
 #include "variants.h"

@@ -14,8 +14,7 @@
 #include <vector>
 
 #include "real.h"
-#include "truestep/reference/template/coefficients.h"
-#include "truestep/reference/template/factored.h"
+#include "truestep/program/program.h"
 #include "truestep/rules/rule.h"
 #include "truestep/rules/settings.h"
 
@@ -81,7 +80,7 @@ struct ScalarLanes {
   static M invert(const M& a) { return {a.sides, !a.opposite}; }
   static M either(const M& /*a*/, const M& /*b*/) { return {}; }
   static M unless(const M& /*a*/, const M& /*exception*/) { return {}; }
-  static std::size_t count(const M& /*mask*/) { return 0; }
+  static unsigned bits(const M& /*mask*/) { return 0; }
   static bool any(const M& mask) { return (side(mask, 0) < side(mask, 1)) != mask.opposite; }
 
   /// Not a branch, unless it decides whether the result is NaN.
@@ -113,8 +112,8 @@ struct ScalarLanes {
 #define oracle traced_oracle
 #define double Real
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "truestep/oracle/envelope/block.h"
 #include "truestep/oracle/envelope/budgets.cpp"
+#include "truestep/oracle/envelope/doubt.h"
 #include "truestep/oracle/envelope/scalar_envelope.cpp"
 // NOLINTEND(bugprone-suspicious-include)
 namespace truestep::traced_oracle {

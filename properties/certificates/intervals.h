@@ -1,12 +1,12 @@
 #pragma once
 
-// The library template over MPFI's intervals: each result contains the exact one.
+// The named rules' primitives over MPFI's intervals: each result contains the exact one.
 
 #include <boost/multiprecision/mpfi.hpp>
 #include <stdexcept>
 
 #include "truestep/properties/certificates/certificates.h"
-#include "truestep/reference/template/exact.h"
+#include "truestep/properties/certificates/stepping.h"
 
 namespace truestep::properties {
 
@@ -59,10 +59,22 @@ struct IntervalOps : reference::ExactOps<Interval> {
     if (!is_positive(h)) throw Undecided();
     return factor * n / h;
   }
-  static Interval sign(const Interval& a, SignOfZero /*of_zero*/) {
+  static Interval sign(const Interval& a) {
     if (!is_positive(a) && !is_positive(-a)) throw Undecided();
     return is_positive(a) ? 1 : -1;
   }
+  static bool is_less(const Interval& a, const Interval& b) {
+    if (upper(a) < lower(b)) return true;
+    if (lower(a) >= upper(b)) return false;
+    throw Undecided();
+  }
+  static bool is_true(const Interval& condition) { return is_positive(condition); }
+  static void require_a_root(const Interval& a) {
+    if (upper(a) < 0) throw Undecided();
+  }
+  static Interval raise(const Interval& a, const Interval& e) { return interval_power(a, e); }
 };
+
+using IntervalStep = CoordinateStep<IntervalAlgebra, IntervalOps, Interval>;
 
 }  // namespace truestep::properties

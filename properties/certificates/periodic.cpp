@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "truestep/properties/certificates/intervals.h"
-#include "truestep/properties/certificates/stepping.h"
 
 namespace truestep::properties {
 namespace {
@@ -21,17 +20,18 @@ class Periods {
   /// Runs on from the start until `count` periods are done.
   void run_until(std::int64_t count) {
     while (steps_ < length()) {  // the first step can differ in kind from all others
-      const auto k = coefficients(steps_ + 1, false);
-      stepped<IntervalOps>(k, Interval(0), gradient(steps_++), state_);
+      step_at(steps_ + 1, false)(Interval(0), gradient(steps_), state_);
+      ++steps_;
     }
-    const auto ks = later_coefficients();
-    for (; steps_ < count * length(); steps_ += length()) moves(ks, state_);
+    auto later = later_steps();
+    for (; steps_ < count * length(); steps_ += length()) moves(later, state_);
   }
 
   /// The moves of any later period that starts in the box, if that is where the state is and stays.
   [[nodiscard]] std::optional<std::vector<Interval>> moves_within(const State& box) const {
     State image = box;
-    std::vector<Interval> result = moves(later_coefficients(), image);
+    auto later = later_steps();
+    std::vector<Interval> result = moves(later, image);
     for (const Slot slot : kSlots) {
       if (!keeps(active_axes(case_.rule), slot)) continue;
       if (!subset(state_[slot], box[slot]) || !subset(image[slot], box[slot])) return std::nullopt;
@@ -40,30 +40,28 @@ class Periods {
   }
 
  private:
-  using Coefficients = reference::Coefficients<IntervalAlgebra>;
-
   [[nodiscard]] Interval gradient(std::int64_t index) const { return case_.gradients[index].at(0); }
 
-  [[nodiscard]] Coefficients coefficients(std::int64_t t, bool onwards) const {
+  [[nodiscard]] IntervalStep step_at(std::int64_t t, bool onwards) const {
     IntervalAlgebra algebra;
     algebra.onwards = onwards;
-    return coefficients_at(algebra, case_.rule, case_.settings_at(t), t);
+    return {case_.rule, case_.settings_at(t), t, algebra};
   }
 
   /// One for each step of a period, or one for all of them if the settings are constant.
-  [[nodiscard]] std::vector<Coefficients> later_coefficients() const {
+  [[nodiscard]] std::vector<IntervalStep> later_steps() const {
     const bool constant = case_.per_step == decltype(case_.per_step){};
-    std::vector<Coefficients> ks;
+    std::vector<IntervalStep> later;
     for (std::int64_t j = 1; j <= (constant ? 1 : length()); ++j) {
-      ks.push_back(coefficients(steps_ + j, true));
+      later.push_back(step_at(steps_ + j, true));
     }
-    return ks;
+    return later;
   }
 
-  std::vector<Interval> moves(const std::vector<Coefficients>& ks, State& state) const {
+  std::vector<Interval> moves(std::vector<IntervalStep>& later, State& state) const {
     std::vector<Interval> result;
     for (std::int64_t j = 0; j < length(); ++j) {
-      result.push_back(stepped<IntervalOps>(ks[j % ks.size()], Interval(0), gradient(j), state));
+      result.push_back(later[j % later.size()](Interval(0), gradient(j), state));
     }
     return result;
   }
@@ -165,15 +163,14 @@ std::optional<EnclosedRun> enclose_run(const Case& instance) try {
   for (std::int64_t t = 1; t <= instance.steps; ++t) {
     Interval g;
     if (instance.gradients.empty()) {
-      const bool above = is_positive(IntervalOps::sign(x, SignOfZero::zero));
+      const bool above = is_positive(IntervalOps::sign(x));
       g = above ? 1 : -instance.objective.ridges.at(0).r;
     } else {
       g = instance.gradients[(t - 1) % instance.gradients.size()].at(0);
     }
     sum += x;
     q += g * g;
-    const auto k = coefficients_at(IntervalAlgebra{}, instance.rule, instance.settings_at(t), t);
-    x = stepped<IntervalOps>(k, x, g, state);
+    x = IntervalStep(instance.rule, instance.settings_at(t), t)(x, g, state);
   }
   return EnclosedRun{enclosure_of(x), enclosure_of(sum / Interval(instance.steps)),
                      enclosure_of(q)};

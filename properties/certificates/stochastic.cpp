@@ -1,15 +1,14 @@
 #include "truestep/properties/certificates/intervals.h"
-#include "truestep/properties/certificates/stepping.h"
 #include "truestep/properties/scalars.h"
 
 namespace truestep::properties {
 
 Walk enclose_walk(const Rule& rule, const Spikes& spikes) {
   const Case unit = per_unit_step({rule});
-  const auto k = coefficients_at(IntervalAlgebra{}, unit.rule, unit.rule.settings, 1);
+  IntervalStep step(unit.rule, unit.rule.settings, 1);
   const auto move = [&](double g) {
     PerSlot<Interval> state = initial_state<Interval>(rule);
-    return stepped<IntervalOps>(k, Interval(0), Interval(g), state);
+    return step(Interval(0), Interval(g), state);
   };
   const Interval p = (1 + Interval(spikes.mean)) / (Interval(spikes.c) + 1);
   const Interval rare = move(spikes.c);

@@ -5,7 +5,6 @@
 
 #include "truestep/properties/certificates/stepping.h"
 #include "truestep/properties/experiments/support.h"
-#include "truestep/reference/template/exact.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::properties {
@@ -16,14 +15,13 @@ class SteadyMoves {
  public:
   explicit SteadyMoves(const Rule& rule)
       : rule_(per_unit_step({rule}).rule),
-        k_(coefficients_at(reference::ExactAlgebra<double>{}, rule_, rule_.settings,
-                           std::int64_t{1} << 52)),
+        step_(rule_, rule_.settings, std::int64_t{1} << 52),
         state_(initial_state<double>(rule_)) {
     // A sum never settles. In the end it dwarfs each new term.
     if (!rule_.axes.averages_square()) state_[Slot::v] = 0x1p200;
   }
 
-  double operator()(double g) { return stepped<reference::ExactOps<double>>(k_, 0.0, g, state_); }
+  double operator()(double g) { return step_(0.0, g, state_); }
 
   /// Steps until the start has faded below a double's precision, or as many as can be afforded.
   [[nodiscard]] std::int64_t memory() const {
@@ -36,7 +34,7 @@ class SteadyMoves {
 
  private:
   Rule rule_;
-  reference::Coefficients<reference::ExactAlgebra<double>> k_;
+  CoordinateStep<reference::ExactAlgebra<double>, reference::ExactOps<double>, double> step_;
   PerSlot<double> state_;
 };
 
@@ -59,6 +57,7 @@ bool every_batch_drifts_up(const Rule& rule, const Spikes& spikes, std::mt19937_
 }  // namespace
 
 Rule bare(Rule rule) {
+  require_axes(rule, "the search");
   if (rule.axes.factored) throw Unsupported("the search covers element-wise rules only");
   for (const Setting setting : {Setting::weight_decay, Setting::lr_decay, Setting::post_decay}) {
     rule.settings[setting] = Number::binary(0);

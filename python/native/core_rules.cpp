@@ -3,6 +3,7 @@
 #include "truestep/python/native/core_call.h"
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
@@ -16,25 +17,35 @@ std::map<std::string, std::string> as_map(std::string_view list) {
   return result;
 }
 
+/// A dialect that outlives the rule that it was taken from.
+struct HeldDialect : Dialect {
+  std::shared_ptr<const formula::Formula> owner;
+};
+
 void bind_dialect(nb::module_& module) {
-  nb::class_<Dialect>(module, "Dialect")
-      .def_ro("name", &Dialect::name)
-      .def_ro("tested", &Dialect::tested)
-      .def_prop_ro("defaults", [](const Dialect& self) { return as_map(self.defaults); })
-      .def_prop_ro("aliases", [](const Dialect& self) { return as_map(self.aliases); })
-      .def_prop_ro("state_names", [](const Dialect& self) { return as_map(self.state_names); })
-      .def("slot_named", [](const Dialect& self, std::string_view name) {
+  nb::class_<HeldDialect>(module, "Dialect")
+      .def_prop_ro("name", [](const HeldDialect& self) { return self.name; })
+      .def_prop_ro("tested", [](const HeldDialect& self) { return self.tested; })
+      .def_prop_ro("defaults", [](const HeldDialect& self) { return as_map(self.defaults); })
+      .def_prop_ro("aliases", [](const HeldDialect& self) { return as_map(self.aliases); })
+      .def_prop_ro("state_names", [](const HeldDialect& self) { return as_map(self.state_names); })
+      .def("slot_named", [](const HeldDialect& self, std::string_view name) {
         const std::optional<Slot> slot = self.slot_named(name);
-        return slot ? std::optional(to_string(*slot)) : std::nullopt;
+        if (!slot) return std::optional<std::string>();
+        return std::optional(self.owner ? self.owner->state[*slot].name : to_string(*slot));
       });
-  module.def("dialects", [] { return all_dialects(); });
+  module.def("dialects", [] {
+    std::vector<HeldDialect> all;
+    for (const Dialect& dialect : all_dialects()) all.push_back({dialect, nullptr});
+    return all;
+  });
 }
 
 std::map<std::string, double> settings_of(const Rule& rule) {
   std::map<std::string, double> result;
   for (const Setting setting : kSettings) {
-    if (accepts(rule, setting) && (setting != Setting::lr || rule.has_lr()))
-      result[to_string(setting)] = rule[setting];
+    if (accepts(rule, setting) && !std::isnan(rule[setting]))
+      result[rule.name_of(setting)] = rule[setting];
   }
   return result;
 }
@@ -43,36 +54,64 @@ std::optional<std::string> name_of(std::optional<Format> format) {
   return format ? std::optional(to_string(*format)) : std::nullopt;
 }
 
-Slot slot_from(std::string_view name) {
+std::vector<std::string> slots_of(const Rule& rule) {
+  std::vector<std::string> names;
   for (const Slot slot : kSlots) {
-    if (to_string(slot) == name) return slot;
+    if (!rule.name_of(slot).empty()) names.push_back(rule.name_of(slot));
+  }
+  return names;
+}
+
+Slot slot_from(const Rule& rule, std::string_view name) {
+  for (const Slot slot : kSlots) {
+    if (!name.empty() && rule.name_of(slot) == name) return slot;
   }
   throw InputError("there is no state called " + quote(name));
+}
+
+/// A start that is computed is read at step 1 alone, so it counts too.
+bool reads_t(const Rule& rule) {
+  const auto written = formula::formula_of(rule, false);
+  for (formula::Id id = 0; id < written->graph.size(); ++id) {
+    if (written->graph[id].op == formula::Operator::step) return true;
+  }
+  return false;
 }
 
 void bind_rule(nb::module_& module) {
   nb::class_<Rule>(module, "Rule")
       .def("__init__", [](Rule* self, std::string_view text) { new (self) Rule(parse_rule(text)); })
-      .def("__str__", [](const Rule& self) { return to_string(self); })
-      .def_prop_ro("dialect", [](const Rule& self) { return find_dialect(self.dialect); })
+      .def("__str__", [](const Rule& self) { return to_self_contained_string(self); })
+      .def_prop_ro(
+          "words",
+          [](const Rule& self) { return to_short_string(self).substr(self.dialect.size()); })
+      .def_prop_ro("has_a_global_norm", &Rule::has_global_norm)
+      .def_prop_ro("has_rows", &Rule::has_rows)
+      .def_prop_ro("reads_t", reads_t)
+      .def_prop_ro("is_typed", [](const Rule& self) { return self.formula != nullptr; })
+      .def_prop_ro("slots", slots_of)
+      .def_prop_ro("dialect",
+                   [](const Rule& self) {
+                     return HeldDialect{dialect_of(self), self.formula};
+                   })
       .def_prop_ro("settings", settings_of)
       .def_ro("options", &Rule::options)
       .def_prop_ro("compute", [](const Rule& self) { return name_of(self.profile.compute); })
-      .def_prop_ro("is_elementwise", [](const Rule& self) { return self.axes.is_element_wise(); })
+      .def_prop_ro("is_elementwise", [](const Rule& self) { return self.is_element_wise(); })
       .def("state_format",
            [](const Rule& self, std::string_view slot) {
-             return name_of(self.profile.state[slot_from(slot)]);
+             return name_of(self.profile.state[slot_from(self, slot)]);
            })
       .def("state_shape",
            [](const Rule& self, std::string_view slot, const io::Shape& shape) {
-             return state_shape(self, self.axes, slot_from(slot), shape);
+             return state_shape(self, slot_from(self, slot), shape);
            })
       .def("affects_the_step",
            [](const Rule& self, std::string_view slot) {
-             return affects_the_step(self, slot_from(slot));
+             return affects_the_step(self, slot_from(self, slot));
            })
       .def("initial_value", [](const Rule& self, std::string_view slot) {
-        return initial_value(self.axes, self.settings, slot_from(slot)).value();
+        return initial_value(self, self.settings, slot_from(self, slot)).value();
       });
 }
 
@@ -113,12 +152,6 @@ void bind_rules(nb::module_& module) {
   bind_dialect(module);
   bind_rule(module);
   bind_reference(module);
-  module.def("slots", [] {
-    std::vector<std::string> names;
-    names.reserve(kSlots.size());
-    for (const Slot slot : kSlots) names.push_back(to_string(slot));
-    return names;
-  });
   module.def("printable", printable);
   module.def("format_named", [](std::string_view name) { return to_string(parse_format(name)); });
 }

@@ -56,8 +56,8 @@ struct Placed {
 
 nb::dict told_settings(const Rule& rule, const Settings& settings) {
   nb::dict result;
-  for (const Setting setting : kSettings)
-    result[to_string(setting).c_str()] = oracle::told(rule, settings, setting);
+  for (const auto& [name, value] : oracle::told_settings(rule, settings))
+    result[name.c_str()] = value;
   for (const auto& [option, on] : oracle::told_options(rule)) result[option.c_str()] = on;
   return result;
 }
@@ -125,7 +125,7 @@ class PythonSubject final : public oracle::ExternalSubject {
   [[nodiscard]] Tensors state(Slot slot) const override {
     Tensors result;
     in_python([&] {
-      for (const nb::handle shown : object_.attr("state")(to_string(slot))) {
+      for (const nb::handle shown : object_.attr("state")(rule_.name_of(slot))) {
         Tensor& tensor = result.emplace_back();
         if (shown.is_none()) continue;
         const auto values = nb::cast<Doubles>(shown);
@@ -148,7 +148,7 @@ class PythonSubject final : public oracle::ExternalSubject {
     for (const nb::handle name : object_.attr("dtypes"))
       can_.formats.push_back(parse_format(nb::cast<std::string_view>(name)));
     for (const Setting setting : kSettings) {
-      if (nb::cast<bool>(object_.attr("fixed").attr("__contains__")(to_string(setting))))
+      if (nb::cast<bool>(object_.attr("fixed").attr("__contains__")(rule_.name_of(setting))))
         can_.fixed.insert(setting);
     }
     for (std::size_t k = 0; k < kAbilityNames.size(); ++k) {

@@ -70,9 +70,13 @@ void bind_traces(nb::module_& module) {
            })
       .def_prop_ro("rule", oracle::recorded_rule)
       .def("name_rule",
-           [](io::Arrays& self, const Rule& rule) { self.metadata["rule"] = to_string(rule); })
+           [](io::Arrays& self, const Rule& rule) {
+             self.metadata.erase("formula");
+             for (const auto& [key, value] : oracle::trace_metadata(rule))
+               self.metadata[key] = value;
+           })
       .def("write", [](io::Arrays self, const std::filesystem::path& path) {
-        self.metadata["truestep_format"] = std::to_string(oracle::kTraceFormat);
+        self.metadata.emplace("truestep_format", "1");  // only a formula needs a later one
         LongCall call;
         call.aside([&] {
           io::write_safetensors(path, polling(self, call));

@@ -58,11 +58,11 @@ Batch::Batch(Reader reader, Kernel kernel, const nb::dict& settings, const nb::d
     draws_noise_[static_cast<std::size_t>(format)] =
         fast::draws_noise(kernel_.stepper.rule(), format);
   for (const auto [name, value] : settings) {
-    kernel_.stepper.set(value_named(name, kSettings, [](Setting s) { return name_of(s); }),
+    kernel_.stepper.set(value_named(name, kSettingsOfAxes, [](Setting s) { return name_of(s); }),
                         nb::cast<double>(value));
   }
   for (const auto [name, key] : keys) {
-    keys_.emplace_back(value_named(name, kElementSlots, [](Slot s) { return kSlotNames[s]; }),
+    keys_.emplace_back(value_named(name, kElementSlots, [](Slot s) { return name_of(s); }),
                        nb::str(key));
   }
 }

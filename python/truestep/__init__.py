@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from _truestep import core as _core
 
+from truestep.arguments import formula
 from truestep.checking import check, diff
 from truestep.errors import InputError, SubjectFailure, Unsupported
 from truestep.probing import identify, probe
@@ -35,6 +36,7 @@ __all__ = [
     "check",
     "claims",
     "diff",
+    "formula",
     "identify",
     "probe",
     "record",

@@ -17,7 +17,19 @@ PathLike: TypeAlias = str | os.PathLike[str]
 _CODE_PATH = re.compile(r"\b(fused|foreach)\s*[=:]\s*(true|false)\b", re.IGNORECASE)
 
 
+def formula(text: str) -> str:
+    """The rule that these equations state. It goes wherever a rule's name does, and settings may
+    follow it: `formula(text) + " lr=0.1"`."""
+    if not isinstance(text, str):
+        raise InputError(f"a formula is a string of equations, not {kind_of(text)}")
+    rule = "{" + text + "}"
+    core.Rule(rule)
+    return rule
+
+
 def rule_from(text: object) -> core.Rule:
+    if isinstance(text, os.PathLike):
+        text = os.fspath(text)
     if not isinstance(text, str):
         raise InputError(f"a rule is a string such as 'torch.adamw lr=1e-3', not {kind_of(text)}")
     return core.Rule(text)
@@ -31,7 +43,7 @@ def options_from(options: object, rule: str | None) -> dict[str, Any]:
     """A rule that is pasted from PyTorch code may name the code path, which is then taken."""
     if not isinstance(options, Mapping | None):
         raise InputError(f"options is a dict of constructor arguments, not {kind_of(options)}")
-    named = {key.lower(): value.lower() == "true" for key, value in _CODE_PATH.findall(rule or "")}
+    named = {key.lower(): value.lower() == "true" for key, value in _CODE_PATH.findall(str(rule))}
     return named | dict(options or {})
 
 

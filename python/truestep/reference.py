@@ -35,14 +35,18 @@ def _exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float |
     return cells.shape, numbers
 
 
+def _needs_rows(rule: core.Rule, shape: tuple[int, ...]) -> bool:
+    return rule.has_rows if rule.is_typed else rule.state_shape("row", shape) is not None
+
+
 class Reference:
     """Steps one tensor. Every digit is confirmed by a second run at twice the precision."""
 
     def __init__(self, rule: str, x0: Any, digits: int = 50) -> None:
         parsed = rule_from(rule)
         self._shape, start = _exact_numbers("x0", x0)
-        if len(self._shape) > 1 and parsed.state_shape("row", self._shape) is not None:
-            raise InputError("Reference steps a vector, so it cannot factor a matrix's v")
+        if len(self._shape) > 1 and _needs_rows(parsed, self._shape):
+            raise InputError("Reference steps a vector, so it cannot tell a matrix's rows and columns")
         self._run = core.ConfirmedRun(parsed, start, whole_number("digits", digits, 1, 20000))
 
     def step(self, grad: Any) -> npt.NDArray[np.float64]:

@@ -67,7 +67,7 @@ void run_trial(Subject& subject, const std::string& rule_text, const Storage& st
     visit(t, "param", params);
     visit(t, "grad", grads);
     for (const Slot slot : kElementSlots) {
-      if (affects_the_step(rule, slot)) visit(t, kSlotNames[slot], subject.state(slot));
+      if (affects_the_step(rule, slot)) visit(t, name_of(slot), subject.state(slot));
     }
   }
 }

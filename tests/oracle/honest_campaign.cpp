@@ -1,35 +1,72 @@
-// The long search for false alarms.
+// The long searches for false alarms and for missed faults.
 //
-//     honest_campaign [ELEMENT_STEPS [FIRST_SEED]]
-//     honest_campaign --save SEED FILE.safetensors     one run's trace, for truestep check
+//     honest_campaign [formulas] [ELEMENT_STEPS [FIRST_SEED]]
+//     honest_campaign [formulas] --save SEED FILE.safetensors     one run's trace, for truestep
+//     check honest_campaign mutants [COUNT [FIRST_SEED]] honest_campaign mutants --show SEED
 
 #include <iostream>
 
 #include "support/campaign.h"
 #include "truestep/io/safetensors.h"
 
-int main(int argc, char** argv) try {
-  const std::vector<std::string> words(argv + 1, argv + argc);
+namespace {
+
+using namespace truestep::testing;
+using Words = std::vector<std::string>;
+
+std::uint64_t number_in(const Words& words, std::size_t k, double otherwise) {
+  return static_cast<std::uint64_t>(k < words.size() ? std::stod(words[k]) : otherwise);
+}
+
+int search_for_alarms(const Words& words, bool of_formulas) {
+  const auto trace_for = of_formulas ? honest_formula_trace : honest_trace;
   if (words.size() == 3 && words[0] == "--save") {
-    truestep::io::write_safetensors(words[2],
-                                    truestep::testing::honest_trace(std::stoull(words[1])));
+    truestep::io::write_safetensors(words[2], trace_for(std::stoull(words[1])));
     return 0;
   }
-  const auto wanted = static_cast<std::uint64_t>(words.empty() ? 1e8 : std::stod(words[0]));
-  const auto result =
-      truestep::testing::run_campaign(words.size() < 2 ? 1 : std::stoull(words[1]), wanted);
-  const auto print = [](const std::string& name, const truestep::testing::CampaignPart& part) {
+  const auto result = run_campaign(number_in(words, 1, 1), number_in(words, 0, 1e8), trace_for);
+  const auto print = [](const std::string& name, const CampaignPart& part) {
     std::cout << name << ": " << part.runs << " runs, " << part.judged << " element-steps judged, "
               << part.unjudged << " unjudged; " << part.alarms_when_quartered
               << " runs with an alarm when the budgets are quartered\n";
   };
   print("all", result.all);
-  for (const auto& [name, part] : result.parts) print(name, part);
+  for (const auto& [name, part] : result.parts) {
+    if (part.runs > 0) print(name, part);
+  }
   std::cout << "runs with a false alarm: " << result.alarms.size() << '\n';
   for (const std::uint64_t seed : result.alarms) {
-    std::cout << "replay: honest_campaign --save " << seed << " alarm.safetensors\n";
+    std::cout << "replay: honest_campaign " << (of_formulas ? "formulas " : "") << "--save " << seed
+              << " alarm.safetensors\n";
   }
   return result.alarms.empty() && result.all.alarms_when_quartered > 0 ? 0 : 1;
+}
+
+int probe_mutants(const Words& words) {
+  if (words.size() == 2 && words[0] == "--show") {
+    const auto [text, mutant] = formula_and_mutant(std::stoull(words[1]));
+    std::cout << text << '\n' << mutant << '\n' << to_text(probe_mutant(std::stoull(words[1])));
+    return 0;
+  }
+  const MutantResult result = run_mutants(number_in(words, 1, 1), number_in(words, 0, 300));
+  std::cout << result.caught << " caught, " << result.missed.size() << " missed, and "
+            << result.same_function
+            << " left out as the same function; the cause names the changed line in "
+            << result.right_line << ", and only other lines in " << result.other_line.size()
+            << '\n';
+  for (const auto& [seed, reason] : result.missed)
+    std::cout << "missed: honest_campaign mutants --show " << seed << ": " << reason << '\n';
+  for (const auto& [seed, said] : result.other_line)
+    std::cout << "another line: honest_campaign mutants --show " << seed << ": " << said << '\n';
+  return result.missed.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::string kind = argc > 1 ? argv[1] : "";
+  if (kind == "mutants") return probe_mutants({argv + 2, argv + argc});
+  return search_for_alarms({argv + (kind == "formulas" ? 2 : 1), argv + argc}, kind == "formulas");
 } catch (const std::exception& error) {
   std::cerr << "honest_campaign: " << error.what() << '\n';
   return 2;

@@ -2,10 +2,16 @@
 
 #include <algorithm>
 
+#include "honest_formula.h"
 #include "honest_subject.h"
+#include "random_formula.h"
 #include "scenarios.h"
 #include "truestep/oracle/judge/judge.h"
+#include "truestep/oracle/probe/probe.h"
+#include "truestep/oracle/variants/equivalence.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/state.h"
+#include "truestep/rules/text.h"
 
 namespace truestep::testing {
 namespace {
@@ -15,7 +21,7 @@ Format choose_formats(Dice& dice, Profile& profile) {
                                    Format::float64, Format::bfloat16, Format::float16});
   profile.compute = profile.compute_for(format);
   if (dice.one_in(12)) profile.compute = dice.pick({Format::float64, Format::float32, format});
-  for (const Slot slot : kSlots) {
+  for (const Slot slot : kSlotsOfAxes) {
     if (dice.one_in(8))
       profile.state[slot] = dice.pick({Format::float32, Format::bfloat16, Format::float16});
   }
@@ -37,11 +43,94 @@ Format choose_formats(Dice& dice, Profile& profile) {
 bool is_false_alarm(const oracle::Counts& counts, const oracle::TensorModel& model) {
   if (counts.outside > 0) return true;
   if (model.arithmetic().compute == model.arithmetic().param) return false;
-  const bool shares_noise = model.axes().accumulator == Accumulator::norm;
+  const bool shares_noise = model.rule().axes.accumulator == Accumulator::norm;
   return shares_noise ? counts.bias.is_biased() : counts.bias.noise() != oracle::Noise::fair;
 }
 
+/// A text may break a limit, or lose its gradient.
+std::optional<Rule> accepted(const std::string& text) try {
+  return parse_rule("{" + text + "}");
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+std::string accepted_formula(Dice& dice) {
+  for (;;) {
+    if (std::string text = random_formula(dice); accepted(text)) return text;
+  }
+}
+
+/// Nothing if it names no line.
+std::optional<bool> names_a_changed_line(const oracle::Report& report, const std::string& text,
+                                         const std::string& slipped) {
+  const auto lines = split(text, '\n'), slipped_lines = split(slipped, '\n');
+  std::string said = join(report.also_fits, " ");
+  for (const oracle::Cause& cause : report.causes) said += " " + cause.text;
+  std::optional<bool> is_right;
+  for (std::size_t k = 0; k < lines.size(); ++k) {
+    if (said.find("line " + std::to_string(k + 1) + " ") != std::string::npos)
+      is_right = is_right == true || lines[k] != slipped_lines[k];
+  }
+  return is_right;
+}
+
 }  // namespace
+
+io::Arrays honest_formula_trace(std::uint64_t seed) {
+  Dice dice(seed);
+  Rule rule = accepted(accepted_formula(dice)).value();
+  const Format format = choose_formats(dice, rule.profile);
+  rule.profile.rounding.reset();
+  rule.profile.kahan = false;
+  for (const Slot slot : kSlots) {
+    if (!keeps(rule, slot)) rule.profile.state[slot].reset();
+  }
+  std::vector<io::Shape> shapes{dice.pick<io::Shape>({{101}, {1, 6}, {9, 14}, {23, 4}, {3, 4, 5}})};
+  if (dice.one_in(4)) shapes.push_back({3});
+  std::vector<std::size_t> sizes(shapes.size());
+  std::ranges::transform(shapes, sizes.begin(), io::count_elements);
+  const auto make_run = dice.one_in(rule.is_element_wise() ? 3 : 10) ? hostile_run : ordinary_run;
+  oracle::Recording run =
+      with_shapes(make_run(rule, format, sizes, dice.pick({2, 5, 12, 30}), dice.bits()), shapes);
+  run.show_state = dice.coin();
+  return record(*make_honest_formula(seed), run);
+}
+
+std::pair<std::string, std::string> formula_and_mutant(std::uint64_t seed) {
+  Dice dice(seed);
+  const std::string text = accepted_formula(dice);
+  for (;;) {
+    if (const std::string mutant = with_a_slip(text, dice); accepted(mutant)) return {text, mutant};
+  }
+}
+
+oracle::Report probe_mutant(std::uint64_t seed) {
+  const auto [text, slipped] = formula_and_mutant(seed);
+  return oracle::probe(*make_honest_formula(seed, accepted(slipped)), accepted(text).value());
+}
+
+MutantResult run_mutants(std::uint64_t first_seed, std::uint64_t count) {
+  MutantResult result;
+  for (std::uint64_t seed = first_seed; result.caught + result.missed.size() < count; ++seed) {
+    const auto [text, slipped] = formula_and_mutant(seed);
+    const Rule rule = accepted(text).value(), mutant = accepted(slipped).value();
+    const std::vector<std::int64_t> thresholds = oracle::step_thresholds(rule);
+    if (!oracle::ExactMoves(rule, thresholds).gap_to({mutant, thresholds})) {
+      ++result.same_function;
+      continue;
+    }
+    const oracle::Report report = probe_mutant(seed);
+    if (report.verdict != oracle::Verdict::fail) {
+      result.missed[seed] = report.reason;
+      continue;
+    }
+    ++result.caught;
+    const std::optional<bool> is_right = names_a_changed_line(report, text, slipped);
+    result.right_line += is_right == true ? 1 : 0;
+    if (is_right == false) result.other_line[seed] = report.diagnosis;
+  }
+  return result;
+}
 
 io::Arrays honest_trace(std::uint64_t seed) {
   Dice dice(seed);
@@ -62,11 +151,12 @@ io::Arrays honest_trace(std::uint64_t seed) {
   return record(*make_honest_subject(seed), run);
 }
 
-CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged) {
+CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged,
+                            io::Arrays (*trace_for)(std::uint64_t)) {
   CampaignResult result;
   for (std::uint64_t seed = first_seed; result.all.judged < judged; ++seed) {
-    const io::Arrays arrays = honest_trace(seed);
-    const Rule rule = parse_rule(arrays.metadata.at("rule"));
+    const io::Arrays arrays = trace_for(seed);
+    const Rule rule = oracle::recorded_rule(arrays).value();
     const oracle::Trace trace = oracle::bind_trace(arrays, rule);
     const oracle::Judge judge(trace, rule, {.threads = 1});
     const oracle::Counts full = judge.tally(all_chunks(trace)).all;
@@ -82,6 +172,7 @@ CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged) {
     };
     count_if(true, result.all);
     count_if(rule.axes.factored, result.parts["Adafactor"]);
+    count_if(rule.formula && !rule.is_element_wise(), result.parts["formulas with reductions"]);
     count_if(rule.profile.master.has_value(), result.parts["master weights"]);
     count_if(rule.profile.kahan, result.parts["Kahan sums"]);
     count_if(rule.profile.rounding == Rounding::stochastic, result.parts["stochastic rounding"]);

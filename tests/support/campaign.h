@@ -6,11 +6,15 @@
 #include <vector>
 
 #include "truestep/io/array.h"
+#include "truestep/oracle/report.h"
 
 namespace truestep::testing {
 
 /// The trace of one random rule, format and data set under honest programs. The seed fixes it all.
 io::Arrays honest_trace(std::uint64_t seed);
+
+/// The same for a random formula.
+io::Arrays honest_formula_trace(std::uint64_t seed);
 
 struct CampaignPart {
   std::uint64_t runs = 0;
@@ -28,6 +32,23 @@ struct CampaignResult {
 
 /// Judges honest traces from `first_seed` on, until `judged` element-steps have been judged.
 /// Each is judged again by an envelope with a quarter of the budgets.
-CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged);
+CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged,
+                            io::Arrays (*trace_for)(std::uint64_t) = honest_trace);
+
+struct MutantResult {
+  std::uint64_t same_function = 0, caught = 0, right_line = 0;
+  /// Those whose cause names only lines that were not changed, with the diagnosis.
+  std::map<std::uint64_t, std::string> other_line;
+  /// The seeds of those that are another function and did not fail, with what the probe said.
+  std::map<std::uint64_t, std::string> missed;
+};
+
+/// A random formula, and the same with a slip.
+std::pair<std::string, std::string> formula_and_mutant(std::uint64_t seed);
+
+oracle::Report probe_mutant(std::uint64_t seed);
+
+/// Probes an honest evaluation of each of `count` mutants that are another function.
+MutantResult run_mutants(std::uint64_t first_seed, std::uint64_t count);
 
 }  // namespace truestep::testing

@@ -32,7 +32,7 @@ class HonestSubject final : public Subject {
     PerSlot<double> initial;
     for (const Slot slot : kSlots) {
       initial[slot] = round_to(rule.profile.state[slot].value_or(format),
-                               initial_value(rule.axes, rule.settings, slot).value());
+                               initial_value(rule, rule.settings, slot).value());
     }
     state_.clear();
     for (const Tensor& tensor : params) state_.emplace_back(tensor.values.size(), initial);
@@ -94,8 +94,7 @@ class HonestSubject final : public Subject {
   [[nodiscard]] Tensors factored_state(Slot slot) const {
     Tensors tensors;
     for (std::size_t j = 0; j < shapes_.size(); ++j) {
-      const auto shape =
-          state_shape(rule_, active_axes(rule_), slot, shapes_[j]).value_or(io::Shape{0});
+      const auto shape = state_shape(rule_, slot, shapes_[j], 0).value_or(io::Shape{0});
       tensors.emplace_back(Tensor{shape, factored_state_[j][slot]})
           .values.resize(io::count_elements(shape));
     }

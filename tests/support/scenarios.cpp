@@ -82,7 +82,7 @@ Rule random_dialect(Dice& dice, bool factored) {
   rule.axes = dialect_axes(rule);
   while (dice.one_in(4)) override_an_axis(dice, rule);
   const bool defaults = dice.one_in(4);
-  for (const Setting setting : kSettings) {
+  for (const Setting setting : kSettingsOfAxes) {
     const bool needed = setting == Setting::lr && !rule.has_lr();
     if (!accepts(rule, setting) || (!needed && (defaults || dice.one_in(3)))) continue;
     rule.settings[setting] = Number::decimal(shortest_decimal(random_setting(dice, setting)));

@@ -157,7 +157,7 @@ class Spelling:
 
     def _is_off(self, name: str) -> bool:
         """By default, so that a constructor which may lack the argument need not be given it."""
-        return self._rule is not None and self._rule.dialect.defaults[name] in ("0", "false")
+        return self._rule is not None and self._rule.dialect.defaults.get(name) in ("0", "false")
 
     def with_options(self, told: Told) -> dict[str, Any]:
         return self.arguments(told) | self._options
@@ -167,7 +167,8 @@ def _value(told: Told, name: str, default: Any) -> Any:
     value = -told[name[1:]] if name.startswith("-") else told[name]
     if default is None and value == 0 and name != "lr":  # how the libraries spell "off"
         return None
-    return int(value) if name == "min_factored" else value
+    is_a_count = name == "min_factored" or (type(default) is int and default > 1)
+    return int(value) if is_a_count and value == int(value) else value
 
 
 def _is_required(default: Any) -> bool:

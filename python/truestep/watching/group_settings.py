@@ -22,7 +22,7 @@ def _borrowed_aliases(own: core.Dialect) -> dict[str, str]:
         name: meaning
         for dialect in _TESTED
         for name, meaning in dialect.aliases.items()
-        if name not in _AMBIGUOUS or dialect.name.split(".")[1] == own.name.split(".")[1]
+        if name not in _AMBIGUOUS or dialect.name.partition(".")[2] == own.name.partition(".")[2]
     }
 
 
@@ -33,8 +33,13 @@ def _entries(group: Group, aliases: dict[str, str]) -> Iterator[tuple[str, Any]]
         yield from zip(keys, values, strict=True) if len(keys) == len(values) else [(name, given)]
 
 
+def _setting_names(rule: core.Rule) -> set[str]:
+    """With those that have no default."""
+    return {*rule.settings, *rule.dialect.defaults} - rule.options.keys()
+
+
 def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, str]:
-    numeric, options = {"lr", *rule.settings}, set(rule.options)
+    numeric, options = _setting_names(rule), set(rule.options)
     words = {}
     for signed, value in _entries(group, aliases):
         sign, key = (-1, signed[1:]) if signed.startswith("-") else (1, signed)
@@ -51,7 +56,7 @@ def words_in(group: Group, rule: core.Rule) -> dict[str, str]:
     """The rule's own spellings come before those of other libraries."""
     dialect = rule.dialect
     own = _words(group, dialect.aliases, rule)
-    if {"lr", *rule.settings} <= own.keys():
+    if _setting_names(rule) <= own.keys():
         return own
     others = {name: value for name, value in group.items() if name not in own}
     return _words(others, _borrowed_aliases(dialect), rule) | own
@@ -60,5 +65,6 @@ def words_in(group: Group, rule: core.Rule) -> dict[str, str]:
 def stated_in(text: str) -> set[str]:
     """The settings that a rule's text names. A parsed rule cannot tell them from its defaults."""
     rule = core.Rule(text)
-    meanings = [rule.dialect.aliases.get(key, key) for key in re.findall(r"([\w.]+)\s*=", text)]
+    keys = re.findall(r"([\w.]+)\s*=", text.rpartition("}")[2])
+    meanings = [rule.dialect.aliases.get(key, key) for key in keys]
     return {key.lstrip("-") for one in meanings for key in one.split(",")} & rule.settings.keys()

@@ -24,14 +24,19 @@ _TORCH_SLOTS = {
     if dialect.name.startswith("torch.")
     for name, slot in dialect.state_names.items()
 }
-_SLOTS = core.slots()
+_SLOTS = core.Rule("torch.adam").slots
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
 _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}
 
 
 def _words(rule: core.Rule) -> dict[str, str]:
-    return dict(word.split("=", 1) for word in str(rule).split()[1:])
+    return dict(word.split("=", 1) for word in rule.words.split())
+
+
+def _head(rule: core.Rule) -> str:
+    """Its name, or its formula in braces."""
+    return str(rule).removesuffix(rule.words)
 
 
 @dataclass(frozen=True)
@@ -43,25 +48,27 @@ class LiveRule:
 
     @property
     def has_a_global_norm(self) -> bool:
-        return self.rule.state_shape("v", [2]) == [] and "norm_scope=tensor" not in self.form
+        return self.rule.has_a_global_norm
 
     @property
     def reads_the_step_number(self) -> bool:
         """Beyond telling the first step from the rest. If in doubt, it does."""
+        if self.rule.is_typed:
+            return self.rule.reads_t
         plain = not any(word in self.form for word in ("schedule=", "axis.", "bias_correction="))
         return not (plain and self.rule.dialect.name.split(".")[1] in _WITHOUT_A_STEP_NUMBER)
 
     def needed_slots(self, shape: tuple[int, ...]) -> set[str]:
         return {
             slot
-            for slot in _SLOTS
+            for slot in self.rule.slots
             if self.rule.affects_the_step(slot) and self.rule.state_shape(slot, shape) is not None
         }
 
     @functools.cached_property
     def at_rest(self) -> "LiveRule":
-        words = _words(self.rule) | {"lr": "0"}
-        return _live(" ".join([self._dialect.name, *map("=".join, words.items())]))
+        words = _words(self.rule) | ({"lr": "0"} if "lr" in self.settings else {})
+        return _live(" ".join([_head(self.rule), *map("=".join, words.items())]))
 
     @functools.cached_property
     def _dialect(self) -> core.Dialect:
@@ -77,13 +84,15 @@ class LiveRule:
 
     def slot_of(self, state_name: str) -> str | None:
         slot = self._dialect.slot_named(state_name) or _TORCH_SLOTS.get(state_name)
+        if slot not in self.rule.slots:
+            return None
         return None if slot == "buffer" and not self.rule.affects_the_step(slot) else slot
 
 
 def _live(text: str) -> LiveRule:
     rule = core.Rule(text)
     form = [f"{key}={value}" for key, value in _words(rule).items() if key not in rule.settings]
-    return LiveRule(rule, str(rule), rule.settings, " ".join([rule.dialect.name, *form]))
+    return LiveRule(rule, str(rule), rule.settings, " ".join([_head(rule), *form]))
 
 
 def _torch_profile(dialect: str, group: Group, dtype: torch.dtype) -> dict[str, str]:
@@ -134,7 +143,7 @@ class Claim:
         if self._is_torch:
             self._keys = frozenset(core.Rule(_TORCH_DIALECTS[source]).dialect.state_names)
         elif self._base is not None:
-            self._keys |= self._base.dialect.state_names.keys()
+            self._keys |= {*self._base.dialect.state_names, *self._base.slots}
         #: It may keep the rule's state under names that are not known.
         self.may_rename = own_step and self._base is not None and self._needs_state(optimizer)
 
@@ -147,6 +156,8 @@ class Claim:
 
     @property
     def needs_its_counter(self) -> bool:
+        if self._base is not None and self._base.is_typed:
+            return self._base.reads_t
         return self.dialect is None or self.dialect.split(".")[1] not in _WITHOUT_A_STEP_NUMBER
 
     def rule_for(self, optimizer: Optimizer, group: Group, dtype: torch.dtype) -> LiveRule:
@@ -161,7 +172,7 @@ class Claim:
         words |= {key: value for key, value in stated.items() if key in self._base.options}
         if self._is_torch and not _PROFILE_KEYS & stated.keys():
             words |= _torch_profile(name, group, dtype)
-        return _live(" ".join([name, *(f"{key}={value}" for key, value in words.items())]))
+        return _live(" ".join([_head(self._base), *map("=".join, words.items())]))
 
     def overridden(self, live: LiveRule) -> list[str]:
         """The settings that the declared rule gives, and the group gives differently."""

@@ -231,7 +231,7 @@ def watch(
         raise InputError(f"state must be True, False or None, but it is {state!r}")
     every = whole_number("every", every, 1)
     expected = None if expect_step is None else whole_number("expect_step", expect_step, 0)
-    declared = None if rule is None else Declared(rule_from(rule), stated_in(rule))
+    declared = None if rule is None else Declared(rule_from(rule), stated_in(str(rule)))
     result = Watch(Scope(model, _innermost(optimizer)), declared, every, state)
     if expected is not None:
         result.expect_step(expected)

@@ -1,6 +1,13 @@
+#pragma once
+
 // What a store that is not a plain rounding to nearest adds to one element's step: a hidden part of
 // the parameter, and the bias of stochastic rounding. docs/envelope.md has the lemmas.
-// Included once per target, after inexact-inl.h.
+
+#include "truestep/oracle/envelope/block.h"
+#include "truestep/oracle/envelope/inexact.h"
+#include "truestep/oracle/envelope/scalar_lanes.h"
+
+namespace truestep::oracle {
 
 /// The most that a store can move a value which it leaves at `stored`.
 inline double store_radius(const Budgets& b, double stored) {
@@ -10,22 +17,22 @@ inline double store_radius(const Budgets& b, double stored) {
          b.flushed_below;
 }
 
-/// The hidden value before a step. NaN in `carried` says that only the visible one is known.
-inline Bounds hidden_before(const Budgets& b, Bounds carried, double x) {
-  if (carried.lo <= carried.hi) return carried;
+/// Element i's hidden value before a step. NaN in `carried` says that only the visible one is
+/// known.
+inline Bounds hidden_before(const Budgets& b, const Block& block, std::size_t i) {
+  const Range& carried = block.carried;
+  if (carried.lo != nullptr && carried.lo[i] <= carried.hi[i])
+    return {carried.lo[i], carried.hi[i]};
   // A Kahan residual also holds the error of the last step's old - x, which is below 3u |x|.
+  const double x = block.x[i];
   const double radius = store_radius(b, x) + 0.75 * b.kahan_error * std::abs(x);
   return {x - radius, x + radius};
 }
 
-/// Decay and a root mean square may read the visible parameter or the whole one.
-template <class Interval>
-Interval visible_or_hidden(const Interval& visible, Bounds hidden) {
-  return {std::min(visible.lo, hidden.lo), std::max(visible.hi, hidden.hi)};
-}
-
 /// The error of keeping `after` hidden: in a master copy, or as a Kahan sum of x and a residual.
-inline double hiding_error(const Budgets& b, double x, Bounds before, Bounds after) {
+inline double hiding_error(const Budgets& b, const Block& block, std::size_t i, Bounds after) {
+  const Bounds before = hidden_before(b, block, i);
+  const double x = block.x[i];
   const double size = std::max(-after.lo, after.hi);
   const double residual = std::max(x - before.lo, before.hi - x);
   const double move = std::max(after.hi - before.lo, before.hi - after.lo);
@@ -33,21 +40,8 @@ inline double hiding_error(const Budgets& b, double x, Bounds before, Bounds aft
   return b.master_error * size + b.kahan_error * (residual + move) + b.hidden_underflow;
 }
 
-struct HiddenStore {
-  Bounds visible;  ///< what the step allows
-  Bounds carried;  ///< what the step and the value seen both allow for the whole parameter
-};
-
-/// Ends a step from `x`, whose sum began at `before` and which `ops` has just stored.
-template <class Ops>
-HiddenStore store_with_a_hidden_part(Ops& ops, const Budgets& b, double x, Bounds before,
-                                     double seen) {
-  const double error = hiding_error(b, x, before, ops.unstored);
-  const Bounds after{ops.unstored.lo - error, ops.unstored.hi + error};
-  const auto visible = ops.store_param(ops.spread(after));
-  const double radius = store_radius(b, seen) + error;
-  return {{visible.lo, visible.hi},
-          {std::max(after.lo, seen - radius), std::min(after.hi, seen + radius)}};
+inline Bounds with_hiding_error(const Budgets& b, const Block& block, std::size_t i, Bounds after) {
+  return widened_by(after, hiding_error(b, block, i, after));
 }
 
 /// Whether neither end of the element's step was rounded for printing.
@@ -87,3 +81,5 @@ inline void add_to_bias(const Budgets& b, const Block& block, std::size_t i, Bou
   count(descends ? Bias::kShort : Bias::kBeyond, seen - below, exact.hi - below);
   count(descends ? Bias::kBeyond : Bias::kShort, above - seen, above - exact.lo);
 }
+
+}  // namespace truestep::oracle

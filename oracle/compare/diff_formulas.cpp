@@ -1,0 +1,99 @@
+#include "truestep/oracle/compare/diff_formulas.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "truestep/oracle/variants/equivalence.h"
+#include "truestep/oracle/variants/mutations.h"
+#include "truestep/program/program.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::oracle {
+namespace {
+
+class FormulaComparison {
+ public:
+  explicit FormulaComparison(RuleDiff& found)
+      : found_(found), thresholds_(step_thresholds(found.first)) {
+    std::ranges::copy(step_thresholds(found.second), std::back_inserter(thresholds_));
+  }
+
+  void compare() {
+    const Rule& first = found_.first;
+    const ExactMoves ours = moves_of(first);
+    Rule& nearest = (found_.translation = {.rule = found_.second}).rule;
+    if (!ours.gap_to(moves_of(nearest))) {
+      found_.is_one_spelling = has_one_program(first, nearest);
+      return;
+    }
+    for (const Setting setting : kSettings) adopt(setting, nearest);
+    const ExactMoves theirs = moves_of(nearest);
+    const std::optional<ExactMoves::Gap> gap = ours.gap_to(theirs);
+    if (!gap) return;
+    found_.translation.agreement = Agreement::impossible;
+    found_.translation.remaining = {
+        "only settings of one name are carried over: a translation takes two named rules"};
+    Difference difference{"formula", "its lines", "other lines, which no one slip explains",
+                          "see the witness", gap->witness};
+    if (first.formula) name_the_line("A", first, theirs, difference);
+    if (nearest.formula && difference.name == "formula")
+      name_the_line("B", nearest, ours, difference);
+    found_.differences.push_back(difference);
+  }
+
+ private:
+  [[nodiscard]] ExactMoves moves_of(Rule rule) const {
+    if (rule.schedule == Schedule::fixed_horizon && rule.horizon == 0) rule.horizon = 1;
+    return {rule, thresholds_};
+  }
+
+  static bool has_one_program(const Rule& a, const Rule& b) {
+    const auto program_of = [](const Rule& rule) {
+      const auto own = formula::formula_of(rule);
+      return *program::program_at(rule, rule.settings, 2, {own->grid_for({2, 3})});
+    };
+    return program_of(a) == program_of(b);
+  }
+
+  /// Gives the second rule the first's value, where both have a setting of that name.
+  void adopt(Setting setting, Rule& second) {
+    const Rule& first = found_.first;
+    const std::string name = first.name_of(setting);
+    const auto* const theirs =
+        std::ranges::find(kSettings, name, [&](Setting one) { return second.name_of(one); });
+    if (!accepts(first, setting) || theirs == kSettings.end() || !accepts(second, *theirs) ||
+        second[*theirs] == first[setting] || !is_in_range(second.kind_of(*theirs), first[setting]))
+      return;
+    const Rule before = second;
+    second.settings[*theirs] = first.settings[setting];
+    if (const auto gap = moves_of(second).gap_to(moves_of(before)))
+      found_.differences.push_back({name, first.settings[setting].text(),
+                                    before.settings[*theirs].text(), "see the witness",
+                                    gap->witness});
+  }
+
+  void name_the_line(const std::string& side, const Rule& typed, const ExactMoves& other,
+                     Difference& difference) const {
+    for (const Mutation& mutation : *mutations_of(*typed.formula)) {
+      if (moves_of(mutation.applied_to(typed)).gap_to(other)) continue;
+      const std::vector<formula::Statement>& lines = typed.formula->syntax.lines;
+      const auto own = std::ranges::find(
+          lines, mutation.line, [](const formula::Statement& line) { return line.place.line; });
+      difference.name = fmt::format("line {} of {}", mutation.line, side);
+      difference.first = "`" + to_string(*own) + "`";
+      difference.second = fmt::format("as if {}, with {}", mutation.text, mutation.rewritten);
+      if (side == "B") std::swap(difference.first, difference.second);
+      return;
+    }
+  }
+
+  RuleDiff& found_;
+  std::vector<std::int64_t> thresholds_;
+};
+
+}  // namespace
+
+void compare_formulas(RuleDiff& found) { FormulaComparison(found).compare(); }
+
+}  // namespace truestep::oracle

@@ -1,0 +1,85 @@
+#include "truestep/oracle/envelope/step_model.h"
+
+#include <cmath>
+
+#include "truestep/oracle/envelope/tile.h"
+
+namespace truestep::oracle {
+namespace {
+
+struct SharedRegisters {
+  std::vector<Shared>& all;
+
+  [[nodiscard]] const ScalarEnvelope::Scalar& scalar(program::Register k) const {
+    return all[k].scalar;
+  }
+  void put(program::Register k, const ScalarEnvelope::Scalar& value) { all[k].scalar = value; }
+  void put(program::Register k, const ScalarEnvelope::Factor& value) { all[k].factor = value; }
+  void put(program::Register k, const ScalarEnvelope::Weight& value) { all[k].weight = value; }
+};
+
+/// An expression of scalars alone is computed in their format.
+Arithmetic of_the_scalars(Arithmetic arithmetic) {
+  if (arithmetic.has_wide_scalars()) {
+    arithmetic.compute = arithmetic.scalars;
+  } else if (arithmetic.scalar_unit() > arithmetic.unit()) {
+    std::swap(arithmetic.compute, arithmetic.scalars);
+  }
+  return arithmetic;
+}
+
+}  // namespace
+
+// The sum may also be taken as a norm and squared again, and be divided by way of a reciprocal.
+Bounds reduction_bounds(const TermSum& sum, std::size_t terms, bool is_mean,
+                        const Arithmetic& arithmetic) {
+  if (sum.size > arithmetic.limit()) return {-HUGE_VAL, HUGE_VAL};
+  const auto count = static_cast<double>(terms);
+  const double roundings = std::min(count, arithmetic.sum_depth) + 4 * arithmetic.root_roundings +
+                           2 * arithmetic.division_roundings + 3;
+  const double error = slack(roundings, arithmetic.unit(), count + 3);
+  const bool may_cancel = sum.signs.lo < 0 && sum.signs.hi > 0;
+  const auto end = [&](double exact, double outward) {
+    const double off =
+        may_cancel ? error * sum.size + count * arithmetic.tiny() : error * std::abs(exact);
+    return (exact + outward * off) / (is_mean ? count : 1) + outward * arithmetic.tiny();
+  };
+  const double lo = end(sum.exact.lo, -1), hi = end(sum.exact.hi, 1);
+  return {lo < 0 && sum.signs.lo == 0 ? 0 : lo, hi > 0 && sum.signs.hi == 0 ? 0 : hi};
+}
+
+StepModel::StepModel(const Budgets& given, const formula::Formula& of,
+                     const formula::Specialization& how, const program::StepInputs& step)
+    : budgets(given),
+      formula(of),
+      grid(step.tensor.grid),
+      program(program::program_for(of, how)),
+      shared(program->code.size()) {
+  SharedRegisters registers{shared};
+  const ScalarEnvelope beside_elements(budgets.arithmetic);
+  std::optional<Budgets> by_themselves;
+  std::vector<Cells> cells;
+  for (const program::Register k : program->once) {
+    const program::Instruction& instruction = program->code[k];
+    if (!instruction.is_uniform) {
+      program::run_scalar(*program, k, step, beside_elements, registers);
+      continue;
+    }
+    if (!by_themselves) {
+      by_themselves.emplace(of_the_scalars(budgets.arithmetic));
+      for (Shared& one : shared) cells.push_back({&one.scalar.lo, &one.scalar.hi});
+    }
+    const ScalarEnvelope algebra(by_themselves->arithmetic);
+    if (is_scalar(instruction.op)) {
+      program::run_scalar(*program, k, step, algebra, registers);
+    } else {
+      run_uniform(*this, *by_themselves, k, cells.data());
+    }
+  }
+}
+
+void StepModel::average_as(const StepModel& other) {
+  for (const program::Register k : program->once) shared[k].weight = other.shared[k].weight;
+}
+
+}  // namespace truestep::oracle

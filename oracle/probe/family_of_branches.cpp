@@ -1,0 +1,100 @@
+// The family that takes both sides of a typed formula's branches.
+
+#include <algorithm>
+
+#include "truestep/oracle/probe/families.h"
+#include "truestep/oracle/trace/wording.h"
+#include "truestep/oracle/variants/equivalence.h"
+#include "truestep/rules/formula/formula.h"
+
+namespace truestep::oracle {
+namespace {
+
+constexpr std::int64_t kLongestRun = 5000;
+
+bool has_a_branch(const formula::Formula& typed) {
+  using formula::Operator;
+  for (formula::Id id = 0; id < typed.graph.size(); ++id) {
+    const formula::Node& node = typed.graph[id];
+    if (node.is_comparison() || node.op == Operator::min || node.op == Operator::max ||
+        node.op == Operator::clamp || node.op == Operator::sign)
+      return true;
+  }
+  return false;
+}
+
+class BranchScripts {
+ public:
+  explicit BranchScripts(const ProbeContext& context)
+      : context_(context), format_(context.maker.format()) {}
+
+  Scripts all() && {
+    const int far = format_ == Format::float16 ? 4 : 12;
+    for (const Rule* rule : {&context_.rule, &context_.loud}) {
+      add("steep", "the gradients are far larger than the weights", *rule, -far, far,
+          [](std::size_t /*t*/) { return 0; });
+      add("flat", "the weights are far larger than the gradients", *rule, far, -far,
+          [](std::size_t /*t*/) { return 0; });
+      add(
+          "one-way", "the gradients keep their signs, and then all turn", *rule, 0, 0,
+          [](std::size_t t) { return t == 36 ? -4 : 1; }, 40);
+      add(
+          "to-and-fro", "the gradients turn at every step", *rule, 0, 0,
+          [](std::size_t t) { return t % 2 == 0 ? -2 : 1; }, 24);
+      std::ranges::fill(add("zero-weights", "the weights start at 0", *rule, 0, 0,
+                            [](std::size_t /*t*/) { return 0; })
+                            .start[0]
+                            .values,
+                        0);
+      std::ranges::fill(add("late-gradient", "the first gradient is zero", *rule, 0, 0,
+                            [](std::size_t /*t*/) { return 0; })
+                            .steps[0]
+                            .grads[0]
+                            .values,
+                        0);
+    }
+    for (const std::int64_t t : step_thresholds(context_.rule)) {
+      if (t < 60) continue;  // the formula family gets there
+      const std::string id = "branches/step-" + std::to_string(t);
+      scripts_.push_back(
+          t > kLongestRun
+              ? not_run(id, "a probe takes " + grouped(kLongestRun) +
+                                " steps at most, so that branch is taken only at other settings")
+              : context_.maker.script(id, "the run passes step " + grouped(t), context_.rule,
+                                      Data::ordinary, {{5}}, t + 3));
+    }
+    return std::move(scripts_);
+  }
+
+ private:
+  /// Weights and gradients are scaled by powers of 2. Where `times` is not 0, a step's gradient is
+  /// so many times the first.
+  Script& add(const std::string& name, const char* condition, const Rule& rule, int weights,
+              int gradients, int (*times)(std::size_t t), std::size_t steps = 8) {
+    const io::Shape shape = rule.has_rows() ? io::Shape{5, 7} : io::Shape{35};
+    Script& script = scripts_.emplace_back(
+        context_.maker.script("branches/" + name, condition, rule, Data::ordinary, {shape}, steps));
+    const std::vector<double> first = script.steps[0].grads[0].values;
+    for (double& x : script.start[0].values) x = round_to(format_, std::ldexp(x, weights));
+    for (std::size_t t = 1; t <= steps; ++t) {
+      std::vector<double>& grad = script.steps[t - 1].grads[0].values;
+      for (std::size_t i = 0; i < grad.size(); ++i)
+        grad[i] =
+            round_to(format_, std::ldexp(times(t) == 0 ? grad[i] : times(t) * first[i], gradients));
+    }
+    return script;
+  }
+
+  const ProbeContext& context_;
+  Format format_;
+  Scripts scripts_;
+};
+
+}  // namespace
+
+Scripts branches_family(const ProbeContext& context) {
+  if (!context.rule.formula || !has_a_branch(*context.rule.formula)) return {};
+  return BranchScripts(context).all();
+}
+
+}  // namespace truestep::oracle

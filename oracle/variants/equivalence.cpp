@@ -1,0 +1,154 @@
+#include "truestep/oracle/variants/equivalence.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include "truestep/reference/exact_optimizer.h"
+
+namespace truestep::oracle {
+namespace {
+
+using reference::Real;
+
+// Two spellings of one function may each lose half of these digits to cancellation, and still agree
+// in all of a double's.
+constexpr unsigned kExactDigits = 60;
+constexpr double kLostToCancellation = 1e-30;
+
+struct ScaledRun {
+  const char* what;
+  int weights, gradients;  ///< their sizes, as powers of 2
+  bool has_ties = false;   ///< zeros, and gradients that repeat or reverse
+};
+constexpr std::array<ScaledRun, 7> kScaledRuns{{{"moderate numbers", -3, -2},
+                                                {"zeros and repeated gradients", 0, 0, true},
+                                                {"small gradients", 0, -14},
+                                                {"tiny gradients", -8, -32},
+                                                {"tiny weights and gradients", -30, -64},
+                                                {"huge gradients", -16, 16},
+                                                {"huge weights", 16, -4}}};
+
+std::vector<std::int64_t> steps_to_take(const std::vector<std::int64_t>& thresholds) {
+  std::set<std::int64_t> steps{1, 2, 3, 4, 5, 6, 7, 8, 50, 2000, 1000000};
+  for (const std::int64_t t : thresholds)
+    steps.insert({std::max<std::int64_t>(t - 1, 1), t, t + 1});
+  return {steps.begin(), steps.end()};
+}
+
+class SeededTensors {
+ public:
+  explicit SeededTensors(const ScaledRun& run) : run_(run), bits_(&run - kScaledRuns.data()) {}
+
+  static std::vector<std::vector<std::size_t>> shapes() { return {{2, 3}, {2}}; }
+
+  std::vector<reference::Vector<Real>> draw(int exponent) {
+    std::vector<reference::Vector<Real>> tensors{reference::Vector<Real>(6),
+                                                 reference::Vector<Real>(2)};
+    for (auto& tensor : tensors) {
+      for (Real& value : tensor) {
+        const auto word = static_cast<std::int64_t>(bits_() >> 40) - (1 << 23);
+        value =
+            run_.has_ties && word % 4 == 0
+                ? 0
+                : std::ldexp(static_cast<double>(word), exponent - 22 - static_cast<int>(word & 3));
+      }
+    }
+    return tensors;
+  }
+
+  const std::vector<reference::Vector<Real>>& gradients(std::int64_t t) {
+    if (!run_.has_ties || t % 4 < 2) return last_ = draw(run_.gradients);
+    for (auto& tensor : last_) tensor *= t == 6 ? 0 : t % 4 == 2 ? 1 : -8;
+    return last_;
+  }
+
+ private:
+  const ScaledRun& run_;
+  std::mt19937_64 bits_;
+  std::vector<reference::Vector<Real>> last_;
+};
+
+}  // namespace
+
+std::vector<std::int64_t> step_thresholds(const Rule& rule) {
+  const auto own = formula::formula_of(rule);
+  const formula::Graph& graph = own->graph;
+  const auto is_the_step = [&](formula::Id id) { return graph[id].op == formula::Operator::step; };
+  std::set<std::int64_t> found;
+  std::vector<double> values;
+  for (const formula::PlainCondition& condition : own->plain_conditions) {
+    if (std::ranges::none_of(condition.cone, is_the_step)) continue;
+    const auto gap_at = [&](double t) {
+      graph.evaluate(
+          condition.cone,
+          [&](const formula::Node& leaf) {
+            return leaf.op == formula::Operator::setting ? rule[static_cast<Setting>(leaf.index)]
+                   : leaf.op == formula::Operator::step  ? t
+                                                         : 1;
+          },
+          values);
+      return values[graph[condition.node].in[0]] - values[graph[condition.node].in[1]];
+    };
+    const double crossing = gap_at(0) / (gap_at(0) - gap_at(1));
+    if (crossing >= 1 && crossing < 1e15) found.insert(std::llround(crossing));
+  }
+  return {found.begin(), found.end()};
+}
+
+ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds) {
+  const reference::WorkingPrecision precision(kExactDigits);
+  for (const ScaledRun& run : kScaledRuns) {
+    std::vector<Step>& steps = runs_.emplace_back();
+    SeededTensors data(run);
+    std::vector<reference::Vector<Real>> x = data.draw(run.weights);
+    try {
+      reference::ExactOptimizer<Real> optimizer(rule, SeededTensors::shapes());
+      for (const std::int64_t t : steps_to_take(thresholds)) {
+        const std::vector<reference::Vector<Real>> before = x;
+        optimizer.step(t, rule.settings, x, data.gradients(t));
+        Step& step = steps.emplace_back(Step{t});
+        for (std::size_t j = 0; j < x.size(); ++j) {
+          for (reference::Index i = 0; i < x[j].size(); ++i) {
+            step.moves.push_back(Real(x[j][i] - before[j][i]).convert_to<double>());
+            step.noise.push_back(
+                kLostToCancellation *
+                std::max(std::abs(before[j][i].convert_to<double>()), std::ldexp(1, run.weights)));
+          }
+        }
+      }
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+}
+
+std::optional<ExactMoves::Gap> ExactMoves::gap_to(const ExactMoves& other) const {
+  Gap gap;
+  bool has_compared = false;
+  for (std::size_t r = 0; r < runs_.size(); ++r) {
+    for (std::size_t k = 0; k < std::min(runs_[r].size(), other.runs_[r].size()); ++k) {
+      const Step &ours = runs_[r][k], &theirs = other.runs_[r][k];
+      double apart = 0, size = 0;
+      for (std::size_t i = 0; i < ours.moves.size(); ++i) {
+        const double a = ours.moves[i], b = theirs.moves[i];
+        has_compared |= std::isfinite(a + b);
+        size = std::fmax(size, std::abs(a));
+        if (!(std::abs(a - b) > 0x1p-51 * std::abs(a) + ours.noise[i])) continue;
+        apart = std::fmax(apart, std::abs(a - b));
+        if (gap.witness.empty())
+          gap.witness =
+              fmt::format("on a seeded run with {}, step {} moves an element by {} against {}",
+                          kScaledRuns[r].what, ours.t, a, b);
+      }
+      if (r == 0 && apart > 0 && ours.t <= 8)
+        gap.on_moderate_numbers = std::max(gap.on_moderate_numbers, apart / size);
+    }
+  }
+  if (!has_compared) gap.witness = "there was no seeded step at which both are defined";
+  return gap.witness.empty() ? std::nullopt : std::optional(gap);
+}
+
+}  // namespace truestep::oracle

@@ -1,0 +1,39 @@
+#pragma once
+
+// Whether two rules are one function. That is tested, in MPFR at seeded points, and not proved.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "truestep/rules/rule.h"
+
+namespace truestep::oracle {
+
+/// The whole numbers that a rule compares t with, at its settings.
+std::vector<std::int64_t> step_thresholds(const Rule& rule);
+
+/// A rule's exact moves on runs of several scales, with zeros, ties and late steps among them.
+class ExactMoves {
+ public:
+  /// Two are comparable if they were made with the same thresholds.
+  ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds);
+
+  struct Gap {
+    /// The largest difference of a step's moves on moderate numbers, as a share of the largest
+    /// move.
+    double on_moderate_numbers = 0;
+    std::string witness;  ///< the first move that differs
+  };
+  /// Nothing if they agree wherever both are defined, and that is somewhere.
+  [[nodiscard]] std::optional<Gap> gap_to(const ExactMoves& other) const;
+
+ private:
+  struct Step {
+    std::int64_t t;
+    std::vector<double> moves, noise;
+  };
+  std::vector<std::vector<Step>> runs_;  ///< each ends where the rule is undefined
+};
+
+}  // namespace truestep::oracle

@@ -1,0 +1,362 @@
+// From syntax to a graph: what each name stands for, and what is wrong with it.
+
+#include <algorithm>
+#include <set>
+
+#include "truestep/rules/formula/formula.h"
+#include "truestep/rules/text.h"
+
+namespace truestep::formula {
+namespace {
+
+using Names = std::set<std::string, std::less<>>;
+
+const Names kTaken{"x", "g", "t", "inf", "and", "or", "not"};
+// A rule string has these keys, and a trace or a reply these arrays.
+const Names kProfileKeys{"compute", "scalars", "state",       "rounding",       "state_rounding",
+                         "master",  "kahan",   "approximate", "narrow_product", "sum_depth"};
+const Names kArrayNames{"param", "grad",    "step",   "lr",          "settings",    "allowed",
+                        "name",  "tensors", "damage", "unsupported", "capabilities"};
+
+/// A name that the axes have keeps their enumerator. Others take the spare ones in order.
+template <class Enum, std::size_t Size, class Uses>
+Enum enumerator_for(const std::string& name, const std::array<Enum, Size>& all, std::size_t named,
+                    const Uses& uses) {
+  for (const Enum one : std::span(all).first(named)) {
+    if (truestep::to_string(one) == name) return one;
+  }
+  return *std::find_if(all.begin() + named, all.end(),
+                       [&](Enum one) { return uses[one].name.empty(); });
+}
+
+class Declarations {
+ public:
+  explicit Declarations(Formula& formula) : formula_(formula), syntax_(formula.syntax) {}
+
+  void check() {
+    limit(syntax_.settings, kOwnSettings, "settings");
+    limit(syntax_.options, kOwnSettings, "options");
+    limit(syntax_.state, kOwnSlots, "arrays of state");
+    for (const auto& setting : syntax_.settings) add_setting(setting);
+    for (const auto& option : syntax_.options)
+      claim_name(option.name, option.place, kProfileKeys, "a rule string");
+    for (const Statement& state : syntax_.state) {
+      claim_name(state.name, state.place, kArrayNames, "a trace");
+      if (state.name.starts_with("new_"))
+        throw error_at(state.place,
+                       "a trace has new_ for the state after a step; choose another name");
+      formula_.state[enumerator_for(state.name, kSlots, kNamedSlots, formula_.state)].name =
+          state.name;
+    }
+    for (const auto& kind : syntax_.kinds) {
+      if (!formula_.setting_named(kind.name))
+        throw error_at(kind.place, quote(kind.name) + " is not among the settings");
+    }
+    for (const auto& alias : syntax_.aliases) check_alias(alias);
+  }
+
+ private:
+  template <class Item>
+  static void limit(const std::vector<Item>& list, std::size_t most, const std::string& what) {
+    if (list.size() > most)
+      throw error_at(list[most].place,
+                     "a formula may have " + std::to_string(most) + " " + what + " at most");
+  }
+
+  void claim_name(const std::string& name, Place place, const Names& reserved,
+                  const std::string& where) {
+    if (kTaken.contains(name))
+      throw error_at(place, quote(name) + " is part of the language; choose another name");
+    if (reserved.contains(name))
+      throw error_at(place,
+                     quote(name) + " means something else in " + where + "; choose another name");
+    if (!declared_.insert(name).second) throw error_at(place, quote(name) + " is declared twice");
+  }
+
+  void add_setting(const Declared<std::optional<Number>>& setting) {
+    claim_name(setting.name, setting.place, kProfileKeys, "a rule string");
+    if (!setting.value && setting.name != "lr")
+      throw error_at(setting.place,
+                     setting.name + " needs a default, as in " + setting.name + "=0.9");
+    formula_.settings[enumerator_for(setting.name, kSettings, kNamedSettings, formula_.settings)] =
+        {setting.name, Kind::rate, setting.value};
+  }
+
+  void check_alias(const Declared<std::vector<std::string>>& alias) {
+    const bool is_state = alias.value.size() == 1 && formula_.slot_named(alias.value[0]);
+    for (const std::string& target : alias.value) {
+      if (!declared_.contains(target) || (!is_state && formula_.slot_named(target)))
+        throw error_at(alias.place, "an alias stands for settings, an option or one state, and " +
+                                        quote(target) + " is none here");
+    }
+    if ((is_state && (formula_.slot_named(alias.name) || kArrayNames.contains(alias.name))) ||
+        !aliases_.insert((is_state ? "state " : "") + alias.name).second)
+      throw error_at(alias.place, quote(alias.name) + " has a meaning already");
+  }
+
+  Formula& formula_;
+  const Syntax& syntax_;
+  Names declared_, aliases_;
+};
+
+/// One pass over the lines, with the kinds and the extents of state as they are known so far.
+class Resolver {
+ public:
+  explicit Resolver(Formula& formula)
+      : formula_(formula), syntax_(formula.syntax), graph_(formula.graph = {}) {
+    current_["x"] = graph_.add({.op = Operator::parameter, .extent = kElement, .is_tame = true});
+    add_settings();
+    add_state();
+    current_["g"] = graph_.add({.op = Operator::gradient, .extent = kElement, .is_tame = true});
+    current_["t"] = step();
+    old_ = current_;
+    for (const Statement& line : syntax_.lines) assign(line);
+    if (graph_.new_x == kNone) {
+      throw error_at(syntax_.lines.empty() ? Place() : syntax_.lines.back().place,
+                     "no line gives the new parameter; end with one like x = x - lr * g");
+    }
+    for (const Slot slot : kSlots) {
+      const std::string& name = formula_.state[slot].name;
+      if (!name.empty()) graph_.new_state[slot] = kept(slot, current_[name]);
+    }
+  }
+
+  /// Claims are checked on a copy, since a step does not compute them.
+  void finish() {
+    const Graph of_the_step = graph_;
+    for (const Expression& claim : syntax_.claims) condition(claim, "a claim");
+    graph_ = of_the_step;
+    formula_.warnings = std::move(warnings_);
+    for (const auto& [name, place] : unread_) formula_.warnings.push_back(never_read(name, place));
+  }
+
+ private:
+  static std::string never_read(const std::string& name, Place place) {
+    return "line " + std::to_string(place.line) + " gives " + name + " a value that nothing reads";
+  }
+
+  Id step() { return graph_.add({.op = Operator::step, .limits = {1, HUGE_VAL}, .is_tame = true}); }
+
+  void add_settings() {
+    for (const auto& declared : syntax_.settings) {
+      const Setting setting = formula_.setting_named(declared.name).value();
+      const auto [lo, hi] = range_of(formula_.settings[setting].kind);
+      current_[declared.name] = graph_.add({.op = Operator::setting,
+                                            .index = static_cast<int>(setting),
+                                            .limits = {lo, hi},
+                                            .is_tame = true});
+      unread_[declared.name] = declared.place;
+    }
+    for (const auto& option : syntax_.options) {
+      current_[option.name] =
+          graph_.add({.op = Operator::option,
+                      .index = static_cast<int>(&option - syntax_.options.data()),
+                      .place = option.place,
+                      .extent = kGlobal,
+                      .limits = {0, 1},
+                      .is_boolean = true,
+                      .is_tame = true});
+      unread_[option.name] = option.place;
+    }
+  }
+
+  void add_state() {
+    std::map<std::string, Id> all;
+    is_starting_ = true;
+    for (const Statement& declared : syntax_.state) {
+      const Slot slot = formula_.slot_named(declared.name).value();
+      StateUse& use = formula_.state[slot];
+      const Id start = value(declared.value);
+      const Node first = graph_[start];
+      const Node& size = first.op == Operator::negate ? graph_[first.in[0]] : first;
+      use.start = kNone;
+      use.is_never_negative &= first.limits.lo >= 0;
+      use.extent |= first.extent;
+      if (first.op == Operator::setting) {
+        use.starts_at_setting = static_cast<Setting>(first.index);
+      } else if (size.op == Operator::number) {
+        use.starts_at = &size == &first ? size.number : Number::decimal("-" + size.number.text());
+      } else {
+        use.start = start;
+      }
+      Id old = graph_.add({.op = Operator::state,
+                           .index = static_cast<int>(slot),
+                           .extent = use.extent,
+                           .limits = {use.is_never_negative ? 0 : -HUGE_VAL, HUGE_VAL}});
+      if (use.start != kNone) {
+        const Id one = graph_.number(1);
+        old = graph_.add(Operator::where, declared.place,
+                         graph_.add(Operator::equal, declared.place, step(), one), start, old);
+      }
+      all[declared.name] = old;
+    }
+    is_starting_ = false;
+    current_.merge(all);
+  }
+
+  Id kept(std::optional<Slot> slot, Id id) {
+    const int index = slot ? static_cast<int>(*slot) : kNone;
+    if (graph_[id].op == Operator::kept && graph_[id].index == index) return id;
+    return graph_.add({.op = Operator::kept,
+                       .in = {id, kNone, kNone},
+                       .index = index,
+                       .place = graph_[id].place,
+                       .extent = slot ? formula_.state[*slot].extent : kElement});
+  }
+
+  void assign(const Statement& line) {
+    const std::string& name = line.name;
+    const std::optional<Slot> slot = formula_.slot_named(name);
+    const bool lasts = slot || name == "x";
+    if (!lasts && name != "g" && (old_.contains(name) || kTaken.contains(name)))
+      throw error_at(line.place, name + " is given, and cannot be assigned; call the new value " +
+                                     name + "_t or the like");
+    Id id = value(line.value);
+    if (const auto earlier = unread_.extract(name))
+      warnings_.push_back(never_read(name, earlier.mapped()));
+    const bool is_last = std::none_of(&line + 1, syntax_.lines.data() + syntax_.lines.size(),
+                                      [&](const Statement& later) { return later.name == name; });
+    if (is_last && name == "x") graph_.new_x = id;
+    if (is_last && lasts) {
+      id = kept(slot, id);
+    } else {
+      unread_[name] = line.place;
+    }
+    current_[name] = id;
+  }
+
+  Id named(const Expression& name) {
+    if (const auto found = current_.find(name.name); found != current_.end()) {
+      unread_.erase(name.name);
+      return found->second;
+    }
+    if (is_starting_)
+      throw error_at(name.place, "state starts at an expression of the settings and x, and " +
+                                     quote(name.name) + " is neither");
+    if (std::ranges::count(syntax_.lines, name.name, &Statement::name) > 0) {
+      throw error_at(name.place,
+                     name.name +
+                         " has no value yet; if it lasts from step to step, declare `state " +
+                         name.name + "=0`");
+    }
+    std::vector<std::string> names;
+    for (const auto& entry : current_) names.push_back(entry.first);
+    throw error_at(name.place, quote(name.name) + " is not known; did you mean " +
+                                   nearest(name.name, names) +
+                                   "? A setting is declared as `settings " + name.name + "=0.9`");
+  }
+
+  Id condition(const Expression& expression, const std::string& role) {
+    const Id id = value(expression);
+    if (graph_[id].is_boolean || graph_[id].is(0) || graph_[id].is(1)) return id;
+    throw error_at(expression.place, role + " must be a comparison or an option, as in a > 0");
+  }
+
+  Id operand(const Expression& whole, std::size_t k) {
+    const Expression& part = whole.operands[k];
+    const bool is_logic =
+        whole.op == Operator::both || whole.op == Operator::either || whole.op == Operator::invert;
+    if (is_logic || (whole.op == Operator::where && k == 0)) return condition(part, "a condition");
+    const Expression& size = part.op == Operator::negate ? part.operands[0] : part;
+    if (whole.op != Operator::clamp || k == 0 || !std::isinf(size.number.value()))
+      return value(part);
+    if ((k == 1) != (part.op == Operator::negate))
+      throw error_at(part.place, "a clamp runs from -inf at least to inf at most");
+    const Id infinity = graph_.add({.number = size.number});
+    return k == 1 ? graph_.add(Operator::negate, part.place, infinity) : infinity;
+  }
+
+  Id before_the_step(const Expression& name) {
+    if (name.op == Operator::name && old_.contains(name.name)) return old_[name.name];
+    throw error_at(name.place, "old takes x, g or the name of state");
+  }
+
+  Id value(const Expression& expression) {
+    const Operator op = expression.op;
+    if (op == Operator::name) return named(expression);
+    if (op == Operator::old) return before_the_step(expression.operands[0]);
+    if (std::isinf(expression.number.value()))
+      throw error_at(expression.place, "inf can only be an end of a clamp");
+    Node node{
+        .op = op, .span = expression.span, .number = expression.number, .place = expression.place};
+    for (std::size_t k = 0; k < expression.operands.size(); ++k)
+      node.in.at(k) = operand(expression, k);
+    if (op >= Operator::sum && is_starting_)
+      throw error_at(node.place,
+                     "a start cannot look at the whole tensor; use where(t == 1, ...) in a line");
+    if (op >= Operator::size) {
+      node.index = graph_[std::exchange(node.in[0], kNone)].extent;
+      node.limits = {0, op == Operator::epsilon ? 1 : HUGE_VAL};
+      node.is_tame = true;
+    } else if (op >= Operator::sum && graph_[node.in[0]].is_uniform()) {
+      throw error_at(node.place, "there is nothing to reduce: this is one number for all elements");
+    }
+    const Id id = graph_.add(node);
+    if (std::max(graph_[id].terms, graph_[id].factors) <= kMostOperands) return id;
+    throw error_at(node.place, "a sum or a product may have " + std::to_string(kMostOperands) +
+                                   " operands at most, with those of its named parts");
+  }
+
+  Formula& formula_;
+  const Syntax& syntax_;
+  Graph& graph_;
+  std::map<std::string, Id> current_, old_;
+  std::map<std::string, Place> unread_;
+  std::vector<std::string> warnings_;
+  bool is_starting_ = false;
+};
+
+/// Makes each state as wide, and as signed, as what is assigned to it. False if all were already.
+bool widen_state(Formula& formula) {
+  bool has_changed = false;
+  for (const Slot slot : kSlots) {
+    StateUse& use = formula.state[slot];
+    if (use.name.empty()) continue;
+    const Node& next = formula.graph[formula.graph.new_state[slot]];
+    has_changed |= next.extent != use.extent || (use.is_never_negative && next.limits.lo < 0);
+    use.extent = next.extent;
+    use.is_never_negative &= next.limits.lo >= 0;
+  }
+  return has_changed;
+}
+
+void note_uses(Formula& formula) {
+  const Graph& graph = formula.graph;
+  std::vector<Id> roots(graph.new_state.values.begin(), graph.new_state.values.end());
+  roots.push_back(graph.new_x);
+  for (const StateUse& use : formula.state.values) {
+    for (const Id id : graph.cone({&use.start, 1})) {
+      if (graph[id].op == Operator::setting)
+        formula.settings[static_cast<Setting>(graph[id].index)].starts_state = true;
+    }
+    if (!use.starts_at_setting) continue;
+    SettingUse& setting = formula.settings[*use.starts_at_setting];
+    setting.starts_state = setting.only_starts_state = true;
+  }
+  bool reads_the_gradient = false;
+  for (const Id id : graph.cone(roots)) {
+    reads_the_gradient |= graph[id].op == Operator::gradient;
+    if (graph[id].op == Operator::setting)
+      formula.settings[static_cast<Setting>(graph[id].index)].only_starts_state = false;
+  }
+  if (!reads_the_gradient)
+    throw error_at(formula.syntax.lines.back().place, "the step does not depend on the gradient g");
+}
+
+}  // namespace
+
+void check(Formula& formula) {
+  Declarations(formula).check();
+  const PerSlot<StateUse> declared = formula.state;
+  Resolver{formula};
+  infer_kinds(formula);
+  formula.state = declared;
+  for (bool is_settled = false; !is_settled;) {
+    Resolver resolver(formula);
+    is_settled = !widen_state(formula);
+    if (is_settled) resolver.finish();
+  }
+  note_uses(formula);
+}
+
+}  // namespace truestep::formula

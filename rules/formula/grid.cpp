@@ -1,0 +1,63 @@
+#include "truestep/rules/formula/grid.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace truestep::formula {
+namespace {
+
+Line line_of(const std::vector<std::size_t>& shape, std::size_t axis) {
+  if (axis >= shape.size()) return {};
+  const auto later = shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1;
+  return {std::accumulate(later, shape.end(), std::size_t{1}, std::multiplies()), shape[axis]};
+}
+
+}  // namespace
+
+Grid::Grid(std::vector<std::size_t> given, bool by_largest_axes)
+    : shape(std::move(given)), row_axis(shape.size()), col_axis(shape.size()) {
+  std::vector<std::size_t> order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (by_largest_axes)
+    std::ranges::stable_sort(order, {}, [&](std::size_t axis) { return shape[axis]; });
+  for (const std::size_t length : shape) size *= length;
+  if (!shape.empty()) row_axis = order.end()[-1];
+  if (shape.size() > 1) col_axis = order.end()[-2];
+  along_row = line_of(shape, row_axis);
+  along_col = line_of(shape, col_axis);
+  across_rows =
+      line_of(shape_of(kElement & ~kAlongARow), col_axis > row_axis ? col_axis - 1 : col_axis);
+}
+
+std::vector<std::size_t> Grid::shape_of(Extent extent) const {
+  std::vector<std::size_t> own;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Extent way = axis == row_axis ? kAlongARow : axis == col_axis ? kAlongAColumn : kByMatrix;
+    if ((extent & way) != 0) own.push_back(shape[axis]);
+  }
+  return own;
+}
+
+std::size_t Grid::count(Extent extent) const {
+  if (extent == kElement) return size;
+  const std::vector<std::size_t> own = shape_of(extent);
+  return std::accumulate(own.begin(), own.end(), std::size_t{1}, std::multiplies());
+}
+
+std::size_t Grid::index(Extent extent, std::size_t element) const {
+  if (is_scalar(extent)) return 0;
+  const bool by_column = (extent & kAlongARow) != 0;
+  const bool by_row = (extent & kAlongAColumn) != 0;
+  if (by_column) return by_row ? element : along_col.dropped_from(element);
+  const std::size_t row = along_row.dropped_from(element);
+  return by_row ? row : across_rows.dropped_from(row);
+}
+
+bool Grid::leads(Extent extent, std::size_t element) const {
+  if (is_scalar(extent)) return element == 0;
+  return ((extent & kAlongARow) != 0 || along_row.position_of(element) == 0) &&
+         ((extent & kAlongAColumn) != 0 || along_col.position_of(element) == 0);
+}
+
+}  // namespace truestep::formula
