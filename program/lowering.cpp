@@ -9,7 +9,8 @@ Lowering::Lowering(const formula::Formula& formula, const formula::Specializatio
     : formula_(formula),
       special_(specialize(formula, how)),
       graph_(special_.graph),
-      uses_(graph_.size()) {
+      uses_(graph_.size()),
+      has_a_zero_(how.zero != 0) {
   std::vector<Id> roots(graph_.new_state.values.begin(), graph_.new_state.values.end());
   roots.push_back(graph_.new_x);
   // Another tensor may need this one's terms.
@@ -37,7 +38,10 @@ Program Lowering::finish() && {
     if (graph_.new_state[slot] != kNone) program_.new_state[slot] = value(graph_.new_state[slot]);
   }
   program_.new_x = emit(Op::store_param, {unstored(graph_.new_x)});
-  if (has_branches_) program_.pushes.clear();
+  if (has_branches_) {
+    program_.pushes.clear();
+    program_.box.reset();
+  }
   add_terms_of_reductions();
 
   std::vector<Register> roots{program_.parameter, program_.new_x};
@@ -50,6 +54,16 @@ Program Lowering::finish() && {
     if (instruction.is_uniform || program::is_scalar(instruction.op)) program_.once.push_back(k);
   }
   return std::move(program_);
+}
+
+std::vector<Register> Lowering::dropped_from(std::size_t reduction) {
+  std::vector<Register> dropped;
+  const Id written = formula_.reductions[reduction].node, left = special_.reductions[reduction];
+  if (has_a_zero_ && formula_.graph.reads(written, Operator::parameter) && !graph_.reads(left, Operator::parameter))
+    dropped.push_back(emit(Op::parameter));
+  if (has_a_zero_ && formula_.graph.reads(written, Operator::gradient) && !graph_.reads(left, Operator::gradient))
+    dropped.push_back(emit(Op::gradient));
+  return dropped;
 }
 
 void Lowering::add_terms_of_reductions() {
@@ -68,14 +82,17 @@ void Lowering::add_terms_of_reductions() {
       });
       if (factors.size() > 1 && first != factors.end()) term.numerator = value(first->node);
     }
+    term.dropped = dropped_from(reduction);
     const std::size_t stage = formula_.reductions[reduction].stage;
     program_.stages.resize(std::max(program_.stages.size(), stage + 1));
     program_.stages[stage].terms.push_back(term);
   }
   for (Stage& stage : program_.stages) {
     std::vector<Register> roots;
-    for (const Term& term : stage.terms)
+    for (const Term& term : stage.terms) {
       roots.insert(roots.end(), {term.value, term.numerator.value_or(term.value)});
+      roots.insert(roots.end(), term.dropped.begin(), term.dropped.end());
+    }
     stage.code = code_for(roots);
   }
 }

@@ -94,6 +94,8 @@ struct Term {
   Register value = 0;
   /// Where this numerator is exactly 0, the term is 0 or NaN whatever its divisor is.
   std::optional<Register> numerator;
+  /// Inputs that a setting of 0 has taken out of it. 0 times an infinity would still be NaN.
+  std::vector<Register> dropped;
 
   bool operator==(const Term&) const = default;
 };

@@ -37,7 +37,8 @@ class Runner {
         b_(work.cells[operand(1)]),
         c_(work.cells[operand(2)]),
         factor_(shared(0).factor),
-        weight_(shared(0).weight) {
+        weight_(shared(0).weight),
+        is_new_state_(kOp == Op::keep && work.model.program->new_state[slot()] == k) {
     const auto [plain, divisions, roots] = instruction_.roundings;
     const Arithmetic& arithmetic = work.budgets.arithmetic;
     if constexpr (kOp == Op::sum || kOp == Op::loosen) {
@@ -187,7 +188,8 @@ class Runner {
 
   TRUESTEP_INLINE I kept(std::size_t i) {
     const typename Ops::Kept state = ops_.keep(slot(), get(a_, i));
-    put(state.stored, work_.tile->stored[slot()], i);
+    // A start is kept too, before step 1.
+    if (is_new_state_) put(state.stored, work_.tile->stored[slot()], i);
     return state.used;
   }
 
@@ -240,6 +242,7 @@ class Runner {
   const Cells a_, b_, c_;
   const ScalarEnvelope::Factor factor_;
   const ScalarEnvelope::Weight weight_;
+  const bool is_new_state_;
   const double step_scale_ = work_.model.step_scale;
   double error_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "truestep/oracle/envelope/tile.h"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -68,11 +69,13 @@ void add_terms(const StepModel& model, const Tile& tile, const program::Term& te
   for (std::size_t i = 0; i < size; ++i) {
     if (reduction.of_terms != formula::kElement && !model.grid.leads(reduction.of_terms, first + i))
       continue;
-    if (numerator != nullptr && numerator->lo[i] == 0 && numerator->hi[i] == 0) {
+    const auto is_lost = [&](program::Register input) { return std::isnan(tile.cells[input].lo[i]); };
+    const bool may_be_nan = std::ranges::any_of(term.dropped, is_lost);
+    if (!may_be_nan && numerator != nullptr && numerator->lo[i] == 0 && numerator->hi[i] == 0) {
       sums.may_spread_nan |= std::isnan(values.lo[i]);
     } else {
       own[own.size() == 1 ? 0 : model.grid.index(reduction.of_result, first + i)].add(
-          Bounds{values.lo[i], values.hi[i]});
+          may_be_nan ? Bounds{kNaN, kNaN} : Bounds{values.lo[i], values.hi[i]});
     }
   }
 }

@@ -23,7 +23,7 @@ struct TracingAlgebra {
 
   static Term one() { return prim("one"); }
   [[nodiscard]] Term constant(const Number& end) const {
-    if (end.value() != numbers->low && end.value() != numbers->high) refuse("a constant");
+    if (end.value() != numbers->low && end.value() != numbers->high) refuse("the constant " + end.text());
     return field(end.value() == numbers->low ? "low" : "high", "s");
   }
   static Term setting(Setting name, const Number& /*value*/) { return field(to_string(name), "s"); }
@@ -32,7 +32,7 @@ struct TracingAlgebra {
     return count(offset == 0 ? "t_of s)" : fmt::format("t_of s) - {}", -offset));
   }
   [[nodiscard]] Term whole(std::int64_t number) const {
-    if (number != numbers->horizon) refuse("a constant");
+    if (number != numbers->horizon) refuse("the constant " + std::to_string(number));
     return count("horizon s)");
   }
   static Term adopt(Term /*s*/) { refuse("a scalar that may be negative"); }
@@ -98,7 +98,8 @@ Interpreter begun(const Variant& variant, const StandIns& numbers) {
   const formula::TensorFacts tensor{{{2}, false}};
   const std::int64_t t = variant.t(numbers);
   const auto written = formula::formula_of(rule, variant.seeding != Seeding::earlier);
-  const formula::SettingSet constant = variant.idle.buffer ? 0 : formula::bit(Setting::momentum);
+  const bool has_a_buffer = variant.idle.buffer || active_axes(rule).momentum != Momentum::none;
+  const formula::SettingSet constant = has_a_buffer ? 0 : formula::bit(Setting::momentum);
   const formula::Specialization run = for_a_run(*written, rule, rule.settings, ~constant, &tensor);
   Interpreter interpreter;
   interpreter.begin_step(

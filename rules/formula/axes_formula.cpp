@@ -287,7 +287,7 @@ Text key_of(const Rule& rule, std::optional<bool> buffer_is_new) {
         static_cast<int>(rule.axes.momentum != Momentum::none &&
                          dialect_of(rule).skips_zero_momentum())})
     key += static_cast<char>(choice);
-  if (rule.schedule == Schedule::fixed_horizon) key += std::to_string(rule.horizon);
+  key += std::to_string(rule.horizon);
   if (rule.set.kind == SetKind::box)
     key += " " + literal(rule.set.numbers[0]) + " " + literal(rule.set.numbers[1]);
   return key;

@@ -186,7 +186,7 @@ class Resolver {
       if (use.start != kNone) {
         const Id one = graph_.number(1);
         old = graph_.add(Operator::where, declared.place,
-                         graph_.add(Operator::equal, declared.place, step(), one), start, old);
+                         graph_.add(Operator::equal, declared.place, step(), one), kept(slot, start), old);
       }
       all[declared.name] = old;
     }

@@ -122,6 +122,20 @@ std::vector<Id> Graph::cone(std::span<const Id> roots) const {
   return ids;
 }
 
+bool Graph::reads(Id id, Operator op) const {
+  std::vector<Id> roots{id};
+  for (std::size_t k = 0; k < roots.size(); ++k) {
+    for (const Id part : cone(std::array{roots[k]})) {
+      const Node& node = (*this)[part];
+      if (node.op == op) return true;
+      if (node.op != Operator::state) continue;
+      const Id update = new_state[static_cast<Slot>(node.index)];
+      if (std::ranges::count(roots, update) == 0) roots.push_back(update);
+    }
+  }
+  return false;
+}
+
 std::optional<int> Graph::step_offset(Id id) const {
   const Node& node = (*this)[id];
   if (node.op == Operator::step) return 0;

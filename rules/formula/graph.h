@@ -81,6 +81,9 @@ class Graph {
   /// The roots and all that they are made of, in order.
   [[nodiscard]] std::vector<Id> cone(std::span<const Id> roots) const;
 
+  /// Whether the value depends on such a node, now or through the state of earlier steps.
+  [[nodiscard]] bool reads(Id id, Operator op) const;
+
   /// Whether it is 1 - beta^(t + k), for a setting or a number from 0 to 1.
   [[nodiscard]] bool is_correction(Id id) const;
   /// k, if it is t + k for a whole k, and never negative.

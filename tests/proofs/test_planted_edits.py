@@ -46,10 +46,10 @@ EDITS = {
         *KERNELS,
         "paper_gd",
     ),
-    "the reference swaps the betas": (
-        "reference/template/update-inl.h",
-        "o.ema(k.beta1, state[Slot::m], g)",
-        "o.ema(k.beta2, state[Slot::m], g)",
+    "the interpreter swaps an average's operands": (
+        "program/interpreter.h",
+        "ops.ema(in(0), in(1), in(2))",
+        "ops.ema(in(0), in(2), in(1))",
         *REFERENCE,
         None,
     ),
@@ -65,7 +65,7 @@ LONG_EDITS = {
         "paper_adam",
     ),
     "the reference's maximum is a minimum": (
-        "reference/template/exact.h",
+        "reference/exact.h",
         "S max(const S& a, const S& b) { return a < b ? b : a; }",
         "S max(const S& a, const S& b) { return a < b ? a : b; }",
         "exact.cpp",
@@ -114,7 +114,7 @@ class Copy:
         self.root, self.folder = root, folder
         self.build = root / "build/dev"
         self.source = folder / "truestep"
-        for part in "fast", "reference", "oracle", "proofs-notes/tracer":
+        for part in "fast", "program", "reference", "oracle", "proofs-notes/tracer":
             shutil.copytree(root / part, self.source / part)
 
     def must(self, *command):
@@ -189,11 +189,11 @@ def test_an_edit_breaks_a_proof(copy, edit):
             "depends on its numbers",
         ),
         (
-            "reference/template/exact.h",
-            "static_cast<S>(steps)",
-            "static_cast<S>(steps + 1)",
+            "reference/exact.h",
+            "static_cast<S>(number)",
+            "static_cast<S>(number + 1)",
             "exact.cpp",
-            "horizon does something",
+            "whole does something",
         ),
     ],
     ids=["a branch on a coefficient", "a primitive that Coq does not have"],

@@ -198,8 +198,10 @@ HonestExpressions::Numbers HonestExpressions::sum(const std::vector<Product>& te
     std::vector<Term> products;
     for (const Product& term : terms) {
       Factors all;
-      for (const auto& [factor, divides] : term.factors)
-        all = divides ? all.over(numbers[factor][i]) : all.times(numbers[factor][i]);
+      for (const auto& [factor, divides] : term.factors) {
+        const double number = numbers[factor][i];  // even an approximate unit divides by 1 exactly
+        all = divides && number != 1 ? all.over(number) : all.times(number);
+      }
       const Term product = m.product(all);
       products.push_back(term.is_negative ? -product : product);
     }

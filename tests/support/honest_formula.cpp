@@ -82,8 +82,9 @@ class HonestFormula final : public Subject {
     for (const formula::Grid& grid : grids_) {
       Tensor& tensor = tensors.emplace_back(
           Tensor{grid.shape_of(extent), std::vector<double>(grid.count(extent))});
-      for (std::size_t i = 0; i < grid.size && !state_[slot].empty(); ++i)
-        tensor.values[grid.index(extent, i)] = state_[slot][first + i];
+      for (std::size_t i = 0; i < grid.size; ++i) {
+  tensor.values[grid.index(extent, i)] = state_[slot].empty() ? round_to(format_of(slot), starting_value(rule_, slot, master_[first + i])) : state_[slot][first + i];
+}
       first += grid.size;
     }
     return tensors;

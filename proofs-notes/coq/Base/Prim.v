@@ -1,4 +1,4 @@
-(** The language of the reference template, reference/template/. A traced rule is a function of
+(** The language of the named rules' programs, program/program.h. A traced rule is a function of
     these primitives, which have the C++ names. Use them qualified, as [Prim.ema]. *)
 Require Import Reals.
 From Truestep Require Import Base.Step.

@@ -130,23 +130,11 @@ Lemma adam_is_narrow depth norm2 :
 Proof.
   rewrite !load_exactly by auto.
   assert (keep : forall a, Envelope.keep a = a) by now intros [].
-  assert (over : Envelope.over Envelope.one Envelope.one = Envelope.one).
-  { unfold Envelope.one. cbv beta iota delta [Envelope.over].
-    now rewrite (when_same 0 0), (when_same 1 1). }
-  assert (times : forall x, x = Envelope.one \/ x = Envelope.constant 0.001 ->
-          Envelope.times x Envelope.one = x).
-  { destruct (setting_bounds 0.001) as (lo & hi & -> & _); [lra |].
-    intros x [-> | ->]; cbv beta iota delta [Envelope.times Envelope.one];
-      rewrite ?(when_different 1 0), !(when_same 0 0), !(when_same 1 1) by lra; easy. }
-  assert (scale : forall a, Envelope.scale (Envelope.factor Envelope.one) a = a).
-  { cbn [Envelope.factor Envelope.one].
-    rewrite (when_different 1 0), when_not_below, (when_same 0 0), (when_same 1 1) by lra.
-    intros []; [cbn [Envelope.scale]; now rewrite when_same | easy]. }
   cbv -[within Envelope.store_param Envelope.end_sum Envelope.subtract Envelope.begin_sum
-        Envelope.ratio Envelope.ratio_factor Envelope.times Envelope.over Envelope.one
-        Envelope.keep Envelope.ema Envelope.weight Envelope.square Envelope.scale Envelope.factor
+        Envelope.ratio Envelope.ratio_factor Envelope.one
+        Envelope.keep Envelope.ema Envelope.weight Envelope.square
         Envelope.add Envelope.root Envelope.spread Envelope.addend Envelope.constant IZR Q2R].
-  rewrite over, !times, !keep, scale by auto. apply first_store, first_push.
+  rewrite !keep. apply first_store, first_push.
   - replace 0.1 with (1 - 0.9) by lra. apply first_average; simpl; lra.
   - apply first_divisor. replace 0.001 with (1 - 0.999) by lra. apply first_average; [lra |].
     evaluate Envelope.square. lra.

@@ -65,19 +65,15 @@ Proof.
   assert (square : Prim.square (honest depth) (may_flush g) (round32 (g * g))).
   { exists g. auto using nearest_rounds. }
   assert (v := average32_honest depth _ _ _ _ _ range2 (as_it_is (v_of e)) square).
-  assert (unity : joined (eq []) (image inverted (eq [])) []).
-  { exists [], []. repeat split. exists []. repeat constructor. }
   intros []; [| exact m | exact v | now left..].
   eexists. split; [| now left]. eexists ([- _; x_of e], 1%nat). split.
   2: { split; [lia |]. eapply (two_sums 0 0 _ [_] [_]); [apply perm_swap | constructor..]. }
   eexists ([x_of e], 0%nat), _. split; [| split; [| reflexivity]].
   { exists (x_of e). split; [now left | reflexivity]. }
   eexists [round32 (lr s)], _, _. repeat split; [| exact m | |].
-  - exists [round32 (lr s)], []. repeat split; [| now exists [], []].
-    eexists. split; [apply nearest_rounds | easy].
+  - eexists. split; [apply nearest_rounds | easy].
   - eexists _, (round32 (eps s)). repeat split; [| | apply nearest_rounds].
-    + eexists. split; [| apply root_is_near].
-      eexists [], _. split; [exact unity | split; [exact v | apply lone_product]].
+    + eexists. split; [exact v | apply root_is_near].
     + eexists. split; [| easy]. exists (round32 (eps s)), [].
       repeat split; [apply setting_has_value | apply near_itself; lra].
   - eexists. split; [apply rounds_exactly | split; [| simpl; lia]].

@@ -19,7 +19,8 @@ Lemma schedules_come_first d eps_is_zero s e g norm2 :
   paper_step (Method (algorithm_of d) (boxed d) Constant Constant) eps_is_zero
     (at_step d s) e g norm2.
 Proof.
-  unfold at_step, scheduled. rewrite !INR_IZR_INZ.
+  assert (by_reciprocal : forall a b, a / b = a * (1 / b)) by (intros; unfold Rdiv; ring).
+  unfold at_step, scheduled. rewrite !INR_IZR_INZ, !(by_reciprocal (lr s)), !(by_reciprocal (beta1 s)).
   destruct d as [[] [] [] []], eps_is_zero; exact eq_refl.
 Qed.
 
