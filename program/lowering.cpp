@@ -35,7 +35,9 @@ void Lowering::require_few(std::size_t operands, Id id) const {
 Program Lowering::finish() && {
   program_.parameter = emit(Op::parameter);
   for (const Slot slot : kSlots) {
-    if (graph_.new_state[slot] != kNone) program_.new_state[slot] = value(graph_.new_state[slot]);
+    if (graph_.new_state[slot] == kNone) continue;
+    program_.new_state[slot] = value(graph_.new_state[slot]);
+    program_.dropped[slot] = dropped_from(formula_.graph.new_state[slot], graph_.new_state[slot]);
   }
   program_.new_x = emit(Op::store_param, {unstored(graph_.new_x)});
   if (has_branches_) {
@@ -45,8 +47,9 @@ Program Lowering::finish() && {
   add_terms_of_reductions();
 
   std::vector<Register> roots{program_.parameter, program_.new_x};
-  for (const std::optional<Register>& state : program_.new_state.values) {
-    if (state) roots.push_back(*state);
+  for (const Slot slot : kSlots) {
+    if (const std::optional<Register> state = program_.new_state[slot]) roots.push_back(*state);
+    roots.insert(roots.end(), program_.dropped[slot].begin(), program_.dropped[slot].end());
   }
   program_.update = code_for(roots);
   for (Register k = 0; k < program_.code.size(); ++k) {
@@ -56,13 +59,12 @@ Program Lowering::finish() && {
   return std::move(program_);
 }
 
-std::vector<Register> Lowering::dropped_from(std::size_t reduction) {
+std::vector<Register> Lowering::dropped_from(Id written, Id left) {
   std::vector<Register> dropped;
-  const Id written = formula_.reductions[reduction].node, left = special_.reductions[reduction];
-  if (has_a_zero_ && formula_.graph.reads(written, Operator::parameter) && !graph_.reads(left, Operator::parameter))
-    dropped.push_back(emit(Op::parameter));
-  if (has_a_zero_ && formula_.graph.reads(written, Operator::gradient) && !graph_.reads(left, Operator::gradient))
-    dropped.push_back(emit(Op::gradient));
+  for (const Operator input : {Operator::parameter, Operator::gradient}) {
+    if (has_a_zero_ && formula_.graph.reads(written, input) && !graph_.reads(left, input))
+      dropped.push_back(emit(input == Operator::parameter ? Op::parameter : Op::gradient));
+  }
   return dropped;
 }
 
@@ -82,7 +84,7 @@ void Lowering::add_terms_of_reductions() {
       });
       if (factors.size() > 1 && first != factors.end()) term.numerator = value(first->node);
     }
-    term.dropped = dropped_from(reduction);
+    term.dropped = dropped_from(formula_.reductions[reduction].node, id);
     const std::size_t stage = formula_.reductions[reduction].stage;
     program_.stages.resize(std::max(program_.stages.size(), stage + 1));
     program_.stages[stage].terms.push_back(term);

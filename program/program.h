@@ -117,6 +117,7 @@ struct Program {
 
   Register parameter = 0, new_x = 0;
   PerSlot<std::optional<Register>> new_state;
+  PerSlot<std::vector<Register>> dropped;  ///< as in a Term
   /// The terms that are taken off the parameter, without decay, if its step is one plain sum.
   std::vector<Register> pushes;
   std::optional<Register> box;      ///< the clamp around that sum

@@ -44,6 +44,7 @@ class Allowed {
   Bounds carried;  ///< what the step and the value seen both allow for the whole parameter
 
   [[nodiscard]] Bounds state(Slot slot) const {
+    if (work_.tile->has_lost(work_.model.program->dropped[slot], i_)) return {kNaN, kNaN};
     const Cells& stored = work_.tile->stored[slot];
     return as_shown({stored.lo[i_], stored.hi[i_]}, block_.after[slot], block_.radius.after[slot]);
   }

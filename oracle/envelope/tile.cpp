@@ -1,6 +1,5 @@
 #include "truestep/oracle/envelope/tile.h"
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -69,8 +68,7 @@ void add_terms(const StepModel& model, const Tile& tile, const program::Term& te
   for (std::size_t i = 0; i < size; ++i) {
     if (reduction.of_terms != formula::kElement && !model.grid.leads(reduction.of_terms, first + i))
       continue;
-    const auto is_lost = [&](program::Register input) { return std::isnan(tile.cells[input].lo[i]); };
-    const bool may_be_nan = std::ranges::any_of(term.dropped, is_lost);
+    const bool may_be_nan = tile.has_lost(term.dropped, i);
     if (!may_be_nan && numerator != nullptr && numerator->lo[i] == 0 && numerator->hi[i] == 0) {
       sums.may_spread_nan |= std::isnan(values.lo[i]);
     } else {

@@ -3,7 +3,9 @@
 // A program runs one instruction at a time over a tile of elements. The tile is long enough that
 // choosing the instruction costs little, and short enough that all values stay in the cache.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "truestep/oracle/envelope/block.h"
@@ -40,6 +42,12 @@ class Tile {
  public:
   /// Gives each of the program's values its cells. One that only repeats another shares them.
   void prepare(const StepModel& model);
+
+  /// Whether element i of one of these values may be anything.
+  [[nodiscard]] bool has_lost(const std::vector<program::Register>& values, std::size_t i) const {
+    return std::ranges::any_of(values,
+                               [&](program::Register k) { return std::isnan(cells[k].lo[i]); });
+  }
 
   std::vector<Cells> cells;  ///< by register
   PerSlot<Cells> stored;     ///< the new state

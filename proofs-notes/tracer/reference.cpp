@@ -23,7 +23,8 @@ struct TracingAlgebra {
 
   static Term one() { return prim("one"); }
   [[nodiscard]] Term constant(const Number& end) const {
-    if (end.value() != numbers->low && end.value() != numbers->high) refuse("the constant " + end.text());
+    if (end.value() != numbers->low && end.value() != numbers->high)
+      refuse("the constant " + end.text());
     return field(end.value() == numbers->low ? "low" : "high", "s");
   }
   static Term setting(Setting name, const Number& /*value*/) { return field(to_string(name), "s"); }
@@ -99,7 +100,8 @@ Interpreter begun(const Variant& variant, const StandIns& numbers) {
   const std::int64_t t = variant.t(numbers);
   const auto written = formula::formula_of(rule, variant.seeding != Seeding::earlier);
   const bool has_a_buffer = variant.idle.buffer || active_axes(rule).momentum != Momentum::none;
-  const formula::SettingSet constant = has_a_buffer ? 0 : formula::bit(Setting::momentum);
+  const formula::SettingSet constant =
+      has_a_buffer ? 0 : formula::bit(Setting::momentum) | formula::bit(Setting::dampening);
   const formula::Specialization run = for_a_run(*written, rule, rule.settings, ~constant, &tensor);
   Interpreter interpreter;
   interpreter.begin_step(

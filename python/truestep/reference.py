@@ -46,7 +46,9 @@ class Reference:
         parsed = rule_from(rule)
         self._shape, start = _exact_numbers("x0", x0)
         if len(self._shape) > 1 and _needs_rows(parsed, self._shape):
-            raise InputError("Reference steps a vector, so it cannot tell a matrix's rows and columns")
+            raise InputError(
+                "Reference steps a vector, so it cannot tell a matrix's rows and columns"
+            )
         self._run = core.ConfirmedRun(parsed, start, whole_number("digits", digits, 1, 20000))
 
     def step(self, grad: Any) -> npt.NDArray[np.float64]:

@@ -112,18 +112,26 @@ SpecialGraph specialize(const Formula& formula, const Specialization& how) {
       ids[formula.plain_conditions[k].node] =
           graph.number(static_cast<double>(how.holds >> k & 1U));
   }
+  const bool dampens = !formula.settings[Setting::dampening].name.empty() &&
+                       !has(how.zero_throughout, Setting::dampening);
+  std::vector<bool> lacks_momentum(general.size());
   for (Id id = 0; id < general.size(); ++id) {
     if (ids[id] != kNone) continue;
     Node node = bare(general[id], ids);
     if (node.op == Operator::setting) {
       const auto setting = static_cast<Setting>(node.index);
       node.is_zero = has(how.zero, setting);
-      node.is_absent =
-          has(how.zero_throughout, setting) && formula.settings[setting].kind == Kind::momentum;
+      node.is_absent = has(how.zero_throughout, setting) &&
+                       formula.settings[setting].kind == Kind::momentum && !dampens;
     }
+    lacks_momentum[id] =
+        node.is_absent || std::ranges::any_of(general[id].in, [&](Id part) {
+          return part != kNone && general[part].op != Operator::kept && lacks_momentum[part];
+        });
+    // State that no later step reads may still be stored, and be read back in this one.
     const bool is_not_stored =
         node.op == Operator::kept && node.index != kNone &&
-        (!has(how.kept, node.index) ||
+        ((!has(how.kept, node.index) && lacks_momentum[id]) ||
          (graph[node.in[0]].op == Operator::state && graph[node.in[0]].index == node.index));
     ids[id] = is_not_stored ? node.in[0] : graph.add(node);
   }

@@ -172,7 +172,7 @@ CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged,
     };
     count_if(true, result.all);
     count_if(rule.axes.factored, result.parts["Adafactor"]);
-    count_if(rule.formula && !rule.is_element_wise(), result.parts["formulas with reductions"]);
+    if (rule.formula) count_if(!rule.is_element_wise(), result.parts["formulas with reductions"]);
     count_if(rule.profile.master.has_value(), result.parts["master weights"]);
     count_if(rule.profile.kahan, result.parts["Kahan sums"]);
     count_if(rule.profile.rounding == Rounding::stochastic, result.parts["stochastic rounding"]);
