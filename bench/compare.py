@@ -79,10 +79,10 @@ def print_table(runs: list[Run]) -> None:
         ours = cell([median(row.ns["truestep"]) for row in rows])
         print(f"| {rows[0].name} | {ours} | {' | '.join(ratios)} |")
     for rows in cases:
-        if "check" in rows[0].ns:
+        for who in sorted({"check", "typed check"} & rows[0].ns.keys()):
             print(
-                f"\n`check` of {rows[0].name} takes {cell([median(x.ns['check']) for x in rows])} "
-                f"ns per element: {cell([x.ratio('check', 'PyTorch fused') for x in rows])} times "
+                f"\nA {who} of {rows[0].name} takes {cell([median(x.ns[who]) for x in rows])} "
+                f"ns per element: {cell([x.ratio(who, 'PyTorch fused') for x in rows])} times "
                 "PyTorch's fused step."
             )
 

@@ -105,8 +105,11 @@ def jitted_optax(name: str, model: Model) -> Timer:
     return timer_of(step)
 
 
-def check_command(build: Path, model: Model, folder: Path) -> Timer:
-    """A whole `truestep check`, from its start to a pass, of one fused step with hidden state."""
+def check_commands(build: Path, model: Model, folder: Path) -> dict[str, Timer]:
+    """A whole `truestep check`, from its start to a pass, of one fused step with hidden state.
+
+    Its rule is given by name, and as a formula.
+    """
     before = [param.clone() for param in model.params]
     model.renew_gradients()
     torch.optim.AdamW(model.params, lr=LR, fused=True).step()
@@ -116,5 +119,12 @@ def check_command(build: Path, model: Model, folder: Path) -> Timer:
     )
     trace = folder / "step.safetensors"
     save_file(dict(arrays), trace, {"rule": f"torch.adamw lr={LR}"})
-    command = [str(build / "truestep"), "check", str(trace)]
-    return timer_of(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
+    formula = folder / "adamw.rule"
+    printing = [str(build / "truestep"), "rules", "--formula", f"torch.adamw lr={LR}"]
+    formula.write_bytes(subprocess.check_output(printing))
+
+    def timer(*more: str) -> Timer:
+        command = [str(build / "truestep"), "check", str(trace), *more]
+        return timer_of(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
+
+    return {"check": timer(), "typed check": timer("--rule", str(formula))}

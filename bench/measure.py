@@ -97,14 +97,14 @@ def measure(group: Group, build: Path, rounds: int, folder: Path) -> Iterator[di
             build, model, kernel.slots, state_dtype
         )
     if group.with_check:
-        timers["check"] = contenders.check_command(build, model, folder)
+        timers |= contenders.check_commands(build, model, folder)
 
     seconds = take_turns(timers, rounds)
     for kernel in group.kernels:
         keys = {peer: peer for peer in peers}
         keys |= {"truestep": kernel.name, "copy": f"copy {kernel.name}", "Optax": kernel.optax}
         if group.with_check and kernel is group.kernels[0]:
-            keys["check"] = "check"
+            keys |= {"check": "check", "typed check": "typed check"}
         samples = {
             who: [1e9 * s / model.elements for s in seconds[key]] for who, key in keys.items()
         }

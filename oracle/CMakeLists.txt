@@ -13,20 +13,21 @@ set(reporting report/error_plot.cpp report/hazards.cpp report/json.cpp report/ov
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp
   diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp diagnosis/widening.cpp)
 set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_counters.cpp
-  diagnosis/wrong_gradients.cpp diagnosis/wrong_lines.cpp diagnosis/wrong_schedule.cpp diagnosis/wrong_settings.cpp
-  diagnosis/wrong_state.cpp)
+  diagnosis/wrong_gradients.cpp diagnosis/wrong_lines.cpp diagnosis/wrong_schedule.cpp
+  diagnosis/wrong_settings.cpp diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/family_of_branches.cpp probe/family_of_long_runs.cpp probe/found_profile.cpp probe/inputs.cpp probe/play.cpp
-  probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
-set(comparing compare/confirmation.cpp compare/diff.cpp compare/diff_formulas.cpp compare/identify.cpp
-  compare/identifying_runs.cpp compare/ranking.cpp compare/reports.cpp compare/search.cpp
-  compare/translate.cpp variants/fit.cpp vectors.cpp)
-set(subjects subjects/callback.cpp subjects/child.cpp subjects/placed_array.cpp
+  probe/family_of_branches.cpp probe/family_of_long_runs.cpp probe/found_profile.cpp
+  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
+set(comparing compare/confirmation.cpp compare/diff.cpp compare/diff_formulas.cpp
+  compare/identify.cpp compare/identifying_runs.cpp compare/ranking.cpp compare/reports.cpp
+  compare/search.cpp compare/translate.cpp variants/fit.cpp vectors.cpp)
+set(subjects subjects/callback.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 
 truestep_library(oracle
   SOURCES ${lanes} ${stepping} ${judging} ${checking} ${mutating} ${reporting}
     ${diagnosis} ${catalogue} ${probing} ${comparing} ${subjects}
+    subjects/child.cpp # in an object of its own, which the fuzzer replaces
   PUBLIC truestep::reference truestep::io
   PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 

@@ -139,7 +139,7 @@ class TraceReport {
   [[nodiscard]] std::string why_unjudged() const {
     if (std::ranges::max(found_.tally.all.doubts.values) > 0) return unjudged_share(report_);
     return unjudged_share(report_) + ": this arithmetic's rounding error has no bound here" +
-           (judged_.rule.is_element_wise() ? "" : "; declare sum_depth=...");
+           (formula::formula_of(judged_.rule)->reductions.empty() ? "" : "; declare sum_depth=...");
   }
 
   [[nodiscard]] std::string why_unresolved() const {

@@ -141,6 +141,7 @@ Register Lowering::unstored(Id id) {
     if (!whole) return value(id);
     const std::optional<Register> spread_out =
         is_an_average || met_an_average ? parameter_sum(id, true, met_an_average) : std::nullopt;
+    is_an_average_of_x_ |= is_an_average;
     return spread_out ? emit(Op::either, {*whole, *spread_out}) : *whole;
   };
   const Register result = lowered();

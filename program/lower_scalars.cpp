@@ -24,9 +24,9 @@ bool Lowering::has_a_scalar_primitive(Id id) const {
     case Operator::divide:
     case Operator::square: {
       const Product whole = product_of(id);
-      return !whole.is_negative && std::ranges::all_of(whole.factors, [&](const Part& part) {
-        return is_scalar(part.node);
-      });
+      return !whole.is_negative && !whole.is_just(id) &&
+             std::ranges::all_of(whole.factors,
+                                 [&](const Part& part) { return is_scalar(part.node); });
     }
     case Operator::sqrt:
       return is_scalar(node.in[0]) && product_of(node.in[0]).is_just(node.in[0]);

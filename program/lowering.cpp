@@ -40,6 +40,7 @@ Program Lowering::finish() && {
     program_.dropped[slot] = dropped_from(formula_.graph.new_state[slot], graph_.new_state[slot]);
   }
   program_.new_x = emit(Op::store_param, {unstored(graph_.new_x)});
+  if (is_an_average_of_x_) program_.subtracts = false;
   if (has_branches_) {
     program_.pushes.clear();
     program_.box.reset();

@@ -118,6 +118,7 @@ class Lowering {
   std::map<Id, Register> unstored_;
   bool is_uniform_ = false;
   bool has_branches_ = false;
+  bool is_an_average_of_x_ = false;
   int line_ = 0;
 };
 

@@ -122,7 +122,7 @@ struct Program {
   std::vector<Register> pushes;
   std::optional<Register> box;      ///< the clamp around that sum
   std::optional<Register> divisor;  ///< h, which is the metric of a projection
-  bool subtracts = false;           ///< the parameter's step has a term that is no decay
+  bool subtracts = false;  ///< in each of its spellings, the step has a term that is no decay
   bool has_choices = false;
 
   bool operator==(const Program&) const = default;

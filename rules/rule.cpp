@@ -10,7 +10,8 @@
 namespace truestep {
 
 bool Rule::is_element_wise() const {
-  return formula ? formula->reductions.empty() : axes.is_element_wise();
+  return formula ? formula->reductions.empty() && !formula->reads_the_shape()
+                 : axes.is_element_wise();
 }
 
 bool Rule::has_global_norm() const {
@@ -59,9 +60,9 @@ void validate(const Rule& rule, Setting setting, const Number& value) {
     validate(rule.name_of(setting), rule.kind_of(setting), value);
 }
 
-void require_axes(const Rule& rule, const std::string& feature) {
+void require_axes(const Rule& rule, std::string_view feature) {
   if (rule.formula)
-    throw Unsupported(feature + " takes only named rules, and " + quote(rule.dialect) +
+    throw Unsupported(std::string(feature) + " takes only named rules, and " + quote(rule.dialect) +
                       " is typed as a formula");
 }
 

@@ -115,7 +115,7 @@ bool only_starts_state(const Rule& rule, Setting setting);
 /// Throws InputError, naming the range, unless `value` is valid for the setting.
 void validate(const Rule& rule, Setting setting, const Number& value);
 /// Throws Unsupported for a typed rule, since `feature` works on axes.
-void require_axes(const Rule& rule, const std::string& feature);
+void require_axes(const Rule& rule, std::string_view feature);
 
 /// Throws InputError unless the rule can take a step: lr is set, and so is a horizon if needed.
 void require_runnable(const Rule& rule);

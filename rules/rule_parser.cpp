@@ -283,6 +283,11 @@ Rule parse_rule(std::string_view text) {
   text = trim(text);
   if (std::optional<Rule> rule = rule_with_its_text(text)) return std::move(*rule);
   const std::size_t path = path_length(text);
+  if (path == 0 &&
+      (text.starts_with("settings ") || text.starts_with("state ") || text.starts_with("x = ")))
+    throw InputError(
+        "this is a formula's text: save it in a .rule file, put it in braces, or give it to "
+        "truestep.formula");
   if (path == 0) return named_rule(text);
   return typed_rule(formula::read_file(std::string(text.substr(0, path))), text.substr(path));
 }

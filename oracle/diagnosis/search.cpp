@@ -22,7 +22,7 @@ constexpr std::uint64_t kFewestErrors = 4;
 constexpr std::size_t kRunsPerUnjudged = 16;
 
 bool share_a_part(const Hypothesis& a, const Hypothesis& b) {
-  if (a.line != 0 && b.line != 0) return false;
+  if (a.line != 0 && b.line != 0) return a.line == b.line && (a.is_fitted || b.is_fitted);
   return std::ranges::any_of(a.parts, [&](const auto& part) { return b.parts.contains(part); });
 }
 

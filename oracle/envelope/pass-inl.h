@@ -10,7 +10,10 @@ class Runner {
 
  public:
   static void run(const Work& work, program::Register k, std::size_t begin, std::size_t end) {
-    Runner runner(work, k);
+    // Of a copy, the compiler keeps in registers what the loop reads.
+    const std::conditional_t<L::kSize == 1 || kOp == Op::keep, const Budgets&, Budgets> budgets =
+        work.budgets;
+    Runner runner(work, budgets, k);
     for (std::size_t i = begin; i < end; i += L::kSize) {
       runner.ops_.remarks = work.remarks + i;
       put(runner.result(i), runner.out_, i);
@@ -28,16 +31,19 @@ class Runner {
 
  private:
   // What the loop reads is copied here, where no store can change it.
-  TRUESTEP_INLINE Runner(const Work& work, program::Register k)
+  TRUESTEP_INLINE Runner(const Work& work, const Budgets& budgets, program::Register k)
       : work_(work),
         instruction_(work.model.program->code[k]),
-        ops_(work.budgets, work.remarks),
+        ops_(budgets, work.remarks),
         out_(work.cells[k]),
         a_(work.cells[operand(0)]),
         b_(work.cells[operand(1)]),
         c_(work.cells[operand(2)]),
         factor_(shared(0).factor),
         weight_(shared(0).weight),
+        storage_(kOp == Op::state      ? work.budgets.state[slot()]
+                 : kOp == Op::gradient ? work.budgets.grad
+                                       : work.budgets.param),
         is_new_state_(kOp == Op::keep && work.model.program->new_state[slot()] == k) {
     const auto [plain, divisions, roots] = instruction_.roundings;
     const Arithmetic& arithmetic = work.budgets.arithmetic;
@@ -85,7 +91,7 @@ class Runner {
     else if constexpr (kOp == Op::select) return Ops::select(get(a_, i), get(b_, i), get(c_, i));
     else if constexpr (kOp == Op::either) return Ops::either(get(a_, i), get(b_, i));
     else if constexpr (kOp == Op::begin_sum) return partial(ops_.begin_sum(get(a_, i)), i);
-    else if constexpr (kOp == Op::subtract) return partial(ops_.subtract(sum_so_far(i), pushed(get(b_, i))), i);
+    else if constexpr (kOp == Op::subtract) return partial(ops_.subtract(sum_so_far(i), scaled(get(b_, i), push_scale_)), i);
     else if constexpr (kOp == Op::subtract_decay) return partial(ops_.subtract_decay(sum_so_far(i), get(b_, i)), i);
     else if constexpr (kOp == Op::end_sum) return ops_.end_sum(sum_so_far(i));
     else if constexpr (kOp == Op::end_long_sum) return ops_.end_long_sum(sum_so_far(i), instruction_.roundings.plain, error_);
@@ -106,13 +112,12 @@ class Runner {
     const Block& block = work_.block;
     const Budgets& budgets = work_.budgets;
     if constexpr (kOp == Op::gradient) {
-      return loaded(block.grad, block.radius.grad, at, budgets.grad, false);
+      return loaded(block.grad, block.radius.grad, at, storage_, false);
     } else if constexpr (kOp == Op::state) {
-      const Storage& storage = budgets.state[slot()];
       if (block.before[slot()] == nullptr)
         return ops_.reload(
-            {L::load(block.state[slot()].lo + at), L::load(block.state[slot()].hi + at)}, storage);
-      return loaded(block.before[slot()], block.radius.before[slot()], at, storage,
+            {L::load(block.state[slot()].lo + at), L::load(block.state[slot()].hi + at)}, storage_);
+      return loaded(block.before[slot()], block.radius.before[slot()], at, storage_,
                     work_.model.formula.state[slot()].is_never_negative);
     } else if constexpr (kOp == Op::total) {
       return Ops::spread(work_.model.sums->reductions[instruction_.index].total);
@@ -120,9 +125,8 @@ class Runner {
       const I value = gathered(block.first + at);
       return ops_.in_range(value, Ops::size_of(value));
     } else {
-      const I visible = kOp == Op::parameter
-                            ? loaded(block.x, block.radius.x, at, budgets.param, false)
-                            : get(a_, i);
+      const I visible =
+          kOp == Op::parameter ? loaded(block.x, block.radius.x, at, storage_, false) : get(a_, i);
       if constexpr (L::kSize == 1) {
         if (budgets.arithmetic.carries()) return with_its_hidden_part(visible, at);
       }
@@ -181,9 +185,9 @@ class Runner {
     out_.error = sum.error;
     return sum.exact;
   }
-  [[nodiscard]] TRUESTEP_INLINE I pushed(const I& term) const {
-    if (HWY_LIKELY(step_scale_ == 1)) return term;
-    return {term.lo * L::set(step_scale_), term.hi * L::set(step_scale_)};
+  static TRUESTEP_INLINE I scaled(const I& term, double by) {
+    if (HWY_LIKELY(by == 1)) return term;
+    return {term.lo * L::set(by), term.hi * L::set(by)};
   }
 
   TRUESTEP_INLINE I kept(std::size_t i) {
@@ -195,9 +199,9 @@ class Runner {
 
   TRUESTEP_INLINE I stored_parameter(std::size_t i) {
     I computed = get(a_, i);
-    if (HWY_UNLIKELY(step_scale_ != 1) && !work_.model.program->subtracts) {
+    if (HWY_UNLIKELY(move_scale_ != 1)) {
       const auto x = L::load(work_.block.x + work_.first + i);
-      const I move = pushed({computed.lo - x, computed.hi - x});
+      const I move = scaled({computed.lo - x, computed.hi - x}, move_scale_);
       computed = {x + move.lo, x + move.hi};
     }
     if constexpr (L::kSize == 1) {
@@ -242,8 +246,11 @@ class Runner {
   const Cells a_, b_, c_;
   const ScalarEnvelope::Factor factor_;
   const ScalarEnvelope::Weight weight_;
+  const Storage storage_;  ///< of what it loads
   const bool is_new_state_;
-  const double step_scale_ = work_.model.step_scale;
+  // A rival scales the terms that are subtracted, or else the whole move.
+  const double push_scale_ = work_.model.program->subtracts ? work_.model.step_scale : 1;
+  const double move_scale_ = work_.model.program->subtracts ? 1 : work_.model.step_scale;
   double error_ = 0;
 };
 

@@ -12,7 +12,7 @@
 
 namespace truestep::oracle {
 
-inline constexpr std::size_t kTileSize = 64;
+inline constexpr std::size_t kTileSize = 128;
 
 /// One value of each element. Only the parameter's sum has a size and an error.
 struct Cells {

@@ -8,12 +8,12 @@ namespace truestep::oracle {
 namespace {
 
 void read_radius(const io::Array& array, std::size_t first, std::size_t size,
-                 std::vector<double>& into) {
+                 AlignedNumbers& into) {
   into.resize(array.radius() == nullptr ? 0 : size);
   if (!into.empty()) array.radius()->read(first, into);
 }
 
-const double* if_any(const std::vector<double>& radius) {
+const double* if_any(const AlignedNumbers& radius) {
   return radius.empty() ? nullptr : radius.data();
 }
 
@@ -27,7 +27,7 @@ bool is_shown(const TensorModel& model, Slot slot) {
 
 /// Reads the numbers that the chunk's elements have in a row of the array, one for each element.
 void read_for(const Chunk& chunk, const io::Array& array, const formula::Grid& grid,
-              formula::Extent extent, std::size_t row, std::vector<double>& into) {
+              formula::Extent extent, std::size_t row, AlignedNumbers& into) {
   into.resize(chunk.size);
   if (extent == formula::kElement) return array.read(row * grid.size + chunk.begin, into);
   std::vector<std::size_t> indices(chunk.size);
@@ -47,8 +47,8 @@ bool is_given_at_every_step(const TensorModel& model, Slot slot) {
 void ChunkRun::Lane::read(const Series& series, const formula::Grid& grid, formula::Extent extent,
                           const Chunk& chunk, std::size_t row, bool follows, double sign) {
   if (series.scalar) extent = formula::kTensor;
-  const auto read_into = [&](const io::Array& array, std::size_t at, std::vector<double>& into,
-                             std::vector<double>& radius) {
+  const auto read_into = [&](const io::Array& array, std::size_t at, AlignedNumbers& into,
+                             AlignedNumbers& radius) {
     read_for(chunk, array, grid, extent, at, into);
     radius.clear();
     if (array.radius() != nullptr) read_for(chunk, *array.radius(), grid, extent, at, radius);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include "truestep/oracle/judge/tensor_model.h"
 #include "truestep/oracle/trace/chunks.h"
 
@@ -7,6 +9,9 @@ namespace truestep::oracle {
 
 /// Whether the trace has the state before each step, so that nothing need be carried.
 bool is_given_at_every_step(const TensorModel& model, Slot slot);
+
+/// A vector of the processor never straddles two cache lines of these.
+using AlignedNumbers = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
 
 /// Follows a chunk through a trace's steps, carrying its hidden state. The buffers are kept from
 /// one chunk to the next.
@@ -22,8 +27,8 @@ class ChunkRun {
 
  private:
   struct Lane {
-    std::vector<double> before, after, lo, hi;
-    std::vector<double> before_radius, after_radius;  // empty for exact numbers
+    AlignedNumbers before, after, lo, hi;
+    AlignedNumbers before_radius, after_radius;  // empty for exact numbers
 
     /// If it `follows`, the last row read was the one before.
     void read(const Series& series, const formula::Grid& grid, formula::Extent extent,
@@ -37,7 +42,7 @@ class ChunkRun {
   void read_gradient(const TensorModel& model, const Chunk& chunk, std::size_t row);
   void carry(const TraceTensor& tensor, std::size_t row);
 
-  std::vector<double> grad_, grad_radius_, last_seen_;
+  AlignedNumbers grad_, grad_radius_, last_seen_;
   Lane carried_;
   Lane param_;
   PerSlot<Lane> state_;

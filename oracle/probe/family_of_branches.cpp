@@ -10,7 +10,7 @@
 namespace truestep::oracle {
 namespace {
 
-constexpr std::int64_t kLongestRun = 5000;
+constexpr std::int64_t kLongestRun = 5000, kLargestSize = 1 << 20;
 
 bool has_a_branch(const formula::Formula& typed) {
   using formula::Operator;
@@ -63,10 +63,27 @@ class BranchScripts {
               : context_.maker.script(id, "the run passes step " + grouped(t), context_.rule,
                                       Data::ordinary, {{5}}, t + 3));
     }
+    for (const std::int64_t size : thresholds_of(context_.rule, formula::Operator::size))
+      pass_size(size);
     return std::move(scripts_);
   }
 
  private:
+  void pass_size(std::int64_t threshold) {
+    const std::string id = "branches/size-" + std::to_string(threshold);
+    if (threshold > kLargestSize) {
+      return scripts_.push_back(not_run(id, "a probe makes tensors of " + grouped(kLargestSize) +
+                                                " elements at most to take a branch"));
+    }
+    const auto n = static_cast<std::size_t>(threshold);
+    std::vector<io::Shape> shapes{{n}, {n + 1}};
+    if (context_.can.any_shape && threshold * threshold <= kLargestSize)
+      shapes.insert(shapes.end(), {{n, n}, {n + 1, n + 1}, {n + 1, 2}, {2, n + 1}});
+    for (const io::Shape& shape : shapes)
+      scripts_.push_back(context_.maker.script(id, "a size is near " + grouped(threshold),
+                                               context_.rule, Data::ordinary, {shape}, 2));
+  }
+
   /// Weights and gradients are scaled by powers of 2. Where `times` is not 0, a step's gradient is
   /// so many times the first.
   Script& add(const std::string& name, const char* condition, const Rule& rule, int weights,

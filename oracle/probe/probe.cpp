@@ -191,7 +191,9 @@ class ProbeReport {
     const auto untold = std::ranges::count(sum_.rivals, false, &Rival::rejected);
     std::string reason =
         proviso +
-        "every judged step is inside the envelope, and the cases rule out every rival and sibling";
+        std::string(
+            "every judged step is inside the envelope, and the cases rule out every rival and ") +
+        (rule_.formula ? "each mutant that differs on moderate numbers" : "sibling");
     if (untold > 0)
       reason += fmt::format(", except {} that no case took or could resolve",
                             counted(untold, "rare one"));

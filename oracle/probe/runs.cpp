@@ -56,7 +56,10 @@ void excuse_missing_options(const ProbeContext& context, ProbeRuns& runs) {
     if (run.script.family == "options" && run.judged && run.script.suspects.empty())
       tried.push_back(&run);
   }
-  if (context.can.has(Ability::options) || std::ranges::none_of(tried, &ProbeRun::fails)) return;
+  // A formula has only the options that its author wants.
+  if (context.can.has(Ability::options) || context.rule.formula ||
+      std::ranges::none_of(tried, &ProbeRun::fails))
+    return;
   const std::vector<Variation> all = variations_of(context.rule);
   const bool is_wrong_anyway = std::ranges::any_of(
       runs, [](const ProbeRun& run) { return run.script.family == "formula" && run.fails(); });

@@ -105,7 +105,8 @@ void add_rivals(Page& page, const Report& report) {
     if (rival.rejected && rival.meaning.empty()) rejected.push_back(rival.name);
     if (rival.rejected && !rival.meaning.empty()) ++siblings;
   }
-  if (siblings > 0) rejected.push_back(counted(siblings, "sibling rule"));
+  if (siblings > 0)
+    rejected.push_back(counted(siblings, report.formula.empty() ? "sibling rule" : "mutant"));
   if (!rejected.empty()) page.add("ruled out", join(rejected, ", "));
   std::string_view label = "not ruled out";
   for (const Rival& rival : report.rivals) {

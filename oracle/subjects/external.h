@@ -58,7 +58,9 @@ inline std::vector<std::pair<std::string, double>> told_settings(const Rule& rul
   std::vector<std::pair<std::string, double>> all;
   for (const Setting setting : kSettings) {
     std::string name = uses(rule, setting) ? rule.name_of(setting) : to_string(setting);
-    if (!name.empty() && !rule.options.contains(name))
+    const bool lacks_an_lr =
+        setting == Setting::lr && !uses(rule, setting);  // 0 would pass for one
+    if (!name.empty() && !rule.options.contains(name) && !lacks_an_lr)
       all.emplace_back(std::move(name), told(rule, settings, setting));
   }
   return all;

@@ -73,20 +73,20 @@ class SeededTensors {
 
 }  // namespace
 
-std::vector<std::int64_t> step_thresholds(const Rule& rule) {
+std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator counted) {
   const auto own = formula::formula_of(rule);
   const formula::Graph& graph = own->graph;
-  const auto is_the_step = [&](formula::Id id) { return graph[id].op == formula::Operator::step; };
+  const auto is_the_count = [&](formula::Id id) { return graph[id].op == counted; };
   std::set<std::int64_t> found;
   std::vector<double> values;
   for (const formula::PlainCondition& condition : own->plain_conditions) {
-    if (std::ranges::none_of(condition.cone, is_the_step)) continue;
-    const auto gap_at = [&](double t) {
+    if (std::ranges::none_of(condition.cone, is_the_count)) continue;
+    const auto gap_at = [&](double count) {
       graph.evaluate(
           condition.cone,
           [&](const formula::Node& leaf) {
             return leaf.op == formula::Operator::setting ? rule[static_cast<Setting>(leaf.index)]
-                   : leaf.op == formula::Operator::step  ? t
+                   : leaf.op == counted                  ? count
                                                          : 1;
           },
           values);

@@ -6,12 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "truestep/rules/formula/syntax.h"
 #include "truestep/rules/rule.h"
 
 namespace truestep::oracle {
 
-/// The whole numbers that a rule compares t with, at its settings.
-std::vector<std::int64_t> step_thresholds(const Rule& rule);
+/// The whole numbers that a rule compares the step or a size with, at its settings.
+std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator counted);
+inline std::vector<std::int64_t> step_thresholds(const Rule& rule) {
+  return thresholds_of(rule, formula::Operator::step);
+}
 
 /// A rule's exact moves on runs of several scales, with zeros, ties and late steps among them.
 class ExactMoves {

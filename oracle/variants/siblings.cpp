@@ -82,9 +82,10 @@ std::vector<Sibling> mutants_of(const Rule& rule, const std::set<std::string>& e
   std::map<std::string, int> counts;
   for (const Mutation& mutation : *mutations_of(*rule.formula)) {
     if (!mutation.is_a_rival) continue;
-    std::string name = "line-" + std::to_string(mutation.line) + "/" + mutation.id;
-    name += "-" + std::to_string(++counts[name]);
-    if (!except.contains(name)) mutants.push_back({name, mutation.text, mutation.applied_to(rule)});
+    const int count = ++counts[mutation.text];
+    const std::string name = mutation.text + (count == 1 ? "" : " (" + std::to_string(count) + ")");
+    if (!except.contains(name))
+      mutants.push_back({name, "with " + mutation.rewritten, mutation.applied_to(rule)});
   }
   return mutants;
 }

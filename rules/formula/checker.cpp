@@ -86,8 +86,10 @@ class Declarations {
     const bool is_state = alias.value.size() == 1 && formula_.slot_named(alias.value[0]);
     for (const std::string& target : alias.value) {
       if (!declared_.contains(target) || (!is_state && formula_.slot_named(target)))
-        throw error_at(alias.place, "an alias stands for settings, an option or one state, and " +
-                                        quote(target) + " is none here");
+        throw error_at(alias.place,
+                       "an alias stands for settings, an option or one state, and " +
+                           quote(target) +
+                           " is none here; the other name comes first, as in `alias exp_avg=m`");
     }
     if ((is_state && (formula_.slot_named(alias.name) || kArrayNames.contains(alias.name))) ||
         !aliases_.insert((is_state ? "state " : "") + alias.name).second)
@@ -183,10 +185,19 @@ class Resolver {
                            .index = static_cast<int>(slot),
                            .extent = use.extent,
                            .limits = {use.is_never_negative ? 0 : -HUGE_VAL, HUGE_VAL}});
+      if (use.start == kNone &&
+          std::ranges::count(syntax_.lines, declared.name, &Statement::name) == 0) {
+        throw error_at(
+            declared.place,
+            "no line updates " + declared.name +
+                ", so it would stay at its start; give its new value the same name, as in " +
+                declared.name + " = 0.9 * " + declared.name + " + g");
+      }
       if (use.start != kNone) {
         const Id one = graph_.number(1);
         old = graph_.add(Operator::where, declared.place,
-                         graph_.add(Operator::equal, declared.place, step(), one), kept(slot, start), old);
+                         graph_.add(Operator::equal, declared.place, step(), one),
+                         kept(slot, start), old);
       }
       all[declared.name] = old;
     }
@@ -237,8 +248,9 @@ class Resolver {
       throw error_at(name.place,
                      name.name +
                          " has no value yet; if it lasts from step to step, declare `state " +
-                         name.name + "=0`");
+                         name.name + "=0`. The parameter is called x");
     }
+    if (name.name == "e") throw error_at(name.place, "'e' is not known; write exp(a) for e^a");
     std::vector<std::string> names;
     for (const auto& entry : current_) names.push_back(entry.first);
     throw error_at(name.place, quote(name.name) + " is not known; did you mean " +
@@ -289,6 +301,7 @@ class Resolver {
       node.limits = {0, op == Operator::epsilon ? 1 : HUGE_VAL};
       node.is_tame = true;
     } else if (op >= Operator::sum && graph_[node.in[0]].is_uniform()) {
+      if (op == Operator::mean) return node.in[0];
       throw error_at(node.place, "there is nothing to reduce: this is one number for all elements");
     }
     const Id id = graph_.add(node);

@@ -16,7 +16,8 @@ bool is_letter(char letter) {
 /// For signs that papers and programs use, and the language does not.
 std::string remedy_for(std::string_view sign) {
   if (sign.size() > 1) return "; write names and signs in ASCII, as in beta1 * g^2 or sqrt(v)";
-  if (sign == "{" || sign == "[" || sign == "\\")
+  if (sign == "\\") return "; a line goes on while a bracket is open, and names have no backslash";
+  if (sign == "{" || sign == "[")
     return "; use round brackets and no subscripts, since a name means its latest value";
   if (sign == "|") return "; write abs(a), norm(a) or `a or b`";
   if (sign == "&") return "; write `a and b`";
@@ -119,6 +120,7 @@ InputError Cursor::unexpected(const std::string& wanted) {
   const std::string_view found =
       rest_.substr(0, std::max(word_length(), first_character(rest_).value_or(Character()).bytes));
   std::string remedy = is_operand ? "; a product is written with *" : remedy_for(found);
+  if (found == "if") remedy = "; a choice is written where(condition, a, b)";
   if (!open_.empty() && open_.back().line < place_.line)
     remedy = "; the bracket from line " + std::to_string(open_.back().line) + " is still open";
   return error_at(place_, quote(found) + " stands where " + wanted + " should come" + remedy);

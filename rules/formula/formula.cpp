@@ -143,6 +143,13 @@ bool Formula::has_global_reduction() const {
       reductions, [&](const Reduction& one) { return graph[one.node].span == Span::global; });
 }
 
+bool Formula::reads_the_shape() const {
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Operator::size || graph[id].op == Operator::rank) return true;
+  }
+  return false;
+}
+
 SlotSet Formula::kept_in(const Specialization& run) const {
   const std::scoped_lock lock(mutex_);
   const auto [found, is_new] = kept_.try_emplace(run);

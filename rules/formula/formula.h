@@ -69,6 +69,7 @@ class Formula {
   [[nodiscard]] std::optional<Setting> setting_named(std::string_view wanted) const;
   [[nodiscard]] std::optional<Slot> slot_named(std::string_view wanted) const;
   [[nodiscard]] bool has_global_reduction() const;
+  [[nodiscard]] bool reads_the_shape() const;
   [[nodiscard]] Grid grid_for(std::vector<std::size_t> shape) const {
     return {std::move(shape), syntax.factors_largest_axes};
   }

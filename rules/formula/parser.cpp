@@ -30,6 +30,10 @@ class Parser {
  private:
   void line() {
     const Place start = in_.place();
+    if (in_.at("-") || in_.at("+") || in_.at("*") || in_.at("/"))
+      throw error_at(start,
+                     "a line cannot begin with an operator; to go on from the last one, put "
+                     "brackets around the whole");
     const std::string word = in_.name("a declaration or an assignment");
     const auto update = sign_among({{"+=", Operator::add},
                                     {"-=", Operator::subtract},
@@ -59,6 +63,8 @@ class Parser {
       *text = in_.rest_of_the_line();
       return;
     }
+    if (word == "if" || word == "else")
+      throw error_at(start, "a choice is written where(condition, a, b)");
     if (!in_.at_a_name()) throw in_.unexpected("the = of an assignment");
     throw error_at(start, "there is no declaration " + quote(word) + "; did you mean " +
                               nearest(word, {"settings", "state", "options", "kind", "alias",
@@ -86,6 +92,8 @@ class Parser {
       throw error_at(in_.place(),
                      "a setting's default is a number; true and false go in `options`");
     const Number size = in_.number();
+    if (in_.at("^") || in_.at("*") || in_.at("/"))
+      throw error_at(in_.place(), "a setting's default is one number, such as 1e-8");
     return is_negative ? Number::decimal("-" + size.text()) : size;
   }
 
@@ -222,8 +230,8 @@ class Parser {
     if (function == all_functions().end()) {
       std::vector<std::string> names;
       for (const Function& each : all_functions()) names.emplace_back(each.name);
-      throw error_at(place, "there is no function " + quote(name) + "; did you mean " +
-                                nearest(name, names) + ", or a product with *?");
+      throw error_at(place, "there is no function " + quote(name) + "; there are " +
+                                join(names, ", ") + ". A product is written with *");
     }
     Expression result = node(function->op, place, {});
     result.span = function->span;
@@ -235,7 +243,8 @@ class Parser {
     if (result.operands.size() == function->arguments) return result;
     throw error_at(place, name + " takes " + std::to_string(function->arguments) +
                               (function->arguments == 1 ? " argument" : " arguments") + ", not " +
-                              std::to_string(result.operands.size()));
+                              std::to_string(result.operands.size()) +
+                              (function->arguments == 2 ? "; it works element by element" : ""));
   }
 
   Cursor in_;

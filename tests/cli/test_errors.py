@@ -59,7 +59,7 @@ def test_bad_arguments(truestep, save, arguments, cause):
 
 
 def test_bad_metadata(truestep, save):
-    assert "format '2'" in truestep.error("check", save(GOOD, rule=RULE, truestep_format="2"))
+    assert "format '3'" in truestep.error("check", save(GOOD, rule=RULE, truestep_format="3"))
     assert "metadata: unknown rule" in truestep.error("check", save(GOOD, rule="adam"))
 
 

@@ -6,12 +6,12 @@ import pytest
 
 def test_adamw(truestep):
     assert truestep.json("rules", "torch.adamw")["equations"] == [
-        "c1 = 1 - beta1^t",
-        "c2 = 1 - beta2^t",
         "m = beta1 * m + (1 - beta1) * g",
+        "c1 = 1 - beta1^t",
         "v = beta2 * v + (1 - beta2) * g^2",
+        "c2 = 1 - beta2^t",
         "h = sqrt(v / c2) + eps",
-        "x = x - lr * weight_decay * x - lr / c1 * m / h",
+        "x = x - lr * weight_decay * x - lr * m / c1 / h",
     ]
     assert "exp_avg_sq for v" in truestep("rules", "torch.adamw").stdout
 
@@ -22,12 +22,12 @@ def run_as_printed(described, grads):
     names = {key: float(value) for key, value in words if re.fullmatch(r"[\d.e-]+", value)}
     names |= {key: float(value) for key, value in described["initial_state"].items()}
     names |= {"sqrt": np.sqrt, "max": np.maximum, "sign": np.sign, "clamp": np.clip}
+    names |= {"where": np.where, "global_sum": np.sum}
     history = [np.linspace(-0.5, 0.5, grads.shape[1])]
     for t, g in enumerate(grads, 1):
         names |= {"t": t, "g": g, "x": history[-1]}
         for line in described["equations"]:
-            if not line.startswith("with "):
-                exec(line.replace("|g|^2", "(g @ g)").replace("^", "**"), names)
+            exec(line.replace("^", "**"), names)
         history.append(names["x"])
     return np.stack(history)
 

@@ -152,3 +152,9 @@ def test_a_resume_in_a_fresh_process(code, is_loaded, reason):
     with names["w"] as w:
         train(model, loaded if is_loaded else adamw(model), 3)
     assert reason in w.report().data["reason"]
+
+
+@block("docs/formulas.md", 1)
+def test_a_typed_rule(code, capsys):
+    run(code)
+    assert code.rpartition("  # ")[2].strip() in capsys.readouterr().out

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <map>
 
+#include "formulas.h"
 #include "truestep/io/libsvm.h"
 #include "truestep/oracle/subjects/child.h"
 #include "truestep/oracle/subjects/process.h"
@@ -96,6 +97,7 @@ const std::map<std::string, void (*)(std::string_view)> kParsers{
     {"libsvm", [](auto input) { io::parse_libsvm(input); }},
     {"numpy", read_numpy},
     {"rule", read_rule},
+    {"formula", read_formula},
     {"reply", read_reply}};
 
 }  // namespace

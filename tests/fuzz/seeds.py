@@ -43,6 +43,12 @@ seeds = {
         "paper.gd lr=0x1p-3 axis.decay=post weight_decay=0.1 set=halfspace(1,2,3)",
         "onnx.momentum R=1 beta=0.5 mode=nesterov",
     ],
+    "formula": [
+        *(path.read_bytes() for path in Path(__file__).parents[2].glob("examples/rules/*.rule")),
+        "settings a=-1 p=.5 k=2\noptions o=true\nkind p=fraction\nstate z=a*x s\nclaim s>=0\n"
+        "s+=global_norm(g)+row_mean(g^2)*col_sum(abs(z))/size(x)\nz-=exp(a/t)*log(1+s)^p\n"
+        "x=where(o and not t>k or g==0,clamp(z,-inf,epsilon(x)),min(x,old(z)**3)*rank(x))",
+    ],
     "reply": [
         json.dumps(tensor | {"capabilities": ["tensor_lists"], "name": "a", "damage": "b"})
         + "\n"

@@ -3,10 +3,12 @@
 
 #include "support/campaign.h"
 #include "support/dice.h"
+#include "support/honest_formula.h"
 #include "support/properties.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/judge/judge.h"
 #include "truestep/oracle/judge/run_envelope.h"
+#include "truestep/oracle/probe/probe.h"
 #include "truestep/reference/exact_optimizer.h"
 #include "truestep/rules/rule_string.h"
 
@@ -82,10 +84,11 @@ TEST_P(EachPrimitive, ContainsTheExactValueAndKeepsToItsBudget) {
 INSTANTIATE_TEST_SUITE_P(FormulaEnvelope, EachPrimitive, ::testing::ValuesIn(kPrimitives),
                          [](const auto& one) { return one.param.name; });
 
-oracle::Report step_to(const std::string& lines, double x, double g, double new_x) {
+oracle::Report step_to(const std::string& lines, double x, double g, double new_x,
+                       const char* profile = "") {
   const io::Arrays trace{{{"param", io::Array::of({2, 1}, Format::float32, std::vector{x, new_x})},
                           {"grad", io::Array::of({1, 1}, Format::float32, std::vector{g})}}};
-  return oracle::check(trace, parse_rule("{" + lines + "}"));
+  return oracle::check(trace, parse_rule("{" + lines + "} " + profile));
 }
 
 TEST(FormulaEnvelope, AChoiceThatRoundingDecidesHasBothOutcomesAndNothingBetween) {
@@ -115,12 +118,58 @@ TEST(FormulaEnvelope, HonestEvaluationsRaiseNoAlarmUnlessTheBudgetsAreQuartered)
   EXPECT_GT(result.all.alarms_when_quartered, 0U);
 }
 
-TEST(FormulaEnvelope, HonestEvaluationsThatOnceRaisedAnAlarm) {
-  constexpr std::uint64_t stored_start = 171, zero_times_infinity = 2968, and_through_state = 4417,
-                          and_in_state = 6281, stored_for_this_step_alone = 5435;
-  for (const std::uint64_t seed : {stored_start, zero_times_infinity, and_through_state,
-                                   and_in_state, stored_for_this_step_alone})
-    EXPECT_EQ(run_campaign(seed, 1, honest_formula_trace).alarms, std::vector<std::uint64_t>{});
+// 0.1 is 0.10009765625 in bfloat16.
+TEST(FormulaEnvelope, StateMayBeReadBackAsItWasStored) {
+  for (const std::string lines :
+       {"state m=0.1*x\nx = m * g",
+        "state m=0\noptions fades=false\nm = where(fades, 0.5 * m + g, 0.1 * g)\nx = m"}) {
+    const auto outside = [&](const char* profile) {
+      return step_to(lines, 1, 1, 0.10009765625, profile).outside;
+    };
+    EXPECT_EQ(outside("state=bfloat16"), 0U) << lines;
+    EXPECT_EQ(outside("state=float32"), 1U) << lines;
+  }
+}
+
+TEST(FormulaEnvelope, ASettingOfZeroTimesAnInfinityMayBeNaN) {
+  const auto rows = [](std::vector<double> values) {
+    return io::Array::of({values.size() / 2, 2}, Format::float32, values);
+  };
+  const auto outside = [&](const std::string& step, double x, double neighbour) {
+    const io::Arrays trace{{{"param", rows({x, 1, NAN, neighbour})},
+                            {"grad", rows({1, 1})},
+                            {"m", rows({0, 0, NAN, 1})}}};
+    return oracle::check(
+               trace,
+               parse_rule("{settings wd=0\nstate m=0\nm = m + g + wd * x\nx = x - " + step + "}"))
+        .outside;
+  };
+  EXPECT_EQ(outside("m", HUGE_VAL, 0), 0U);
+  EXPECT_EQ(outside("m", HUGE_VAL, NAN), 1U);
+  EXPECT_EQ(outside("mean(m)", HUGE_VAL, NAN), 0U);
+  EXPECT_EQ(outside("mean(m)", 1, NAN), 2U);
+}
+
+oracle::Report probe_of(const std::string& claimed, const std::string& computed) {
+  return oracle::probe(*make_honest_formula(1, parse_rule("{" + computed + "}")),
+                       parse_rule("{" + claimed + "}"));
+}
+
+TEST(FormulaProbe, PassesAnAverageOfTheParameter) {
+  const std::string text =
+      "settings lr=0.01 c=0.1\nstate z=x\nz = z - lr * g\nx = (1 - c) * x + c * z";
+  EXPECT_EQ(probe_of(text, text).verdict, oracle::Verdict::pass);
+}
+
+TEST(FormulaProbe, TakesLateAndLargeBranches) {
+  const std::string head = "settings lr=0.01 k=100\n", plain = head + "x = x - lr * g";
+  for (const std::string condition : {"t > k", "size(x) > 1000 * k"}) {
+    const std::string text = head + "x = x - lr * where(" + condition + ", 0.1, 1) * g";
+    EXPECT_EQ(probe_of(text, text).verdict, oracle::Verdict::pass) << condition;
+    const oracle::Report report = probe_of(text, plain);
+    EXPECT_EQ(report.verdict, oracle::Verdict::fail) << condition;
+    EXPECT_TRUE(report.diagnosis.starts_with("line 2 ")) << to_text(report);
+  }
 }
 
 TEST(FormulaEnvelope, AProbeCatchesRandomMutants) {

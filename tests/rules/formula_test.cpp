@@ -100,7 +100,7 @@ TEST(Formula, AnErrorHasItsPlaceAndARemedy) {
       {"settings lr=1\nx = x - lr * gg", "line 2, column 14: 'gg' is not known; did you mean g?"},
       {"m = m + g\nx = x - m",
        "line 1, column 5: m has no value yet; if it lasts from step to step, declare `state m=0`"},
-      {"x = x - sqr(g)", "line 1, column 9: there is no function 'sqr'; did you mean sqrt"},
+      {"x = x - sqr(g)", "line 1, column 9: there is no function 'sqr'; there are sqrt, "},
       {"x = x - max(g)", "max takes 2 arguments, not 1"},
       {"x = x - (g", "line 1, column 9"},
       {"setings lr=1\nx = x - g", "did you mean settings?"},
@@ -114,6 +114,10 @@ TEST(Formula, AnErrorHasItsPlaceAndARemedy) {
       {"x = x - g * (0 < g < 1)", "comparisons do not chain"},
       {"x = x - g * sum(t)", "there is nothing to reduce"},
       {"x = 0.5 * x", "does not depend on the gradient"},
+      {"state m=0\nm_new = 0.9 * m + g\nx = x - m_new", "line 1, column 7: no line updates m"},
+      {"theta = theta - g", "The parameter is called x"},
+      {"x = x - (g if t > 1 else 0)", "where(condition, a, b)"},
+      {"x = x\n - g", "put brackets around the whole"},
       {"d = g", "no line gives the new parameter"},
       {"x = x - g \xFF", "line 1, column 11: this is not UTF-8"}};
   for (const auto& one : cases)
@@ -132,6 +136,10 @@ TEST(Formula, HasLimits) {
   EXPECT_TRUE(refused(repeated("g = abs(g)\n", 1000) + "x = x - g", "1000 operations at most"));
   EXPECT_TRUE(refused(repeated("g = g + g\n", 40) + "x = x - g", "32 operands at most"));
   EXPECT_NO_THROW(program_of(typed(repeated("g = abs(g)\n", 999) + "x = x - g")));
+}
+
+TEST(Formula, LowersTheSquareOfASignedScalar) {
+  EXPECT_FALSE(program_of(typed("x = x - ((t - 4) * 0.9)^2 * g")).once.empty());
 }
 
 TEST(Formula, InfersKindsAndExtents) {

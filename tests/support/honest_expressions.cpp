@@ -85,6 +85,7 @@ Value* HonestExpressions::number(double value) {
 }
 
 Value* HonestExpressions::apply(Operator op, std::vector<Value*> operands, formula::Span span) {
+  if (op == Operator::mean && operands[0]->is_uniform()) return operands[0];
   if (op == Operator::norm) {
     Value* squares = apply(Operator::multiply, {operands[0], operands[0]});
     return apply(Operator::sqrt, {apply(Operator::sum, {squares}, span)});

@@ -72,7 +72,8 @@ const std::map<char, Texts> kPatterns{
     {'S',
      {"(1 - W)", "(1 - W^t)", "(1 - W^(t + 1))", "sqrt(t)", "S * S", "(S + S)", "(1 / S)",
       "min(1, t / k)", "sqrt(S)", "t^-p", "size(g)", "(2 / (1 - W) - 1)", "exp(-c / t)",
-      "log(t + 1)", "(1 - 0.5 * 0.96^(t * c))", "where(t > k, S, S)"}},
+      "log(t + 1)", "(1 - 0.5 * 0.96^(t * c))", "where(t > k, S, S)", "(S - S)^2", "abs(S - S)",
+      "(S)^2"}},
     {'C',
      {"A > 0", "A * g > 0", "A <= A", "P < c", "t > k", "t == 1", "(C) and (C)", "(C) or (C)",
       "not (C)", "sign(A) == sign(g)", "norm(g) >= c",
@@ -98,7 +99,8 @@ const Texts kSteps{"x - lr * A",
                    "where(C, x - lr * A, x - lr * S * A)",
                    "x - lr * A - lr * A + lr * S * A - lr * weight_decay * x",
                    "(x - lr * A) / (1 + lr * weight_decay)",
-                   "W * x + (1 - W) * (x - lr * A)"};
+                   "W * x + (1 - W) * (x - lr * A)",
+                   "(1 - c) * x + c * (x - lr * A)"};
 
 class Writer {
  public:

@@ -1,6 +1,7 @@
 """What the core calls on a subject. It lays out the arrays, and the subject steps them in place."""
 
 import math
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -64,7 +65,8 @@ def name_of(maker: Any) -> str:
 
 
 def first_line(error: Exception) -> str:
-    return f"{type(error).__name__}: {(str(error).strip().splitlines() or [''])[0]}"
+    line = (str(error).strip().splitlines() or [""])[0]
+    return f"{type(error).__name__}: {textwrap.shorten(line, 200, placeholder=' ...')}"
 
 
 class Subject(ABC):

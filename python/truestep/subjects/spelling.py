@@ -76,7 +76,7 @@ class Spelling:
         for keyword in getattr(maker, "keywords", {}):  # a partial's choices are the user's to keep
             self._defaults.pop(keyword, None)
         dialects = [rule.dialect, *(dialect for dialect in core.dialects() if dialect.tested)]
-        free = {"lr", *_SWITCHES, *self._claimed}
+        free = {*_SWITCHES, *self._claimed} | ({"lr"} if "lr" in core.told(rule) else set())
         for keyword in sorted(
             self._defaults, key=lambda k: k not in {*rule.dialect.aliases, *free}
         ):
@@ -89,6 +89,8 @@ class Spelling:
                     free -= settings
                     break
         self.fixed = free & self._claimed.keys()
+        if "lr" not in core.told(rule):
+            self._require_no_rate()
         known = {*self._meaning, *self._options, *_NICKNAMES}
         known |= {name for one in dialects for name in (*one.aliases, *one.defaults)}
         numbers = [key for key, x in self._defaults.items() if isinstance(x, float | tuple)]
@@ -103,6 +105,14 @@ class Spelling:
         for keyword in self._options.keys() & self._meaning.keys():
             if not self._meaning[keyword][0].startswith("state."):
                 raise InputError(f"{keyword} is a setting: put it in the rule, not in options")
+
+    def _require_no_rate(self) -> None:
+        if untold := {*RATES} & self._defaults.keys() - {*self._meaning, *self._options}:
+            keyword = min(untold)
+            raise InputError(
+                f"the constructor takes {keyword}, and the formula has no lr. Call its step size "
+                f"lr, or declare which setting that is, as in `alias {keyword}=eta`"
+            )
 
     def _leave_foreign_arguments(self, rule: core.Rule) -> None:
         """An argument for a setting that the rule lacks may mean something else, so it stays."""
