@@ -8,13 +8,26 @@ namespace {
 // writes the parameter must not pass.
 constexpr Judge::Evidence kParam = Judge::Evidence::param;
 
+/// A gradient that reaches the parameter only at a later step shows first in the state.
+Judge::Evidence of_the_gradient(const Rule& rule) {
+  if (!rule.formula) return kParam;
+  const formula::Graph& graph = rule.formula->graph;
+  const auto is_the_gradient = [&](formula::Id id) {
+    return graph[id].op == formula::Operator::gradient;
+  };
+  return std::ranges::any_of(graph.cone({&graph.new_x, 1}), is_the_gradient)
+             ? kParam
+             : Judge::Evidence::param_or_state;
+}
+
 std::vector<std::size_t> unresolved_tensors(const Case& data, const Judge& reversed,
                                             const Tally& tally) {
+  const Judge::Evidence evidence = of_the_gradient(reversed.models().front().rule());
   std::vector<std::size_t> unresolved;
   for (std::size_t j = 0; j < tally.by_tensor.size(); ++j) {
     const Chunks own(std::ranges::lower_bound(data.all, j, {}, &Chunk::tensor),
                      std::ranges::upper_bound(data.all, j, {}, &Chunk::tensor));
-    if (tally.by_tensor[j].moved == 0 || !reversed.rejects(own, kParam)) unresolved.push_back(j);
+    if (tally.by_tensor[j].moved == 0 || !reversed.rejects(own, evidence)) unresolved.push_back(j);
   }
   return unresolved;
 }

@@ -44,7 +44,7 @@ def test_a_refused_step_is_not_taken():
     assert (exact.step([1, 1]).tolist(), exact.steps) == ([0.5, 1.5], 1)
     with pytest.raises(ts.InputError, match="lr"):
         ts.Reference("paper.gd", [1])
-    with pytest.raises(ts.InputError, match="cannot factor"):
+    with pytest.raises(ts.InputError, match="rows and columns"):
         ts.Reference("torch.adafactor", np.ones((2, 2)))
 
 

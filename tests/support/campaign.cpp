@@ -9,6 +9,7 @@
 #include "truestep/oracle/judge/judge.h"
 #include "truestep/oracle/probe/probe.h"
 #include "truestep/oracle/variants/equivalence.h"
+#include "truestep/oracle/variants/slips.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
@@ -60,6 +61,23 @@ std::string accepted_formula(Dice& dice) {
   }
 }
 
+/// Whether the parameter reads a line that has changed, now or through state.
+bool reaches_the_parameter(const std::string& text, const std::string& slipped) {
+  const std::vector<formula::Statement> lines = formula::parse(text).lines;
+  std::set<std::string> read{"x"};
+  for (std::size_t round = 0; round < lines.size(); ++round) {
+    for (const formula::Statement& line : lines) {
+      for (const formula::Expression* part : oracle::sites_of(line.value)) {
+        if (read.contains(line.name)) read.insert(part->name);
+      }
+    }
+  }
+  const auto before = split(text, '\n'), after = split(slipped, '\n');
+  return std::ranges::any_of(lines, [&](const formula::Statement& line) {
+    return read.contains(line.name) && before[line.place.line - 1] != after[line.place.line - 1];
+  });
+}
+
 /// Nothing if it names no line.
 std::optional<bool> names_a_changed_line(const oracle::Report& report, const std::string& text,
                                          const std::string& slipped) {
@@ -100,7 +118,9 @@ std::pair<std::string, std::string> formula_and_mutant(std::uint64_t seed) {
   Dice dice(seed);
   const std::string text = accepted_formula(dice);
   for (;;) {
-    if (const std::string mutant = with_a_slip(text, dice); accepted(mutant)) return {text, mutant};
+    if (const std::string mutant = with_a_slip(text, dice);
+        accepted(mutant) && reaches_the_parameter(text, mutant))
+      return {text, mutant};
   }
 }
 
