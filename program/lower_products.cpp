@@ -17,7 +17,9 @@ void Lowering::add_factors(Id id, bool is_inverse, Product& product) const {
   } else if (node.op == Operator::square && is_scalar(node.in[0])) {
     add_factors(node.in[0], is_inverse, product);
     add_factors(node.in[0], is_inverse, product);
-  } else if (!node.is(1)) {
+  } else if (node.is(1)) {
+    require_few(++product.ones, id);
+  } else {
     product.factors.push_back({id, is_inverse});
     require_few(product.factors.size(), id);
   }

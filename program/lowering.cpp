@@ -143,7 +143,13 @@ Register Lowering::value(Id id) {
   const std::pair key(id, is_uniform_);
   if (const auto found = values_.find(key); found != values_.end()) return found->second;
   const int outer_line = std::exchange(line_, at(id).place.line);
-  const Register result = at(id).is_uniform() ? uniform_value(id) : computed(id);
+  Register result = at(id).is_uniform() ? uniform_value(id) : computed(id);
+  const Operator op = at(id).op;
+  const bool is_widened =
+      op == Operator::state || at(id).is_sum() || op == Operator::multiply ||
+      op == Operator::square ||
+      (at(id).is_uniform() && at(id).in[0] == kNone && program_.code[result].op != Op::exact);
+  if (at(id).is_whole && is_widened) result = emit(Op::whole_numbers, {result});
   line_ = outer_line;
   return values_[key] = result;
 }

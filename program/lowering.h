@@ -26,6 +26,7 @@ struct Part {
 struct Product {
   bool is_negative = false;
   std::vector<Part> factors;
+  std::size_t ones = 0;  ///< factors of 1, which are left out
 
   [[nodiscard]] bool is_just(Id node) const {
     return !is_negative && factors == std::vector<Part>{{node}};

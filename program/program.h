@@ -28,7 +28,7 @@ enum class Op : std::uint8_t {
   sign, begin_sum, subtract, subtract_decay, end_sum, keep, store_param,
   // Those without preconditions.
   exact, broadcast, sum, product, loosen, abs, exp, log, raise, less, at_most, equal, select, either,
-  end_long_sum, new_parameter,
+  whole_numbers, end_long_sum, new_parameter,
 };
 // clang-format on
 

@@ -63,13 +63,15 @@ std::pair<double, double> range_of(Kind kind) {
 
 bool is_in_range(Kind kind, double value) {
   const auto [lo, hi] = range_of(kind);
-  return lo <= value && value <= hi && std::isfinite(value);
+  return lo <= value && value <= hi && std::isfinite(value) &&
+         (kind != Kind::count || value == std::floor(value));
 }
 
 void validate(std::string_view name, Kind kind, const Number& value) {
   if (is_in_range(kind, value.value())) return;
   const char* const wanted = kind == Kind::weight     ? "at least 0 and below 1"
                              : kind == Kind::fraction ? "from 0 to 1"
+                             : kind == Kind::count    ? "a whole number, at least 0"
                              : kind == Kind::any      ? "finite"
                                                       : "finite and at least 0";
   throw InputError(std::string(name) + "=" + value.text() + " is out of range: it must be " +

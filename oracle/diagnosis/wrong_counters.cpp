@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "truestep/oracle/diagnosis/catalogue.h"
+#include "truestep/oracle/variants/slips.h"
 
 namespace truestep::oracle::hypotheses {
 namespace {
@@ -29,6 +30,14 @@ void skip_still_steps(TraceTensor& tensor, bool are_counted) {
   tensor.quirks.counter = [steps](std::int64_t t) {
     return t - (std::ranges::lower_bound(steps, t) - steps.begin());
   };
+}
+
+/// A formula without t tells step 1 from the rest only by how its state starts.
+bool lacks_a_counter(const Rule& rule) {
+  return rule.formula &&
+         std::ranges::none_of(rule.formula->syntax.lines, [](const formula::Statement& line) {
+           return std::ranges::count(sites_of(line.value), "t", &formula::Expression::name) > 0;
+         });
 }
 
 }  // namespace
@@ -74,6 +83,7 @@ Hypothesis counting(
 }
 
 List wrong_counters(const Symptoms& symptoms) {
+  if (lacks_a_counter(symptoms.failing().rule)) return {};
   List list;
   const auto add = [&](const std::string& name, const std::string& how,
                        const std::function<std::int64_t(std::int64_t)>& count) {

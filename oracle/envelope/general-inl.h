@@ -96,6 +96,13 @@ class GeneralEnvelope : public Envelope<L> {
     return {L::max(zero(), L::max(a.lo, L::neg(a.hi))), magnitude(a)};
   }
 
+  /// Those in the interval. It has none only if the data or a supposed fault make it no count.
+  static TRUESTEP_INLINE I whole_numbers(const I& a) {
+    const I inside{L::ceil(a.lo), L::neg(L::ceil(L::neg(a.hi)))};
+    const M has_one = L::at_most(inside.lo, inside.hi);
+    return {L::select(has_one, inside.lo, a.lo), L::select(has_one, inside.hi, a.hi)};
+  }
+
   static TRUESTEP_INLINE I less(const I& a, const I& c) {
     return truth(L::less(a.hi, c.lo), L::less(a.lo, c.hi), a, c);
   }

@@ -101,6 +101,7 @@ class Runner {
     else if constexpr (kOp == Op::sum) return sum(i);
     else if constexpr (kOp == Op::product) return product(i);
     else if constexpr (kOp == Op::loosen) return Ops::loosen(get(a_, i), error_);
+    else if constexpr (kOp == Op::whole_numbers) return Ops::whole_numbers(get(a_, i));
     else if constexpr (kOp == Op::abs) return Ops::abs(get(a_, i));
     else if constexpr (kOp == Op::raise) return ops_.elementary(instruction_, get(a_, i), get(b_, i));
     else return ops_.elementary(instruction_, get(a_, i), get(a_, i));

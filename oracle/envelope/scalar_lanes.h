@@ -18,6 +18,7 @@ struct ScalarLanes {
   static V abs(V a) { return std::abs(a); }
   static V neg(V a) { return -a; }
   static V sqrt(V a) { return std::sqrt(a); }
+  static V ceil(V a) { return std::ceil(a); }
   /// With a NaN among them, these two give b.
   static V max(V a, V b) { return a > b ? a : b; }
   static V min(V a, V b) { return a < b ? a : b; }

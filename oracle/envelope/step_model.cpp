@@ -18,6 +18,18 @@ struct SharedRegisters {
   void put(program::Register k, const ScalarEnvelope::Weight& value) { all[k].weight = value; }
 };
 
+/// A count that the format cannot hold may be an infinity.
+void run_scalar(const program::Program& program, program::Register k,
+                const program::StepInputs& step, const ScalarEnvelope& algebra,
+                const Arithmetic& arithmetic, SharedRegisters& registers) {
+  program::run_scalar(program, k, step, algebra, registers);
+  const program::Op op = program.code[k].op;
+  const bool is_a_count = op == program::Op::step_count || op == program::Op::measure;
+  if (is_a_count && !arithmetic.has_wide_scalars() &&
+      registers.scalar(k).hi > info(arithmetic.compute).largest)
+    registers.put(k, algebra.adopt({kNaN, kNaN}));
+}
+
 /// An expression of scalars alone is computed in their format.
 Arithmetic of_the_scalars(Arithmetic arithmetic) {
   if (arithmetic.has_wide_scalars()) {
@@ -33,8 +45,9 @@ Arithmetic of_the_scalars(Arithmetic arithmetic) {
 // The sum may also be taken as a norm and squared again, and be divided by way of a reciprocal.
 Bounds reduction_bounds(const TermSum& sum, std::size_t terms, bool is_mean,
                         const Arithmetic& arithmetic) {
-  if (sum.size > arithmetic.limit()) return {-HUGE_VAL, HUGE_VAL};
   const auto count = static_cast<double>(terms);
+  if (sum.size > arithmetic.limit() || (is_mean && count > info(arithmetic.compute).largest))
+    return {-HUGE_VAL, HUGE_VAL};
   const double roundings = std::min(count, arithmetic.sum_depth) + 4 * arithmetic.root_roundings +
                            2 * arithmetic.division_roundings + 3;
   const double error = slack(roundings, arithmetic.unit(), count + 3);
@@ -62,7 +75,7 @@ StepModel::StepModel(const Budgets& given, const formula::Formula& of,
   for (const program::Register k : program->once) {
     const program::Instruction& instruction = program->code[k];
     if (!instruction.is_uniform) {
-      program::run_scalar(*program, k, step, beside_elements, registers);
+      run_scalar(*program, k, step, beside_elements, budgets.arithmetic, registers);
       continue;
     }
     if (!by_themselves) {
@@ -71,7 +84,7 @@ StepModel::StepModel(const Budgets& given, const formula::Formula& of,
     }
     const ScalarEnvelope algebra(by_themselves->arithmetic);
     if (is_scalar(instruction.op)) {
-      program::run_scalar(*program, k, step, algebra, registers);
+      run_scalar(*program, k, step, algebra, by_themselves->arithmetic, registers);
     } else {
       run_uniform(*this, *by_themselves, k, cells.data());
     }

@@ -20,7 +20,10 @@ void finish_reduction(std::size_t k, std::span<Summand> tensors, std::vector<Ter
   std::size_t all_terms = 0;
   for (std::size_t j = 0; is_global && j < tensors.size(); ++j) {
     all.add(terms[j].reductions[k][0]);
-    all_terms += tensors[j].model.grid.count(reduction.of_terms);
+    const formula::Grid& grid = tensors[j].model.grid;
+    all_terms += grid.count(reduction.of_terms);
+    // Whether an empty tensor adds a term of its own is not said.
+    if (grid.size == 0 && grid.count(reduction.of_terms) > 0) all.add(Bounds{kNaN, kNaN});
   }
   for (std::size_t j = 0; j < tensors.size(); ++j) {
     const StepModel& model = tensors[j].model;

@@ -10,7 +10,7 @@
 namespace truestep::oracle {
 namespace {
 
-constexpr std::int64_t kLongestRun = 5000, kLargestSize = 1 << 20;
+constexpr std::int64_t kLongestRun = 20000, kLargestSize = 1 << 20;
 
 bool has_a_branch(const formula::Formula& typed) {
   using formula::Operator;

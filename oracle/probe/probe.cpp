@@ -130,7 +130,7 @@ class ProbeReport {
   /// Runs with options other than the user's have rivals of their own, which are not required.
   void gather_rivals() {
     std::set<std::string> seen, settled;
-    Standing standing(loud(rule_));
+    Standing standing(loud(rule_)), at_its_own_settings(rule_);
     for (const ProbeRun& run : runs_) {
       if (!run.judged || run.judged->rule.axes != rule_.axes ||
           (rule_.formula && run.judged->rule.options != rule_.options))
@@ -143,7 +143,8 @@ class ProbeReport {
         Rival rival{sibling.change, sibling.meaning, true, rules_out(judged, sibling.rule)};
         if (rival.rejected) settled.insert(rival.name);
         if (!rival.rejected && std::ranges::count(sum_.rivals, rival.name, &Rival::name) == 0) {
-          const Standing::Meaning meaning = standing.of(sibling);
+          Standing::Meaning meaning = standing.of(sibling);
+          if (meaning == Standing::Meaning::nothing) meaning = at_its_own_settings.of(sibling);
           rival.required = meaning == Standing::Meaning::plain_rival;
           if (meaning == Standing::Meaning::nothing && settled.insert(rival.name).second) continue;
         }

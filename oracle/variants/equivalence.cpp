@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -36,6 +37,27 @@ std::vector<std::int64_t> steps_to_take(const std::vector<std::int64_t>& thresho
   for (const std::int64_t t : thresholds)
     steps.insert({std::max<std::int64_t>(t - 1, 1), t, t + 1});
   return {steps.begin(), steps.end()};
+}
+
+/// The first few counts at which one side of a comparison reaches the other. Counts a sixteenth
+/// apart are tried, and then bisected.
+void add_crossings(std::set<std::int64_t>& found,
+                   const std::function<std::partial_ordering(std::int64_t)>& order_at) {
+  constexpr std::int64_t last = std::int64_t{1} << 40;
+  int left = 4;
+  for (std::int64_t low = 1; low < last && left > 0;) {
+    const std::partial_ordering before = order_at(low);
+    std::int64_t high = low + 1 + low / 16;
+    if (before != std::partial_ordering::equivalent && order_at(high) != before) {
+      while (high - low > 1) {
+        const std::int64_t middle = std::midpoint(low, high);
+        (order_at(middle) == before ? low : high) = middle;
+      }
+      found.insert(high);
+      --left;
+    }
+    low = high;
+  }
 }
 
 class SeededTensors {
@@ -74,26 +96,31 @@ class SeededTensors {
 }  // namespace
 
 std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator counted) {
+  using formula::Operator;
   const auto own = formula::formula_of(rule);
   const formula::Graph& graph = own->graph;
   const auto is_the_count = [&](formula::Id id) { return graph[id].op == counted; };
   std::set<std::int64_t> found;
   std::vector<double> values;
-  for (const formula::PlainCondition& condition : own->plain_conditions) {
-    if (std::ranges::none_of(condition.cone, is_the_count)) continue;
-    const auto gap_at = [&](double count) {
-      graph.evaluate(
-          condition.cone,
-          [&](const formula::Node& leaf) {
-            return leaf.op == formula::Operator::setting ? rule[static_cast<Setting>(leaf.index)]
-                   : leaf.op == counted                  ? count
-                                                         : 1;
-          },
-          values);
-      return values[graph[condition.node].in[0]] - values[graph[condition.node].in[1]];
-    };
-    const double crossing = gap_at(0) / (gap_at(0) - gap_at(1));
-    if (crossing >= 1 && crossing < 1e15) found.insert(std::llround(crossing));
+  for (formula::Id id = 0; id < graph.size(); ++id) {
+    const formula::Node& node = graph[id];
+    if (!node.is_comparison() && node.op != Operator::min && node.op != Operator::max &&
+        node.op != Operator::clamp)
+      continue;
+    for (const formula::Id other : std::span(node.in).subspan(1)) {
+      if (other == formula::kNone || !graph[node.in[0]].is_uniform() || !graph[other].is_uniform())
+        continue;
+      const std::vector<formula::Id> cone = graph.cone(std::array{node.in[0], other});
+      if (std::ranges::none_of(cone, is_the_count)) continue;
+      add_crossings(found, [&](std::int64_t count) {
+        const auto leaf = [&](const formula::Node& one) {
+          if (one.op == Operator::setting) return rule[static_cast<Setting>(one.index)];
+          return one.op == counted ? static_cast<double>(count) : 1;
+        };
+        graph.evaluate(cone, leaf, values);
+        return values[node.in[0]] <=> values[other];
+      });
+    }
   }
   return {found.begin(), found.end()};
 }

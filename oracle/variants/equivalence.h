@@ -11,7 +11,7 @@
 
 namespace truestep::oracle {
 
-/// The whole numbers that a rule compares the step or a size with, at its settings.
+/// The steps, or the sizes, at which a choice between scalars turns, at the rule's settings.
 std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator counted);
 inline std::vector<std::int64_t> step_thresholds(const Rule& rule) {
   return thresholds_of(rule, formula::Operator::step);

@@ -70,6 +70,18 @@ bool stays_tame(const Node& node, const Node& a, const Node& b) {
   // clang-format on
 }
 
+bool stays_whole(const Node& node, const Node& a, const Node& b, const Node& c) {
+  // clang-format off
+  switch (node.op) {
+    case Operator::negate: case Operator::add: case Operator::subtract: case Operator::multiply:
+    case Operator::square: case Operator::abs: case Operator::min: case Operator::max:
+    case Operator::clamp: case Operator::where: case Operator::kept:
+      return a.is_whole && b.is_whole && c.is_whole;
+    default: return node.is_boolean || node.op == Operator::sign;
+  }
+  // clang-format on
+}
+
 /// `zero` times or over `other`.
 void inherit_zero(Node& node, const Node& zero, Id other_id, const Node& other) {
   node.is_absent |= zero.is_absent;
@@ -99,9 +111,11 @@ void analyse(const Graph& graph, Node& node) {
   if (node.op == Operator::number) {
     node.limits = {node.number.value(), node.number.value()};
     node.is_tame = std::isfinite(node.number.value());
+    node.is_whole = node.is_tame && node.number.value() == std::floor(node.number.value()) &&
+                    node.number.text().size() < 16;
   }
   if (node.in[0] == kNone) return;
-  static const Node absent{.is_tame = true};
+  static const Node absent{.is_whole = true, .is_tame = true};
   const auto operand = [&](int k) -> const Node& {
     return node.in[k] == kNone ? absent : graph[node.in[k]];
   };
@@ -117,6 +131,7 @@ void analyse(const Graph& graph, Node& node) {
   node.is_boolean = node.is_comparison() || node.op == Operator::both ||
                     node.op == Operator::either || node.op == Operator::invert;
   node.is_tame = node.is_boolean || (a.is_tame && b.is_tame && stays_tame(node, a, b));
+  node.is_whole = stays_whole(node, a, b, c);
   count_operands(node, a, b, c);
 
   if (node.op == Operator::multiply) inherit_zero(node, b, node.in[0], a);

@@ -137,16 +137,21 @@ class Resolver {
     return "line " + std::to_string(place.line) + " gives " + name + " a value that nothing reads";
   }
 
-  Id step() { return graph_.add({.op = Operator::step, .limits = {1, HUGE_VAL}, .is_tame = true}); }
+  Id step() {
+    return graph_.add(
+        {.op = Operator::step, .limits = {1, HUGE_VAL}, .is_whole = true, .is_tame = true});
+  }
 
   void add_settings() {
     for (const auto& declared : syntax_.settings) {
       const Setting setting = formula_.setting_named(declared.name).value();
       const auto [lo, hi] = range_of(formula_.settings[setting].kind);
-      current_[declared.name] = graph_.add({.op = Operator::setting,
-                                            .index = static_cast<int>(setting),
-                                            .limits = {lo, hi},
-                                            .is_tame = true});
+      current_[declared.name] =
+          graph_.add({.op = Operator::setting,
+                      .index = static_cast<int>(setting),
+                      .limits = {lo, hi},
+                      .is_whole = formula_.settings[setting].kind == Kind::count,
+                      .is_tame = true});
       unread_[declared.name] = declared.place;
     }
     for (const auto& option : syntax_.options) {
@@ -157,6 +162,7 @@ class Resolver {
                       .extent = kGlobal,
                       .limits = {0, 1},
                       .is_boolean = true,
+                      .is_whole = true,
                       .is_tame = true});
       unread_[option.name] = option.place;
     }
@@ -173,6 +179,7 @@ class Resolver {
       const Node& size = first.op == Operator::negate ? graph_[first.in[0]] : first;
       use.start = kNone;
       use.is_never_negative &= first.limits.lo >= 0;
+      use.is_whole &= first.is_whole;
       use.extent |= first.extent;
       if (first.op == Operator::setting) {
         use.starts_at_setting = static_cast<Setting>(first.index);
@@ -184,7 +191,8 @@ class Resolver {
       Id old = graph_.add({.op = Operator::state,
                            .index = static_cast<int>(slot),
                            .extent = use.extent,
-                           .limits = {use.is_never_negative ? 0 : -HUGE_VAL, HUGE_VAL}});
+                           .limits = {use.is_never_negative ? 0 : -HUGE_VAL, HUGE_VAL},
+                           .is_whole = use.is_whole});
       if (use.start == kNone &&
           std::ranges::count(syntax_.lines, declared.name, &Statement::name) == 0) {
         throw error_at(
@@ -301,6 +309,10 @@ class Resolver {
       node.limits = {0, op == Operator::epsilon ? 1 : HUGE_VAL};
       node.is_tame = true;
     } else if (op >= Operator::sum && graph_[node.in[0]].is_uniform()) {
+      if (node.span == Span::global)
+        throw error_at(node.place,
+                       "a sum over all tensors needs a term that is computed from x, g or state; "
+                       "global_sum(x == x) counts their elements");
       if (op == Operator::mean) return node.in[0];
       throw error_at(node.place, "there is nothing to reduce: this is one number for all elements");
     }
@@ -319,14 +331,17 @@ class Resolver {
   bool is_starting_ = false;
 };
 
-/// Makes each state as wide, and as signed, as what is assigned to it. False if all were already.
+/// Makes each state as wide, as signed and as fractional as what is assigned to it. False if all
+/// were already.
 bool widen_state(Formula& formula) {
   bool has_changed = false;
   for (const Slot slot : kSlots) {
     StateUse& use = formula.state[slot];
     if (use.name.empty()) continue;
     const Node& next = formula.graph[formula.graph.new_state[slot]];
-    has_changed |= next.extent != use.extent || (use.is_never_negative && next.limits.lo < 0);
+    has_changed |= next.extent != use.extent || (use.is_never_negative && next.limits.lo < 0) ||
+                   (use.is_whole && !next.is_whole);
+    use.is_whole &= next.is_whole;
     use.extent = next.extent;
     use.is_never_negative &= next.limits.lo >= 0;
   }

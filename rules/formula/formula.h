@@ -22,7 +22,7 @@ struct SettingUse {
 struct StateUse {
   std::string name;  ///< empty if the formula has no such state
   Extent extent = kGlobal;
-  bool is_never_negative = true;
+  bool is_never_negative = true, is_whole = true;
   /// The parameter never depends on it, so it is there for its own sake.
   bool is_output = false;
   /// Before step 1 it is this setting, or else this number.

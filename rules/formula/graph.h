@@ -37,6 +37,8 @@ struct Node {
   Extent extent = kUniform;
   Limits limits;
   bool is_boolean = false;
+  /// It is a whole number, and so is each rounding of it.
+  bool is_whole = false;
   /// No honest evaluation makes it NaN or infinite while x and g are finite.
   bool is_tame = false;
   /// It is a product with a setting that is 0, and with no factor that is not tame but `wild`.

@@ -35,6 +35,11 @@ class Uses {
     const auto is_state = [&](Id id) { return is(id, Operator::state); };
     const auto is_size = [&](Id id) { return is(id, Operator::size) || is(id, Operator::rank); };
     const auto has_step = [&](Id id) { return graph_.step_offset(id).has_value(); };
+    const auto is_a_counter = [&](Id id) {
+      return has_step(id) ||
+             (graph_.reads(id, Operator::state) && !graph_.reads(id, Operator::gradient) &&
+              !graph_.reads(id, Operator::parameter));
+    };
     const auto is_a_gap = [&](Id id) {
       return is(id, Operator::subtract) && is_state(graph_[id].in[1]);
     };
@@ -66,7 +71,7 @@ class Uses {
     offer(Kind::count, value == std::floor(value) && any([&](const Node& node, Id) {
                          return (node.is_comparison() || node.op == Operator::divide ||
                                  node.op == Operator::min) &&
-                                joins(node, node.op, is_own, has_step);
+                                joins(node, node.op, is_own, is_a_counter);
                        }));
     offer(Kind::guard, value <= 1e-3 && any([&](const Node& node, Id id) {
                          return is_in_a_divisor_[id] &&

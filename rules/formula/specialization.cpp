@@ -29,7 +29,8 @@ struct Knowledge {
   }
 };
 
-/// Whole numbers are compared exactly. So are two bare numbers that no format could confuse.
+/// Whole numbers are compared exactly. So are two bare numbers that are equal, or that no format
+/// could confuse.
 bool is_decided(const Graph& graph, const PlainCondition& condition,
                 const std::vector<double>& values) {
   const auto is_whole = [&](Id id) {
@@ -41,7 +42,8 @@ bool is_decided(const Graph& graph, const PlainCondition& condition,
       graph[node.in[1]].in[0] != kNone)
     return false;
   const double a = values[node.in[0]], b = values[node.in[1]];
-  return std::abs(a - b) > 2 * info(Format::bfloat16).unit_roundoff * (std::abs(a) + std::abs(b));
+  return a == b ||
+         std::abs(a - b) > 2 * info(Format::bfloat16).unit_roundoff * (std::abs(a) + std::abs(b));
 }
 
 Specialization decided_by(const Knowledge& known) {

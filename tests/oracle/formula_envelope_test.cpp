@@ -28,12 +28,13 @@ double none(double /*x*/, double /*g*/, double /*value*/, double /*total*/) { re
 double of_exp(double value) { return 4 * (1 + size(std::log(size(value)))) * size(value); }
 
 // clang-format off
-const std::array<Primitive, 16> kPrimitives{{
+const std::array<Primitive, 17> kPrimitives{{
     {"Abs", "abs(g)", none},
     {"Min", "min(g, x)", none},
     {"Less", "g < x", none},
     {"AtMostAndEqual", "(g <= x) or not (g == x)", none},
     {"Where", "where(g > 0, g, x)", none},
+    {"WholeNumbers", "(g > 0) + (x > 0) + 300 * t", none},
     {"Product", "g * x * abs(x)", [](double, double, double value, double) { return 3 * size(value); }},
     {"SignedQuotient", "x / g", [](double, double, double value, double) { return 3 * size(value); }},
     {"Sum", "g - x + abs(g) - abs(x)", [](double x, double g, double, double) { return 4 * 2 * (size(x) + size(g)); }},
@@ -170,6 +171,55 @@ TEST(FormulaProbe, TakesLateAndLargeBranches) {
     EXPECT_EQ(report.verdict, oracle::Verdict::fail) << condition;
     EXPECT_TRUE(report.diagnosis.starts_with("line 2 ")) << to_text(report);
   }
+}
+
+TEST(FormulaProbe, FindsTheStepAtWhichAScalarTurns) {
+  const std::string head = "settings lr=0.01\n";
+  EXPECT_EQ(
+      probe_of(head + "x = x - lr * where(0.999^t < 0.01, 0.1, 1) * g", head + "x = x - lr * g")
+          .verdict,
+      oracle::Verdict::fail);
+}
+
+TEST(FormulaProbe, HoldsASubjectToACounter) {
+  const std::string head =
+      "settings lr=0.1 k=5 pull=0.5\nstate n=0 z=x\nn = where(n == k, 1, n + 1)\nx = x - lr * g\nz "
+      "= where(n == k, z + pull * (x - z), z)\n";
+  const std::string lookahead = head + "x = where(n == k, z, x)";
+  EXPECT_EQ(probe_of(lookahead, lookahead).verdict, oracle::Verdict::pass);
+  EXPECT_EQ(probe_of(lookahead, head).verdict, oracle::Verdict::fail);
+}
+
+TEST(FormulaEnvelope, DecidesEqualSettings) {
+  EXPECT_EQ(step_to("settings p=0.3\nx = x - where(p == 0.3, 1, g)", 1, 2, -1).outside, 1U);
+}
+
+TEST(FormulaEnvelope, ACountBeyondTheFormatIsUnjudged) {
+  const auto one = [](double value) {
+    return io::Array::of({1, 1}, Format::float16, std::vector{value});
+  };
+  const auto at_step = [&](double t) {
+    const io::Arrays trace{{{"param", one(1)},
+                            {"new_param", one(1)},
+                            {"grad", one(100)},
+                            {"step", io::Array::of({1}, Format::float64, std::vector{t})}}};
+    return oracle::check(trace, parse_rule("{x = x - g / sqrt(t)} compute=float16"));
+  };
+  EXPECT_EQ(at_step(70000).unjudged, 1U);
+  EXPECT_EQ(at_step(10000).outside, 1U);
+}
+
+TEST(FormulaProbe, SaysWhichBranchItDidNotTake) {
+  const std::string text = "settings lr=0.01\nx = x - lr * where(sqrt(t) > 1000, 0.1, 1) * g";
+  const std::string said = to_text(probe_of(text, text));
+  EXPECT_NE(said.find("branches/step-1000000"), std::string::npos) << said;
+  EXPECT_NE(said.find("not ruled out  line 2"), std::string::npos) << said;
+}
+
+TEST(FormulaProbe, PassesAGradientThatActsAStepLater) {
+  const std::string text = "{settings lr=0.01\nstate m=0\nx = x - lr * m\nm = g}";
+  EXPECT_EQ(oracle::probe(*make_honest_formula(1), parse_rule(text)).verdict,
+            oracle::Verdict::pass);
 }
 
 TEST(FormulaEnvelope, AProbeCatchesRandomMutants) {

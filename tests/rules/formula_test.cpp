@@ -118,6 +118,7 @@ TEST(Formula, AnErrorHasItsPlaceAndARemedy) {
       {"theta = theta - g", "The parameter is called x"},
       {"x = x - (g if t > 1 else 0)", "where(condition, a, b)"},
       {"x = x\n - g", "put brackets around the whole"},
+      {"x = x - g / global_mean(size(x))", "a sum over all tensors needs"},
       {"d = g", "no line gives the new parameter"},
       {"x = x - g \xFF", "line 1, column 11: this is not UTF-8"}};
   for (const auto& one : cases)
@@ -135,6 +136,9 @@ TEST(Formula, HasLimits) {
   EXPECT_TRUE(refused("x = " + repeated("(", 65) + "g" + repeated(")", 65), "more than 64 deep"));
   EXPECT_TRUE(refused(repeated("g = abs(g)\n", 1000) + "x = x - g", "1000 operations at most"));
   EXPECT_TRUE(refused(repeated("g = g + g\n", 40) + "x = x - g", "32 operands at most"));
+  const std::string ones =
+      "options o=true\na = -1\n" + repeated("a = (a * a)^where(o, 1, 3)\n", 40) + "x = x - a * g";
+  EXPECT_TRUE(refuses([&] { program_of(typed(ones)); }, "too many operands"));
   EXPECT_NO_THROW(program_of(typed(repeated("g = abs(g)\n", 999) + "x = x - g")));
 }
 

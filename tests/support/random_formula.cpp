@@ -112,6 +112,11 @@ class Writer {
       state += "state " + name + "=" + start + "\n";
     };
     if (dice_.one_in(5)) line("g", "g + weight_decay * x");
+    if (dice_.one_in(8)) {
+      declare("n", "0");
+      line("n", "where(n == k, 1, n + 1)");
+      leaves_['C'].insert(leaves_['C'].end(), {"n == k", "2 * n < k + 1"});
+    }
     for (const std::string name : {"m", "v", "u", "w"}) {
       if (name == "m" || name == "v" ? dice_.one_in(4) : !dice_.one_in(3)) continue;
       const bool is_signed = name == "m" || name == "u";
