@@ -66,9 +66,9 @@ struct Work {
   const StepModel& model;
   const Budgets& budgets;
   const Block& block;
-  std::size_t first;  ///< in the block
-  Cells* cells;
-  Remark* remarks;
+  std::size_t first = 0;  ///< in the block
+  Cells* cells = nullptr;
+  Remark* remarks = nullptr;
   Tile* tile = nullptr;
   Choices* choices = nullptr;
 };

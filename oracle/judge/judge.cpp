@@ -169,7 +169,7 @@ void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t 
     for (std::size_t row = model.tensor().first_row(); row < std::min(rows, model.tensor().rows());
          ++row) {
       if (!run.load(model, chunk, row)) continue;
-      judge(chunk, row, run.block());
+      static_cast<void>(judge(chunk, row, run.block()));
       observer(chunk, row, run.block());
     }
   }
@@ -201,7 +201,7 @@ Witness Judge::explain(const Position& position) const {
                                     : range_of(slot),
                                 model.arithmetic().state[slot]});
     }
-    judge(chunk, row, block);
+    static_cast<void>(judge(chunk, row, block));
   }
 
   // Wrong state is the earlier fault: it makes the parameter wrong too.

@@ -52,8 +52,8 @@ class Judge {
  private:
   [[nodiscard]] Judge with_scales(const std::function<void(TensorModel&)>& change) const;
   void start_reductions();
-  Counts judge(const Chunk& chunk, std::size_t row,
-               const Block& block) const;  // NOLINT(*-nodiscard): it fills the block
+  [[nodiscard]] Counts judge(const Chunk& chunk, std::size_t row,
+                             const Block& block) const;  // NOLINT(*-nodiscard): it fills the block
   void report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const;
 
   const Trace* trace_;

@@ -32,7 +32,7 @@ std::unique_ptr<Subject> library_subject(const std::filesystem::path& path);
 /// One step of one contiguous tensor. The state is there to use, and is not looked at.
 template <class T>
 struct FlatStep {
-  std::int64_t t;
+  std::int64_t t = 0;
   const truestep_settings& settings;
   std::span<T> param;
   std::span<const T> grad;

@@ -20,9 +20,9 @@ constexpr unsigned kExactDigits = 60;
 constexpr double kLostToCancellation = 1e-30;
 
 struct ScaledRun {
-  const char* what;
-  int weights, gradients;  ///< their sizes, as powers of 2
-  bool has_ties = false;   ///< zeros, and gradients that repeat or reverse
+  const char* what = "";
+  int weights = 0, gradients = 0;  ///< their sizes, as powers of 2
+  bool has_ties = false;           ///< zeros, and gradients that repeat or reverse
 };
 constexpr std::array<ScaledRun, 7> kScaledRuns{{{"moderate numbers", -3, -2},
                                                 {"zeros and repeated gradients", 0, 0, true},

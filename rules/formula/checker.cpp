@@ -1,105 +1,12 @@
 // From syntax to a graph: what each name stands for, and what is wrong with it.
 
 #include <algorithm>
-#include <set>
 
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::formula {
 namespace {
-
-using Names = std::set<std::string, std::less<>>;
-
-const Names kTaken{"x", "g", "t", "inf", "and", "or", "not"};
-// A rule string has these keys, and a trace or a reply these arrays.
-const Names kProfileKeys{"compute", "scalars", "state",       "rounding",       "state_rounding",
-                         "master",  "kahan",   "approximate", "narrow_product", "sum_depth"};
-const Names kArrayNames{"param", "grad",    "step",   "lr",          "settings",    "allowed",
-                        "name",  "tensors", "damage", "unsupported", "capabilities"};
-
-/// A name that the axes have keeps their enumerator. Others take the spare ones in order.
-template <class Enum, std::size_t Size, class Uses>
-Enum enumerator_for(const std::string& name, const std::array<Enum, Size>& all, std::size_t named,
-                    const Uses& uses) {
-  for (const Enum one : std::span(all).first(named)) {
-    if (truestep::to_string(one) == name) return one;
-  }
-  return *std::find_if(all.begin() + named, all.end(),
-                       [&](Enum one) { return uses[one].name.empty(); });
-}
-
-class Declarations {
- public:
-  explicit Declarations(Formula& formula) : formula_(formula), syntax_(formula.syntax) {}
-
-  void check() {
-    limit(syntax_.settings, kOwnSettings, "settings");
-    limit(syntax_.options, kOwnSettings, "options");
-    limit(syntax_.state, kOwnSlots, "arrays of state");
-    for (const auto& setting : syntax_.settings) add_setting(setting);
-    for (const auto& option : syntax_.options)
-      claim_name(option.name, option.place, kProfileKeys, "a rule string");
-    for (const Statement& state : syntax_.state) {
-      claim_name(state.name, state.place, kArrayNames, "a trace");
-      if (state.name.starts_with("new_"))
-        throw error_at(state.place,
-                       "a trace has new_ for the state after a step; choose another name");
-      formula_.state[enumerator_for(state.name, kSlots, kNamedSlots, formula_.state)].name =
-          state.name;
-    }
-    for (const auto& kind : syntax_.kinds) {
-      if (!formula_.setting_named(kind.name))
-        throw error_at(kind.place, quote(kind.name) + " is not among the settings");
-    }
-    for (const auto& alias : syntax_.aliases) check_alias(alias);
-  }
-
- private:
-  template <class Item>
-  static void limit(const std::vector<Item>& list, std::size_t most, const std::string& what) {
-    if (list.size() > most)
-      throw error_at(list[most].place,
-                     "a formula may have " + std::to_string(most) + " " + what + " at most");
-  }
-
-  void claim_name(const std::string& name, Place place, const Names& reserved,
-                  const std::string& where) {
-    if (kTaken.contains(name))
-      throw error_at(place, quote(name) + " is part of the language; choose another name");
-    if (reserved.contains(name))
-      throw error_at(place,
-                     quote(name) + " means something else in " + where + "; choose another name");
-    if (!declared_.insert(name).second) throw error_at(place, quote(name) + " is declared twice");
-  }
-
-  void add_setting(const Declared<std::optional<Number>>& setting) {
-    claim_name(setting.name, setting.place, kProfileKeys, "a rule string");
-    if (!setting.value && setting.name != "lr")
-      throw error_at(setting.place,
-                     setting.name + " needs a default, as in " + setting.name + "=0.9");
-    formula_.settings[enumerator_for(setting.name, kSettings, kNamedSettings, formula_.settings)] =
-        {setting.name, Kind::rate, setting.value};
-  }
-
-  void check_alias(const Declared<std::vector<std::string>>& alias) {
-    const bool is_state = alias.value.size() == 1 && formula_.slot_named(alias.value[0]);
-    for (const std::string& target : alias.value) {
-      if (!declared_.contains(target) || (!is_state && formula_.slot_named(target)))
-        throw error_at(alias.place,
-                       "an alias stands for settings, an option or one state, and " +
-                           quote(target) +
-                           " is none here; the other name comes first, as in `alias exp_avg=m`");
-    }
-    if ((is_state && (formula_.slot_named(alias.name) || kArrayNames.contains(alias.name))) ||
-        !aliases_.insert((is_state ? "state " : "") + alias.name).second)
-      throw error_at(alias.place, quote(alias.name) + " has a meaning already");
-  }
-
-  Formula& formula_;
-  const Syntax& syntax_;
-  Names declared_, aliases_;
-};
 
 /// One pass over the lines, with the kinds and the extents of state as they are known so far.
 class Resolver {
@@ -227,7 +134,7 @@ class Resolver {
     const std::string& name = line.name;
     const std::optional<Slot> slot = formula_.slot_named(name);
     const bool lasts = slot || name == "x";
-    if (!lasts && name != "g" && (old_.contains(name) || kTaken.contains(name)))
+    if (!lasts && name != "g" && (old_.contains(name) || is_part_of_the_language(name)))
       throw error_at(line.place, name + " is given, and cannot be assigned; call the new value " +
                                      name + "_t or the like");
     Id id = value(line.value);
@@ -374,9 +281,9 @@ void note_uses(Formula& formula) {
 }  // namespace
 
 void check(Formula& formula) {
-  Declarations(formula).check();
+  check_declarations(formula);
   const PerSlot<StateUse> declared = formula.state;
-  Resolver{formula};
+  const Resolver taking_all_for_rates(formula);
   infer_kinds(formula);
   formula.state = declared;
   for (bool is_settled = false; !is_settled;) {

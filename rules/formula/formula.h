@@ -48,8 +48,8 @@ struct PlainCondition {
 
 class Formula {
  public:
-  /// Throws InputError, with the place and a remedy. `name` is for messages.
-  Formula(std::string name, std::string_view text, bool is_file);
+  /// Throws InputError, with the place and a remedy. The name is for messages.
+  Formula(std::string given_name, std::string_view given_text, bool is_a_file);
 
   std::string name;
   std::string text;  ///< with a plain LF at the end of each line
@@ -83,6 +83,10 @@ class Formula {
   mutable std::mutex mutex_;
   mutable std::map<Specialization, SlotSet> kept_;
 };
+
+/// Gives each declared name its setting or its slot.
+void check_declarations(Formula& formula);
+bool is_part_of_the_language(std::string_view name);
 
 /// Fills in the graph, and the uses of settings and state, from the syntax.
 void check(Formula& formula);

@@ -5,7 +5,7 @@
 //     check honest_campaign mutants [COUNT [FIRST_SEED]] honest_campaign mutants --show SEED
 
 #include <iostream>
-#include <ranges>
+#include <span>
 
 #include "support/campaign.h"
 #include "truestep/io/safetensors.h"
@@ -36,7 +36,8 @@ int search_for_alarms(const Words& words, bool of_formulas) {
     if (part.runs > 0) print(name, part);
   }
   std::cout << "runs with a false alarm: " << result.alarms.size() << '\n';
-  for (const std::uint64_t seed : result.alarms | std::views::take(20)) {
+  for (const std::uint64_t seed :
+       std::span(result.alarms).first(std::min<std::size_t>(20, result.alarms.size()))) {
     std::cout << "replay: honest_campaign " << (of_formulas ? "formulas " : "") << "--save " << seed
               << " alarm.safetensors\n";
   }

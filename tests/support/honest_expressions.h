@@ -26,7 +26,7 @@ struct Value {
 class HonestExpressions {
  public:
   /// Without `wide_scalars`, the machine chooses whether to compute them in double.
-  HonestExpressions(const Machine& machine, bool wide_scalars, std::vector<formula::Grid> grids,
+  HonestExpressions(const Machine& given, bool wide_scalars, std::vector<formula::Grid> grids,
                     Format storage);
 
   Value* given(std::vector<double> numbers, formula::Extent extent);

@@ -61,7 +61,7 @@ class HonestFormula final : public Subject {
     HonestExpressions expressions(Machine(compute, seed_, rule_.profile.approximate),
                                   rule_.profile.scalars == Format::float64, grids_, format_);
     Scope scope{expressions};
-    load(t, settings, rule_.profile.master ? master_ : joined(params), joined(grads), scope);
+    bind_names(t, settings, rule_.profile.master ? master_ : joined(params), joined(grads), scope);
     const std::vector<formula::Statement>& lines = rule_.formula->syntax.lines;
     for (auto line = lines.begin(); line != lines.end(); ++line) {
       Value* const value = scope.now[line->name] = scope.value_of(line->value);
@@ -83,8 +83,11 @@ class HonestFormula final : public Subject {
       Tensor& tensor = tensors.emplace_back(
           Tensor{grid.shape_of(extent), std::vector<double>(grid.count(extent))});
       for (std::size_t i = 0; i < grid.size; ++i) {
-  tensor.values[grid.index(extent, i)] = state_[slot].empty() ? round_to(format_of(slot), starting_value(rule_, slot, master_[first + i])) : state_[slot][first + i];
-}
+        tensor.values[grid.index(extent, i)] =
+            state_[slot].empty()
+                ? round_to(format_of(slot), starting_value(rule_, slot, master_[first + i]))
+                : state_[slot][first + i];
+      }
       first += grid.size;
     }
     return tensors;
@@ -102,8 +105,8 @@ class HonestFormula final : public Subject {
     return expressions.given(std::move(numbers), extent);
   }
 
-  void load(std::int64_t t, const Settings& settings, const std::vector<double>& x,
-            const std::vector<double>& g, Scope& scope) {
+  void bind_names(std::int64_t t, const Settings& settings, const std::vector<double>& x,
+                  const std::vector<double>& g, Scope& scope) {
     HonestExpressions& expressions = scope.expressions;
     (scope.now["x"] = loaded(x, formula::kElement, expressions))->is_x = true;
     scope.now["g"] = loaded(g, formula::kElement, expressions);
