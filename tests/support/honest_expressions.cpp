@@ -87,12 +87,10 @@ Value* HonestExpressions::number(double value) {
 Value* HonestExpressions::apply(Operator op, std::vector<Value*> operands, formula::Span span) {
   if (op == Operator::mean && operands[0]->is_uniform()) return operands[0];
   if (op == Operator::norm) {
-    Value* squares = apply(Operator::multiply, {operands[0], operands[0]});
-    return apply(Operator::sqrt, {apply(Operator::sum, {squares}, span)});
+    return apply(Operator::sqrt, {apply(Operator::sum, {square(operands[0])}, span)});
   }
   if (op == Operator::power && operands[1]->op == Operator::number && operands[1]->numbers[0] == 2)
-    return apply(Operator::multiply,
-                 {operands[0], given(numbers_of(operands[0]), operands[0]->extent)});
+    return square(operands[0]);
   Value value{op, std::move(operands), span};
   for (const Value* operand : value.in) value.extent |= operand->extent;
   if (op == Operator::sum || op == Operator::mean)
@@ -103,6 +101,11 @@ Value* HonestExpressions::apply(Operator op, std::vector<Value*> operands, formu
     value.extent = formula::kUniform;
   }
   return &values_.emplace_back(std::move(value));
+}
+
+Value* HonestExpressions::square(Value* base) {
+  Value* const computed = base->is_uniform() ? base : given(numbers_of(base), base->extent);
+  return apply(Operator::multiply, {computed, computed});
 }
 
 template <class Work>

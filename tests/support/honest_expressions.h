@@ -52,6 +52,7 @@ class HonestExpressions {
   template <class Work>
   Numbers each(const Work& work);
   const Numbers& evaluated(Value* value);
+  Value* square(Value* base);
   Numbers scalar(Value* value);
   Numbers function(Value* value);
   Numbers reduction(Value* value);
