@@ -44,7 +44,7 @@ struct Axes {
   DecayScale decay_scale = DecayScale::lr;
   Start start = Start::zero;
 
-  /// Adafactor, which has a template of its own. Only it reads the axes below.
+  /// Adafactor, which has lines of its own. Only it reads the axes below.
   bool factored = false;
   Floor floor = Floor::added;
   Factoring factoring = Factoring::last_two;
@@ -89,10 +89,10 @@ struct Axis {
   [[nodiscard]] const AxisValue& value_in(const Axes& axes) const { return values[get(axes)]; }
 };
 
-/// The axes of the element-wise template.
+/// The axes of the element-wise rules.
 const std::vector<Axis>& all_axes();
 
-/// Those of the template that a rule with these axes has.
+/// Those that a rule with these axes reads.
 const std::vector<Axis>& axes_of(const Axes& axes);
 
 }  // namespace truestep

@@ -34,7 +34,7 @@ std::string falling_metric(const Rule& given) {
   if (given[Setting::beta2] == 0 || !given.axes.averages_square()) return "";
   const reference::WorkingPrecision precision(50);
   Run<Real> run(instance, {});
-  // Where eps is added before the correction, the template moves sqrt(1 - beta2^t) out of H.
+  // Where eps is added before the correction, the rule moves sqrt(1 - beta2^t) out of H.
   const bool moved = given.axes.corrects_v() && given.axes.eps_scale == EpsScale::raw;
   const auto metric_after = [&](int g) {
     run.step(Vec::Constant(1, g));

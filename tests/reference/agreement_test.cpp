@@ -1,5 +1,5 @@
-// The documents' algorithms and the library template share no arithmetic. These hold one to the
-// other.
+// The documents' algorithms and the named rules' programs share no arithmetic. These hold one to
+// the other.
 
 #include <latch>
 #include <thread>

@@ -6,7 +6,7 @@
 
 namespace truestep::testing {
 
-/// Honest implementations of any rule, restated without the templates. Each element, or for
+/// Honest implementations of any named rule, restated without formulas. Each element, or for
 /// Adafactor each tensor, runs a program of its own, drawn from the seed: the order of each sum and
 /// product, FMA, flushing, excess precision, the form of each average and correction, how scalars
 /// are rounded, and how a master copy or a Kahan sum is kept. Under a norm all elements run one
