@@ -11,7 +11,6 @@
 
 namespace truestep {
 
-
 /// How Adafactor splits a tensor's squared gradients. Nothing if it keeps a whole v for this shape.
 std::optional<formula::Grid> factors_of(const Rule& rule, const std::vector<std::size_t>& shape);
 
@@ -20,9 +19,9 @@ bool keeps(const Rule& rule, Slot slot);
 
 /// Nothing if a run on a tensor of this shape has no such state. In that run the `varying` settings
 /// may take any value, and the others have the rule's.
-std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, Slot slot,
-                                                    std::vector<std::size_t> shape,
-                                                    formula::SettingSet varying = formula::kEverySetting);
+std::optional<std::vector<std::size_t>> state_shape(
+    const Rule& rule, Slot slot, std::vector<std::size_t> shape,
+    formula::SettingSet varying = formula::kEverySetting);
 
 /// Whether the new parameter depends on this state, at the rule's settings.
 bool affects_the_step(const Rule& rule, Slot slot);

@@ -207,12 +207,13 @@ stage_arm() {
   aarch64-linux-gnu-g++ -std=c++20 -Og -ffp-contract=off -fopenmp -DFMT_HEADER_ONLY -Itests \
     -Ibuild/dev/include/{rules,program,reference,io,oracle} -isystem "$folder/root/usr/include" \
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
-    tests/support/{campaign,honest_*,scenarios}.cpp oracle/envelope/*.cpp \
+    tests/support/{campaign,honest_*,random_formula,scenarios}.cpp program/*.cpp oracle/envelope/*.cpp \
     oracle/trace/{bind_trace,chunks,formats,trace}.cpp oracle/record.cpp \
-    oracle/judge/{chunk_run,judge,tally,tensor_model}.cpp \
+    oracle/judge/{chunk_run,judge,reductions,tally,tensor_model}.cpp \
     io/{array,atomic_file,bytes,safetensors}.cpp "$folder/build/rules/libtruestep_rules.a" \
     -L"$libraries" -lhwy -o "$folder/honest_campaign"
   "${emulate[@]}" "$folder/honest_campaign" 3e5
+  "${emulate[@]}" "$folder/honest_campaign" formulas 1e5
 }
 
 # run_sanitized EXCLUDED [PYTEST OPTION...]: ctest without the names that match, and tests/cli.

@@ -10,7 +10,7 @@ include(GoogleTest)
 add_library(test_support STATIC
   support/campaign.cpp support/honest_adafactor.cpp support/honest_expressions.cpp
   support/honest_formula.cpp support/honest_program.cpp support/honest_subject.cpp
-  support/random_formula.cpp support/scenarios.cpp)
+  support/mutants.cpp support/random_formula.cpp support/scenarios.cpp)
 target_link_libraries(test_support PUBLIC truestep::oracle truestep::fast)
 set_target_properties(test_support PROPERTIES ${truestep_unity})
 
@@ -19,6 +19,8 @@ target_link_libraries(test_main PUBLIC GTest::gtest rapidcheck)
 
 add_executable(honest_campaign oracle/honest_campaign.cpp)
 target_link_libraries(honest_campaign PRIVATE test_support)
+add_executable(mutant_campaign oracle/mutant_campaign.cpp)
+target_link_libraries(mutant_campaign PRIVATE test_support)
 
 add_executable(truestep_tests
   io/array_test.cpp io/reports_test.cpp

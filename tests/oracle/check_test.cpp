@@ -201,12 +201,15 @@ TEST(Check, AnUncertainSignAllowsWholeStepsOnly) {
 }
 
 TEST(Check, AWeightThatNeverMovesCannotPassEvenWithPerfectState) {
-  const std::string rule = "keras.sgd lr=1e-12 momentum=0.9";
-  const oracle::Report report = check(trace_of(rule, true), rule);
-  EXPECT_EQ(report.verdict, Verdict::inconclusive);
-  EXPECT_EQ(hazards_of(report), std::vector<std::string>{"stalled weights"});
-  EXPECT_TRUE(std::ranges::none_of(
-      report.rivals, [](const auto& rival) { return rival.required && rival.rejected; }));
+  // In the second, a rival has another buffer.
+  for (const std::string rule :
+       {"keras.sgd lr=1e-12 momentum=0.9", "torch.sgd lr=1e-12 momentum=0.9 weight_decay=0.1"}) {
+    const oracle::Report report = check(trace_of(rule, true), rule);
+    EXPECT_EQ(report.verdict, Verdict::inconclusive);
+    EXPECT_EQ(hazards_of(report), std::vector<std::string>{"stalled weights"});
+    EXPECT_TRUE(std::ranges::none_of(
+        report.rivals, [](const auto& rival) { return rival.required && rival.rejected; }));
+  }
 }
 
 TEST(Check, WhatHasNoSingleAnswerIsUnjudgedAndAHazard) {

@@ -4,6 +4,7 @@
 #include "support/campaign.h"
 #include "support/dice.h"
 #include "support/honest_formula.h"
+#include "support/mutants.h"
 #include "support/properties.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/judge/judge.h"

@@ -1,8 +1,7 @@
-// The long searches for false alarms and for missed faults.
+// The long search for false alarms.
 //
 //     honest_campaign [formulas] [ELEMENT_STEPS [FIRST_SEED]]
-//     honest_campaign [formulas] --save SEED FILE.safetensors     one run's trace, for truestep
-//     check honest_campaign mutants [COUNT [FIRST_SEED]] honest_campaign mutants --show SEED
+//     honest_campaign [formulas] --save SEED FILE.safetensors     one run's trace
 
 #include <iostream>
 #include <span>
@@ -44,30 +43,10 @@ int search_for_alarms(const Words& words, bool of_formulas) {
   return result.alarms.empty() && result.all.alarms_when_quartered > 0 ? 0 : 1;
 }
 
-int probe_mutants(const Words& words) {
-  if (words.size() == 2 && words[0] == "--show") {
-    const auto [text, mutant] = formula_and_mutant(std::stoull(words[1]));
-    std::cout << text << '\n' << mutant << '\n' << to_text(probe_mutant(std::stoull(words[1])));
-    return 0;
-  }
-  const MutantResult result = run_mutants(number_in(words, 1, 1), number_in(words, 0, 300));
-  std::cout << result.caught << " caught, " << result.missed.size() << " missed, and "
-            << result.same_function
-            << " left out as the same function; the cause names the changed line in "
-            << result.right_line << ", and only other lines in " << result.other_line.size()
-            << '\n';
-  for (const auto& [seed, reason] : result.missed)
-    std::cout << "missed: honest_campaign mutants --show " << seed << ": " << reason << '\n';
-  for (const auto& [seed, said] : result.other_line)
-    std::cout << "another line: honest_campaign mutants --show " << seed << ": " << said << '\n';
-  return result.missed.empty() ? 0 : 1;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::string kind = argc > 1 ? argv[1] : "";
-  if (kind == "mutants") return probe_mutants({argv + 2, argv + argc});
   return search_for_alarms({argv + (kind == "formulas" ? 2 : 1), argv + argc}, kind == "formulas");
 } catch (const std::exception& error) {
   std::cerr << "honest_campaign: " << error.what() << '\n';

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "truestep/io/array.h"
-#include "truestep/oracle/report.h"
 
 namespace truestep::testing {
 
@@ -34,21 +33,5 @@ struct CampaignResult {
 /// Each is judged again by an envelope with a quarter of the budgets.
 CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged,
                             io::Arrays (*trace_for)(std::uint64_t) = honest_trace);
-
-struct MutantResult {
-  std::uint64_t same_function = 0, caught = 0, right_line = 0;
-  /// Those whose cause names only lines that were not changed, with the diagnosis.
-  std::map<std::uint64_t, std::string> other_line;
-  /// The seeds of those that are another function and did not fail, with what the probe said.
-  std::map<std::uint64_t, std::string> missed;
-};
-
-/// A random formula, and the same with a slip.
-std::pair<std::string, std::string> formula_and_mutant(std::uint64_t seed);
-
-oracle::Report probe_mutant(std::uint64_t seed);
-
-/// Probes an honest evaluation of each of `count` mutants that are another function.
-MutantResult run_mutants(std::uint64_t first_seed, std::uint64_t count);
 
 }  // namespace truestep::testing

@@ -4,6 +4,7 @@
 #include <map>
 #include <regex>
 
+#include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::testing {
@@ -197,6 +198,18 @@ const std::vector<std::pair<std::string, std::string>> kSlips{
 }  // namespace
 
 std::string random_formula(Dice& dice) { return Writer(dice).formula(); }
+
+std::optional<Rule> accepted(const std::string& text) try {
+  return parse_rule("{" + text + "}");
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+std::string accepted_formula(Dice& dice) {
+  for (;;) {
+    if (std::string text = random_formula(dice); accepted(text)) return text;
+  }
+}
 
 std::string with_a_slip(const std::string& text, Dice& dice) {
   Texts lines = split(text, '\n');
