@@ -4,6 +4,7 @@
 #include <map>
 #include <regex>
 
+#include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
