@@ -55,7 +55,7 @@ std::string Dialect::caveat() const {
 std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
   const std::string wanted = look_up(state_names, state_name).value_or(std::string(state_name));
   if (typed != nullptr) return typed->slot_named(wanted);
-  for (const Slot slot : std::span(kSlots).first(kNamedSlots)) {
+  for (const Slot slot : kSlotsOfAxes) {
     if (to_string(slot) == wanted) return slot;
   }
   return std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <span>
 #include <string_view>
 
 #include "truestep/rules/error.h"
@@ -44,7 +43,7 @@ std::string to_string(Setting setting) { return std::string(name_of(setting)); }
 Settings generic_settings() {
   static const Settings generic = [] {
     Settings settings;
-    for (const Setting setting : std::span(kSettings).first(kNamedSettings)) {
+    for (const Setting setting : kSettingsOfAxes) {
       const std::string_view text = kTable[setting].generic_value;
       settings[setting] = text.empty() ? Number::binary(std::numeric_limits<double>::quiet_NaN())
                                        : Number::decimal(text);

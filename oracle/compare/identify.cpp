@@ -99,8 +99,8 @@ class SubjectIdentifier {
       io::Arrays arrays = play(subject_, script).trace;
       std::erase_if(arrays.by_name, [](const auto& entry) {
         const std::string name = entry.first.substr(entry.first.find('/') + 1);
-        return std::ranges::any_of(kSlots, [&](Slot slot) {
-          return slot <= Slot::col && (name == to_string(slot) || name == "new_" + to_string(slot));
+        return std::ranges::any_of(kSlotsOfAxes, [&](Slot slot) {
+          return name == to_string(slot) || name == "new_" + to_string(slot);
         });
       });
       return arrays;

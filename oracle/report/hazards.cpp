@@ -31,22 +31,21 @@ Finding stalled_weights(const TensorModel& model, const Counts& counts) {
 
 // Rounding to nearest undoes a relative change below u/2 for every value, and below u for some.
 Finding frozen_v(const TensorModel& model, const Rule& rule) {
+  const Axes axes = active_axes(rule);
   const Format format = model.arithmetic().state[Slot::v];
   const double decay = 1 - rule[Setting::beta2];
-  if (active_axes(rule).factored || model.arithmetic().state_rounding != Rounding::nearest)
-    return std::nullopt;
-  if (!active_axes(rule).averages_square() || decay >= info(format).unit_roundoff)
-    return std::nullopt;
+  if (axes.factored || model.arithmetic().state_rounding != Rounding::nearest) return std::nullopt;
+  if (!axes.averages_square() || decay >= info(format).unit_roundoff) return std::nullopt;
   return fmt::format("1 - beta2 = {:.3g} is too small to lower {} value of a {} v", decay,
                      2 * decay < info(format).unit_roundoff ? "any" : "every", to_string(format));
 }
 
 Finding lost_decay(const TensorModel& model, const Rule& rule) {
+  const Axes axes = active_axes(rule);
   const Format format = model.arithmetic().param;
-  if (keeps_small_steps(model) || active_axes(rule).decay_scale != DecayScale::lr)
-    return std::nullopt;
+  if (keeps_small_steps(model) || axes.decay_scale != DecayScale::lr) return std::nullopt;
   const double decay = rule[Setting::lr] * rule[Setting::weight_decay];
-  if (!active_axes(rule).decouples_decay() || decay == 0 || 2 * decay >= info(format).unit_roundoff)
+  if (!axes.decouples_decay() || decay == 0 || 2 * decay >= info(format).unit_roundoff)
     return std::nullopt;
   return fmt::format("lr * weight_decay = {:.3g} is too small to shrink a {} weight by itself",
                      decay, to_string(format));
