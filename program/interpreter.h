@@ -137,6 +137,7 @@ class Interpreter {
       case Op::abs: return ops.max(in(0), ops.negate(in(0)));
       case Op::exp: return ops.exponential(in(0));
       case Op::log: return ops.logarithm(in(0));
+      case Op::cos: return ops.cosine(in(0));
       case Op::raise: return ops.raise(in(0), in(1));
       case Op::less: return S(ops.is_less(in(0), in(1)) ? 1 : 0);
       case Op::at_most: return S(ops.is_less(in(1), in(0)) ? 0 : 1);

@@ -221,6 +221,7 @@ Register Lowering::computed(Id id) {
     case Operator::sign: return emit(Op::sign, {operand(0)});
     case Operator::exp: return emit(Op::exp, {operand(0)});
     case Operator::log: return emit(Op::log, {operand(0)});
+    case Operator::cos: return emit(Op::cos, {operand(0)});
     case Operator::less: return emit(Op::less, {operand(0), operand(1)});
     case Operator::at_most: return emit(Op::at_most, {operand(0), operand(1)});
     case Operator::equal: return emit(Op::equal, {operand(0), operand(1)});

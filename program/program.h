@@ -27,8 +27,8 @@ enum class Op : std::uint8_t {
   spread, negate, add, mix, add_norm, rounded, square, ema, scale, ratio, root, power, max, clamp,
   sign, begin_sum, subtract, subtract_decay, end_sum, keep, store_param,
   // Those without preconditions.
-  exact, broadcast, sum, product, loosen, abs, exp, log, raise, less, at_most, equal, select, either,
-  whole_numbers, end_long_sum, new_parameter,
+  exact, broadcast, sum, product, loosen, abs, exp, log, cos, raise, less, at_most, equal, select,
+  either, whole_numbers, end_long_sum, new_parameter,
 };
 // clang-format on
 

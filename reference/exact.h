@@ -79,6 +79,7 @@ struct ExactOps {
     if (a < 0) throw program::Undefined("the rule takes the root of a negative number");
   }
   static S exponential(const S& a) { return exp(a); }
+  static S cosine(const S& a) { return cos(a); }
   static S logarithm(const S& a) {
     if (a <= 0)
       throw program::Undefined("the rule takes the logarithm of a number that is not positive");

@@ -40,7 +40,7 @@ class ReferenceSubject final : public Subject {
     format_ = format;
     shapes_.clear();
     for (const Tensor& tensor : params) {
-      const bool is_filled = formula::Grid(tensor.shape, false).size == tensor.values.size();
+      const bool is_filled = formula::Grid(tensor.shape).size == tensor.values.size();
       shapes_.push_back(is_filled ? tensor.shape : std::vector{tensor.values.size()});
     }
     optimizer_ = std::make_unique<ExactOptimizer<Real>>(rule, shapes_, format);

@@ -1,8 +1,18 @@
 truestep_library(rules UNITY SOURCES
   axes.cpp dataset.cpp dialect_table.cpp dialect_table_untested.cpp dialects.cpp format.cpp
-  number.cpp rule.cpp rule_parser.cpp rule_printer.cpp rule_values.cpp rule_words.cpp settings.cpp
-  state.cpp text.cpp unknown_dialect.cpp
+  library.cpp number.cpp rule.cpp rule_parser.cpp rule_printer.cpp rule_values.cpp rule_words.cpp settings.cpp
+  state.cpp surroundings.cpp text.cpp unknown_dialect.cpp
   formula/analysis.cpp formula/axes_formula.cpp formula/checker.cpp formula/cursor.cpp
   formula/declarations.cpp formula/formula.cpp formula/graph.cpp formula/grid.cpp formula/kinds.cpp
   formula/parser.cpp formula/printer.cpp formula/specialization.cpp)
 target_compile_options(truestep_rules PRIVATE $<$<CONFIG:Release>:-O2>)
+
+# The library's files, compiled in.
+file(GLOB library_files CONFIGURE_DEPENDS library/*.rule library/*.txt)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/library_files.cpp)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/library -DOUTPUT=${embedded}
+    -P ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake
+  DEPENDS ${library_files} ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake)
+target_sources(truestep_rules PRIVATE ${embedded})
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

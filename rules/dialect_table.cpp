@@ -74,6 +74,12 @@ std::vector<Dialect> tested() {
       {"optax.adamw", "optax.adamw", with(kAdam, Decay::pre),
        "lr= beta1=0.9 beta2=0.999 eps=1e-8 eps_root=0 weight_decay=1e-4 nesterov=false",
        kOptaxAdamAliases, "mu=m nu=v"},
+      {"optax.nadam", "optax.nadam", kAdam,
+       "lr= beta1=0.9 beta2=0.999 eps=1e-8 eps_root=0 nesterov=true",
+       kOptaxAdamAliases, "mu=m nu=v"},
+      {"optax.nadamw", "optax.nadamw", with(kAdam, Decay::pre),
+       "lr= beta1=0.9 beta2=0.999 eps=1e-8 eps_root=0 weight_decay=1e-4 nesterov=true",
+       kOptaxAdamAliases, "mu=m nu=v"},
       {"optax.amsgrad", "optax.amsgrad", with(kAdam, Maximum::hat),
        "lr= beta1=0.9 beta2=0.999 eps=1e-8 eps_root=0 bias_correction_mu=true "
        "bias_correction_nu=true",
@@ -128,7 +134,7 @@ std::vector<Dialect> tested() {
 
 }  // namespace
 
-const std::vector<Dialect>& all_dialects() {
+const std::vector<Dialect>& axes_dialects() {
   static const std::vector<Dialect> table = [] {
     std::vector<Dialect> rows = tested();
     for (const Dialect& row : untested()) rows.emplace_back(row).tested = false;

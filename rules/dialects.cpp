@@ -4,6 +4,7 @@
 
 #include "truestep/rules/error.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/library.h"
 #include "truestep/rules/text.h"
 #include "truestep/rules/unknown_dialect.h"
 
@@ -61,10 +62,20 @@ std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
   return std::nullopt;
 }
 
+const std::vector<Dialect>& all_dialects() {
+  static const std::vector<Dialect> all = [] {
+    std::vector<Dialect> rows = axes_dialects();
+    for (const std::string& name : library_names()) rows.push_back(library_formula(name)->dialect);
+    return rows;
+  }();
+  return all;
+}
+
 const Dialect& find_dialect(std::string_view name) {
-  const auto found = std::ranges::find(all_dialects(), name, &Dialect::name);
-  if (found == all_dialects().end()) throw InputError(unknown_dialect_message(name));
-  return *found;
+  const auto found = std::ranges::find(axes_dialects(), name, &Dialect::name);
+  if (found != axes_dialects().end()) return *found;
+  if (const auto formula = library_formula(name)) return formula->dialect;
+  throw InputError(unknown_dialect_message(name));
 }
 
 const Dialect& dialect_of(const Rule& rule) {

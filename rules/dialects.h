@@ -25,7 +25,7 @@ struct Dialect {
   bool negates_buffer = false;
   /// It is a document's own statement, or a test runs it against its library.
   bool tested = true;
-  /// The formula that this describes, if it is a typed one.
+  /// The formula that this describes, unless it is on the axes.
   const formula::Formula* typed = nullptr;
 
   [[nodiscard]] std::string_view source() const { return name.substr(0, name.find('.')); }
@@ -49,6 +49,9 @@ struct Dialect {
   [[nodiscard]] std::optional<Slot> slot_named(std::string_view state_name) const;
 };
 
+/// Those that are points on the axes, which the kernels and the claims take.
+const std::vector<Dialect>& axes_dialects();
+/// Those and the library's formulas.
 const std::vector<Dialect>& all_dialects();
 
 /// Throws InputError with the nearest name if there is no such dialect.

@@ -9,6 +9,8 @@
 
 namespace truestep {
 
+bool Rule::is_typed() const { return formula && formula->origin != formula::Origin::named; }
+
 bool Rule::is_element_wise() const {
   return formula ? formula->reductions.empty() && !formula->reads_the_shape()
                  : axes.is_element_wise();
@@ -61,9 +63,12 @@ void validate(const Rule& rule, Setting setting, const Number& value) {
 }
 
 void require_axes(const Rule& rule, std::string_view feature) {
-  if (rule.formula)
-    throw Unsupported(std::string(feature) + " takes only named rules, and " + quote(rule.dialect) +
-                      " is typed as a formula");
+  if (!rule.formula) return;
+  throw Unsupported(
+      std::string(feature) + " takes only rules on the axes, and " + quote(rule.dialect) +
+      (rule.is_typed()               ? " is typed as a formula"
+       : rule.formula->is_surrounded ? " has clipping, a schedule, a mask or lazy rows here"
+                                     : " is a formula of the library"));
 }
 
 void require_an_lr(const Rule& rule) {

@@ -85,12 +85,15 @@ struct Rule {
   Constraint set;
   NormScope norm_scope = NormScope::global;
   Profile profile;
-  /// Set for a rule that was typed. Its axes, schedules and set then mean nothing.
+  /// Set for a rule that is not on the axes: one that was typed, one from the library, or one with
+  /// surroundings. Its axes, schedules and set then mean nothing.
   std::shared_ptr<const formula::Formula> formula;
 
   /// The setting's nearest double.
   [[nodiscard]] double operator[](Setting setting) const { return settings[setting].value(); }
   [[nodiscard]] bool has_lr() const { return (*this)[Setting::lr] >= 0; }
+  /// Whether it is a user's formula, which has no name that would bring it back.
+  [[nodiscard]] bool is_typed() const;
   /// Whether each element's step depends on that element alone.
   [[nodiscard]] bool is_element_wise() const;
   /// Whether one sum is taken over all tensors.
@@ -114,7 +117,7 @@ bool starts_state(const Rule& rule, Setting setting);
 bool only_starts_state(const Rule& rule, Setting setting);
 /// Throws InputError, naming the range, unless `value` is valid for the setting.
 void validate(const Rule& rule, Setting setting, const Number& value);
-/// Throws Unsupported for a typed rule, since `feature` works on axes.
+/// Throws Unsupported for a rule with a formula of its own, since `feature` works on axes.
 void require_axes(const Rule& rule, std::string_view feature);
 
 /// Throws InputError unless the rule can take a step: lr is set, and so is a horizon if needed.

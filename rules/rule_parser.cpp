@@ -4,10 +4,12 @@
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/library.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/rule_words.h"
 #include "truestep/rules/spellings.h"
+#include "truestep/rules/surroundings.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
@@ -99,16 +101,20 @@ class Keys {
   }
 
   [[nodiscard]] std::string advice(const std::string& key) const {
-    if (key == "clipnorm" || key == "clipvalue" || key == "global_clipnorm" ||
-        key == "loss_scale_factor" || key == "gradient_accumulation_steps") {
-      return "record the gradient as it is after clipping, scaling and accumulation";
-    }
+    if (key == "loss_scale_factor" || key == "gradient_accumulation_steps")
+      return "record the gradient as it is after scaling and accumulation";
+    if (dialect_.typed != nullptr && dialect_.typed->origin != formula::Origin::named &&
+        (key.starts_with("axis.") || key == "schedule" || key == "set" || is_a_surrounding(key)))
+      return "that is for named rules, and a formula says it in its lines";
     if (dialect_.typed != nullptr &&
         (key.starts_with("axis.") || key == "schedule" || key == "set"))
-      return "that is for named rules, and a formula says it in its lines";
-    if (key == "mask") return "give the masked tensors their own settings/weight_decay";
+      return "that is for rules on the axes; start your own from `truestep rules " + name_ +
+             " --formula`";
+    if (key == "mask" || key == "weight_decay_mask")
+      return "decay_min_rank=2 leaves vectors undecayed, and a trace can give each tensor its own "
+             "settings/weight_decay";
     std::string guess = nearest(key, known_);
-    for (const Dialect& other : all_dialects()) {  // another library's word for one of ours
+    for (const Dialect& other : axes_dialects()) {  // another library's word for one of ours
       const std::string meant = other.canonical(key);
       if (!dialect_.takes(split(meant, ',')[0])) continue;
       guess = join(split(meant, ','), " and ");
@@ -228,9 +234,12 @@ Rule with_words(Rule rule, std::span<const std::string> words) {
 }
 
 Rule named_rule(std::string_view text) {
-  const std::vector<std::string> words = rule_words(text);
-  return with_words({.dialect = std::string(find_dialect(words[0]).name)},
-                    std::span(words).subspan(1));
+  std::vector<std::string> words = rule_words(text);
+  const Dialect& dialect = find_dialect(words[0]);
+  words.erase(words.begin());
+  const Surroundings around = take_surroundings(words, dialect);
+  Rule rule{.dialect = std::string(dialect.name), .formula = library_formula(dialect.name)};
+  return surrounded(with_words(std::move(rule), words), around);
 }
 
 Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view settings) {
@@ -250,7 +259,7 @@ Rule rule_in_braces(std::string_view name, std::string_view text, std::string_vi
   // `watch` reads one formula again at every step, and programs are remembered by formula.
   thread_local std::shared_ptr<const formula::Formula> latest;
   if (!latest || latest->name != name || latest->text != text)
-    latest = std::make_shared<const formula::Formula>(std::string(name), text, false);
+    latest = std::make_shared<const formula::Formula>(std::string(name), text);
   return typed_rule(latest, settings);
 }
 

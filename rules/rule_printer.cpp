@@ -30,7 +30,8 @@ class Words {
   std::string text_;
 };
 
-void add_profile(Words& words, const Rule& rule) {
+std::string words_of_profile(const Rule& rule) {
+  Words words("");
   const Profile& profile = rule.profile;
   words.add_format("compute", profile.compute);
   words.add_format("scalars", profile.scalars);
@@ -56,6 +57,7 @@ void add_profile(Words& words, const Rule& rule) {
   if (profile.narrow_product)
     words.add("narrow_product", *profile.narrow_product ? "true" : "false");
   if (profile.sum_depth != 0) words.add("sum_depth", std::to_string(profile.sum_depth));
+  return words.text();
 }
 
 }  // namespace
@@ -69,13 +71,14 @@ std::string to_string(const Constraint& set) {
 }
 
 std::string to_string(const Rule& rule) {
-  return rule.formula && !rule.formula->is_file ? to_self_contained_string(rule)
-                                                : to_short_string(rule);
+  return rule.is_typed() && rule.formula->origin == formula::Origin::text
+             ? to_self_contained_string(rule)
+             : to_short_string(rule);
 }
 
 std::string to_self_contained_string(const Rule& rule) {
   std::string text = to_short_string(rule);
-  return rule.formula ? text.insert(rule.dialect.size(), "{" + rule.formula->text + "}") : text;
+  return rule.is_typed() ? text.insert(rule.dialect.size(), "{" + rule.formula->text + "}") : text;
 }
 
 std::string to_short_string(const Rule& rule) {
@@ -88,6 +91,12 @@ std::string to_short_string(const Rule& rule) {
       words.add(rule.name_of(setting), rule.settings[setting].text());
     }
   }
+  return words.text() + words_of_choices(rule) + words_of_profile(rule);
+}
+
+std::string words_of_choices(const Rule& rule) {
+  const Dialect& dialect = dialect_of(rule);
+  Words words(rule.formula ? rule.formula->built_in : "");
   for (const Assignment& entry : entries(dialect.defaults)) {
     const auto option = rule.options.find(entry.key);
     if (option == rule.options.end()) continue;
@@ -104,7 +113,6 @@ std::string to_short_string(const Rule& rule) {
   words.add_choice("beta1_schedule", rule.beta1_schedule, spellings::kSchedule);
   if (rule.set.kind != SetKind::everything) words.add("set", to_string(rule.set));
   words.add_choice("norm_scope", rule.norm_scope, spellings::kNormScope);
-  add_profile(words, rule);
   return words.text();
 }
 

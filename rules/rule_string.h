@@ -26,4 +26,7 @@ std::string to_short_string(const Rule& rule);
 
 std::string to_string(const Constraint& set);
 
+/// The words for its options, axes, schedules and set, each after a blank.
+std::string words_of_choices(const Rule& rule);
+
 }  // namespace truestep

@@ -18,6 +18,7 @@ std::string dialect_name(std::string_view text) {
   if (parts.size() > 2) {
     std::erase(parts, "optim");
     std::erase(parts, "optimizers");
+    std::erase(parts, "contrib");
   }
   return join(parts, ".");
 }

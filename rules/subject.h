@@ -48,7 +48,9 @@ struct Capabilities {
   std::vector<SetKind> sets;  ///< the sets that it can project onto
   std::set<Ability> abilities;
   std::set<Setting> fixed;  ///< it cannot be told these, so they stay as its rule has them
-  bool recovers = false;    ///< after a SubjectFailure, start() still begins a fresh run
+  /// A compiler writes its loops anew for each shape, which is slow and leaves it no tails to miss.
+  bool compiles_each_shape = false;
+  bool recovers = false;  ///< after a SubjectFailure, start() still begins a fresh run
 
   [[nodiscard]] bool has(Ability ability) const { return abilities.contains(ability); }
 };

@@ -4,17 +4,16 @@
 #include <array>
 
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/library.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
 namespace {
 
 /// Algorithms that are an option of another rule.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kRulesByOption{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kRulesByOption{{
     {"torch.amsgrad", "torch.adam amsgrad=true"},
     {"keras.amsgrad", "keras.adam amsgrad=true"},
-    {"optax.nadam", "optax.adam nesterov=true"},
-    {"optax.nadamw", "optax.adamw nesterov=true"},
 }};
 
 std::string_view algorithm_of(std::string_view name) { return name.substr(name.rfind('.') + 1); }
@@ -118,6 +117,8 @@ std::string advice_for(const std::string& name) {
 }  // namespace
 
 std::string unknown_dialect_message(std::string_view name) {
+  if (const auto reason = why_not_modelled(name))
+    return "there is no rule for " + quote(name) + ", since " + *reason;
   return "unknown rule " + quote(name) + advice_for(lower_case(name)) +
          " `truestep rules` lists them all";
 }

@@ -97,7 +97,7 @@ class Search {
 
   std::vector<Candidate> bind_candidates(bool factored) {
     std::vector<Candidate> candidates;
-    for (const Dialect& dialect : all_dialects()) {
+    for (const Dialect& dialect : axes_dialects()) {
       if (dialect.axes.factored != factored) continue;
       for (Rule rule : with_every_option(dialect)) {
         if (options_.hint) rule.profile = options_.hint->profile;

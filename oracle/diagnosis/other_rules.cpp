@@ -36,7 +36,7 @@ std::string its_libraries(const Rule& rule, const Rule& sibling, const TraceTens
   constexpr std::size_t shown = 3;
   std::vector<std::string> names;
   const Axes wanted = essential_axes(tensor.loudest(sibling), true);
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     const Rule theirs = tensor.loudest(ported(rule, dialect, true));
     if (names.size() == shown || dialect.name == rule.dialect ||
         essential_axes(theirs, true) != wanted)
@@ -134,7 +134,7 @@ List other_dialects(const Symptoms& symptoms) {
   if (rule.formula) return list;
   std::vector<std::pair<Axes, Settings>> tried{{rule.axes, rule.settings}};
   for (const bool same_settings : {true, false}) {
-    for (const Dialect& dialect : all_dialects()) {
+    for (const Dialect& dialect : axes_dialects()) {
       const bool needs_whole_tensors = dialect.axes.accumulator == Accumulator::norm ||
                                        (dialect.axes.factored && !rule.axes.factored);
       if (dialect.name == rule.dialect || needs_whole_tensors) continue;

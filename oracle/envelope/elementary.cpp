@@ -29,6 +29,14 @@ Bounds log_bounds(Bounds a, double u, double tiny) {
   return logarithm_within_its_error({std::log(a.lo), std::log(a.hi)}, u);
 }
 
+// |cos a - cos b| <= |a - b|, so no turning point needs to be found.
+Bounds cos_bounds(Bounds y, double u) {
+  if (!std::isfinite(y.hi - y.lo)) return kUndefined;
+  const double centre = std::cos(y.lo + (y.hi - y.lo) / 2);
+  const double reach = (y.hi - y.lo) / 2 + slack(4, u, 8) * (1 + std::max(-y.lo, y.hi));
+  return {std::max(-1.0, centre - reach), std::min(1.0, centre + reach)};
+}
+
 Bounds any_power_bounds(Bounds base, Bounds exponent, double u, double tiny) {
   const bool may_be_zero = base.lo < tiny;
   if (!(base.lo >= 0) || std::isnan(exponent.lo) || (may_be_zero && exponent.lo <= 0))

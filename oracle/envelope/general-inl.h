@@ -126,7 +126,7 @@ class GeneralEnvelope : public Envelope<L> {
             L::select(holds, yes.hi, L::select(fails, no.hi, open.hi + nan_or_zero(condition)))};
   }
 
-  /// exp, log or a^exponent, a lane at a time.
+  /// exp, log, cos or a^exponent, a lane at a time.
   TRUESTEP_INLINE I elementary(const program::Instruction& instruction, const I& a,
                                const I& exponent) {
     std::array<std::array<double, L::kSize>, 4> ends{};
@@ -139,6 +139,7 @@ class GeneralEnvelope : public Envelope<L> {
       const Bounds power{ends[2][lane], ends[3][lane]};
       const Bounds result = instruction.op == program::Op::exp   ? exp_bounds(own, b_.u, b_.tiny)
                             : instruction.op == program::Op::log ? log_bounds(own, b_.u, b_.tiny)
+                            : instruction.op == program::Op::cos ? cos_bounds(own, b_.u)
                             : instruction.index == 1
                                 ? whole_power_bounds(own, power.lo, b_.u, b_.tiny)
                                 : any_power_bounds(own, power, b_.u, b_.tiny);

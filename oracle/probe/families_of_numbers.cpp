@@ -7,6 +7,7 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/formula.h"
 
 namespace truestep::oracle {
 namespace {
@@ -21,6 +22,11 @@ bool is_contradictory(const Rule& rule) {
          (no_momentum && dampened) ||
          (rule.axes.step_size == StepSize::warm_up && relative != rule.options.end() &&
           !relative->second);
+}
+
+bool reads_the_rank(const Rule& rule) {
+  return rule.formula &&
+         rule.formula->graph.reads(rule.formula->graph.new_x, formula::Operator::rank);
 }
 
 /// Sets the option, and keeps the rule's own overrides of other axes.
@@ -69,6 +75,11 @@ Scripts formula_family(const ProbeContext& context) {
                   maker.script("formula/loud", "", context.loud, Data::mixed, {shape}, 24),
                   maker.script("formula/faint", "", context.loud, Data::faint, {{67}}, 6)};
   scripts.front().purpose = Script::Purpose::own_settings;
+  if (!context.rule.has_rows() && context.can.any_shape && reads_the_rank(context.rule)) {
+    for (const Rule* rule : {&context.rule, &context.loud})
+      scripts.push_back(maker.script("formula/matrix", "the tensor is a matrix", *rule, Data::mixed,
+                                     {{17, 23}}, 24));
+  }
   if (is_active(context.rule, Setting::weight_decay) && context.rule[Setting::weight_decay] != 0) {
     scripts.push_back(maker.script("formula/no-decay", "there is no weight decay",
                                    with_setting(context.rule, Setting::weight_decay, {}),
@@ -97,6 +108,7 @@ std::vector<Variation> variations_of(const Rule& rule) {
     }
   }
   for (const auto& [option, on] : rule.options) {
+    if (!dialect_of(rule).takes(option)) continue;  // its formula has it built in
     all.push_back({(on ? "no-" : "") + option, option + (on ? " is off" : " is on"), true,
                    [option = option](Rule& r) { flip(r, option); }});
   }
@@ -115,7 +127,9 @@ Scripts options_family(const ProbeContext& context) {
       name += (name.empty() ? "" : "+") + variation->name;
       condition += (condition.empty() ? "" : " and ") + variation->clause;
     }
-    const io::Shape shape = rule.has_rows() ? io::Shape{7, 11} : io::Shape{67};
+    const io::Shape shape = rule.has_rows() || (context.can.any_shape && reads_the_rank(rule))
+                                ? io::Shape{7, 11}
+                                : io::Shape{67};
     if (!is_contradictory(rule))
       scripts.push_back(
           context.maker.script("options/" + name, condition, rule, Data::ordinary, {shape}, 6));

@@ -7,6 +7,9 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/formula/formula.h"
+#include "truestep/rules/state.h"
+#include "truestep/rules/surroundings.h"
 
 namespace truestep::oracle {
 namespace {
@@ -23,8 +26,39 @@ void add_layout(const ProbeContext& context, Layout layout, const std::string& n
   }
 }
 
-/// A sparse step may leave out a row that has no gradient, so it is the dense step only if every
-/// row has one, or a zero gradient changes nothing. Libraries refuse weight decay on this path.
+/// The rule as it is if rows without a gradient are left alone, but for those parts.
+Hypothesis skipping_rows(std::string text, const std::set<std::string>& never_lazy) {
+  return {"state/lazy-rows",
+          "rows that a sparse gradient lacks " + std::move(text),
+          [=](Rule& rule, Trace& /*trace*/) {
+            rule = surrounded(rule, {.is_lazy = true, .never_lazy = never_lazy});
+          },
+          never_lazy.empty() ? "with lazy=true" : "",
+          {"lazy"}};
+}
+
+std::vector<Hypothesis> lazy_suspects(const Rule& rule) {
+  if (rule.is_typed() || !rule.is_element_wise() || (rule.formula && rule.formula->is_surrounded))
+    return {};
+  std::set<std::string> names;
+  for (const Slot slot : kSlots) {
+    if (affects_the_step(rule, slot)) names.insert(rule.name_of(slot));
+  }
+  std::vector<Hypothesis> all{
+      skipping_rows("are not stepped, and keep their state", {}),
+      skipping_rows("keep their state, which should decay, and move by it", {"x"})};
+  for (const std::string& name : names) {
+    if (names.size() == 1) break;
+    std::set<std::string> others = names;
+    others.erase(name);
+    others.insert("x");
+    all.push_back(skipping_rows("keep their " + name + ", which should decay", others));
+  }
+  return all;
+}
+
+/// A row that a sparse gradient lacks has the gradient 0. Libraries refuse weight decay on this
+/// path.
 void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
   if (!context.can.has(Ability::sparse_gradients))
     return scripts.push_back(not_run("storage/sparse-gradient", kOnlyPyTorch));
@@ -34,18 +68,12 @@ void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
     made.placements[0].grad = Layout::sparse;
     return made;
   };
-  Rule rule = with_setting(context.loud, Setting::weight_decay, {});
+  const Rule rule = with_setting(context.loud, Setting::weight_decay, {});
   scripts.push_back(script("storage/sparse-gradient", "the gradient is sparse", rule));
 
-  rule = with_setting(with_setting(rule, Setting::momentum, {}), Setting::dampening, {});
-  const Axes& axes = rule.axes;
-  if (rule.formula || axes.numerator != Numerator::gradient || axes.averages_square() ||
-      axes.factored || axes.momentum == Momentum::nesterov || rule[Setting::post_decay] != 0) {
-    return scripts.push_back(
-        not_run("storage/sparse-rows", "the rule does not say how to step a row that is left out"));
-  }
   Script& gaps =
       scripts.emplace_back(script("storage/sparse-rows", "a sparse gradient lacks rows", rule));
+  gaps.suspects = lazy_suspects(rule);
   for (std::size_t k = 1; k < gaps.steps.size(); ++k) {
     for (std::size_t row = k % 3; row < rows; row += 3)
       std::ranges::fill(std::span(gaps.steps[k].grads[0].values).subspan(row * width, width), 0);
@@ -134,10 +162,18 @@ Scripts sizes_family(const ProbeContext& context) {
   const auto add_length = [&](const char* name, std::size_t length) {
     add(name, "the length is " + grouped(length), {length});
   };
-  for (std::size_t length = 1; length <= 130; ++length) add_length("1-to-130", length);
-  for (std::size_t power = 256; power <= 4096; power *= 2) {
-    for (const std::size_t length : {power - 1, power, power + 1})
-      add_length("powers-of-two", length);
+  if (context.can.compiles_each_shape) {
+    for (const std::size_t length : {1, 2, 3, 8, 15, 17, 64, 127, 129, 257, 1024, 4095})
+      add_length("twelve-lengths", length);
+    scripts.push_back(not_run("sizes/1-to-130",
+                              "JAX compiles each length anew, so twelve stand for the sweep; "
+                              "only=\"sizes\" runs it all"));
+  } else {
+    for (std::size_t length = 1; length <= 130; ++length) add_length("1-to-130", length);
+    for (std::size_t power = 256; power <= 4096; power *= 2) {
+      for (const std::size_t length : {power - 1, power, power + 1})
+        add_length("powers-of-two", length);
+    }
   }
   add_length("large", 65536 + 67);
   if (!context.can.any_shape) {

@@ -37,6 +37,16 @@ bool is_as_in_a_named_rule(const Rule& rule, Setting setting) {
                                  setting == Setting::momentum));
 }
 
+/// Loud counts keep the order of their defaults, so that a warm-up ends before its schedule does.
+double shorter_counts(const Rule& rule, Setting setting) {
+  const auto rank = [&](Setting one) {
+    return std::pair(rule.formula->settings[one].default_value.value_or(Number()).value(), one);
+  };
+  return static_cast<double>(std::ranges::count_if(kSettings, [&](Setting other) {
+    return rule.kind_of(other) == Kind::count && rank(other) < rank(setting);
+  }));
+}
+
 // A number of unknown use stays near its default, on the same side of 1, unless that is small.
 Number loud_by_kind(const Rule& rule, Setting setting, bool is_the_other) {
   const auto place = static_cast<double>(5 * static_cast<std::size_t>(setting) % 17);
@@ -49,7 +59,7 @@ Number loud_by_kind(const Rule& rule, Setting setting, bool is_the_other) {
     case Kind::momentum:
       return decimal((0.517 + 0.019 * place) * (is_the_other ? 0.81 : 1));
     case Kind::count:
-      return decimal(3 + std::fmod(place, 2) + (is_the_other ? 2 : 0));
+      return decimal(3 + 2 * shorter_counts(rule, setting) + (is_the_other ? 1 : 0));
     case Kind::guard:
       return decimal((0.0171 + 0.0006 * place) * (is_the_other ? 1.7 : 1));
     default:

@@ -245,6 +245,8 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
     if (options.progress)
       options.progress("probe", static_cast<double>(&family - kFamilies.data()) / kFamilies.size());
     context.can = subject.capabilities();
+    context.can.compiles_each_shape &=
+        options.only.empty() || options.only == "sizes/twelve-lengths";
     context.loud.settings = context.loud_settings(loud_value);
     ids.emplace_back(family.name);
     for (Script& script : family.make(context)) {

@@ -288,7 +288,7 @@ class Binder {
     const io::Shape& shape = arrays_.at(name).shape();
     // With a value for each element it may be state, which libraries also call "momentum".
     const bool may_be_state = shape.size() > 2 || (shape.size() == 2 && shape[1] > 2);
-    for (const Dialect& dialect : all_dialects()) {
+    for (const Dialect& dialect : axes_dialects()) {
       const std::vector<std::string> others = in_words_of(dialect);
       if (keys.empty() && (!may_be_state || others == std::vector<std::string>{"lr"}))
         keys = others;

@@ -89,7 +89,7 @@ void map_setting(
 }
 
 std::map<std::string, std::string> trace_metadata(const Rule& rule) {
-  if (!rule.formula) return {{"rule", to_string(rule)}, {"truestep_format", "1"}};
+  if (!rule.is_typed()) return {{"rule", to_string(rule)}, {"truestep_format", "1"}};
   return {{"rule", to_short_string(rule)},
           {"formula", rule.formula->text},
           {"truestep_format", std::to_string(kTraceFormat)}};

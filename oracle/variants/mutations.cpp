@@ -37,8 +37,7 @@ Mutation checked(const formula::Formula& original, const Slip& slip) {
       mutation.rewritten += (mutation.rewritten.empty() ? "`" : ", `") + line + "`";
   }
   try {
-    auto changed =
-        std::make_shared<const formula::Formula>("formula", text_with(original, slip), false);
+    auto changed = std::make_shared<const formula::Formula>("formula", text_with(original, slip));
     const auto is_no_wider = [&](Slot slot) {
       const formula::Extent was = original.state[slot].extent, is = changed->state[slot].extent;
       return was == is || (formula::is_scalar(was) && formula::is_scalar(is));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "truestep/oracle/variants/mutations.h"
 #include "truestep/rules/rule_string.h"
@@ -118,12 +119,11 @@ double effective_value(const Rule& rule, Setting setting) {
 }
 
 const Rule& defaults_of(const Dialect& dialect) {
-  static const std::vector<Rule> all = [] {
-    std::vector<Rule> rules;
-    for (const Dialect& each : all_dialects()) rules.push_back(parse_rule(each.name));
-    return rules;
-  }();
-  return all[&dialect - all_dialects().data()];
+  static std::mutex mutex;
+  static std::map<std::string_view, Rule> known;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(dialect.name)) known[dialect.name] = parse_rule(dialect.name);
+  return known[dialect.name];
 }
 
 Rule ported(const Rule& rule, const Dialect& to, bool keep_defaults) {

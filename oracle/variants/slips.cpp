@@ -203,7 +203,7 @@ class SlipFinder {
     const Expression square = of(Operator::power, {a, numeral(2)});
     if (e.op == Operator::negate || e.op == Operator::invert) offer_instead("sign", a);
     if (e.op == Operator::sqrt || e.op == Operator::abs || e.op == Operator::sign ||
-        e.op == Operator::exp || e.op == Operator::log)
+        e.op == Operator::exp || e.op == Operator::log || e.op == Operator::cos)
       offer_instead("missing-function", a);
     if (e.op == Operator::abs) offer_instead("power", square, false);
     if (e.op == Operator::old) offer("early-value", "reads " + a.name + " after its update", a);

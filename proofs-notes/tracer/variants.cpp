@@ -80,7 +80,7 @@ bool has_no_kernel(const Variant& variant) {
 
 Variants variants_except(const std::function<bool(const Variant&)>& is_left_out) {
   Variants all;
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     std::ranges::copy(variants_of(dialect), std::back_inserter(all));
   }
   std::erase_if(all, is_left_out);

@@ -21,7 +21,7 @@ template <class Algebra, class Ops, class S>
 class CoordinateStep {
  public:
   CoordinateStep(const Rule& rule, const Settings& settings, std::int64_t t, Algebra algebra = {}) {
-    const formula::TensorFacts coordinate{{{1}, false}};
+    const formula::TensorFacts coordinate{formula::Grid({1})};
     interpreter_.begin_step(program::program_at(rule, settings, t, coordinate),
                             {settings, t, coordinate}, algebra);
   }

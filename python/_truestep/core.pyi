@@ -11,6 +11,8 @@ version: str
 class Dialect:
     name: str
     tested: bool
+    is_on_axes: bool
+    source: str
     defaults: dict[str, str]
     aliases: dict[str, str]
     state_names: dict[str, str]
@@ -23,6 +25,7 @@ class Rule:
     compute: str | None
     is_elementwise: bool
     is_typed: bool
+    is_on_axes: bool
     has_a_global_norm: bool
     has_rows: bool
     reads_t: bool

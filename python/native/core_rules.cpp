@@ -25,6 +25,11 @@ struct HeldDialect : Dialect {
 void bind_dialect(nb::module_& module) {
   nb::class_<HeldDialect>(module, "Dialect")
       .def_prop_ro("name", [](const HeldDialect& self) { return self.name; })
+      .def_prop_ro("is_on_axes", [](const HeldDialect& self) { return self.typed == nullptr; })
+      .def_prop_ro("source",
+                   [](const HeldDialect& self) {
+                     return self.typed == nullptr ? "" : self.typed->syntax.source;
+                   })
       .def_prop_ro("tested", [](const HeldDialect& self) { return self.tested; })
       .def_prop_ro("defaults", [](const HeldDialect& self) { return as_map(self.defaults); })
       .def_prop_ro("aliases", [](const HeldDialect& self) { return as_map(self.aliases); })
@@ -32,7 +37,8 @@ void bind_dialect(nb::module_& module) {
       .def("slot_named", [](const HeldDialect& self, std::string_view name) {
         const std::optional<Slot> slot = self.slot_named(name);
         if (!slot) return std::optional<std::string>();
-        return std::optional(self.owner ? self.owner->state[*slot].name : to_string(*slot));
+        return std::optional(self.typed != nullptr ? self.typed->state[*slot].name
+                                                   : to_string(*slot));
       });
   module.def("dialects", [] {
     std::vector<HeldDialect> all;
@@ -88,7 +94,8 @@ void bind_rule(nb::module_& module) {
       .def_prop_ro("has_a_global_norm", &Rule::has_global_norm)
       .def_prop_ro("has_rows", &Rule::has_rows)
       .def_prop_ro("reads_t", reads_t)
-      .def_prop_ro("is_typed", [](const Rule& self) { return self.formula != nullptr; })
+      .def_prop_ro("is_typed", [](const Rule& self) { return self.is_typed(); })
+      .def_prop_ro("is_on_axes", [](const Rule& self) { return self.formula == nullptr; })
       .def_prop_ro("slots", slots_of)
       .def_prop_ro("dialect",
                    [](const Rule& self) {

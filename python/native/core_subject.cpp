@@ -69,6 +69,8 @@ class PythonSubject final : public oracle::ExternalSubject {
         call_(call),
         name_(nb::cast<std::string>(object_.attr("name"))) {
     std::fegetenv(&environment_);
+    if (const nb::object claimed = object_.attr("claimed"); !claimed.is_none())
+      rule_ = nb::cast<Rule>(claimed);
     read_capabilities();
   }
 
@@ -144,6 +146,7 @@ class PythonSubject final : public oracle::ExternalSubject {
     can_ = {.any_shape = true,
             .tensor_lists = has("tensor_lists"),
             .readable_state = has("shows_state"),
+            .compiles_each_shape = has("compiles_each_shape"),
             .recovers = true};
     for (const nb::handle name : object_.attr("dtypes"))
       can_.formats.push_back(parse_format(nb::cast<std::string_view>(name)));

@@ -36,7 +36,7 @@ def _exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float |
 
 
 def _needs_rows(rule: core.Rule, shape: tuple[int, ...]) -> bool:
-    return rule.has_rows if rule.is_typed else rule.state_shape("row", shape) is not None
+    return rule.has_rows if not rule.is_on_axes else rule.state_shape("row", shape) is not None
 
 
 class Reference:

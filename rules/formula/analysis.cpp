@@ -45,6 +45,7 @@ Limits limits_of(const Node& node, Limits a, Limits b, Limits c) {
     case Operator::sign: return {a.lo < 0 ? -1.0 : 0.0, 1};
     case Operator::exp: return {0, a.hi <= 0 ? 1 : HUGE_VAL};
     case Operator::log: return {};
+    case Operator::cos: return {-1, 1};
     case Operator::min: return {std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Operator::max: return {std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
     case Operator::clamp: return {std::min(std::max(a.lo, b.lo), c.lo), std::min(std::max(a.hi, b.hi), c.hi)};

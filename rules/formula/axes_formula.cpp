@@ -264,7 +264,11 @@ Text aliases_of(const Rule& rule, const Formula& bare) {
   const Dialect& dialect = dialect_of(rule);
   Text list;
   for (const Assignment& alias : entries(dialect.aliases)) {
-    const auto is_declared = [&](const Text& name) { return bare.setting_named(name).has_value(); };
+    const auto is_declared = [&](const Text& name) {
+      return name.starts_with("state.")
+                 ? bare.slot_named(name.substr(6)).has_value()
+                 : bare.setting_named(name.substr(name.starts_with('-') ? 1 : 0)).has_value();
+    };
     if (std::ranges::all_of(split(alias.value, ','), is_declared))
       list += " " + alias.key + "=" + alias.value;
   }
@@ -306,8 +310,7 @@ std::shared_ptr<const Formula> formula_of(const Rule& rule, std::optional<bool> 
   if (written.size() == most_remembered) written.clear();
   const Text text =
       text_from_axes(rule, generic_settings(), settings_read_by(rule.axes), buffer_is_new);
-  return written.emplace(key, std::make_shared<const Formula>(rule.dialect, text, false))
-      .first->second;
+  return written.emplace(key, std::make_shared<const Formula>(rule.dialect, text)).first->second;
 }
 
 std::string file_text(const Rule& rule) {
@@ -322,7 +325,7 @@ std::string file_text(const Rule& rule) {
     if (rule[setting] == 0 && !dialect.takes(truestep::to_string(setting))) shown &= ~bit(setting);
   }
   Text text = text_from_axes(rule, rule.settings, shown, {});
-  text.insert(text.find("\n\n") + 1, aliases_of(rule, Formula("", text, false)));
+  text.insert(text.find("\n\n") + 1, aliases_of(rule, Formula("", text)));
   return "# " + Text(dialect.summary) + "\n" +
          (dialect.tested ? "" : "# " + dialect.caveat() + "\n") + text;
 }

@@ -85,6 +85,10 @@ class Declarations {
   void check_alias(const Declared<std::vector<std::string>>& alias) {
     const bool is_state = alias.value.size() == 1 && formula_.slot_named(alias.value[0]);
     for (const std::string& target : alias.value) {
+      const std::string last = target.substr(target.find_first_of("-.") + 1);
+      if ((target == "-" + last && formula_.setting_named(last)) ||
+          (target == "state." + last && formula_.slot_named(last)))
+        continue;
       if (!declared_.contains(target) || (!is_state && formula_.slot_named(target)))
         throw error_at(alias.place,
                        "an alias stands for settings, an option or one state, and " +

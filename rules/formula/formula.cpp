@@ -87,8 +87,8 @@ void append_word(std::string& list, const std::string& key, const std::string& v
 
 }  // namespace
 
-Formula::Formula(std::string given_name, std::string_view given_text, bool is_a_file)
-    : name(std::move(given_name)), is_file(is_a_file) {
+Formula::Formula(std::string given_name, std::string_view given_text, Origin given_origin)
+    : name(std::move(given_name)), origin(given_origin) {
   static std::atomic<std::uint64_t> made = 0;
   serial_number = ++made;
   try {
@@ -98,7 +98,8 @@ Formula::Formula(std::string given_name, std::string_view given_text, bool is_a_
     list_reductions(*this);
     list_plain_conditions(*this);
   } catch (const InputError& error) {
-    throw InputError("in " + (is_file ? quote(name) : "the formula") + ", " + error.what());
+    throw InputError("in " + (origin == Origin::text ? "the formula" : quote(name)) + ", " +
+                     error.what());
   }
   const SlotSet needed = read_by(graph, {graph.new_x});
   for (const Slot slot : kSlots)
@@ -124,6 +125,7 @@ void Formula::describe_as_a_dialect() {
   if (betas.size() > 1 && !is_taken) append_word(aliases_, "betas", join(betas, ","));
   dialect = {"formula",    syntax.summary,        {},   defaults_, aliases_,
              state_names_, syntax.negates_buffer, true, this};
+  if (origin == Origin::named) dialect.name = name;
 }
 
 std::optional<Setting> Formula::setting_named(std::string_view wanted) const {
@@ -177,7 +179,7 @@ std::shared_ptr<const Formula> read_file(const std::string& path) {
   file.read(text.data(), std::ssize(text));
   if (!file.is_open() || file.bad()) throw InputError("cannot read " + quote(path));
   text.resize(file.gcount());
-  return std::make_shared<const Formula>(path, text, true);
+  return std::make_shared<const Formula>(path, text, Origin::file);
 }
 
 }  // namespace truestep::formula

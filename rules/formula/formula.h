@@ -46,14 +46,20 @@ struct PlainCondition {
   std::vector<Id> cone;
 };
 
+/// What a formula's name is: a label, the path that it was read from, or a rule's name.
+enum class Origin : std::uint8_t { text, file, named };
+
 class Formula {
  public:
   /// Throws InputError, with the place and a remedy. The name is for messages.
-  Formula(std::string given_name, std::string_view given_text, bool is_a_file);
+  Formula(std::string given_name, std::string_view given_text, Origin given_origin = Origin::text);
 
   std::string name;
   std::string text;  ///< with a plain LF at the end of each line
-  bool is_file;      ///< `name` is the path that it was read from
+  Origin origin;
+  /// The words of a rule string that the text has built in, each after a blank.
+  std::string built_in;
+  bool is_surrounded = false;
   std::uint64_t serial_number;
   Syntax syntax;
   Graph graph;
@@ -71,7 +77,7 @@ class Formula {
   [[nodiscard]] bool has_global_reduction() const;
   [[nodiscard]] bool reads_the_shape() const;
   [[nodiscard]] Grid grid_for(std::vector<std::size_t> shape) const {
-    return {std::move(shape), syntax.factors_largest_axes};
+    return Grid(std::move(shape), syntax.row_axes);
   }
   /// The state that a run needs, given what holds at all of its steps.
   [[nodiscard]] SlotSet kept_in(const Specialization& run) const;

@@ -181,6 +181,7 @@ void Graph::evaluate(std::span<const Id> cone, const std::function<double(const 
       case Operator::abs: return std::abs(a);
       case Operator::sign: return a == 0 ? 0 : std::copysign(1.0, a);
       case Operator::exp: return std::exp(a);
+      case Operator::cos: return std::cos(a);
       case Operator::log: return std::log(a);
       case Operator::min: return std::min(a, b);
       case Operator::max: case Operator::either: return std::max(a, b);

@@ -15,13 +15,20 @@ Line line_of(const std::vector<std::size_t>& shape, std::size_t axis) {
 
 }  // namespace
 
-Grid::Grid(std::vector<std::size_t> given, bool by_largest_axes)
-    : shape(std::move(given)), row_axis(shape.size()), col_axis(shape.size()) {
+Grid::Grid(std::vector<std::size_t> given, RowAxes rows)
+    : row_axes(rows), shape(std::move(given)), row_axis(shape.size()), col_axis(shape.size()) {
+  for (const std::size_t length : shape) size *= length;
+  if (rows == RowAxes::all_but_the_first) {
+    col_axis = 0;
+    along_col = line_of(shape, 0);
+    along_row = {1, along_col.stride};
+    across_rows = {1, along_col.length};
+    return;
+  }
   std::vector<std::size_t> order(shape.size());
   std::iota(order.begin(), order.end(), 0);
-  if (by_largest_axes)
+  if (rows == RowAxes::largest)
     std::ranges::stable_sort(order, {}, [&](std::size_t axis) { return shape[axis]; });
-  for (const std::size_t length : shape) size *= length;
   if (!shape.empty()) row_axis = order.end()[-1];
   if (shape.size() > 1) col_axis = order.end()[-2];
   along_row = line_of(shape, row_axis);
@@ -33,7 +40,8 @@ Grid::Grid(std::vector<std::size_t> given, bool by_largest_axes)
 std::vector<std::size_t> Grid::shape_of(Extent extent) const {
   std::vector<std::size_t> own;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    const Extent way = axis == row_axis ? kAlongARow : axis == col_axis ? kAlongAColumn : kByMatrix;
+    const bool is_in_a_row = axis == row_axis || row_axes == RowAxes::all_but_the_first;
+    const Extent way = axis == col_axis ? kAlongAColumn : is_in_a_row ? kAlongARow : kByMatrix;
     if ((extent & way) != 0) own.push_back(shape[axis]);
   }
   return own;

@@ -33,11 +33,15 @@ struct Line {
   }
 };
 
-/// A tensor as matrices. A row runs along the last axis and a column along the one before, or along
-/// the largest and the second largest. A vector is one row.
-struct Grid {
-  Grid(std::vector<std::size_t> given, bool by_largest_axes);
+/// What a row runs along. A column runs along the axis before the last, the second largest, or the
+/// first.
+enum class RowAxes : std::uint8_t { last, largest, all_but_the_first };
 
+/// A tensor as matrices. A vector is one row, or with `all_but_the_first` one column.
+struct Grid {
+  explicit Grid(std::vector<std::size_t> given, RowAxes rows = RowAxes::last);
+
+  RowAxes row_axes;
   std::vector<std::size_t> shape;
   std::size_t size = 1;
   std::size_t row_axis, col_axis;  ///< the rank, where there is no such axis

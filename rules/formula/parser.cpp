@@ -55,7 +55,7 @@ class Parser {
     if (word == "state") return state();
     if (word == "claim") return syntax_.claims.push_back(expression());
     if (word == "negated") return flag("buffer", syntax_.negates_buffer);
-    if (word == "axes") return flag("largest", syntax_.factors_largest_axes);
+    if (word == "axes") return row_axes();
     for (const auto& [key, text] : {std::pair{"name", &syntax_.name},
                                     {"source", &syntax_.source},
                                     {"cite", &syntax_.citation}}) {
@@ -115,9 +115,15 @@ class Parser {
 
   std::vector<std::string> targets() {
     in_.expect("=", "= and what it stands for");
-    std::vector<std::string> names{in_.name("a name")};
-    while (in_.take(",") && !at_an_item()) names.push_back(in_.name("a name"));
+    std::vector<std::string> names{target()};
+    while (in_.take(",") && !at_an_item()) names.push_back(target());
     return names;
+  }
+
+  std::string target() {
+    if (in_.take("-")) return "-" + in_.name("a name");
+    const std::string name = in_.name("a name");
+    return name == "state" && in_.take(".") ? "state." + in_.name("the name of state") : name;
   }
 
   void state() {
@@ -131,6 +137,14 @@ class Parser {
   void flag(const char* word, bool& on) {
     on = in_.take_word(word);
     if (!on) throw error_at(in_.place(), std::string("only `") + word + "` can stand here");
+  }
+
+  void row_axes() {
+    syntax_.row_axes = in_.take_word("largest") ? RowAxes::largest
+                       : in_.take_word("first") ? RowAxes::all_but_the_first
+                                                : RowAxes::last;
+    if (syntax_.row_axes == RowAxes::last)
+      throw error_at(in_.place(), "only `largest` or `first` can stand here");
   }
 
   std::optional<Operator> sign_among(Signs signs) {
@@ -261,6 +275,7 @@ const std::vector<Function>& all_functions() {
                                            {"sign", sign, 1},
                                            {"exp", exp, 1},
                                            {"log", log, 1},
+                                           {"cos", cos, 1},
                                            {"min", min, 2},
                                            {"max", max, 2},
                                            {"clamp", clamp, 3},

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "truestep/rules/error.h"
+#include "truestep/rules/formula/grid.h"
 #include "truestep/rules/number.h"
 #include "truestep/rules/settings.h"
 
@@ -25,7 +26,7 @@ enum class Operator : std::uint8_t {
   number, name,
   negate, add, subtract, multiply, divide, power,
   less, at_most, greater, at_least, equal, unequal, both, either, invert,
-  sqrt, abs, sign, exp, log, min, max, clamp, where, old,
+  sqrt, abs, sign, exp, log, cos, min, max, clamp, where, old,
   sum, mean, norm, size, rank, epsilon,
   // Only a Graph has these.
   parameter, gradient, step, setting, option, state, square, kept,
@@ -75,7 +76,7 @@ struct Syntax {
   std::vector<Declared<std::vector<std::string>>> aliases;
   std::vector<Statement> state;
   bool negates_buffer = false;
-  bool factors_largest_axes = false;
+  RowAxes row_axes = RowAxes::last;
   std::vector<Statement> lines;
   std::vector<Expression> claims;
 };

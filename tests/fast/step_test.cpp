@@ -41,7 +41,7 @@ TEST(CpuStep, TheTestedRulesIncludeEveryPaperRuleAndEveryBody) {
     dialects.insert(parse_rule(rule).dialect);
     bodies.insert(fast::recipe_for(parse_rule(rule)).branches.body);
   }
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     const bool is_promised =
         dialect.source() == "paper" || (dialect.source() == "torch" && !dialect.axes.factored);
     EXPECT_TRUE(!is_promised || dialects.contains(std::string(dialect.name))) << dialect.name;

@@ -20,7 +20,7 @@ using oracle::Verdict;
 std::vector<std::string> distinct_dialects() {
   std::vector<std::string> names;
   std::vector<Axes> seen;
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     if (dialect.axes.factored || std::ranges::count(seen, dialect.axes) > 0) continue;
     seen.push_back(dialect.axes);
     names.emplace_back(dialect.name);

@@ -99,7 +99,7 @@ TEST_P(SubjectBound, HoldsOnTheCpuKernelsAndTheEmulatedCudaOnes) {
 
 TEST(Subjects, EveryDialectMeetsTheClaimsThatAreAboutIt) {
   int checked = 0;
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     if (!dialect.tested && dialect.source() != "optimisers")
       continue;  // the rest repeat their axes
     const std::string name(dialect.name);
@@ -112,7 +112,7 @@ TEST(Subjects, EveryDialectMeetsTheClaimsThatAreAboutIt) {
       EXPECT_EQ(outcome.result, Result::confirmed) << name << "\n" << to_text(outcome);
     }
   }
-  EXPECT_GT(checked, std::ranges::count_if(all_dialects(), &Dialect::tested));
+  EXPECT_GT(checked, std::ranges::count_if(axes_dialects(), &Dialect::tested));
 }
 
 TEST(Subjects, AWitnessShrinksToAFewStepsInOneDimension) {

@@ -49,7 +49,7 @@ std::string draw_rule(const Dialect& dialect, Index d) {
 }
 
 TEST(Agreement, EachPaperRuleAndTheTemplateAgreeEverCloser) {
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     if (dialect.source() != "paper") continue;
     EXPECT_TRUE(rc::check(std::string(dialect.name), [&] {
       const auto d = draw<Index>(1, 4);

@@ -32,7 +32,7 @@ bool reads_back_as_the_same_program(const Rule& rule) {
 }
 
 TEST(Formula, EveryDialectsPrintedFormulaGivesItsProgram) {
-  for (const Dialect& dialect : all_dialects()) {
+  for (const Dialect& dialect : axes_dialects()) {
     const std::string name = std::string(dialect.name) + " lr=0.01";
     EXPECT_TRUE(reads_back_as_the_same_program(parse_rule(name))) << name;
     for (const auto& [option, on] : parse_rule(name).options) {

@@ -41,6 +41,7 @@ double exactly(Operator op, double a, double b, double c) {
     case Operator::sign: return a > 0 ? 1 : a < 0 ? -1 : a;
     case Operator::exp: return std::exp(a);
     case Operator::log: return std::log(a);
+    case Operator::cos: return std::cos(a);
     case Operator::min: return lesser(a, b);
     case Operator::clamp: return lesser(greater(a, b), c);
     case Operator::where: return a != 0 ? b : c;

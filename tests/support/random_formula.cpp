@@ -41,6 +41,7 @@ const std::map<char, Texts> kPatterns{
       "(A + S * col_sum(g))",
       "(A)^3",
       "log(P + c)",
+      "cos(P)",
       "(-A)",
       "A * A",
       "(W * A + (1 - W) * A)",

@@ -75,8 +75,8 @@ Tensors tensors_of(const std::vector<std::size_t>& sizes, const Draw& draw) {
 }
 
 Rule random_dialect(Dice& dice, bool factored) {
-  const Dialect* dialect = &dice.pick(all_dialects());
-  while (dialect->axes.factored != factored) dialect = &dice.pick(all_dialects());
+  const Dialect* dialect = &dice.pick(axes_dialects());
+  while (dialect->axes.factored != factored) dialect = &dice.pick(axes_dialects());
   Rule rule = parse_rule(dialect->name);
   for (auto& [option, on] : rule.options) on = on != dice.one_in(4);
   rule.axes = dialect_axes(rule);

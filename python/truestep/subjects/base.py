@@ -86,6 +86,7 @@ class Subject(ABC):
         self.doubt = ""  # why a step outside the envelope might not be its fault
         self.unmodelled = ""  # state that it has kept in some run, and truestep has no model for
         self.notes: list[str] = []
+        self.claimed = setup.rule
         self.tells_settings = setup.rule is not None
         self._maker = maker
         self._setup = setup

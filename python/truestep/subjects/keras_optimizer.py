@@ -21,6 +21,10 @@ class KerasOptimizer(Constructed):
         super().__init__(maker, setup)
         if not isinstance(setup.device, str | None):
             raise InputError("Keras names a device by a string, such as 'gpu:0'")
+        self._compiles = setup.compiles and keras.backend.backend() == "jax"
+        self._compiled: dict[Any, Callable[..., Any]] = {}
+        if self._compiles:
+            self.abilities.add("compiles_each_shape")
 
     @contextmanager
     def _placed(self) -> Iterator[None]:
@@ -49,39 +53,61 @@ class KerasOptimizer(Constructed):
 
     def _step(self, turns: list[Turn], scale: float, overflow: bool) -> None:
         with self._placed():
-            for variable, param in zip(self._variables, self._params, strict=True):
-                variable.assign(param.copy())
             self._take_settings(turns[0].told)
-            grads = [keras.ops.convert_to_tensor(g.copy(), g.dtype.name) for g in self._grads]
-            self._optimizer.apply(grads, self._variables)
-            for variable, param in zip(self._variables, self._params, strict=True):
-                bits = arrays.raw("the parameter", variable).bits
+            results = self._compiled_step() if self._compiles else self._eager_step()
+            for result, param in zip(results, self._params, strict=True):
+                bits = arrays.raw("the parameter", result).bits
                 param.view(bits.dtype)[...] = bits
 
+    def _eager_step(self) -> list[Any]:
+        for variable, param in zip(self._variables, self._params, strict=True):
+            variable.assign(param.copy())
+        grads = [keras.ops.convert_to_tensor(g.copy(), g.dtype.name) for g in self._grads]
+        self._optimizer.apply(grads, self._variables)
+        return self._variables
+
+    def _compiled_step(self) -> list[Any]:
+        """As `fit` steps on JAX. Optimizers that were built alike share one compiled function."""
+        from truestep.subjects.jax_kernels import compiled
+
+        key = *self._built_with.items(), *((x.shape, x.dtype) for x in self._params)
+        if key not in self._compiled:
+            self._compiled[key] = compiled(self._optimizer.stateless_apply, self.abilities)
+        own = self._optimizer.variables
+        grads, params = ([x.copy() for x in given] for given in (self._grads, self._params))
+        results, values = self._compiled[key]([one.value for one in own], grads, params)
+        for variable, value in zip(own, values, strict=True):
+            variable.assign(value)
+        return list(results)
+
     def _take_settings(self, told: Told) -> None:
-        """Keras lets only the learning rate change, so any other change is a save and a load."""
+        """Keras lets only a plain learning rate change, so any other change is a save and a load."""
         if self._optimizer is None:
             self._build(told)
-        elif told | {"lr": 0} != self._told | {"lr": 0}:
-            self._load((told, self._save()[1]))
         elif told == self._told:
             return
+        elif self._has_a_schedule or told | {"lr": 0} != self._told | {"lr": 0}:
+            self._load((told, self._save()[1]))
         else:
             self._spelling.arguments(told)  # refuses if lr is not ours to set
-        if self._setup.rule is not None and self._optimizer.iterations > 0:
+        is_ours = self._setup.rule is not None and "lr" in told and not self._has_a_schedule
+        if is_ours and self._optimizer.iterations > 0:
             self._optimizer.learning_rate = told["lr"]
         self._told = told
 
+    @property
+    def _has_a_schedule(self) -> bool:
+        return not any(one.name == "learning_rate" for one in self._optimizer.variables)
+
     def scale_own_lr(self, factor: float) -> None:
-        try:
-            self._optimizer.learning_rate = self._optimizer.learning_rate * factor
-        except TypeError as error:
-            raise Unsupported("its lr comes from a schedule") from error
+        if self._has_a_schedule:
+            raise Unsupported("its lr comes from a schedule")
+        self._optimizer.learning_rate = self._optimizer.learning_rate * factor
 
     def _build(self, told: Told) -> None:
         self._optimizer = self._construct(**self._spelling.with_options(told))
         self._optimizer.build(self._variables)
-        self._told = told
+        self._told = self._built_with = told
 
     def _state(self, j: int) -> list[tuple[str, Any]]:
         prefix = f"x{j}_"

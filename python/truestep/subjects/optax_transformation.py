@@ -12,6 +12,7 @@ import optax
 from truestep.errors import InputError
 from truestep.subjects.base import Setup, Turn, host_view
 from truestep.subjects.constructed import Constructed
+from truestep.subjects.jax_kernels import compiled
 
 _COMPILED_PER_RUN = 2  # a schedule would otherwise compile at every step
 
@@ -32,7 +33,7 @@ class OptaxTransformation(Constructed):
     framework = "optax"
 
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
-        super().__init__(maker, setup)
+        super().__init__(maker, setup, {"compiles_each_shape"})
         self._device = _device_from(setup.device)
         self._built: dict[Any, tuple[Any, Any, Any]] = {}
 
@@ -59,8 +60,8 @@ class OptaxTransformation(Constructed):
                     updates, state = transformation.update(grads, state, params)
                     return optax.apply_updates(params, updates), state
 
-                self._built[key] = transformation.init, step, jax.jit(step)
-            init, eager, compiled = self._built[key]
+                self._built[key] = transformation.init, step, compiled(step, self.abilities)
+            init, eager, jitted = self._built[key]
             params, grads = (
                 [jax.device_put(array.copy(), self._device) for array in arrays]
                 for arrays in (self._params, self._grads)
@@ -68,7 +69,7 @@ class OptaxTransformation(Constructed):
             if self._own is None:
                 self._own = init(params)
             compiles = self._setup.compiles and len(self._settings_seen) <= _COMPILED_PER_RUN
-            results, self._own = (compiled if compiles else eager)(params, grads, self._own)
+            results, self._own = (jitted if compiles else eager)(params, grads, self._own)
             for param, result in zip(self._params, results, strict=True):
                 param[...] = np.asarray(result)
             self._named: dict[int, list[tuple[str, Any]]] = {}

@@ -14,6 +14,12 @@ _REQUIRED = inspect.Parameter.empty
 # Arguments that are known by name even if the rule lacks them. Each is off at 0 or False.
 _SWITCHES = ("weight_decay", "momentum", "amsgrad", "nesterov", "centered", "maximize")
 _LR_IF_REQUIRED = 1e-3
+# Whose words a constructor may have borrowed. Rarer rules reuse some for other things.
+_COMMON = [
+    dialect
+    for dialect in core.dialects()
+    if dialect.is_on_axes and dialect.name.startswith(("torch.", "optax.", "keras.", "sklearn."))
+]
 _NICKNAMES = {"wd": "weight_decay", "step_size": "lr"}
 RATES = ("lr", "learning_rate", "step_size")
 
@@ -75,7 +81,7 @@ class Spelling:
             self._defaults = _usual_keywords(rule) | self._defaults
         for keyword in getattr(maker, "keywords", {}):  # a partial's choices are the user's to keep
             self._defaults.pop(keyword, None)
-        dialects = [rule.dialect, *(dialect for dialect in core.dialects() if dialect.tested)]
+        dialects = [rule.dialect, *_COMMON]
         free = {*_SWITCHES, *self._claimed} | ({"lr"} if "lr" in core.told(rule) else set())
         for keyword in sorted(
             self._defaults, key=lambda k: k not in {*rule.dialect.aliases, *free}

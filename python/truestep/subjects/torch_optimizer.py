@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from _truestep import core
+from torch.optim import SparseAdam
 
 from truestep.errors import InputError, Unsupported
 from truestep.subjects.base import Setup, Turn
@@ -106,16 +107,19 @@ class TorchOptimizer(Constructed):
             if param.data_ptr() != home.view().data_ptr():  # the optimizer has replaced its .data
                 param.data.copy_(home.view())
             param.grad = grad.view() if turn.has_gradient else None
-        for param, grad, tensor in zip(self._params, self._grads, self._tensors, strict=True):
-            if tensor.grad.is_sparse:  # by rows, as an embedding's is
-                param.grad = grad.view().to_sparse(1)
         is_first = self._optimizer is None
         if is_first:
             self._build(turns)
+        is_lazy = self._rule.options.get("lazy") or isinstance(self._optimizer, SparseAdam)
+        for param, tensor in zip(self._params, self._tensors, strict=True):
+            if param.grad is not None and (tensor.grad.is_sparse or is_lazy):
+                param.grad = param.grad.to_sparse(1)  # by rows, as an embedding's is
         self._change_settings(turns)
         self._has_a_scaler |= scale != 1 or overflow
         if self._has_a_scaler:
             self._step_scaled(scale, overflow)
+        elif self._needs_a_closure:
+            self._optimizer.step(lambda: None)  # the gradients are there already
         else:
             self._optimizer.step()
         for param, home in zip(self._params, self._homes, strict=True):
@@ -157,6 +161,10 @@ class TorchOptimizer(Constructed):
             self.abilities.add("loss_scaling")
         if isinstance(optimizer, torch.optim.SGD):  # its foreach Nesterov step adds to .grad
             self.abilities.add("writes_gradient")
+        if callable(getattr(optimizer, "train", None)):  # schedule-free ones step only after this
+            optimizer.train()
+        closure = inspect.signature(optimizer.step).parameters.get("closure")
+        self._needs_a_closure = closure is not None and closure.default is closure.empty
         self._optimizer = optimizer
 
     @staticmethod

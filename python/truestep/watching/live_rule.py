@@ -53,7 +53,7 @@ class LiveRule:
     @property
     def reads_the_step_number(self) -> bool:
         """Beyond telling the first step from the rest. If in doubt, it does."""
-        if self.rule.is_typed:
+        if not self.rule.is_on_axes:
             return self.rule.reads_t
         plain = not any(word in self.form for word in ("schedule=", "axis.", "bias_correction="))
         return not (plain and self.rule.dialect.name.split(".")[1] in _WITHOUT_A_STEP_NUMBER)
@@ -156,7 +156,7 @@ class Claim:
 
     @property
     def needs_its_counter(self) -> bool:
-        if self._base is not None and self._base.is_typed:
+        if self._base is not None and not self._base.is_on_axes:
             return self._base.reads_t
         return self.dialect is None or self.dialect.split(".")[1] not in _WITHOUT_A_STEP_NUMBER
 

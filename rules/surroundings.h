@@ -1,0 +1,34 @@
+#pragma once
+
+// What a training job puts around a named rule: clipping, a schedule, a mask on the decay, and
+// lazy rows. They become lines of its formula.
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "truestep/rules/dialects.h"
+
+namespace truestep {
+
+struct Surroundings {
+  /// By their keys in a rule string, such as clip_global_norm.
+  std::map<std::string, Number> settings;
+  /// Rows without a gradient are left as they are.
+  bool is_lazy = false;
+  /// What a lazy rule steps even so: x, or the names of state. No rule string says this.
+  std::set<std::string> never_lazy;
+
+  [[nodiscard]] bool has(const std::string& key) const { return settings.contains(key); }
+};
+
+bool is_a_surrounding(std::string_view key);
+
+/// Takes them out of a rule string's words, except for keys that are the dialect's own.
+Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& dialect);
+
+/// Throws InputError if the rule lacks what they act on.
+Rule surrounded(Rule rule, const Surroundings& around);
+
+}  // namespace truestep
