@@ -24,7 +24,7 @@ Outcome identify(const IdentifyArguments& arguments, bool json) {
     found = oracle::identify(*chosen.implementation().subject, options);
   }
   return {json ? to_json(found) + "\n" : to_text(found),
-          found.matches.empty() ? Exit::fail : Exit::ok};
+          found.explains_all() ? Exit::ok : Exit::fail};
 }
 
 Outcome diff(const std::string& first, const std::string& second, bool json) {

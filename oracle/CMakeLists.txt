@@ -18,22 +18,26 @@ set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wron
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
   probe/family_of_branches.cpp probe/family_of_long_runs.cpp probe/found_profile.cpp
   probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
-set(comparing compare/confirmation.cpp compare/diff.cpp compare/diff_formulas.cpp
-  compare/identify.cpp compare/identifying_runs.cpp compare/ranking.cpp compare/reports.cpp
-  compare/search.cpp compare/translate.cpp variants/fit.cpp vectors.cpp)
+set(comparing compare/diff.cpp compare/diff_formulas.cpp
+  compare/reports.cpp compare/translate.cpp vectors.cpp)
+set(identifying compare/candidate.cpp compare/confirmation.cpp compare/deep_search.cpp
+  compare/identify_subject.cpp compare/identify_trace.cpp compare/identifying_runs.cpp
+  compare/matches.cpp compare/named_schedule.cpp compare/ranking.cpp compare/search.cpp
+  variants/fit.cpp variants/lr_fit.cpp)
 set(subjects subjects/callback.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 
 truestep_library(oracle
   SOURCES ${lanes} ${stepping} ${judging} ${checking} ${mutating} ${reporting}
-    ${diagnosis} ${catalogue} ${probing} ${comparing} ${subjects}
+    ${diagnosis} ${catalogue} ${probing} ${comparing} ${identifying} ${subjects}
     subjects/child.cpp # in an object of its own, which the fuzzer replaces
   PUBLIC truestep::reference truestep::io
   PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 # The rest is mostly words and bookkeeping, and spends its compile time in the same headers.
 set_target_properties(truestep_oracle PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group checking mutating reporting diagnosis catalogue probing comparing subjects)
+foreach(group checking mutating reporting diagnosis catalogue probing comparing identifying
+    subjects)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -25,6 +25,14 @@ class Keys {
     for (const std::string& word : words) add(word);
   }
 
+  /// Adds each of these words whose key was not given, by itself or as the `state` of `state.m`.
+  void assume(const std::string& words) {
+    for (const Assignment& entry : entries(words)) {
+      if (!given_.contains(entry.key) && !given_.contains(entry.key.substr(0, entry.key.find('.'))))
+        add(entry.key + "=" + entry.value);
+    }
+  }
+
   /// Calls `read` with the key's value, if it was given.
   template <class Read>
   void take(const std::string& key, const Read& read) {
@@ -225,6 +233,7 @@ void read_profile(Keys& keys, Rule& rule) {
 Rule with_words(Rule rule, std::span<const std::string> words) {
   const Dialect& dialect = dialect_of(rule);
   Keys keys(rule, words);
+  if (rule.formula) keys.assume(rule.formula->syntax.profile);
   read_axes(keys, dialect, rule);
   read_settings(keys, dialect, rule);
   read_extras(keys, dialect, rule);

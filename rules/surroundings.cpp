@@ -78,8 +78,9 @@ std::string schedule(const Surroundings& around) {
     lines = warms
                 ? "progress = min(1, (t - 1 - warmup_steps) / max(1, total_steps - warmup_steps))\n"
                 : "progress = min(1, (t - 1) / total_steps)\n";
-    rate = std::string(around.has("end_lr") ? "end_lr + (lr - end_lr)" : "lr") +
-           " * (1 + cos(3.141592653589793 * progress)) / 2";
+    rate =
+        std::string(around.has("end_lr") ? "end_lr + (lr - end_lr)" : "lr") +
+        (around.is_linear ? " * (1 - progress)" : " * (1 + cos(3.141592653589793 * progress)) / 2");
   }
   if (warms) {
     rate = std::string("where(t <= warmup_steps, lr - ") +
@@ -125,19 +126,24 @@ void require_a_fit(const Rule& rule, const Surroundings& around) {
             around.settings.at("total_steps").value() > around.settings.at("warmup_steps").value(),
             "to be more than warmup_steps, which it includes");
   }
+  if (around.is_linear && !around.has("total_steps"))
+    throw InputError("lr_curve needs total_steps");
   if (around.is_lazy && !rule.is_element_wise())
     throw InputError("lazy=true needs a rule in which each element steps by itself");
 }
 
 std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
                                                        const Surroundings& around) {
-  const formula::Formula inner(rule.dialect, formula::file_text(rule), formula::Origin::named);
+  const formula::Formula inner(rule.dialect,
+                               rule.formula ? rule.formula->text : formula::file_text(rule),
+                               formula::Origin::named);
   std::vector<std::string> head = split(inner.text, '\n');
   head.resize(inner.syntax.lines.front().place.line - 1);
   const std::string text = std::string(trim(join(head, "\n"))) + "\n" +
                            declarations(around, inner.dialect) + "\n" + steps_of(inner, around);
-  const std::string built_in =
-      (rule.formula ? "" : words_of_choices(rule)) + (around.is_lazy ? " lazy=true" : "");
+  const std::string built_in = (rule.formula ? "" : words_of_choices(rule)) +
+                               (around.is_linear ? " lr_curve=linear" : "") +
+                               (around.is_lazy ? " lazy=true" : "");
   // Programs are remembered by formula, and `watch` reads one rule again at every step.
   thread_local std::shared_ptr<formula::Formula> latest;
   if (latest && latest->name == rule.dialect && latest->text == text &&
@@ -154,7 +160,9 @@ std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
 
 }  // namespace
 
-bool is_a_surrounding(std::string_view key) { return key == "lazy" || key_called(key) != nullptr; }
+bool is_a_surrounding(std::string_view key) {
+  return key == "lazy" || key == "lr_curve" || key_called(key) != nullptr;
+}
 
 Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& dialect) {
   Surroundings around;
@@ -171,7 +179,10 @@ Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& d
     try {
       if (!seen.insert(key == nullptr ? name : key->name).second)
         throw InputError("that is set twice");
-      if (key == nullptr) {
+      if (name == "lr_curve") {
+        around.is_linear =
+            rule_values::choice(value, std::array<std::string_view, 2>{"cosine", "linear"}) == 1;
+      } else if (key == nullptr) {
         around.is_lazy = rule_values::boolean(value);
       } else if (dialect.takes(key->name)) {
         throw InputError(std::string(dialect.name) + " has a " + key->name + " of its own");
@@ -187,8 +198,8 @@ Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& d
 }
 
 Rule surrounded(Rule rule, const Surroundings& around) {
-  if (around.settings.empty() && !around.is_lazy) return rule;
   require_a_fit(rule, around);
+  if (around.settings.empty() && !around.is_lazy) return rule;
   Rule outer{
       .options = rule.options, .profile = rule.profile, .formula = formula_around(rule, around)};
   outer.dialect = outer.formula->name;

@@ -15,6 +15,8 @@ namespace truestep {
 struct Surroundings {
   /// By their keys in a rule string, such as clip_global_norm.
   std::map<std::string, Number> settings;
+  /// lr falls along a line, and not half a cosine wave.
+  bool is_linear = false;
   /// Rows without a gradient are left as they are.
   bool is_lazy = false;
   /// What a lazy rule steps even so: x, or the names of state. No rule string says this.

@@ -18,7 +18,8 @@ struct IdentifyOptions {
   /// False for a subject that has only settings of its own, and at most scales its lr as the
   /// one that it is sent changes.
   bool tells_settings = true;
-  /// Where the subject comes from, such as "torch". These libraries' dialects come first.
+  /// Where the subject comes from, such as "timm.lion", "timm" and "torch". Those dialects come
+  /// first.
   std::vector<std::string> libraries;
   /// The lr that such a subject was built with, if it has no default.
   std::optional<double> supplied_lr;
@@ -43,9 +44,19 @@ struct Identification {
     std::string reason;  ///< why it was not run, or broke down
   };
 
+  /// Tensors that follow one rule, where no rule string says all of the data.
+  struct Group {
+    std::vector<std::string> tensors;  ///< none if it is all of them
+    Rule rule;
+    std::vector<double> lr;  ///< at each step, if it follows a schedule that has no name
+  };
+
   /// The best first.
   std::vector<Rule> matches;
   std::vector<Function> functions;
+  /// Only without a match.
+  std::vector<Group> groups;
+  std::vector<std::string> unexplained_tensors;
   std::vector<std::string> notes;
   std::vector<Run> runs;
   /// Without a match, the best rule that passed every run but the last.
@@ -54,6 +65,10 @@ struct Identification {
   std::map<Setting, Number> supplied;
   /// Settings of the first match that the data do not fix to within a factor of 2.
   std::vector<Setting> undetermined;
+
+  [[nodiscard]] bool explains_all() const {
+    return !matches.empty() || (!groups.empty() && unexplained_tensors.empty());
+  }
 };
 
 /// Looks through every dialect and option, fitting the settings. The trace's metadata is not used.

@@ -32,14 +32,7 @@ std::vector<std::string> caveats_of(const std::vector<Rule>& rules) {
   return caveats;
 }
 
-std::string with_its_options(const Rule& rule) {
-  std::string name = rule.dialect;
-  const Rule defaults = parse_rule(rule.dialect);
-  for (const auto& [option, on] : rule.options) {
-    if (on != defaults.options.at(option)) name += fmt::format(" {}={}", option, on);
-  }
-  return name;
-}
+std::string with_its_options(const Rule& rule) { return rule.dialect + words_of_choices(rule); }
 
 std::string gap_text(const Gap& gap) {
   const auto percent = [](double share) {
@@ -57,10 +50,11 @@ OrderedJson gap_json(const std::optional<Gap>& gap) {
 
 using RunResult = Identification::Run::Result;
 
-std::vector<std::string> setting_names(const std::vector<Setting>& settings) {
+std::vector<std::string> undetermined_names(const Identification& found) {
   std::vector<std::string> names;
-  names.reserve(settings.size());
-  for (const Setting setting : settings) names.push_back(to_string(setting));
+  names.reserve(found.undetermined.size());
+  for (const Setting setting : found.undetermined)
+    names.push_back(found.matches.front().name_of(setting));
   return names;
 }
 
@@ -83,6 +77,30 @@ void add_no_match(Page& page, const Identification& found) {
   if (found.resembles) page.add("resembles", to_string(*found.resembles));
 }
 
+std::string schedule_text(const std::vector<double>& lr) {
+  constexpr std::size_t shown = 8;
+  const std::span first = std::span(lr).first(std::min(shown, lr.size()));
+  return fmt::format("{:.6g}{}", fmt::join(first, ", "),
+                     lr.size() > shown ? fmt::format(", ... and {:.6g} at the last of {}",
+                                                     lr.back(), counted(lr.size(), "step"))
+                                       : "");
+}
+
+void add_groups(Page& page, const Identification& found) {
+  for (const Identification::Group& group : found.groups) {
+    page.add("rule", to_string(group.rule));
+    if (!group.tensors.empty()) page.add("  for", some_quoted(group.tensors));
+    if (!group.lr.empty()) page.add("  with lr", schedule_text(group.lr));
+  }
+  if (!found.unexplained_tensors.empty())
+    page.add("no match for", some_quoted(found.unexplained_tensors));
+  if (std::ranges::all_of(found.groups, [](const auto& group) { return group.lr.empty(); })) return;
+  page.add(
+      "note",
+      "lr was fitted at each step, and --json has it all. Any other factor that a step's "
+      "elements share, such as a bias correction or a trust ratio, would be taken for part of it");
+}
+
 void add_settings(Page& page, const Identification& found) {
   std::vector<std::string> supplied;
   supplied.reserve(found.supplied.size());
@@ -91,7 +109,7 @@ void add_settings(Page& page, const Identification& found) {
   if (!supplied.empty())
     page.add("supplied", join(supplied, " ") + ": given to the subject, and not its own");
   if (!found.undetermined.empty()) {
-    page.add("undetermined", join(setting_names(found.undetermined), ", ") +
+    page.add("undetermined", join(undetermined_names(found), ", ") +
                                  ": the data pass at quite different values too");
   }
 }
@@ -102,10 +120,10 @@ void add_runs(Page& page, const Identification& found) {
     if (run.result == RunResult::confirmed) confirmed.push_back(run_text(run));
   }
   if (!confirmed.empty())
-    page.add(found.matches.empty() ? "  but only on" : "confirmed on", join(confirmed, "; "));
+    page.add(found.explains_all() ? "confirmed on" : "  but only on", join(confirmed, "; "));
   for (const Identification::Run& run : found.runs) {
     if (run.result == RunResult::no_match)
-      page.add(found.matches.empty() ? "nothing fits" : "not confirmed", run_text(run));
+      page.add(found.explains_all() ? "not confirmed" : "nothing fits", run_text(run));
     if (run.result == RunResult::not_run)
       page.add("not tried", run.description + ": " + run.reason);
     if (run.result == RunResult::broke_down)
@@ -127,7 +145,8 @@ OrderedJson run_json(const Identification::Run& run) {
 
 std::string to_text(const Identification& found) {
   Page page;
-  if (found.matches.empty()) add_no_match(page, found);
+  if (found.matches.empty() && found.groups.empty()) add_no_match(page, found);
+  add_groups(page, found);
   const auto marked = [](const Rule& rule, const std::string& text) {
     return text + (find_dialect(rule.dialect).tested ? "" : "*");
   };
@@ -158,11 +177,17 @@ std::string to_json(const Identification& found) {
   OrderedJson json{
       {"matches", strings_of(found.matches)}, {"functions", OrderedJson::array()},
       {"caveats", caveats_of(found.matches)}, {"notes", found.notes},
-      {"supplied", OrderedJson::object()},    {"undetermined", setting_names(found.undetermined)},
+      {"supplied", OrderedJson::object()},    {"undetermined", undetermined_names(found)},
       {"runs", OrderedJson::array()}};
   for (const auto& [setting, value] : found.supplied)
     json["supplied"][to_string(setting)] = value.value();
   for (const Identification::Run& run : found.runs) json["runs"].push_back(run_json(run));
+  json["groups"] = OrderedJson::array();
+  for (const Identification::Group& group : found.groups) {
+    json["groups"].push_back({{"tensors", group.tensors}, {"rule", to_string(group.rule)}});
+    if (!group.lr.empty()) json["groups"].back()["lr"] = group.lr;
+  }
+  if (!found.unexplained_tensors.empty()) json["unexplained"] = found.unexplained_tensors;
   if (found.resembles) json["resembles"] = to_string(*found.resembles);
   for (const Identification::Function& function : found.functions) {
     json["functions"].push_back(

@@ -7,9 +7,13 @@
 
 namespace truestep::oracle {
 
-/// At most one rule for each dialect and choice of its options.
+/// Adafactor and the library's formulas at their defaults or the hint's, and the other dialects at
+/// any settings. At most one rule for each dialect and choice of its options.
 /// Throws InputError if the first run is not a trace of any rule.
-std::vector<Rule> search_every_dialect(Confirmation& runs, const IdentifyOptions& options);
+std::vector<Rule> search_plainly(Confirmation& runs, const IdentifyOptions& options);
+
+/// What is slow to fit: Adafactor and the library's formulas at any settings, clipping and masks.
+std::vector<Rule> search_deeply(Confirmation& runs, const IdentifyOptions& options);
 
 /// What is left of the matches once a run is added. One that it refutes is fitted again, since the
 /// earlier runs may not have shown one of its settings.
@@ -18,5 +22,9 @@ std::vector<Rule> search_again(const std::vector<Rule>& matches, Confirmation& r
 
 /// The settings of a match that could be half as large, or twice, for all that the runs show.
 std::vector<Setting> undetermined_settings(const Rule& match, Confirmation& runs);
+
+/// Calls work(i) for each i below `count`, on all threads.
+void search_in_parallel(std::size_t count, const IdentifyOptions& options,
+                        const std::function<void(std::size_t)>& work);
 
 }  // namespace truestep::oracle

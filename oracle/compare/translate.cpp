@@ -133,6 +133,7 @@ class Translator {
 Translation translate(const Rule& rule, const std::string& dialect) {
   require_axes(rule, "a translation");
   std::vector<Translation> tried;
+  require_axes(defaults_of(find_dialect(dialect)), "a translation");
   for (const Rule& variant : with_every_option(find_dialect(dialect)))
     tried.push_back(Translator(rule, variant).result);
   return std::ranges::min(tried, {}, [](const Translation& one) {

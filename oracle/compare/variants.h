@@ -10,11 +10,15 @@
 
 namespace truestep::oracle {
 
+inline constexpr std::size_t kAllOptions = kOwnSettings;
+
 /// The dialect at its default settings under every choice of its options, the fewest changes first.
-inline std::vector<Rule> with_every_option(const Dialect& dialect) {
-  const Rule defaults = parse_rule(dialect.name);
+inline std::vector<Rule> with_every_option(const Dialect& dialect,
+                                           std::size_t most_changes = kAllOptions) {
+  const Rule& defaults = defaults_of(dialect);
   std::vector<Rule> rules;
-  for (std::size_t changes = 0; changes <= defaults.options.size(); ++changes) {
+  for (std::size_t changes = 0; changes <= std::min(most_changes, defaults.options.size());
+       ++changes) {
     for (unsigned flipped = 0; flipped < 1U << defaults.options.size(); ++flipped) {
       if (std::cmp_not_equal(std::popcount(flipped), changes)) continue;
       Rule& rule = rules.emplace_back(defaults);

@@ -54,7 +54,7 @@ std::vector<Hypothesis> roundings_of(double value, const Symptoms& symptoms,
   std::vector<Hypothesis> found;
   std::optional<Number> last;
   for (int digits = 1; digits <= 7; ++digits) {
-    const Number near = shortened(number.is_rate ? Setting::beta1 : Setting::lr, value, digits);
+    const Number near = shortened(number.is_rate ? Kind::weight : Kind::rate, value, digits);
     if (std::exchange(last, near) == near) continue;
     Hypothesis hypothesis = number.at(near);
     hypothesis.digits += digits;

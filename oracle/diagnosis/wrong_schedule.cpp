@@ -6,82 +6,17 @@
 #include <cmath>
 
 #include "truestep/oracle/diagnosis/catalogue.h"
+#include "truestep/oracle/variants/lr_fit.h"
 
 namespace truestep::oracle::hypotheses {
 namespace {
 
-// One number is fitted to each step, which says something only of many more elements than one.
-constexpr std::size_t kFewestElements = 8, kElementsFitted = 256;
-
-/// The middle and the width of what the rule allows for each parameter, by row and element.
-struct Prediction {
-  std::vector<double> middle, width, seen;
-};
-
-Prediction predicted(const Judge& judge, const Chunk& chunk, std::size_t rows) {
-  Prediction all;
-  const double u = info(judge.models()[chunk.tensor].arithmetic().param).unit_roundoff;
-  const auto observer = [&](const Chunk& /*unit*/, std::size_t /*row*/, const Block& block) {
-    for (std::size_t i = 0; i < chunk.size; ++i) {
-      const double lo = block.allowed_x.lo[i], hi = block.allowed_x.hi[i];
-      all.middle.push_back((lo + hi) / 2);
-      all.width.push_back(hi - lo + 2 * u * std::abs(block.new_x[i]));
-      all.seen.push_back(block.new_x[i]);
-    }
-  };
-  judge.observe({chunk}, observer, rows);
-  return all;
-}
-
-/// Least squares for a factor on each step's lr, in which the step is linear, and how far the true
-/// factor may be from it. Nothing if some step fits no factor.
-std::optional<Column> factors_on_lr(const Symptoms& symptoms, std::size_t rows) {
+std::optional<Column> factors_for(const Symptoms& symptoms, std::size_t rows) {
   const JudgedTrace& failing = symptoms.failing();
-  const std::size_t elements = std::clamp((1U << 16) / rows, kFewestElements, kElementsFitted);
-  const Chunk chunk{failing.rule.has_global_norm() ? symptoms.first().tensor : 0, 0,
-                    std::min(symptoms.tensor().size, elements)};
   Trace part = symptoms.part();
   part.tensors.front().late_start.reset();
-  const Judge exact(part, failing.rule, {.threads = 1, .unrounded = true});
-  const Prediction rounded =
-      predicted(Judge(part, failing.rule, {failing.data.options.dtype, 1}), chunk, rows);
-  const Prediction once = predicted(exact, chunk, rows);
-  const Prediction twice = predicted(exact.with_lr_times(2), chunk, rows);
-  Column factors;
-  for (std::size_t row = 0; row < rows; ++row) {
-    double slopes = 0, along = 0, errors = 0, count = 0;
-    for (std::size_t k = row * chunk.size; k < (row + 1) * chunk.size; ++k) {
-      const double slope = (twice.middle[k] - once.middle[k]) / rounded.width[k];
-      const double error = (once.seen[k] - once.middle[k]) / rounded.width[k];
-      if (!std::isfinite(slope * error) || slope == 0) continue;
-      slopes += slope * slope;
-      along += slope * error;
-      errors += error * error;
-      ++count;
-    }
-    const double factor = count == 0 ? 1 : 1 + along / slopes;
-    const double radius = count == 0 ? 0 : 2 / std::sqrt(slopes);
-    const double left = count == 0 ? 0 : errors - along * along / slopes;
-    if (factor < -radius || left > count * std::max(1.0, factor * factor)) return std::nullopt;
-    factors.values.push_back(std::max(factor, 0.0));
-    factors.radius.push_back(radius);
-  }
-  return factors;
-}
-
-constexpr std::size_t kFewestSteps = 8;
-
-/// A schedule warms up, decays and now and then restarts. Factors that follow the data turn often.
-bool is_regular(const Column& factors) {
-  std::size_t turns = 0;
-  double heading = 0;
-  for (std::size_t row = 1; row < factors.values.size(); ++row) {
-    const double change = factors.values[row] - factors.values[row - 1];
-    if (std::abs(change) <= factors.radius[row] + factors.radius[row - 1]) continue;
-    turns += change * heading < 0 ? 1 : 0;
-    heading = change;
-  }
-  return turns <= 1 + factors.values.size() / kFewestSteps;
+  return factors_on_lr(part, failing.rule.has_global_norm() ? symptoms.first().tensor : 0,
+                       failing.rule, failing.data.options.dtype, rows);
 }
 
 }  // namespace
@@ -92,12 +27,12 @@ List unrecorded_schedule(const Symptoms& symptoms) {
   const auto has_the_steps = [&](const TraceTensor& tensor) {
     return *tensor.step_numbers == *fitted.step_numbers;
   };
-  if (!uses(claimed, Setting::lr) || fitted.size < kFewestElements || fitted.rows() < 2 ||
+  if (!uses(claimed, Setting::lr) || fitted.size < kFewestElementsForAnLr || fitted.rows() < 2 ||
       !std::ranges::all_of(symptoms.failing().trace->tensors, has_the_steps) ||
-      !factors_on_lr(symptoms, std::min(fitted.rows(), symptoms.first().row + 2))) {
+      !factors_for(symptoms, std::min(fitted.rows(), symptoms.first().row + 2))) {
     return {};
   }
-  const std::optional<Column> factors = factors_on_lr(symptoms, fitted.rows());
+  const std::optional<Column> factors = factors_for(symptoms, fitted.rows());
   if (!factors) return {};
   double floor = 0, ceiling = HUGE_VAL;  // of one factor for all steps, which would be no schedule
   for (std::size_t row = 0; row < fitted.rows(); ++row) {
@@ -138,7 +73,7 @@ List unrecorded_schedule(const Symptoms& symptoms) {
        Hypothesis::kLoose + 7}};
   // Where the step is linear in the gradient, a few steps cannot show which of the two is scaled.
   const bool is_linear = claimed.axes.accumulator == Accumulator::none;
-  if (!is_regular(*factors) || (is_linear && fitted.rows() < kFewestSteps)) {
+  if (!is_regular(*factors) || (is_linear && fitted.rows() < kFewestStepsOfASchedule)) {
     list.push_back({"gradient/scale",
                     "each step is scaled by a factor of its own, as by clipping to a norm",
                     apply,

@@ -29,6 +29,17 @@ void require_same_steps(const Trace& trace, const Rule& rule) {
   }
 }
 
+/// A sum over all tensors has the rounding errors of its narrowest terms, and hands them to each.
+Rule with_one_compute_format(Rule rule, const Trace& trace, std::optional<Format> dtype) {
+  const auto is_narrower = [&](const TraceTensor& tensor) {
+    return arithmetic_for(tensor, rule, dtype).compute != Format::float64;
+  };
+  if (rule.formula && rule.has_global_norm() && !rule.profile.compute &&
+      std::ranges::any_of(trace.tensors, is_narrower))
+    rule.profile.compute = Format::float32;
+  return rule;
+}
+
 Bounds signed_range(double sign, double lo, double hi) {
   return sign < 0 ? Bounds{-hi, -lo} : Bounds{lo, hi};
 }
@@ -45,10 +56,11 @@ Judge::Judge(const Trace& trace, const Rule& rule, const JudgeOptions& options)
   }
   std::size_t all_elements = 0;
   for (const TraceTensor& tensor : trace.tensors) all_elements += tensor.size;
-  const auto shared_rule = std::make_shared<const Rule>(rule);
+  const auto shared_rule =
+      std::make_shared<const Rule>(with_one_compute_format(rule, trace, options.dtype));
   for (const TraceTensor& tensor : trace.tensors) {
     const std::size_t terms = rule.has_global_norm() ? all_elements : tensor.size;
-    Arithmetic arithmetic = arithmetic_for(tensor, rule, options.dtype, terms);
+    Arithmetic arithmetic = arithmetic_for(tensor, *shared_rule, options.dtype, terms);
     const Format param = arithmetic.param;
     if (options.unrounded)
       arithmetic = declared_arithmetic({.dialect = rule.dialect, .formula = rule.formula},

@@ -45,6 +45,9 @@ inline constexpr const char* kOnlyPyTorch = "only a PyTorch optimizer, from Pyth
 /// Gives every step a loss scale.
 void scale_gradients(Script& script);
 
+/// It may then do one thing to a vector and another to a matrix.
+bool reads_the_rank(const Rule& rule);
+
 Rule with_setting(Rule rule, Setting setting, const Number& value);
 
 /// A way in which the options family departs from the user's rule.

@@ -24,11 +24,6 @@ bool is_contradictory(const Rule& rule) {
           !relative->second);
 }
 
-bool reads_the_rank(const Rule& rule) {
-  return rule.formula &&
-         rule.formula->graph.reads(rule.formula->graph.new_x, formula::Operator::rank);
-}
-
 /// Sets the option, and keeps the rule's own overrides of other axes.
 void flip(Rule& rule, const std::string& option) {
   const Axes before = dialect_axes(rule);
@@ -60,6 +55,11 @@ void scale_gradients(Script& script) {
 
 std::string lacks(const std::string& capability) {
   return "the subject does not declare " + capability;
+}
+
+bool reads_the_rank(const Rule& rule) {
+  return rule.formula &&
+         rule.formula->graph.reads(rule.formula->graph.new_x, formula::Operator::rank);
 }
 
 Rule with_setting(Rule rule, Setting setting, const Number& value) {

@@ -1,6 +1,7 @@
 // The family that takes both sides of a typed formula's branches.
 
 #include <algorithm>
+#include <numeric>
 
 #include "truestep/oracle/probe/families.h"
 #include "truestep/oracle/trace/wording.h"
@@ -29,7 +30,29 @@ class BranchScripts {
       : context_(context), format_(context.maker.format()) {}
 
   Scripts all() && {
+    const bool has_rows = context_.rule.has_rows();
+    if (!has_rows) take_each_side({35});
+    if (has_rows || (context_.can.any_shape && reads_the_rank(context_.rule)))
+      take_each_side({5, 7});
+    for (const std::int64_t t : step_thresholds(context_.rule)) {
+      if (t < 60) continue;  // the formula family gets there
+      const std::string id = "branches/step-" + std::to_string(t);
+      scripts_.push_back(
+          t > kLongestRun
+              ? not_run(id, "a probe takes " + grouped(kLongestRun) +
+                                " steps at most, so that branch is taken only at other settings")
+              : context_.maker.script(id, "the run passes step " + grouped(t), context_.rule,
+                                      Data::ordinary, {{5}}, t + 3));
+    }
+    for (const std::int64_t size : thresholds_of(context_.rule, formula::Operator::size))
+      pass_size(size);
+    return std::move(scripts_);
+  }
+
+ private:
+  void take_each_side(const io::Shape& shape) {
     const int far = format_ == Format::float16 ? 4 : 12;
+    shape_ = shape;
     for (const Rule* rule : {&context_.rule, &context_.loud}) {
       add("steep", "the gradients are far larger than the weights", *rule, -far, far,
           [](std::size_t /*t*/) { return 0; });
@@ -52,23 +75,28 @@ class BranchScripts {
                             .grads[0]
                             .values,
                         0);
+      if (rule->has_rows()) add_normal_gradients(*rule);
     }
-    for (const std::int64_t t : step_thresholds(context_.rule)) {
-      if (t < 60) continue;  // the formula family gets there
-      const std::string id = "branches/step-" + std::to_string(t);
-      scripts_.push_back(
-          t > kLongestRun
-              ? not_run(id, "a probe takes " + grouped(kLongestRun) +
-                                " steps at most, so that branch is taken only at other settings")
-              : context_.maker.script(id, "the run passes step " + grouped(t), context_.rule,
-                                      Data::ordinary, {{5}}, t + 3));
-    }
-    for (const std::int64_t size : thresholds_of(context_.rule, formula::Operator::size))
-      pass_size(size);
-    return std::move(scripts_);
   }
 
- private:
+  /// Weights before a normalisation get gradients that are nearly at right angles to each row.
+  void add_normal_gradients(const Rule& rule) {
+    Script& script = add(
+        "normal", "each row's gradient is at right angles to it", rule, 4, -2,
+        [](std::size_t /*t*/) { return 0; }, 3);
+    const std::size_t width = shape_.back();
+    for (Script::Step& step : script.steps) {
+      for (std::size_t first = 0; first < io::count_elements(shape_); first += width) {
+        const auto x = std::span(script.start[0].values).subspan(first, width);
+        const auto g = std::span(step.grads[0].values).subspan(first, width);
+        const double along = std::inner_product(x.begin(), x.end(), g.begin(), 0.0) /
+                             std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
+        for (std::size_t i = 0; i < width; ++i)
+          g[i] = round_to(format_, g[i] - 0.99 * along * x[i]);
+      }
+    }
+  }
+
   void pass_size(std::int64_t threshold) {
     const std::string id = "branches/size-" + std::to_string(threshold);
     if (threshold > kLargestSize) {
@@ -88,9 +116,8 @@ class BranchScripts {
   /// so many times the first.
   Script& add(const std::string& name, const char* condition, const Rule& rule, int weights,
               int gradients, int (*times)(std::size_t t), std::size_t steps = 8) {
-    const io::Shape shape = rule.has_rows() ? io::Shape{5, 7} : io::Shape{35};
-    Script& script = scripts_.emplace_back(
-        context_.maker.script("branches/" + name, condition, rule, Data::ordinary, {shape}, steps));
+    Script& script = scripts_.emplace_back(context_.maker.script(
+        "branches/" + name, condition, rule, Data::ordinary, {shape_}, steps));
     const std::vector<double> first = script.steps[0].grads[0].values;
     for (double& x : script.start[0].values) x = round_to(format_, std::ldexp(x, weights));
     for (std::size_t t = 1; t <= steps; ++t) {
@@ -104,6 +131,7 @@ class BranchScripts {
 
   const ProbeContext& context_;
   Format format_;
+  io::Shape shape_;
   Scripts scripts_;
 };
 

@@ -44,6 +44,13 @@ bool rules_out(const JudgedTrace& judged, Rule sibling) {
                          }});
 }
 
+/// No data can rule out a mutant that divides by zero.
+bool is_defined_on(const JudgedTrace& judged, const Rule& sibling) {
+  return !sibling.formula ||
+         !mostly_unjudged(
+             Judge(*judged.trace, sibling, judged.data.options).tally(judged.data.sample).all);
+}
+
 /// Turns a subject's runs into a report.
 class ProbeReport {
  public:
@@ -145,7 +152,8 @@ class ProbeReport {
         if (!rival.rejected && std::ranges::count(sum_.rivals, rival.name, &Rival::name) == 0) {
           Standing::Meaning meaning = standing.of(sibling);
           if (meaning == Standing::Meaning::nothing) meaning = at_its_own_settings.of(sibling);
-          rival.required = meaning == Standing::Meaning::plain_rival;
+          rival.required =
+              meaning == Standing::Meaning::plain_rival && is_defined_on(judged, sibling.rule);
           if (meaning == Standing::Meaning::nothing && settled.insert(rival.name).second) continue;
         }
         sum_.add_rival(rival);

@@ -19,12 +19,6 @@ using io::last_part;
 using Stored = io::ElementType::Kind;
 using StepNumbers = std::shared_ptr<const std::vector<std::int64_t>>;
 
-std::string some_quoted(const std::set<std::string>& names) {
-  std::vector<std::string> quoted(names.size());
-  std::ranges::transform(names, quoted.begin(), quote);
-  return some_of(std::move(quoted), 8);
-}
-
 io::Shape with_rows(std::size_t rows, io::Shape shape) {
   shape.insert(shape.begin(), rows);
   return shape;

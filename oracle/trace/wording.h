@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -26,6 +27,13 @@ inline std::string some_of(std::vector<std::string> names, std::size_t shown) {
   const std::size_t more = names.size() - shown;
   names.resize(shown);
   return join(names, ", ") + " and " + grouped(more) + " more";
+}
+
+template <class Names>
+std::string some_quoted(const Names& names) {
+  std::vector<std::string> quoted(names.size());
+  std::ranges::transform(names, quoted.begin(), quote);
+  return some_of(std::move(quoted), 8);
 }
 
 }  // namespace truestep::oracle

@@ -7,58 +7,92 @@
 #include <cmath>
 #include <numeric>
 
+#include "truestep/rules/formula/formula.h"
+
 namespace truestep::oracle {
 namespace {
 
-bool is_decay_rate(Setting setting) {
-  return setting == Setting::beta1 || setting == Setting::beta2 || setting == Setting::momentum;
-}
-
-bool spans_decades(Setting setting) {
-  return setting == Setting::eps || setting == Setting::eps_root ||
-         setting == Setting::initial_accumulator;
-}
-
-/// The setting in a coordinate in which the fit is nearly linear.
-double coordinate_of(Setting setting, double value) {
-  if (is_decay_rate(setting)) return -std::log(std::max(1 - value, 1e-7));
-  return spans_decades(setting) ? std::log(std::max(value, 1e-40)) : value;
-}
-
-/// The value after a move in that coordinate. A logarithm is trusted only so far.
-double moved_by(Setting setting, double value, double by) {
-  const double from = coordinate_of(setting, value);
-  if (spans_decades(setting))
-    return std::exp(std::clamp(from + std::clamp(by, -4.0, 4.0), -92.0, 14.0));
-  if (is_decay_rate(setting))
-    return 1 - std::exp(-std::clamp(from + std::clamp(by, -1.0, 1.0), 0.0, 17.0));
-  const bool is_share =
-      setting == Setting::gamma || setting == Setting::dampening || setting == Setting::post_decay;
-  return std::clamp(from + by, 0.0, is_share ? 1 : 1e9);
-}
-
-/// Small against the scale on which the fit bends, and away from the end of the range.
-double difference_step(Setting setting, double value) {
-  constexpr double share = 1e-5;
-  if (spans_decades(setting) || is_decay_rate(setting)) return share;
-  return value > 1 - share && value <= 1 ? -share : share * std::max(value, 1e-3);
-}
-
-/// Where a search starts from. A sign has no slope, so its rates need a fine grid.
-std::vector<double> starting_values(Setting setting, const Axes& axes) {
-  std::vector<double> values;
-  if (spans_decades(setting)) {
-    for (int power = -16; power <= 0; power += 2) values.push_back(std::pow(10, power));
-  } else if (is_decay_rate(setting) && axes.numerator == Numerator::sign) {
-    for (int share = 1; share <= 100; ++share) {
-      values.push_back(1 - share / 100.0);
-      if (share < 10) values.insert(values.end(), {1 - share / 1e3, 1 - share / 1e4});
-    }
-  } else if (is_decay_rate(setting)) {
-    values = {0.5, 0.9, 0.99, 0.999};
+/// How the fit treats one setting of one rule.
+class Coordinate {
+ public:
+  Coordinate(const Rule& rule, Setting setting)
+      : kind_(rule.kind_of(setting)), value_(rule[setting]) {
+    if (rule.formula)
+      usual_ = rule.formula->settings[setting].default_value.value_or(Number()).value();
+    is_decay_rate_ = is_decay_rate(kind_);
+    spans_decades_ = kind_ == Kind::guard || setting == Setting::initial_accumulator ||
+                     (kind_ == Kind::rate && setting > Setting::min_factored && usual_ > 0);
   }
-  return values;
+
+  /// The value after a move in a coordinate in which the fit is nearly linear. A logarithm is
+  /// trusted only so far.
+  [[nodiscard]] double moved_by(double by) const {
+    if (spans_decades_) {
+      return std::exp(
+          std::clamp(std::log(std::max(value_, 1e-40)) + std::clamp(by, -4.0, 4.0), -92.0, 21.0));
+    }
+    if (is_decay_rate_) {
+      return 1 - std::exp(-std::clamp(
+                     std::clamp(by, -1.0, 1.0) - std::log(std::max(1 - value_, 1e-7)), 0.0, 17.0));
+    }
+    return std::clamp(value_ + by, kind_ == Kind::any ? -1e9 : 0,
+                      kind_ == Kind::fraction ? 1 : 1e9);
+  }
+
+  /// Small against the scale on which the fit bends, and away from the end of the range.
+  [[nodiscard]] double difference_step() const {
+    constexpr double share = 1e-5;
+    if (spans_decades_ || is_decay_rate_) return share;
+    return value_ > 1 - share && value_ <= 1 ? -share : share * std::max(std::abs(value_), 1e-3);
+  }
+
+  /// Where a search starts from. A sign has no slope, so its rates need a fine grid.
+  [[nodiscard]] std::vector<double> starting_values(bool is_under_a_sign) const {
+    std::vector<double> values;
+    if (spans_decades_ && kind_ == Kind::rate && usual_ > 0) {
+      for (const double factor : {0.01, 0.1, 0.3, 3.0, 10.0, 100.0})
+        values.push_back(usual_ * factor);
+    } else if (spans_decades_) {
+      for (int power = -16; power <= 0; power += 2) values.push_back(std::pow(10, power));
+    } else if (is_decay_rate_ && is_under_a_sign) {
+      for (int share = 1; share <= 100; ++share) {
+        values.push_back(1 - share / 100.0);
+        if (share < 10) values.insert(values.end(), {1 - share / 1e3, 1 - share / 1e4});
+      }
+    } else if (is_decay_rate_) {
+      values = {0.5, 0.9, 0.99, 0.999};
+    } else if (kind_ == Kind::count) {
+      values = {5, 20, 100, 1000};
+    }
+    return values;
+  }
+
+ private:
+  Kind kind_;
+  double value_, usual_ = 0;
+  bool is_decay_rate_, spans_decades_;
+};
+
+bool steps_by_a_sign(const Rule& rule) {
+  if (!rule.formula) return rule.axes.numerator == Numerator::sign;
+  const formula::Graph& graph = rule.formula->graph;
+  return std::ranges::any_of(graph.cone({&graph.new_x, 1}), [&](formula::Id id) {
+    return graph[id].op == formula::Operator::sign &&
+           !graph.reads(graph.new_x, formula::Operator::sqrt);
+  });
 }
+
+/// A step's predicted moves and those that were seen, in units of what rounding can explain.
+struct Moves {
+  std::vector<double> predicted, seen;
+
+  [[nodiscard]] double best_factor() const {
+    const double squares =
+        std::inner_product(predicted.begin(), predicted.end(), predicted.begin(), 0.0);
+    const double along = std::inner_product(predicted.begin(), predicted.end(), seen.begin(), 0.0);
+    return squares > 0 ? std::max(along / squares, 0.0) : 0;
+  }
+};
 
 double mean_square(const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
@@ -67,7 +101,8 @@ double mean_square(const std::vector<double>& values) {
 
 }  // namespace
 
-SettingsFit::SettingsFit(Trace sample) : trace_(std::move(sample)), chunks_(all_chunks(trace_)) {
+SettingsFit::SettingsFit(Trace sample, bool scales_each_step)
+    : trace_(std::move(sample)), chunks_(all_chunks(trace_)), scales_each_step_(scales_each_step) {
   for (const TraceTensor& tensor : trace_.tensors) {
     std::vector<double>& longest = longest_move_.emplace_back(tensor.size);
     const std::vector<double> before = tensor.param.before.values();
@@ -88,37 +123,50 @@ SettingsFit::Residuals SettingsFit::residuals(const Rule& rule,
                 [&](double value, auto&&...) { return value * rule[setting]; });
   }
   Residuals all;
-  const auto add = [&](double lo, double hi, double before, double seen, double unit) {
-    const double residual = ((lo <= hi ? std::clamp(seen, lo, hi) : before) - seen) / unit;
-    all.push_back(std::isfinite(residual) ? residual : 0);
+  std::vector<Moves> steps;
+  const auto nearest = [](double lo, double hi, double before, double seen) {
+    return lo <= hi ? std::clamp(seen, lo, hi) : before;
   };
-  Judge(trace, rule, {.threads = 1, .unrounded = true})
-      .observe(chunks_, [&](const Chunk& chunk, std::size_t /*row*/, const Block& block) {
-        const FormatInfo format = info(trace_.tensors[chunk.tensor].param.format());
-        // Rounding a beta first shifts a whole step by hundreds of u.
-        const double shift = std::min(512 * format.unit_roundoff, 0x1p-6);
-        for (std::size_t i = 0; i < block.size; ++i) {
-          add(block.allowed_x.lo[i], block.allowed_x.hi[i], block.x[i], block.new_x[i],
-              format.unit_roundoff * std::abs(block.new_x[i]) +
-                  shift * longest_move_[chunk.tensor][chunk.begin + i]);
-        }
-        for (const Slot slot : kSlots) {
-          for (std::size_t i = 0; block.after[slot] != nullptr && i < block.size; ++i) {
-            const double before = block.before[slot][i];
-            const double seen = block.after[slot][i];
-            add(block.state[slot].lo[i], block.state[slot].hi[i], before, seen,
-                shift * (std::abs(before) + std::abs(seen)));
-          }
-        }
-      });
+  const auto observer = [&](const Chunk& chunk, std::size_t row, const Block& block) {
+    const FormatInfo format = info(trace_.tensors[chunk.tensor].param.format());
+    // Rounding a beta first shifts a whole step by hundreds of u.
+    const double shift = std::min(512 * format.unit_roundoff, 0x1p-6);
+    steps.resize(std::max(steps.size(), row + 1));
+    for (std::size_t i = 0; i < block.size; ++i) {
+      const double x = block.x[i], seen = block.new_x[i];
+      const double unit = format.unit_roundoff * std::abs(seen) +
+                          shift * longest_move_[chunk.tensor][chunk.begin + i];
+      const double move =
+          (nearest(block.allowed_x.lo[i], block.allowed_x.hi[i], x, seen) - x) / unit;
+      const bool counts = std::isfinite(move + (seen - x) / unit);
+      steps[row].predicted.push_back(counts ? move : 0);
+      steps[row].seen.push_back(counts ? (seen - x) / unit : 0);
+    }
+    for (const Slot slot : kSlots) {
+      for (std::size_t i = 0; block.after[slot] != nullptr && i < block.size; ++i) {
+        const double before = block.before[slot][i], seen = block.after[slot][i];
+        const double residual =
+            (nearest(block.state[slot].lo[i], block.state[slot].hi[i], before, seen) - seen) /
+            (shift * (std::abs(before) + std::abs(seen)));
+        all.push_back(std::isfinite(residual) ? residual : 0);
+      }
+    }
+  };
+  Judge(trace, rule, {.threads = 1, .unrounded = true}).observe(chunks_, observer, rows_);
+  for (const Moves& step : steps) {
+    const double factor = scales_each_step_ ? step.best_factor() : 1;
+    for (std::size_t i = 0; i < step.seen.size(); ++i)
+      all.push_back(factor * step.predicted[i] - step.seen[i]);
+  }
   return all;
 }
 
 double SettingsFit::scan(Rule& rule, const std::vector<Setting>& free) const {
   double best = mean_square(residuals(rule, free));
+  const bool is_under_a_sign = steps_by_a_sign(rule);
   for (const Setting setting : free) {
     Rule trial = rule;
-    for (const double value : starting_values(setting, rule.axes)) {
+    for (const double value : Coordinate(rule, setting).starting_values(is_under_a_sign)) {
       trial.settings[setting] = Number::binary(value);
       const double cost = mean_square(residuals(trial, free));
       if (!(cost < best)) continue;
@@ -137,6 +185,21 @@ double SettingsFit::refine(Rule& rule, const std::vector<Setting>& free) const {
   return polish(rule, free);
 }
 
+double SettingsFit::sketch(Rule& rule, const std::vector<Setting>& free) const {
+  SettingsFit brief = *this;
+  brief.rows_ = kSketchedSteps;
+  const double cost =
+      brief.descend(rule,
+                    free.empty() || free.front() != Setting::lr ? std::vector<Setting>()
+                                                                : std::vector{Setting::lr},
+                    2);
+  if (cost <= 1 || free == std::vector{Setting::lr}) return cost;
+  brief.scan(rule, free);
+  return brief.descend(rule, free, 4);
+}
+
+double SettingsFit::cost(const Rule& rule) const { return mean_square(residuals(rule, {})); }
+
 double SettingsFit::polish(Rule& rule, const std::vector<Setting>& free) const {
   return descend(rule, free, 30);
 }
@@ -148,7 +211,7 @@ double SettingsFit::descend(Rule& rule, const std::vector<Setting>& free, int ro
     Rule result = rule;
     for (Eigen::Index k = 0; k < count; ++k) {
       if (by[k] == 0 || !std::isfinite(by[k])) continue;
-      result.settings[free[k]] = Number::binary(moved_by(free[k], rule[free[k]], by[k]));
+      result.settings[free[k]] = Number::binary(Coordinate(rule, free[k]).moved_by(by[k]));
     }
     return result;
   };
@@ -158,7 +221,7 @@ double SettingsFit::descend(Rule& rule, const std::vector<Setting>& free, int ro
     const Residuals now = residuals(rule, free);
     std::vector<Residuals> slopes;
     for (Eigen::Index k = 0; k < count; ++k) {
-      const double step = difference_step(free[k], rule[free[k]]);
+      const double step = Coordinate(rule, free[k]).difference_step();
       Residuals& slope =
           slopes.emplace_back(residuals(moved(step * Eigen::VectorXd::Unit(count, k)), free));
       slope.resize(now.size());
@@ -172,7 +235,8 @@ double SettingsFit::descend(Rule& rule, const std::vector<Setting>& free, int ro
       };
       // A setting that is at 0, and would go below it, stays out of this round.
       pull[k] = -dot(now);
-      if (rule[free[k]] == 0 && pull[k] < 0) slopes[k].assign(now.size(), pull[k] = 0);
+      if (rule[free[k]] == 0 && pull[k] < 0 && rule.kind_of(free[k]) != Kind::any)
+        slopes[k].assign(now.size(), pull[k] = 0);
       for (Eigen::Index l = 0; l <= k; ++l) normal(k, l) = normal(l, k) = dot(slopes[l]);
     }
     const double before = cost;
@@ -196,8 +260,11 @@ bool SettingsFit::admits(const Rule& rule) const {
   return !Judge(trace_, rule, {.threads = 1}).rejects(chunks_, Judge::Evidence::param_or_state);
 }
 
-Number shortened(Setting setting, double value, int digits) {
-  const bool from_one = is_decay_rate(setting) && value > 0.9;
+bool is_decay_rate(Kind kind) { return kind == Kind::weight || kind == Kind::momentum; }
+
+Number shortened(Kind kind, double value, int digits) {
+  if (kind == Kind::count) value = std::round(value);
+  const bool from_one = is_decay_rate(kind) && value > 0.9;
   const double near = std::stod(fmt::format("{:.{}g}", from_one ? 1 - value : value, digits));
   return Number::decimal(fmt::format("{:.14g}", from_one ? 1 - near : near));
 }

@@ -4,6 +4,7 @@
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/library.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
@@ -40,6 +41,7 @@ void bind_dialect(nb::module_& module) {
         return std::optional(self.typed != nullptr ? self.typed->state[*slot].name
                                                    : to_string(*slot));
       });
+  module.def("not_modelled", not_modelled);
   module.def("dialects", [] {
     std::vector<HeldDialect> all;
     for (const Dialect& dialect : all_dialects()) all.push_back({dialect, nullptr});

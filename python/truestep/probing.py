@@ -146,7 +146,8 @@ def identify(
 
 def _identify_live(live: Subject, hint: core.Rule | None, dtype: str | None) -> tuple[str, str]:
     subject = Identified(live)
-    libraries = [live.framework, live.name.partition(".")[0]]
+    package, own = live.name.partition(".")[0], live.name.rpartition(".")[2].lower()
+    libraries = [f"{package}.{own}", package, live.framework]
     try:
         return core.identify_subject(
             subject, hint, dtype, live.tells_settings, libraries, live.supplied_lr

@@ -112,6 +112,11 @@ class Identification(Result):
         return list(self.data["matches"])
 
     @property
+    def groups(self) -> list[dict[str, Any]]:
+        """Without a match: the `rule` of each group of `tensors`, and its `lr` if that was fitted."""
+        return list(self.data["groups"])
+
+    @property
     def supplied(self) -> dict[str, float]:
         """The settings that a subject was given, and which are therefore not its own."""
         return dict(self.data["supplied"])

@@ -280,6 +280,23 @@ Text aliases_of(const Rule& rule, const Formula& bare) {
          (dialect.negates_buffer && bare.slot_named("buffer") ? "negated buffer\n" : "");
 }
 
+/// The declarations of a named formula, with the rule's values in them.
+Text with_own_defaults(const Rule& rule) {
+  const Formula& named = *rule.formula;
+  std::vector<Text> lines = split(named.text, '\n');
+  const auto declare = [&](const char* word, const auto& list, const auto& value_of) {
+    for (const auto& one : list) lines[one.place.line - 1] = word;
+    for (const auto& one : list) lines[one.place.line - 1] += " " + one.name + value_of(one.name);
+  };
+  declare("settings", named.syntax.settings, [&](const Text& name) {
+    const Number& value = rule.settings[named.setting_named(name).value()];
+    return std::isnan(value.value()) ? Text() : "=" + literal(value);
+  });
+  declare("options", named.syntax.options,
+          [&](const Text& name) { return rule.options.at(name) ? "=true" : "=false"; });
+  return join(lines, "\n");
+}
+
 /// All that the text of a named rule depends on.
 Text key_of(const Rule& rule, std::optional<bool> buffer_is_new) {
   static_assert(std::has_unique_object_representations_v<Axes>);
@@ -314,7 +331,7 @@ std::shared_ptr<const Formula> formula_of(const Rule& rule, std::optional<bool> 
 }
 
 std::string file_text(const Rule& rule) {
-  if (rule.formula) return rule.formula->text;
+  if (rule.formula) return rule.is_typed() ? rule.formula->text : with_own_defaults(rule);
   if (!rule.set.is_element_wise())
     throw Unsupported("a formula cannot project onto " + truestep::to_string(rule.set));
   require_a_horizon(rule);

@@ -100,7 +100,7 @@ class Resolver {
                            .extent = use.extent,
                            .limits = {use.is_never_negative ? 0 : -HUGE_VAL, HUGE_VAL},
                            .is_whole = use.is_whole});
-      if (use.start == kNone &&
+      if (use.start == kNone && !use.starts_at_setting &&
           std::ranges::count(syntax_.lines, declared.name, &Statement::name) == 0) {
         throw error_at(
             declared.place,

@@ -55,9 +55,11 @@ class Parser {
     if (word == "state") return state();
     if (word == "claim") return syntax_.claims.push_back(expression());
     if (word == "negated") return flag("buffer", syntax_.negates_buffer);
+    if (word == "counter") return flag("shared", syntax_.shares_its_counter);
     if (word == "axes") return row_axes();
     for (const auto& [key, text] : {std::pair{"name", &syntax_.name},
                                     {"source", &syntax_.source},
+                                    {"profile", &syntax_.profile},
                                     {"cite", &syntax_.citation}}) {
       if (word != key) continue;
       *text = in_.rest_of_the_line();

@@ -75,7 +75,9 @@ struct Syntax {
   std::vector<Declared<Kind>> kinds;
   std::vector<Declared<std::vector<std::string>>> aliases;
   std::vector<Statement> state;
+  std::string profile;  ///< words that a rule string has unless it says otherwise
   bool negates_buffer = false;
+  bool shares_its_counter = false;  ///< t goes on for a tensor that has no gradient
   RowAxes row_axes = RowAxes::last;
   std::vector<Statement> lines;
   std::vector<Expression> claims;

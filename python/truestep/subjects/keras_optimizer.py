@@ -59,9 +59,12 @@ class KerasOptimizer(Constructed):
                 bits = arrays.raw("the parameter", result).bits
                 param.view(bits.dtype)[...] = bits
 
-    def _eager_step(self) -> list[Any]:
+    def _assign_params(self) -> None:
         for variable, param in zip(self._variables, self._params, strict=True):
             variable.assign(param.copy())
+
+    def _eager_step(self) -> list[Any]:
+        self._assign_params()
         grads = [keras.ops.convert_to_tensor(g.copy(), g.dtype.name) for g in self._grads]
         self._optimizer.apply(grads, self._variables)
         return self._variables
@@ -106,6 +109,7 @@ class KerasOptimizer(Constructed):
 
     def _build(self, told: Told) -> None:
         self._optimizer = self._construct(**self._spelling.with_options(told))
+        self._assign_params()  # some copy them into their state
         self._optimizer.build(self._variables)
         self._told = self._built_with = told
 

@@ -46,6 +46,13 @@ def keywords_of(maker: Callable[..., Any], skipped: int) -> tuple[dict[str, Any]
     return found, not isinstance(inner, type)
 
 
+def _optional_floats(maker: Callable[..., Any]) -> set[str]:
+    """The arguments that are on by default, and are annotated as taking None for off."""
+    annotations = getattr(getattr(maker, "__init__", maker), "__annotations__", {})
+    spellings = ("typing.Optional[float]", "float | None")
+    return {name for name, kind in annotations.items() if str(kind) in spellings}
+
+
 def _meanings(keyword: str, dialects: list[core.Dialect]) -> Iterator[list[str]]:
     """What a keyword may stand for, the likeliest first. A pair stands for two settings."""
     own, *others = (dialect.aliases.get(keyword) for dialect in dialects)
@@ -69,6 +76,7 @@ class Spelling:
         self._options = dict(setup.options)
         self._rule = rule = setup.rule
         self._defaults, is_open = keywords_of(maker, skipped)
+        self._optional = _optional_floats(maker)
         self._meaning: dict[str, list[str]] = {}
         self.fixed: set[str] = set()
         self.doubt = ""
@@ -168,7 +176,8 @@ class Spelling:
                 given = map(functools.partial(_value, told), names, usual)
                 result[keyword] = (*given, *usual[len(names) :])
             elif default is not ... or told.get(names[0], True) or not self._is_off(names[0]):
-                result[keyword] = _value(told, names[0], default)
+                is_optional = keyword in self._optional and not self._rule.is_on_axes
+                result[keyword] = _value(told, names[0], None if is_optional else default)
         return result
 
     def _is_off(self, name: str) -> bool:

@@ -230,7 +230,11 @@ class TorchOptimizer(Constructed):
     def _set_count(self, old: int, new: int) -> bool:
         states = [getattr(self._optimizer, "state", {}).get(param, {}) for param in self._params]
         places = [(state, key) for state in states for key in state]
-        places += [(group, "step") for group in self._optimizer.param_groups if "step" in group]
+        places += [
+            (group, key)
+            for group in self._optimizer.param_groups
+            for key in {"step", "k"} & {*group}
+        ]
         counters = [(home, key) for home, key in places if _is_count(home[key], old)]
         for home, key in counters:
             if torch.is_tensor(home[key]):  # a cast, since fill_ refuses what does not fit

@@ -1,55 +1,18 @@
-#include "truestep/oracle/compare/identify.h"
+// identify for a subject.
 
 #include <algorithm>
 
 #include "truestep/oracle/compare/identifying_runs.h"
+#include "truestep/oracle/compare/matches.h"
 #include "truestep/oracle/compare/ranking.h"
 #include "truestep/oracle/compare/search.h"
 #include "truestep/oracle/compare/variants.h"
 #include "truestep/oracle/judge/assess.h"
 #include "truestep/oracle/probe/inputs.h"
-#include "truestep/oracle/trace/printed.h"
 #include "truestep/rules/float_environment.h"
 
 namespace truestep::oracle {
 namespace {
-
-Trace all_tensors(const Confirmation& runs, const Rule& rule) {
-  Trace all;
-  for (std::size_t k = 0; k < runs.size(); ++k)
-    std::ranges::move(bind_trace(runs.run(k), rule).tensors, std::back_inserter(all.tensors));
-  return all;
-}
-
-void add_matches(Identification& result, std::vector<Rule> matches, Confirmation& runs,
-                 const IdentifyOptions& options) {
-  if (matches.empty()) return;
-  sort_best_first(matches, runs, options);
-  std::vector<std::string> keys;
-  for (const Rule& rule : matches) {
-    const Trace trace = all_tensors(runs, rule);
-    const std::string key = function_key(rule, trace);
-    const auto place = static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin());
-    if (place == keys.size()) {
-      keys.push_back(key);
-      result.functions.push_back({{}, differences(matches.front(), rule, trace)});
-    }
-    std::vector<Rule>& alike = result.functions[place].rules;
-    if (std::ranges::count(alike, rule.dialect, &Rule::dialect) > 0)
-      continue;  // an option that does nothing here
-    alike.push_back(rule);
-    result.matches.push_back(rule);
-  }
-  result.undetermined = undetermined_settings(matches.front(), runs);
-}
-
-Identification identify_as_given(const io::Arrays& arrays, const IdentifyOptions& options) {
-  Confirmation runs(options.dtype);
-  runs.add(arrays);
-  Identification result;
-  add_matches(result, search_every_dialect(runs, options), runs, options);
-  return result;
-}
 
 Rule with_every_setting() {
   return loud(
@@ -66,6 +29,7 @@ class SubjectIdentifier {
         format_(options.dtype.value_or(Format::float32)),
         searching_{.progress = options.progress} {
     require_runnable(told_);
+    searching_.libraries = options.libraries;
     if (options.tells_settings) searching_.hint = told_;
   }
 
@@ -97,10 +61,10 @@ class SubjectIdentifier {
       if (!subject_.capabilities().any_shape && script.start.back().shape.size() > 1)
         throw Unsupported("it takes only vectors");
       io::Arrays arrays = play(subject_, script).trace;
-      std::erase_if(arrays.by_name, [](const auto& entry) {
+      std::erase_if(arrays.by_name, [&](const auto& entry) {
         const std::string name = entry.first.substr(entry.first.find('/') + 1);
-        return std::ranges::any_of(kSlotsOfAxes, [&](Slot slot) {
-          return name == to_string(slot) || name == "new_" + to_string(slot);
+        return std::ranges::any_of(kSlots, [&](Slot slot) {
+          return name == told_.name_of(slot) || name == "new_" + told_.name_of(slot);
         });
       });
       return arrays;
@@ -149,9 +113,23 @@ class SubjectIdentifier {
     std::optional<io::Arrays> arrays = record(script);
     if (!arrays) return was_refused();
     runs_.add(std::move(*arrays));
-    std::vector<Rule> still = matches_.empty() ? search_every_dialect(runs_, searching_)
-                                               : search_again(matches_, runs_, searching_);
-    return (still.empty() && decides_nothing(script)) || keep(std::move(still), script);
+    std::vector<Rule> still = search_again(matches_, runs_, searching_);
+    if (still.empty() && decides_nothing(script)) return true;
+    return keep(still.empty() ? search_afresh() : std::move(still), script);
+  }
+
+  /// The matches so far may have been another rule's simple case, as Adam is AdamP's on a vector.
+  std::vector<Rule> search_afresh() {
+    const bool was_fitting = runs_.fits_each_lr();
+    for (const bool fits_each_lr : {false, true}) {
+      runs_.fit_each_lr(fits_each_lr);
+      for (const auto search : {search_plainly, search_deeply}) {
+        if (was_fitting && !fits_each_lr) break;
+        if (std::vector<Rule> found = search(runs_, searching_); !found.empty()) return found;
+      }
+    }
+    runs_.fit_each_lr(was_fitting);
+    return {};
   }
 
   /// A run that passes as no rule may yet not fail the best match, as when the weights overflow.
@@ -162,7 +140,7 @@ class SubjectIdentifier {
       return assess(Case(trace, runs_.judging()), rule).fails();
     };
     sort_best_first(matches_, runs_, options_);
-    if (matches_.empty() || fails(matches_.front())) return false;
+    if (matches_.empty() || runs_.fits_each_lr() || fails(matches_.front())) return false;
     std::erase_if(matches_, fails);
     list(script, Result::not_run, "it was run, but is inconclusive for the match");
     runs_.drop_the_last();
@@ -171,6 +149,10 @@ class SubjectIdentifier {
 
   bool confirm_on_a_change_of_lr() {
     const Script script = run_with_a_change_of_lr(told_, format_, usual_shape());
+    if (runs_.fits_each_lr()) {
+      list(script, Result::not_run, "it has a schedule of its own");
+      return true;
+    }
     const std::optional<io::Arrays> arrays = record(script);
     if (!arrays) return was_refused();
     if (ignores_the_change_in(*arrays)) {
@@ -203,11 +185,11 @@ class SubjectIdentifier {
 
   void list_supplied_settings() {
     if (options_.supplied_lr) result_.supplied[Setting::lr] = Number::binary(*options_.supplied_lr);
-    if (!options_.tells_settings) return;
+    if (!options_.tells_settings || result_.matches.empty()) return;
     const Rule& best = result_.matches.front();
     for (const Setting setting : kSettings) {
-      const bool follows =
-          accepts(best, setting) && accepts(told_, setting) && best[setting] == told_[setting];
+      const bool follows = accepts(best, setting) && accepts(told_, setting) &&
+                           !name_of(setting).empty() && best[setting] == told_[setting];
       if (follows && !subject_.capabilities().fixed.contains(setting))
         result_.supplied[setting] = told_.settings[setting];
     }
@@ -225,21 +207,9 @@ class SubjectIdentifier {
 
 }  // namespace
 
-Identification identify(const io::Arrays& arrays, const IdentifyOptions& options) {
-  const DefaultFloatEnvironment environment;
-  if (options.hint) require_axes(*options.hint, "the hint of identify");
-  Identification found = identify_as_given(as_written(arrays), options);
-  if (!found.matches.empty() || !may_be_rounded(arrays)) return found;
-  found = identify_as_given(arrays, options);
-  found.notes.emplace_back(
-      "no rule fits the numbers as they are written, so this allows for rounding in printing; "
-      "write 9 significant digits for float32, or 17 for float64");
-  return found;
-}
-
 Identification identify(Subject& subject, const IdentifyOptions& options) {
   const DefaultFloatEnvironment environment;
-  if (options.hint) require_axes(*options.hint, "the hint of identify");
+  require_a_named_hint(options);
   return SubjectIdentifier(subject, options).run();
 }
 
