@@ -53,8 +53,9 @@ def checks(has_gpu: bool, reports: Path) -> list[Part]:
     test = "gpu_test" if has_gpu else "gpu_test_on_host"
     cores = len(os.sched_getaffinity(0))
     # JAX compiles for every shape, so Optax gets one dtype; and without a GPU, one optimizer.
-    of_torch = ["--gpu"] if has_gpu else ["--optimizer=AdamW foreach", "--dtype=float32"]
-    of_optax = ["--gpu" if has_gpu else "--optimizer=sgd", "--dtype=float32"]
+    dtypes = ["--dtype=float32", "--dtype=bfloat16", "--dtype=float16"]
+    of_torch = ["--gpu", *dtypes] if has_gpu else ["--optimizer=AdamW foreach", "--dtype=float32"]
+    of_optax = ["--gpu" if has_gpu else "--optimizer=amsgrad", "--dtype=float32"]
     triton = *_PYTHON, str(ROOT / "examples/triton_adamw.py"), *(["--gpu"] if has_gpu else [])
     return [
         _survey("torch", "torch", of_torch, max(1, cores // 4), reports),

@@ -97,10 +97,12 @@ const std::vector<Axis>& axes_of(const Axes& axes) {
                              {{"last-two", "", "the last two axes are factored"},
                               {"largest", "", "the two largest axes are factored, if large enough"},
                               {"none", "", "nothing is factored"}}),
-      axis<&Axes::step_size>("step_size", "",
-                             {{"lr", "", "the relative step is lr"},
-                              {"capped", "", "the relative step is capped at 1/sqrt t"},
-                              {"warm-up", "", "the relative step warms up as 1e-6 t"}}),
+      axis<&Axes::step_size>(
+          "step_size", "",
+          {{"lr", "", "the relative step is lr"},
+           {"capped", "", "the relative step is capped at 1/sqrt t"},
+           {"warm-up", "", "the relative step warms up as 1e-6 t"},
+           {"relative", "", "the relative step is 0.01, capped at 1/sqrt t, whatever lr is"}}),
       axis<&Axes::parameter_scale>(
           "parameter_scale", "",
           {{"off", "", "the step is not scaled by the parameter's size"},

@@ -23,7 +23,7 @@ enum class DecayScale : std::uint8_t { lr, one, step };
 enum class Start : std::uint8_t { zero, eps };
 enum class Floor : std::uint8_t { added, clamped };
 enum class Factoring : std::uint8_t { last_two, largest, none };
-enum class StepSize : std::uint8_t { lr, capped, warm_up };
+enum class StepSize : std::uint8_t { lr, capped, warm_up, relative };
 enum class ParameterScale : std::uint8_t { off, before_decay, after_decay };
 
 /// The discrete choices that make an optimizer. The defaults give plain gradient descent.

@@ -38,6 +38,21 @@ inline constexpr Axes kLion = with({}, Numerator::sign, Decay::pre);
 inline constexpr Axes kHeavyBall = with({}, Momentum::heavy_ball);
 inline constexpr Axes kAdafactor = with({.accumulator = Accumulator::ema, .factored = true},
                                         Decay::pre, ParameterScale::before_decay);
+inline constexpr Axes kAdamW = with(kAdam, Decay::pre);
+inline constexpr Axes kRawAdam = with(kAdam, EpsScale::raw);
+inline constexpr Axes kVelocity = with(kHeavyBall, LrPlace::inside);
+inline constexpr std::string_view kBetas = "betas=beta1,beta2";
+inline constexpr std::string_view kTorchState = "exp_avg=m exp_avg_sq=v";
+inline constexpr std::string_view kFusedAdam =
+    "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=0 bias_correction=true "
+    "decoupled_weight_decay=true";
+inline constexpr std::string_view kFusedAdamAliases =
+    "betas=beta1,beta2 adam_w_mode=decoupled_weight_decay";
+inline constexpr std::string_view kPlainAdam = "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8";
+inline constexpr std::string_view kPlainAdamW =
+    "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=1e-2";
+
+std::vector<Dialect> of_other_libraries();
 
 /// The rows that were read from a library's source, and that no test runs against it.
 std::vector<Dialect> untested();

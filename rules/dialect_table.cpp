@@ -15,7 +15,7 @@ constexpr std::string_view kKerasAdamAliases =
     "learning_rate=lr beta_1=beta1 beta_2=beta2 epsilon=eps";
 constexpr std::string_view kKerasAdamState = "momentum=m velocity=v velocity_hat=vmax";
 
-std::vector<Dialect> tested() {
+std::vector<Dialect> common() {
   // clang-format off
   return {
       {"paper.gd", "Gradient descent", {}, "lr=", "", ""},
@@ -136,7 +136,8 @@ std::vector<Dialect> tested() {
 
 const std::vector<Dialect>& axes_dialects() {
   static const std::vector<Dialect> table = [] {
-    std::vector<Dialect> rows = tested();
+    std::vector<Dialect> rows = common();
+    for (const Dialect& row : of_other_libraries()) rows.push_back(row);
     for (const Dialect& row : untested()) rows.emplace_back(row).tested = false;
     return rows;
   }();

@@ -108,9 +108,9 @@ bool apply_option(Axes& axes, std::string_view option, bool on) {
   } else if (option == "lr_in_momentum") {
     axes.lr = on ? LrPlace::inside : LrPlace::outside;
   } else if (option == "relative_step") {
-    axes.step_size = on ? StepSize::capped : StepSize::lr;
+    axes.step_size = on ? StepSize::relative : StepSize::lr;
   } else if (option == "warmup_init") {
-    if (on) axes.step_size = StepSize::warm_up;
+    if (on && axes.step_size == StepSize::relative) axes.step_size = StepSize::warm_up;
   } else if (option == "scale_parameter") {
     if (!on) axes.parameter_scale = ParameterScale::off;
   } else if (option == "factored") {

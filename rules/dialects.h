@@ -31,7 +31,14 @@ struct Dialect {
   [[nodiscard]] std::string_view source() const { return name.substr(0, name.find('.')); }
   /// A step with momentum 0 leaves the buffer alone and ignores dampening.
   [[nodiscard]] bool skips_zero_momentum() const {
-    return source() == "torch" || source() == "mlx" || source() == "burn";
+    return source() == "torch" || source() == "mlx" || name == "burn.rmsprop" ||
+           name == "timm.rmsproptf";
+  }
+
+  /// It is of the documents, or of a library that most users will know.
+  [[nodiscard]] bool is_common() const {
+    return source() == "paper" || source() == "torch" || source() == "optax" ||
+           source() == "keras" || source() == "sklearn";
   }
 
   /// State that is narrower than the parameter meets its decay factor in its own format.

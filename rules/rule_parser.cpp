@@ -5,6 +5,7 @@
 #include "truestep/rules/error.h"
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/library.h"
+#include "truestep/rules/library_arguments.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/rule_words.h"
@@ -244,6 +245,7 @@ Rule with_words(Rule rule, std::span<const std::string> words) {
 
 Rule named_rule(std::string_view text) {
   std::vector<std::string> words = rule_words(text);
+  resolve_library_arguments(words);
   const Dialect& dialect = find_dialect(words[0]);
   words.erase(words.begin());
   const Surroundings around = take_surroundings(words, dialect);

@@ -50,8 +50,8 @@ void sort_best_first(std::vector<Rule>& matches, const Confirmation& runs,
     const bool is_namesake =
         std::ranges::count(libraries, dialect.name) > 0 && count_arguments(rule) == 0;
     return std::tuple(!is_namesake && !judges_every_element(rule, runs), !has_round_settings(rule),
-                      library, is_a_stand_in, !dialect.tested, dialect.typed != nullptr,
-                      count_arguments(rule),
+                      library, is_a_stand_in, !dialect.tested, !dialect.is_common(),
+                      dialect.typed != nullptr, count_arguments(rule),
                       std::ranges::find(all_dialects(), dialect.name, &Dialect::name));
   };
   std::multimap<decltype(rank_of(Rule())), Rule> ranked;

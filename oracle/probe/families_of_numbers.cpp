@@ -20,8 +20,7 @@ bool is_contradictory(const Rule& rule) {
   const auto relative = rule.options.find("relative_step");
   return (rule.axes.momentum == Momentum::nesterov && (no_momentum || dampened)) ||
          (no_momentum && dampened) ||
-         (rule.axes.step_size == StepSize::warm_up && relative != rule.options.end() &&
-          !relative->second);
+         (relative != rule.options.end() && !relative->second && rule.options.at("warmup_init"));
 }
 
 /// Sets the option, and keeps the rule's own overrides of other axes.

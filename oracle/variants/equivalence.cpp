@@ -105,13 +105,15 @@ std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator coun
   for (formula::Id id = 0; id < graph.size(); ++id) {
     const formula::Node& node = graph[id];
     if (!node.is_comparison() && node.op != Operator::min && node.op != Operator::max &&
-        node.op != Operator::clamp)
+        node.op != Operator::clamp && node.op != Operator::mod)
       continue;
     for (const formula::Id other : std::span(node.in).subspan(1)) {
       if (other == formula::kNone || !graph[node.in[0]].is_uniform() || !graph[other].is_uniform())
         continue;
       const std::vector<formula::Id> cone = graph.cone(std::array{node.in[0], other});
       if (std::ranges::none_of(cone, is_the_count)) continue;
+      const auto is_periodic = [&](formula::Id part) { return graph[part].op == Operator::mod; };
+      if (std::ranges::any_of(cone, is_periodic)) continue;
       add_crossings(found, [&](std::int64_t count) {
         const auto leaf = [&](const formula::Node& one) {
           if (one.op == Operator::setting) return rule[static_cast<Setting>(one.index)];

@@ -40,8 +40,10 @@ void simplify_moments(Axes& axes, const Rule& rule) {
   if (!v || (axes.eps == EpsPlace::none && rule[Setting::eps_root] == 0)) axes.eps_scale = {};
 }
 
-Axes simplified_factored(const Rule& rule) {
+Axes simplified_factored(const Rule& rule, bool lr_varies) {
   Axes axes = active_axes(rule);
+  if (axes.step_size == StepSize::relative && rule[Setting::lr] == 0.01 && !lr_varies)
+    axes.step_size = StepSize::capped;
   axes.eps = {};
   if (axes.decay == Decay::none && axes.parameter_scale == ParameterScale::after_decay) {
     axes.parameter_scale = ParameterScale::before_decay;
@@ -94,7 +96,7 @@ std::vector<Sibling> mutants_of(const Rule& rule, const std::set<std::string>& e
 }  // namespace
 
 Axes essential_axes(const Rule& rule, bool lr_varies) {
-  if (rule.axes.factored) return simplified_factored(rule);
+  if (rule.axes.factored) return simplified_factored(rule, lr_varies);
   Axes axes = active_axes(rule);
   simplify_moments(axes, rule);
   if (axes.momentum == Momentum::none || !lr_varies) axes.lr = {};

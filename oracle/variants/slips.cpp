@@ -123,8 +123,13 @@ class SlipFinder {
     if ((is_state || name == "x" || name == "g") && is_assigned(name, 0, index_)) {
       offer_reading("stale-value", "reads " + name + " from before its update",
                     of(Operator::old, {called(name)}), true);
+      if (const std::optional<Expression> again = update_of(name); again && is_state)
+        offer_reading("repeated-update", "reads " + name + " as if it were updated once more",
+                      *again, false);
     } else if (is_state || name == "x") {
       misread_old_value(name, is_state);
+    } else {
+      misread_schedule(name);
     }
     std::set<std::string> others{"x", "g"};
     for (const Statement& state : formula_.syntax.state) others.insert(state.name);
@@ -133,6 +138,27 @@ class SlipFinder {
     for (const std::string& other : others)
       offer_reading("wrong-name", fmt::format("reads {} in place of {}", other, name),
                     called(other), false);
+  }
+
+  /// The latest line that gave the name a value, if nothing else in that line has changed since.
+  [[nodiscard]] std::optional<Expression> update_of(const std::string& name) const {
+    for (std::size_t k = index_; k-- > 0;) {
+      if (lines_[k].name != name) continue;
+      const auto changes = [&](const std::string& part) {
+        return is_assigned(part, k + 1, index_);
+      };
+      if (std::ranges::any_of(names_in(lines_[k].value), changes)) break;
+      return lines_[k].value;
+    }
+    return std::nullopt;
+  }
+
+  void misread_schedule(const std::string& name) {
+    const std::optional<Expression> value = update_of(name);
+    if (!value || !names_in(*value).contains("t") || names_in(*value).contains(name)) return;
+    for (const auto& [op, which] : {std::pair{Operator::add, "next"}, {Operator::subtract, "last"}})
+      offer_reading("step-count", fmt::format("reads the {} step's {}", which, name),
+                    with_each(*value, "t", of(op, {called("t"), numeral(1)})), false);
   }
 
   void misread_old_value(const std::string& name, bool is_state) {
@@ -174,6 +200,8 @@ class SlipFinder {
     if (is_a_sum(e)) {
       const bool adds = e.op == Operator::add;
       offer("missing-term", "lacks the term " + quoted(b), a);
+      if (b.op == Operator::multiply)
+        offer_instead("brackets", of(b.op, {of(e.op, {a, b.operands[0]}), b.operands[1]}), false);
       if (!adds && is_numeral(a, 1)) return offer_instead("weights", b);
       offer("missing-term", "lacks the term " + quoted(a), adds ? b : of(Operator::negate, {b}));
       offer("sign",
@@ -188,6 +216,10 @@ class SlipFinder {
         offer("missing-factor", "lacks the factor " + quoted(a),
               divides ? of(e.op, {numeral(1), b}) : b);
       offer_instead("operator", of(divides ? Operator::multiply : Operator::divide, {a, b}), false);
+      offer("repeated-factor", (divides ? "divides twice by " : "multiplies twice by ") + quoted(b),
+            of(e.op, {e, b}), false);
+      if (is_a_sum(a))
+        offer_instead("brackets", of(a.op, {a.operands[0], of(e.op, {a.operands[1], b})}), false);
       if (!divides) return;
       offer_instead("operator", of(e.op, {b, a}), false);
       offer_instead("root", of(e.op, {a, of(Operator::sqrt, {b})}), false);

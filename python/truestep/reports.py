@@ -113,7 +113,7 @@ class Identification(Result):
 
     @property
     def groups(self) -> list[dict[str, Any]]:
-        """Without a match: the `rule` of each group of `tensors`, and its `lr` if that was fitted."""
+        """Without a match: the `rule` of each group of `tensors`, and any fitted `lr`."""
         return list(self.data["groups"])
 
     @property

@@ -44,7 +44,7 @@ Limits limits_of(const Node& node, Limits a, Limits b, Limits c) {
     case Operator::abs: return size_of(a);
     case Operator::sign: return {a.lo < 0 ? -1.0 : 0.0, 1};
     case Operator::exp: return {0, a.hi <= 0 ? 1 : HUGE_VAL};
-    case Operator::log: return {};
+    case Operator::log: case Operator::mod: return {};
     case Operator::cos: return {-1, 1};
     case Operator::min: return {std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Operator::max: return {std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
@@ -76,7 +76,7 @@ bool stays_whole(const Node& node, const Node& a, const Node& b, const Node& c) 
   switch (node.op) {
     case Operator::negate: case Operator::add: case Operator::subtract: case Operator::multiply:
     case Operator::square: case Operator::abs: case Operator::min: case Operator::max:
-    case Operator::clamp: case Operator::where: case Operator::kept:
+    case Operator::clamp: case Operator::where: case Operator::kept: case Operator::mod:
       return a.is_whole && b.is_whole && c.is_whole;
     default: return node.is_boolean || node.op == Operator::sign;
   }

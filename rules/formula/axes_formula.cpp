@@ -189,9 +189,10 @@ class AxesWriter {
   void write_adafactor() {
     write_factored_divisor();
     const Text rate = named("lr_t",
-                            axes_.step_size == StepSize::lr       ? "lr"
-                            : axes_.step_size == StepSize::capped ? "min(lr, 1 / sqrt(t))"
-                                                                  : "min(1e-6 * t, 1 / sqrt(t))",
+                            axes_.step_size == StepSize::lr         ? "lr"
+                            : axes_.step_size == StepSize::capped   ? "min(lr, 1 / sqrt(t))"
+                            : axes_.step_size == StepSize::relative ? "min(0.01, 1 / sqrt(t))"
+                                                                    : "min(1e-6 * t, 1 / sqrt(t))",
                             "lr");
     const bool decays = axes_.decay != Decay::none;
     const auto shrunk = [&](const Text& step_size) {

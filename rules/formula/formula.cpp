@@ -65,8 +65,9 @@ void list_plain_conditions(Formula& formula) {
   const Graph& graph = formula.graph;
   const auto is_plain = [&](Id id) {
     const Node& part = graph[id];
-    return part.is_uniform() && (part.in[0] == kNone || part.is_sum() ||
-                                 part.op == Operator::multiply || part.op == Operator::negate);
+    return part.is_uniform() &&
+           (part.in[0] == kNone || part.is_sum() || part.op == Operator::multiply ||
+            part.op == Operator::negate || (part.op == Operator::mod && part.is_whole));
   };
   for (Id id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
@@ -78,6 +79,27 @@ void list_plain_conditions(Formula& formula) {
                                      " options and comparisons of counts at most");
     }
     formula.plain_conditions.push_back({id, graph.cone({&id, 1})});
+  }
+}
+
+/// A remainder has no envelope, so it may stand only where it is computed exactly.
+void require_plain_remainders(const Formula& formula) {
+  const Graph& graph = formula.graph;
+  std::vector<Id> remainder_in(graph.size(), kNone);
+  for (Id id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    for (const Id part : node.in) {
+      if (part != kNone) remainder_in[id] = std::max(remainder_in[id], remainder_in[part]);
+    }
+    if (node.op == Operator::mod) remainder_in[id] = id;
+    if (std::ranges::count(formula.plain_conditions, id, &PlainCondition::node) > 0 &&
+        graph[node.in[0] == kNone ? id : node.in[0]].is_whole &&
+        graph[node.in[1] == kNone ? id : node.in[1]].is_whole)
+      remainder_in[id] = kNone;
+    if (node.op == Operator::kept && remainder_in[id] != kNone) {
+      throw error_at(graph[remainder_in[id]].place,
+                     "mod is for comparisons of t, whole numbers and counts, as in mod(t, k) == 0");
+    }
   }
 }
 
@@ -97,6 +119,7 @@ Formula::Formula(std::string given_name, std::string_view given_text, Origin giv
     check(*this);
     list_reductions(*this);
     list_plain_conditions(*this);
+    require_plain_remainders(*this);
   } catch (const InputError& error) {
     throw InputError("in " + (origin == Origin::text ? "the formula" : quote(name)) + ", " +
                      error.what());

@@ -183,6 +183,7 @@ void Graph::evaluate(std::span<const Id> cone, const std::function<double(const 
       case Operator::exp: return std::exp(a);
       case Operator::cos: return std::cos(a);
       case Operator::log: return std::log(a);
+      case Operator::mod: return b == 0 ? a : a - b * std::floor(a / b);
       case Operator::min: return std::min(a, b);
       case Operator::max: case Operator::either: return std::max(a, b);
       case Operator::clamp: return std::min(std::max(a, b), c);

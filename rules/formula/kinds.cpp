@@ -70,7 +70,7 @@ class Uses {
           }));
     offer(Kind::count, value == std::floor(value) && any([&](const Node& node, Id) {
                          return (node.is_comparison() || node.op == Operator::divide ||
-                                 node.op == Operator::min) &&
+                                 node.op == Operator::min || node.op == Operator::mod) &&
                                 joins(node, node.op, is_own, is_a_counter);
                        }));
     offer(Kind::guard, value <= 1e-3 && any([&](const Node& node, Id id) {

@@ -278,6 +278,7 @@ const std::vector<Function>& all_functions() {
                                            {"exp", exp, 1},
                                            {"log", log, 1},
                                            {"cos", cos, 1},
+                                           {"mod", mod, 2},
                                            {"min", min, 2},
                                            {"max", max, 2},
                                            {"clamp", clamp, 3},

@@ -26,7 +26,7 @@ enum class Operator : std::uint8_t {
   number, name,
   negate, add, subtract, multiply, divide, power,
   less, at_most, greater, at_least, equal, unequal, both, either, invert,
-  sqrt, abs, sign, exp, log, cos, min, max, clamp, where, old,
+  sqrt, abs, sign, exp, log, cos, mod, min, max, clamp, where, old,
   sum, mean, norm, size, rank, epsilon,
   // Only a Graph has these.
   parameter, gradient, step, setting, option, state, square, kept,

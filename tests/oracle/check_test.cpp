@@ -56,7 +56,7 @@ Ids causes_of(const oracle::Report& report) {
 
 TEST(Check, EveryDialectPassesAsItselfInEveryFormat) {
   for (const Dialect& dialect : axes_dialects()) {
-    if (dialect.axes.factored || !dialect.tested) continue;  // the probe's tests have those
+    if (dialect.axes.factored || !dialect.is_common()) continue;  // the probe's tests have those
     const std::string rule = std::string(dialect.name) + " lr=0.05";
     for (const Format format : kFormats) {
       for (const bool show_state : {false, true}) {

@@ -100,7 +100,7 @@ TEST_P(SubjectBound, HoldsOnTheCpuKernelsAndTheEmulatedCudaOnes) {
 TEST(Subjects, EveryDialectMeetsTheClaimsThatAreAboutIt) {
   int checked = 0;
   for (const Dialect& dialect : axes_dialects()) {
-    if (!dialect.tested && dialect.source() != "optimisers")
+    if (!dialect.is_common() && dialect.source() != "optimisers")
       continue;  // the rest repeat their axes
     const std::string name(dialect.name);
     for (const std::string& id : claims_about(name)) {
@@ -112,7 +112,7 @@ TEST(Subjects, EveryDialectMeetsTheClaimsThatAreAboutIt) {
       EXPECT_EQ(outcome.result, Result::confirmed) << name << "\n" << to_text(outcome);
     }
   }
-  EXPECT_GT(checked, std::ranges::count_if(axes_dialects(), &Dialect::tested));
+  EXPECT_GT(checked, std::ranges::count_if(axes_dialects(), &Dialect::is_common));
 }
 
 TEST(Subjects, AWitnessShrinksToAFewStepsInOneDimension) {

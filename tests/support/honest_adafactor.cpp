@@ -142,6 +142,7 @@ Factors HonestAdafactor::decay_rate(const Factors& step_size) {
 Factors HonestAdafactor::step_size(const Values& x) {
   const auto t = static_cast<double>(t_);
   double rate = axes_.step_size == StepSize::warm_up ? scalar(1e-6 * t) : get(Setting::lr);
+  if (axes_.step_size == StepSize::relative) rate = scalar(0.01);
   if (axes_.step_size != StepSize::lr) rate = std::min(rate, scalar(1 / scalar(std::sqrt(t))));
   const Factors relative = Factors().times(rate);
   if (axes_.parameter_scale == ParameterScale::off) return relative;

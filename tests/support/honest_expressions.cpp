@@ -42,6 +42,7 @@ double exactly(Operator op, double a, double b, double c) {
     case Operator::exp: return std::exp(a);
     case Operator::log: return std::log(a);
     case Operator::cos: return std::cos(a);
+    case Operator::mod: return b == 0 ? a : std::fmod(std::fmod(a, b) + b, b);
     case Operator::min: return lesser(a, b);
     case Operator::clamp: return lesser(greater(a, b), c);
     case Operator::where: return a != 0 ? b : c;

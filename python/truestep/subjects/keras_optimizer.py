@@ -38,6 +38,9 @@ class KerasOptimizer(Constructed):
             if self._has_float64:  # as a float64 model sets it; lr is kept in this format
                 modes.callback(keras.config.set_floatx, keras.config.floatx())
                 keras.config.set_floatx("float64")
+            if self._has_float64 and getattr(keras.config, "x64_mode", str)() == "off":
+                modes.callback(keras.config.set_x64_mode, "off")  # which rounds all to 32 bits
+                keras.config.set_x64_mode("explicit_x64")
             yield
 
     def _start(self) -> None:
@@ -84,7 +87,7 @@ class KerasOptimizer(Constructed):
         return list(results)
 
     def _take_settings(self, told: Told) -> None:
-        """Keras lets only a plain learning rate change, so any other change is a save and a load."""
+        """Keras lets only a plain learning rate change, so any other is a save and a load."""
         if self._optimizer is None:
             self._build(told)
         elif told == self._told:
@@ -127,8 +130,9 @@ class KerasOptimizer(Constructed):
 
     def _save(self) -> Any:
         store: dict[str, Any] = {}
-        self._optimizer.save_own_variables(store)
-        return self._told, {name: keras.ops.copy(x) for name, x in store.items()}
+        with self._placed():
+            self._optimizer.save_own_variables(store)
+            return self._told, {name: keras.ops.copy(x) for name, x in store.items()}
 
     def _load(self, checkpoint: Any) -> None:
         told, store = checkpoint

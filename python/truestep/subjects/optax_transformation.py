@@ -62,13 +62,12 @@ class OptaxTransformation(Constructed):
 
                 self._built[key] = transformation.init, step, compiled(step, self.abilities)
             init, eager, jitted = self._built[key]
-            params, grads = (
-                [jax.device_put(array.copy(), self._device) for array in arrays]
-                for arrays in (self._params, self._grads)
-            )
+            params, grads = ([x.copy() for x in given] for given in (self._params, self._grads))
+            compiles = self._setup.compiles and len(self._settings_seen) <= _COMPILED_PER_RUN
+            if self._own is None or not compiles:  # a compiled function moves them itself
+                params, grads = jax.device_put((params, grads), self._device)
             if self._own is None:
                 self._own = init(params)
-            compiles = self._setup.compiles and len(self._settings_seen) <= _COMPILED_PER_RUN
             results, self._own = (jitted if compiles else eager)(params, grads, self._own)
             for param, result in zip(self._params, results, strict=True):
                 param[...] = np.asarray(result)

@@ -15,7 +15,7 @@ _REQUIRED = inspect.Parameter.empty
 _SWITCHES = ("weight_decay", "momentum", "amsgrad", "nesterov", "centered", "maximize")
 _LR_IF_REQUIRED = 1e-3
 # Whose words a constructor may have borrowed. Rarer rules reuse some for other things.
-_COMMON = [
+COMMON_DIALECTS = [
     dialect
     for dialect in core.dialects()
     if dialect.is_on_axes and dialect.name.startswith(("torch.", "optax.", "keras.", "sklearn."))
@@ -89,7 +89,7 @@ class Spelling:
             self._defaults = _usual_keywords(rule) | self._defaults
         for keyword in getattr(maker, "keywords", {}):  # a partial's choices are the user's to keep
             self._defaults.pop(keyword, None)
-        dialects = [rule.dialect, *_COMMON]
+        dialects = [rule.dialect, *COMMON_DIALECTS]
         free = {*_SWITCHES, *self._claimed} | ({"lr"} if "lr" in core.told(rule) else set())
         for keyword in sorted(
             self._defaults, key=lambda k: k not in {*rule.dialect.aliases, *free}

@@ -70,6 +70,15 @@ def _written_over(old: Any, new: Any) -> Any:
     return new
 
 
+def _with_betas_apart(settings: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    """Some constructors take a tuple of betas, and keep them in their groups one by one."""
+    if "betas" in defaults or "beta1" not in defaults:
+        return settings
+    apart = {f"beta{k}": beta for k, beta in enumerate(settings.get("betas") or (), start=1)}
+    rest = {key: value for key, value in settings.items() if key != "betas"}
+    return rest | {key: beta for key, beta in apart.items() if key in defaults}
+
+
 def _is_count(value: Any, steps: int) -> bool:
     is_number = value.numel() == 1 if torch.is_tensor(value) else isinstance(value, int | float)
     return is_number and bool(value == steps)
@@ -155,8 +164,12 @@ class TorchOptimizer(Constructed):
         if not all(hasattr(optimizer, name) for name in ("step", "param_groups", "state_dict")):
             raise InputError(f"{self.name} returns a {type(optimizer).__name__}, not an optimizer")
         if others:
-            keys = {key for group in params for key in group}
-            self._require_in_groups(keys, getattr(optimizer, "defaults", {}))
+            defaults = getattr(optimizer, "defaults", {})
+            for group, own in zip(optimizer.param_groups, [first, *others], strict=False):
+                if "betas" in group and "betas" not in defaults and "beta1" in defaults:
+                    group.update(_with_betas_apart({"betas": own["betas"]}, defaults))
+            keys = {key for group in params for key in _with_betas_apart(group, defaults)}
+            self._require_in_groups(keys, defaults)
         if _unscales_for_itself(optimizer):
             self.abilities.add("loss_scaling")
         if isinstance(optimizer, torch.optim.SGD):  # its foreach Nesterov step adds to .grad
@@ -186,6 +199,9 @@ class TorchOptimizer(Constructed):
             own = {id(self._params[j]) for j in members}
             for group in self._optimizer.param_groups:  # a factory may have regrouped them
                 if any(id(param) in own for param in group["params"]):
+                    changed = _with_betas_apart(
+                        changed, getattr(self._optimizer, "defaults", group)
+                    )
                     self._require_in_groups(set(changed), group)
                     group.update({key: _written_over(group[key], x) for key, x in changed.items()})
             self._told[k] = told

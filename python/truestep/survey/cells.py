@@ -10,6 +10,12 @@ import truestep
 from truestep.survey.entries import Entry
 
 
+class Task(NamedTuple):
+    entry: Entry
+    dtype: str
+    on_gpu: bool = False
+
+
 class Cell(NamedTuple):
     verdict: str  # or "does not run", or "crashes"
     text: str  # the report, or why there is none
@@ -21,10 +27,14 @@ class Cell(NamedTuple):
         return [case["id"] for case in cases if "failure" in case]
 
 
+def choose_keras_backend() -> None:
+    """Its default is TensorFlow, installed or not."""
+    backends = [name for name in ("jax", "torch") if importlib.util.find_spec(name)]
+    os.environ.setdefault("KERAS_BACKEND", [*backends, "tensorflow"][0])
+
+
 def _subject(entry: Entry, dtype: str) -> Any:
-    if entry.library == "keras":  # its default is TensorFlow, installed or not
-        backends = [name for name in ("jax", "torch") if importlib.util.find_spec(name)]
-        os.environ.setdefault("KERAS_BACKEND", [*backends, "tensorflow"][0])
+    choose_keras_backend()
     module, _, name = entry.path.partition(":")
     subject = getattr(importlib.import_module(module), name)
     if entry.library != "mlx":
@@ -47,10 +57,9 @@ def gpu_name(library: str) -> str:
         raise truestep.InputError(f"{library} has no GPU to use: {error}") from None
 
 
-def probe_cell(entry: Entry, dtype: str, on_gpu: bool) -> Cell:
+def probe_cell(task: Task) -> Cell:
+    entry, dtype, on_gpu = task
     device = None if not on_gpu else "gpu:0" if entry.library in _ON_JAX else "cuda"
-    profile = "" if dtype == "float32" else entry.profile.format(dtype=dtype)
-    rule = f"{entry.rule} {profile}".strip()
     warnings.simplefilter("ignore")
     try:
         subject = _subject(entry, dtype)
@@ -60,7 +69,7 @@ def probe_cell(entry: Entry, dtype: str, on_gpu: bool) -> Cell:
         # No library promises to keep the gradient, so a write to it is a note.
         report = truestep.probe(
             subject,
-            rule,
+            entry.rule_in(dtype),
             dtypes=[dtype],
             options=entry.options,
             device=device,

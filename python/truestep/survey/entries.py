@@ -3,11 +3,27 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from _truestep import core
+
 # 16-bit arithmetic: every operation rounds, but the scalars are formed wider; or they round too.
 _EACH_OPERATION = "compute={dtype} scalars=float32"
 _SCALARS_TOO = "compute={dtype}"
 _FLOAT32 = "compute=float32"
 _DEFAULT_PATH = {"foreach": None}  # on a CPU that is the loop, which has a row already
+
+DTYPES = ("float32", "float64", "bfloat16", "float16")
+_WIDE, _NO_FLOAT64 = DTYPES[:2], (DTYPES[0], *DTYPES[2:])
+
+ON_PYPI = {"optimi": "torch-optimi"}
+#: Without this it cannot step on a CPU.
+OPTIONS: dict[str, dict[str, Any]] = {"optimi.stableadamw": {"triton": False}}
+_WORDS = {"timm.sgdw": "momentum=0.9", "timm.sgdp": "momentum=0.9", "optimi.sgd": "momentum=0.9"}
+# These keep some numbers in float32, whatever the weights are.
+_IN_FLOAT64 = {
+    "torch.nadam": "scalars=float32",
+    "torch.asgd": "scalars=float32",
+    "timm.nvnovograd": "compute=float32",
+}
 
 
 @dataclass(frozen=True)
@@ -15,12 +31,23 @@ class Entry:
     library: str  # its name on PyPI
     path: str  # module:attribute
     rule: str
-    profile: str  # in bfloat16 and float16
+    profile: str = ""  # in bfloat16 and float16; without one, those are not probed
     options: dict[str, Any] = field(default_factory=dict)
     needs_a_gpu: bool = False
+    float64_profile: str = ""
 
     def runs_on(self, gpu: bool) -> bool:
-        return self.library != "mlx" if gpu else not self.needs_a_gpu
+        return self.library != "mlx" and bool(self.profile) if gpu else not self.needs_a_gpu
+
+    @property
+    def dtypes(self) -> tuple[str, ...]:
+        if self.library in ("mlx", "bitsandbytes"):
+            return _NO_FLOAT64 if self.profile else DTYPES[:1]
+        return DTYPES if self.profile else _WIDE
+
+    def rule_in(self, dtype: str) -> str:
+        profiles = {"float32": "", "float64": self.float64_profile}
+        return f"{self.rule} {profiles.get(dtype, self.profile.format(dtype=dtype))}".strip()
 
     @property
     def name(self) -> str:
@@ -66,7 +93,27 @@ def _own_dialects(library: str, module: str, profile: str, names: str) -> list[E
     return _family(library, module, profile, rules)
 
 
-ENTRIES = [
+def _of_the_library() -> list[Entry]:
+    """Each formula names the class that it is of."""
+    entries = []
+    for dialect in core.dialects():
+        package = dialect.name.partition(".")[0]
+        if dialect.source.startswith(f"{package}."):
+            entries.append(
+                Entry(
+                    ON_PYPI.get(package, package),
+                    ":".join(dialect.source.rsplit(".", 1)),
+                    f"{dialect.name} {_WORDS.get(dialect.name, '')}".strip(),
+                    _EACH_OPERATION if dialect.name in ("timm.adamwlegacy", "timm.lion") else "",
+                    options=OPTIONS.get(dialect.name, {}),
+                    float64_profile=_IN_FLOAT64.get(dialect.name, ""),
+                )
+            )
+    return entries
+
+
+_JOB = "lr=1e-3 weight_decay=0.1 clip_global_norm=1 warmup_steps=10 total_steps=50"
+_ALL = [
     *_torch(),
     *_own_dialects(
         "optax", "optax", _SCALARS_TOO, "sgd adagrad rmsprop adam adamw amsgrad lion adafactor"
@@ -78,11 +125,7 @@ ENTRIES = [
         "timm",
         "timm.optim",
         _EACH_OPERATION,
-        {
-            "AdamWLegacy": "torch.adamw",
-            "RMSpropTF": "timm.rmsproptf momentum=0.9",
-            "Lion": "keras.lion weight_decay=0.01",
-        },
+        {"RMSpropTF": "timm.rmsproptf momentum=0.9"},
     ),
     Entry(
         "transformers",
@@ -104,4 +147,11 @@ ENTRIES = [
     ),
     Entry("lion-pytorch", "lion_pytorch:Lion", "keras.lion weight_decay=0.01", _EACH_OPERATION),
     *_own_dialects("mlx", "mlx.optimizers", _SCALARS_TOO, "SGD Adagrad RMSprop Adam AdamW Lion"),
+    *_of_the_library(),
+    Entry("optax", "optax:nadam", "optax.nadam"),
+    Entry("optax", "optax:nadamw", "optax.nadamw"),
+    Entry("optax", "truestep.survey.jobs:optax_job", f"optax.adamw {_JOB} decay_min_rank=2"),
+    Entry("keras", "truestep.survey.jobs:keras_job", f"keras.adamw {_JOB}"),
 ]
+LIBRARIES = list(dict.fromkeys(entry.library for entry in _ALL))
+ENTRIES = sorted(_ALL, key=lambda entry: LIBRARIES.index(entry.library))

@@ -3,19 +3,26 @@
 import platform
 import re
 from collections.abc import Mapping
+from itertools import groupby
 
 import truestep
-from truestep.survey.cells import Cell
+from truestep.survey.cells import Cell, Task
 from truestep.survey.entries import Entry
-from truestep.survey.findings import FINDINGS, finding_for
+from truestep.survey.findings import FINDINGS, Finding, finding_for
 
+_OF_FINDINGS = (
+    "Each script shows its finding without truestep, and exits 1 while it is there. Where a "
+    "finding is a gap between a library's code and its documentation, the rule mostly states the "
+    "code, so the row below passes."
+)
 _LEGEND = (
-    "In a profile, `own` stands for the column's dtype. Words in italics are "
+    "An empty cell was not probed. A profile is for 64 or for 16 bits, and in it `own` stands for "
+    "the column's dtype. Words in italics are "
     "[hazards](check.md#hazards): what the rule suffers in that arithmetic at those settings."
 )
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """A library's message may hold anything."""
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(text.split()))
 
@@ -32,56 +39,68 @@ class _Notes:
         return self.texts.index(text) + 1
 
 
-def _explanations(entry: Entry, dtype: str, cell: Cell, on_gpu: bool) -> list[str]:
-    if cell.verdict == "pass":
-        return []
+def _reason(cell: Cell) -> str:
+    reason = cell.data.get("reason", cell.text)
+    reason = re.sub(r"^[\d,]+ of [\d,]+ (element-steps cannot be judged)", r"most \1", reason)
+    return as_text(reason[:1].upper() + reason[1:]) + "."
+
+
+def _summary(task: Task, cell: Cell, listed: list[Finding], notes: _Notes) -> str:
     if cell.verdict != "fail":
-        reason = cell.data.get("reason", cell.text)
-        reason = re.sub(r"^[\d,]+ of [\d,]+ (element-steps cannot be judged)", r"most \1", reason)
-        return [_as_text(reason[:1].upper() + reason[1:]) + "."]
-    found = {case: finding_for(entry, dtype, case, on_gpu) for case in cell.failed_cases}
-    notes = [
-        f"{one.summary} [Confirmed](../examples/survey/{one.script}.py)."
-        for one in FINDINGS
-        if one in found.values()
-    ]
-    if others := [case for case, one in found.items() if one is None]:
-        notes.append(f"**Not confirmed:** {others[0]} fails. {_as_text(cell.data['diagnosis'])}.")
-    return notes
+        note = "" if cell.verdict == "pass" else f" (note {notes.number(_reason(cell))})"
+        hazards = [hazard["name"] for hazard in cell.data.get("hazards", [])]
+        return cell.verdict + note + (f"; *{', '.join(hazards)}*" if hazards else "")
+    found = {case: finding_for(task, case) for case in cell.failed_cases}
+    marks = [f"finding {k}" for k, one in enumerate(listed, start=1) if one in found.values()]
+    if others := [case for case, one in found.items() if one not in listed]:
+        text = f"**Not confirmed:** {others[0]} fails. {as_text(cell.data['diagnosis'])}."
+        marks.append(f"note {notes.number(text)}")
+    return f"**fail** ({', '.join(marks)})"
 
 
-def _summary(cell: Cell, notes: list[int]) -> str:
-    text = "**fail**" if cell.verdict == "fail" else cell.verdict
-    if notes:
-        text += f" ({', '.join(map(str, notes))})"
-    hazards = [hazard["name"] for hazard in cell.data.get("hazards", [])]
-    return f"{text}; *{', '.join(hazards)}*" if hazards and cell.verdict != "fail" else text
+def _findings(listed: list[Finding], versions: Mapping[str, str]) -> list[str]:
+    lines = ["", "## Findings", "", _OF_FINDINGS, ""] if listed else []
+    for k, one in enumerate(listed, start=1):
+        release = f"{one.library} {as_text(versions[one.library])}"
+        script = f"[Script](../examples/survey/{one.script}.py)."
+        lines.append(f"{k}. **{release}.** {one.summary} {script}")
+    return lines
 
 
 def to_markdown(
-    rows: list[tuple[Entry, dict[str, Cell]]], versions: Mapping[str, str], gpu: str | None = None
+    cells: list[tuple[Task, Cell]],
+    versions: Mapping[str, str],
+    gpu: str | None = None,
+    shown: Mapping[Finding, str] | None = None,
 ) -> str:
-    """`gpu` is the name of the one that was used."""
-    machine = f"an {_as_text(gpu)}" if gpu else f"the CPU ({platform.machine()})"
-    dtypes, notes = list(rows[0][1]), _Notes()
+    """`gpu` is the name of the one that was used.
+
+    `shown` has the findings that their scripts showed, each with its library's version.
+    """
+    machine = f"an {as_text(gpu)}" if gpu else f"the CPU ({platform.machine()})"
+    met = {finding_for(task, case) for task, cell in cells for case in cell.failed_cases}
+    listed = [one for one in FINDINGS if one in (met if shown is None else shown)]
     lines = [
-        "# Conformance table" + (" on a GPU" if gpu else ""),
+        "# Findings and conformance table" + (" on a GPU" if gpu else ""),
         "",
         f"Written by `python -m truestep.survey` with truestep {truestep.__version__}, on "
         f"{machine}. [The survey](survey.md) has the method.",
+        *_findings(listed, {one.library: x for one, x in (shown or {}).items()} | dict(versions)),
     ]
-    library = None
-    for entry, cells in rows:
-        if entry.library != library:
-            library = entry.library
-            heads = ["Optimizer", "Rule", "16-bit profile", *dtypes]
-            lines += ["", f"## {library} {_as_text(versions[library])}", ""]
-            lines += [f"| {' | '.join(heads)} |", "|---" * len(heads) + "|"]
-        shown = [entry.name, f"`{entry.rule}`", f"`{entry.profile.format(dtype='own')}`"]
-        for dtype, cell in cells.items():
-            explanations = _explanations(entry, dtype, cell, gpu is not None)
-            shown.append(_summary(cell, [*map(notes.number, explanations)]))
-        lines.append(f"| {' | '.join(shown)} |")
+    dtypes, notes = list(dict.fromkeys(task.dtype for task, _ in cells)), _Notes()
+    for library, own in groupby(cells, lambda pair: pair[0].entry.library):
+        heads = ["Optimizer", "Rule", "Profiles", *dtypes]
+        lines += ["", f"## {library} {as_text(versions[library])}", ""]
+        lines += [f"| {' | '.join(heads)} |", "|---" * len(heads) + "|"]
+        for entry, row in groupby(own, lambda pair: pair[0].entry):
+            said = {task.dtype: _summary(task, cell, listed, notes) for task, cell in row}
+            parts = [entry.name, f"`{entry.rule}`", _profiles(entry)]
+            lines.append(f"| {' | '.join([*parts, *(said.get(x, '') for x in dtypes)])} |")
     lines += ["", "## Notes", "", _LEGEND, ""]
     lines += [f"{k}. {text}" for k, text in enumerate(notes.texts, start=1)]
     return "\n".join(lines).rstrip() + "\n"
+
+
+def _profiles(entry: Entry) -> str:
+    by_width = {64: entry.float64_profile, 16: entry.profile.format(dtype="own")}
+    return "; ".join(f"{bits}: `{words}`" for bits, words in by_width.items() if words)

@@ -141,7 +141,7 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim | None) 
     )
     used = None if claim is None else claim.uses({})
     for name, param, group in tensors:
-        counter, parts = group.get("step"), []
+        counter, parts = group.get("step" if claim is None else claim.group_counter), []
         state = optimizer.state.get(param, {})
         if claim is not None and claim.may_rename:
             used = claim.uses(state)

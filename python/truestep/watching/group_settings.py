@@ -8,19 +8,21 @@ from typing import Any
 import torch
 from _truestep import core
 
+from truestep.subjects.spelling import COMMON_DIALECTS, keywords_of
+
 Group = dict[str, Any]
 
-_TESTED = [dialect for dialect in core.dialects() if dialect.tested]
 # These mean different things to different optimizers, so only the same one may lend them.
 _AMBIGUOUS = {"alpha", "d", "decay", "momentum", "rho"}
 _NICKNAMES = {"wd": "weight_decay"}
+_CODE_PATHS = {"foreach", "fused", "capturable", "differentiable", "triton"}
 _OFF_IF_NONE = ("weight_decay", "momentum")
 
 
 def _borrowed_aliases(own: core.Dialect) -> dict[str, str]:
     return _NICKNAMES | {
         name: meaning
-        for dialect in _TESTED
+        for dialect in COMMON_DIALECTS
         for name, meaning in dialect.aliases.items()
         if name not in _AMBIGUOUS or dialect.name.partition(".")[2] == own.name.partition(".")[2]
     }
@@ -40,6 +42,7 @@ def _setting_names(rule: core.Rule) -> set[str]:
 
 def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, str]:
     numeric, options = _setting_names(rule), set(rule.options)
+    is_a_formula = not rule.is_on_axes
     words = {}
     for signed, value in _entries(group, aliases):
         sign, key = (-1, signed[1:]) if signed.startswith("-") else (1, signed)
@@ -47,7 +50,7 @@ def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, 
             words[key] = "true" if value else "false"
         elif key in numeric and isinstance(value, numbers.Real | torch.Tensor):
             words[key] = repr(sign * float(value))
-        elif key in numeric and value is None and key in _OFF_IF_NONE:
+        elif key in numeric and value is None and (key in _OFF_IF_NONE or is_a_formula):
             words[key] = "0"
     return words
 
@@ -56,10 +59,21 @@ def words_in(group: Group, rule: core.Rule) -> dict[str, str]:
     """The rule's own spellings come before those of other libraries."""
     dialect = rule.dialect
     own = _words(group, dialect.aliases, rule)
-    if _setting_names(rule) <= own.keys():
+    if _setting_names(rule) <= own.keys() or not (rule.is_on_axes or rule.is_typed):
         return own
     others = {name: value for name, value in group.items() if name not in own}
     return _words(others, _borrowed_aliases(dialect), rule) | own
+
+
+def unspelled_arguments(kind: type, group: Group, rule: core.Rule) -> set[str]:
+    """The class's arguments that the rule has no word for, and that are not at their defaults."""
+    spelled = {*rule.dialect.aliases, *rule.dialect.defaults, *_CODE_PATHS}
+    defaults, _ = keywords_of(kind, skipped=1)
+    return {
+        name
+        for name in defaults.keys() & group.keys() - spelled
+        if (group[name] or None) != (defaults[name] or None)
+    }
 
 
 def stated_in(text: str) -> set[str]:

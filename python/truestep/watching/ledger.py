@@ -52,6 +52,7 @@ class Account:
     lr_resolution: float | None = None
     is_wrapper: bool = False
     state_is_the_rules: bool | None = None  # in its meaning; None until a window shows
+    unspelled: set[str] = field(default_factory=set)  # arguments that the rule lacks
     guessed: set[str] = field(default_factory=set)  # settings that nothing gave
     last_stepped: set[str] = field(default_factory=set)
     sizes: dict[str, int] = field(default_factory=dict)  # of every tensor that it holds

@@ -10,24 +10,26 @@ from _truestep import core
 from torch.optim import Optimizer
 
 from truestep.errors import InputError
-from truestep.watching.group_settings import Group, words_in
+from truestep.watching.group_settings import Group, unspelled_arguments, words_in
 
-_TORCH_DIALECTS = {
-    getattr(torch.optim, name): f"torch.{name.lower()}"
-    for name in ("SGD", "Adagrad", "RMSprop", "Adam", "AdamW", "Adafactor")
-    if hasattr(torch.optim, name)
-}
+_DIALECTS = {dialect.name: dialect for dialect in core.dialects()}
 # Optimizers from elsewhere mostly spell things as PyTorch does.
 _TORCH_SLOTS = {
     name: slot
-    for dialect in core.dialects()
-    if dialect.name.startswith("torch.")
+    for dialect in _DIALECTS.values()
+    if dialect.name.startswith("torch.") and dialect.is_on_axes
     for name, slot in dialect.state_names.items()
 }
 _SLOTS = core.Rule("torch.adam").slots
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
 _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}
+
+
+def _dialect_of(kind: type) -> core.Dialect | None:
+    """A rule is named for the class's package, and then the class."""
+    package = kind.__module__.partition(".")[0]
+    return _DIALECTS.get(f"{package}.{kind.__name__.lower()}")
 
 
 def _words(rule: core.Rule) -> dict[str, str]:
@@ -83,7 +85,9 @@ class LiveRule:
         return other.form if stands else ""
 
     def slot_of(self, state_name: str) -> str | None:
-        slot = self._dialect.slot_named(state_name) or _TORCH_SLOTS.get(state_name)
+        slot = self._dialect.slot_named(state_name)
+        if slot is None and (self.rule.is_on_axes or self.rule.is_typed):
+            slot = _TORCH_SLOTS.get(state_name)
         if slot not in self.rule.slots:
             return None
         return None if slot == "buffer" and not self.rule.affects_the_step(slot) else slot
@@ -120,28 +124,35 @@ class Claim:
 
     def __init__(self, optimizer: Optimizer, declared: Declared | None, state: bool | None) -> None:
         classes = type(optimizer).__mro__
-        source: Any = next((c for c in classes if c in _TORCH_DIALECTS or "rule" in vars(c)), None)
+        source: Any = next((c for c in classes if _dialect_of(c) or "rule" in vars(c)), None)
+        known = None if source is None else _dialect_of(source)
         own_step = source is None or inspect.unwrap(type(optimizer).step) is not inspect.unwrap(
             source.step
         )
-        self._is_torch = source in _TORCH_DIALECTS and not own_step
+        self._is_torch = known is not None and known.name.startswith("torch.") and not own_step
+        #: A class of another library that has a rule, which need not cover all of its arguments.
+        self._listed = source if known and not self._is_torch and declared is None else None
+        # Its names mean what the rule says only if that was tested, and is the rule in use.
+        is_vouched_for = known is None or self._is_torch or (known.tested and declared is None)
+        own_step |= not is_vouched_for
+        self.group_counter = "k" if known and known.name.startswith("schedulefree.") else "step"
         self._declared = declared
         self._base = None if declared is None else declared.rule
-        #: Its step is neither PyTorch's nor ours, so its names may have other meanings.
+        #: Its step is none that truestep was tested on, so its names may have other meanings.
         self.is_foreign = own_step
         self.reads_state = state is not False
         self.may_mean_other_state = own_step and state is None
         #: A subclass with a step of its own may mean to compute something else.
         self.is_assumed = own_step and declared is None
-        if declared is None and source in _TORCH_DIALECTS:
-            self._base = core.Rule(_TORCH_DIALECTS[source])
+        if declared is None and known is not None:
+            self._base = core.Rule(known.name)
         self._tells = self._base is None and callable(getattr(optimizer, "rule", None))
         self.dialect = None if self._base is None else self._base.dialect.name
         if self._tells:
             self.dialect = core.Rule(optimizer.rule(optimizer.param_groups[0])).dialect.name
         self._keys = frozenset({*_TORCH_SLOTS, *_SLOTS, "master"})
-        if self._is_torch:
-            self._keys = frozenset(core.Rule(_TORCH_DIALECTS[source]).dialect.state_names)
+        if known is not None and known.is_on_axes and self._is_torch:
+            self._keys = frozenset(known.state_names)
         elif self._base is not None:
             self._keys |= {*self._base.dialect.state_names, *self._base.slots}
         #: It may keep the rule's state under names that are not known.
@@ -187,6 +198,13 @@ class Claim:
             return set()
         rule = self._declared.rule
         return rule.settings.keys() - self._declared.stated - words_in(group, rule).keys()
+
+    def beyond_the_rule(self, group: Group, dtype: torch.dtype) -> set[str]:
+        """What a listed class was given that its rule cannot be told."""
+        if self._listed is None or self._base is None:
+            return set()
+        found = unspelled_arguments(self._listed, group, self._base)
+        return found | ({f"{_NARROW[dtype]} weights"} if dtype in _NARROW else set())
 
     def uses(self, state: dict[str, Any]) -> frozenset[str] | None:
         """The keys of a tensor's state that belong to the rule, or None if any may."""

@@ -19,6 +19,7 @@ _GUESSED = (
     ". But the rule's default was assumed for {}, found neither in param_groups nor in rule=; "
     "give the value in rule="
 )
+_UNSPELLED = ". But its class's rule does not cover its {}; give rule= to hold it to one"
 
 
 def _explanation(failed: Outcome, counted: dict[str, Any], watched_step: int) -> Explanation:
@@ -108,6 +109,7 @@ class Sampler:
     def _enter_gaps(self, sample: StepSample) -> None:
         self._account.obstacles |= sample.not_checked
         self._account.guessed |= sample.guessed
+        self._account.unspelled |= sample.unspelled
         for key in sorted(map(str, sample.unused_keys)):
             text = f"{self._label}: {key} in its state, which the rule does not use"
             remark(self._ledger.not_checked, text, text)
@@ -150,6 +152,8 @@ class Sampler:
         doubt = RULE_ASSUMED if self._claim.is_assumed else "" if stands else OTHER_MEANING
         if guessed := self._account.guessed:
             doubt += _GUESSED.format(" and ".join(sorted(guessed)))
+        if unspelled := self._account.unspelled:
+            doubt += _UNSPELLED.format(" and ".join(sorted(unspelled)))
         return doubt
 
     def _standing_failure(self, failed: Outcome) -> Outcome | None:

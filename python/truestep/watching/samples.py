@@ -29,8 +29,34 @@ class Sample:
     opaque: str = ""  # what the tensor has that cannot be read
 
 
-def _obstacle(param: torch.Tensor) -> str | None:
-    if param.grad.layout is not torch.strided:
+def _dense(grad: torch.Tensor) -> torch.Tensor:
+    return grad.coalesce().to_dense() if grad.is_sparse else grad
+
+
+def _plain_numbers(
+    optimizer: Optimizer, held: Held, rule: LiveRule, claim: Claim
+) -> dict[str, torch.Tensor]:
+    """A formula's state that is kept as Python floats, with the tensor's or in its group.
+
+    Before the first step a group may hold a mere placeholder.
+    """
+    if rule.rule.is_on_axes:
+        return {}
+    has_stepped = held.group.get(claim.group_counter, 1)
+    places = (held.group if has_stepped else {}) | optimizer.state.get(held.param, {})
+    return {
+        key: torch.tensor(value, dtype=torch.float64)
+        for key, value in places.items()
+        if isinstance(value, float) and key not in rule.settings and rule.slot_of(key)
+    }
+
+
+def _obstacle(param: torch.Tensor, rule: LiveRule) -> str | None:
+    if param.grad.is_sparse and rule.text.startswith("torch.sparseadam "):
+        rows = param.grad.coalesce().values()
+        if param.grad.sparse_dim() > 1 or not rows.unsqueeze(-1).flatten(1).any(1).all():
+            return "the sparse gradient is not of whole rows, or has a row of zeros"
+    elif param.grad.layout is not torch.strided:  # its repeated rows are added in an unknown way
         return "the gradient is sparse"
     if getattr(param.grad, "placements", None) != getattr(param, "placements", None):
         return "the gradient is not sharded as the parameter is"
@@ -49,28 +75,29 @@ class StepSample:
         self.not_checked: dict[str, str] = {}  # why, by tensor
         self.overridden: set[str] = set()
         self.guessed: set[str] = set()
+        self.unspelled: set[str] = set()
         self.unused_keys: set[str] = set()
         self._claim = claim
         scale = getattr(optimizer, "grad_scale", None)
         self.grad_scale = scale.detach().clone() if isinstance(scale, torch.Tensor) else None
-        self._open: list[tuple[torch.Tensor, list[Sample]]] = []
+        self._open: list[tuple[Held, list[Sample]]] = []
 
         batch = Batch()
         for held, rule, pieces in self._choose(optimizer, tensors, claim, where):
-            grad = local(held.param.grad)
-            arrays = self._arrays(optimizer, held.param, rule, pieces[0])
+            grad = local(_dense(held.param.grad))
+            arrays = self._arrays(optimizer, held, rule, pieces[0])
             samples = [
                 Sample(piece, rule, batch.add(piece.cut(grad)), _cut(arrays, piece, batch))
                 for piece in pieces
             ]
-            self._open.append((held.param, samples))
+            self._open.append((held, samples))
         batch.seal()
 
     def finish(self, optimizer: Optimizer) -> None:
         batch = Batch()
-        for param, samples in self._open:
-            arrays = self._arrays(optimizer, param, samples[0].rule, samples[0].piece)
-            opaque = opaque_parts(param, optimizer.state.get(param, {}))
+        for held, samples in self._open:
+            arrays = self._arrays(optimizer, held, samples[0].rule, samples[0].piece)
+            opaque = opaque_parts(held.param, optimizer.state.get(held.param, {}))
             for sample in samples:
                 sample.after, sample.opaque = _cut(arrays, sample.piece, batch), opaque
             self.samples += samples
@@ -89,9 +116,10 @@ class StepSample:
         return list({name: None for name, part in parts if part.tensor().isnan().any()})
 
     def _arrays(
-        self, optimizer: Optimizer, param: torch.Tensor, rule: LiveRule, piece: Piece
+        self, optimizer: Optimizer, held: Held, rule: LiveRule, piece: Piece
     ) -> dict[str, torch.Tensor]:
-        state = state_tensors(optimizer, param)
+        param = held.param
+        state = _plain_numbers(optimizer, held, rule, self._claim) | state_tensors(optimizer, param)
         if (used := self._claim.uses(state)) is not None:
             self.unused_keys |= state.keys() - used
             state = {key: tensor for key, tensor in state.items() if key in used}
@@ -112,11 +140,12 @@ class StepSample:
                     rules[key] = claim.rule_for(optimizer, group, key[1])
                     self.overridden.update(claim.overridden(rules[key]))
                     self.guessed |= claim.guessed(group)
+                    self.unspelled |= claim.beyond_the_rule(group, key[1])
             except InputError as error:
                 self.not_checked[name] = f"the settings are not a valid rule ({error})"
                 continue
             rule, whole = rules[key], whole_piece(name, param)
-            if obstacle := _obstacle(param):
+            if obstacle := _obstacle(param, rule):
                 self.not_checked[name] = obstacle
             elif rule.rule.is_elementwise:
                 chosen.append((held, rule, where.pieces(whole, param)))
