@@ -222,7 +222,7 @@ Register Lowering::computed(Id id) {
     case Operator::exp: return emit(Op::exp, {operand(0)});
     case Operator::log: return emit(Op::log, {operand(0)});
     case Operator::cos: return emit(Op::cos, {operand(0)});
-    case Operator::mod: throw Unsupported("mod needs whole numbers below 2^53");
+    case Operator::mod: throw Unsupported("the operands of mod overflow");
     case Operator::less: return emit(Op::less, {operand(0), operand(1)});
     case Operator::at_most: return emit(Op::at_most, {operand(0), operand(1)});
     case Operator::equal: return emit(Op::equal, {operand(0), operand(1)});

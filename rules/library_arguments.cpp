@@ -69,6 +69,18 @@ void resolve_library_arguments(std::vector<std::string>& words) {
     if (dialect.takes("relative_step") && !given.value_of("relative_step"))
       words.emplace_back("relative_step=true");
   }
+  // betas_1d=None copies the betas that the constructor is given.
+  if (dialect.name == "timm.mars" &&
+      given.value_of("beta1_1d,beta2_1d").value_or("none") == "none") {
+    given.take("beta1_1d,beta2_1d");
+    if (const auto betas = given.value_of("beta1,beta2");
+        betas && !given.value_of("beta1_1d") && !given.value_of("beta2_1d"))
+      words.push_back("betas_1d=" + *betas);
+    for (const std::string beta : {"beta1", "beta2"}) {
+      if (const auto value = given.value_of(beta); value && !given.value_of(beta + "_1d"))
+        words.push_back(beta + "_1d=" + *value);
+    }
+  }
   // Burn's dampening comes with a MomentumConfig, even one whose momentum is 0.
   if (dialect.name == "burn.sgd" && given.value_of("momentum").value_or("none") == "none" &&
       !given.value_of("dampening"))

@@ -34,6 +34,7 @@ class BranchScripts {
     if (!has_rows) take_each_side({35});
     if (has_rows || (context_.can.any_shape && reads_the_rank(context_.rule)))
       take_each_side({5, 7});
+    if (context_.can.tensor_lists && context_.rule.formula->has_global_reduction()) add_a_journey();
     for (const std::int64_t t : step_thresholds(context_.rule)) {
       if (t < 60) continue;  // the formula family gets there
       const std::string id = "branches/step-" + std::to_string(t);
@@ -94,6 +95,17 @@ class BranchScripts {
         for (std::size_t i = 0; i < width; ++i)
           g[i] = round_to(format_, g[i] - 0.99 * along * x[i]);
       }
+    }
+  }
+
+  /// Estimates of a distance take effect only once the weights have gone far from their start.
+  void add_a_journey() {
+    for (const Rule* rule : {&context_.rule, &context_.loud}) {
+      Script& script = scripts_.emplace_back(
+          context_.maker.script("branches/journey", "two tensors go one way from 0", *rule,
+                                Data::ordinary, {{5}, {35}}, 24));
+      for (auto& tensor : script.start) std::ranges::fill(tensor.values, 0);
+      for (Script::Step& step : script.steps) step.grads = script.steps[0].grads;
     }
   }
 

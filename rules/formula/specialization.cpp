@@ -37,6 +37,9 @@ bool is_decided(const Graph& graph, const PlainCondition& condition,
     return values[id] == std::floor(values[id]) && std::abs(values[id]) < 0x1p53;
   };
   if (std::ranges::all_of(condition.cone, is_whole)) return true;
+  // A remainder has no other way to be computed. Only a fit tries a count that is not whole.
+  if (std::ranges::any_of(condition.cone, [&](Id id) { return graph[id].op == Operator::mod; }))
+    return std::ranges::none_of(condition.cone, [&](Id id) { return std::isnan(values[id]); });
   const Node& node = graph[condition.node];
   if (!node.is_comparison() || condition.cone.size() > 3 || graph[node.in[0]].in[0] != kNone ||
       graph[node.in[1]].in[0] != kNone)

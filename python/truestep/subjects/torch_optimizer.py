@@ -14,6 +14,7 @@ from torch.optim import SparseAdam
 from truestep.errors import InputError, Unsupported
 from truestep.subjects.base import Setup, Turn
 from truestep.subjects.constructed import Constructed
+from truestep.subjects.spelling import keywords_of
 
 _ABILITIES = {"groups", "missing_gradients", "strides", "misaligned", "huge"}
 _ABILITIES |= {"sparse_gradients", "default_dtype"}
@@ -246,11 +247,9 @@ class TorchOptimizer(Constructed):
     def _set_count(self, old: int, new: int) -> bool:
         states = [getattr(self._optimizer, "state", {}).get(param, {}) for param in self._params]
         places = [(state, key) for state in states for key in state]
-        places += [
-            (group, key)
-            for group in self._optimizer.param_groups
-            for key in {"step", "k"} & {*group}
-        ]
+        counts = {"step", "k"} - keywords_of(type(self._optimizer), skipped=1)[0].keys()
+        groups = self._optimizer.param_groups
+        places += [(group, key) for group in groups for key in counts & {*group}]
         counters = [(home, key) for home, key in places if _is_count(home[key], old)]
         for home, key in counters:
             if torch.is_tensor(home[key]):  # a cast, since fill_ refuses what does not fit

@@ -43,10 +43,9 @@ class Exported(NamedTuple):
 def _is_an_optimizer(name: str, member: Any) -> bool:
     if inspect.isclass(member):
         steps = hasattr(member, "update_step") or callable(getattr(member, "step", None))
-        return (
-            (steps
-            and not name.endswith("Optimizer"))
-            or name in ("LossScaleOptimizer", "MultiOptimizer")
+        return (steps and not name.endswith("Optimizer")) or name in (
+            "LossScaleOptimizer",
+            "MultiOptimizer",
         )
     if not callable(member) or name.startswith(("scale_by_", "_")):
         return False

@@ -88,6 +88,11 @@ FINDINGS = [
         "optax rprop",
     ),
     Finding(
+        "optax_adadelta_default",
+        "`adadelta` goes uphill with its default learning rate, None.",
+        "optax adadelta",
+    ),
+    Finding(
         "optax_prodigy_warm_up",
         "`prodigy` and `dadapt_adamw` turn every weight into NaN if lr warms up from 0, or if the "
         "first gradient is 0.",

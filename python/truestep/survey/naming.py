@@ -4,17 +4,18 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from _truestep import core
 
 import truestep
+from truestep.subjects.spelling import RATES, keywords_of
 from truestep.survey.classes import Exported
 from truestep.survey.entries import OPTIONS
 from truestep.survey.table import as_text
 
 NAMED, WRONG, UNNAMED, LEFT_OUT = "named", "**wrong**", "not named", "left out"
-_LR_IF_REQUIRED = "lr=1e-3"
+_LR = 1e-3  # for an optimizer whose default is none, or None
 
 
 class Naming(NamedTuple):
@@ -23,12 +24,17 @@ class Naming(NamedTuple):
     seconds: float = 0
 
 
-def _is_its_own(match: str, exported: Exported) -> bool:
-    if exported.rule_name not in {dialect.name for dialect in core.dialects()}:
+def _missing_lr(subject: Any) -> dict[str, float]:
+    defaults, _ = keywords_of(subject, skipped=0)
+    return {name: _LR for name in RATES if defaults.get(name, _LR) is None}
+
+
+def _is_its_own(match: str, exported: Exported, was_given_an_lr: bool) -> bool:
+    name = exported.rule_name
+    if name not in {dialect.name for dialect in core.dialects()}:
         return False
-    own = core.Rule(exported.rule_name)
-    expected = str(own) if "lr" in own.settings else f"{own} {_LR_IF_REQUIRED}"
-    return not truestep.diff(match, expected).differences
+    has_an_lr = "lr" in core.Rule(name).settings and not was_given_an_lr
+    return not truestep.diff(match, name if has_an_lr else f"{name} lr={_LR}").differences
 
 
 def name_one(exported: Exported) -> Naming:
@@ -37,14 +43,15 @@ def name_one(exported: Exported) -> Naming:
         return Naming(LEFT_OUT, reason)
     warnings.simplefilter("ignore")
     subject, start = exported.load(), time.perf_counter()
+    lr = _missing_lr(subject)
     try:
-        found = truestep.identify(subject, options=OPTIONS.get(exported.rule_name))
+        found = truestep.identify(subject, options=OPTIONS.get(exported.rule_name, {}) | lr)
     except Exception as error:  # whatever a library raises is its answer
         return Naming(UNNAMED, reason or str(error))
     seconds = time.perf_counter() - start
     if found.matches:
         match = found.matches[0]
-        return Naming(NAMED if _is_its_own(match, exported) else WRONG, match, seconds)
+        return Naming(NAMED if _is_its_own(match, exported, bool(lr)) else WRONG, match, seconds)
     return Naming(UNNAMED, reason or "no rule matches", seconds)
 
 

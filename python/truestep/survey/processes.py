@@ -1,6 +1,8 @@
 """Runs each library's work in processes of its own, so that a crash costs one result."""
 
+import io
 import multiprocessing
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -13,8 +15,13 @@ Result = TypeVar("Result")
 _TASKS_PER_PROCESS = 12  # JAX keeps all that it has compiled
 
 
+def _keep_prints_out_of_the_table() -> None:
+    sys.stdout = io.StringIO()
+
+
 def new_process() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    spawn = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, spawn, _keep_prints_out_of_the_table)
 
 
 def run_apart(
