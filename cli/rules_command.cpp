@@ -5,6 +5,7 @@
 #include "truestep/reference/equations.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/library.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/spellings.h"
 #include "truestep/rules/state.h"
@@ -22,15 +23,26 @@ Json as_object(std::string_view list) {
 Outcome list_dialects(bool json) {
   Json rows = Json::array();
   std::string text;
+  std::map<std::string, std::vector<std::string>> by_optimizer;
   for (const Dialect& dialect : all_dialects()) {
     rows.push_back({{"name", dialect.name},
                     {"summary", dialect.summary},
                     {"tested", dialect.tested},
+                    {"on_axes", dialect.typed == nullptr},
                     {"defaults", as_object(dialect.defaults)}});
-    text += fmt::format("{:<25}{}\n", std::string(dialect.name) + (dialect.tested ? "" : "*"),
-                        dialect.summary);
+    const std::string name = std::string(dialect.name) + (dialect.tested ? "" : "*");
+    if (dialect.typed == nullptr) {
+      text += fmt::format("{:<25}{}\n", name, dialect.summary);
+    } else {
+      by_optimizer[std::string(dialect.summary)].push_back(name);
+    }
   }
-  if (json) return {line_of({{"rules", rows}})};
+  text += "\nThese are formulas, which the kernels and the claims do not take:\n";
+  for (const auto& [summary, names] : by_optimizer)
+    text += fmt::format("\n{}\n    {}\n", summary, join(names, "\n    "));
+  text += "\nThese have no rule; `truestep rules NAME` says why:\n";
+  for (const auto& entry : not_modelled()) text += "    " + entry.first + "\n";
+  if (json) return {line_of({{"rules", rows}, {"not_modelled", not_modelled()}})};
   return {text +
           "\n* Never run against its library here, so its formula and defaults are assumed.\n"
           "`truestep rules NAME` prints a rule's equations, settings and defaults.\n"};

@@ -69,7 +69,8 @@ bool is_known(const std::string& algorithm) {
   });
 }
 
-/// The rules for this algorithm in the library; without one, the tested rules, or else any.
+/// The rules for this algorithm in the library; without one, those of the common libraries, or else
+/// any.
 std::vector<std::string> rules_for(const std::string& algorithm, std::string_view library) {
   const bool is_spelt_right = is_known(algorithm);
   const auto is_meant = [&](const Dialect& dialect) {
@@ -77,8 +78,9 @@ std::vector<std::string> rules_for(const std::string& algorithm, std::string_vie
     const std::string name = without_punctuation(algorithm_of(dialect.name));
     return is_spelt_right ? algorithm == name : is_slip_for(algorithm, name);
   };
-  const auto tested = dialects_where([&](const Dialect& d) { return d.tested && is_meant(d); });
-  return tested.empty() ? dialects_where(is_meant) : tested;
+  const auto common =
+      dialects_where([&](const Dialect& d) { return d.is_common() && is_meant(d); });
+  return common.empty() ? dialects_where(is_meant) : common;
 }
 
 std::string advice_for(const std::string& name) {

@@ -108,8 +108,8 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    kit/run scripts/gpu-kit scripts/fuzz scripts/tidy scripts/wheel proofs-notes/build-proofs \
-    studies/adamix/run
+    kit/run scripts/gpu-kit scripts/fuzz scripts/libraries scripts/tidy scripts/wheel \
+    proofs-notes/build-proofs studies/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
@@ -174,6 +174,15 @@ stage_torches() {
   return "$code"
 }
 
+# The rules on the axes that CI's libraries do not have, against PyPI's newest releases.
+stage_libraries() {
+  scripts/libraries
+}
+
+stage_library_rules() {
+  build/dev/tests/probe_tests --gtest_also_run_disabled_tests --gtest_filter='*Library.DISABLED_*'
+}
+
 # Builds rules and fast alone for AArch64. Each of its targets must give this machine's bits.
 stage_arm() {
   local folder=$PWD/build/arm
@@ -234,6 +243,7 @@ run_sanitized() {
 # All that reads a file or a subject, and a case or a few of each long family.
 stage_sanitize() {
   local slow='(Each/(Zoo|HonestProbe)|EachKernel.PassesAProbe).*[1-9]0$'
+  slow+='|Each/Library.*[1-9]$|Surroundings\.'
   slow+='|Bound\..*/[^g][^/]*$|AnyNumberOfThreads.*[1-9]$'
   slow+='|^Huge\.|EveryTargetGives|KahanSummationPasses|Figures\.(Reddis|AdaGrad)|EverySibling'
   run_sanitized "$slow" --ignore=tests/cli/test_{claims,reproduce,solve,solve_figures}.py

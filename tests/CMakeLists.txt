@@ -55,7 +55,7 @@ target_link_libraries(zoo_report PRIVATE zoo fmt::fmt)
 
 add_executable(probe_tests
   ${PROJECT_SOURCE_DIR}/examples/probe_in_gtest.cpp
-  oracle/probe_test.cpp oracle/profiles_test.cpp zoo/zoo_test.cpp)
+  oracle/library_test.cpp oracle/probe_test.cpp oracle/profiles_test.cpp zoo/zoo_test.cpp)
 target_link_libraries(probe_tests PRIVATE test_main zoo GTest::gmock)
 target_compile_options(probe_tests PRIVATE -O0)
 set_target_properties(probe_tests PROPERTIES ${truestep_unity})

@@ -20,21 +20,14 @@ struct Effort {
 
 class TraceIdentifier {
  public:
-  TraceIdentifier(const io::Arrays& arrays, const IdentifyOptions& options)
-      : arrays_(arrays), options_(options) {}
+  TraceIdentifier(const io::Arrays& arrays, const IdentifyOptions& options, Effort effort)
+      : arrays_(arrays), options_(options), effort_(effort) {}
 
   Identification run() {
-    Identification partly;
-    for (const Effort effort : {Effort{false, false}, {true, false}, {false, true}, {true, true}}) {
-      effort_ = effort;
-      Confirmation runs(options_.dtype);
-      Identification found;
-      add_matches(found, search(with(runs, arrays_)), runs, options_);
-      if (!found.explains_all()) found = in_groups();
-      if (found.explains_all()) return found;
-      if (partly.groups.empty()) partly = std::move(found);
-    }
-    return partly;
+    Confirmation runs(options_.dtype);
+    Identification found;
+    add_matches(found, search(with(runs, arrays_)), runs, options_);
+    return found.explains_all() ? found : in_groups();
   }
 
  private:
@@ -72,7 +65,6 @@ class TraceIdentifier {
   Identification in_groups() {
     Identification found;
     Trace rest = bind_trace(arrays_, parse_rule("paper.gd lr=1"));
-    names_.clear();
     for (const TraceTensor& tensor : rest.tensors) names_.push_back(tensor.name);
     if (names_.size() == 1 || std::ranges::count(names_, "") > 0) return found;
     std::vector<Rule> known;
@@ -135,7 +127,7 @@ class TraceIdentifier {
 
   const io::Arrays& arrays_;
   const IdentifyOptions& options_;
-  Effort effort_{};
+  Effort effort_;
   Names names_;
 };
 
@@ -145,13 +137,26 @@ Identification identify(const io::Arrays& arrays, const IdentifyOptions& options
   const DefaultFloatEnvironment environment;
   require_a_named_hint(options);
   const io::Arrays written = as_written(arrays);
-  Identification found = TraceIdentifier(written, options).run();
-  if (found.explains_all() || !may_be_rounded(arrays)) return found;
-  found = TraceIdentifier(arrays, options).run();
-  found.notes.emplace_back(
-      "no rule fits the numbers as they are written, so this allows for rounding in printing; "
-      "write 9 significant digits for float32, or 17 for float64");
-  return found;
+  Identification partly;
+  for (const Effort effort : {Effort{false, false}, {true, false}, {false, true}, {true, true}}) {
+    Identification found = TraceIdentifier(written, options, effort).run();
+    // A formula's wider envelope, or a fitted lr, could take the rounding in printing for its own.
+    const bool is_plain = !found.matches.empty() && !found.matches.front().formula;
+    if (!is_plain && may_be_rounded(arrays)) {
+      Identification rounded = TraceIdentifier(arrays, options, effort).run();
+      const bool is_plainer = !rounded.matches.empty() && !rounded.matches.front().formula;
+      if (!found.explains_all() || is_plainer) {
+        found = std::move(rounded);
+        found.notes.emplace_back(
+            "no usual rule fits the numbers as they are written, so this allows for rounding in "
+            "printing; "
+            "write 9 significant digits for float32, or 17 for float64");
+      }
+    }
+    if (found.explains_all()) return found;
+    if (partly.groups.empty()) partly = std::move(found);
+  }
+  return partly;
 }
 
 }  // namespace truestep::oracle

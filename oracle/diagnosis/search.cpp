@@ -8,6 +8,7 @@
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/oracle/variants/equivalence.h"
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
@@ -194,11 +195,33 @@ class CatalogueSearch {
       if (one.worth() > best.worth()) {
         best = std::move(one);
       } else if (one.worth() == best.worth() && !is_far_longer && !is_repeated) {
-        best.is_ambiguous |= !share_a_part(best.fitting.front(), hypothesis);
+        best.is_ambiguous |= !share_a_part(best.fitting.front(), hypothesis) &&
+                             !only_closes_the_branch(hypothesis, best.fitting.front());
         best.fitting.push_back(hypothesis);
       }
     }
     return best;
+  }
+
+  /// Many slips inside a branch leave it without effect. To say that it is not taken is true of
+  /// each.
+  [[nodiscard]] bool only_closes_the_branch(const Hypothesis& slip,
+                                            const Hypothesis& branch) const {
+    if (branch.id != "formula/branch" || slip.line == 0) return false;
+    constexpr std::size_t most_settings = 3;
+    std::set<std::string> tried;
+    for (const JudgedTrace* judged : failing_) {
+      if (tried.size() == most_settings || !tried.insert(to_string(judged->rule)).second) continue;
+      const Rule claimed = judged->trace->tensors.front().loudest(judged->rule);
+      const auto moves_under = [&](const Hypothesis& one) {
+        Rule rule = claimed;
+        Trace none;
+        one.apply(rule, none);
+        return ExactMoves(rule, step_thresholds(claimed));
+      };
+      if (moves_under(slip).gap_to(moves_under(branch))) return false;
+    }
+    return true;
   }
 
   Explanation weighed(const Hypothesis& hypothesis, const JudgedTrace& seed) {

@@ -108,6 +108,19 @@ double truncated_to(Format format, double value) {
   return std::trunc(value / spacing) * spacing;
 }
 
+/// As when a whole warm-up is skipped.
+void add_ignored_counts(const Symptoms& symptoms, std::vector<Setting> counts, List& list) {
+  const Rule& rule = symptoms.failing().rule;
+  std::erase_if(counts,
+                [&](Setting one) { return rule.kind_of(one) != Kind::count || rule[one] == 0; });
+  if (counts.size() < 2) return;
+  std::vector<std::string> names;
+  for (const Setting count : counts) names.push_back(rule.name_of(count));
+  list.push_back(misreading(symptoms, "setting/counts-ignored",
+                            join(names, " and ") + " are ignored, and act as 0", counts,
+                            [](double /*value*/) { return Number(); }));
+}
+
 /// Several settings at once, as when a kernel takes them in the parameter's format.
 void add_narrow_settings(const Symptoms& symptoms, const std::vector<Setting>& read, List& list) {
   std::vector<Setting> betas = read;
@@ -177,6 +190,7 @@ List misread_settings(const Symptoms& symptoms) {
                          "the settings are stale, and keep their values from the first step",
                          read));
   add_narrow_settings(symptoms, read, list);
+  add_ignored_counts(symptoms, read, list);
   for (const Setting a : read) {
     for (const Setting b : read) {
       const bool are_alike =

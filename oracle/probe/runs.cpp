@@ -56,8 +56,8 @@ void excuse_missing_options(const ProbeContext& context, ProbeRuns& runs) {
     if (run.script.family == "options" && run.judged && run.script.suspects.empty())
       tried.push_back(&run);
   }
-  // A formula has only the options that its author wants.
-  if (context.can.has(Ability::options) || context.rule.formula ||
+  // A typed formula has only the options that its author wants.
+  if (context.can.has(Ability::options) || context.rule.is_typed() ||
       std::ranges::none_of(tried, &ProbeRun::fails))
     return;
   const std::vector<Variation> all = variations_of(context.rule);

@@ -96,7 +96,7 @@ using Interpreter = program::Interpreter<TracingAlgebra, TracingOps, Term>;
 /// The program that the oracle and the reference run in this case.
 Interpreter begun(const Variant& variant, const StandIns& numbers) {
   const Rule rule = variant.rule(numbers);
-  const formula::TensorFacts tensor{{{2}, false}};
+  const formula::TensorFacts tensor{formula::Grid({2}, formula::RowAxes::last)};
   const std::int64_t t = variant.t(numbers);
   const auto written = formula::formula_of(rule, variant.seeding != Seeding::earlier);
   const bool has_a_buffer = variant.idle.buffer || active_axes(rule).momentum != Momentum::none;

@@ -160,7 +160,7 @@ def test_diff_tells_two_spellings_from_two_functions(truestep, rule):
 
 
 def test_what_needs_axes_says_so(truestep, save, rule):
-    assert "only named rules" in probe(truestep, rule, "--builtin", "cpu")["reason"]
+    assert "only rules on the axes" in probe(truestep, rule, "--builtin", "cpu")["reason"]
     assert "only named rules" in truestep.error("identify", save(run()), "--rule", rule)
     assert "typed" in truestep("claims", "--rule", rule).stdout
     assert "typed" in truestep.error("reproduce", "reddi-1", "--rule", rule)

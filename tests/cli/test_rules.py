@@ -44,8 +44,9 @@ def run_as_printed(described, grads):
 def test_the_printed_equations_of_every_rule_pass_as_that_rule(truestep, save, extra):
     grads = np.random.default_rng(0).standard_normal((5, 9))
     for row in truestep.json("rules")["rules"]:
-        # The untested rows repeat these axes, and Adafactor's equations have means over a matrix.
-        if not row["tested"] or row["name"].endswith("adafactor"):
+        # Other libraries repeat these axes, and Adafactor's equations have means over a matrix.
+        is_common = row["name"].startswith(("paper.", "torch.", "optax.", "keras.", "sklearn."))
+        if not (is_common and row["on_axes"]) or row["name"].endswith("adafactor"):
             continue
         described = truestep.json("rules", f"{row['name']} lr=0.05 {extra}")
         trace = save({"param": run_as_printed(described, grads), "grad": grads})

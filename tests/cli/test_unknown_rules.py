@@ -5,9 +5,8 @@ import re
 import pytest
 
 OTHER_ALGORITHMS = """
-    torch.radam torch.nadam torch.adamax torch.asgd torch.rprop torch.adadelta torch.sparseadam
-    torch.adan torch.adamp torch.sgdw torch.madgrad torch.lion optax.lamb optax.adamaxw optax.lars
-    keras.nadam keras.ftrl timm.muon timm.adamw bitsandbytes.adamw8bit torchao.adamw radam
+    torch.adan torch.adamp torch.sgdw torch.madgrad torch.lion torch.ladam keras.radam timm.adamw
+    bitsandbytes.adamw8bit torchao.adamw qadam
 """
 
 
@@ -35,10 +34,19 @@ def test_an_optimizer_without_a_rule_gets_no_suggestion(truestep, name):
         ("torch_adam_w", ["torch.adamw"]),
         ("tf.keras.optimizers.Adam", ["keras.adam"]),
         ("paper.adagrad_scalar", ["paper.adagrad-scalar"]),
-        ("optax.nadamw", ["optax.adamw nesterov=true"]),
+        ("torch.amsgrad", ["torch.adam amsgrad=true"]),
+        ("radam", ["optax.radam", "torch.radam"]),
     ],
 )
 def test_another_spelling_gets_its_rule(truestep, name, rules):
     assert suggested(truestep.error("rules", name)) == rules
     for rule in rules:
         truestep.json("rules", rule)
+
+
+def test_a_class_that_cannot_be_modelled_gets_its_reason(truestep):
+    listed = truestep.json("rules")
+    assert "takes the loss" in listed["not_modelled"]["torch.lbfgs"]
+    assert listed["not_modelled"].keys().isdisjoint(row["name"] for row in listed["rules"])
+    for name, reason in listed["not_modelled"].items():
+        assert f"since {reason}" in truestep.error("rules", name)

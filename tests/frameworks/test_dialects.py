@@ -64,6 +64,8 @@ OPTIONS = {
     },
     "optax.adam": OPTAX_ADAM | {"nesterov": True},
     "optax.adamw": OPTAX_ADAM | {"nesterov": True, "weight_decay": 0.37},
+    "optax.nadam": OPTAX_ADAM | {"nesterov": False},
+    "optax.nadamw": OPTAX_ADAM | {"nesterov": False, "weight_decay": 0.37},
     "optax.amsgrad": OPTAX_ADAM | {"bias_correction_mu": False, "bias_correction_nu": False},
     "optax.lion": {"learning_rate": 0.23, "b1": 0.61, "b2": 0.83, "weight_decay": 0.37},
     "keras.sgd": KERAS | {"momentum": 0.7, "nesterov": True},
@@ -131,8 +133,9 @@ def assert_passes(truestep, traces, text):
 
 
 def test_the_table_covers_every_dialect_and_option(truestep):
-    names = [row["name"] for row in truestep.json("rules")["rules"] if row["tested"]]
-    assert set(OPTIONS | ADAFACTOR) == {name for name in names if not name.startswith("paper.")}
+    names = [row["name"] for row in truestep.json("rules")["rules"] if row["on_axes"]]
+    here = "torch.", "optax.", "keras.", "sklearn."  # tests/libraries has the others
+    assert set(OPTIONS | ADAFACTOR) == {name for name in names if name.startswith(here)}
     for dialect, options in OPTIONS.items():
         described = truestep.json("rules", dialect)
         spelled = ",".join(described["aliases"].get(key, key) for key in options)

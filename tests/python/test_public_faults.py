@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import truestep as ts
-from _truestep import core
 
 
 def average(state, name, beta, fresh):
@@ -102,17 +101,6 @@ def cautious(faulty):
     return step
 
 
-def trace_of(step, rule):
-    """For a rule whose other options the step does not have."""
-    random, state, told = np.random.default_rng(0), {}, core.told(core.Rule(rule))
-    x, grads = np.zeros(200, np.float32), random.normal(size=(12, 200)).astype(np.float32)
-    rows = [x.copy()]
-    for t, g in enumerate(grads, start=1):
-        step(x, g, state, t, told)
-        rows.append(x.copy())
-    return {"param": np.stack(rows), "grad": grads}
-
-
 WARM = "paper.ademamix t_alpha=20 t_beta3=30"
 # The optimizer, its rule, and the id and some words of each cause.
 FAULTS = {
@@ -128,7 +116,12 @@ FAULTS = {
     "warm-ups": (
         ademamix({"alpha", "beta3"}),
         WARM,
-        [("formula/branch", "t_alpha"), ("formula/branch", "beta3")],
+        [("setting/counts-ignored", "t_alpha and t_beta3")],
+    ),
+    "cautious": (
+        cautious,
+        "timm.adamwlegacy caution=true",
+        [("formula/wrong-name", "reads m in place of g")],
     ),
     "schedule-free": (
         schedule_free,
@@ -150,13 +143,3 @@ def test_the_right_optimizer_passes_and_the_faulty_one_gets_its_cause(name):
     make, rule, causes = FAULTS[name]
     ts.probe(make(False), rule).assert_ok()
     assert_causes(ts.probe(make(True), rule), causes)
-
-
-def test_a_cautious_mask_that_tests_the_average_against_itself():
-    rule = "timm.adamwlegacy caution=true"
-    ts.check(trace_of(cautious(False), rule), rule).assert_ok()
-    report = ts.check(trace_of(cautious(True), rule), rule)
-    assert report.verdict == "fail"
-    said = [cause["text"] for cause in report.causes] + report.data.get("also_fits", [])
-    assert report.causes, report
-    assert any("reads m in place of g" in text for text in said), report

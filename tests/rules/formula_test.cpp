@@ -119,6 +119,9 @@ TEST(Formula, AnErrorHasItsPlaceAndARemedy) {
       {"x = x - (g if t > 1 else 0)", "where(condition, a, b)"},
       {"x = x\n - g", "put brackets around the whole"},
       {"x = x - g / global_mean(size(x))", "a sum over all tensors needs"},
+      {"x = x - g * mod(t, 2)", "mod is for comparisons of t"},
+      {"x = x - g * (mod(x, 2) == 0)", "mod is for comparisons of t"},
+      {"x = x - g * (mod(t, 2.5) == 0)", "mod is for comparisons of t"},
       {"d = g", "no line gives the new parameter"},
       {"x = x - g \xFF", "line 1, column 11: this is not UTF-8"}};
   for (const auto& one : cases)

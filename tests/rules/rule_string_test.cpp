@@ -69,6 +69,23 @@ TEST(RuleString, OneStatesFormatOverridesTheGeneralOneInAnyOrder) {
   EXPECT_EQ(profile.rounding, Rounding::stochastic);
 }
 
+TEST(RuleString, ALibrarysArgumentMayStandForOtherWords) {
+  for (const auto& [pasted, meant] : std::map<std::string, std::string>{
+           {"tf.adam use_nesterov=True epsilon=0.1", "tf.nesterovadam eps=0.1"},
+           {"tf.adam use_nesterov=False", "tf.adam"},
+           {"ensmallen.adam lr=0.5 batch_size=4", "ensmallen.adam lr=0.125"},
+           {"transformers.adafactor lr=None", "transformers.adafactor"},
+           {"optax.adafactor learning_rate=None", "optax.adafactor lr=1"},
+           {"timm.adafactor lr=None", "timm.adafactor relative_step=true"},
+           {"timm.mars betas=(0.5, 0.6)", "timm.mars beta1=0.5 beta2=0.6 betas_1d=0.5,0.6"},
+           {"burn.sgd", "burn.sgd momentum=0 dampening=0"},
+           {"burn.sgd momentum=0", "burn.sgd momentum=0 dampening=0.1"}})
+    EXPECT_EQ(to_string(parse_rule(pasted)), to_string(parse_rule(meant))) << pasted;
+  EXPECT_EQ(parse_rule("timm.mars beta1=0.5 beta1_1d=0.7")[Setting::beta1], 0.5);
+  EXPECT_NE(active_axes(parse_rule("burn.sgd momentum=0")).momentum, Momentum::none);
+  EXPECT_EQ(parse_rule("llmc.adamw")[Setting::beta2], 0.95);
+}
+
 TEST(RuleString, ErrorsNameTheCauseAndTheNearestValidWord) {
   const std::vector<std::pair<const char*, const char*>> cases{
       {"", "empty"},
@@ -81,7 +98,12 @@ TEST(RuleString, ErrorsNameTheCauseAndTheNearestValidWord) {
       {"optax.adam weight_decay=0.1", "no setting 'weight_decay'"},
       {"paper.adamix gamma/2=0.25", "no setting 'gamma/2'"},
       {"torch.adam off|amsgrad=off", "no setting 'off|amsgrad'"},
-      {"keras.adam clipnorm=1", "after clipping"},
+      {"keras.adam loss_scale_factor=2", "after scaling"},
+      {"keras.adam clipnorm=1 clip_norm=2", "set twice"},
+      {"torch.adam start_lr=0.1", "needs warmup_steps"},
+      {"torch.adam warmup_steps=9 total_steps=5", "total_steps needs"},
+      {"torch.adam lr=None", "not a finite decimal"},
+      {"ensmallen.adam batch_size=0.5", "not a whole number"},
       {"torch.adam lr", "key=value"},
       {"torch.adam lr=", "key=value"},
       {"torch.adam lr=1e-3x", "not a finite decimal"},
