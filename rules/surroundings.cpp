@@ -82,6 +82,8 @@ std::string schedule(const Surroundings& around) {
         std::string(around.has("end_lr") ? "end_lr + (lr - end_lr)" : "lr") +
         (around.is_linear ? " * (1 - progress)" : " * (1 + cos(3.141592653589793 * progress)) / 2");
   }
+  if (around.has("total_steps") && !around.has("end_lr"))
+    rate = "where(t > total_steps, 0, " + rate + ")";  // exactly, which the cosine's bounds are not
   if (warms) {
     rate = std::string("where(t <= warmup_steps, lr - ") +
            (around.has("start_lr") ? "(lr - start_lr)" : "lr") +

@@ -1,11 +1,13 @@
 // The slow part of identify. Each dialect is fitted roughly, and only the likeliest are refined.
 
 #include <algorithm>
+#include <utility>
 
 #include "truestep/oracle/compare/candidate.h"
 #include "truestep/oracle/compare/search.h"
 #include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/surroundings.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -44,6 +46,7 @@ class DeepSearch {
     for (std::size_t changes = 0; changes < kMostChanges && matches().empty(); ++changes) {
       if (!change_one_word(changes == 0 ? kVaried : 2)) break;
     }
+    if (!matches().empty()) add_plainer_matches();
     return matches();
   }
 
@@ -136,6 +139,31 @@ class DeepSearch {
     keep_the_best(kVaried);
     each([&](Attempt& attempt) { refine(attempt); });
     return !attempts_.empty();
+  }
+
+  /// A wide envelope fits soonest. So what it found is tried in the common rules too.
+  void add_plainer_matches() {
+    const Attempt found = *std::ranges::find_if(
+        attempts_, [](const Attempt& one) { return one.candidate.value().match.has_value(); });
+    Attempt around{nullptr, found.words, found.candidate, found.candidate.value().match.value()};
+    std::erase_if(around.words, [](const std::string& word) {
+      return !is_a_surrounding(word.substr(0, word.find('=')));
+    });
+    std::erase_if(attempts_, [](const Attempt& one) { return !one.candidate.value().match; });
+    std::vector<Attempt> earlier = std::exchange(attempts_, {});
+    for (const Dialect& dialect : all_dialects()) {
+      if (dialect.typed == nullptr && is_a_start(dialect) && !dialect.axes.factored &&
+          std::ranges::count(earlier, &dialect, &Attempt::dialect) == 0)
+        attempts_.emplace_back(around).dialect = &dialect;
+    }
+    each([&](Attempt& attempt) { attempt = with_word(attempt, "", true); });
+    keep_the_best(kRefined);
+    each([&](Attempt& attempt) {
+      Candidate& candidate = attempt.candidate.value();
+      candidate.try_plain_settings(around.estimate);
+      if (!candidate.match && attempt.cost <= kHopelessCost) refine(attempt);
+    });
+    std::ranges::move(earlier, std::back_inserter(attempts_));
   }
 
   [[nodiscard]] std::vector<Rule> matches() const {

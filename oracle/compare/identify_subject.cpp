@@ -39,7 +39,8 @@ class SubjectIdentifier {
       if (!matches_.empty()) result_.resembles = matches_.front();
       return result_;
     }
-    if (!options_.dtype && told_.profile == Profile{}) choose_by_float64();
+    // A schedule is often computed in float32, whatever the weights are.
+    if (!options_.dtype && told_.profile == Profile{} && !runs_.fits_each_lr()) choose_by_float64();
     add_matches(result_, matches_, runs_, options_);
     list_supplied_settings();
     return result_;
@@ -121,6 +122,7 @@ class SubjectIdentifier {
   /// The matches so far may have been another rule's simple case, as Adam is AdamP's on a vector.
   std::vector<Rule> search_afresh() {
     const bool was_fitting = runs_.fits_each_lr();
+    if (is_a_late_schedule()) return matches_;
     for (const bool fits_each_lr : {false, true}) {
       runs_.fit_each_lr(fits_each_lr);
       for (const auto search : {search_plainly, search_deeply}) {
@@ -130,6 +132,22 @@ class SubjectIdentifier {
     }
     runs_.fit_each_lr(was_fitting);
     return {};
+  }
+
+  /// If the long run is the first that the matches do not pass, they are kept where a fitted lr
+  /// will do.
+  bool is_a_late_schedule() {
+    if (runs_.fits_each_lr() || matches_.empty()) return false;
+    const std::size_t steps =
+        bind_trace(runs_.run(runs_.size() - 1), matches_.front()).tensors.front().rows();
+    const auto is_shorter = [&](const Identification::Run& run) { return run.steps < steps; };
+    if (!std::ranges::all_of(result_.runs, is_shorter)) return false;
+    runs_.fit_each_lr(true);
+    std::vector<Rule> still = matches_;
+    std::erase_if(still, [&](const Rule& rule) { return !runs_.confirms(rule); });
+    runs_.fit_each_lr(!still.empty());
+    if (!still.empty()) matches_ = std::move(still);
+    return runs_.fits_each_lr();
   }
 
   /// A run that passes as no rule may yet not fail the best match, as when the weights overflow.

@@ -37,7 +37,11 @@ struct Curve {
 /// Least squares on a few steps of the fall, for each length of it in turn.
 Curve with_the_best_fall(Curve curve, const Column& lr, bool may_end_above_zero) {
   constexpr std::size_t points = 24, longest = 200000;
-  const std::size_t rows = lr.values.size(), stride = (rows - curve.warmup) / points + 1;
+  std::size_t rows = lr.values.size();  // up to where it comes to rest
+  while (rows > curve.warmup + 2 &&
+         std::abs(lr.values[rows - 2] - lr.values.back()) <= lr.radius[rows - 2] + lr.radius.back())
+    --rows;
+  const std::size_t stride = (rows - curve.warmup) / points + 1;
   Curve best = curve;
   double least = HUGE_VAL;
   for (curve.total = curve.warmup + 1; curve.total <= std::min(longest, 200 * rows);

@@ -78,10 +78,17 @@ Slot slot_from(const Rule& rule, std::string_view name) {
 }
 
 /// A start that is computed is read at step 1 alone, so it counts too.
+/// A library's class makes its state at the first step, so that one shows without a counter.
 bool reads_t(const Rule& rule) {
   const auto written = formula::formula_of(rule, false);
-  for (formula::Id id = 0; id < written->graph.size(); ++id) {
-    if (written->graph[id].op == formula::Operator::step) return true;
+  const formula::Graph& graph = written->graph;
+  const auto is_t = [&](formula::Id id) {
+    return id != formula::kNone && graph[id].op == formula::Operator::step;
+  };
+  for (formula::Id id = 0; id < graph.size(); ++id) {
+    const formula::Node& node = graph[id];
+    const bool tells_the_first = node.op == formula::Operator::equal && graph[node.in[1]].is(1);
+    if (std::ranges::any_of(node.in, is_t) && (rule.is_typed() || !tells_the_first)) return true;
   }
   return false;
 }

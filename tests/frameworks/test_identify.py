@@ -47,7 +47,6 @@ def only_matrices(x, t):
         bulk({"scale": lambda x, t: 1 if x.ndim < 3 else 0.5}, "4-d"),
         bulk({"keep": in_8_bits_if_large}, "large-vector"),
         ({"keep": lambda buffer: buffer.clamp(-1e4, 1e4)}, "steep"),
-        ({"scale": lambda x, t: 1 if t <= 1000 else 0.1}, "long"),
         bulk({"decay": lambda lr: 1e-3}, "lr-change"),
     ],
 )
@@ -56,6 +55,13 @@ def test_a_lookalike_has_no_match(parts, run):
     assert found.matches == []
     assert list(found.runs.items())[-1] == (run, "no_match")
     assert "momentum=0.8" in found.data["resembles"]
+
+
+def test_a_late_drop_in_lr_is_fitted_and_is_no_match():
+    found = ts.identify(momentum_with(scale=lambda x, t: 1 if t <= 1000 else 0.1))
+    [group] = found.groups
+    assert (found.matches, "momentum=0.8" in group["rule"]) == ([], True)
+    assert [group["lr"][k] / group["lr"][0] for k in (999, 1000)] == [1, pytest.approx(0.1)]
 
 
 def test_quantised_state_is_not_a_shape_that_it_refuses():
@@ -96,7 +102,7 @@ def test_no_decay_is_made_up():
 
 
 def test_a_setting_without_effect_is_undetermined():
-    found = ts.identify(optax.sign_sgd)
+    found = ts.identify(optax.lion, options={"b1": 0.0})
     assert found.matches[0].startswith("optax.lion ")
     assert (found.supplied, found.undetermined) == ({"lr": 1e-3}, ["beta2"])
 

@@ -12,7 +12,7 @@ from reports import causes
 DIALECTS = [
     dialect.name
     for dialect in core.dialects()
-    if dialect.name.startswith(("torch.", "optax.", "keras."))
+    if dialect.is_on_axes and dialect.name.startswith(("torch.", "optax.", "keras."))
 ]
 
 

@@ -5,10 +5,13 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from processes import environment
-from truestep.survey.cells import Cell
+from truestep.survey.cells import Cell, Task
+from truestep.survey.classes import Exported, exported_by
 from truestep.survey.entries import ENTRIES
-from truestep.survey.findings import FINDINGS
+from truestep.survey.findings import FINDINGS, shown_by_scripts
+from truestep.survey.naming import NAMED, WRONG, name_one
 from truestep.survey.table import to_markdown
 
 
@@ -40,7 +43,7 @@ def test_it_writes_the_table_with_versions_and_outlives_a_crash(tmp_path):
     assert survey(*arguments, first=[tmp_path]).returncode == 0
     table = (tmp_path / "table.md").read_text()
     assert "## lion-pytorch 9.8" in table
-    assert "| crashes (1) | pass |" in table
+    assert "| crashes (note 1) | pass |" in table
     assert (tmp_path / "reports/lion-pytorch-Lion-float32.txt").read_text().startswith("pass")
 
 
@@ -60,11 +63,20 @@ def test_a_survey_on_a_gpu_that_is_not_there_is_an_error(monkeypatch):
 def test_only_a_confirmed_failure_is_called_confirmed():
     [entry] = [one for one in ENTRIES if (one.library, one.name) == ("torch", "Adam fused")]
 
-    def table(case, gpu=None):
+    def table(case, gpu=None, shown=None):
         data = {"cases": [{"id": case, "failure": "!"}], "diagnosis": "<b>|"}
-        return to_markdown([(entry, {"float32": Cell("fail", "", data)})], {"torch": "1"}, gpu)
+        return to_markdown(
+            [(Task(entry, "float32", bool(gpu)), Cell("fail", "", data))],
+            {"torch": "1"},
+            gpu,
+            shown,
+        )
 
-    assert "[Confirmed](../examples/survey/fused_strides.py)" in table("storage/sliced-param")
+    page = table("storage/sliced-param")
+    assert page.index("(../examples/survey/fused_strides.py)") < page.index("**fail** (finding 1)")
+    assert "**Not confirmed:**" in table(
+        "storage/sliced-param", shown={}
+    )  # its script shows nothing
     assert r"**Not confirmed:** formula/given fails. \<b\>\|." in table("formula/given")
     assert "**Not confirmed:**" in table("storage/sliced-param", "NVIDIA H100")  # only on a CPU
 
@@ -82,3 +94,28 @@ def test_the_manuals_table_has_every_optimizer_and_no_unconfirmed_failure(root):
     assert "Not confirmed" not in table
     for entry in (one for one in ENTRIES if one.runs_on(gpu=False)):
         assert f"| {entry.name} | `{entry.rule}` |" in table
+
+
+@pytest.mark.parametrize(
+    ("body", "is_shown"), [("exit(1)", True), ("exit(0)", False), ("1 / 0", False)]
+)
+def test_a_script_shows_its_finding_by_exiting_1_and_not_by_raising(tmp_path, body, is_shown):
+    of_keras = [one for one in FINDINGS if one.library == "keras"]
+    for one in of_keras:
+        (tmp_path / f"{one.script}.py").write_text(body)
+    assert list(shown_by_scripts(tmp_path, ["keras"], 1)) == of_keras * is_shown
+
+
+def test_the_manuals_count_of_named_optimizers_meets_its_target(root):
+    page = (root / "docs/survey-names.md").read_text()
+    named, unnamed = page.count("| named |"), page.count("| not named |")
+    assert "**wrong**" not in page
+    assert named >= 0.85 * (named + unnamed)
+
+
+def test_identify_is_held_to_each_classs_own_rule(monkeypatch):
+    adamax = Exported("torch", "torch.optim", "Adamax")
+    assert adamax in exported_by("torch")
+    assert name_one(adamax).outcome == NAMED
+    monkeypatch.setattr("torch.optim.Adamax", torch.optim.Adagrad)
+    assert name_one(adamax).outcome == WRONG

@@ -72,7 +72,8 @@ def test_a_fault_is_caught(fault, case, cause):
 def test_a_fault_on_a_rare_path_fails_its_own_case_alone(fault, case):
     family = case.partition("/")[0]
     report = ts.probe(planted.AdamW, "torch.adamw", options={"fault": fault}, only=family)
-    assert (report.verdict, failed_cases(report)) == ("fail", [case])
+    sparse_rows = ["storage/sparse-rows"] if case == "storage/sparse-gradient" else []
+    assert (report.verdict, failed_cases(report)) == ("fail", [case, *sparse_rows])
     assert torch.get_default_dtype() == torch.float32
 
 
@@ -95,7 +96,7 @@ def test_a_count_that_cannot_be_set_is_listed_as_not_covered():
     assert (report.data["checked"], not_covered(report)) == (0, {"long/past-2^16"})
 
 
-def test_rows_are_left_out_of_a_sparse_gradient_only_where_that_is_the_dense_step():
+def test_a_sparse_gradient_that_lacks_rows_is_held_to_the_dense_step():
     class Misplaces(torch.optim.SGD):
         def step(self):
             [x] = self.param_groups[0]["params"]
@@ -110,7 +111,7 @@ def test_rows_are_left_out_of_a_sparse_gradient_only_where_that_is_the_dense_ste
     for subject, rule, left_out in [
         (torch.optim.SGD, "torch.sgd momentum=0.9", set()),
         (torch.optim.Adagrad, "torch.adagrad", set()),
-        (planted.AdamW, "torch.adamw", {"storage/sparse-rows"}),
+        (planted.AdamW, "torch.adamw", set()),
         (torch.optim.AdamW, "torch.adamw", sparse),
     ]:
         report = ts.probe(subject, rule, only="storage")

@@ -53,7 +53,7 @@ class Row:
         x, grads = inputs(self.shape, self.dtype)
         steps = list(zip(grads.copy(), rates or [None] * STEPS, strict=True))
         history = [
-            {name: np.array(array) for name, array in arrays.items()}
+            {name: np.asarray(array).copy() for name, array in arrays.items()}
             for arrays in self.run(x.copy(), steps, dict(arguments))
         ]
         after = {name: np.stack([one[name] for one in history]) for name in history[0]}

@@ -74,7 +74,7 @@ def test_every_tested_row_and_state_name_is_covered():
 def test_adafactor_ignores_its_learning_rate_under_relative_step():
     traces = MATRIX.record({"learning_rate": 0.1})
     assert_passes(traces, "mlx.adafactor learning_rate=0.1")
-    assert verdict(traces[0], "mlx.adafactor lr=0.1") == "fail"  # which moves the cap
+    assert verdict(traces[0], "mlx.adafactor lr=0.1 axis.step_size=capped") == "fail"
 
 
 def test_sgd_without_momentum_is_not_dampened():

@@ -150,7 +150,12 @@ _ALL = [
     *_of_the_library(),
     Entry("optax", "optax:nadam", "optax.nadam"),
     Entry("optax", "optax:nadamw", "optax.nadamw"),
-    Entry("optax", "truestep.survey.jobs:optax_job", f"optax.adamw {_JOB} decay_min_rank=2"),
+    Entry(
+        "optax",
+        "truestep.survey.jobs:optax_job",
+        f"optax.adamw {_JOB} decay_min_rank=2",
+        float64_profile="scalars=float32",
+    ),
     Entry("keras", "truestep.survey.jobs:keras_job", f"keras.adamw {_JOB}"),
 ]
 LIBRARIES = list(dict.fromkeys(entry.library for entry in _ALL))

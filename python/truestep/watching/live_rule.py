@@ -29,6 +29,8 @@ _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-
 def _dialect_of(kind: type) -> core.Dialect | None:
     """A rule is named for the class's package, and then the class."""
     package = kind.__module__.partition(".")[0]
+    if kind.__name__.endswith("ScheduleFreeClosure"):
+        return None  # half of its step comes before the closure, and a watch looks after that
     return _DIALECTS.get(f"{package}.{kind.__name__.lower()}")
 
 

@@ -190,16 +190,16 @@ def _named_arrays(
         tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
         if shape is None or tensor.dtype not in DTYPES or tensor.numel() != math.prod(shape):
             continue
-        if piece.order is None or tensor.shape == piece.shape:
+        if piece.order is None or tensor.shape == piece.shape or not shape:
             arrays[slot] = tensor.reshape(shape)
     return arrays
 
 
 def _cut(arrays: dict[str, torch.Tensor], piece: Piece, batch: Batch) -> Values:
+    """State that is one number serves each piece."""
     return {
-        key: (
-            batch.add(piece.cut(tensor)),
-            tuple(tensor.shape) if piece.order is None else piece.sample_shape,
-        )
+        key: (batch.add(tensor.reshape(-1)), tuple(tensor.shape))
+        if piece.order is None or tensor.ndim == 0
+        else (batch.add(piece.cut(tensor)), piece.sample_shape)
         for key, tensor in arrays.items()
     }

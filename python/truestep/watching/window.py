@@ -59,16 +59,18 @@ class Outcome:
 
 def _step_number(sample: Sample, count: int | None, watched_step: int) -> int | str:
     """As the rule counts, or else why it is not known."""
-    if hidden := sample.rule.needed_slots(sample.piece.sample_shape) - sample.after.keys():
+    rule = sample.rule
+    counts = rule.reads_the_step_number or (count is not None and not rule.rule.is_on_axes)
+    if hidden := rule.needed_slots(sample.piece.sample_shape) - sample.after.keys():
         if sample.opaque:
             return opaque_state(sample.opaque)
-        if count is None or not sample.rule.reads_the_step_number:
+        if count is None or not counts:
             return f"optimizer.state does not show {' and '.join(sorted(hidden))}"
         return count + 1  # the oracle carries hidden state from step 1, and refuses a later start
-    if not sample.rule.reads_the_step_number:
+    if not counts:
         if sample.after.keys() - sample.before.keys():
             return 1
-        has_state = sample.rule.needed_slots(sample.piece.sample_shape)
+        has_state = rule.needed_slots(sample.piece.sample_shape)
         return max(watched_step, 2) if has_state else watched_step  # step 1 makes the state
     return "optimizer.state has no 'step', which the rule needs" if count is None else count + 1
 

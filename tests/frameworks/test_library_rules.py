@@ -1,0 +1,89 @@
+"""The rules in rules/library against their classes. The survey runs whole probes of them all."""
+
+import importlib
+import inspect
+
+import pytest
+import torch
+import truestep as ts
+from _truestep import core
+from drivers import keras
+from truestep.survey.entries import OPTIONS
+from watched_job import network, train
+
+FORMULAS = {one.name: one.source for one in core.dialects() if not one.is_on_axes}
+# The rules state the newest releases, and these have changed since the ones that CI has.
+CHANGED = {"optax.yogi"}
+
+
+def named(*libraries):
+    return [name for name in FORMULAS if name.startswith(libraries) and name not in CHANGED]
+
+
+def class_of(name):
+    module, _, attribute = FORMULAS[name].rpartition(".")
+    if not hasattr(importlib.import_module(module), attribute):
+        pytest.skip(f"this release has no {FORMULAS[name]}")
+    return getattr(importlib.import_module(module), attribute)
+
+
+ON_PYTORCH = named("torch.", "timm.", "optimi.", "schedulefree.")
+
+
+@pytest.mark.parametrize("name", ON_PYTORCH + named("optax.", "keras."))
+def test_each_class_steps_as_its_rule_at_loud_settings(name):
+    keras.config.set_floatx("float32")
+    report = ts.probe(
+        class_of(name),
+        name,
+        only="formula/loud",
+        options=OPTIONS.get(name),
+        state=True,
+        writes_gradient=True,
+    )
+    assert (report.data["outside"], report.verdict) == (0, "inconclusive"), report
+    assert report.data["checked"] > report.data["unjudged"], report
+
+
+def watched(name):
+    model = network()
+    optimizer = class_of(name)(model.parameters(), lr=0.01, **OPTIONS.get(name, {}))
+    if hasattr(optimizer, "train"):
+        optimizer.train()
+    if name.endswith("closure"):
+        optimizer.register_step_pre_hook(lambda _, args, kwargs: ((*args, lambda: None), kwargs))
+    with ts.watch(model, every=1) as watch:
+        train(model, optimizer, 8)
+    return watch.report()
+
+
+@pytest.mark.parametrize("name", sorted({*ON_PYTORCH} - {"torch.sparseadam"}))
+def test_watch_needs_no_rule(name):
+    report = watched(name)
+    assert report.verdict == ("inconclusive" if name.endswith("closure") else "pass"), report
+    assert "must show" not in " ".join(report.text.split())
+
+
+def test_watch_follows_sparse_adam():
+    model = torch.nn.Embedding(30, 8, sparse=True)
+    optimizer = torch.optim.SparseAdam(model.parameters())
+    with ts.watch(model, every=1) as watch:
+        for step in range(8):
+            optimizer.zero_grad()
+            model(torch.tensor([step, 3, 3, 20])).square().sum().backward()
+            optimizer.step()
+    watch.report().assert_ok()
+
+
+@pytest.mark.parametrize("name", ["torch.nadam", "timm.lamb", "schedulefree.adamwschedulefree"])
+def test_watch_fails_a_listed_class_whose_steps_are_wrong(name, monkeypatch):
+    right = inspect.unwrap(class_of(name).step)
+
+    @torch.no_grad()
+    def step(self):
+        right(self)
+        for param in self.param_groups[0]["params"]:
+            param.mul_(0.999)
+
+    monkeypatch.setattr(class_of(name), "step", step)
+    assert watched(name).verdict == "fail"
