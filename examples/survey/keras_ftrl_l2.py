@@ -1,7 +1,10 @@
 """Keras's Ftrl documents a divisor of (beta + sqrt(n)) / lr + lambda_2, where lambda_2 is the L2
 strength. The code adds twice that strength. Exits 1 while the two differ."""
 
+import os
 import sys
+
+os.environ.setdefault("KERAS_BACKEND", "jax")
 
 import keras
 

@@ -2,7 +2,10 @@
 of the uncorrected v. The code corrects v first, as their Algorithm 1 does. Exits 1 while they
 differ."""
 
+import os
 import sys
+
+os.environ.setdefault("KERAS_BACKEND", "jax")
 
 import keras
 

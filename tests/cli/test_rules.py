@@ -51,3 +51,11 @@ def test_the_printed_equations_of_every_rule_pass_as_that_rule(truestep, save, e
         described = truestep.json("rules", f"{row['name']} lr=0.05 {extra}")
         trace = save({"param": run_as_printed(described, grads), "grad": grads})
         assert truestep.check(trace, described["rule"])["verdict"] == "pass", described
+
+
+def test_the_manual_lists_every_formula_and_every_class_without_one(truestep, root):
+    listed = truestep.json("rules")
+    names = {row["name"] for row in listed["rules"] if not row["on_axes"]}
+    rows = [line for line in (root / "docs/library.md").read_text().splitlines() if line[:1] == "|"]
+    in_tables = set(re.findall(r"`([a-z]+\.[\w-]+)`", " ".join(rows)))
+    assert in_tables == names | listed["not_modelled"].keys()

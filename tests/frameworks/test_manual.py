@@ -158,3 +158,9 @@ def test_a_resume_in_a_fresh_process(code, is_loaded, reason):
 def test_a_typed_rule(code, capsys):
     run(code)
     assert code.rpartition("  # ")[2].strip() in capsys.readouterr().out
+
+
+@block("docs/library.md", 1)
+def test_an_optax_chain_with_clipping_a_warm_up_and_a_mask(code, capsys):
+    run(code)
+    assert capsys.readouterr().out == "pass\n"

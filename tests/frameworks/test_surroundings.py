@@ -13,10 +13,6 @@ def ids(report):
     return [cause["id"] for cause in report.causes]
 
 
-def test_an_optax_chain_with_clipping_a_warm_up_and_a_mask_passes():
-    ts.probe(optax_job, f"optax.adamw {JOB} decay_min_rank=2").assert_ok()
-
-
 def test_keras_passes_with_its_own_clipping_and_schedule():
     keras.config.set_floatx("float32")
     ts.probe(keras_job, f"keras.adamw {JOB}").assert_ok()

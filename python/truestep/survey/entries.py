@@ -19,11 +19,10 @@ ON_PYPI = {"optimi": "torch-optimi"}
 OPTIONS: dict[str, dict[str, Any]] = {"optimi.stableadamw": {"triton": False}}
 _WORDS = {"timm.sgdw": "momentum=0.9", "timm.sgdp": "momentum=0.9", "optimi.sgd": "momentum=0.9"}
 # These keep some numbers in float32, whatever the weights are.
-_IN_FLOAT64 = {
-    "torch.nadam": "scalars=float32",
-    "torch.asgd": "scalars=float32",
-    "timm.nvnovograd": "compute=float32",
-}
+_FLOAT32_SCALARS = """
+torch.nadam torch.asgd optax.adafactor optax.madgrad optax.schedule_free_sgd
+optax.schedule_free_adamw timm.laprop
+"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class Entry:
     profile: str = ""  # in bfloat16 and float16; without one, those are not probed
     options: dict[str, Any] = field(default_factory=dict)
     needs_a_gpu: bool = False
-    float64_profile: str = ""
 
     def runs_on(self, gpu: bool) -> bool:
         return self.library != "mlx" and bool(self.profile) if gpu else not self.needs_a_gpu
@@ -44,6 +42,11 @@ class Entry:
         if self.library in ("mlx", "bitsandbytes"):
             return _NO_FLOAT64 if self.profile else DTYPES[:1]
         return DTYPES if self.profile else _WIDE
+
+    @property
+    def float64_profile(self) -> str:
+        is_narrow = self.name == "optax_job" or self.rule in _FLOAT32_SCALARS.split()
+        return "scalars=float32" if is_narrow else ""
 
     def rule_in(self, dtype: str) -> str:
         profiles = {"float32": "", "float64": self.float64_profile}
@@ -106,7 +109,6 @@ def _of_the_library() -> list[Entry]:
                     f"{dialect.name} {_WORDS.get(dialect.name, '')}".strip(),
                     _EACH_OPERATION if dialect.name in ("timm.adamwlegacy", "timm.lion") else "",
                     options=OPTIONS.get(dialect.name, {}),
-                    float64_profile=_IN_FLOAT64.get(dialect.name, ""),
                 )
             )
     return entries
@@ -150,12 +152,7 @@ _ALL = [
     *_of_the_library(),
     Entry("optax", "optax:nadam", "optax.nadam"),
     Entry("optax", "optax:nadamw", "optax.nadamw"),
-    Entry(
-        "optax",
-        "truestep.survey.jobs:optax_job",
-        f"optax.adamw {_JOB} decay_min_rank=2",
-        float64_profile="scalars=float32",
-    ),
+    Entry("optax", "truestep.survey.jobs:optax_job", f"optax.adamw {_JOB} decay_min_rank=2"),
     Entry("keras", "truestep.survey.jobs:keras_job", f"keras.adamw {_JOB}"),
 ]
 LIBRARIES = list(dict.fromkeys(entry.library for entry in _ALL))

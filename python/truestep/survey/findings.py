@@ -178,7 +178,7 @@ FINDINGS = [
         "The Closure optimizers move a parameter that has no gradient, in every step.",
         "schedulefree *Closure",
         "*",
-        "events/*gradient-missing",
+        "events/*gradient*-missing",
     ),
     Finding(
         "deepspeed_fused_adam_step_count",

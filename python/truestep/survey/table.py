@@ -42,7 +42,8 @@ class _Notes:
 def _reason(cell: Cell) -> str:
     reason = cell.data.get("reason", cell.text)
     reason = re.sub(r"^[\d,]+ of [\d,]+ (element-steps cannot be judged)", r"most \1", reason)
-    return as_text(reason[:1].upper() + reason[1:]) + "."
+    reason = re.sub(r"^\S+ (cannot take its first step)", r"it \1", reason)
+    return as_text(reason[:1].upper() + reason[1:]).removesuffix(".") + "."
 
 
 def _summary(task: Task, cell: Cell, listed: list[Finding], notes: _Notes) -> str:
