@@ -100,14 +100,15 @@ Outcome rules(const std::optional<std::string>& rule_text, bool json) {
   if (!rule_text) return list_dialects(json);
   const Rule rule = parse_rule(*rule_text);
   const Dialect& dialect = dialect_of(rule);
-  Json description{{"name", rule.dialect},
-                   {"summary", dialect.summary},
-                   {"rule", to_short_string(rule)},
-                   {"equations", reference::equations(rule)},
-                   {"defaults", as_object(dialect.defaults)},
-                   {"aliases", as_object(dialect.aliases)},
-                   {"initial_state", Json::object()},
-                   {"state_names", as_object(dialect.state_names)}};
+  Json description{
+      {"name", rule.dialect},
+      {"summary", dialect.summary},
+      {"rule", to_short_string(rule)},
+      {"equations", reference::equations(rule)},
+      {"defaults", as_object((rule.is_typed() ? dialect : find_dialect(rule.dialect)).defaults)},
+      {"aliases", as_object(dialect.aliases)},
+      {"initial_state", Json::object()},
+      {"state_names", as_object(dialect.state_names)}};
   for (const Slot slot : kSlots) {
     if (keeps(rule, slot)) description["initial_state"][rule.name_of(slot)] = start_of(rule, slot);
   }

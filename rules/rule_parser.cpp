@@ -122,7 +122,10 @@ class Keys {
     if (key == "mask" || key == "weight_decay_mask")
       return "decay_min_rank=2 leaves vectors undecayed, and a trace can give each tensor its own "
              "settings/weight_decay";
-    std::string guess = nearest(key, known_);
+    std::vector<std::string> keys = known_;
+    if (dialect_.typed == nullptr || dialect_.typed->origin == formula::Origin::named)
+      std::ranges::copy(surrounding_keys(), std::back_inserter(keys));
+    std::string guess = nearest(key, keys);
     for (const Dialect& other : axes_dialects()) {  // another library's word for one of ours
       const std::string meant = other.canonical(key);
       if (!dialect_.takes(split(meant, ',')[0])) continue;
@@ -170,6 +173,8 @@ void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
     const bool optional =
         setting == Setting::momentum || setting == Setting::weight_decay ||
         setting == Setting::clip_threshold ||
+        (rule.formula && !rule.is_typed() && setting != Setting::lr &&
+         rule.kind_of(setting) != Kind::weight) ||
         (rule.axes.factored && (setting == Setting::beta1 || setting == Setting::eps));
     keys.take(key, [&](const std::string& text) {
       number = Number::decimal(optional && lower_case(text) == "none" ? "0" : text);

@@ -54,6 +54,19 @@ void add_settings(std::string_view text, std::vector<std::string>& words) {
   if (depth != 0) throw InputError("unbalanced brackets in the rule, in " + quote(words.back()));
 }
 
+/// More words may follow the call.
+std::string without_the_calls_brackets(std::string_view text) {
+  std::string plain(text);
+  int depth = 0;
+  for (char& letter : plain) {
+    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+    if (depth > 0) continue;
+    if (plain.starts_with('(')) plain.front() = letter = ' ';
+    break;
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::vector<std::string> rule_words(std::string_view text) {
@@ -64,9 +77,8 @@ std::vector<std::string> rule_words(std::string_view text) {
   const std::string_view name = rest.substr(0, rest.find_first_of(" \t\r\n,;:("));
   rest = trim(rest.substr(name.size()));
   if (rest.starts_with(':')) rest.remove_prefix(1);
-  if (rest.starts_with('(') && rest.ends_with(')')) rest = rest.substr(1, rest.size() - 2);
   std::vector<std::string> words{dialect_name(name)};
-  add_settings(rest, words);
+  add_settings(without_the_calls_brackets(rest), words);
   return words;
 }
 

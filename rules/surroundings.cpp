@@ -20,7 +20,7 @@ struct Key {
 constexpr std::array<Key, 8> kKeys{{
     {"clip_value", "rate", "0.5", "clipvalue"},
     {"clip_norm", "rate", "1", "clipnorm"},
-    {"clip_global_norm", "rate", "1", "global_clipnorm max_grad_norm"},
+    {"clip_global_norm", "rate", "1", "global_clipnorm max_grad_norm clip_grad_norm"},
     {"warmup_steps", "count", "100", "num_warmup_steps"},
     {"total_steps", "count", "1000", "num_training_steps"},
     {"start_lr", "rate", "0", "init_value"},
@@ -82,8 +82,11 @@ std::string schedule(const Surroundings& around) {
         std::string(around.has("end_lr") ? "end_lr + (lr - end_lr)" : "lr") +
         (around.is_linear ? " * (1 - progress)" : " * (1 + cos(3.141592653589793 * progress)) / 2");
   }
-  if (around.has("total_steps") && !around.has("end_lr"))
-    rate = "where(t > total_steps, 0, " + rate + ")";  // exactly, which the cosine's bounds are not
+  // The bounds of 1 + cos(pi) reach below 0. Libraries form end_lr as a share of lr.
+  if (around.has("total_steps")) {
+    rate = std::string("where(t > total_steps, ") +
+           (around.has("end_lr") ? "lr * (end_lr / lr)" : "0") + ", " + rate + ")";
+  }
   if (warms) {
     rate = std::string("where(t <= warmup_steps, lr - ") +
            (around.has("start_lr") ? "(lr - start_lr)" : "lr") +
@@ -161,6 +164,12 @@ std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
 }
 
 }  // namespace
+
+std::vector<std::string> surrounding_keys() {
+  std::vector<std::string> names{"lr_curve", "lazy"};
+  std::ranges::transform(kKeys, std::back_inserter(names), &Key::name);
+  return names;
+}
 
 bool is_a_surrounding(std::string_view key) {
   return key == "lazy" || key == "lr_curve" || key_called(key) != nullptr;

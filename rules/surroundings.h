@@ -26,6 +26,8 @@ struct Surroundings {
 };
 
 bool is_a_surrounding(std::string_view key);
+/// Without their other spellings.
+std::vector<std::string> surrounding_keys();
 
 /// Takes them out of a rule string's words, except for keys that are the dialect's own.
 Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& dialect);

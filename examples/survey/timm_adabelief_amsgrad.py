@@ -13,7 +13,7 @@ def run(**options: bool) -> float:
     for gradient in [100.0] + [1.0] * 50:
         x.grad = torch.tensor([gradient])
         optimizer.step()
-    return x.item()
+    return float(x.item())
 
 
 for rectify in False, True:

@@ -6,9 +6,23 @@
 #include "truestep/oracle/variants/lr_fit.h"
 #include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/error.h"
+#include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 
 namespace truestep::oracle {
+namespace {
+
+/// A fitted lr could cancel that estimate, and leave plain SGD or Adam under another name.
+bool estimates_its_own_lr(const Rule& rule) {
+  return rule.formula && std::ranges::any_of(kSlots, [&](Slot slot) {
+           const formula::Graph& graph = rule.formula->graph;
+           const formula::Id update = graph.new_state[slot];
+           return update != formula::kNone && graph[update].extent == formula::kGlobal &&
+                  graph.reads(update, formula::Operator::parameter);
+         });
+}
+
+}  // namespace
 
 std::string function_key(const Rule& rule, const Trace& trace) {
   const Rule loudest = trace.tensors.front().loudest(rule);
@@ -52,7 +66,7 @@ std::optional<Column> Confirmation::fitted_lr(std::size_t run, Rule rule) const 
   const Trace trace = bind_trace(runs_[run].arrays, rule);
   const std::size_t tensor = tensor_to_fit(trace);
   const TraceTensor& fitted = trace.tensors[tensor];
-  if (!uses(rule, Setting::lr) || fitted.columns[Setting::lr] ||
+  if (!uses(rule, Setting::lr) || estimates_its_own_lr(rule) || fitted.columns[Setting::lr] ||
       fitted.size < kFewestElementsForAnLr)
     return std::nullopt;
   std::optional<Column> lr;

@@ -1,6 +1,7 @@
 // The slow part of identify. Each dialect is fitted roughly, and only the likeliest are refined.
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "truestep/oracle/compare/candidate.h"
@@ -40,11 +41,17 @@ class DeepSearch {
       if (is_a_start(dialect)) attempts_.push_back({&dialect});
     }
     each([&](Attempt& attempt) { start(attempt); });
+    const std::vector<Attempt> plainest = those_named({"torch.sgd", "torch.adamw"});
     keep_the_best(kRefined);
     each([&](Attempt& attempt) { refine(attempt); });
-    keep_the_best(kRefined);
+    keep_the_best(matches().empty() ? kVaried : kRefined);
+    // Without its clipping, SGD can fit worse than many rules that it is nothing like.
+    for (const Attempt& attempt : plainest) {
+      if (std::ranges::count(attempts_, attempt.dialect, &Attempt::dialect) == 0)
+        attempts_.push_back(attempt);
+    }
     for (std::size_t changes = 0; changes < kMostChanges && matches().empty(); ++changes) {
-      if (!change_one_word(changes == 0 ? kVaried : 2)) break;
+      if (!change_one_word(changes == 0 ? attempts_.size() : 2)) break;
     }
     if (!matches().empty()) add_plainer_matches();
     return matches();
@@ -61,6 +68,14 @@ class DeepSearch {
   [[nodiscard]] bool is_its_own(const Dialect& dialect) const {
     return std::ranges::count(options_.libraries, dialect.name) > 0 ||
            (options_.hint && options_.hint->dialect == dialect.name);
+  }
+
+  [[nodiscard]] std::vector<Attempt> those_named(const std::set<std::string_view>& names) const {
+    std::vector<Attempt> found;
+    std::ranges::copy_if(attempts_, std::back_inserter(found), [&](const Attempt& one) {
+      return names.contains(one.dialect->name) && std::isfinite(one.cost);
+    });
+    return found;
   }
 
   void each(const std::function<void(Attempt&)>& work) {

@@ -76,7 +76,8 @@ class FormulaComparison {
   void name_the_line(const std::string& side, const Rule& typed, const ExactMoves& other,
                      Difference& difference) const {
     for (const Mutation& mutation : *mutations_of(*typed.formula)) {
-      if (moves_of(mutation.applied_to(typed)).gap_to(other)) continue;
+      const ExactMoves slipped = moves_of(mutation.applied_to(typed));
+      if (slipped.gap_to(other) || !slipped.is_defined_wherever(other)) continue;
       const std::vector<formula::Statement>& lines = typed.formula->syntax.lines;
       const auto own = std::ranges::find(
           lines, mutation.line, [](const formula::Statement& line) { return line.place.line; });

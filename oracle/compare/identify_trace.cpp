@@ -91,8 +91,9 @@ class TraceIdentifier {
                  Confirmation& runs, const Trace& rest, std::vector<Rule>& known) const {
     sort_best_first(matches, runs, options_);
     if (!found.groups.empty()) {  // one optimizer usually serves all groups
-      std::ranges::stable_partition(
-          matches, [&](const Rule& rule) { return rule.dialect == found.groups[0].rule.dialect; });
+      std::stable_partition(matches.begin(), matches.end(), [&](const Rule& rule) {
+        return rule.dialect == found.groups[0].rule.dialect;
+      });
     }
     const Rule best = matches.front();
     for (const TraceTensor& tensor : rest.tensors) {

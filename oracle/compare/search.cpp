@@ -170,6 +170,12 @@ std::vector<Setting> undetermined_settings(const Rule& match, Confirmation& runs
             ? passes_at(setting, (1 + value) / 2)
             : passes_at(setting, value / 2) || passes_at(setting, 2 * value)) {
       found.push_back(setting);
+    } else if (match.name_of(setting).starts_with("clip_")) {
+      // Where every step is clipped, SGD shows only the product of lr and the limit.
+      Rule other = match;
+      other.settings[setting] = Number::binary(value / 2);
+      other.settings[Setting::lr] = Number::binary(2 * match[Setting::lr]);
+      if (runs.confirms(other)) found.insert(found.end(), {Setting::lr, setting});
     }
   }
   return found;

@@ -194,11 +194,15 @@ List clipped_norms(const Symptoms& symptoms) {
     const double least = std::sqrt(std::ranges::min(own));
     double most = start > 0 ? estimate(symptoms, {start, false, at}).value_or(0) : 0;
     if (most == 0 && least > 0) most = estimate(symptoms, {least / 2, false, at}).value_or(0);
-    if (least > 0 && !symptoms.refute(at(Number::binary(least))) &&
-        !symptoms.refute(at(Number::binary(least / 2)))) {
-      // Where every step is clipped, a rule that divides by the gradient's size hides the limit.
-      list.push_back(at(Number::binary(least)));
+    // Where every step is clipped, a rule that divides by the gradient's size hides the limit.
+    const auto is_hidden = [&](double limit) {
+      return limit > 0 && limit <= least && !symptoms.refute(at(Number::binary(limit))) &&
+             !symptoms.refute(at(Number::binary(limit / 2)));
+    };
+    if (const double limit = is_hidden(least) ? least : is_hidden(most) ? most : 0; limit > 0) {
+      list.push_back(at(Number::binary(limit)));
       list.back().text = "every step's gradient is clipped to the same norm after it was recorded";
+      if (is_hidden(most)) continue;
     }
     if (most == 0) continue;
     // Any step of a steady length, as under a trust ratio, fits some limit below every norm.

@@ -115,6 +115,7 @@ void add_ignored_counts(const Symptoms& symptoms, std::vector<Setting> counts, L
                 [&](Setting one) { return rule.kind_of(one) != Kind::count || rule[one] == 0; });
   if (counts.size() < 2) return;
   std::vector<std::string> names;
+  names.reserve(counts.size());
   for (const Setting count : counts) names.push_back(rule.name_of(count));
   list.push_back(misreading(symptoms, "setting/counts-ignored",
                             join(names, " and ") + " are ignored, and act as 0", counts,

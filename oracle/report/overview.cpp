@@ -70,6 +70,11 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
     }
   }
   report.arithmetic = join(arithmetics, "; ");
+  if (rule.formula && rule.formula->text.find("scheduled_lr = ") != std::string::npos &&
+      std::ranges::count(report.per_step_settings, "lr") > 0)
+    report.notes.emplace_back(
+        "the rule's schedule is applied to the trace's own lr; if that is already scheduled, leave "
+        "warmup_steps and total_steps out of the rule");
   return report;
 }
 

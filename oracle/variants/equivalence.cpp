@@ -154,6 +154,12 @@ ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresh
   }
 }
 
+bool ExactMoves::is_defined_wherever(const ExactMoves& other) const {
+  return std::ranges::equal(runs_, other.runs_, [](const auto& ours, const auto& theirs) {
+    return ours.size() >= theirs.size();
+  });
+}
+
 std::optional<ExactMoves::Gap> ExactMoves::gap_to(const ExactMoves& other) const {
   Gap gap;
   bool has_compared = false;

@@ -31,6 +31,7 @@ class ExactMoves {
   };
   /// Nothing if they agree wherever both are defined, and that is somewhere.
   [[nodiscard]] std::optional<Gap> gap_to(const ExactMoves& other) const;
+  [[nodiscard]] bool is_defined_wherever(const ExactMoves& other) const;
 
  private:
   struct Step {

@@ -87,3 +87,25 @@ def test_watch_fails_a_listed_class_whose_steps_are_wrong(name, monkeypatch):
 
     monkeypatch.setattr(class_of(name), "step", step)
     assert watched(name).verdict == "fail"
+
+
+@pytest.mark.parametrize("name", ["schedulefree.adamwschedulefree", "timm.adan", "optimi.ranger"])
+def test_a_layer_that_is_unfrozen_under_a_shared_count_is_no_false_alarm(name):
+    model = network()
+    model[0].requires_grad_(False)
+    optimizer = class_of(name)(model.parameters(), lr=0.01)
+    getattr(optimizer, "train", int)()
+    with ts.watch(model, every=1) as watch:
+        train(model, optimizer, 4)
+        model[0].requires_grad_(True)
+        train(model, optimizer, 6)
+    watch.report().assert_ok()
+
+
+def test_a_watch_does_not_blame_the_optimizer_for_the_schedulers_words():
+    model = network()
+    optimizer = torch.optim.AdamW(model.parameters())
+    with ts.watch(model, rule="torch.adamw warmup_steps=4") as watch:
+        train(model, optimizer, 4)
+    assert watch.report().verdict == "inconclusive"
+    assert "leave warmup_steps out" in " ".join(watch.report().text.split())

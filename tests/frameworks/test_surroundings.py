@@ -68,3 +68,60 @@ def test_a_lazy_optimizer_passes_as_one_and_a_dense_one_does_not():
 def test_identify_finds_the_whole_chain():
     found = ts.identify(optax_job(1e-3, 0.1, 1, 10, 50))
     assert not ts.diff(found.matches[0], f"optax.adamw {JOB} decay_min_rank=2").differences, found
+
+
+def trace_of(kind, lr, warmup_steps=0, clip=None):
+    random = torch.Generator().manual_seed(0)
+    params = [torch.randn(shape, generator=random) / 10 for shape in [(8, 9), (40,)]]
+    optimizer = kind(params, lr=lr)
+    trace = {str(j): {"param": [x.clone()], "grad": []} for j, x in enumerate(params)}
+    for done in range(16):
+        optimizer.param_groups[0]["lr"] = lr * (done / warmup_steps if done < warmup_steps else 1)
+        for x, own in zip(params, trace.values(), strict=True):
+            x.grad = torch.randn(x.shape, generator=random) * (1 + done % 3)
+            own["grad"].append(x.grad.clone())
+        if clip:
+            torch.nn.utils.clip_grad_norm_(params, clip)
+        optimizer.step()
+        for x, own in zip(params, trace.values(), strict=True):
+            own["param"].append(x.clone())
+    return trace
+
+
+@pytest.mark.parametrize("kind", [torch.optim.ASGD, torch.optim.Rprop, torch.optim.NAdam])
+def test_state_that_starts_at_lr_starts_at_the_scheduled_one(kind):
+    rule = f"torch.optim.{kind.__name__}(lr=0.01) warmup_steps=4"
+    ts.check(trace_of(kind, 0.01, warmup_steps=4), rule).assert_ok()
+
+
+def test_sgd_that_is_always_clipped_is_named_and_its_limit_is_undetermined():
+    found = ts.identify(trace_of(torch.optim.SGD, 0.1, clip=1))
+    assert found.matches[0].startswith("torch.sgd "), found
+    assert found.undetermined == ["lr", "clip_global_norm"]
+
+
+def test_a_limit_that_adam_hides_is_not_given_a_number():
+    report = ts.check(trace_of(torch.optim.Adam, 0.01, clip=1), "torch.adam lr=0.01 clip_norm=1")
+    assert report.verdict == "fail"
+    assert "a norm of" not in report.diagnosis
+
+
+def test_identify_gives_each_group_its_settings():
+    fast, slow = (trace_of(torch.optim.Adamax, lr) for lr in (0.01, 0.003))
+    found = ts.identify({"fast": fast["0"], "slow": slow["1"]}, "torch.adamax")
+    rates = {one["tensors"][0]: one["rule"].split()[:2] for one in found.groups}
+    assert rates == {"fast": ["torch.adamax", "lr=0.01"], "slow": ["torch.adamax", "lr=0.003"]}
+
+
+def test_diff_names_no_slip_that_is_undefined():
+    assert "as if" not in ts.diff("torch.radam", "optax.radam lr=1e-3").text
+
+
+@pytest.mark.parametrize("end_lr", [0, 1e-4])
+def test_the_steps_after_a_cosine_has_ended_are_judged(end_lr):
+    def job(learning_rate):
+        return optax.adam(optax.warmup_cosine_decay_schedule(0, learning_rate, 3, 20, end_lr))
+
+    rule = f"optax.adam lr=3e-3 warmup_steps=3 total_steps=20 end_lr={end_lr}"
+    report = ts.probe(job, rule, only="formula/given")
+    assert (report.data["outside"], report.data["unjudged"]) == (0, 0), report

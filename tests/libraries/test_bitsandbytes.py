@@ -1,6 +1,8 @@
 """bitsandbytes' 32-bit optimizers on a CPU, where Adam decays before the step and not after."""
 
 import pytest
+import torch
+import truestep
 from bitsandbytes import optim
 from rows import Row, RowTests, assert_covers, assert_probe_passes, defaults_of, torch_run
 
@@ -38,3 +40,17 @@ def test_every_tested_row_and_state_name_is_covered():
 @pytest.mark.parametrize("kind", ROWS, ids=lambda kind: kind.__name__)
 def test_probe(kind):
     assert_probe_passes(kind, ROWS[kind].rule(ROWS[kind].required))
+
+
+@pytest.mark.parametrize("kind", [*ROWS, optim.AdEMAMix], ids=lambda kind: kind.__name__)
+def test_watch_reads_the_settings_that_it_keeps_among_its_betas(kind):
+    torch.manual_seed(0)
+    model = torch.nn.Linear(8, 8)
+    arguments = {"momentum": 0.9} if kind is optim.SGD else {"weight_decay": 0}
+    optimizer = kind(model.parameters(), lr=0.01, **arguments)
+    with truestep.watch(model) as watch:
+        for _ in range(3):
+            optimizer.zero_grad()
+            model(torch.randn(4, 8)).square().sum().backward()
+            optimizer.step()
+    watch.report().assert_ok()

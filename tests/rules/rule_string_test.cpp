@@ -78,6 +78,9 @@ TEST(RuleString, ALibrarysArgumentMayStandForOtherWords) {
            {"optax.adafactor learning_rate=None", "optax.adafactor lr=1"},
            {"timm.adafactor lr=None", "timm.adafactor relative_step=true"},
            {"timm.mars betas=(0.5, 0.6)", "timm.mars beta1=0.5 beta2=0.6 betas_1d=0.5,0.6"},
+           {"torch.optim.AdamW(betas=(0.5, 0.6)) warmup_steps=4",
+            "torch.adamw beta1=0.5 beta2=0.6 warmup_steps=4"},
+           {"timm.optim.Lamb(max_grad_norm=None)", "timm.lamb max_grad_norm=0"},
            {"burn.sgd", "burn.sgd momentum=0 dampening=0"},
            {"burn.sgd momentum=0", "burn.sgd momentum=0 dampening=0.1"}})
     EXPECT_EQ(to_string(parse_rule(pasted)), to_string(parse_rule(meant))) << pasted;
@@ -100,6 +103,7 @@ TEST(RuleString, ErrorsNameTheCauseAndTheNearestValidWord) {
       {"torch.adam off|amsgrad=off", "no setting 'off|amsgrad'"},
       {"keras.adam loss_scale_factor=2", "after scaling"},
       {"keras.adam clipnorm=1 clip_norm=2", "set twice"},
+      {"torch.adam warmup_step=4", "did you mean warmup_steps?"},
       {"torch.adam start_lr=0.1", "needs warmup_steps"},
       {"torch.adam warmup_steps=9 total_steps=5", "total_steps needs"},
       {"torch.adam lr=None", "not a finite decimal"},

@@ -31,16 +31,16 @@ class KerasOptimizer(Constructed):
         with ExitStack() as modes:
             if self._setup.device:
                 modes.enter_context(keras.device(self._setup.device))
-            if self._has_float64 and keras.backend.backend() == "jax":
-                import jax
-
-                modes.enter_context(jax.enable_x64(True))
             if self._has_float64:  # as a float64 model sets it; lr is kept in this format
                 modes.callback(keras.config.set_floatx, keras.config.floatx())
                 keras.config.set_floatx("float64")
             if self._has_float64 and getattr(keras.config, "x64_mode", str)() == "off":
                 modes.callback(keras.config.set_x64_mode, "off")  # which rounds all to 32 bits
                 keras.config.set_x64_mode("explicit_x64")
+            if self._has_float64 and keras.backend.backend() == "jax":
+                import jax
+
+                modes.enter_context(jax.enable_x64(True))
             yield
 
     def _start(self) -> None:

@@ -16,6 +16,7 @@ Group = dict[str, Any]
 _AMBIGUOUS = {"alpha", "d", "decay", "momentum", "rho"}
 _NICKNAMES = {"wd": "weight_decay"}
 _CODE_PATHS = {"foreach", "fused", "capturable", "differentiable", "triton"}
+_IN_THE_FIRST_BETA = {"bitsandbytes.sgd": "momentum", "bitsandbytes.rmsprop": "alpha"}
 _OFF_IF_NONE = ("weight_decay", "momentum")
 
 
@@ -58,6 +59,8 @@ def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, 
 def words_in(group: Group, rule: core.Rule) -> dict[str, str]:
     """The rule's own spellings come before those of other libraries."""
     dialect = rule.dialect
+    if (name := _IN_THE_FIRST_BETA.get(dialect.name)) and "betas" in group:
+        group = {key: x for key, x in group.items() if key != "betas"} | {name: group["betas"][0]}
     own = _words(group, dialect.aliases, rule)
     if _setting_names(rule) <= own.keys() or not (rule.is_on_axes or rule.is_typed):
         return own
@@ -74,6 +77,13 @@ def unspelled_arguments(kind: type, group: Group, rule: core.Rule) -> set[str]:
         for name in defaults.keys() & group.keys() - spelled
         if (group[name] or None) != (defaults[name] or None)
     }
+
+
+def unshown_arguments(kind: type, group: Group, rule: core.Rule) -> set[str]:
+    """What the class can be given of the rule, and keeps elsewhere than in its groups."""
+    aliases, (keywords, _) = rule.dialect.aliases, keywords_of(kind, skipped=1)
+    given = {name.lstrip("-") for key in keywords for name in aliases.get(key, key).split(",")}
+    return given & {*rule.settings, *rule.options} - words_in(group, rule).keys() - group.keys()
 
 
 def stated_in(text: str) -> set[str]:

@@ -10,7 +10,7 @@ from _truestep import core
 from torch.optim import Optimizer
 
 from truestep.errors import InputError
-from truestep.watching.group_settings import Group, unspelled_arguments, words_in
+from truestep.watching.group_settings import Group, unshown_arguments, unspelled_arguments, words_in
 
 _DIALECTS = {dialect.name: dialect for dialect in core.dialects()}
 # Optimizers from elsewhere mostly spell things as PyTorch does.
@@ -23,6 +23,7 @@ _TORCH_SLOTS = {
 _SLOTS = core.Rule("torch.adam").slots
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
+_LOOPS_WORDS = {"clip_value", "clip_norm", "clip_global_norm", "warmup_steps", "total_steps"}
 _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}
 
 
@@ -194,8 +195,19 @@ class Claim:
         given = self._declared.rule.settings
         return [key for key in self._declared.stated if given[key] != live.settings.get(key)]
 
+    @property
+    def done_outside_the_step(self) -> list[str]:
+        """The words around the declared rule for what a training loop usually does itself."""
+        if self._declared is None or self._declared.rule.is_typed:
+            return []
+        rule = self._declared.rule
+        added = rule.settings.keys() - _DIALECTS[rule.dialect.name].defaults.keys()
+        return sorted(added & _LOOPS_WORDS)
+
     def guessed(self, group: Group) -> set[str]:
         """The settings that are the rule's defaults only because nothing gave them."""
+        if self._listed is not None and self._base is not None:
+            return unshown_arguments(self._listed, group, self._base)
         if self._declared is None or not self.is_foreign:
             return set()
         rule = self._declared.rule

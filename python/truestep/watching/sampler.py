@@ -19,6 +19,10 @@ _GUESSED = (
     ". But the rule's default was assumed for {}, found neither in param_groups nor in rule=; "
     "give the value in rule="
 )
+_DONE_OUTSIDE = (
+    ". But a watch reads the gradient after any clipping, and lr after any scheduler, so leave {} "
+    "out of rule= unless the optimizer's own step does that"
+)
 _UNSPELLED = ". But its class's rule does not cover its {}; give rule= to hold it to one"
 
 
@@ -154,6 +158,8 @@ class Sampler:
             doubt += _GUESSED.format(" and ".join(sorted(guessed)))
         if unspelled := self._account.unspelled:
             doubt += _UNSPELLED.format(" and ".join(sorted(unspelled)))
+        if outside := self._claim.done_outside_the_step:
+            doubt += _DONE_OUTSIDE.format(" and ".join(outside))
         return doubt
 
     def _standing_failure(self, failed: Outcome) -> Outcome | None:
