@@ -231,7 +231,7 @@ stage_arm() {
 run_sanitized() {
   local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|EachKernel.Passes.*[1-9]$'
   repeats+='|Bound\.(Still|Rejects|HoldsOnTheCpu)|ShortTightCase|MeetsEveryClaim|EveryDialectMeets'
-  repeats+="|HonestProgramsRaiseNoAlarm|FindsOneWrongValue${1:+|$1}"
+  repeats+="|Each/Library.*[1-9]$|HonestProgramsRaiseNoAlarm|FindsOneWrongValue${1:+|$1}"
   shift
   build_preset sanitize
   in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/truestep" \
@@ -243,7 +243,7 @@ run_sanitized() {
 # All that reads a file or a subject, and a case or a few of each long family.
 stage_sanitize() {
   local slow='(Each/(Zoo|HonestProbe)|EachKernel.PassesAProbe).*[1-9]0$'
-  slow+='|Each/Library.*[1-9]$|Surroundings\.'
+  slow+='|Each/Library.*/([1-9]|[1-9].)$|Surroundings\.|AProbeCatchesRandomMutants'
   slow+='|Bound\..*/[^g][^/]*$|AnyNumberOfThreads.*[1-9]$'
   slow+='|^Huge\.|EveryTargetGives|KahanSummationPasses|Figures\.(Reddis|AdaGrad)|EverySibling'
   run_sanitized "$slow" --ignore=tests/cli/test_{claims,reproduce,solve,solve_figures}.py

@@ -58,6 +58,7 @@ def watched(name):
 
 
 @pytest.mark.parametrize("name", sorted({*ON_PYTORCH} - {"torch.sparseadam"}))
+@pytest.mark.sliced
 def test_watch_needs_no_rule(name):
     report = watched(name)
     assert report.verdict == ("inconclusive" if name.endswith("closure") else "pass"), report

@@ -13,6 +13,7 @@ def ids(report):
     return [cause["id"] for cause in report.causes]
 
 
+@pytest.mark.bulk
 def test_keras_passes_with_its_own_clipping_and_schedule():
     keras.config.set_floatx("float32")
     ts.probe(keras_job, f"keras.adamw {JOB}").assert_ok()
