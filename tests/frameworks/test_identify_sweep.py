@@ -14,7 +14,8 @@ from drivers import jax, keras, optax
 STEPS = 10
 SHAPES = [(48, 96), (200, 136)]
 GRADIENT_SIZES = [1e-6, 1e-2, 100]
-RULES = {dialect.name for dialect in core.dialects()}
+# The survey holds the library's formulas to their classes, in the newest releases.
+RULES = {dialect.name for dialect in core.dialects() if dialect.is_on_axes}
 IN_CI = {"keras.adafactor", "optax.adamw"}
 
 
@@ -43,6 +44,8 @@ def torch_run(maker, arguments, x, grads):
     optimizer = maker([param], **arguments)
     for grad in grads:
         param.grad = torch.from_numpy(grad.copy())
+        if maker is torch.optim.SparseAdam:
+            param.grad = param.grad.to_sparse(1)
         optimizer.step()
         yield param.detach().numpy().copy()
 
