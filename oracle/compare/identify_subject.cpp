@@ -79,6 +79,12 @@ class SubjectIdentifier {
 
   [[nodiscard]] bool was_refused() const { return result_.runs.back().result == Result::not_run; }
 
+  std::vector<Rule> matches_that_stand() {
+    std::vector<Rule> still = matches_;
+    std::erase_if(still, [&](const Rule& rule) { return !runs_.confirms(rule); });
+    return still;
+  }
+
   /// Lists the latest run, and keeps the matches that pass it, unless there are none.
   bool keep(std::vector<Rule> still, const Script& script) {
     list(script, still.empty() ? Result::no_match : Result::confirmed);
@@ -143,8 +149,7 @@ class SubjectIdentifier {
     const auto is_shorter = [&](const Identification::Run& run) { return run.steps < steps; };
     if (!std::ranges::all_of(result_.runs, is_shorter)) return false;
     runs_.fit_each_lr(true);
-    std::vector<Rule> still = matches_;
-    std::erase_if(still, [&](const Rule& rule) { return !runs_.confirms(rule); });
+    std::vector<Rule> still = matches_that_stand();
     runs_.fit_each_lr(!still.empty());
     if (!still.empty()) matches_ = std::move(still);
     return runs_.fits_each_lr();
@@ -178,9 +183,7 @@ class SubjectIdentifier {
       return true;
     }
     runs_.add_with_relative_lr(*arrays);
-    std::vector<Rule> still = matches_;
-    std::erase_if(still, [&](const Rule& rule) { return !runs_.confirms(rule); });
-    return keep(std::move(still), script);
+    return keep(matches_that_stand(), script);
   }
 
   [[nodiscard]] bool ignores_the_change_in(io::Arrays arrays) const {

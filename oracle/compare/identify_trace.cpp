@@ -18,6 +18,10 @@ struct Effort {
   bool is_deep, fits_each_lr;
 };
 
+bool matches_on_the_axes(const Identification& found) {
+  return !found.matches.empty() && !found.matches.front().formula;
+}
+
 class TraceIdentifier {
  public:
   TraceIdentifier(const io::Arrays& arrays, const IdentifyOptions& options, Effort effort)
@@ -142,16 +146,13 @@ Identification identify(const io::Arrays& arrays, const IdentifyOptions& options
   for (const Effort effort : {Effort{false, false}, {true, false}, {false, true}, {true, true}}) {
     Identification found = TraceIdentifier(written, options, effort).run();
     // A formula's wider envelope, or a fitted lr, could take the rounding in printing for its own.
-    const bool is_plain = !found.matches.empty() && !found.matches.front().formula;
-    if (!is_plain && may_be_rounded(arrays)) {
+    if (!matches_on_the_axes(found) && may_be_rounded(arrays)) {
       Identification rounded = TraceIdentifier(arrays, options, effort).run();
-      const bool is_plainer = !rounded.matches.empty() && !rounded.matches.front().formula;
-      if (!found.explains_all() || is_plainer) {
+      if (!found.explains_all() || matches_on_the_axes(rounded)) {
         found = std::move(rounded);
         found.notes.emplace_back(
             "no usual rule fits the numbers as they are written, so this allows for rounding in "
-            "printing; "
-            "write 9 significant digits for float32, or 17 for float64");
+            "printing; write 9 significant digits for float32, or 17 for float64");
       }
     }
     if (found.explains_all()) return found;

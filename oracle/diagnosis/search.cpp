@@ -213,11 +213,12 @@ class CatalogueSearch {
     for (const JudgedTrace* judged : failing_) {
       if (tried.size() == most_settings || !tried.insert(to_string(judged->rule)).second) continue;
       const Rule claimed = judged->trace->tensors.front().loudest(judged->rule);
+      const std::vector<std::int64_t> thresholds = step_thresholds(claimed);
       const auto moves_under = [&](const Hypothesis& one) {
         Rule rule = claimed;
         Trace none;
         one.apply(rule, none);
-        return ExactMoves(rule, step_thresholds(claimed));
+        return ExactMoves(rule, thresholds);
       };
       if (moves_under(slip).gap_to(moves_under(branch))) return false;
     }

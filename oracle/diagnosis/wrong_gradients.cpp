@@ -199,12 +199,12 @@ List clipped_norms(const Symptoms& symptoms) {
       return limit > 0 && limit <= least && !symptoms.refute(at(Number::binary(limit))) &&
              !symptoms.refute(at(Number::binary(limit / 2)));
     };
-    if (const double limit = is_hidden(least) ? least : is_hidden(most) ? most : 0; limit > 0) {
+    const bool hides_the_estimate = is_hidden(most);
+    if (const double limit = is_hidden(least) ? least : hides_the_estimate ? most : 0; limit > 0) {
       list.push_back(at(Number::binary(limit)));
       list.back().text = "every step's gradient is clipped to the same norm after it was recorded";
-      if (is_hidden(most)) continue;
     }
-    if (most == 0) continue;
+    if (most == 0 || hides_the_estimate) continue;
     // Any step of a steady length, as under a trust ratio, fits some limit below every norm.
     for (Hypothesis& one : roundings_of(most, symptoms, {start, false, at})) {
       if (most > least || one.digits <= at(Number()).digits + 2) list.push_back(std::move(one));

@@ -13,7 +13,7 @@ from truestep.subjects.base import Setup, Told
 _REQUIRED = inspect.Parameter.empty
 # Arguments that are known by name even if the rule lacks them. Each is off at 0 or False.
 _SWITCHES = ("weight_decay", "momentum", "amsgrad", "nesterov", "centered", "maximize")
-_LR_IF_REQUIRED = 1e-3
+LR_IF_REQUIRED = 1e-3
 # Whose words a constructor may have borrowed. Rarer rules reuse some for other things.
 COMMON_DIALECTS = [
     dialect
@@ -161,7 +161,7 @@ class Spelling:
         if self._rule is None:
             required = (key for key, default in self._defaults.items() if _is_required(default))
             rates = {*RATES} & {*required} - self._options.keys()
-            return dict.fromkeys(rates, _LR_IF_REQUIRED)
+            return dict.fromkeys(rates, LR_IF_REQUIRED)
         for name in sorted(self.fixed):
             if told[name] != self._claimed[name]:
                 raise Unsupported(f"its constructor has no argument for {name}")

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 from _truestep import core
 
 import truestep
-from truestep.subjects.spelling import RATES, keywords_of
+from truestep.subjects.spelling import LR_IF_REQUIRED, RATES, keywords_of
 from truestep.survey.classes import Exported
 from truestep.survey.entries import OPTIONS
 from truestep.survey.table import as_text
 
 NAMED, WRONG, UNNAMED, LEFT_OUT = "named", "**wrong**", "not named", "left out"
-_LR = 1e-3  # for an optimizer whose default is none, or None
 
 
 class Naming(NamedTuple):
@@ -26,7 +25,7 @@ class Naming(NamedTuple):
 
 def _missing_lr(subject: Any) -> dict[str, float]:
     defaults, _ = keywords_of(subject, skipped=0)
-    return {name: _LR for name in RATES if defaults.get(name, _LR) is None}
+    return {name: LR_IF_REQUIRED for name in RATES if defaults.get(name, LR_IF_REQUIRED) is None}
 
 
 def _is_its_own(match: str, exported: Exported, was_given_an_lr: bool) -> bool:
@@ -34,7 +33,9 @@ def _is_its_own(match: str, exported: Exported, was_given_an_lr: bool) -> bool:
     if name not in {dialect.name for dialect in core.dialects()}:
         return False
     has_an_lr = "lr" in core.Rule(name).settings and not was_given_an_lr
-    return not truestep.diff(match, name if has_an_lr else f"{name} lr={_LR}").differences
+    return not truestep.diff(
+        match, name if has_an_lr else f"{name} lr={LR_IF_REQUIRED}"
+    ).differences
 
 
 def name_one(exported: Exported) -> Naming:
