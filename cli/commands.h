@@ -35,6 +35,7 @@ struct ProbeArguments {
   std::int64_t seed = 1;
   bool huge = false;
   std::string only;
+  std::vector<std::string> shapes;
   ReportFiles files;
 };
 Outcome probe(const ProbeArguments& arguments, bool json);

@@ -88,6 +88,10 @@ inline CLI::App* add_probe(CLI::App& app, ProbeArguments& arguments) {
       ->check(from(0, kMany))
       ->capture_default_str();
   command->add_option("--only", arguments.only, "One family, or one case as family/name");
+  command
+      ->add_option("--shape", arguments.shapes,
+                   "A shape that the subject takes, such as 64,32 or any,any; repeat it for each")
+      ->allow_extra_args(false);
   command->add_flag("--huge", arguments.huge,
                     "Also a tensor of over 2^31 elements, which takes gigabytes");
   add_report_files(command, arguments.files);

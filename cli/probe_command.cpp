@@ -15,10 +15,12 @@ Outcome probe(const ProbeArguments& arguments, bool json) {
   const ChosenSubject chosen(arguments.subject, ChosenSubject::Need::a_subject);
   const properties::Implementation& implementation = chosen.implementation();
   require_writable(arguments.files, arguments.subject.files());
+  std::vector<ShapePattern> shapes;
+  std::ranges::transform(arguments.shapes, std::back_inserter(shapes), parse_shape);
   return deliver(oracle::probe(*implementation.subject, implementation.rule.value(),
                                {implementation.format, static_cast<std::uint64_t>(arguments.seed),
                                 arguments.huge, arguments.only, arguments.files.need_evidence(),
-                                terminal_progress()}),
+                                terminal_progress(), shapes}),
                  arguments.files, json);
 }
 

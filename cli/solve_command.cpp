@@ -52,8 +52,8 @@ reference::SolveRequest request_from(const SolveArguments& arguments) {
                                   .steps = arguments.steps,
                                   .digits = arguments.digits,
                                   .curve = arguments.figure.any()};
-  if (request.rule.profile != Profile{}) {
-    throw InputError("solve computes the exact rule, so it takes no arithmetic profile");
+  if (adds_a_profile(request.rule)) {
+    throw InputError("solve computes the exact rule, so it takes no arithmetic profile and no codec");
   }
   reading("--problem", [&] {
     request.problem.kind =

@@ -31,6 +31,7 @@ void require_common_parts(const Rule& rule, const Axes& axes) {
           rule, "the kernels round to nearest or stochastically");
   require(!profile.kahan && profile.master.value_or(Format::float32) == Format::float32, rule,
           "the kernels' only hidden part of a parameter is master=float32");
+  require(!profile.codec, rule, "the kernels do not quantise their state");
   require(profile.sum_depth == 0, rule, "the kernels choose their own order of summation");
   require(rule.set.is_element_wise(), rule, "the kernels project onto a box only");
   require(!axes.factored && axes.start == Start::zero, rule, "its state is not the kernels'");

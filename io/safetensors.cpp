@@ -118,7 +118,9 @@ Array read_entry(const Json& entry, const std::shared_ptr<const Bytes>& data,
     throw InputError("its data_offsets lie beyond the file, which ends too soon");
   }
   if (offsets[0] < offsets[1]) extents.emplace_back(offsets[0], offsets[1]);
-  const auto type = types().find(entry["dtype"].get<std::string>());
+  // FP8 is read as its bits, which are codes of quantised state.
+  const auto dtype = entry["dtype"].get<std::string>();
+  const auto type = types().find(dtype == "F8_E4M3" ? "U8" : dtype);
   return {whole_numbers(entry, "shape"), type == types().end() ? ElementType{} : type->second,
           slice(data, offsets[0], offsets[1] - offsets[0])};
 }

@@ -1,22 +1,26 @@
 # The hot code, and what it needs.
 set(lanes envelope/block.cpp envelope/single_lanes.cpp)
-set(stepping envelope/bias.cpp envelope/budgets.cpp envelope/elementary.cpp
+set(stepping envelope/bias.cpp envelope/budgets.cpp envelope/codes.cpp envelope/elementary.cpp
+  envelope/iteration.cpp envelope/iteration_by_entries.cpp envelope/iteration_by_norm.cpp
   envelope/scalar_envelope.cpp envelope/step_model.cpp envelope/tile.cpp)
-set(judging judge/chunk_run.cpp judge/continuity.cpp judge/judge.cpp judge/reductions.cpp
-  judge/run_envelope.cpp judge/tally.cpp judge/tensor_model.cpp trace/chunks.cpp trace/formats.cpp
+set(judging judge/chunk_run.cpp judge/continuity.cpp judge/dense_matrices.cpp judge/judge.cpp
+  judge/quantised_state.cpp judge/reductions.cpp
+  judge/run_envelope.cpp judge/tally.cpp judge/tensor_model.cpp trace/chunks.cpp trace/coded_state.cpp trace/formats.cpp
   trace/trace.cpp)
 set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_trace.cpp
   trace/layout.cpp trace/printed.cpp variants/rivals.cpp variants/siblings.cpp)
 set(mutating variants/equivalence.cpp variants/mutations.cpp variants/slips.cpp)
-set(reporting report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
+set(reporting report/codec_hazards.cpp report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
   report/saved_case.cpp report/text.cpp report/verdict.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp
   diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp diagnosis/widening.cpp)
-set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_counters.cpp
+set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_codec.cpp
+  diagnosis/wrong_counters.cpp diagnosis/wrong_iteration.cpp
   diagnosis/wrong_gradients.cpp diagnosis/wrong_lines.cpp diagnosis/wrong_schedule.cpp
   diagnosis/wrong_settings.cpp diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
-  probe/family_of_branches.cpp probe/family_of_long_runs.cpp probe/found_profile.cpp
+  probe/family_of_blocks.cpp probe/family_of_branches.cpp probe/family_of_long_runs.cpp
+  probe/family_of_matrices.cpp probe/patterns.cpp probe/shapes.cpp probe/found_profile.cpp
   probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
 set(comparing compare/diff.cpp compare/diff_formulas.cpp
   compare/reports.cpp compare/translate.cpp vectors.cpp)

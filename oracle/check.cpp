@@ -47,6 +47,12 @@ class TraceReport {
           judged_.rule.name_of(found_.odd_start->slot), kLateStart));
     }
     note_unjudged_tensors(*judged_.trace, found_.tally, report_);
+    if (found_.tally.all.dense > 0 && found_.fails()) {
+      report_.notes.emplace_back(
+          "in a dense matrix, the range shown may be one that only three quarters of the entries "
+          "must keep to, or that of the nearest 16-bit result. `probe` is far likelier to find the "
+          "cause");
+    }
     if (narrower_) {
       report_.notes.push_back(fmt::format(
           "every parameter value fits {0}; if that is how they were stored, pass --dtype {0}",
@@ -116,6 +122,10 @@ class TraceReport {
   }
 
   [[nodiscard]] std::string reason_for(Grounds grounds) const {
+    const bool is_too_coarse = grounds == Grounds::mostly_unjudged ||
+                               grounds == Grounds::rival_stands ||
+                               grounds == Grounds::unresolved_tensor;
+    if (is_too_coarse && found_.tally.all.dense > 0) return why_dense();
     switch (grounds) {
       case Grounds::mostly_unjudged:
         return why_unjudged();
@@ -134,6 +144,14 @@ class TraceReport {
       default:
         return "every judged step is inside the envelope, and the data rule out its rivals";
     }
+  }
+
+  [[nodiscard]] std::string why_dense() const {
+    return fmt::format(
+        "nothing is outside{}, but the orthogonalisation of a dense matrix has no rounding bound "
+        "fine enough to judge its steps, unless it is small and in float32 or float64. `probe` can "
+        "judge the optimizer",
+        report_.shown_state.empty() ? "" : " in the state (" + join(report_.shown_state, ", ") + ")");
   }
 
   [[nodiscard]] std::string why_unjudged() const {

@@ -17,12 +17,12 @@ Tensors rounded(Format format, Tensors tensors) {
 /// Arrays that grow by a row at a time.
 class Rows {
  public:
-  void append(const std::string& name, Format format, const Tensors& tensors) {
+  void append(const std::string& name, const std::function<Format(std::size_t size)>& format_for, const Tensors& tensors) {
     for (std::size_t j = 0; j < tensors.size(); ++j) {
       if (name != "param" && name != "grad" && tensors[j].values.empty()) continue;
       Stack& stack = stacks_[tensors.size() == 1 ? name : std::to_string(j) + "/" + name];
       if (stack.shape.empty()) {
-        stack = {format, tensors[j].shape, {}};
+        stack = {format_for(tensors[j].values.size()), tensors[j].shape, {}};
         stack.shape.insert(stack.shape.begin(), 0);
       }
       ++stack.shape[0];
@@ -55,18 +55,23 @@ io::Arrays record(Subject& subject, const Recording& recording) {
   Tensors params = rounded(format, recording.start);
   subject.start(rule, format, params);
   Rows rows;
+  const auto of_the_run = [&](std::size_t /*size*/) { return format; };
   const auto snapshot = [&] {
-    rows.append("param", format, params);
+    rows.append("param", of_the_run, params);
     for (const Slot slot : kSlots) {
       if (!recording.show_state || !affects_the_step(rule, slot)) continue;
-      rows.append(rule.name_of(slot), rule.profile.state[slot].value_or(format),
+      // A tensor below a codec's threshold keeps its own format.
+      const auto format_for = [&](std::size_t size) {
+        return is_quantised(rule, slot, size) ? Format::float32 : rule.profile.state[slot].value_or(format);
+      };
+      rows.append(rule.name_of(slot), format_for,
                   with_stored_sign(rule, slot, subject.state(slot)));
     }
   };
   snapshot();
   for (std::int64_t t = 1; t <= recording.steps; ++t) {
     const Tensors grads = rounded(format, recording.gradients(t, params));
-    rows.append("grad", format, grads);
+    rows.append("grad", of_the_run, grads);
     subject.step(t, rule.settings, params, grads);
     snapshot();
   }

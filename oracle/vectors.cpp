@@ -152,7 +152,7 @@ class VectorFile {
     try {
       for (std::size_t t = 1; t <= steps; ++t) {
         Tensors grads = run.steps[0].grads;
-        for (double& g : grads[0].values) g = (g == 0 ? 0.1 : g) * draws.between(-1, 2);
+        for (double& g : grads[0].values) g = (g == 0 && !rule.orthogonalises() ? 0.1 : g) * draws.between(-1, 2);
         subject->step(static_cast<std::int64_t>(t), rule.settings, x, grads);
       }
     } catch (const Unsupported&) {  // the state is that of the step before
@@ -227,6 +227,8 @@ io::Arrays make_vectors(const Rule& rule, Format format, std::uint64_t seed) {
         "single steps cannot test a hidden part of the parameter; make vectors for the master's "
         "own dtype, or use probe");
   }
+  if (rule.profile.codec)
+    throw Unsupported("test vectors have no quantised state; use probe, or add codec=none");
   const Rule runnable = with_an_lr(rule);
   require_runnable(runnable);
   return VectorFile(runnable, format, seed).finished();

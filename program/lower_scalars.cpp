@@ -39,14 +39,10 @@ bool Lowering::has_a_scalar_primitive(Id id) const {
 
 /// A setting or a number, of either sign.
 std::optional<Register> Lowering::bare_scalar(Id id) {
-  const Node& node = at(id);
-  if (node.op == Operator::setting) return emit(Op::setting, {}, node.index);
-  if (node.op == Operator::number) return emit({.op = Op::constant, .number = node.number});
-  if (node.op != Operator::negate || at(node.in[0]).op != Operator::number) return std::nullopt;
-  const Number& size = at(node.in[0]).number;
-  return emit({.op = Op::constant,
-               .number = size.is_decimal() ? Number::decimal("-" + size.text())
-                                           : Number::binary(-size.value())});
+  const std::optional<Given> bare = given(id);
+  if (!bare) return std::nullopt;
+  return bare->setting ? emit(Op::setting, {}, static_cast<int>(*bare->setting))
+                       : emit({.op = Op::constant, .number = bare->number});
 }
 
 Register Lowering::scalar_product(const std::vector<Part>& factors,
@@ -87,7 +83,7 @@ Register Lowering::scalar(Id id) {
       return emit(Op::correction, {scalar(power.in[0])}, graph_.step_offset(power.in[1]).value());
     }
     if (node.in[0] == kNone) {
-      program_.measures.push_back({node.op, node.span, static_cast<formula::Extent>(node.index)});
+      program_.measures.push_back({node.op, node.span, node.index});
       return emit(Op::measure, {}, static_cast<int>(program_.measures.size() - 1));
     }
     if (node.op == Operator::subtract) return emit(Op::complement, {scalar(node.in[1])});

@@ -78,13 +78,14 @@ void Lowering::add_terms_of_reductions() {
     const Node& summed = at(at(id).in[0]);
     Term term{reduction, value(at(id).in[0])};
     // A comparison would swallow the NaN, and could then give anything.
-    if (summed.op == Operator::square && !program_.has_choices) {
+    if (summed.op == Operator::square && at(id).op != Operator::newton_schulz && !program_.has_choices) {
       const std::vector<Part> factors = product_of(summed.in[0]).factors;
       const auto first = std::ranges::find_if(factors, [&](const Part& part) {
         return !part.is_inverse && !at(part.node).is_uniform();
       });
       if (factors.size() > 1 && first != factors.end()) term.numerator = value(first->node);
     }
+    if (at(id).op == Operator::newton_schulz) add_iteration(id, term);
     term.dropped = dropped_from(formula_.reductions[reduction].node, id);
     const std::size_t stage = formula_.reductions[reduction].stage;
     program_.stages.resize(std::max(program_.stages.size(), stage + 1));
@@ -93,7 +94,7 @@ void Lowering::add_terms_of_reductions() {
   for (Stage& stage : program_.stages) {
     std::vector<Register> roots;
     for (const Term& term : stage.terms) {
-      roots.insert(roots.end(), {term.value, term.numerator.value_or(term.value)});
+      roots.insert(roots.end(), {term.value, term.numerator.value_or(term.value), term.undivided.value_or(term.value)});
       roots.insert(roots.end(), term.dropped.begin(), term.dropped.end());
     }
     stage.code = code_for(roots);
@@ -208,7 +209,8 @@ Register Lowering::computed(Id id) {
     case Operator::parameter: return emit(Op::parameter);
     case Operator::gradient: return emit(Op::gradient);
     case Operator::state: return emit(Op::state, {}, node.index);
-    case Operator::sum: case Operator::mean: return emit(Op::reduction, {}, node.index);
+    case Operator::sum: case Operator::mean: case Operator::newton_schulz:
+      return emit(Op::reduction, {}, node.index);
     case Operator::kept:
       if (node.index == kNone) return emit(Op::new_parameter, {unstored(node.in[0])});
       return emit(Op::keep, {operand(0)}, node.index);

@@ -98,6 +98,12 @@ class Lowering {
   Register pair(const Part& a, const Part& b);
   Register term(const Part& part);
 
+  // lower_iterations.cpp
+  [[nodiscard]] std::optional<Given> given(Id id) const;
+  [[nodiscard]] std::optional<Iteration::Divisor> divisor_of(Id quotient) const;
+  [[nodiscard]] bool is_one_term_of_x(Id id) const;
+  void add_iteration(Id id, Term& term);
+
   // lower_parameter.cpp
   Register unstored(Id id);
   void find_sums_from_x();

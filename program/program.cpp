@@ -1,8 +1,20 @@
 #include "truestep/program/program.h"
 
+#include <algorithm>
 #include <mutex>
 
 namespace truestep::program {
+
+std::vector<std::array<Number, 3>> Iteration::coefficients(const Settings& settings) const {
+  // A fault that is supposed may put any number in the place of the count.
+  const double wanted = std::clamp<double>(count.in(settings).value(), 0, kMostIterations);
+  std::vector<std::array<Number, 3>> all;
+  for (std::size_t k = 0; static_cast<double>(k) + 0.5 < wanted; ++k) {
+    const auto& [a, b, c] = triples[std::min(k, triples.size() - 1)];
+    all.push_back({a.in(settings), b.in(settings), c.in(settings)});
+  }
+  return all;
+}
 
 std::shared_ptr<const Program> program_for(const formula::Formula& formula,
                                            const formula::Specialization& how) {

@@ -83,7 +83,7 @@ struct Instruction {
 struct Measure {
   formula::Operator what;
   formula::Span span;
-  formula::Extent counted;
+  int index;
 
   bool operator==(const Measure&) const = default;
 };
@@ -96,6 +96,8 @@ struct Term {
   std::optional<Register> numerator;
   /// Inputs that a setting of 0 has taken out of it. 0 times an infinity would still be NaN.
   std::vector<Register> dropped;
+  /// Of an iteration that has a Divisor, the matrix before that.
+  std::optional<Register> undivided;
 
   bool operator==(const Term&) const = default;
 };
@@ -108,11 +110,43 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
+/// A setting, or else a number.
+struct Given {
+  std::optional<Setting> setting;
+  Number number;
+
+  [[nodiscard]] const Number& in(const Settings& settings) const {
+    return setting ? settings[*setting] : number;
+  }
+  bool operator==(const Given&) const = default;
+};
+
+/// So many times X = a X + (b A + c A A) X, with A = X X^T.
+struct Iteration {
+  /// max(factor * norm, floor) + addend, which is computed in the iteration's format too.
+  struct Divisor {
+    std::optional<Given> factor, floor, addend;
+    bool operator==(const Divisor&) const = default;
+  };
+
+  std::size_t reduction = 0;
+  Given count;
+  std::vector<std::array<Given, 3>> triples;  ///< the last serves all later iterations
+  std::optional<Divisor> divisor;
+  /// Its result has one use, as a factor of one term of the new parameter.
+  bool is_one_term = false;
+
+  /// The coefficients of each iteration.
+  [[nodiscard]] std::vector<std::array<Number, 3>> coefficients(const Settings& settings) const;
+  bool operator==(const Iteration&) const = default;
+};
+
 struct Program {
   std::vector<Instruction> code;
   std::vector<Measure> measures;
   std::vector<Register> once;  ///< the instructions that all elements share
   std::vector<Stage> stages;
+  std::vector<Iteration> iterations;
   std::vector<Register> update;  ///< the last pass
 
   Register parameter = 0, new_x = 0;

@@ -31,8 +31,8 @@ void run_scalar(const Program& program, Register k, const StepInputs& step, Alge
     case Op::step_count: return put(a.step_count(step.t, index));
     case Op::setting: return put(a.setting(static_cast<Setting>(index), step.settings[static_cast<Setting>(index)]));
     case Op::measure: {
-      const auto [what, span, counted] = program.measures[index];
-      return put(a.constant(Number::binary(formula::measure(what, span, counted, step.tensor))));
+      const auto [what, span, of] = program.measures[index];
+      return put(a.constant(Number::binary(formula::measure(what, span, of, step.tensor))));
     }
     case Op::adopt: return put(a.adopt(in(0)));
     case Op::plus: return put(a.plus(in(0), in(1)));

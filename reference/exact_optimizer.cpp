@@ -1,5 +1,6 @@
 #include "truestep/reference/exact_optimizer.h"
 
+#include "truestep/reference/newton_schulz.h"
 #include "truestep/reference/feasible_set.h"
 #include "truestep/reference/make_method.h"
 
@@ -108,6 +109,15 @@ void ExactOptimizer<S>::reduce(std::size_t stage, std::span<Vector<S>> params,
 }
 
 template <class S>
+void ExactOptimizer<S>::iterate(std::size_t stage, const Settings& settings, TensorRun& tensor) {
+  for (const program::Iteration& iteration : tensor.interpreter.program().iterations) {
+    if (formula_->reductions[iteration.reduction].stage != stage) continue;
+    for (const formula::MatrixView& view : tensor.facts.grid.matrices())
+      newton_schulz<S>(tensor.reduced[iteration.reduction], view, iteration.coefficients(settings));
+  }
+}
+
+template <class S>
 void ExactOptimizer<S>::update(TensorRun& tensor, const Vector<S>& x, const Vector<S>& g) {
   const program::Program& program = tensor.interpreter.program();
   for (Index i = 0; i < x.size(); ++i) {
@@ -160,7 +170,10 @@ void ExactOptimizer<S>::step(std::int64_t t, const Settings& settings, std::span
   std::size_t stages = 0;
   for (const formula::Reduction& reduction : formula_->reductions)
     stages = std::max(stages, reduction.stage + 1);
-  for (std::size_t stage = 0; stage < stages; ++stage) reduce(stage, params, grads);
+  for (std::size_t stage = 0; stage < stages; ++stage) {
+    reduce(stage, params, grads);
+    for (TensorRun& tensor : tensors_) iterate(stage, settings, tensor);
+  }
   for (std::size_t j = 0; j < tensors_.size(); ++j) update(tensors_[j], params[j], grads[j]);
 
   for (std::size_t j = 0; j < tensors_.size(); ++j) {

@@ -52,6 +52,7 @@ class ExactOptimizer {
   void run_element(TensorRun& tensor, std::span<const program::Register> code, const Vector<S>& x,
                    const Vector<S>& g, Index i);
   void reduce(std::size_t stage, std::span<Vector<S>> params, std::span<const Vector<S>> grads);
+  void iterate(std::size_t stage, const Settings& settings, TensorRun& tensor);
   void update(TensorRun& tensor, const Vector<S>& x, const Vector<S>& g);
 
   Rule rule_;

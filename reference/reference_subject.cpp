@@ -35,6 +35,7 @@ class ReferenceSubject final : public Subject {
     if (!rule.profile.stores_plainly()) {
       throw Unsupported("the reference rounds to nearest, and keeps nothing beside the parameter");
     }
+    if (rule.profile.codec) throw Unsupported("the reference does not quantise its state");
     const WorkingPrecision precision(digits_);
     rule_ = rule;
     format_ = format;

@@ -1,7 +1,8 @@
 truestep_library(rules UNITY SOURCES
-  axes.cpp dataset.cpp dialect_table.cpp dialect_table_others.cpp dialect_table_untested.cpp
+  axes.cpp codec.cpp dataset.cpp dialect_table.cpp dialect_table_others.cpp
+  dialect_table_quantised.cpp dialect_table_untested.cpp
   dialects.cpp format.cpp library.cpp library_arguments.cpp number.cpp rule.cpp rule_parser.cpp
-  rule_printer.cpp rule_values.cpp rule_words.cpp settings.cpp state.cpp
+  rule_printer.cpp rule_values.cpp rule_words.cpp settings.cpp shapes.cpp state.cpp
   surroundings.cpp text.cpp unknown_dialect.cpp
   formula/analysis.cpp formula/axes_formula.cpp formula/checker.cpp formula/cursor.cpp
   formula/declarations.cpp formula/formula.cpp formula/graph.cpp formula/grid.cpp formula/kinds.cpp

@@ -53,6 +53,7 @@ inline constexpr std::string_view kPlainAdamW =
     "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=1e-2";
 
 std::vector<Dialect> of_other_libraries();
+std::vector<Dialect> with_quantised_state();
 
 /// The rows that were read from a library's source, and that no test runs against it.
 std::vector<Dialect> untested();

@@ -144,4 +144,9 @@ const std::vector<Dialect>& axes_dialects() {
   return table;
 }
 
+const std::vector<Dialect>& quantised_dialects() {
+  static const std::vector<Dialect> table = with_quantised_state();
+  return table;
+}
+
 }  // namespace truestep

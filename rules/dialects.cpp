@@ -65,6 +65,7 @@ std::optional<Slot> Dialect::slot_named(std::string_view state_name) const {
 const std::vector<Dialect>& all_dialects() {
   static const std::vector<Dialect> all = [] {
     std::vector<Dialect> rows = axes_dialects();
+    rows.insert(rows.end(), quantised_dialects().begin(), quantised_dialects().end());
     for (const std::string& name : library_names()) rows.push_back(library_formula(name)->dialect);
     return rows;
   }();
@@ -72,8 +73,10 @@ const std::vector<Dialect>& all_dialects() {
 }
 
 const Dialect& find_dialect(std::string_view name) {
-  const auto found = std::ranges::find(axes_dialects(), name, &Dialect::name);
-  if (found != axes_dialects().end()) return *found;
+  for (const std::vector<Dialect>* table : {&axes_dialects(), &quantised_dialects()}) {
+    const auto found = std::ranges::find(*table, name, &Dialect::name);
+    if (found != table->end()) return *found;
+  }
   if (const auto formula = library_formula(name)) return formula->dialect;
   throw InputError(unknown_dialect_message(name));
 }

@@ -17,7 +17,7 @@ struct Dialect {
   /// Every setting and option that it takes, with its default; `lr=` has none.
   std::string_view defaults;
   /// The source's own spellings: alias=canonical. An alias may stand for a pair (a,b), for -a, 1-a
-  /// or a/2, or for an option that it turns on by name (off|option).
+  /// or a/2, or for options that it turns on by name (off|option|option).
   std::string_view aliases;
   /// The source's own names for its state: name=slot.
   std::string_view state_names;
@@ -27,6 +27,8 @@ struct Dialect {
   bool tested = true;
   /// The formula that this describes, unless it is on the axes.
   const formula::Formula* typed = nullptr;
+  /// The words of the profile that it has unless a rule string gives others.
+  std::string_view profile;
 
   [[nodiscard]] std::string_view source() const { return name.substr(0, name.find('.')); }
   /// A step with momentum 0 leaves the buffer alone and ignores dampening.
@@ -58,7 +60,10 @@ struct Dialect {
 
 /// Those that are points on the axes, which the kernels and the claims take.
 const std::vector<Dialect>& axes_dialects();
-/// Those and the library's formulas.
+/// Points on the axes whose profiles have a codec.
+const std::vector<Dialect>& quantised_dialects();
+
+/// Both, and the library's formulas.
 const std::vector<Dialect>& all_dialects();
 
 /// Throws InputError with the nearest name if there is no such dialect.

@@ -12,6 +12,7 @@ namespace truestep {
 bool Rule::is_typed() const { return formula && formula->origin != formula::Origin::named; }
 
 bool Rule::is_element_wise() const {
+  if (profile.codec) return false;
   return formula ? formula->reductions.empty() && !formula->reads_the_shape()
                  : axes.is_element_wise();
 }
@@ -26,6 +27,10 @@ bool Rule::has_rows() const {
   return std::ranges::any_of(formula->reductions, [](const formula::Reduction& one) {
     return !formula::is_scalar(one.of_result);
   });
+}
+
+bool Rule::orthogonalises() const {
+  return formula && std::ranges::any_of(formula->reductions, &formula::Reduction::is_an_iteration);
 }
 
 std::string Rule::name_of(Setting setting) const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "truestep/rules/axes.h"
+#include "truestep/rules/codec.h"
 #include "truestep/rules/format.h"
 #include "truestep/rules/settings.h"
 #include "truestep/rules/slots.h"
@@ -23,6 +24,13 @@ class Formula;
 enum class Schedule : std::uint8_t { constant, inverse_sqrt, fixed_horizon, inverse };
 enum class NormScope : std::uint8_t { global, tensor };
 enum class Rounding : std::uint8_t { nearest, stochastic, truncate };
+/// Where a 16-bit Newton-Schulz iteration rounds. Each admits all that those before it do.
+enum class IterationRounding : std::uint8_t {
+  fused,   ///< the direction, its norm and the three matrices of an iteration, and nothing else
+  stored,  ///< the iterate; anything else may be rounded or not
+  scaled,  ///< and the result may meet its scalars in that format too
+  any,     ///< any bracketing, and excess precision anywhere
+};
 enum class SetKind : std::uint8_t { everything, box, ball, half_space, simplex };
 
 /// The feasible set: box(low, high), ball(radius), halfspace(a1, ..., ad, b) or simplex.
@@ -57,6 +65,12 @@ struct Profile {
   bool kahan = false;
   /// Divisions and roots may be off by this many units in the last place; 0 for exact ones.
   std::int64_t approximate = 0;
+  /// How the state of large tensors is quantised.
+  std::optional<Codec> codec;
+  /// The format of a Newton-Schulz iteration, if that is not the compute format.
+  std::optional<Format> iteration;
+  /// Unset, `check` takes it to be fused.
+  std::optional<IterationRounding> iteration_rounding;
 
   /// Whether each value is simply rounded to nearest, and nothing of it is kept.
   [[nodiscard]] bool stores_plainly() const {
@@ -100,6 +114,8 @@ struct Rule {
   [[nodiscard]] bool has_global_norm() const;
   /// Whether rows or columns have values of their own.
   [[nodiscard]] bool has_rows() const;
+  /// Whether it has a Newton-Schulz iteration, for some tensors.
+  [[nodiscard]] bool orthogonalises() const;
 
   /// A formula's own names, which are empty for what it does not have; otherwise to_string's.
   [[nodiscard]] std::string name_of(Setting setting) const;
@@ -124,6 +140,9 @@ void require_axes(const Rule& rule, std::string_view feature);
 void require_runnable(const Rule& rule);
 void require_an_lr(const Rule& rule);
 void require_a_horizon(const Rule& rule);
+
+/// Whether it has a codec, or any other profile than its dialect's own.
+bool adds_a_profile(const Rule& rule);
 
 /// The rule's axes without the parts that its settings switch off, such as momentum at 0.
 Axes active_axes(const Rule& rule);

@@ -27,7 +27,7 @@ class Keys {
   }
 
   /// Adds each of these words whose key was not given, by itself or as the `state` of `state.m`.
-  void assume(const std::string& words) {
+  void assume(std::string_view words) {
     for (const Assignment& entry : entries(words)) {
       if (!given_.contains(entry.key) && !given_.contains(entry.key.substr(0, entry.key.find('.'))))
         add(entry.key + "=" + entry.value);
@@ -87,6 +87,7 @@ class Keys {
     auto parts = keys.size() == 1 ? std::vector{value} : values::list(value);
     try {
       if (is_alias) values::resolve_alias(keys[0], parts[0]);
+      if (keys[0].find('|') != std::string::npos) resolve_word(keys[0], parts[0]);
     } catch (const InputError& error) {
       throw InputError("in " + quote(word) + ": " + error.what());
     }
@@ -98,6 +99,15 @@ class Keys {
       if (added) continue;
       throw InputError(quote(entry->second.word) + " and " + quote(word) + " set the same thing");
     }
+  }
+
+  /// A word that names no option leaves them all off.
+  void resolve_word(std::string& key, std::string& value) const {
+    const std::vector<std::string> words = split(key, '|');
+    const std::vector<std::string_view> views(words.begin(), words.end());
+    const std::string& word = words[values::choice(value, views)];
+    key = dialect_.takes(word) ? word : words.back();
+    value = dialect_.takes(word) ? "true" : "false";
   }
 
   static std::string spell_axis(const std::string& key) {
@@ -209,6 +219,47 @@ void read_extras(Keys& keys, const Dialect& dialect, Rule& rule) {
   }
 }
 
+void read_codec(Keys& keys, Profile& profile) {
+  bool is_named = false;
+  keys.take("codec", [&](auto text) {
+    is_named = true;
+    if (lower_case(text) != "none")
+      profile.codec.emplace(static_cast<CodecKind>(values::choice(text, spellings::kCodec)));
+  });
+  Codec unused(CodecKind::bitsandbytes);
+  Codec& codec = profile.codec ? *profile.codec : unused;
+  const auto take = [&](const char* key, const auto& read) {
+    keys.take(key, [&](const std::string& text) {
+      if (!is_named) throw InputError("this is about quantised state, and needs codec=...");
+      if (lower_case(text) != "none") read(text);
+    });
+  };
+  take("encoder", [&](auto text) {
+    codec.encoder = static_cast<Encoder>(values::choice(text, spellings::kEncoder));
+    if (codec.encoder == Encoder::grid && codec.kind == CodecKind::torchao_fp8)
+      throw InputError("the grid is for books from -1 to 1");
+  });
+  take("block_size", [&](auto text) {
+    codec.block_size = values::positive_integer(text);
+    if (Codec::kLargestBlock % codec.block_size != 0)
+      throw InputError("a block's size must be a power of two, up to 4096");
+  });
+  take("min_8bit_size",
+       [&](auto text) { codec.min_size = text == "0" ? 0 : values::positive_integer(text); });
+  take("signed_book", [&](auto text) { codec.signed_book = values::boolean(text); });
+}
+
+void read_iteration(Keys& keys, Profile& profile) {
+  keys.take_format("iteration", profile.iteration);
+  if (profile.iteration == Format::float16)
+    throw InputError("an iteration can be declared in float64, float32 or bfloat16");
+  keys.take("iteration_rounding", [&](auto text) {
+    if (lower_case(text) == "none") return;
+    profile.iteration_rounding =
+        static_cast<IterationRounding>(values::choice(text, spellings::kIterationRounding));
+  });
+}
+
 void read_profile(Keys& keys, Rule& rule) {
   Profile& profile = rule.profile;
   keys.take_format("compute", profile.compute);
@@ -234,12 +285,14 @@ void read_profile(Keys& keys, Rule& rule) {
 
   keys.take("narrow_product", [&](auto text) { profile.narrow_product = values::boolean(text); });
   keys.take("sum_depth", [&](auto text) { profile.sum_depth = values::positive_integer(text); });
+  read_codec(keys, profile);
+  if (rule.orthogonalises()) read_iteration(keys, profile);
 }
 
 Rule with_words(Rule rule, std::span<const std::string> words) {
   const Dialect& dialect = dialect_of(rule);
   Keys keys(rule, words);
-  if (rule.formula) keys.assume(rule.formula->syntax.profile);
+  keys.assume(dialect.profile);
   read_axes(keys, dialect, rule);
   read_settings(keys, dialect, rule);
   read_extras(keys, dialect, rule);
@@ -303,6 +356,11 @@ std::optional<Rule> rule_with_its_text(std::string_view text) {
 }
 
 }  // namespace
+
+bool adds_a_profile(const Rule& rule) {
+  const Rule bare = with_words({.dialect = rule.dialect, .formula = rule.formula}, {});
+  return rule.profile.codec || rule.profile != bare.profile;
+}
 
 Rule parse_rule(std::string_view text) {
   text = trim(text);

@@ -57,10 +57,35 @@ std::string words_of_profile(const Rule& rule) {
   if (profile.narrow_product)
     words.add("narrow_product", *profile.narrow_product ? "true" : "false");
   if (profile.sum_depth != 0) words.add("sum_depth", std::to_string(profile.sum_depth));
+  if (profile.codec) words = Words(words.text() + words_of(*profile.codec));
+  words.add_format("iteration", profile.iteration);
+  if (const auto rounding = profile.iteration_rounding)
+    words.add("iteration_rounding",
+              spellings::kIterationRounding[static_cast<std::size_t>(*rounding)]);
+  // What the dialect has, and the rule has not, would come back when this is read.
+  for (const Assignment& own : entries(dialect_of(rule).profile)) {
+    const bool may_be_none = own.key == "compute" || own.key == "scalars" || own.key == "codec" ||
+                             own.key == "signed_book" || own.key.starts_with("iteration");
+    if (may_be_none && words.text().find(" " + own.key + "=") == std::string::npos)
+      words.add(own.key, "none");
+  }
   return words.text();
 }
 
 }  // namespace
+
+std::string words_of(const Codec& codec) {
+  Words words("");
+  const Codec usual(codec.kind);
+  words.add("codec", spellings::kCodec[static_cast<std::size_t>(codec.kind)]);
+  if (codec.encoder != usual.encoder)
+    words.add("encoder", spellings::kEncoder[static_cast<std::size_t>(codec.encoder)]);
+  if (codec.block_size != usual.block_size)
+    words.add("block_size", std::to_string(codec.block_size));
+  if (codec.min_size != usual.min_size) words.add("min_8bit_size", std::to_string(codec.min_size));
+  if (codec.signed_book) words.add("signed_book", "true");
+  return words.text();
+}
 
 std::string to_string(const Constraint& set) {
   std::string name(spellings::kSet[static_cast<std::size_t>(set.kind)]);

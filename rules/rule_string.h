@@ -29,4 +29,7 @@ std::string to_string(const Constraint& set);
 /// The words for its options, axes, schedules and set, each after a blank.
 std::string words_of_choices(const Rule& rule);
 
+/// Each after a blank.
+std::string words_of(const Codec& codec);
+
 }  // namespace truestep

@@ -92,10 +92,6 @@ void resolve_alias(std::string& key, std::string& value) {
   if (key.starts_with('-')) return convert(key.substr(1), 0, -1);
   if (key.starts_with("1-")) return convert(key.substr(2), 1, -1);
   if (key.ends_with("/2")) return convert(key.substr(0, key.size() - 2), 0, 2);
-  if (const std::vector<std::string> names = split(key, '|'); names.size() == 2) {
-    value = spellings::kBoolean[choice(value, spellings::Words<2>{names[0], names[1]})];
-    key = names[1];
-  }
 }
 
 std::vector<std::string> list(std::string_view text) {

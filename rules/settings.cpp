@@ -57,13 +57,14 @@ Kind kind_of(Setting setting) { return kTable[setting].kind; }
 
 std::pair<double, double> range_of(Kind kind) {
   if (kind == Kind::weight) return {0, 1 - 0x1p-53};
-  return {kind == Kind::any ? -HUGE_VAL : 0, kind == Kind::fraction ? 1 : HUGE_VAL};
+  if (kind == Kind::iterations) return {0, kMostIterations};
+  return {is_signed(kind) ? -HUGE_VAL : 0, kind == Kind::fraction ? 1 : HUGE_VAL};
 }
 
 bool is_in_range(Kind kind, double value) {
   const auto [lo, hi] = range_of(kind);
   return lo <= value && value <= hi && std::isfinite(value) &&
-         (kind != Kind::count || value == std::floor(value));
+         (!is_whole(kind) || value == std::floor(value));
 }
 
 void validate(std::string_view name, Kind kind, const Number& value) {
@@ -71,7 +72,8 @@ void validate(std::string_view name, Kind kind, const Number& value) {
   const char* const wanted = kind == Kind::weight     ? "at least 0 and below 1"
                              : kind == Kind::fraction ? "from 0 to 1"
                              : kind == Kind::count    ? "a whole number, at least 0"
-                             : kind == Kind::any      ? "finite"
+                             : kind == Kind::iterations ? "a whole number from 0 to 100"
+ : is_signed(kind) ? "finite"
                                                       : "finite and at least 0";
   throw InputError(std::string(name) + "=" + value.text() + " is out of range: it must be " +
                    wanted);

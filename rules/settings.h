@@ -48,7 +48,14 @@ enum class Kind : std::uint8_t {
   count,  ///< of steps
   size,   ///< of a tensor; it may shape the state, so it cannot change during a run
   any,    ///< it may be negative
+  coefficient,  ///< of a Newton-Schulz iteration, and of either sign
+  iterations,   ///< how many of those
 };
+
+inline constexpr int kMostIterations = 100;
+
+constexpr bool is_whole(Kind kind) { return kind == Kind::count || kind == Kind::iterations; }
+constexpr bool is_signed(Kind kind) { return kind == Kind::any || kind == Kind::coefficient; }
 
 template <class Value>
 using PerSetting = EnumArray<Setting, Value, kSettings.size()>;

@@ -26,6 +26,15 @@ std::optional<std::vector<std::size_t>> state_shape(const Rule& rule, Slot slot,
   return tensor.grid.shape_of(formula->state[slot].extent);
 }
 
+bool is_quantised(const Rule& rule, Slot slot, std::size_t size) {
+  return rule.profile.codec && rule.profile.codec->quantises(size) &&
+         formula::formula_of(rule)->state[slot].extent == formula::kElement;
+}
+
+bool is_never_negative(const Rule& rule, Slot slot) {
+  return formula::formula_of(rule)->state[slot].is_never_negative;
+}
+
 bool affects_the_step(const Rule& rule, Slot slot) {
   if (rule.formula) {
     return !rule.formula->state[slot].is_output &&

@@ -23,6 +23,10 @@ std::optional<std::vector<std::size_t>> state_shape(
     const Rule& rule, Slot slot, std::vector<std::size_t> shape,
     formula::SettingSet varying = formula::kEverySetting);
 
+/// Whether the rule's codec stores this state, for a tensor of so many elements.
+bool is_quantised(const Rule& rule, Slot slot, std::size_t size);
+bool is_never_negative(const Rule& rule, Slot slot);
+
 /// Whether the new parameter depends on this state, at the rule's settings.
 bool affects_the_step(const Rule& rule, Slot slot);
 

@@ -144,6 +144,9 @@ class Subject {
   [[nodiscard]] virtual Tensors state(Slot /*slot*/) const {
     throw Unsupported(name() + " does not show its state");
   }
+  /// Where state() shows quantised state as codes, one for each element, the scales of its blocks.
+  [[nodiscard]] virtual Tensors scales(Slot /*slot*/) const { return {}; }
+
   virtual void set_state(Slot /*slot*/, const Tensors& /*values*/) {
     throw Unsupported(name() + " cannot load state");
   }

@@ -34,6 +34,10 @@ std::string function_key(const Rule& rule, const Trace& trace) {
   const Axes axes = essential_axes(loudest, lr_varies);
   std::string key = axes.factored ? "factored" : "";
   for (const Axis& axis : axes_of(axes)) key += std::to_string(axis.get(axes));
+  const auto is_quantised = [&](const TraceTensor& tensor) {
+    return rule.profile.codec && rule.profile.codec->quantises(tensor.size);
+  };
+  if (std::ranges::any_of(trace.tensors, is_quantised)) key += words_of(*rule.profile.codec);
   Rule essential = loudest;
   essential.axes = axes;
   for (const Setting setting : kSettings)
@@ -55,10 +59,12 @@ bool Confirmation::confirms(const Rule& rule) {
     for (std::size_t index = runs_.size(); index-- > 0;) {
       if (!is_pass(index, rule)) return false;
     }
-    return true;
   } catch (const InputError&) {  // such as state that this rule needs, and the run lacks
     return false;
   }
+  Rule plain = rule;
+  plain.profile.codec.reset();
+  return !rule.profile.codec || !confirms(plain);
 }
 
 // How well a factor is known depends on the size of the step, so the first pass only finds that.

@@ -34,7 +34,7 @@ class Confirmation {
   [[nodiscard]] const io::Arrays& run(std::size_t index) const { return runs_[index].arrays; }
   [[nodiscard]] const JudgeOptions& judging() const { return judging_; }
 
-  /// Whether `check` would pass every run. Any thread may ask.
+  /// Whether `check` would pass every run, and would not without its codec. Any thread may ask.
   bool confirms(const Rule& rule);
 
  private:

@@ -61,6 +61,7 @@ class DeepSearch {
   /// The other libraries' rules on the axes are much like these, and the plain search has them.
   [[nodiscard]] bool is_a_start(const Dialect& dialect) const {
     constexpr std::array<std::string_view, 3> usual{"torch", "optax", "keras"};
+    if (!is_worth_trying(defaults_of(dialect), runs_, options_)) return false;
     return dialect.typed != nullptr || dialect.axes.factored ||
            std::ranges::count(usual, dialect.source()) > 0 || is_its_own(dialect);
   }
@@ -88,8 +89,8 @@ class DeepSearch {
     Attempt next{from.dialect, from.words};
     if (!word.empty()) next.words.push_back(word);
     try {
-      Rule rule = parse_rule(std::string(from.dialect->name) + " " + join(next.words, " "));
-      if (options_.hint) rule.profile = options_.hint->profile;
+      const Rule rule = with_the_hints_profile(
+          parse_rule(std::string(from.dialect->name) + " " + join(next.words, " ")), options_);
       const Candidate& candidate = next.candidate.emplace(rule, runs_);
       if (!candidate.fit) return next;
       next.estimate = from.candidate

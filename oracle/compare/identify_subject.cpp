@@ -121,6 +121,10 @@ class SubjectIdentifier {
     if (!arrays) return was_refused();
     runs_.add(std::move(*arrays));
     std::vector<Rule> still = search_again(matches_, runs_, searching_);
+    if (still.empty() && !matches_.empty()) {
+      sort_best_first(matches_, runs_, options_);
+      still = search_codecs(matches_, runs_, searching_);
+    }
     if (still.empty() && decides_nothing(script)) return true;
     return keep(still.empty() ? search_afresh() : std::move(still), script);
   }

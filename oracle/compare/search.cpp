@@ -1,5 +1,6 @@
 #include "truestep/oracle/compare/search.h"
 
+#include "truestep/rules/spellings.h"
 #include <algorithm>
 
 #include "truestep/oracle/compare/candidate.h"
@@ -18,12 +19,13 @@ class Search {
 
   std::vector<Rule> among_all_dialects() {
     for (const Dialect& dialect : all_dialects()) {
-      for (Rule rule : with_every_option(dialect, dialect.typed == nullptr ? kAllOptions : 1)) {
-        if (options_.hint) rule.profile = options_.hint->profile;
+      if (!is_worth_trying(defaults_of(dialect), runs_, options_)) continue;
+      for (const Rule& variant : with_every_option(dialect, dialect.typed == nullptr ? kAllOptions : 1)) {
+        const Rule rule = with_the_hints_profile(variant, options_);
         add(rule, rule);
       }
     }
-    if (options_.hint && options_.hint->formula) add(*options_.hint, *options_.hint);
+    if (options_.hint && (options_.hint->formula || options_.hint->profile.codec)) add(*options_.hint, *options_.hint);
     return candidates_.empty() || !ever_moves(candidates_.front()) ? std::vector<Rule>()
                                                                    : matches();
   }
@@ -127,6 +129,52 @@ class Search {
 };
 
 }  // namespace
+
+Rule with_the_hints_profile(Rule rule, const IdentifyOptions& options) {
+  if (!options.hint) return rule;
+  const Profile own = std::exchange(rule.profile, options.hint->profile);
+  rule.profile.codec = own.codec;
+  if (!rule.orthogonalises() || !options.hint->orthogonalises()) {
+    rule.profile.iteration = own.iteration;
+    rule.profile.iteration_rounding = own.iteration_rounding;
+  }
+  return rule;
+}
+
+// On vectors, a Muon is only another name for AdamW.
+bool is_worth_trying(const Rule& rule, const Confirmation& runs, const IdentifyOptions& options) {
+  if (rule.orthogonalises()) return options.hint && options.hint->dialect == rule.dialect;
+  if (!rule.profile.codec) return true;
+  for (const auto& [name, array] : runs.run(runs.size() - 1).by_name) {
+    if (io::last_part(name) == "grad" && !array.shape().empty() && array.shape()[0] > 0 &&
+        rule.profile.codec->quantises(array.size() / array.shape()[0]))
+      return true;
+  }
+  return false;
+}
+
+std::vector<Rule> search_codecs(const std::vector<Rule>& plain, Confirmation& runs,
+                                const IdentifyOptions& options) {
+  constexpr std::size_t most_plain = 3;
+  const std::vector<Setting> settings(kSettings.begin(), kSettings.end());
+  std::vector<Rule> named, others;
+  for (const Rule& match : std::span(plain).first(std::min(plain.size(), most_plain))) {
+    if (match.profile.codec) continue;
+    for (const Dialect& dialect : quantised_dialects()) {
+      for (const Rule& variant : with_every_option(dialect))
+        named.push_back(with_settings_of(match, with_the_hints_profile(variant, options), settings));
+    }
+    for (std::size_t k = 0; k < spellings::kCodec.size(); ++k)
+      others.emplace_back(match).profile.codec.emplace(static_cast<CodecKind>(k));
+    if (options.hint && options.hint->profile.codec)
+      others.emplace_back(match).profile.codec = options.hint->profile.codec;
+  }
+  for (std::vector<Rule>* rules : {&named, &others}) {
+    std::erase_if(*rules, [&](const Rule& rule) { return !rule.has_lr() || !runs.confirms(rule); });
+    if (!rules->empty()) return *rules;
+  }
+  return {};
+}
 
 void search_in_parallel(std::size_t count, const IdentifyOptions& options,
                         const std::function<void(std::size_t)>& work) {

@@ -27,4 +27,14 @@ std::vector<Setting> undetermined_settings(const Rule& match, Confirmation& runs
 void search_in_parallel(std::size_t count, const IdentifyOptions& options,
                         const std::function<void(std::size_t)>& work);
 
+/// The first few of rules that matched small tensors, with their state quantised.
+std::vector<Rule> search_codecs(const std::vector<Rule>& plain, Confirmation& runs,
+                                const IdentifyOptions& options);
+
+/// A rule keeps its own codec and iteration, which are part of what its name says.
+Rule with_the_hints_profile(Rule rule, const IdentifyOptions& options);
+
+/// False if the latest run could not tell the rule from a plainer one.
+bool is_worth_trying(const Rule& rule, const Confirmation& runs, const IdentifyOptions& options);
+
 }  // namespace truestep::oracle

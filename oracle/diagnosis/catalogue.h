@@ -17,6 +17,8 @@ List skipped_steps(const Symptoms& symptoms);
 List misread_settings(const Symptoms& symptoms);
 List wrong_state(const Symptoms& symptoms);
 List misread_gradients(const Symptoms& symptoms);
+List wrong_codec(const Symptoms& symptoms);
+List wrong_iteration(const Symptoms& symptoms);
 
 /// These have a number that is fitted to the data. Of one id, the shortest come first.
 List fitted_settings(const Symptoms& symptoms);
@@ -27,6 +29,10 @@ List fitted_gradients(const Symptoms& symptoms);
 List misrecorded_state(const Symptoms& symptoms);
 List clipped_norms(const Symptoms& symptoms);
 List unrecorded_schedule(const Symptoms& symptoms);
+
+/// A probe must rule these out.
+Hypothesis not_quantised();
+Hypothesis squaring_entries();
 
 /// The optimizer counts step t of this tensor as counter(tensor, t).
 Hypothesis counting(

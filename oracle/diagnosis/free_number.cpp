@@ -49,6 +49,31 @@ std::optional<double> estimate(const Symptoms& symptoms, const FreeNumber& numbe
   return std::nullopt;
 }
 
+std::vector<Hypothesis> mistypings_of(const Symptoms& symptoms, const FreeNumber& number) {
+  constexpr std::size_t shortest = 4, longest = 10;
+  const std::string right = shortest_decimal(number.start);
+  if (right.size() < shortest || right.size() > longest || right.find('e') != std::string::npos)
+    return {};
+  std::set<std::string> wrong;
+  for (std::size_t k = 0; k < right.size(); ++k) {
+    if (right[k] == '.') continue;
+    std::string other = right;
+    for (other[k] = '0'; other[k] <= '9'; ++other[k]) wrong.insert(other);
+    other = right;
+    if (k > 0 && right[k - 1] != '.') std::swap(other[k - 1], other[k]);
+    wrong.insert(other);
+  }
+  wrong.erase(right);
+  std::vector<Hypothesis> found;
+  for (const std::string& text : wrong) {
+    Hypothesis hypothesis = number.at(Number::decimal(text));
+    hypothesis.digits += 2;
+    hypothesis.is_fitted = true;
+    if (!symptoms.refute(hypothesis)) found.push_back(std::move(hypothesis));
+  }
+  return found;
+}
+
 std::vector<Hypothesis> roundings_of(double value, const Symptoms& symptoms,
                                      const FreeNumber& number) {
   std::vector<Hypothesis> found;

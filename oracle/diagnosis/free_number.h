@@ -17,6 +17,10 @@ struct FreeNumber {
 /// error.
 std::optional<double> estimate(const Symptoms& symptoms, const FreeNumber& number);
 
+/// The hypotheses that the symptoms allow at the start with one digit changed, or two exchanged.
+/// They need no slope, which rounding to 16 bits can hide.
+std::vector<Hypothesis> mistypings_of(const Symptoms& symptoms, const FreeNumber& number);
+
 /// The hypothesis at each rounding of the value that the symptoms allow, the shortest first.
 std::vector<Hypothesis> roundings_of(double value, const Symptoms& symptoms,
                                      const FreeNumber& number);

@@ -131,6 +131,8 @@ class CatalogueSearch {
     add(wrong_state);
     if (is_alone) add(misrecorded_state);
     add(misread_gradients);
+    add(wrong_codec);
+    add(wrong_iteration);
     add(other_arithmetic);
     add(other_dialects);
     add(fitted_settings, true);

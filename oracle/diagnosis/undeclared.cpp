@@ -6,6 +6,7 @@
 
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/spellings.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -22,16 +23,88 @@ Format telling_format(const JudgedTrace& judged) {
   return widest;
 }
 
+/// The parts of a profile that say nothing of how a step's elements round.
+void keep_the_independent(const Profile& from, Profile& to) {
+  to.sum_depth = from.sum_depth;
+  to.codec = from.codec;
+  to.iteration = from.iteration;
+  to.iteration_rounding = from.iteration_rounding;
+}
+
+/// A cause that makes the assumed arithmetic fit, and is no rounding, is the better account.
+bool names_an_exact_fault(const Diagnosis& diagnosis) {
+  return diagnosis.is_exact && std::ranges::none_of(diagnosis.causes, [](const Cause& cause) {
+           return cause.id.starts_with("arithmetic/") || cause.id.ends_with("-rounded");
+         });
+}
+
+std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule& claimed, Format param) {
+  for (const LooserIteration& iteration : looser_iterations(claimed, param)) {
+    const Hypothesis looser = declaring({.iteration = iteration});
+    if (std::ranges::any_of(traces, [&](const JudgedTrace* one) { return one->rejects(looser); }))
+      continue;
+    return fmt::format(
+        "its iteration may round in another way: nothing is outside with {}. Declare that, or {} to "
+        "hold it to this envelope",
+        iteration.words(),
+        iteration.format == Format::bfloat16 ? "the iteration's format" : "iteration_rounding=fused");
+  }
+  return std::nullopt;
+}
+
 bool is_narrow(const JudgedTrace* judged) { return info(telling_format(*judged)).bytes == 2; }
 
 }  // namespace
 
+std::string LooserIteration::words() const {
+  std::vector<std::string> words;
+  if (format) words.push_back("iteration=" + to_string(*format));
+  if (rounding)
+    words.push_back(fmt::format("iteration_rounding={}",
+                                spellings::kIterationRounding.at(static_cast<std::size_t>(*rounding))));
+  return join(words, " ");
+}
+
+void LooserIteration::declare_in(Profile& profile) const {
+  if (format) profile.iteration = format;
+  if (format || rounding) profile.iteration_rounding = rounding;
+}
+
+std::vector<LooserIteration> iterations_from(IterationRounding first, bool names_bfloat16) {
+  std::vector<LooserIteration> all{{Format::float32}};
+  for (auto k = static_cast<std::size_t>(first); k < spellings::kIterationRounding.size(); ++k) {
+    all.push_back({names_bfloat16 ? std::optional(Format::bfloat16) : std::nullopt,
+                   static_cast<IterationRounding>(k)});
+  }
+  return all;
+}
+
+std::vector<LooserIteration> looser_iterations(const Rule& rule, Format param) {
+  const Profile& profile = rule.profile;
+  if (!rule.orthogonalises() || profile.iteration_rounding) return {};
+  if (info(profile.iteration.value_or(profile.compute_for(param))).bytes == 2)
+    return iterations_from(IterationRounding::stored, false);
+  if (profile.iteration) return {};
+  return iterations_from(IterationRounding::fused, true);
+}
+
+std::string LooserProfile::all_words() const {
+  return std::string(trim(words + " " + iteration.words()));
+}
+
 Rule LooserProfile::declared_in(Rule rule) const {
-  Profile declared = parse_rule("paper.gd " + words).profile;
-  declared.sum_depth = rule.profile.sum_depth;
-  if (!declared.compute) declared.compute = rule.profile.compute;
-  rule.profile = declared;
+  if (!words.empty()) {
+    Profile declared = parse_rule("paper.gd " + words).profile;
+    keep_the_independent(rule.profile, declared);
+    if (!declared.compute) declared.compute = rule.profile.compute;
+    rule.profile = declared;
+  }
+  iteration.declare_in(rule.profile);
   return rule;
+}
+
+Hypothesis declaring(const LooserProfile& profile) {
+  return {.apply = [profile](Rule& rule, Trace& /*trace*/) { rule = profile.declared_in(rule); }};
 }
 
 std::vector<LooserProfile> looser_profiles(Format param) {
@@ -55,14 +128,21 @@ std::vector<LooserProfile> looser_profiles(Format param) {
 bool declares_no_profile(const Rule& rule) {
   Profile declared = rule.profile;
   if (declared.rounding == Rounding::nearest) declared.rounding.reset();  // it says nothing more
-  return declared == Profile{.sum_depth = declared.sum_depth};
+  Profile plain;
+  keep_the_independent(declared, plain);
+  return declared == plain;
 }
 
 std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& claimed,
                                               const Diagnosis& diagnosis) {
   std::vector<const JudgedTrace*> failing;
   std::ranges::copy_if(traces, std::back_inserter(failing), &JudgedTrace::fails);
-  if (!declares_no_profile(claimed) || failing.empty()) return std::nullopt;
+  if (failing.empty()) return std::nullopt;
+  const Format param = telling_format(*failing.front());
+  if (!names_an_exact_fault(diagnosis)) {
+    if (auto advice = undeclared_iteration(traces, claimed, param)) return advice;
+  }
+  if (!declares_no_profile(claimed)) return std::nullopt;
   const bool narrow = is_narrow(failing.front());
   const auto is_alike = [&](const JudgedTrace* judged) { return is_narrow(judged) == narrow; };
   // In wide formats these profiles differ by so little that an exact cause is the better account.
@@ -71,11 +151,12 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
 
   std::string advice;
   std::vector<std::string> fitting;
-  for (const LooserProfile& profile : looser_profiles(telling_format(*failing.front()))) {
-    const Hypothesis declaring{
-        .apply = [&](Rule& rule, Trace& /*trace*/) { rule = profile.declared_in(rule); }};
+  for (LooserProfile& profile : looser_profiles(param)) {
+    if (const auto iterations = looser_iterations(profile.declared_in(claimed), param); !iterations.empty())
+      profile.iteration = iterations.back();
+    const Hypothesis looser = declaring(profile);
     const auto rejects = [&](const JudgedTrace* one) {
-      return is_alike(one) && one->rejects(declaring);
+      return is_alike(one) && one->rejects(looser);
     };
     const auto is_widened_by_it = [&](const std::string& words) {
       return profile.words.find(words) != std::string::npos;
@@ -86,7 +167,7 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
         std::ranges::any_of(traces, rejects))
       continue;
     const bool is_confirmed = std::ranges::any_of(failing, [&](const JudgedTrace* one) {
-      const Assessment found = one->supposing(declaring).assessment;
+      const Assessment found = one->supposing(looser).assessment;
       return !mostly_unjudged(found.tally.all) &&
              std::ranges::all_of(found.rivals, &Rival::rejected);
     });
@@ -100,7 +181,7 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
     } else {
       // An envelope too wide to say anything is still reason enough not to accuse, unless the data
       // say exactly what happened.
-      if (diagnosis.is_exact && mostly_unjudged(failing.front()->supposing(declaring).tally().all))
+      if (diagnosis.is_exact && mostly_unjudged(failing.front()->supposing(looser).tally().all))
         return std::nullopt;
       return fmt::format(
           "the optimizer may {}, which {}: declare {} if it does, or compute=float32 to hold it to "

@@ -34,8 +34,9 @@ List wrong_lines(const Symptoms& symptoms) {
   Rule generic = rule;
   for (const Setting setting : kSettings) {
     const double share = 0.3 + 0.019 * static_cast<double>(setting);
-    if (rule.kind_of(setting) != Kind::size)
-      generic.settings[setting] = Number::binary(rule.kind_of(setting) == Kind::count ? 4 : share);
+    const Kind kind = rule.kind_of(setting);
+    if (kind != Kind::size && kind != Kind::coefficient)
+      generic.settings[setting] = Number::binary(is_whole(kind) ? 4 : share);
   }
   const std::vector<std::int64_t> thresholds = step_thresholds(generic);
   List list;
@@ -70,6 +71,7 @@ List fitted_constants(const Symptoms& symptoms) {
     if (value == std::floor(value)) guesses.insert(guesses.begin(), {value - 1, value + 1});
     if (const std::optional<double> fitted = estimate(symptoms, number))
       guesses.insert(guesses.begin(), *fitted);
+    if (rule.orthogonalises()) std::ranges::move(mistypings_of(symptoms, number), std::back_inserter(list));
     for (const double guess : guesses) {
       List found = roundings_of(guess, symptoms, number);
       if (found.empty()) continue;

@@ -97,6 +97,12 @@ void add_misreadings(const Symptoms& symptoms, Setting setting, List& list) {
     add("-rounded", "is rounded to " + to_string(format), rounded == 0 || rounded == 1 ? 0 : 2,
         [=](double value) { return round_to(format, value); });
   }
+  if (rule.kind_of(setting) == Kind::iterations) {
+    add("", "is one too few", 1, [](double value) { return value - 1; });
+    add("", "is one too many", 1, [](double value) { return value + 1; });
+    for (int count = 1; count <= 12; ++count)
+      add("", "is fixed", 1, [=](double /*value*/) { return count; });
+  }
   add("", "is squared", 3, [](double value) { return value * value; });
   if (rule.kind_of(setting) == Kind::weight || setting == Setting::dampening)
     add("", "weights the wrong term", 3, [](double value) { return 1 - value; });
@@ -120,6 +126,20 @@ void add_ignored_counts(const Symptoms& symptoms, std::vector<Setting> counts, L
   list.push_back(misreading(symptoms, "setting/counts-ignored",
                             join(names, " and ") + " are ignored, and act as 0", counts,
                             [](double /*value*/) { return Number(); }));
+}
+
+void add_fixed_coefficients(const Rule& rule, std::vector<Setting> read, List& list) {
+  std::erase_if(read, [&](Setting one) { return rule.kind_of(one) != Kind::coefficient; });
+  if (read.size() < 2) return;
+  const auto apply = [read, typed = rule.formula](Rule& as, Trace& trace) {
+    for (const Setting setting : read) {
+      as.settings[setting] = typed->settings[setting].default_value.value();
+      for (TraceTensor& tensor : trace.tensors) tensor.columns[setting] = nullptr;
+    }
+  };
+  list.push_back({"setting/coefficients-ignored",
+                  "the iteration has the default coefficients, whatever it is given", apply});
+  for (const Setting setting : read) list.back().parts.insert(rule.name_of(setting));
 }
 
 /// Several settings at once, as when a kernel takes them in the parameter's format.
@@ -192,6 +212,7 @@ List misread_settings(const Symptoms& symptoms) {
                          read));
   add_narrow_settings(symptoms, read, list);
   add_ignored_counts(symptoms, read, list);
+  add_fixed_coefficients(rule, read, list);
   for (const Setting a : read) {
     for (const Setting b : read) {
       const bool are_alike =
@@ -212,14 +233,16 @@ List fitted_settings(const Symptoms& symptoms) {
     const std::string name = rule.name_of(setting);
     const std::string id = id_of("setting", name);
     const double asked = value_asked(symptoms, setting);
-    if (asked < 0) continue;  // a fitted number is never negative
     const bool is_beta = rule.kind_of(setting) == Kind::weight;
     const FreeNumber fixed{
-        asked, is_beta || rule.kind_of(setting) == Kind::momentum, [&](const Number& value) {
+        std::abs(asked), is_beta || rule.kind_of(setting) == Kind::momentum, [&](const Number& size) {
+          const Number value = asked < 0 ? Number::binary(-size.value()) : size;
           return misreading(symptoms, id,
                             fmt::format("{} acts as {}, not {:.7g}", name, value.text(), asked),
                             {setting}, [=](double /*asked*/) { return value; });
         }};
+    if (rule.kind_of(setting) == Kind::coefficient)
+      std::ranges::move(mistypings_of(symptoms, fixed), std::back_inserter(list));
     const FreeNumber factor{
         1, false, [&](const Number& times) {
           return misreading(
@@ -231,7 +254,7 @@ List fitted_settings(const Symptoms& symptoms) {
     if (symptoms.tensor().columns[setting]) {
       if (const auto times = estimate(symptoms, factor)) offer(*times, factor);
     } else if (value && asked != 0) {
-      offer(*value / asked, factor);
+      offer(*value / std::abs(asked), factor);
     }
     if (value || !is_beta || (!rule.formula && rule.axes.numerator != Numerator::sign)) continue;
     // A sign has no slope, so the rates in use are tried.

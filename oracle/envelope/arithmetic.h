@@ -32,6 +32,8 @@ struct Arithmetic {
   /// a product. Each then costs two roundings; approximate ones cost more.
   double root_roundings = 2;
   double division_roundings = 2;
+  Format iteration = Format::float32;
+  IterationRounding iteration_rounding = IterationRounding::fused;
   /// The part of each rounding budget that is granted. Below 1 the envelope is unsound.
   double budget_share = 1;
 

@@ -89,6 +89,23 @@ const Target& target_named(const std::string& name) {
   throw Unsupported("this machine has no target " + quote(name));
 }
 
+Block Block::part(std::size_t begin, std::size_t count) const {
+  Block own = *this;
+  if (begin == first && count == size) return own;
+  const auto advance = [&](auto*&... arrays) {
+    ((arrays = arrays == nullptr ? nullptr : arrays + (begin - first)), ...);
+  };
+  advance(own.grad, own.x, own.new_x, own.allowed_x.lo, own.allowed_x.hi, own.carried.lo,
+          own.carried.hi, own.radius.grad, own.radius.x, own.radius.new_x);
+  for (const Slot slot : kSlots) {
+    advance(own.before[slot], own.after[slot], own.state[slot].lo, own.state[slot].hi,
+            own.radius.before[slot], own.radius.after[slot]);
+  }
+  own.first = begin;
+  own.size = count;
+  return own;
+}
+
 void Counts::add(const Counts& other, std::size_t offset) {
   total += other.total;
   judged += other.judged;
@@ -97,6 +114,7 @@ void Counts::add(const Counts& other, std::size_t offset) {
   outside_and_still += other.outside_and_still;
   moved += other.moved;
   stalled += other.stalled;
+  dense += other.dense;
   bias.add(other.bias);
   for (const Doubt doubt : kDoubts) doubts[doubt] += other.doubts[doubt];
   if (other.outside == 0) return;

@@ -45,6 +45,9 @@ struct Block {
   Range carried;
   Radii radius;
   bool is_exact = true;  ///< it has no radius
+
+  /// So many of its elements, from this one of the tensor.
+  [[nodiscard]] Block part(std::size_t begin, std::size_t count) const;
 };
 
 /// Each count is of element-steps.
@@ -58,6 +61,7 @@ struct Counts {
   std::uint64_t outside_and_still = 0;  ///< the parameter had to move, and did not
   std::uint64_t moved = 0;              ///< judged, and the parameter changed
   std::uint64_t stalled = 0;            ///< a real step that rounding is allowed to lose, and lost
+  std::uint64_t dense = 0;  ///< in a matrix whose iteration is not judged entry by entry
   PerDoubt<std::uint64_t> doubts;       ///< where each arose; it then lasts while state is hidden
   std::size_t lowest_outside = kNone;   ///< element numbers
   std::size_t highest_outside = 0;

@@ -30,6 +30,21 @@ void run_scalar(const program::Program& program, program::Register k,
     registers.put(k, algebra.adopt({kNaN, kNaN}));
 }
 
+/// The iteration rounds its own scalars, so these are as exact as they are known.
+StepIteration at_settings(const program::Iteration& written, const Settings& settings) {
+  const ScalarEnvelope exact({.compute = Format::float64, .scalars = Format::float64});
+  const auto of = [&](const std::optional<program::Given>& given) -> std::optional<Bounds> {
+    if (!given) return std::nullopt;
+    return exact.constant(given->in(settings));
+  };
+  StepIteration iteration{&written};
+  for (const auto& [a, b, c] : written.coefficients(settings))
+    iteration.polynomials.push_back({exact.constant(a), exact.constant(b), exact.constant(c)});
+  if (const auto& divisor = written.divisor)
+    iteration.divisor = {of(divisor->factor), of(divisor->floor), of(divisor->addend)};
+  return iteration;
+}
+
 /// An expression of scalars alone is computed in their format.
 Arithmetic of_the_scalars(Arithmetic arithmetic) {
   if (arithmetic.has_wide_scalars()) {
@@ -68,6 +83,8 @@ StepModel::StepModel(const Budgets& given, const formula::Formula& of,
       grid(step.tensor.grid),
       program(program::program_for(of, how)),
       shared(program->code.size()) {
+  for (const program::Iteration& iteration : program->iterations)
+    iterations.push_back(at_settings(iteration, step.settings));
   SharedRegisters registers{shared};
   const ScalarEnvelope beside_elements(budgets.arithmetic);
   std::optional<Budgets> by_themselves;

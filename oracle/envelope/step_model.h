@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "truestep/oracle/envelope/budgets.h"
+#include "truestep/oracle/envelope/iteration_rounder.h"
 #include "truestep/oracle/envelope/scalar_envelope.h"
 #include "truestep/program/scalars.h"
 
@@ -35,6 +36,17 @@ struct Reduced {
   /// With the subject's roundings. Infinite ends say that it may overflow.
   std::vector<Bounds> values;
   Bounds total;  ///< the first without them, if no term is negative
+  std::size_t first = 0;  ///< the number of the first of the values
+
+  bool is_dense = false;  ///< of an iteration: it has parts that are too large for intervals
+  /// The dense parts of an iteration's result, whose errors together have this Frobenius norm at
+  /// most, from the middles of their intervals.
+  struct Joint {
+    std::vector<bool> is_member;
+    double radius = 0;
+  } joint;
+  /// Of an iteration's result, nothing is known but that its entries are numbers of this format.
+  std::optional<Format> lattice;
 };
 
 struct StepSums {
@@ -47,6 +59,35 @@ struct StepSums {
 Bounds reduction_bounds(const TermSum& sum, std::size_t terms, bool is_mean,
                         const Arithmetic& arithmetic);
 
+/// A program's iteration at one step's settings.
+struct StepIteration {
+  struct Divisor {
+    std::optional<Bounds> factor, floor, addend;
+  };
+
+  const program::Iteration* written = nullptr;
+  std::vector<Polynomial> polynomials;
+  std::optional<Divisor> divisor;
+};
+
+/// A fault of an iteration that a diagnosis supposes.
+struct IterationSlip {
+  enum class Kind : std::uint8_t {
+    none,
+    reshaped,  ///< a tall matrix's result is not transposed back
+    squares_entries,
+    gram_without_its_tail,  ///< after whole groups of `number` terms
+    last_axis_apart,        ///< a tensor is flattened to all other axes by that one
+    // In these, each matrix has its own norm.
+    last_two_axes,
+    row_shards,  ///< `number` of them
+    column_shards,
+  };
+
+  Kind kind = Kind::none;
+  std::size_t number = 1;
+};
+
 /// What all elements of one step of one tensor share.
 struct StepModel {
   /// The budgets, the formula and the step's tensor must outlive it.
@@ -58,7 +99,9 @@ struct StepModel {
   const formula::Grid& grid;
   std::shared_ptr<const program::Program> program;
   std::vector<Shared> shared;  ///< by register
+  std::vector<StepIteration> iterations;
   const StepSums* sums = nullptr;
+  IterationSlip iteration_slip;
   double step_scale = 1;  ///< on what is taken off the parameter beside decay, for a rival
 
   /// The averages take their weights from another model of the same program.

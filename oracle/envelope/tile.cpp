@@ -63,7 +63,7 @@ void add_terms(const StepModel& model, const Tile& tile, const program::Term& te
                std::size_t first, std::size_t size, TermSums& sums) {
   const formula::Reduction& reduction = model.formula.reductions[term.reduction];
   std::vector<TermSum>& own = sums.reductions[term.reduction];
-  const Cells& values = tile.cells[term.value];
+  const Cells& values = tile.cells[term.undivided.value_or(term.value)];
   const Cells* const numerator = term.numerator ? &tile.cells[*term.numerator] : nullptr;
   for (std::size_t i = 0; i < size; ++i) {
     if (reduction.of_terms != formula::kElement && !model.grid.leads(reduction.of_terms, first + i))

@@ -1,5 +1,6 @@
 #include "truestep/oracle/judge/chunk_run.h"
 
+#include "truestep/oracle/judge/dense_matrices.h"
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -15,6 +16,18 @@ void read_radius(const io::Array& array, std::size_t first, std::size_t size,
 
 const double* if_any(const AlignedNumbers& radius) {
   return radius.empty() ? nullptr : radius.data();
+}
+
+/// A code times its scale is rounded, and a step may go on with either.
+void load_decoded(const AlignedNumbers& values, const double* radius, Range into) {
+  const double error = slack(1, info(Format::float32).unit_roundoff, 2);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double size = std::abs(values[i]);
+    const double reach = size == 0 ? 0 : error * std::max(size, info(Format::float32).smallest_normal);
+    const double off = std::isfinite(size) ? reach + (radius == nullptr ? 0 : radius[i]) : kNaN;
+    into.lo[i] = values[i] >= 0 ? std::max(values[i] - off, 0.0) : values[i] - off;
+    into.hi[i] = values[i] + off;
+  }
 }
 
 /// Another rule's state may have another shape.
@@ -110,6 +123,8 @@ void ChunkRun::read_state(const TensorModel& model, Slot slot, const Chunk& chun
       block_.after[slot] = lane.after.data();
       block_.radius.after[slot] = if_any(lane.after_radius);
     }
+    if (!lost && !only_at_the_end && model.is_quantised(slot))
+      return load_decoded(lane.before, if_any(lane.before_radius), block_.state[slot]);
     if (!lost && !only_at_the_end) {
       block_.before[slot] = lane.before.data();
       block_.radius.before[slot] = if_any(lane.before_radius);
@@ -130,8 +145,12 @@ void ChunkRun::read_state(const TensorModel& model, Slot slot, const Chunk& chun
   }
 }
 
-void ChunkRun::read_row(const TensorModel& model, const Chunk& chunk, std::size_t row,
-                        bool follows) {
+void ChunkRun::read_row(const TensorModel& model, const Chunk& wanted, std::size_t row, bool follows) {
+  const std::size_t granule = model.granule();
+  const std::size_t begin = wanted.begin / granule * granule;
+  const std::size_t end = (wanted.begin + wanted.size + granule - 1) / granule * granule;
+  const Chunk chunk{wanted.tensor, begin, std::min(end, model.tensor().size) - begin};
+  follows_ = follows;
   read_gradient(model, chunk, row);
   param_.read(model.tensor().param, model.grid(), formula::kElement, chunk, row, follows, 1);
   block_ = {
@@ -146,6 +165,11 @@ void ChunkRun::read_row(const TensorModel& model, const Chunk& chunk, std::size_
     if (model.keeps(slot)) read_state(model, slot, chunk, row, follows);
   }
   block_.is_exact = block_.radius == Radii();
+}
+
+Counts ChunkRun::judge(const TensorModel& model, const StepModel& step, const Target& target) {
+  return model.codec() ? quantised_.judge(model, step, block_, target, !follows_)
+                       : judge_with_dense_matrices(step, block_, target);
 }
 
 void ChunkRun::load_alone(const TensorModel& model, const Chunk& chunk, std::size_t row) {

@@ -2,7 +2,7 @@
 
 #include <boost/align/aligned_allocator.hpp>
 
-#include "truestep/oracle/judge/tensor_model.h"
+#include "truestep/oracle/judge/quantised_state.h"
 #include "truestep/oracle/trace/chunks.h"
 
 namespace truestep::oracle {
@@ -23,7 +23,11 @@ class ChunkRun {
   /// Reads any row, without what earlier rows would say of hidden state.
   void load_alone(const TensorModel& model, const Chunk& chunk, std::size_t row);
 
+  /// It has the chunk, and any neighbours that are judged together with it.
   [[nodiscard]] const Block& block() const { return block_; }
+
+  /// Runs the envelope on the row that was read, which fills the block's ranges.
+  Counts judge(const TensorModel& model, const StepModel& step, const Target& target);
 
  private:
   struct Lane {
@@ -36,7 +40,7 @@ class ChunkRun {
     Range range(std::size_t size);
   };
 
-  void read_row(const TensorModel& model, const Chunk& chunk, std::size_t row, bool follows);
+  void read_row(const TensorModel& model, const Chunk& wanted, std::size_t row, bool follows);
   void read_state(const TensorModel& model, Slot slot, const Chunk& chunk, std::size_t row,
                   bool follows);
   void read_gradient(const TensorModel& model, const Chunk& chunk, std::size_t row);
@@ -47,6 +51,8 @@ class ChunkRun {
   Lane param_;
   PerSlot<Lane> state_;
   Block block_;
+  bool follows_ = false;
+  QuantisedSteps quantised_;
 };
 
 }  // namespace truestep::oracle

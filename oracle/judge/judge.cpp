@@ -87,13 +87,13 @@ void Judge::start_reductions() {
     reductions_.push_back(std::make_shared<Reductions>(std::vector{model}, *target_));
 }
 
-Counts Judge::judge(const Chunk& chunk, std::size_t row, const Block& block) const {
+Counts Judge::judge(const Chunk& chunk, std::size_t row, ChunkRun& run) const {
   StepModel step = models_[chunk.tensor].step(row);
   if (!reductions_.empty()) {
     step.sums = reductions_.size() == 1 ? &reductions_[0]->at(chunk.tensor, row)
                                         : &reductions_[chunk.tensor]->at(0, row);
   }
-  return target_->judge(step, block);
+  return run.judge(models_[chunk.tensor], step, *target_);
 }
 
 Judge Judge::with_scales(const std::function<void(TensorModel&)>& change) const {
@@ -136,12 +136,12 @@ Tally Judge::tally(const Chunks& chunks) const {
     for (std::size_t row = 0; row < model.tensor().rows(); ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
       if (!run.load(model, chunk, row)) continue;
-      const Counts counts = judge(chunk, row, run.block());
-      sum.add(counts, chunk.begin);
+      const Counts counts = judge(chunk, row, run);
+      sum.add(counts, run.block().first);
       if (counts.outside > 0) errors.add(model, row, run.block(), counts);
       bias.add(model.tensor().step(row), counts.bias);
       if (first || counts.outside == 0) continue;
-      first = {model.tensor().step(row), chunk.tensor, chunk.begin + counts.lowest_outside, row};
+      first = {model.tensor().step(row), chunk.tensor, run.block().first + counts.lowest_outside, row};
     }
     sum.bias = bias.total();
     const std::scoped_lock lock(mutex);
@@ -163,7 +163,7 @@ bool Judge::rejects(const Chunks& chunks, Evidence evidence, std::size_t rows) c
          row < std::min(rows, model.tensor().rows()) && !rejected; ++row) {
       report(i, chunks.size(), row, model.tensor().rows());
       if (!run.load(model, chunks[i], row)) continue;
-      const Counts counts = judge(chunks[i], row, run.block());
+      const Counts counts = judge(chunks[i], row, run);
       if ((evidence == Evidence::param ? counts.param_outside : counts.outside) > 0)
         rejected = true;
     }
@@ -181,8 +181,8 @@ void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t 
     for (std::size_t row = model.tensor().first_row(); row < std::min(rows, model.tensor().rows());
          ++row) {
       if (!run.load(model, chunk, row)) continue;
-      static_cast<void>(judge(chunk, row, run.block()));
-      observer(chunk, row, run.block());
+      judge(chunk, row, run);
+      observer(chunk, row, run.block().part(chunk.begin, chunk.size));
     }
   }
 }
@@ -195,13 +195,14 @@ Witness Judge::explain(const Position& position) const {
                   .element = position.element,
                   .index = tensor.index_of(position.element)};
   ChunkRun run;
-  const Block& block = run.block();
+  Block block;
   const Chunk chunk{position.tensor, position.element, 1};
   const auto range_of = [&](Slot slot) {
     return signed_range(model.stored_sign(slot), block.state[slot].lo[0], block.state[slot].hi[0]);
   };
   for (std::size_t row = 0; row <= position.row; ++row) {
     if (!run.load(model, chunk, row)) continue;
+    block = run.block().part(chunk.begin, 1);
     witness.inputs = {{"param", {block.x[0], block.x[0]}, model.arithmetic().param},
                       {"grad", {block.grad[0], block.grad[0]}, model.arithmetic().grad}};
     for (const Slot slot : kSlots) {
@@ -213,7 +214,7 @@ Witness Judge::explain(const Position& position) const {
                                     : range_of(slot),
                                 model.arithmetic().state[slot]});
     }
-    static_cast<void>(judge(chunk, row, block));
+    judge(chunk, row, run);
   }
 
   // Wrong state is the earlier fault: it makes the parameter wrong too.

@@ -18,6 +18,7 @@ struct JudgeOptions {
   Progress progress;  ///< told of each pass over the data
 };
 
+class ChunkRun;
 class Reductions;
 
 /// The envelope of one rule over one trace, which must outlive it.
@@ -52,8 +53,7 @@ class Judge {
  private:
   [[nodiscard]] Judge with_scales(const std::function<void(TensorModel&)>& change) const;
   void start_reductions();
-  [[nodiscard]] Counts judge(const Chunk& chunk, std::size_t row,
-                             const Block& block) const;  // NOLINT(*-nodiscard): it fills the block
+  Counts judge(const Chunk& chunk, std::size_t row, ChunkRun& run) const;
   void report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const;
 
   const Trace* trace_;

@@ -1,5 +1,6 @@
 #include "truestep/oracle/judge/reductions.h"
 
+#include "truestep/oracle/envelope/iteration.h"
 #include <algorithm>
 
 namespace truestep::oracle {
@@ -12,9 +13,20 @@ bool reduces_hidden_state(const TensorModel& model) {
   });
 }
 
+void finish_iteration(std::size_t k, Summand& tensor, const TermSums& terms) {
+  for (const StepIteration& iteration : tensor.model.iterations) {
+    if (iteration.written->reduction == k)
+      tensor.sums->reductions[k] = enclose_iteration(tensor.model, iteration, terms.reductions[k]);
+  }
+}
+
 void finish_reduction(std::size_t k, std::span<Summand> tensors, std::vector<TermSums>& terms) {
   const formula::Formula& formula = tensors[0].model.formula;
   const formula::Reduction& reduction = formula.reductions[k];
+  if (reduction.is_an_iteration) {
+    for (std::size_t j = 0; j < tensors.size(); ++j) finish_iteration(k, tensors[j], terms[j]);
+    return;
+  }
   const bool is_global = formula.graph[reduction.node].span == formula::Span::global;
   TermSum all;
   std::size_t all_terms = 0;
@@ -101,7 +113,7 @@ void Reductions::reduce(std::size_t row) {
   if (row + 1 == sums_.size()) return held_.clear();
   for (std::size_t j = 0; j < models_.size(); ++j) {
     if (models_[j].tensor().quirks.skipped_rows.contains(row)) continue;
-    for (const ChunkRun& run : held_[j]) target_.judge(tensors[j].model, run.block());
+    for (ChunkRun& run : held_[j]) run.judge(models_[j], tensors[j].model, target_);
   }
 }
 

@@ -13,7 +13,7 @@ RunEnvelope::RunEnvelope(Rule rule, Format format, std::size_t size)
       run_(for_a_run(*formula_, rule_, rule_.settings, ~formula::bit(Setting::momentum), &facts_)),
       budgets_(declared_arithmetic(rule_, format, size)),
       allowed_{std::vector<double>(size), std::vector<double>(size)} {
-  if (!rule_.profile.stores_plainly()) {
+  if (!rule_.profile.stores_plainly() || rule_.profile.codec) {
     throw Unsupported("a live run has a bound only for a plain rounding to nearest");
   }
   if (!rule_.set.is_element_wise()) {

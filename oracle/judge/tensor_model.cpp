@@ -1,5 +1,6 @@
 #include "truestep/oracle/judge/tensor_model.h"
 
+#include "truestep/oracle/trace/chunks.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::oracle {
@@ -40,11 +41,18 @@ TensorModel::TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> 
       facts_{formula_->grid_for(tensor.shape), param_format},
       run_(for_a_run(*formula_, *rule_, tensor.settings_at(*rule_, 0), tensor.varying_settings(),
                      &facts_)) {
+  if (const auto& codec = rule_->profile.codec; codec && codec->quantises(tensor.size))
+    codec_ = codec;
   const bool may_seed_late = tensor.columns[Setting::momentum] && dialect_->skips_zero_momentum();
   if (rule_->axes.first_step == FirstStep::seed && (may_seed_late || tensor.quirks.counter)) {
     formula_ = formula::formula_of(*rule_, false);
     seeding_late_ = formula::formula_of(*rule_, true);
   }
+}
+
+std::size_t TensorModel::granule() const {
+  const bool looks_back = tensor_->quirks.codec == CodecSlip::scale_of_a_whole_tail;
+  return rule_->orthogonalises() || looks_back ? kChunkSize : codec_ ? codec_->block_size : 1;
 }
 
 StepModel TensorModel::step(std::size_t row) const {
@@ -60,6 +68,7 @@ StepModel TensorModel::step(std::size_t row) const {
   const formula::Specialization how = for_a_step(own, *rule_, run_, settings, t, facts_);
   StepModel model(budgets_, own, how, {settings, t, facts_});
   model.step_scale = scales.step;
+  model.iteration_slip = tensor_->quirks.iteration;
   if (const auto& averaging = tensor_->quirks.averaging) {
     for (const Setting setting : kSettings) {
       if (rule_->kind_of(setting) == Kind::weight)

@@ -29,6 +29,13 @@ class TensorModel {
   /// Whether any step of this tensor needs the state.
   [[nodiscard]] bool keeps(Slot slot) const { return formula::has(run_.kept, slot); }
   [[nodiscard]] formula::Extent extent_of(Slot slot) const { return formula_->state[slot].extent; }
+  /// Nothing if no state of this tensor is quantised.
+  [[nodiscard]] const std::optional<Codec>& codec() const { return codec_; }
+  [[nodiscard]] bool is_quantised(Slot slot) const {
+    return codec_ && keeps(slot) && extent_of(slot) == formula::kElement;
+  }
+  /// So many neighbouring elements are judged together, or not at all.
+  [[nodiscard]] std::size_t granule() const;
   /// -1 where the dialect stores the state negated, else 1.
   [[nodiscard]] double stored_sign(Slot slot) const {
     return slot == Slot::buffer && dialect_->negates_buffer ? -1 : 1;
@@ -51,6 +58,7 @@ class TensorModel {
   std::shared_ptr<const formula::Formula> seeding_late_;
   formula::TensorFacts facts_;
   formula::Specialization run_;
+  std::optional<Codec> codec_;
 };
 
 }  // namespace truestep::oracle

@@ -25,6 +25,8 @@ using Scripts = std::vector<Script>;
 
 Scripts formula_family(const ProbeContext& context);
 Scripts options_family(const ProbeContext& context);
+Scripts matrices_family(const ProbeContext& context);
+Scripts blocks_family(const ProbeContext& context);
 Scripts range_family(const ProbeContext& context);
 Scripts branches_family(const ProbeContext& context);
 Scripts sizes_family(const ProbeContext& context);
@@ -41,6 +43,12 @@ Scripts huge_family(const ProbeContext& context);
 std::string lacks(const std::string& capability);
 /// The same, for what only PyTorch has.
 inline constexpr const char* kOnlyPyTorch = "only a PyTorch optimizer, from Python, gets this case";
+
+/// Libraries refuse these.
+bool is_contradictory(const Rule& rule);
+
+/// Whether so many tensors, or steps, of the subject's smallest shape are too much for one case.
+bool is_too_much(const ProbeContext& context, std::size_t count);
 
 /// Gives every step a loss scale.
 void scale_gradients(Script& script);

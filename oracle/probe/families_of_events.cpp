@@ -143,8 +143,10 @@ Hypothesis cast_on_load(Format format, std::int64_t step) {
 Scripts events_family(const ProbeContext& context) {
   Scripts scripts;
   for (const Setting setting : kSettings) {
-    const bool is_fixed =
-        only_starts_state(context.rule, setting) || context.rule.kind_of(setting) == Kind::size;
+    // An optimizer may keep the coefficients of an iteration in its state, as Optax does.
+    const Kind kind = context.rule.kind_of(setting);
+    const bool is_fixed = only_starts_state(context.rule, setting) || kind == Kind::size ||
+                          kind == Kind::coefficient;
     if (!is_fixed && accepts(context.loud, setting) && is_active(context.loud, setting) &&
         context.loud[setting] != 0) {
       scripts.push_back(setting_changes(context, setting));

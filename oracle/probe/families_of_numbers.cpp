@@ -6,22 +6,13 @@
 
 #include "truestep/oracle/diagnosis/catalogue.h"
 #include "truestep/oracle/probe/families.h"
+#include "truestep/oracle/probe/patterns.h"
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/text.h"
 #include "truestep/rules/formula/formula.h"
 
 namespace truestep::oracle {
 namespace {
-
-/// Libraries refuse these.
-bool is_contradictory(const Rule& rule) {
-  if (rule.formula) return false;
-  const bool no_momentum = rule[Setting::momentum] == 0;
-  const bool dampened = rule[Setting::dampening] != 0;
-  const auto relative = rule.options.find("relative_step");
-  return (rule.axes.momentum == Momentum::nesterov && (no_momentum || dampened)) ||
-         (no_momentum && dampened) ||
-         (relative != rule.options.end() && !relative->second && rule.options.at("warmup_init"));
-}
 
 /// Sets the option, and keeps the rule's own overrides of other axes.
 void flip(Rule& rule, const std::string& option) {
@@ -33,6 +24,11 @@ void flip(Rule& rule, const std::string& option) {
   }
 }
 
+/// Whether it orthogonalises matrices, and steps the vectors that it takes in another way.
+bool routes_vectors(const ProbeContext& context) {
+  return context.rule.orthogonalises() && context.maker.takes({67}) && !iterates_on(context.rule, {67});
+}
+
 void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
   if (!context.can.has(Ability::loss_scaling))
     return scripts.push_back(not_run("options/grad-scale", lacks("loss_scaling")));
@@ -41,6 +37,28 @@ void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
 }
 
 }  // namespace
+
+bool is_contradictory(const Rule& rule) {
+  if (rule.formula) {
+    // One argument chooses among the words of an alias.
+    return std::ranges::any_of(entries(rule.formula->dialect.aliases), [&](const Assignment& alias) {
+      const auto is_on = [&](const std::string& word) {
+        return rule.options.contains(word) && rule.options.at(word);
+      };
+      return std::ranges::count_if(split(alias.value, '|'), is_on) > 1;
+    });
+  }
+  const bool no_momentum = rule[Setting::momentum] == 0;
+  const bool dampened = rule[Setting::dampening] != 0;
+  const auto relative = rule.options.find("relative_step");
+  return (rule.axes.momentum == Momentum::nesterov && (no_momentum || dampened)) ||
+         (no_momentum && dampened) ||
+         (relative != rule.options.end() && !relative->second && rule.options.at("warmup_init"));
+}
+
+bool is_too_much(const ProbeContext& context, std::size_t count) {
+  return count * io::count_elements(context.maker.shape_for(context.rule, {19})) > (1 << 21);
+}
 
 void scale_gradients(Script& script) {
   constexpr double scale = 64;
@@ -78,6 +96,11 @@ Scripts formula_family(const ProbeContext& context) {
     for (const Rule* rule : {&context.rule, &context.loud})
       scripts.push_back(maker.script("formula/matrix", "the tensor is a matrix", *rule, Data::mixed,
                                      {{17, 23}}, 24));
+  }
+  for (const Rule* rule : {&context.rule, &context.loud}) {
+    if (routes_vectors(context))
+      scripts.push_back(maker.with_vectors().script("formula/vector", "the tensor is a vector", *rule,
+                                                    Data::mixed, {{391}}, 24));
   }
   if (is_active(context.rule, Setting::weight_decay) && context.rule[Setting::weight_decay] != 0) {
     scripts.push_back(maker.script("formula/no-decay", "there is no weight decay",
@@ -129,9 +152,11 @@ Scripts options_family(const ProbeContext& context) {
     const io::Shape shape = rule.has_rows() || (context.can.any_shape && reads_the_rank(rule))
                                 ? io::Shape{7, 11}
                                 : io::Shape{67};
-    if (!is_contradictory(rule))
-      scripts.push_back(
-          context.maker.script("options/" + name, condition, rule, Data::ordinary, {shape}, 6));
+    if (is_contradictory(rule)) return;
+    std::vector<io::Shape> shapes{shape};
+    if (routes_vectors(context) && context.can.tensor_lists) shapes.push_back({67});
+    scripts.push_back(context.maker.with_vectors().script("options/" + name, condition, rule,
+                                                          Data::ordinary, shapes, 6));
   };
   for (const Variation& one : all) add({&one});
   for (std::size_t k = 0; k < all.size(); ++k) {

@@ -16,6 +16,8 @@ namespace {
 
 void add_layout(const ProbeContext& context, Layout layout, const std::string& name,
                 const io::Shape& shape, Scripts& scripts) {
+  if (layout != Layout::misaligned && context.maker.shape_for(context.rule, shape).size() != shape.size())
+    return scripts.push_back(not_run("storage/" + name, context.maker.only_its_shapes()));
   for (const auto& [role, array] : {std::pair{"param", &Placement::param},
                                     {"grad", &Placement::grad},
                                     {"state", &Placement::state}}) {
@@ -63,6 +65,8 @@ void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
   if (!context.can.has(Ability::sparse_gradients))
     return scripts.push_back(not_run("storage/sparse-gradient", kOnlyPyTorch));
   constexpr std::size_t rows = 7, width = 11;
+  if (!context.maker.takes({rows, width}))
+    return scripts.push_back(not_run("storage/sparse-gradient", context.maker.only_its_shapes()));
   const auto script = [&](const char* id, const char* condition, const Rule& rule) {
     Script made = context.maker.script(id, condition, rule, Data::ordinary, {{rows, width}}, 4);
     made.placements[0].grad = Layout::sparse;
@@ -80,6 +84,28 @@ void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
   }
 }
 
+bool takes_any_length(const ProbeContext& context) { return context.maker.takes({kAnyLength}); }
+
+/// Each shape that is given, and a sweep along each axis that it leaves free.
+void add_given_shapes(const ProbeContext& context, Scripts& scripts) {
+  const auto add = [&](ShapePattern shape) {
+    std::replace(shape.begin(), shape.end(), kAnyLength, std::size_t{5});
+    scripts.push_back(context.maker.with_vectors().script(
+        "sizes/given-shapes", "the shape is " + io::to_string(shape), context.loud, Data::ordinary,
+        {shape}, 2));
+  };
+  for (const ShapePattern& pattern : context.maker.shapes()) {
+    add(pattern);
+    for (std::size_t axis = 0; axis < pattern.size(); ++axis) {
+      ShapePattern shape = pattern;
+      for (const std::size_t length : {1, 2, 3, 8, 15, 17, 31, 33, 64, 127, 129, 257}) {
+        shape[axis] = length;
+        if (pattern[axis] == kAnyLength) add(shape);
+      }
+    }
+  }
+}
+
 /// Only a few elements have values, and the rest are zeros that truestep never touches. A
 /// report's indices count those few, so no third of them ends at a power of two, which would look
 /// like a vector width or a size limit.
@@ -87,6 +113,7 @@ Script padded(const ProbeContext& context, const std::string& length, Layout lay
               std::size_t steps) {
   const std::string id = "huge/" + length;
   if (!context.rule.is_element_wise()) return not_run(id, "the rule is not element-wise");
+  if (!takes_any_length(context)) return not_run(id, context.maker.only_its_shapes());
   Script script = context.maker.script(id, "a tensor has more than " + length + " elements",
                                        context.loud, Data::ordinary, {{111}}, steps);
   script.placements = {{context.maker.format(), layout, layout, layout}};
@@ -156,9 +183,12 @@ Scripts sizes_family(const ProbeContext& context) {
   Scripts scripts;
   const auto add = [&](const std::string& name, const std::string& condition,
                        const io::Shape& shape) {
-    scripts.push_back(
-        context.maker.script("sizes/" + name, condition, context.loud, Data::ordinary, {shape}, 2));
+    scripts.push_back(context.maker.takes(shape)
+                          ? context.maker.with_vectors().script("sizes/" + name, condition,
+                                                                context.loud, Data::ordinary, {shape}, 2)
+                          : not_run("sizes/" + name, context.maker.only_its_shapes()));
   };
+  add_given_shapes(context, scripts);
   const auto add_length = [&](const char* name, std::size_t length) {
     add(name, "the length is " + grouped(length), {length});
   };
@@ -214,11 +244,17 @@ Scripts lists_family(const ProbeContext& context) {
   if (!context.can.tensor_lists) return {not_run("lists/all", lacks("tensor_lists"))};
   std::vector<io::Shape> many;
   for (std::size_t j = 0; j < 150; ++j) many.push_back({1 + 7 * j % 19});
+  const auto if_possible = [&](bool is_possible, const std::string& name, const char* condition,
+                               const std::vector<io::Shape>& shapes) {
+    return is_possible ? list_of(context, name, condition, shapes)
+                       : not_run("lists/" + name, context.maker.only_its_shapes());
+  };
+  const bool may_be_empty = io::count_elements(context.maker.shape_for(context.rule, {0})) == 0;
   return {list_of(context, "three", "there are several tensors", {{21}, {34}, {13}}),
-          list_of(context, "many", "there are 150 tensors", many),
-          list_of(context, "empty-first", "the first tensor is empty", {{0}, {21}, {34}}),
-          list_of(context, "empty-middle", "a tensor in the middle is empty", {{21}, {0}, {34}}),
-          list_of(context, "empty-last", "the last tensor is empty", {{21}, {34}, {0}}),
+          if_possible(!is_too_much(context, 3 * many.size()), "many", "there are 150 tensors", many),
+          if_possible(may_be_empty, "empty-first", "the first tensor is empty", {{0}, {21}, {34}}),
+          if_possible(may_be_empty, "empty-middle", "a tensor in the middle is empty", {{21}, {0}, {34}}),
+          if_possible(may_be_empty, "empty-last", "the last tensor is empty", {{21}, {34}, {0}}),
           mixed_dtypes(context),
           groups(context)};
 }

@@ -53,7 +53,7 @@ class BranchScripts {
  private:
   void take_each_side(const io::Shape& shape) {
     const int far = format_ == Format::float16 ? 4 : 12;
-    shape_ = shape;
+    shape_ = context_.maker.shape_for(context_.rule, shape);
     for (const Rule* rule : {&context_.rule, &context_.loud}) {
       add("steep", "the gradients are far larger than the weights", *rule, -far, far,
           [](std::size_t /*t*/) { return 0; });
@@ -76,7 +76,7 @@ class BranchScripts {
                             .grads[0]
                             .values,
                         0);
-      if (rule->has_rows()) add_normal_gradients(*rule);
+      if (rule->has_rows() && !rule->orthogonalises()) add_normal_gradients(*rule);
     }
   }
 
@@ -120,7 +120,7 @@ class BranchScripts {
     if (context_.can.any_shape && threshold * threshold <= kLargestSize)
       shapes.insert(shapes.end(), {{n, n}, {n + 1, n + 1}, {n + 1, 2}, {2, n + 1}});
     for (const io::Shape& shape : shapes)
-      scripts_.push_back(context_.maker.script(id, "a size is near " + grouped(threshold),
+      if (context_.maker.takes(shape)) scripts_.push_back(context_.maker.script(id, "a size is near " + grouped(threshold),
                                                context_.rule, Data::ordinary, {shape}, 2));
   }
 

@@ -24,8 +24,10 @@ Rule slow_rule(const ProbeContext& context, const char* beta2) {
 Script late_spike(const ProbeContext& context) {
   Script script = context.maker.script("long/2200-steps", "the run is long",
                                        slow_rule(context, "0.999"), Data::ordinary, {{19}}, 2200);
-  for (Script::Step& step : std::span(script.steps).subspan(1, 2150)) step.grads[0].values[0] = 0;
-  for (Script::Step& step : std::span(script.steps).subspan(2151, 20)) step.grads[0].values[0] = 1;
+  const std::vector<double>& first = script.steps[0].grads[0].values;
+  const auto at = std::ranges::find_if(first, [](double g) { return g != 0; }) - first.begin();
+  for (Script::Step& step : std::span(script.steps).subspan(1, 2150)) step.grads[0].values[at] = 0;
+  for (Script::Step& step : std::span(script.steps).subspan(2151, 20)) step.grads[0].values[at] = 1;
   return script;
 }
 
@@ -73,6 +75,7 @@ void add_narrow_default(const ProbeContext& context, Scripts& scripts) {
 }  // namespace
 
 Scripts long_family(const ProbeContext& context) {
+  if (is_too_much(context, 2200)) return {not_run("long/all", context.maker.only_its_shapes())};
   Scripts scripts{late_spike(context)};
   if (context.rule.axes.accumulator == Accumulator::centered) {
     scripts.push_back(context.maker.script("long/constant", "the gradient stays the same",

@@ -13,10 +13,12 @@ struct FoundProfile {
   std::vector<std::string> notes;
 };
 
-/// For a 16-bit subject whose rule declares no profile, and whose `runs` are outside the envelope:
+/// For 16-bit weights or an iteration, where the rule declares no profile and `runs` are outside:
 /// the tightest profile under which no case fails, and the steps at the rule's own settings are
 /// still resolved. Whether the cases then rule out the siblings is left to the caller.
 std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
                                          const ProbeOptions& options, const ProbeRuns& runs);
+
+ProbeRuns judged_under(const LooserProfile& profile, const ProbeRuns& runs);
 
 }  // namespace truestep::oracle

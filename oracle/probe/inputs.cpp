@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "truestep/oracle/probe/patterns.h"
+#include "truestep/oracle/probe/shapes.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/formula.h"
 
@@ -60,6 +62,10 @@ Number loud_by_kind(const Rule& rule, Setting setting, bool is_the_other) {
       return decimal((0.517 + 0.019 * place) * (is_the_other ? 0.81 : 1));
     case Kind::count:
       return decimal(3 + 2 * shorter_counts(rule, setting) + (is_the_other ? 1 : 0));
+    case Kind::iterations:
+      return decimal(is_the_other ? 4 : 3);
+    case Kind::coefficient:  // larger ones would make the iteration diverge
+      return decimal(usual / nudge);
     case Kind::guard:
       return decimal((0.0171 + 0.0006 * place) * (is_the_other ? 1.7 : 1));
     default:
@@ -106,6 +112,13 @@ class Element {
       case Data::constant:
         set(0, draws.sized(0.1, 2), Course::constant);
         break;
+      case Data::ladder:
+        set(index % 3 == 0 ? draws.sized(0.01, 0.2) : 0,
+            draws.sized(format == Format::float16 ? 1e-3 : 1e-4, 1), Course::steady);
+        break;
+      case Data::blocks:
+        set_in_a_block(index / rule.profile.codec.value().block_size, draws);
+        break;
       case Data::level:
       case Data::at_rest:
         set(1.5, data == Data::level ? 1 : 0, Course::constant);
@@ -124,7 +137,7 @@ class Element {
 
   double gradient(std::size_t t, Draws& draws) const {
     const double noise = size_ * draws.between(0.25, 1) * (draws.between(0, 1) < 0.35 ? -1 : 1);
-    const double g = course_ == Course::constant                        ? size_
+    const double g = course_ == Course::steady ? std::copysign(noise, size_) : course_ == Course::constant                        ? size_
                      : course_ == Course::first_only                    ? (t == 1 ? size_ : 0)
                      : course_ == Course::fifth_only                    ? (t == 5 ? size_ : 0)
                      : course_ == Course::falling && t > 2 && t % 8 > 2 ? noise / 8
@@ -138,7 +151,7 @@ class Element {
   }
 
  private:
-  enum class Course : std::uint8_t { noise, falling, constant, first_only, fifth_only };
+  enum class Course : std::uint8_t { noise, steady, falling, constant, first_only, fifth_only };
 
   void set(double weight, double size, Course course) {
     weight_ = weight;
@@ -170,6 +183,24 @@ class Element {
     if (index % 7 == 5) return set(draws.sized(0.5, 2), 0, Course::constant);
     set(draws.sized(0.01 * lr, std::max(lr, std::min(1000 * lr, 8.0))), draws.sized(0x1p-8, 2),
         Course::noise);
+  }
+
+  void set_in_a_block(std::size_t block, Draws& draws) {
+    const double weight = draws.between(0, 1) < 0.5 ? 0 : draws.sized(0.01, 0.2);
+    const double usual = draws.sized(0.002, 0.05), chance = draws.between(0, 1);
+    const bool narrow = format_ == Format::float16;
+    switch (block % 8) {
+      case 0: return set(weight, draws.sized(narrow ? 1e-4 : 1e-6, 1), Course::noise);
+      case 1: return set(weight, 0, Course::constant);
+      case 2: return set(weight, chance < 0.9 ? 0 : usual, Course::noise);
+      case 3: return set(weight, -std::abs(usual), Course::steady);
+      case 4: return set(weight, draws.sized(1e-13, 1e-5), Course::falling);  // around the floor
+      case 5:  // a few are far larger than the rest, which then stop
+        return chance < 0.03 ? set(weight, draws.sized(16, 64), Course::noise)
+                             : set(weight, usual, Course::first_only);
+      case 6: return set(weight, usual, Course::falling);
+      default: return set(weight, usual, Course::noise);
+    }
   }
 
   // The largest stay a little below where the envelope gives up, for the narrowest format in play.
@@ -235,6 +266,24 @@ double Draws::sized(double low, double high) {
   return between(0, 1) < 0.5 ? -size : size;
 }
 
+ScriptMaker ScriptMaker::with(Pattern pattern) const {
+  ScriptMaker other = *this;
+  other.pattern_ = pattern;
+  return other;
+}
+
+ScriptMaker ScriptMaker::with_vectors() const {
+  ScriptMaker other = *this;
+  other.keeps_vectors_ = true;
+  return other;
+}
+
+io::Shape ScriptMaker::shape_for(const Rule& rule, const io::Shape& wanted) const {
+  const std::array any_matrix{ShapePattern{kAnyLength, kAnyLength}};
+  const bool needs_a_matrix = wanted.size() < 2 && rule.orthogonalises() && !keeps_vectors_;
+  return nearest_among(shapes_, needs_a_matrix ? nearest_among(any_matrix, wanted) : wanted);
+}
+
 Script ScriptMaker::script(const std::string& id, std::string condition, const Rule& rule,
                            Data data, const std::vector<io::Shape>& shapes, std::size_t steps,
                            const std::vector<Format>& formats) const {
@@ -242,23 +291,26 @@ Script ScriptMaker::script(const std::string& id, std::string condition, const R
   made.condition = std::move(condition);
   made.rule = rule;
   made.told_profile = told_profile_;
+  made.keeps_its_shapes = !shapes_.empty();
   made.steps.resize(steps);
   const std::optional<double> guard = rule.formula ? least_guard(rule) : std::nullopt;
   for (std::size_t j = 0; j < shapes.size(); ++j) {
-    Draws draws(seed_ + 1000003 * j, id + io::to_string(shapes[j]));
+    const io::Shape shape = shape_for(rule, shapes[j]);
+    Draws draws(seed_ + 1000003 * j, id + io::to_string(shape));
     const Format format = formats.empty() ? format_ : formats[j];
     made.placements.push_back({format});
-    made.start.push_back({shapes[j], {}});
+    made.start.push_back({shape, {}});
     for (std::size_t t = 1; t <= steps; ++t) {
       made.steps[t - 1].request.turns.push_back({static_cast<std::int64_t>(t), rule.settings});
-      made.steps[t - 1].grads.push_back({shapes[j], {}});
+      made.steps[t - 1].grads.push_back({shape, {}});
     }
-    for (std::size_t i = 0, size = io::count_elements(shapes[j]); i < size; ++i) {
+    for (std::size_t i = 0, size = io::count_elements(shape); i < size; ++i) {
       const Element element(rule, guard, format, data, i, draws);
       made.start[j].values.push_back(element.weight());
       for (std::size_t t = 1; t <= steps; ++t)
         made.steps[t - 1].grads[j].values.push_back(element.gradient(t, draws));
     }
+    if (iterates_on(rule, shape)) thin_out(made, j, pattern_, draws);
   }
   return made;
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "truestep/oracle/probe/script.h"
+#include "truestep/rules/shapes.h"
 
 namespace truestep::oracle {
 
@@ -28,13 +29,35 @@ enum class Data : std::uint8_t {
   constant,   ///< one gradient for each element, throughout
   level,      ///< every weight is 1.5, and every gradient 1
   at_rest,    ///< every weight is 1.5, and every gradient 0
+  ladder,     ///< gradients from 1e-4 to 1, each of which keeps its sign and roughly its size
+  blocks,     ///< each block of a codec has its own mix of zeros and magnitudes
+};
+
+/// Which gradients are not 0, in a matrix that is orthogonalised.
+enum class Pattern : std::uint8_t {
+  monomial,  ///< at most one in each row and each column
+  pairs,     ///< two in a row or in a column, alone in their other rows and columns
+  dense,
 };
 
 /// Makes scripts. Each depends only on the seed and on its own id.
 class ScriptMaker {
  public:
-  ScriptMaker(Format format, std::uint64_t seed, const std::optional<Profile>& told_profile = {})
-      : format_(format), seed_(seed), told_profile_(told_profile) {}
+  /// `shapes` are the only ones that the subject takes, if there are any.
+  ScriptMaker(Format format, std::uint64_t seed, const std::optional<Profile>& told_profile = {},
+              std::vector<ShapePattern> shapes = {})
+      : format_(format), seed_(seed), told_profile_(told_profile), shapes_(std::move(shapes)) {}
+
+  [[nodiscard]] ScriptMaker with(Pattern pattern) const;
+  /// Otherwise a rule that orthogonalises gets a matrix in place of each vector.
+  [[nodiscard]] ScriptMaker with_vectors() const;
+
+  [[nodiscard]] const std::vector<ShapePattern>& shapes() const { return shapes_; }
+  [[nodiscard]] bool takes(const io::Shape& shape) const { return is_among(shapes_, shape); }
+  /// The shape that a script gets in place of this one.
+  [[nodiscard]] io::Shape shape_for(const Rule& rule, const io::Shape& wanted) const;
+  /// Why a case of another shape is not run.
+  [[nodiscard]] std::string only_its_shapes() const { return "the subject takes only " + in_words(shapes_); }
 
   [[nodiscard]] Format format() const { return format_; }
 
@@ -47,6 +70,9 @@ class ScriptMaker {
   Format format_;
   std::uint64_t seed_;
   std::optional<Profile> told_profile_;
+  std::vector<ShapePattern> shapes_;
+  Pattern pattern_ = Pattern::monomial;
+  bool keeps_vectors_ = false;
 };
 
 /// A script that stands for cases which were not run.

@@ -32,6 +32,7 @@ struct Log {
   PerSetting<Values> settings;
   PerSlot<Pair> state;
   PerSlot<Values> latest_state;
+  PerSlot<Pair> scales;  ///< of state that is shown as codes
 };
 
 class Player {
@@ -86,10 +87,17 @@ class Player {
     return shown;
   }
 
+  [[nodiscard]] bool shows_codes() const {
+    return std::ranges::any_of(logs_, [](const Log& log) {
+      return std::ranges::any_of(log.scales.values, [](const Log::Pair& one) { return !one.after.empty(); });
+    });
+  }
+
   // The new optimizer takes a step of its own first, so that it has something to cache.
   void resume() {
     const bool has_checkpoints = subject_.capabilities().has(Ability::checkpoints);
     const PerSlot<Tensors> saved = shown_state();
+    if (!has_checkpoints && shows_codes()) throw Unsupported("codes cannot be loaded into a subject");
     if (has_checkpoints) subject_.save();
     Rule other = result_.rule;
     other.settings = script_.built_with;
@@ -112,7 +120,7 @@ class Player {
   void jump_to(std::int64_t t) {
     subject_.set_count(t - 1);
     const Profile& profile = result_.rule.profile;
-    if (!subject_.capabilities().settable_state || profile.master || profile.kahan) return;
+    if (!subject_.capabilities().settable_state || profile.master || profile.kahan || shows_codes()) return;
     const PerSlot<Tensors> saved = shown_state();
     for (const Slot slot : kSlots) {
       if (!saved[slot].empty()) subject_.set_state(slot, saved[slot]);
@@ -152,10 +160,14 @@ class Player {
 
     PerSlot<Tensors> state = shown_state();
     state[Slot::buffer] = with_stored_sign(result_.rule, Slot::buffer, state[Slot::buffer]);
+    PerSlot<Tensors> scales;
+    for (const Slot slot : kSlots) {
+      if (result_.rule.profile.codec && !state[slot].empty()) scales[slot] = subject_.scales(slot);
+    }
     for (std::size_t j = 0; j < params.size(); ++j) {
       const Turn& turn = request.turns[j];
       if (turn.has_gradient && !request.overflow) {
-        record(j, turn, step.grads[j].values, params[j].values, state);
+        record(j, turn, step.grads[j].values, params[j].values, state, scales);
         weigh_gradient(sent[j].values, step.grads[j].values, grads[j].values);
       } else if (!same_values(params[j].values, result_.last[j].values)) {
         result_.took_a_forbidden_step = true;
@@ -191,7 +203,7 @@ class Player {
   }
 
   void record(std::size_t j, const Turn& turn, const Values& grad, const Values& param,
-              const PerSlot<Tensors>& state) {
+              const PerSlot<Tensors>& state, const PerSlot<Tensors>& scales) {
     Log& log = logs_[j];
     log.steps.push_back(static_cast<double>(turn.t));
     append(log.grad, grad);
@@ -202,9 +214,23 @@ class Player {
     for (const Slot slot : kSlots) {
       if (state[slot].size() <= j || state[slot][j].values.size() != log.latest_state[slot].size())
         continue;
+      if (j < scales[slot].size() && !scales[slot][j].values.empty())
+        record_scales(log, slot, scales[slot][j].values);
       append(log.state[slot].before, log.latest_state[slot]);
       append(log.state[slot].after, log.latest_state[slot] = state[slot][j].values);
     }
+  }
+
+  // Before step 1, each element has the code of 1 and each block the initial value as its scale.
+  void record_scales(Log& log, Slot slot, const Values& scales) const {
+    auto& [before, after] = log.scales[slot];
+    if (after.empty()) {
+      before.assign(scales.size(), log.latest_state[slot].front());
+      std::ranges::fill(log.latest_state[slot], result_.rule.profile.codec.value().code_of_one());
+    } else {
+      before.insert(before.end(), after.end() - std::min(std::ssize(scales), std::ssize(after)), after.end());
+    }
+    append(after, scales);
   }
 
   // Undeclared state beside 16-bit weights is float32, if its values show that.
@@ -243,7 +269,16 @@ class Player {
           pair.after.size() != log.steps.size() * log.latest_state[slot].size())
         continue;
       const io::Shape own = state_shape(rule, slot, shape).value();
-      const Format kept = state_format(slot, format, pair.after);
+      const bool is_coded = !log.scales[slot].after.empty();
+      const Format kept = is_coded || is_quantised(rule, slot, io::count_elements(shape))
+                              ? Format::float32
+                              : state_format(slot, format, pair.after);
+      if (is_coded) {
+        const auto& [before, after] = log.scales[slot];
+        const io::Shape blocks{after.size() / log.steps.size()};
+        put(rule.name_of(slot) + "_scale", blocks, Format::float32, before);
+        put("new_" + rule.name_of(slot) + "_scale", blocks, Format::float32, after);
+      }
       put(rule.name_of(slot), own, kept, pair.before);
       put("new_" + rule.name_of(slot), own, kept, pair.after);
     }

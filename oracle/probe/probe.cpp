@@ -9,6 +9,7 @@
 #include "truestep/oracle/probe/explain.h"
 #include "truestep/oracle/probe/found_profile.h"
 #include "truestep/oracle/probe/runs.h"
+#include "truestep/oracle/probe/shapes.h"
 #include "truestep/oracle/report/error_plot.h"
 #include "truestep/oracle/report/hazards.h"
 #include "truestep/oracle/report/overview.h"
@@ -75,7 +76,7 @@ class ProbeReport {
            "to hold it to one rounding per stored value"});
     }
     conclude_inside(
-        found == nullptr ? "" : "under " + found->words + ", the tightest profile that fits, ");
+        found == nullptr ? "" : "under " + found->all_words() + ", the tightest profile that fits, ");
   }
 
  private:
@@ -120,6 +121,7 @@ class ProbeReport {
         std::ranges::move(find_hazards(run.judged->rule, run.judged->judge(), run.judged->tally()),
                           std::back_inserter(report_.hazards));
       }
+      if (run.script.purpose == Script::Purpose::codec_hazards) add_codec_hazards(*run.judged);
       if (run.outcome.wrote_nan && !run.fails() &&
           std::ranges::count(report_.hazards, "NaN", &Hazard::name) == 0) {
         const PerDoubt<std::uint64_t>& doubts = run.judged->tally().all.doubts;
@@ -134,11 +136,25 @@ class ProbeReport {
     }
   }
 
+  void add_codec_hazards(const JudgedTrace& judged) {
+    for (const Hazard& hazard : codec_hazards(judged.judge())) {
+      if (std::ranges::count(report_.hazards, hazard.name, &Hazard::name) == 0)
+        report_.hazards.push_back(hazard);
+    }
+    report_.arithmetic += "; for large tensors, " + overview(*judged.trace, judged.rule, judged.judge()).arithmetic;
+  }
+
   /// Runs with options other than the user's have rivals of their own, which are not required.
   void gather_rivals() {
     std::set<std::string> seen, settled;
     Standing standing(loud(rule_)), at_its_own_settings(rule_);
     for (const ProbeRun& run : runs_) {
+      for (const Hypothesis& rival : run.script.rivals) {
+        const bool is_settled = settled.contains(rival.text);
+        const bool is_rejected = is_settled || (run.judged && run.judged->rejects(rival));
+        if (is_rejected) settled.insert(rival.text);
+        sum_.add_rival({"that " + rival.text, "", true, is_rejected});
+      }
       if (!run.judged || run.judged->rule.axes != rule_.axes ||
           (rule_.formula && run.judged->rule.options != rule_.options))
         continue;
@@ -230,6 +246,7 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   const DefaultFloatEnvironment environment;
   const Rule runnable = with_an_lr(rule);
   require_runnable(runnable);
+  require_small(shapes_for(runnable, options));
   for (const Setting setting : kSettings) {
     if (runnable.kind_of(setting) == Kind::size ||
         std::abs(runnable[setting]) < std::sqrt(info(options.format).largest))
@@ -248,16 +265,33 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   std::vector<std::string> notes;
   const ProbeRuns runs = run_families(subject, runnable, options, notes);
   report.probe->subject = subject.name();
+  const auto report_on = [&](const Rule& as, const ProbeRuns& judged,
+                             const std::vector<std::string>& more, const LooserProfile* found) {
+    Report written = report;
+    name_the_rule(written, as);
+    std::ranges::copy(more, std::back_inserter(written.notes));
+    ProbeReport(subject, as, options, judged, written).write(found);
+    return written;
+  };
+  // A looser iteration may admit a slightly wrong coefficient, which the tightest names exactly.
+  const std::vector<LooserIteration> iterations = looser_iterations(runnable, options.format);
+  std::optional<Report> assumed;
+  if (!iterations.empty()) assumed = report_on(runnable, runs, notes, nullptr);
+  if (assumed && !assumed->causes.empty()) return *assumed;
   if (const auto found = find_profile(subject, runnable, options, runs)) {
-    Report under_it = report;
-    name_the_rule(under_it, found->rule);
-    std::ranges::copy(found->notes, std::back_inserter(under_it.notes));
-    ProbeReport(subject, found->rule, options, found->runs, under_it).write(&found->profile);
+    Report under_it = report_on(found->rule, found->runs, found->notes, &found->profile);
     if (under_it.verdict == Verdict::pass) return under_it;
   }
-  std::ranges::move(notes, std::back_inserter(report.notes));
-  ProbeReport(subject, runnable, options, runs, report).write();
-  return report;
+  if (!assumed) return report_on(runnable, runs, notes, nullptr);
+  // It fails however its iteration rounds, but a cause shows only under the way that it does.
+  for (const LooserIteration& iteration : iterations) {
+    if (assumed->verdict != Verdict::fail || iteration.is_too_wide()) break;
+    const LooserProfile profile{.iteration = iteration};
+    Report under_it =
+        report_on(profile.declared_in(runnable), judged_under(profile, runs), notes, nullptr);
+    if (!under_it.causes.empty()) return under_it;
+  }
+  return *assumed;
 }
 
 }  // namespace truestep::oracle

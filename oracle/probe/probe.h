@@ -4,6 +4,7 @@
 
 #include "truestep/oracle/report.h"
 #include "truestep/rules/progress.h"
+#include "truestep/rules/shapes.h"
 #include "truestep/rules/subject.h"
 
 namespace truestep::oracle {
@@ -18,6 +19,8 @@ struct ProbeOptions {
   /// Fills the report's `smallest_case` and `errors`.
   bool with_evidence = false;
   Progress progress;
+  /// The only shapes that the subject takes. Without any, those that the rule declares, or all.
+  std::vector<ShapePattern> shapes{};
 };
 
 /// Drives the subject through every family of cases that its interface allows, and judges it.

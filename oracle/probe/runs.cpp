@@ -20,9 +20,11 @@ struct Family {
 };
 
 // The formula comes first: a process says what else it can do only in an answer.
-constexpr std::array<Family, 13> kFamilies{{{"formula", formula_family},
+constexpr std::array<Family, 15> kFamilies{{{"formula", formula_family},
                                             {"options", options_family},
-                                            {"range", range_family},
+                                            {"matrices", matrices_family},
+{"blocks", blocks_family},
+{"range", range_family},
                                             {"branches", branches_family},
                                             {"sizes", sizes_family},
                                             {"storage", storage_family},
@@ -189,6 +191,10 @@ Script part_of(Script script, std::size_t j, std::optional<std::size_t> element)
   return script;
 }
 
+std::vector<ShapePattern> shapes_for(const Rule& rule, const ProbeOptions& options) {
+  return options.shapes.empty() && rule.formula ? rule.formula->syntax.shapes : options.shapes;
+}
+
 ProbeRun run_of(Subject& subject, Script script) {
   ProbeRun run{std::move(script)};
   if (run.script.not_run.empty() && run.script.control)
@@ -231,7 +237,7 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
                        std::vector<std::string>& notes,
                        const std::optional<Profile>& told_profile) {
   ProbeContext context{
-      ScriptMaker(options.format, options.seed, told_profile), rule, loud(rule), {}, options.huge};
+      ScriptMaker(options.format, options.seed, told_profile, shapes_for(rule, options)), rule, loud(rule), {}, options.huge};
   ProbeRuns runs;
   std::vector<std::string> ids;
   const auto is_wanted = [&](const Script& script) {
@@ -286,7 +292,7 @@ ProbeRun shrunk(Subject& subject, const ProbeRun& failing) {
   });
   attempt(first_steps(failing.script, steps.rend() - last));
   if (best->script.start.size() > 1) attempt(part_of(best->script, tensor(), std::nullopt));
-  if (best->script.placements[0] == Placement{best->script.placements[0].format})
+  if (!best->script.keeps_its_shapes && best->script.placements[0] == Placement{best->script.placements[0].format})
     attempt(part_of(best->script, tensor(), position().element));
   return std::move(*best);
 }

@@ -24,6 +24,8 @@ using ProbeRuns = std::deque<ProbeRun>;
 /// One tensor of the script, and one element of it unless `element` is empty.
 Script part_of(Script script, std::size_t j, std::optional<std::size_t> element);
 
+std::vector<ShapePattern> shapes_for(const Rule& rule, const ProbeOptions& options);
+
 ProbeRun run_of(Subject& subject, Script script);
 
 /// Every family in turn, until the subject breaks. `notes` gets what is worth knowing but no fault.

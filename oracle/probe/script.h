@@ -19,7 +19,7 @@ struct Script {
   };
 
   /// What the report takes from this run, beyond whether it fails.
-  enum class Purpose : std::uint8_t { coverage, own_settings, hazards, shared_noise };
+  enum class Purpose : std::uint8_t { coverage, own_settings, hazards, codec_hazards, shared_noise };
 
   std::string family, name;
   std::string condition;  ///< what sets it apart from a plain run, as a clause
@@ -46,6 +46,9 @@ struct Script {
   /// If set, it has no steps, and this is why.
   std::string not_run;
   std::vector<Hypothesis> suspects;
+  /// Only runs like this one can rule these out, and a pass needs one to.
+  std::vector<Hypothesis> rivals;
+  bool keeps_its_shapes = false;  ///< the subject takes only some, so it is not cut down
   Purpose purpose = Purpose::coverage;
 
   [[nodiscard]] std::string id() const { return family + "/" + name; }

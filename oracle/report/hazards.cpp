@@ -186,6 +186,7 @@ std::vector<Hazard> find_hazards(const Rule& rule, const Judge& judge, const Tal
   add_for_tensors(hazards, "lost decay", judge, [&](const TensorModel& model, std::size_t /*j*/) {
     return lost_decay(model, model.tensor().loudest(rule));
   });
+  std::ranges::move(codec_hazards(judge), std::back_inserter(hazards));
   add_doubts(hazards, tally.all);
   return hazards;
 }

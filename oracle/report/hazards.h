@@ -7,4 +7,7 @@ namespace truestep::oracle {
 
 std::vector<Hazard> find_hazards(const Rule& rule, const Judge& judge, const Tally& tally);
 
+/// Those of them that come of quantising the state.
+std::vector<Hazard> codec_hazards(const Judge& judge);
+
 }  // namespace truestep::oracle

@@ -6,6 +6,7 @@
 
 #include "truestep/oracle/judge/assess.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/spellings.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -22,9 +23,20 @@ std::string in_words(const TensorModel& model) {
     words += to_string(arithmetic.scalars) + " scalars, ";
   words += to_string(arithmetic.param) + " storage";
   for (const Slot slot : kSlots) {
-    if (!model.keeps(slot) || arithmetic.state[slot] == arithmetic.param) continue;
+    if (!model.keeps(slot) || arithmetic.state[slot] == arithmetic.param || model.is_quantised(slot))
+      continue;
     words +=
         fmt::format(", {} in {}", model.rule().name_of(slot), to_string(arithmetic.state[slot]));
+  }
+  if (const std::optional<Codec>& codec = model.codec()) {
+    words += fmt::format(", state in {} blocks of {}",
+                         spellings::kCodec.at(static_cast<std::size_t>(codec->kind)), codec->block_size);
+  }
+  if (!model.step(0).iterations.empty()) {
+    const std::string_view how =
+        spellings::kIterationRounding.at(static_cast<std::size_t>(arithmetic.iteration_rounding));
+    words += fmt::format(", {} iteration", to_string(arithmetic.iteration));
+    if (info(arithmetic.iteration).bytes == 2) words += fmt::format(" ({})", how);
   }
   if (arithmetic.master) words += fmt::format(", {} master weights", to_string(*arithmetic.master));
   if (arithmetic.kahan) words += ", Kahan summation";
@@ -59,6 +71,9 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
     report.steps = std::max(report.steps, tensor.rows());
     report.unjudged += tensor.size * tensor.rows();
     add_once(arithmetics, in_words(model));
+    if (rule.formula && !is_among(rule.formula->syntax.shapes, tensor.shape))
+      add_once(report.notes, fmt::format("the rule is for the shapes {}, and the trace has others",
+                                         truestep::in_words(rule.formula->syntax.shapes)));
     for (const Setting setting : kSettings) {
       if (tensor.columns[setting]) add_once(report.per_step_settings, rule.name_of(setting));
     }

@@ -6,6 +6,7 @@
 #include "truestep/oracle/subjects/child.h"
 #include "truestep/oracle/subjects/external.h"
 #include "truestep/oracle/subjects/protocol.h"
+#include "truestep/oracle/trace/coded_state.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
@@ -38,7 +39,7 @@ class ProcessSubject final : public ExternalSubject {
     rule_ = rule;
     placements_ = placements;
     first_params_ = params;
-    shown_ = to_load_ = {};
+    shown_ = scales_ = to_load_ = {};
     is_fresh_ = true;
   }
 
@@ -70,6 +71,8 @@ class ProcessSubject final : public ExternalSubject {
     return shown_[slot].empty() ? Subject::state(slot)
                                 : with_stored_sign(rule_, slot, shown_[slot]);
   }
+
+  [[nodiscard]] Tensors scales(Slot slot) const override { return scales_[slot]; }
 
   void set_state(Slot slot, const Tensors& values) override {
     if (!can_.settable_state) return Subject::set_state(slot, values);
@@ -145,6 +148,13 @@ class ProcessSubject final : public ExternalSubject {
                              ? std::vector{entry->get<double>()}
                              : protocol::numbers(reply, entry.key(), io::count_elements(*shape))};
       can_.readable_state = true;
+      const std::size_t size = param.values.size();
+      for (const std::string& name : scale_names(entry.key())) {
+        if (!is_quantised(rule_, slot, size) || !reply.contains(name)) continue;
+        scales_[slot].resize(first_params_.size());
+        scales_[slot][j].values =
+            protocol::numbers(reply, name, rule_.profile.codec.value().blocks_in(size));
+      }
     }
   }
 
@@ -159,7 +169,7 @@ class ProcessSubject final : public ExternalSubject {
       };
       if (reply.contains("unsupported")) refusal = text("unsupported");
       if (reply.contains("damage")) damage = printable(text("damage"));
-      shown_ = {};
+      shown_ = scales_ = {};
       const bool is_list = params.size() != 1;
       if (!refusal && is_list &&
           !(reply.contains("tensors") && reply["tensors"].is_array() &&
@@ -192,7 +202,7 @@ class ProcessSubject final : public ExternalSubject {
   Rule rule_;
   std::vector<Placement> placements_;
   Tensors first_params_;
-  PerSlot<Tensors> shown_, to_load_;
+  PerSlot<Tensors> shown_, scales_, to_load_;
   bool is_fresh_ = true;
 };
 

@@ -5,11 +5,12 @@
 #include <numeric>
 #include <set>
 
-#include "truestep/oracle/trace/trace.h"
+#include "truestep/oracle/trace/coded_state.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -137,6 +138,47 @@ class Binder {
     return {before_name, *before, *after, false, scalar};
   }
 
+  /// Nothing if the state is shown as its values.
+  std::optional<Series> bind_codes(const TraceTensor& tensor, const std::string& name, Slot slot) {
+    const std::string prefix = tensor.prefix();
+    std::vector<std::string> names = scale_names(name);
+    std::erase_if(names, [&](const std::string& one) {
+      return !arrays_.contains(prefix + one) || dialect_.slot_named(one);
+    });
+    const auto codes = arrays_.find(prefix + name);
+    if (codes == arrays_.end()) return std::nullopt;
+    const bool has_bytes = codes->second.type().bytes == 1;
+    if (!has_bytes && (names.empty() || !rule_.profile.codec)) return std::nullopt;
+    if (!is_quantised(rule_, slot, tensor.size) || names.empty()) {
+      throw InputError(
+          quote(prefix + name) + " holds codes, " +
+          (!rule_.profile.codec ? "and the rule has no codec; use one like bitsandbytes.adamw8bit, or add codec=..."
+           : names.empty()      ? "so it needs " + quote(prefix + name + "_scale") + " beside it"
+                                : fmt::format("but the rule does not quantise {} elements; is min_8bit_size or block_size another?", tensor.size)));
+    }
+    const bool is_paired = arrays_.contains(prefix + "new_" + name);
+    const bool input_only = !is_paired && arrays_.contains(prefix + "new_param") &&
+                            codes->second.shape().size() > 1 &&
+                            codes->second.shape()[0] == tensor.rows();
+    const auto coded = [&](const std::string& start) {
+      const std::size_t rows = tensor.rows() + (is_paired || input_only ? 0 : 1);
+      const io::Array *own = take(start + name), *scales = take_floats(start + names[0]);
+      if (scales == nullptr) throw InputError("the trace has no array " + quote(start + names[0]));
+      if (own->shape().empty() || own->shape()[0] != rows) {
+        throw InputError(fmt::format("{} has the shape {}, but {} steps need {} rows",
+                                     quote(start + name), io::to_string(own->shape()), tensor.rows(),
+                                     rows));
+      }
+      return Coded{*own, *scales};
+    };
+    Series series{.name = prefix + name,
+                  .continuous = !is_paired && !input_only,
+                  .input_only = input_only,
+                  .coded = {{coded(prefix), coded(is_paired ? prefix + "new_" : prefix)}}};
+    decode(series, rule_.profile.codec.value(), is_never_negative(rule_, slot), tensor.shape);
+    return series;
+  }
+
   std::vector<double> per_step_values(const std::string& name, std::size_t rows) {
     const io::Array& array = *take(name);
     if (array.type().kind == Stored::unreadable)
@@ -251,8 +293,15 @@ class Binder {
         throw InputError(quote(earlier->name) + " and " + quote(prefix + name) +
                          " are the same state");
       }
+      tensor.state[slot] = bind_codes(tensor, name, slot);
+      if (tensor.state[slot]) continue;
       tensor.state[slot] = bind_series(prefix, name, tensor.rows(), facts.grid.shape_of(extent),
                                        formula::is_scalar(extent));
+      if (is_quantised(rule_, slot, tensor.size) && info(tensor.state[slot]->format()).bytes == 2) {
+        throw InputError(quote(prefix + name) +
+                         " is quantised under this rule, so it must be float32 values, or codes "
+                         "with their scales");
+      }
     }
     for (const Slot slot : kSlots) {
       if (formula::has(kept, slot) && !tensor.state[slot] && !typed->state[slot].is_output)

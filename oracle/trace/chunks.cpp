@@ -12,7 +12,6 @@
 namespace truestep::oracle {
 namespace {
 
-constexpr std::size_t kChunkSize = 4096;  // its working arrays stay in the L2 cache
 constexpr std::size_t kSampleSize = 65536;
 
 }  // namespace

@@ -17,6 +17,9 @@ struct Chunk {
 };
 using Chunks = std::vector<Chunk>;
 
+inline constexpr std::size_t kChunkSize = 4096;  // its working arrays stay in the L2 cache
+static_assert(kChunkSize % Codec::kLargestBlock == 0);
+
 Chunks chunks_of(std::size_t tensor, std::size_t size);
 Chunks all_chunks(const Trace& trace);
 

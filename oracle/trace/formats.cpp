@@ -7,6 +7,7 @@
 
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -70,7 +71,9 @@ Arithmetic declared_arithmetic(const Rule& rule, Format param, std::size_t norm_
                         .rounding = profile.param_store(),
                         .state_rounding = profile.state_store(),
                         .master = profile.master,
-                        .kahan = profile.kahan};
+                        .kahan = profile.kahan,
+.iteration = profile.iteration.value_or(compute),
+.iteration_rounding = profile.iteration_rounding.value_or(IterationRounding::fused)};
   if (profile.approximate != 0) {
     arithmetic.root_roundings = arithmetic.division_roundings =
         2 * static_cast<double>(profile.approximate) + 1;
@@ -90,6 +93,7 @@ Arithmetic arithmetic_for(const TraceTensor& tensor, const Rule& rule, std::opti
     if (shown && !rule.profile.state[slot] && shown->format() != tensor.param.format()) {
       arithmetic.state[slot] = shown->format();
     }
+    if (is_quantised(rule, slot, tensor.size)) arithmetic.state[slot] = Format::float32;
   }
   return arithmetic;
 }
@@ -99,7 +103,7 @@ void require_declared_formats(const Trace& trace, const Rule& rule, std::optiona
     const Arithmetic arithmetic = arithmetic_for(tensor, rule, dtype);
     require_format(tensor.param, arithmetic.param, "--dtype");
     for (const Slot slot : kSlots) {
-      if (const auto& shown = tensor.state[slot]) {
+      if (const auto& shown = tensor.state[slot]; shown && !is_quantised(rule, slot, tensor.size)) {
         require_format(
             *shown, arithmetic.state[slot],
             rule.profile.state[slot] ? "the rule" : "--dtype, without state=... in the rule,");

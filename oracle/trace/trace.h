@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "truestep/io/array.h"
-#include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/codes.h"
 #include "truestep/rules/formula/specialization.h"
 
 namespace truestep::oracle {
@@ -21,6 +21,11 @@ inline constexpr int kTraceFormat = 2;
 /// Whether all rows of the array, from this one on, have the same values.
 bool rows_are_alike(const io::Array& array, std::size_t first);
 
+/// Quantised state as it is stored.
+struct Coded {
+  io::Array codes, scales;
+};
+
 /// An array's values before and after each step.
 struct Series {
   std::string name;
@@ -31,6 +36,8 @@ struct Series {
   bool scalar = false;
   /// State that is given before each step, and not shown after it.
   bool input_only = false;
+  /// What `before` and `after` were decoded from, if they were.
+  std::optional<std::array<Coded, 2>> coded;
 
   [[nodiscard]] Format format() const { return before.type().format; }
   /// Whether the step leaves every value as it was.
@@ -65,6 +72,8 @@ struct Quirks {
   std::set<std::size_t> skipped_rows;
   /// Only the value after the last step was really recorded.
   PerSlot<bool> shown_only_at_the_end;
+  CodecSlip codec = CodecSlip::none;
+  IterationSlip iteration;
 };
 
 /// A later row to start judging at, and the hidden state of some elements before it.

@@ -62,16 +62,20 @@ void add_crossings(std::set<std::int64_t>& found,
 
 class SeededTensors {
  public:
-  explicit SeededTensors(const ScaledRun& run) : run_(run), bits_(&run - kScaledRuns.data()) {}
+  SeededTensors(const ScaledRun& run, const Rule& rule)
+      : shapes{{2, 3}, {2}}, run_(run), bits_(&run - kScaledRuns.data()) {
+    if (rule.orthogonalises()) shapes.insert(shapes.end(), {{5, 4}, {4, 2, 3}});
+  }
 
-  static std::vector<std::vector<std::size_t>> shapes() { return {{2, 3}, {2}}; }
+  /// An iteration may be only for larger matrices, and has shapes to get wrong.
+  std::vector<std::vector<std::size_t>> shapes;
 
   std::vector<reference::Vector<Real>> draw(int exponent) {
-    std::vector<reference::Vector<Real>> tensors{reference::Vector<Real>(6),
-                                                 reference::Vector<Real>(2)};
-    for (auto& tensor : tensors) {
-      for (Real& value : tensor) {
-        const auto word = static_cast<std::int64_t>(bits_() >> 40) - (1 << 23);
+    std::vector<reference::Vector<Real>> tensors;
+    for (const std::vector<std::size_t>& shape : shapes) {
+      std::mt19937_64& bits = tensors.size() < 2 ? bits_ : more_bits_;
+      for (Real& value : tensors.emplace_back(formula::Grid(shape).size)) {
+        const auto word = static_cast<std::int64_t>(bits() >> 40) - (1 << 23);
         value =
             run_.has_ties && word % 4 == 0
                 ? 0
@@ -89,7 +93,7 @@ class SeededTensors {
 
  private:
   const ScaledRun& run_;
-  std::mt19937_64 bits_;
+  std::mt19937_64 bits_, more_bits_;  // NOLINT(*-msc32-c,*-msc51-cpp): seeded, to be repeated
   std::vector<reference::Vector<Real>> last_;
 };
 
@@ -127,14 +131,14 @@ std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator coun
   return {found.begin(), found.end()};
 }
 
-ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds) {
+ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds) : orthogonalises_(rule.orthogonalises()) {
   const reference::WorkingPrecision precision(kExactDigits);
   for (const ScaledRun& run : kScaledRuns) {
     std::vector<Step>& steps = runs_.emplace_back();
-    SeededTensors data(run);
+    SeededTensors data(run, rule);
     std::vector<reference::Vector<Real>> x = data.draw(run.weights);
     try {
-      reference::ExactOptimizer<Real> optimizer(rule, SeededTensors::shapes());
+      reference::ExactOptimizer<Real> optimizer(rule, data.shapes);
       for (const std::int64_t t : steps_to_take(thresholds)) {
         const std::vector<reference::Vector<Real>> before = x;
         optimizer.step(t, rule.settings, x, data.gradients(t));
@@ -167,7 +171,7 @@ std::optional<ExactMoves::Gap> ExactMoves::gap_to(const ExactMoves& other) const
     for (std::size_t k = 0; k < std::min(runs_[r].size(), other.runs_[r].size()); ++k) {
       const Step &ours = runs_[r][k], &theirs = other.runs_[r][k];
       double apart = 0, size = 0;
-      for (std::size_t i = 0; i < ours.moves.size(); ++i) {
+      for (std::size_t i = 0; i < std::min(ours.moves.size(), theirs.moves.size()); ++i) {
         const double a = ours.moves[i], b = theirs.moves[i];
         has_compared |= std::isfinite(a + b);
         size = std::fmax(size, std::abs(a));
@@ -182,6 +186,8 @@ std::optional<ExactMoves::Gap> ExactMoves::gap_to(const ExactMoves& other) const
         gap.on_moderate_numbers = std::max(gap.on_moderate_numbers, apart / size);
     }
   }
+  if (gap.witness.empty() && orthogonalises_ != other.orthogonalises_)
+    gap = {1, "only one of them orthogonalises"};
   if (!has_compared) gap.witness = "there was no seeded step at which both are defined";
   return gap.witness.empty() ? std::nullopt : std::optional(gap);
 }

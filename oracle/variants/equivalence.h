@@ -38,6 +38,7 @@ class ExactMoves {
     std::int64_t t;
     std::vector<double> moves, noise;
   };
+  bool orthogonalises_;
   std::vector<std::vector<Step>> runs_;  ///< each ends where the rule is undefined
 };
 

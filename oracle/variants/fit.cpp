@@ -35,7 +35,7 @@ class Coordinate {
       return 1 - std::exp(-std::clamp(
                      std::clamp(by, -1.0, 1.0) - std::log(std::max(1 - value_, 1e-7)), 0.0, 17.0));
     }
-    return std::clamp(value_ + by, kind_ == Kind::any ? -1e9 : 0,
+    return std::clamp(value_ + by, is_signed(kind_) ? -1e9 : 0,
                       kind_ == Kind::fraction ? 1 : 1e9);
   }
 
@@ -61,7 +61,7 @@ class Coordinate {
       }
     } else if (is_decay_rate_) {
       values = {0.5, 0.9, 0.99, 0.999};
-    } else if (kind_ == Kind::count) {
+    } else if (is_whole(kind_)) {
       values = {5, 20, 100, 1000};
     }
     return values;
@@ -235,7 +235,7 @@ double SettingsFit::descend(Rule& rule, const std::vector<Setting>& free, int ro
       };
       // A setting that is at 0, and would go below it, stays out of this round.
       pull[k] = -dot(now);
-      if (rule[free[k]] == 0 && pull[k] < 0 && rule.kind_of(free[k]) != Kind::any)
+      if (rule[free[k]] == 0 && pull[k] < 0 && !is_signed(rule.kind_of(free[k])))
         slopes[k].assign(now.size(), pull[k] = 0);
       for (Eigen::Index l = 0; l <= k; ++l) normal(k, l) = normal(l, k) = dot(slopes[l]);
     }
@@ -263,7 +263,7 @@ bool SettingsFit::admits(const Rule& rule) const {
 bool is_decay_rate(Kind kind) { return kind == Kind::weight || kind == Kind::momentum; }
 
 Number shortened(Kind kind, double value, int digits) {
-  if (kind == Kind::count) value = std::round(value);
+  if (is_whole(kind)) value = std::round(value);
   const bool from_one = is_decay_rate(kind) && value > 0.9;
   const double near = std::stod(fmt::format("{:.{}g}", from_one ? 1 - value : value, digits));
   return Number::decimal(fmt::format("{:.14g}", from_one ? 1 - near : near));

@@ -20,6 +20,10 @@ bool is_numeral(const Expression& e, double value) {
   return e.op == Operator::number && e.number.value() == value;
 }
 bool is_a_sum(const Expression& e) { return e.op == Operator::add || e.op == Operator::subtract; }
+bool is_a_side(const Expression& e) {
+  return e.op == Operator::size && e.span != formula::Span::tensor;
+}
+
 std::string quoted(const Expression& e) { return "`" + to_string(e) + "`"; }
 
 template <class Tree>
@@ -62,7 +66,10 @@ class SlipFinder {
       if (e.operands.size() >= 2) in_a_branch(e);
       if (is_a_sum(e) || e.op == Operator::max) around_a_guard(e);
       if (is_a_sum(e)) around_decay(e);
+      if (e.op == Operator::where) in_an_option(e);
+      if (e.op == Operator::newton_schulz) around_an_iteration(e.operands[0]);
     }
+    in_the_shape();
     if (index_ + 1 == lines_.size() || lines_[index_ + 1].name != lines_[index_].name) return;
     const int next = lines_[index_ + 1].place.line;
     Slip swapped{
@@ -286,6 +293,61 @@ class SlipFinder {
     offer("branch", "has no upper end in " + quoted(e), of(max, {parts[0], parts[1]}));
   }
 
+  void in_an_option(const Expression& e) {
+    const std::string& name = e.operands[0].name;
+    if (std::ranges::count(formula_.syntax.options, name, &formula::Declared<bool>::name) == 0) return;
+    offer("branch", "ignores " + name + ", and takes it to be off", e.operands[2], false);
+    offer("branch", "ignores " + name + ", and takes it to be on", e.operands[1], false);
+  }
+
+  /// Without a copy, dividing the matrix by its norm divides the state that it is.
+  void around_an_iteration(const Expression& matrix) {
+    offer("missing-function", "lacks the iteration", matrix);
+    if (matrix.op != Operator::divide || matrix.operands[0].op != Operator::name) return;
+    const Expression& source = written_out(matrix.operands[0]);
+    const bool is_a_choice = source.op == Operator::where;
+    for (const Statement& state : formula_.syntax.state) {
+      const Expression own = called(state.name);
+      const Expression divided = with_each(matrix, matrix.operands[0].name, own);
+      const auto also = [&](const std::string& when, const Expression& value) {
+        offer("in-place", "also divides the state " + state.name + " by its norm" + when, *sites_[site_], false)
+            .statements[index_] += "\n" + to_string(Statement{state.name, value});
+      };
+      if (matrix.operands[0].name != state.name && !names_in(source).contains(state.name)) continue;
+      also("", divided);
+      if (is_a_choice && source.operands[2].name == state.name)
+        also(", unless " + to_string(source.operands[0]), of(Operator::where, {source.operands[0], own, divided}));
+    }
+  }
+
+  /// The line with each count of rows or columns, named or not, replaced by this one's.
+  [[nodiscard]] Expression with_sides(Expression e, const Expression& rows, const Expression& cols) const {
+    if (const Expression& side = written_out(e); is_a_side(side))
+      return side.span == formula::Span::column ? rows : cols;
+    for (Expression& part : e.operands) part = with_sides(std::move(part), rows, cols);
+    return e;
+  }
+
+  void in_the_shape() {
+    const auto has_a_side = [&](const Expression* e) { return is_a_side(written_out(*e)); };
+    if (std::ranges::none_of(formula_.reductions, &formula::Reduction::is_an_iteration) ||
+        std::ranges::none_of(sites_, has_a_side))
+      return;
+    site_ = 0;
+    const auto side = [](formula::Span span) { return of(Operator::size, {called("x")}, span); };
+    const auto axis = [](int from_the_end) {
+      return of(Operator::axis_size, {called("x"), of(Operator::negate, {numeral(from_the_end)})});
+    };
+    const Expression& whole = lines_[index_].value;
+    offer("shape", "has the rows and the columns exchanged",
+          with_sides(whole, side(formula::Span::row), side(formula::Span::column)));
+    offer("shape", "takes the rows and the columns from the last two axes",
+          with_sides(whole, axis(2), axis(1)), false);
+    offer("shape", "takes the rows and the columns from the first two axes",
+          with_sides(whole, of(Operator::axis_size, {called("x"), numeral(0)}),
+                     of(Operator::axis_size, {called("x"), numeral(1)})), false);
+  }
+
   /// The expression, or what a name stands for if nothing in that has changed since.
   [[nodiscard]] const Expression& written_out(const Expression& e) const {
     for (std::size_t k = index_; e.op == Operator::name && k-- > 0;) {
@@ -347,6 +409,12 @@ class SlipFinder {
           slip.statements.try_emplace(beside, to_string(lines_[beside])).first->second;
       statement = before + statement + after;
     };
+    for (const Statement& earlier : std::span(lines_).first(index_)) {
+      const std::vector<const Expression*> parts = sites_of(earlier.value);
+      if (std::ranges::any_of(parts, [&](const Expression* part) { return is_a_side(written_out(*part)); }))
+        offer("decay", fmt::format("multiplies its decay by {} too", earlier.name),
+              of(e.op, {e.operands[0], of(Operator::multiply, {e.operands[1], called(earlier.name)})}), false);
+    }
     moved("added to the gradient", 0, "g = g + " + rate + " * x\n", "");
     moved("before the step", 0, shrink + "\n", "");
     moved("after the step", lines_.size() - 1, "", "\n" + shrink);

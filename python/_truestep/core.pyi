@@ -18,7 +18,17 @@ class Dialect:
     state_names: dict[str, str]
     def slot_named(self, name: str, /) -> str | None: ...
 
+class Codec:
+    block_size: int
+    min_8bit_size: int
+    is_float8: bool
+    code_of_one: float
+    def quantises(self, size: int, /) -> bool: ...
+    def blocks_in(self, size: int, /) -> int: ...
+    def book(self, is_never_negative: bool, /) -> list[float]: ...
+
 class Rule:
+    codec: Codec | None
     dialect: Dialect
     settings: dict[str, float]
     options: dict[str, bool]
@@ -29,6 +39,7 @@ class Rule:
     has_a_global_norm: bool
     has_rows: bool
     reads_t: bool
+    orthogonalises: bool
     slots: list[str]
     words: str  # all that follows its name or its formula
     def __init__(self, text: str, /) -> None: ...
@@ -89,7 +100,10 @@ def junit(parts: Sequence[tuple[str, Report]], /) -> str: ...
 def check(
     arrays: Arrays, rule: Rule, dtype: str | None, strict: bool, with_evidence: bool
 ) -> Report: ...
-def probe(subject: object, rule: Rule, dtype: str, seed: int, huge: bool, only: str) -> Report: ...
+def probe(
+    subject: object, rule: Rule, dtype: str, seed: int, huge: bool, only: str, shapes: list[str]
+) -> Report: ...
+def scale_names(state: str, /) -> list[str]: ...
 def identify_trace(arrays: Arrays, hint: Rule | None, dtype: str | None) -> tuple[str, str]: ...
 def identify_subject(
     subject: object,

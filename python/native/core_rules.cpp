@@ -1,5 +1,6 @@
 // Rules, dialects and the exact reference.
 
+#include "truestep/oracle/trace/coded_state.h"
 #include "truestep/python/native/core_call.h"
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
@@ -94,6 +95,17 @@ bool reads_t(const Rule& rule) {
 }
 
 void bind_rule(nb::module_& module) {
+  nb::class_<Codec>(module, "Codec")
+      .def_ro("block_size", &Codec::block_size)
+      .def_ro("min_8bit_size", &Codec::min_size)
+      .def_prop_ro("is_float8", [](const Codec& self) { return self.kind == CodecKind::torchao_fp8; })
+      .def_prop_ro("code_of_one", &Codec::code_of_one)
+      .def("quantises", &Codec::quantises)
+      .def("blocks_in", &Codec::blocks_in)
+      .def("book", [](const Codec& self, bool is_never_negative) {
+        const std::span<const double> book = self.book(is_never_negative);
+        return std::vector(book.begin(), book.end());
+      });
   nb::class_<Rule>(module, "Rule")
       .def("__init__", [](Rule* self, std::string_view text) { new (self) Rule(parse_rule(text)); })
       .def("__str__", [](const Rule& self) { return to_self_contained_string(self); })
@@ -103,6 +115,8 @@ void bind_rule(nb::module_& module) {
       .def_prop_ro("has_a_global_norm", &Rule::has_global_norm)
       .def_prop_ro("has_rows", &Rule::has_rows)
       .def_prop_ro("reads_t", reads_t)
+      .def_prop_ro("orthogonalises", &Rule::orthogonalises)
+      .def_prop_ro("codec", [](const Rule& self) { return self.profile.codec; })
       .def_prop_ro("is_typed", [](const Rule& self) { return self.is_typed(); })
       .def_prop_ro("is_on_axes", [](const Rule& self) { return self.formula == nullptr; })
       .def_prop_ro("slots", slots_of)
@@ -168,6 +182,7 @@ void bind_rules(nb::module_& module) {
   bind_dialect(module);
   bind_rule(module);
   bind_reference(module);
+  module.def("scale_names", oracle::scale_names);
   module.def("printable", printable);
   module.def("format_named", [](std::string_view name) { return to_string(parse_format(name)); });
 }

@@ -125,19 +125,25 @@ class PythonSubject final : public oracle::ExternalSubject {
   }
 
   [[nodiscard]] Tensors state(Slot slot) const override {
+    return oracle::with_stored_sign(rule_, slot, arrays_from("state", slot));
+  }
+
+  [[nodiscard]] Tensors scales(Slot slot) const override { return arrays_from("scales", slot); }
+
+ private:
+  [[nodiscard]] Tensors arrays_from(const char* method, Slot slot) const {
     Tensors result;
     in_python([&] {
-      for (const nb::handle shown : object_.attr("state")(rule_.name_of(slot))) {
+      for (const nb::handle shown : object_.attr(method)(rule_.name_of(slot))) {
         Tensor& tensor = result.emplace_back();
         if (shown.is_none()) continue;
         const auto values = nb::cast<Doubles>(shown);
         tensor = {{values.size()}, {values.data(), values.data() + values.size()}};
       }
     });
-    return oracle::with_stored_sign(rule_, slot, result);
+    return result;
   }
 
- private:
   void read_capabilities() {
     const nb::object abilities = object_.attr("abilities");
     const auto has = [&](std::string_view name) {

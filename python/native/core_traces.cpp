@@ -44,6 +44,7 @@ class PollingBytes final : public io::Bytes {
 
 io::ElementType element_type(const std::string& dtype) {
   if (dtype == "int64") return {io::ElementType::Kind::signed_integer, sizeof(std::int64_t)};
+  if (dtype == "uint8") return {io::ElementType::Kind::unsigned_integer, 1};
   return io::ElementType::of(parse_format(dtype));
 }
 

@@ -8,13 +8,17 @@ import numpy as np
 import numpy.typing as npt
 from _truestep import core
 
+from truestep import codes
 from truestep.errors import InputError
 
 FORMATS = ("float64", "float32", "bfloat16", "float16")
 
 
 class Raw(NamedTuple):
-    """An array in host memory. NumPy has no bfloat16, so those are held as 16-bit integers."""
+    """An array in host memory. NumPy has no bfloat16, so those are held as 16-bit integers.
+
+    Codes are bytes, and so are those of FP8.
+    """
 
     dtype: str
     bits: npt.NDArray[Any]
@@ -41,12 +45,16 @@ def raw(name: str, value: Any) -> Raw:
         value = value.detach().cpu().resolve_conj().resolve_neg()
         if value.dtype == torch.bfloat16:
             return Raw("bfloat16", value.view(torch.int16).numpy().view(np.uint16))
+        if codes.holds_codes(value):
+            value = value.view(torch.uint8)
     if np.ma.isMaskedArray(value):
         raise InputError(f"{name} is a masked array; give its values")
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not an array of numbers: {error}") from error
+    if codes.holds_codes(array):
+        return Raw("uint8", array.view(np.uint8))
     if array.dtype.kind in "iu":
         return Raw("int64", array.astype(np.int64))
     if array.dtype.name not in FORMATS:
@@ -70,10 +78,13 @@ def require_alike(name: str, first: Raw, other: Raw) -> None:
 
 def flattened(arrays: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Raw]]:
     """The key of a nested mapping is a prefix."""
-    for key, value in arrays.items():
+    for key, value in codes.unwrapped(arrays.items()):
         name = f"{prefix}{key}"
         if isinstance(value, Mapping):
             yield from flattened(value, name + "/")
+        elif isinstance(value, list | tuple) and value and all(map(codes.is_wrapped, value)):
+            rows = [dict(codes.unwrapped([(name, row)])) for row in value]
+            yield from ((part, raw(part, [row[part] for row in rows])) for part in rows[0])
         else:
             yield name, raw(name, value)
 

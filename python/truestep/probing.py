@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from _truestep import core
@@ -34,6 +34,18 @@ def _profiles_from(dtypes: Any) -> dict[str, str]:
     return {dtype_name(dtype): profile for dtype, profile in given.items()}
 
 
+def _shapes_from(shapes: Any) -> list[str]:
+    if shapes is None:
+        return []
+    given = [*shapes] if isinstance(shapes, Iterable) and not isinstance(shapes, str) else []
+    if not given or not all(isinstance(shape, tuple | list) for shape in given):
+        raise InputError(f"shapes is a list of shapes, such as [(64, 32), (None,)], not {shapes!r}")
+    return [
+        ",".join("any" if n is None else str(whole_number("a length", n, 1)) for n in shape) or "()"
+        for shape in given
+    ]
+
+
 def probe(
     subject: Any,
     rule: str,
@@ -41,6 +53,7 @@ def probe(
     dtypes: Any = ("float32",),
     options: Mapping[str, Any] | None = None,
     device: Any = None,
+    shapes: Iterable[Sequence[int | None]] | None = None,
     seed: int = 1,
     only: str | None = None,
     huge: bool = False,
@@ -51,6 +64,7 @@ def probe(
 
     `dtypes` is a list, or a dict that gives each dtype's profile: {"bfloat16": "compute=float32"}.
     `options` go to the constructor as they are; its settings come from the rule.
+    `shapes` are the only ones that it takes, with None for any length: [(None, None)].
     `only` names a family or a case. Such a probe can fail, but not pass.
     `huge` adds a tensor of over 2^31 elements.
     `state=True` holds the optimizer's state to the rule too, and False does not read it.
@@ -62,11 +76,12 @@ def probe(
     if not isinstance(only, str | None):
         raise InputError(f"only is the name of one family or case, not {kind_of(only)}")
     rules = {name: rule_from(f"{rule} {more}") for name, more in _profiles_from(dtypes).items()}
-    parts = {}
+    patterns, parts = _shapes_from(shapes), {}
     for dtype, claimed in rules.items():
-        setup = Setup(claimed, dtype, options_from(options, rule), device, writes_gradient)
+        given = options_from(options, rule)
+        setup = Setup(claimed, dtype, given, device, writes_gradient, has_few_shapes=bool(only))
         run = functools.partial(
-            core.probe, rule=claimed, dtype=dtype, seed=seed, huge=bool(huge), only=only or ""
+            core.probe, rule=claimed, dtype=dtype, seed=seed, huge=bool(huge), only=only or "", shapes=patterns
         )
         if isinstance(subject, str):
             parts[dtype] = run(builtin(subject, setup))

@@ -44,7 +44,7 @@ Limits limits_of(const Node& node, Limits a, Limits b, Limits c) {
     case Operator::abs: return size_of(a);
     case Operator::sign: return {a.lo < 0 ? -1.0 : 0.0, 1};
     case Operator::exp: return {0, a.hi <= 0 ? 1 : HUGE_VAL};
-    case Operator::log: case Operator::mod: return {};
+    case Operator::log: case Operator::mod: case Operator::newton_schulz: return {};
     case Operator::cos: return {-1, 1};
     case Operator::min: return {std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Operator::max: return {std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
@@ -124,6 +124,7 @@ void analyse(const Graph& graph, Node& node) {
 
   node.extent |= a.extent | b.extent | c.extent;
   if (node.is_reduction()) node.extent = reduced(a.extent, node.span) | kGlobal;
+  if (node.op == Operator::newton_schulz) node.extent = kElement;
   // Rounding may decide these either way, which is followed element by element.
   if (node.is_comparison() || node.op == Operator::sign) node.extent |= kGlobal;
   node.limits = limits_of(node, a.limits, b.limits, c.limits);

@@ -344,6 +344,8 @@ std::string file_text(const Rule& rule) {
   }
   Text text = text_from_axes(rule, rule.settings, shown, {});
   text.insert(text.find("\n\n") + 1, aliases_of(rule, Formula("", text)));
+  if (!dialect.profile.empty())
+    text.insert(text.find("\n\n") + 1, "profile " + Text(dialect.profile) + "\n");
   return "# " + Text(dialect.summary) + "\n" +
          (dialect.tested ? "" : "# " + dialect.caveat() + "\n") + text;
 }

@@ -57,7 +57,7 @@ class Resolver {
           graph_.add({.op = Operator::setting,
                       .index = static_cast<int>(setting),
                       .limits = {lo, hi},
-                      .is_whole = formula_.settings[setting].kind == Kind::count,
+                      .is_whole = is_whole(formula_.settings[setting].kind),
                       .is_tame = true});
       unread_[declared.name] = declared.place;
     }
@@ -198,19 +198,63 @@ class Resolver {
     throw error_at(name.place, "old takes x, g or the name of state");
   }
 
+  [[nodiscard]] std::optional<double> literal(Id id) const {
+    const bool is_negated = graph_[id].op == Operator::negate;
+    const Node& size = graph_[is_negated ? graph_[id].in[0] : id];
+    if (size.op != Operator::number) return std::nullopt;
+    return is_negated ? -size.number.value() : size.number.value();
+  }
+
+  Id setting_or_number(const Expression& part) {
+    const Id id = value(part);
+    if (graph_[id].op == Operator::setting || literal(id)) return id;
+    throw error_at(part.place,
+                   "after its matrix, newton_schulz takes only settings and numbers as they are");
+  }
+
+  Id iteration(const Expression& call) {
+    const std::vector<Expression>& parts = call.operands;
+    const Id matrix = value(parts[0]), steps = setting_or_number(parts[1]);
+    if (graph_[matrix].extent != kElement)
+      throw error_at(parts[0].place, "newton_schulz needs a number for each element");
+    if (!is_in_range(Kind::iterations, literal(steps).value_or(0)))
+      throw error_at(parts[1].place, "the iterations must be a whole number from 0 to 100");
+    Id triples = kNone;
+    for (std::size_t k = parts.size(); k > 2; k -= 3) {
+      const Id a = setting_or_number(parts[k - 3]), b = setting_or_number(parts[k - 2]);
+      const Id triple = graph_.add(Operator::list, call.place, a, b, setting_or_number(parts[k - 1]));
+      triples = graph_.add(Operator::list, call.place, triple, triples);
+    }
+    return graph_.add(call.op, call.place, matrix, steps, triples);
+  }
+
+  Id axis_size(const Expression& call) {
+    const bool is_whole_tensor = graph_[value(call.operands[0])].extent == kElement;
+    const double axis = literal(value(call.operands[1])).value_or(NAN);
+    if (!is_whole_tensor || !(std::abs(axis) <= 64) || axis != std::floor(axis))
+      throw error_at(call.place, "axis_size takes x and an axis, such as 0, or -1 for the last");
+    return graph_.add({.op = call.op,
+                       .index = static_cast<int>(axis),
+                       .place = call.place,
+                       .limits = {0, HUGE_VAL},
+                       .is_tame = true});
+  }
+
   Id value(const Expression& expression) {
     const Operator op = expression.op;
     if (op == Operator::name) return named(expression);
     if (op == Operator::old) return before_the_step(expression.operands[0]);
+    if (op == Operator::newton_schulz && !is_starting_) return iteration(expression);
+    if (op == Operator::axis_size && !is_starting_) return axis_size(expression);
     if (std::isinf(expression.number.value()))
       throw error_at(expression.place, "inf can only be an end of a clamp");
     Node node{
         .op = op, .span = expression.span, .number = expression.number, .place = expression.place};
-    for (std::size_t k = 0; k < expression.operands.size(); ++k)
-      node.in.at(k) = operand(expression, k);
     if (op >= Operator::sum && is_starting_)
       throw error_at(node.place,
                      "a start cannot look at the whole tensor; use where(t == 1, ...) in a line");
+    for (std::size_t k = 0; k < expression.operands.size(); ++k)
+      node.in.at(k) = operand(expression, k);
     if (op >= Operator::size) {
       node.index = graph_[std::exchange(node.in[0], kNone)].extent;
       node.limits = {0, op == Operator::epsilon ? 1 : HUGE_VAL};

@@ -14,7 +14,7 @@ using Names = std::set<std::string, std::less<>>;
 const Names kTaken{"x", "g", "t", "inf", "and", "or", "not"};
 // A rule string has these keys, and a trace or a reply these arrays.
 const Names kProfileKeys{"compute", "scalars", "state",       "rounding",       "state_rounding",
-                         "master",  "kahan",   "approximate", "narrow_product", "sum_depth"};
+                         "master",  "kahan",   "approximate", "narrow_product", "sum_depth", "codec", "encoder", "block_size", "min_8bit_size", "signed_book", "iteration", "iteration_rounding"};
 const Names kArrayNames{"param", "grad",    "step",   "lr",          "settings",    "allowed",
                         "name",  "tensors", "damage", "unsupported", "capabilities"};
 
@@ -82,9 +82,30 @@ class Declarations {
         {setting.name, Kind::rate, setting.value};
   }
 
+  void require_words(const Declared<std::vector<std::string>>& alias,
+                     const std::vector<std::string>& words) const {
+    const auto is_off = [&](const std::string& word) {
+      return std::ranges::any_of(syntax_.options,
+                                 [&](const auto& one) { return one.name == word && !one.value; });
+    };
+    const auto fits = [&](const std::string& word) {
+      return is_off(word) || !declared_.contains(word);
+    };
+    if (alias.value.size() == 1 && is_off(words.back()) && !declared_.contains(words.front()) &&
+        std::ranges::all_of(words, fits))
+      return;
+    throw error_at(alias.place,
+                   "words begin with the default, and end with options that are false, as in "
+                   "`alias mode=standard|nesterov`");
+  }
+
   void check_alias(const Declared<std::vector<std::string>>& alias) {
     const bool is_state = alias.value.size() == 1 && formula_.slot_named(alias.value[0]);
     for (const std::string& target : alias.value) {
+      if (target.find('|') != std::string::npos) {
+        require_words(alias, split(target, '|'));
+        continue;
+      }
       const std::string last = target.substr(target.find_first_of("-.") + 1);
       if ((target == "-" + last && formula_.setting_named(last)) ||
           (target == "state." + last && formula_.slot_named(last)))

@@ -54,7 +54,7 @@ void list_reductions(Formula& formula) {
     if (!node.is_reduction()) continue;
     graph.set_index(id, static_cast<int>(nodes.size()));
     formula.reductions.push_back(
-        {id, node.op == Operator::mean, graph[node.in[0]].extent, node.extent, stages[id]++});
+        {id, node.op == Operator::mean, graph[node.in[0]].extent, node.extent, stages[id]++, node.op == Operator::newton_schulz});
     nodes.push_back(id);
   }
   const SlotSet reduced = read_by(graph, nodes);
@@ -138,6 +138,9 @@ void Formula::describe_as_a_dialect() {
   for (const auto& alias : syntax.aliases)
     append_word(slot_named(alias.value[0]) ? state_names_ : aliases_, alias.name,
                 join(alias.value, ","));
+  for (const std::string& word : split(syntax.profile, ' ')) {
+    if (!word.empty()) profile_ += (profile_.empty() ? "" : " ") + word;
+  }
   // PyTorch's optimizers take their betas as one tuple.
   std::vector<std::string> betas;
   while (setting_named("beta" + std::to_string(betas.size() + 1)))
@@ -147,7 +150,7 @@ void Formula::describe_as_a_dialect() {
       std::ranges::count(syntax.aliases, "betas", &Declared<std::vector<std::string>>::name) > 0;
   if (betas.size() > 1 && !is_taken) append_word(aliases_, "betas", join(betas, ","));
   dialect = {"formula",    syntax.summary,        {},   defaults_, aliases_,
-             state_names_, syntax.negates_buffer, true, this};
+             state_names_, syntax.negates_buffer, true, this, profile_};
   if (origin == Origin::named) dialect.name = name;
 }
 
@@ -170,7 +173,7 @@ bool Formula::has_global_reduction() const {
 
 bool Formula::reads_the_shape() const {
   for (Id id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Operator::size || graph[id].op == Operator::rank) return true;
+    if (graph[id].reads_the_shape()) return true;
   }
   return false;
 }

@@ -38,6 +38,8 @@ struct Reduction {
   Extent of_terms = kElement, of_result = kTensor;
   /// It needs the results of the stages before this one.
   std::size_t stage = 0;
+  /// It is no sum, but a Newton-Schulz iteration of the matrices that its terms make.
+  bool is_an_iteration = false;
 };
 
 /// A comparison of counts, settings and numbers, which is decided before a step is computed.
@@ -85,7 +87,7 @@ class Formula {
  private:
   void describe_as_a_dialect();
 
-  std::string defaults_, aliases_, state_names_;
+  std::string defaults_, aliases_, state_names_, profile_;
   mutable std::mutex mutex_;
   mutable std::map<Specialization, SlotSet> kept_;
 };

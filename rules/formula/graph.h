@@ -23,11 +23,13 @@ struct Limits {
   double lo = -HUGE_VAL, hi = HUGE_VAL;
 };
 
+/// A `newton_schulz` has a matrix, its number of iterations, and a `list` of its first three
+/// coefficients and any further such list.
 struct Node {
   Operator op = Operator::number;
   std::array<Id, 3> in{kNone, kNone, kNone};
   /// The setting, option or slot. For `kept` it is kNone where x is kept. For `size`, the extent of
-  /// what is counted. For a reduction, its number in the formula.
+  /// what is counted, and for `axis_size` the axis. For a reduction, its number in the formula.
   int index = kNone;
   Span span = Span::tensor;
   Number number;
@@ -52,7 +54,13 @@ struct Node {
     return op == Operator::number && number.value() == value;
   }
   [[nodiscard]] bool is_uniform() const { return extent == kUniform; }
-  [[nodiscard]] bool is_reduction() const { return op == Operator::sum || op == Operator::mean; }
+  /// It needs other elements than its own.
+  [[nodiscard]] bool is_reduction() const {
+    return op == Operator::sum || op == Operator::mean || op == Operator::newton_schulz;
+  }
+  [[nodiscard]] bool reads_the_shape() const {
+    return op == Operator::size || op == Operator::axis_size || op == Operator::rank;
+  }
   [[nodiscard]] bool is_comparison() const {
     return op == Operator::less || op == Operator::at_most || op == Operator::equal;
   }

@@ -62,6 +62,16 @@ std::size_t Grid::index(Extent extent, std::size_t element) const {
   return by_row ? row : across_rows.dropped_from(row);
 }
 
+std::vector<MatrixView> Grid::matrices() const {
+  std::vector<MatrixView> all;
+  for (std::size_t element = 0, count = 0; count < size; ++element) {
+    if (!leads(kTensor | kByMatrix, element)) continue;
+    all.push_back({element, along_col, along_row});
+    count += along_col.length * along_row.length;
+  }
+  return all;
+}
+
 bool Grid::leads(Extent extent, std::size_t element) const {
   if (is_scalar(extent)) return element == 0;
   return ((extent & kAlongARow) != 0 || along_row.position_of(element) == 0) &&

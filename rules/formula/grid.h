@@ -37,6 +37,18 @@ struct Line {
 /// first.
 enum class RowAxes : std::uint8_t { last, largest, all_but_the_first };
 
+/// Where one matrix lies in a tensor.
+struct MatrixView {
+  std::size_t origin = 0;
+  Line along_col, along_row;
+
+  [[nodiscard]] std::size_t rows() const { return along_col.length; }
+  [[nodiscard]] std::size_t cols() const { return along_row.length; }
+  [[nodiscard]] std::size_t at(std::size_t row, std::size_t col) const {
+    return origin + row * along_col.stride + col * along_row.stride;
+  }
+};
+
 /// A tensor as matrices. A vector is one row, or with `all_but_the_first` one column.
 struct Grid {
   explicit Grid(std::vector<std::size_t> given, RowAxes rows = RowAxes::last);
@@ -54,6 +66,7 @@ struct Grid {
   [[nodiscard]] std::size_t index(Extent extent, std::size_t element) const;
   /// Whether it is the first of the elements that share that number.
   [[nodiscard]] bool leads(Extent extent, std::size_t element) const;
+  [[nodiscard]] std::vector<MatrixView> matrices() const;
 };
 
 }  // namespace truestep::formula

@@ -33,7 +33,7 @@ class Uses {
              graph_[id].in[1] == own_;
     };
     const auto is_state = [&](Id id) { return is(id, Operator::state); };
-    const auto is_size = [&](Id id) { return is(id, Operator::size) || is(id, Operator::rank); };
+    const auto is_size = [&](Id id) { return graph_[id].reads_the_shape(); };
     const auto has_step = [&](Id id) { return graph_.step_offset(id).has_value(); };
     const auto is_a_counter = [&](Id id) {
       return has_step(id) ||
@@ -49,6 +49,12 @@ class Uses {
     };
     const bool has_a_rest = any([&](const Node& /*node*/, Id id) { return is_rest(id); });
 
+    offer(Kind::iterations, any([&](const Node& node, Id) {
+            return node.op == Operator::newton_schulz && is_own(node.in[1]);
+          }));
+    offer(Kind::coefficient, any([&](const Node& node, Id) {
+            return node.op == Operator::list && std::ranges::any_of(node.in, is_own);
+          }));
     offer(Kind::size, any([&](const Node& node, Id) {
             return node.is_comparison() && joins(node, node.op, is_own, is_size);
           }));
@@ -123,7 +129,7 @@ void infer_kinds(Formula& formula) {
     for (const auto& stated : formula.syntax.kinds) {
       if (stated.name == declared.name) kind = stated.value;
     }
-    if (setting == Setting::lr && kind == Kind::any)
+    if (setting == Setting::lr && is_signed(kind))
       throw error_at(declared.place, "lr cannot be negative; put the sign in a line");
     try {
       if (declared.value) validate(declared.name, kind, *declared.value);

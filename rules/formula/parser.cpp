@@ -57,6 +57,7 @@ class Parser {
     if (word == "negated") return flag("buffer", syntax_.negates_buffer);
     if (word == "counter") return flag("shared", syntax_.shares_its_counter);
     if (word == "axes") return row_axes();
+    if (word == "shapes") return shapes();
     for (const auto& [key, text] : {std::pair{"name", &syntax_.name},
                                     {"source", &syntax_.source},
                                     {"profile", &syntax_.profile},
@@ -124,7 +125,8 @@ class Parser {
 
   std::string target() {
     if (in_.take("-")) return "-" + in_.name("a name");
-    const std::string name = in_.name("a name");
+    std::string name = in_.name("a name");
+    while (in_.take("|")) name += "|" + in_.name("a word");
     return name == "state" && in_.take(".") ? "state." + in_.name("the name of state") : name;
   }
 
@@ -147,6 +149,16 @@ class Parser {
                                                 : RowAxes::last;
     if (syntax_.row_axes == RowAxes::last)
       throw error_at(in_.place(), "only `largest` or `first` can stand here");
+  }
+
+  void shapes() {
+    const Place start = in_.place();
+    try {
+      for (const std::string& shape : split(in_.rest_of_the_line(), ';'))
+        syntax_.shapes.push_back(parse_shape(shape));
+    } catch (const InputError& error) {
+      throw error_at(start, error.what());
+    }
   }
 
   std::optional<Operator> sign_among(Signs signs) {
@@ -257,10 +269,17 @@ class Parser {
     } while (in_.take(","));
     in_.close_bracket();
     if (result.operands.size() == function->arguments) return result;
+    if (result.op == Operator::newton_schulz) {
+      if (result.operands.size() > function->arguments && result.operands.size() % 3 == 2)
+        return result;
+      throw error_at(place,
+                     "newton_schulz takes a matrix, a number of iterations and the coefficients a, "
+                     "b, c; more triples are for the later iterations");
+    }
     throw error_at(place, name + " takes " + std::to_string(function->arguments) +
                               (function->arguments == 1 ? " argument" : " arguments") + ", not " +
                               std::to_string(result.operands.size()) +
-                              (function->arguments == 2 ? "; it works element by element" : ""));
+                              (function->arguments == 2 && function->op < Operator::sum ? "; it works element by element" : ""));
   }
 
   Cursor in_;
@@ -299,7 +318,9 @@ const std::vector<Function>& all_functions() {
                                            {"global_sum", sum, 1, Span::global},
                                            {"global_mean", mean, 1, Span::global},
                                            {"global_norm", norm, 1, Span::global},
-                                           {"rank", rank, 1},
+                                           {"newton_schulz", newton_schulz, 5},
+{"axis_size", axis_size, 2},
+{"rank", rank, 1},
                                            {"epsilon", epsilon, 1}};
   return table;
 }

@@ -23,7 +23,7 @@ struct Knowledge {
     if (leaf.op != Operator::setting)
       return tensor == nullptr
                  ? NAN
-                 : measure(leaf.op, leaf.span, static_cast<Extent>(leaf.index), *tensor);
+                 : measure(leaf.op, leaf.span, leaf.index, *tensor);
     const auto setting = static_cast<Setting>(leaf.index);
     return has(unknown, setting) ? NAN : settings[setting].value();
   }
@@ -80,7 +80,12 @@ Node bare(const Node& node, const std::vector<Id>& ids) {
 
 }  // namespace
 
-double measure(Operator op, Span span, Extent counted, const TensorFacts& tensor) {
+double measure(Operator op, Span span, int index, const TensorFacts& tensor) {
+  const auto counted = static_cast<Extent>(index);
+  if (op == Operator::axis_size) {
+    const auto rank = std::ssize(tensor.grid.shape), axis = index < 0 ? rank + index : index;
+    return axis >= 0 && axis < rank ? static_cast<double>(tensor.grid.shape[axis]) : 1;
+  }
   if (op == Operator::epsilon) return 2 * info(tensor.format).unit_roundoff;
   const Grid& grid = tensor.grid;
   if (op == Operator::rank) return static_cast<double>(grid.shape_of(counted).size());

@@ -45,8 +45,8 @@ struct TensorFacts {
   Format format = Format::float64;
 };
 
-/// The value of a node `size`, `rank` or `epsilon`.
-double measure(Operator op, Span span, Extent counted, const TensorFacts& tensor);
+/// The value of a node `size`, `axis_size`, `rank` or `epsilon`, which has this index.
+double measure(Operator op, Span span, int index, const TensorFacts& tensor);
 
 /// What holds at every step of a run, in which the `varying` settings may take any value.
 Specialization for_a_run(const Formula& formula, const Rule& rule, const Settings& settings,

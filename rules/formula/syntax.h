@@ -12,6 +12,7 @@
 #include "truestep/rules/formula/grid.h"
 #include "truestep/rules/number.h"
 #include "truestep/rules/settings.h"
+#include "truestep/rules/shapes.h"
 
 namespace truestep::formula {
 
@@ -27,9 +28,9 @@ enum class Operator : std::uint8_t {
   negate, add, subtract, multiply, divide, power,
   less, at_most, greater, at_least, equal, unequal, both, either, invert,
   sqrt, abs, sign, exp, log, cos, mod, min, max, clamp, where, old,
-  sum, mean, norm, size, rank, epsilon,
+  sum, mean, norm, newton_schulz, size, axis_size, rank, epsilon,
   // Only a Graph has these.
-  parameter, gradient, step, setting, option, state, square, kept,
+  parameter, gradient, step, setting, option, state, square, kept, list,
 };
 // clang-format on
 
@@ -79,6 +80,7 @@ struct Syntax {
   bool negates_buffer = false;
   bool shares_its_counter = false;  ///< t goes on for a tensor that has no gradient
   RowAxes row_axes = RowAxes::last;
+  std::vector<ShapePattern> shapes;  ///< the only ones that its optimizer takes, if any
   std::vector<Statement> lines;
   std::vector<Expression> claims;
 };

@@ -12,9 +12,10 @@ import numpy as np
 import numpy.typing as npt
 from _truestep import core
 
-from truestep import arrays
+from truestep import arrays, codes
 from truestep.errors import InputError, SubjectFailure, Unsupported
-from truestep.subjects.state_formats import unmodelled_format
+from truestep.subjects.shown_codes import Shown, shown_codes
+from truestep.subjects.state_formats import NO_CODEC, unmodelled_format
 
 Told: TypeAlias = dict[str, float | bool]  # every setting and option, by its name in a rule
 _HUGE = 2**31
@@ -38,6 +39,7 @@ class Setup:
     device: Any = None
     writes_gradient: bool = False
     compiles: bool = True
+    has_few_shapes: bool = False
 
 
 def host_view(memory: core.Memory) -> npt.NDArray[Any]:
@@ -145,18 +147,35 @@ class Subject(ABC):
             self._load(self._checkpoint)
 
     def state(self, slot: str) -> list[npt.NDArray[np.float64] | None]:
+        return [one and one.values for one in self._shown(slot)]
+
+    def scales(self, slot: str) -> list[npt.NDArray[np.float64] | None]:
+        return [one and one.scales for one in self._shown(slot)]
+
+    def _shown(self, slot: str) -> Iterator[Shown | None]:
         """Only state under the rule's own names is shown: another name may mean something else."""
-        dialect, shown = self._rule.dialect, []
+        dialect, codec = self._rule.dialect, self._rule.codec
         for j, tensor in enumerate(self._tensors):
-            if math.prod(tensor.param.shape) > _HUGE:
+            size = math.prod(tensor.param.shape)
+            if size > _HUGE:
                 raise Unsupported("the state of a huge tensor is not read")
-            found = [x for name, x in self._state(j) if dialect.slot_named(name) == slot]
-            is_clear = len(found) == 1 and "float" in str(getattr(found[0], "dtype", ""))
-            shown.append(_values_of(arrays.raw(slot, found[0]), tensor.param) if is_clear else None)
-        return shown
+            entries = codes.unwrapped(self._state(j))
+            found = [entry for entry in entries if dialect.slot_named(entry[0]) == slot]
+            name, value = found[0] if len(found) == 1 else ("", None)
+            if codes.holds_codes(value):
+                state = dict(entries)
+                scales = state.get(codes.scale_keys(state).get(name))
+                can_be_read = codec and scales is not None and not tensor.param.is_padded
+                yield shown_codes(value, scales, size, codec) if codec and can_be_read else None
+            elif "float" in str(getattr(value, "dtype", "")):
+                yield Shown(_values_of(arrays.raw(slot, value), tensor.param))
+            else:
+                yield None
 
     def _require_modelled_state(self) -> None:
         """Libraries quantise only tensors above some size, so every run is looked at."""
+        if self._rule.codec:
+            return  # what cannot be read is hidden, and held to the codec by the steps it causes
         for name, value in self._all_state():
             kind = name, type(value), getattr(value, "dtype", None)
             if kind in self._inspected:
@@ -165,7 +184,7 @@ class Subject(ABC):
             is_the_rules = self._rule.dialect.slot_named(name) is not None
             has_bfloat16 = any(tensor.param.dtype == "bfloat16" for tensor in self._tensors)
             if how := unmodelled_format(name, value, is_the_rules, has_bfloat16):
-                reason = f"its state {name} {how}; quantised or unreadable state is not modelled"
+                reason = f"its state {name} {how}; {NO_CODEC}"
                 self.unmodelled = self.unmodelled or reason
                 raise Unsupported(reason)
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -21,6 +22,7 @@ COMMON_DIALECTS = [
     if dialect.is_on_axes and dialect.name.startswith(("torch.", "optax.", "keras.", "sklearn."))
 ]
 _NICKNAMES = {"wd": "weight_decay", "step_size": "lr"}
+_NONE_FOR_ZERO = {"rms_rate"}
 RATES = ("lr", "learning_rate", "step_size")
 
 
@@ -50,7 +52,7 @@ def _optional_floats(maker: Callable[..., Any]) -> set[str]:
     """The arguments that are on by default, and are annotated as taking None for off."""
     annotations = getattr(getattr(maker, "__init__", maker), "__annotations__", {})
     spellings = ("typing.Optional[float]", "float | None")
-    return {name for name, kind in annotations.items() if str(kind) in spellings}
+    return {name for name, kind in annotations.items() if str(kind) in spellings} | _NONE_FOR_ZERO
 
 
 def _meanings(keyword: str, dialects: list[core.Dialect]) -> Iterator[list[str]]:
@@ -61,10 +63,15 @@ def _meanings(keyword: str, dialects: list[core.Dialect]) -> Iterator[list[str]]
             yield meaning.split(",")
 
 
+def settings_in(meaning: str) -> list[str]:
+    """What an alias sets. Of a choice of words, those that are options; the others turn all off."""
+    return [name.lstrip("-") for name in re.split("[,|]", meaning)]
+
+
 def _usual_keywords(rule: core.Rule) -> dict[str, Any]:
     """The library's own, for a constructor that does not name them."""
     aliases = rule.dialect.aliases
-    aliased = {name.lstrip("-") for meaning in aliases.values() for name in meaning.split(",")}
+    aliased = {name for meaning in aliases.values() for name in settings_in(meaning)}
     plain = [name for name in [*rule.settings, *rule.options] if name not in aliased]
     return dict.fromkeys([*aliases, *plain], ...)
 
@@ -95,7 +102,9 @@ class Spelling:
             self._defaults, key=lambda k: k not in {*rule.dialect.aliases, *free}
         ):
             for names in _meanings(keyword, dialects):
-                settings = {name.lstrip("-") for name in names}
+                settings = {*settings_in(",".join(names))}
+                if "|" in names[0]:
+                    settings &= rule.options.keys()
                 if names[0].startswith("state.") or (
                     settings <= free and self._fits(keyword, names)
                 ):
@@ -116,9 +125,15 @@ class Spelling:
                 "in options, or wrap it in a function with the rule's names"
             )
         self._leave_foreign_arguments(rule)
+        self._pass_on_the_codec(rule)
         for keyword in self._options.keys() & self._meaning.keys():
             if not self._meaning[keyword][0].startswith("state."):
                 raise InputError(f"{keyword} is a setting: put it in the rule, not in options")
+
+    def _pass_on_the_codec(self, rule: core.Rule) -> None:
+        for keyword in ("block_size", "min_8bit_size"):
+            if rule.codec and self._defaults.get(keyword, ...) is not ...:
+                self._options.setdefault(keyword, getattr(rule.codec, keyword))
 
     def _require_no_rate(self) -> None:
         if untold := {*RATES} & self._defaults.keys() - {*self._meaning, *self._options}:
@@ -171,6 +186,8 @@ class Spelling:
             if names[0].startswith("state."):
                 if dtype := self._rule.state_format(names[0].removeprefix("state.")):
                     result[keyword] = dtype
+            elif "|" in names[0]:
+                result[keyword] = _word(told, keyword, settings_in(names[0]))
             elif len(names) > 1:
                 usual = default if isinstance(default, tuple | list) else [...] * len(names)
                 given = map(functools.partial(_value, told), names, usual)
@@ -186,6 +203,13 @@ class Spelling:
 
     def with_options(self, told: Told) -> dict[str, Any]:
         return self.arguments(told) | self._options
+
+
+def _word(told: Told, keyword: str, words: list[str]) -> str:
+    on = [word for word in words if told.get(word)] or words[:1]
+    if len(on) > 1:
+        raise Unsupported(f"its argument {keyword} is one of {' and '.join(on)}, and not both")
+    return on[0]
 
 
 def _value(told: Told, name: str, default: Any) -> Any:

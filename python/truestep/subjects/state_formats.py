@@ -1,4 +1,4 @@
-"""Finds state that the envelope has no model for: quantised, or not readable as numbers."""
+"""Finds state that a rule without a codec has no model for: quantised, or not readable as numbers."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,6 +6,10 @@ from typing import Any
 
 from truestep import arrays
 
+NO_CODEC = (
+    "quantised state is modelled only by a rule with a codec, such as bitsandbytes.adamw8bit, "
+    "torchao.adamw8bit or any with codec="
+)
 _DEPTH = 3  # of containers and wrappers around an array
 _A_BYTE_OR_LESS = re.compile(r"(int|float)[1-8](?!\d)")
 

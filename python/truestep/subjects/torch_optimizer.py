@@ -4,7 +4,7 @@ import copy
 import inspect
 import io
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -19,6 +19,10 @@ from truestep.subjects.spelling import keywords_of
 _ABILITIES = {"groups", "missing_gradients", "strides", "misaligned", "huge"}
 _ABILITIES |= {"sparse_gradients", "default_dtype"}
 _ALIGNMENT = 64
+_UNCOMPILED = (
+    "torchao compiles its step for each shape, which takes seconds, so it ran uncompiled. "
+    "With only=, such as only='blocks', it is compiled"
+)
 
 
 class _Mirror:
@@ -131,7 +135,8 @@ class TorchOptimizer(Constructed):
         elif self._needs_a_closure:
             self._optimizer.step(lambda: None)  # the gradients are there already
         else:
-            self._optimizer.step()
+            with self._compiler_stance():
+                self._optimizer.step()
         for param, home in zip(self._params, self._homes, strict=True):
             if param.data_ptr() != home.view().data_ptr():
                 home.view().copy_(param.data)
@@ -139,6 +144,14 @@ class TorchOptimizer(Constructed):
             mirror.pull()
         if is_first and any(tensor.places_state for tensor in self._tensors):
             self._place_state()
+
+    def _compiler_stance(self) -> AbstractContextManager[Any]:
+        is_torchaos = any(c.__module__.startswith("torchao.") for c in type(self._optimizer).__mro__)
+        if not is_torchaos or self._setup.has_few_shapes:
+            return nullcontext()
+        if _UNCOMPILED not in self.notes:
+            self.notes.append(_UNCOMPILED)
+        return torch.compiler.set_stance("force_eager")
 
     def scale_own_lr(self, factor: float) -> None:
         for group in self._optimizer.param_groups:

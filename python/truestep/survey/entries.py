@@ -39,7 +39,7 @@ class Entry:
 
     @property
     def dtypes(self) -> tuple[str, ...]:
-        if self.library in ("mlx", "bitsandbytes"):
+        if self.library in ("mlx", "bitsandbytes", "torchao"):
             return _NO_FLOAT64 if self.profile else DTYPES[:1]
         return DTYPES if self.profile else _WIDE
 
@@ -92,7 +92,7 @@ def _family(library: str, module: str, profile: str, rules: dict[str, str]) -> l
 def _own_dialects(library: str, module: str, profile: str, names: str) -> list[Entry]:
     """Plain SGD has little to get wrong, so it is given momentum."""
     rules = {name: f"{library}.{name.lower()}" for name in names.split()}
-    rules = {k: rule + " momentum=0.9" * rule.endswith(".sgd") for k, rule in rules.items()}
+    rules = {k: rule + " momentum=0.9" * (".sgd" in rule) for k, rule in rules.items()}
     return _family(library, module, profile, rules)
 
 
@@ -146,6 +146,15 @@ _ALL = [
             "AdamW": "bitsandbytes.adamw axis.decay=pre",
             "Lion": "bitsandbytes.lion",
         },
+    ),
+    *_own_dialects(
+        "bitsandbytes",
+        "bitsandbytes.optim",
+        _FLOAT32,
+        "SGD8bit Adagrad8bit RMSprop8bit Adam8bit AdamW8bit Lion8bit",
+    ),
+    *_own_dialects(
+        "torchao", "torchao.optim", _FLOAT32, "Adam8bit AdamW8bit Adam4bit AdamW4bit AdamFp8 AdamWFp8"
     ),
     Entry("lion-pytorch", "lion_pytorch:Lion", "keras.lion weight_decay=0.01", _EACH_OPERATION),
     *_own_dialects("mlx", "mlx.optimizers", _SCALARS_TOO, "SGD Adagrad RMSprop Adam AdamW Lion"),

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import torch
 from torch.optim import Optimizer
 
+from truestep import codes
 from truestep.watching.copies import Batch, Part, local
 from truestep.watching.live_rule import Claim
-from truestep.watching.opaque import opaque_kind
+from truestep.watching.opaque import opaque_kind, state_of
 
 _VALUES = 8
 _COUNTERS = ("step", "t")
@@ -123,11 +124,10 @@ class Snapshot:
         return prints
 
 
-def state_tensors(optimizer: Optimizer, param: torch.Tensor) -> dict[str, torch.Tensor]:
-    # The state is a defaultdict, and looking must not add to it.
+def state_tensors(optimizer: Optimizer, param: torch.Tensor, has_a_codec: bool = False) -> dict[str, torch.Tensor]:
     return {
         key: value
-        for key, value in optimizer.state.get(param, {}).items()
+        for key, value in state_of(optimizer, param, has_a_codec).items()
         if key not in _COUNTERS and isinstance(value, torch.Tensor)
     }
 
@@ -140,9 +140,11 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim | None) 
         [], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch)
     )
     used = None if claim is None else claim.uses({})
+    has_a_codec = claim is not None and claim.has_a_codec
     for name, param, group in tensors:
         counter, parts = group.get("step" if claim is None else claim.group_counter), []
-        state = optimizer.state.get(param, {})
+        state = state_of(optimizer, param, has_a_codec)
+        coded = codes.scale_keys(state) if has_a_codec else {}
         if claim is not None and claim.may_rename:
             used = claim.uses(state)
         for key, value in state.items():
@@ -151,6 +153,8 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim | None) 
                 snapshot.with_own_counter.add(name)
             elif used is not None and key not in used:
                 continue
+            elif key in coded:
+                parts.append((key, _glimpse(value.view(torch.uint8), batch)))
             elif opaque_kind(value):
                 snapshot.has_opaque_state = True
             elif isinstance(value, torch.Tensor):

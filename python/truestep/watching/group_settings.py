@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from _truestep import core
 
-from truestep.subjects.spelling import COMMON_DIALECTS, keywords_of
+from truestep.errors import InputError
+from truestep.subjects.spelling import COMMON_DIALECTS, keywords_of, settings_in
 
 Group = dict[str, Any]
 
@@ -41,13 +42,21 @@ def _setting_names(rule: core.Rule) -> set[str]:
     return {*rule.settings, *rule.dialect.defaults} - rule.options.keys()
 
 
+def _options_chosen(word: str, words: list[str], options: set[str]) -> dict[str, str]:
+    if word not in words:
+        raise InputError(f"{word!r} is none of {', '.join(words)}")
+    return {name: "true" if name == word else "false" for name in words if name in options}
+
+
 def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, str]:
     numeric, options = _setting_names(rule), set(rule.options)
     is_a_formula = not rule.is_on_axes
     words = {}
     for signed, value in _entries(group, aliases):
         sign, key = (-1, signed[1:]) if signed.startswith("-") else (1, signed)
-        if key in options and value is not None:
+        if "|" in key:
+            words |= _options_chosen(str(value).lower(), settings_in(key), options)
+        elif key in options and value is not None:
             words[key] = "true" if value else "false"
         elif key in numeric and isinstance(value, numbers.Real | torch.Tensor):
             words[key] = repr(sign * float(value))
@@ -59,7 +68,7 @@ def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, 
 def words_in(group: Group, rule: core.Rule) -> dict[str, str]:
     """The rule's own spellings come before those of other libraries."""
     dialect = rule.dialect
-    if (name := _IN_THE_FIRST_BETA.get(dialect.name)) and "betas" in group:
+    if (name := _IN_THE_FIRST_BETA.get(dialect.name.removesuffix("8bit"))) and "betas" in group:
         group = {key: x for key, x in group.items() if key != "betas"} | {name: group["betas"][0]}
     own = _words(group, dialect.aliases, rule)
     if _setting_names(rule) <= own.keys() or not (rule.is_on_axes or rule.is_typed):
@@ -82,7 +91,7 @@ def unspelled_arguments(kind: type, group: Group, rule: core.Rule) -> set[str]:
 def unshown_arguments(kind: type, group: Group, rule: core.Rule) -> set[str]:
     """What the class can be given of the rule, and keeps elsewhere than in its groups."""
     aliases, (keywords, _) = rule.dialect.aliases, keywords_of(kind, skipped=1)
-    given = {name.lstrip("-") for key in keywords for name in aliases.get(key, key).split(",")}
+    given = {name for key in keywords for name in settings_in(aliases.get(key, key))}
     return given & {*rule.settings, *rule.options} - words_in(group, rule).keys() - group.keys()
 
 
@@ -91,4 +100,4 @@ def stated_in(text: str) -> set[str]:
     rule = core.Rule(text)
     keys = re.findall(r"([\w.]+)\s*=", text.rpartition("}")[2])
     meanings = [rule.dialect.aliases.get(key, key) for key in keys]
-    return {key.lstrip("-") for one in meanings for key in one.split(",")} & rule.settings.keys()
+    return {key for one in meanings for key in settings_in(one)} & rule.settings.keys()

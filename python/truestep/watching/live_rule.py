@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import torch
@@ -23,16 +24,25 @@ _TORCH_SLOTS = {
 _SLOTS = core.Rule("torch.adam").slots
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
+_CODEC_KEYS = {"encoder", "block_size", "min_8bit_size", "signed_book"}
 _LOOPS_WORDS = {"clip_value", "clip_norm", "clip_global_norm", "warmup_steps", "total_steps"}
 _WITHOUT_A_STEP_NUMBER = {"gd", "sgd", "lion", "rmsprop", "rmsproptf", "adagrad-scalar"}
 
 
-def _dialect_of(kind: type) -> core.Dialect | None:
+def _dialect_of(kind: type, optimizer: Optimizer) -> core.Dialect | None:
     """A rule is named for the class's package, and then the class."""
     package = kind.__module__.partition(".")[0]
     if kind.__name__.endswith("ScheduleFreeClosure"):
         return None  # half of its step comes before the closure, and a watch looks after that
-    return _DIALECTS.get(f"{package}.{kind.__name__.lower()}")
+    name = kind.__name__.lower()
+    if package == "bitsandbytes":  # paging changes no value, and any class may be told its bits
+        bits = getattr(getattr(optimizer, "args", None), "optim_bits", None)
+        name = re.sub(r"^paged|(8|32)bit$", "", name) + "8bit" * (bits == 8)
+    return _DIALECTS.get(f"{package}.{name}")
+
+
+def _has_no_step_number(dialect: str) -> bool:
+    return dialect.split(".")[1].removesuffix("8bit") in _WITHOUT_A_STEP_NUMBER
 
 
 def _words(rule: core.Rule) -> dict[str, str]:
@@ -50,6 +60,7 @@ class LiveRule:
     text: str
     settings: dict[str, float]
     form: str  # the text without its numeric settings, which a trace can give step by step
+    claimed: "LiveRule | None" = None  # that this was made from, for the pieces of one tensor
 
     @property
     def has_a_global_norm(self) -> bool:
@@ -61,7 +72,7 @@ class LiveRule:
         if not self.rule.is_on_axes:
             return self.rule.reads_t
         plain = not any(word in self.form for word in ("schedule=", "axis.", "bias_correction="))
-        return not (plain and self.rule.dialect.name.split(".")[1] in _WITHOUT_A_STEP_NUMBER)
+        return not (plain and _has_no_step_number(self.rule.dialect.name))
 
     def needed_slots(self, shape: tuple[int, ...]) -> set[str]:
         return {
@@ -76,11 +87,27 @@ class LiveRule:
         return _live(" ".join([_head(self.rule), *map("=".join, words.items())]))
 
     @functools.cached_property
+    def for_coded_pieces(self) -> "LiveRule":
+        """A piece is quantised as its tensor is, whatever its own size."""
+        return self._for_pieces(_words(self.rule) | {"min_8bit_size": "0"})
+
+    @functools.cached_property
+    def for_plain_pieces(self) -> "LiveRule":
+        words = {key: word for key, word in _words(self.rule).items() if key not in _CODEC_KEYS}
+        return self._for_pieces(words | {"codec": "none"})
+
+    def _for_pieces(self, words: dict[str, str]) -> "LiveRule":
+        made = _live(" ".join([_head(self.rule), *map("=".join, words.items())]))
+        return replace(made, claimed=self)
+
+    @functools.cached_property
     def _dialect(self) -> core.Dialect:
         return self.rule.dialect
 
     def form_if_declared(self, text: str) -> str:
         """Another rule's form, or nothing if the group that gave this one would override it."""
+        if self.claimed is not None:
+            return ""  # it fits the pieces of some tensors, and may not fit the others
         other = _live(text)
         stated, own = _words(other.rule), self.settings | self.rule.options
         unstated = {key: on for key, on in other.rule.options.items() if key not in stated}
@@ -115,6 +142,12 @@ def _torch_profile(dialect: str, group: Group, dtype: torch.dtype) -> dict[str, 
     return {"compute": _NARROW[dtype], "scalars": "float32" if in_tensors else "float64"}
 
 
+def _is_bitsandbytes_on_a_gpu(rule: core.Rule, group: Group) -> bool:
+    """Its 8-bit dialects state what it does on a CPU."""
+    is_8bit = rule.codec is not None and rule.dialect.name.startswith("bitsandbytes.")
+    return is_8bit and not all(param.is_cpu for param in group["params"])
+
+
 class Declared(NamedTuple):
     """The user's rule."""
 
@@ -127,8 +160,8 @@ class Claim:
 
     def __init__(self, optimizer: Optimizer, declared: Declared | None, state: bool | None) -> None:
         classes = type(optimizer).__mro__
-        source: Any = next((c for c in classes if _dialect_of(c) or "rule" in vars(c)), None)
-        known = None if source is None else _dialect_of(source)
+        source: Any = next((c for c in classes if _dialect_of(c, optimizer) or "rule" in vars(c)), None)
+        known = None if source is None else _dialect_of(source, optimizer)
         own_step = source is None or inspect.unwrap(type(optimizer).step) is not inspect.unwrap(
             source.step
         )
@@ -158,6 +191,11 @@ class Claim:
             self._keys = frozenset(known.state_names)
         elif self._base is not None:
             self._keys |= {*self._base.dialect.state_names, *self._base.slots}
+        self.has_a_codec = self._base is not None and self._base.codec is not None
+        if self.has_a_codec:
+            self._keys |= {scales for key in self._keys for scales in core.scale_names(key)}
+        #: Which tensors have quantised state is for the optimizer to say, and not for the rule.
+        self.chooses_what_to_quantise = self._listed is not None
         #: It may keep the rule's state under names that are not known.
         self.may_rename = own_step and self._base is not None and self._needs_state(optimizer)
 
@@ -172,7 +210,7 @@ class Claim:
     def needs_its_counter(self) -> bool:
         if self._base is not None and not self._base.is_on_axes:
             return self._base.reads_t
-        return self.dialect is None or self.dialect.split(".")[1] not in _WITHOUT_A_STEP_NUMBER
+        return self.dialect is None or not _has_no_step_number(self.dialect)
 
     def rule_for(self, optimizer: Optimizer, group: Group, dtype: torch.dtype) -> LiveRule:
         if self._base is None:
@@ -186,6 +224,11 @@ class Claim:
         words |= {key: value for key, value in stated.items() if key in self._base.options}
         if self._is_torch and not _PROFILE_KEYS & stated.keys():
             words |= _torch_profile(name, group, dtype)
+        if self._listed is not None and self.has_a_codec and hasattr(optimizer, "block_size"):
+            words["block_size"] = str(optimizer.block_size)
+        if self._listed is not None and _is_bitsandbytes_on_a_gpu(self._base, group):
+            words |= {"encoder": "keep-sign", "approximate": "2"}
+            words |= {"axis.decay": "post"} if ".adam" in name else {}
         return _live(" ".join([_head(self._base), *map("=".join, words.items())]))
 
     def overridden(self, live: LiveRule) -> list[str]:
@@ -218,7 +261,11 @@ class Claim:
         if self._listed is None or self._base is None:
             return set()
         found = unspelled_arguments(self._listed, group, self._base)
-        return found | ({f"{_NARROW[dtype]} weights"} if dtype in _NARROW else set())
+        if _is_bitsandbytes_on_a_gpu(self._base, group):
+            found.add("GPU kernels, for which it was read from their source and never run")
+        if dtype in _NARROW and not self.has_a_codec:
+            found.add(f"{_NARROW[dtype]} weights")
+        return found
 
     def uses(self, state: dict[str, Any]) -> frozenset[str] | None:
         """The keys of a tensor's state that belong to the rule, or None if any may."""

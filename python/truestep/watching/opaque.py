@@ -4,7 +4,9 @@ import numbers
 from typing import Any
 
 import torch
+from torch.optim import Optimizer
 
+from truestep import codes
 from truestep.arrays import FORMATS
 from truestep.watching.copies import local
 
@@ -26,7 +28,14 @@ def opaque_kind(value: Any) -> str | None:
     return None if value.dtype in DTYPES or is_a_count else str(value.dtype)
 
 
-def opaque_parts(param: torch.Tensor, state: dict[str, Any]) -> str:
+def state_of(optimizer: Optimizer, param: torch.Tensor, has_a_codec: bool) -> dict[str, Any]:
+    """With a codec, codes and scales are entries of their own."""
+    state = optimizer.state.get(param, {})  # it is a defaultdict, and looking must not add to it
+    return dict(codes.unwrapped(state.items())) if has_a_codec else state
+
+
+def opaque_parts(param: torch.Tensor, state: dict[str, Any], has_a_codec: bool) -> str:
     """Names them for a report, or is empty."""
-    kinds = {key: opaque_kind(value) for key, value in ({"the weight": param} | state).items()}
+    coded = codes.scale_keys(state) if has_a_codec else {}
+    kinds = {key: opaque_kind(x) for key, x in ({"the weight": param} | state).items() if key not in coded}
     return ", ".join(f"{key} is {kind}" for key, kind in kinds.items() if kind)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from _truestep import core
 
 from truestep.watching.copies import local
 
@@ -40,6 +41,20 @@ class Piece(NamedTuple):
         if tensor.is_contiguous():
             return tensor.view(-1)[self.start : self.stop]
         return tensor.take(torch.arange(self.start, self.stop, device=tensor.device))
+
+    def cut_codes(self, codes: torch.Tensor) -> torch.Tensor:
+        """One for each element. Of two in a byte, the even element's is the high one."""
+        codes, size = codes.view(torch.uint8).reshape(-1), math.prod(self.shape)
+        start, stop = (0, size) if self.order is None else (self.start, self.stop)
+        if codes.numel() == size:
+            return codes[start:stop]
+        pairs = codes[start // 2 : stop // 2]
+        return torch.stack([pairs >> 4, pairs & 15], dim=1).view(-1)
+
+    def cut_scales(self, scales: torch.Tensor, codec: core.Codec) -> torch.Tensor:
+        if self.order is None:
+            return scales.reshape(-1)
+        return scales.reshape(-1)[self.start // codec.block_size : codec.blocks_in(self.stop)]
 
     def index_of(self, element: int) -> list[int]:
         """The index in the whole tensor of one of the piece's elements."""
@@ -77,29 +92,29 @@ class Placement:
         self._kept: dict[Piece, list[Piece]] = {}
         self._latest: dict[Piece, list[Piece]] = {}
 
-    def pieces(self, whole: Piece, param: torch.Tensor) -> list[Piece]:
-        self._latest[whole] = self._kept.get(whole) or self._choose(whole, param)
+    def pieces(self, whole: Piece, param: torch.Tensor, codec: core.Codec | None) -> list[Piece]:
+        self._latest[whole] = self._kept.get(whole) or self._choose(whole, param, codec)
         return self._latest[whole]
 
     def keep(self) -> None:
         """After the step: before it, a closure may yet make another gradient."""
         self._kept |= self._latest
 
-    def _choose(self, whole: Piece, param: torch.Tensor) -> list[Piece]:
-        """In the order of memory, where a kernel's tail is."""
-        size = math.prod(whole.shape)
-        tail = size // _BLOCK - 1
+    def _choose(self, whole: Piece, param: torch.Tensor, codec: core.Codec | None) -> list[Piece]:
+        """In the order of memory, where a kernel's tail is, or else in whole blocks of the codec."""
+        size, length = math.prod(whole.shape), math.lcm(_BLOCK, codec.block_size if codec else 1)
+        tail = size // length - 1
         if tail < 2:
             return [whole]
         strides = local(param).stride()
-        order = tuple(sorted(range(len(strides)), key=lambda axis: -strides[axis]))
+        order = tuple(sorted(range(len(strides)), key=lambda axis: 0 if codec else -strides[axis]))
         blocks = {int(self.window * _GOLDEN % 1 * tail), tail}
         if whole.name not in self._resolved:  # most rows of an embedding have no gradient
             flat = local(param.grad).permute(order).reshape(-1)
-            blocks.add(min(_largest_at(flat) // _BLOCK, tail))
+            blocks.add(min(_largest_at(flat) // length, tail))
         return [
             whole._replace(
-                order=order, start=_BLOCK * at, stop=size if at == tail else _BLOCK * (at + 1)
+                order=order, start=length * at, stop=size if at == tail else length * (at + 1)
             )
             for at in sorted(blocks)
         ]

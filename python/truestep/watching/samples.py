@@ -6,15 +6,19 @@ from dataclasses import dataclass, field
 import torch
 from torch.optim import Optimizer
 
+from truestep import codes
 from truestep.errors import InputError
 from truestep.watching.copies import Batch, Part, local
 from truestep.watching.fingerprints import Held, state_tensors
 from truestep.watching.live_rule import Claim, LiveRule
-from truestep.watching.opaque import DTYPES, opaque_kind, opaque_parts
+from truestep.watching.opaque import DTYPES, opaque_kind, opaque_parts, state_of
 from truestep.watching.pieces import Piece, Placement, whole_piece
 
 #: The most elements of a step that are copied for a rule that needs whole tensors.
 WHOLE_BUDGET = 1 << 20
+
+_BOOKS = {"qmap1", "qmap2"}  # of bitsandbytes: codes are held to the codec's own
+SCALES = "_scale"  # after a slot whose values are codes
 
 Values = dict[str, tuple[Part, tuple[int, ...]]]  # by "param" or slot, with the shape
 
@@ -87,7 +91,7 @@ class StepSample:
             grad = local(_dense(held.param.grad))
             arrays = self._arrays(optimizer, held, rule, pieces[0])
             samples = [
-                Sample(piece, rule, batch.add(piece.cut(grad)), _cut(arrays, piece, batch))
+                Sample(piece, rule, batch.add(piece.cut(grad)), _cut(arrays, piece, rule, batch))
                 for piece in pieces
             ]
             self._open.append((held, samples))
@@ -97,12 +101,24 @@ class StepSample:
         batch = Batch()
         for held, samples in self._open:
             arrays = self._arrays(optimizer, held, samples[0].rule, samples[0].piece)
-            opaque = opaque_parts(held.param, optimizer.state.get(held.param, {}))
+            has_a_codec = self._claim.has_a_codec
+            state = state_of(optimizer, held.param, has_a_codec)
+            opaque = opaque_parts(held.param, state, has_a_codec)
+            rule = self._rule_of_pieces(samples[0], has_codes=bool(codes.scale_keys(state)))
             for sample in samples:
-                sample.after, sample.opaque = _cut(arrays, sample.piece, batch), opaque
+                sample.after, sample.opaque = _cut(arrays, sample.piece, sample.rule, batch), opaque
+                sample.rule = rule
             self.samples += samples
         batch.seal()
         self._open = []
+
+    def _rule_of_pieces(self, sample: Sample, has_codes: bool) -> LiveRule:
+        rule, codec = sample.rule, sample.rule.rule.codec
+        if codec is None:
+            return rule
+        if not self._claim.chooses_what_to_quantise:
+            has_codes = codec.quantises(math.prod(sample.piece.shape))
+        return rule.for_coded_pieces if has_codes else rule.for_plain_pieces
 
     def with_nonzero_gradient(self, among: set[str]) -> set[str]:
         asked = (one for one in self.samples if one.piece.name in among)
@@ -119,9 +135,9 @@ class StepSample:
         self, optimizer: Optimizer, held: Held, rule: LiveRule, piece: Piece
     ) -> dict[str, torch.Tensor]:
         param = held.param
-        state = _plain_numbers(optimizer, held, rule, self._claim) | state_tensors(optimizer, param)
+        state = _plain_numbers(optimizer, held, rule, self._claim) | state_tensors(optimizer, param, self._claim.has_a_codec)
         if (used := self._claim.uses(state)) is not None:
-            self.unused_keys |= state.keys() - used
+            self.unused_keys |= state.keys() - used - _BOOKS
             state = {key: tensor for key, tensor in state.items() if key in used}
         return _named_arrays(param, state if self._claim.reads_state else {}, rule, piece)
 
@@ -147,8 +163,8 @@ class StepSample:
             rule, whole = rules[key], whole_piece(name, param)
             if obstacle := _obstacle(param, rule):
                 self.not_checked[name] = obstacle
-            elif rule.rule.is_elementwise:
-                chosen.append((held, rule, where.pieces(whole, param)))
+            elif (rule.for_plain_pieces if rule.rule.codec else rule).rule.is_elementwise:
+                chosen.append((held, rule, where.pieces(whole, param, rule.rule.codec)))
             elif whole.shape != whole.whole_shape:
                 self.not_checked[name] = "the rule needs whole tensors, and this rank has a shard"
             else:
@@ -183,8 +199,15 @@ def _named_arrays(
 ) -> dict[str, torch.Tensor]:
     """The parameter, and the state that the oracle can read, under the oracle's names."""
     arrays = {"param": local(param)}
+    codec, size = rule.rule.codec, math.prod(piece.shape)
     for key, tensor in state.items():
         slot = rule.slot_of(key)
+        if slot and codec and (scales := codes.scale_keys(state).get(key)):
+            is_packed = len(codec.book(False)) == 16 and 2 * tensor.numel() == size
+            has_the_sizes = tensor.numel() == size or is_packed
+            has_the_kind = codec.is_float8 == tensor.is_floating_point()
+            if has_the_sizes and has_the_kind and state[scales].numel() == codec.blocks_in(size):
+                arrays |= {slot: tensor, slot + SCALES: state[scales]}
         if slot is None or opaque_kind(tensor):
             continue
         tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
@@ -195,11 +218,17 @@ def _named_arrays(
     return arrays
 
 
-def _cut(arrays: dict[str, torch.Tensor], piece: Piece, batch: Batch) -> Values:
-    """State that is one number serves each piece."""
-    return {
-        key: (batch.add(tensor.reshape(-1)), tuple(tensor.shape))
-        if piece.order is None or tensor.ndim == 0
-        else (batch.add(piece.cut(tensor)), piece.sample_shape)
-        for key, tensor in arrays.items()
-    }
+def _cut(arrays: dict[str, torch.Tensor], piece: Piece, rule: LiveRule, batch: Batch) -> Values:
+    values, codec = {}, rule.rule.codec
+    for key, tensor in arrays.items():
+        if codec and key + SCALES in arrays:
+            part, shape = piece.cut_codes(tensor), piece.sample_shape
+        elif codec and key.removesuffix(SCALES) in arrays.keys() - {key}:
+            part = piece.cut_scales(tensor, codec)
+            shape = (len(part),)
+        elif piece.order is None or tensor.ndim == 0:  # one number serves each piece
+            part, shape = tensor.reshape(-1), tuple(tensor.shape)
+        else:
+            part, shape = piece.cut(tensor), piece.sample_shape
+        values[key] = batch.add(part), shape
+    return values

@@ -11,7 +11,7 @@ import torch
 from truestep.checking import check
 from truestep.errors import InputError
 from truestep.watching.pieces import Piece
-from truestep.watching.samples import Sample, StepSample
+from truestep.watching.samples import SCALES, Sample, StepSample
 from truestep.watching.wording import opaque_state
 
 
@@ -107,8 +107,12 @@ def _before(sample: Sample, key: str) -> torch.Tensor:
         part, shape = sample.before[key]
         return part.tensor().view(shape)
     # The step made this state, so it began from the rule's initial value.
-    part, shape = sample.after[key]
-    return torch.full_like(part.tensor(), sample.rule.rule.initial_value(key)).view(shape)
+    (part, shape), rule = sample.after[key], sample.rule.rule
+    if rule.codec and key + SCALES in sample.after:
+        value = rule.codec.code_of_one
+    else:
+        value = rule.initial_value(key if key in rule.slots else key.removesuffix(SCALES))
+    return torch.full_like(part.tensor(), value).view(shape)
 
 
 def _arrays(trace: Trace, settings: dict[str, float], by_reciprocal: bool) -> dict[str, Any]:
@@ -158,7 +162,7 @@ def judge(trace: Trace) -> Outcome:
     except InputError as error:
         outcome.refusal = str(error)
         return outcome
-    outcome.data = dict(data)
+    outcome.data = dict(data) | ({"rule": rule.claimed.text} if rule.claimed else {})
     if "first_outside" in data:
         outcome.data["first_outside"] = _locate(data["first_outside"], trace)
     return outcome

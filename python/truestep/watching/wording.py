@@ -13,7 +13,7 @@ OTHER_MEANING = (
 
 
 def opaque_state(parts: str) -> str:
-    return f"truestep does not model quantised or packed values, and {parts}"
+    return f"the rule has no codec for these quantised or packed values: {parts}"
 
 
 def counted(number: int, noun: str) -> str:
