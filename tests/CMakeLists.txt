@@ -8,7 +8,8 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC
-  support/campaign.cpp support/honest_adafactor.cpp support/honest_expressions.cpp
+  support/campaign.cpp support/honest_adafactor.cpp support/honest_codec.cpp
+  support/honest_expressions.cpp support/honest_iteration.cpp
   support/honest_formula.cpp support/honest_program.cpp support/honest_subject.cpp
   support/mutants.cpp support/random_formula.cpp support/scenarios.cpp)
 target_link_libraries(test_support PUBLIC truestep::oracle truestep::fast)

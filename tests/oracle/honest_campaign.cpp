@@ -1,7 +1,9 @@
 // The long search for false alarms.
 //
-//     honest_campaign [formulas] [ELEMENT_STEPS [FIRST_SEED]]
-//     honest_campaign [formulas] --save SEED FILE.safetensors     one run's trace
+//     honest_campaign [KIND] [ELEMENT_STEPS [FIRST_SEED]]
+//     honest_campaign [KIND] --save SEED FILE.safetensors     one run's trace
+//
+// KIND is formulas, codecs or muon. Without one, the rules are on the axes.
 
 #include <iostream>
 #include <span>
@@ -18,8 +20,11 @@ std::uint64_t number_in(const Words& words, std::size_t k, double otherwise) {
   return static_cast<std::uint64_t>(k < words.size() ? std::stod(words[k]) : otherwise);
 }
 
-int search_for_alarms(const Words& words, bool of_formulas) {
-  const auto trace_for = of_formulas ? honest_formula_trace : honest_trace;
+const std::map<std::string, truestep::io::Arrays (*)(std::uint64_t)> kKinds{
+    {"formulas", honest_formula_trace}, {"codecs", honest_codec_trace}, {"muon", honest_muon_trace}};
+
+int search_for_alarms(const Words& words, const std::string& kind) {
+  const auto trace_for = kind.empty() ? honest_trace : kKinds.at(kind);
   if (words.size() == 3 && words[0] == "--save") {
     truestep::io::write_safetensors(words[2], trace_for(std::stoull(words[1])));
     return 0;
@@ -37,7 +42,7 @@ int search_for_alarms(const Words& words, bool of_formulas) {
   std::cout << "runs with a false alarm: " << result.alarms.size() << '\n';
   for (const std::uint64_t seed :
        std::span(result.alarms).first(std::min<std::size_t>(20, result.alarms.size()))) {
-    std::cout << "replay: honest_campaign " << (of_formulas ? "formulas " : "") << "--save " << seed
+    std::cout << "replay: honest_campaign " << kind << (kind.empty() ? "--save " : " --save ") << seed
               << " alarm.safetensors\n";
   }
   return result.alarms.empty() && result.all.alarms_when_quartered > 0 ? 0 : 1;
@@ -46,8 +51,8 @@ int search_for_alarms(const Words& words, bool of_formulas) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::string kind = argc > 1 ? argv[1] : "";
-  return search_for_alarms({argv + (kind == "formulas" ? 2 : 1), argv + argc}, kind == "formulas");
+  const std::string kind = argc > 1 && kKinds.contains(argv[1]) ? argv[1] : "";
+  return search_for_alarms({argv + (kind.empty() ? 1 : 2), argv + argc}, kind);
 } catch (const std::exception& error) {
   std::cerr << "honest_campaign: " << error.what() << '\n';
   return 2;

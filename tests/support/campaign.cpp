@@ -7,7 +7,9 @@
 #include "random_formula.h"
 #include "scenarios.h"
 #include "truestep/oracle/judge/judge.h"
+#include "truestep/rules/dialects.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/spellings.h"
 #include "truestep/rules/state.h"
 
 namespace truestep::testing {
@@ -66,6 +68,45 @@ io::Arrays honest_formula_trace(std::uint64_t seed) {
   return record(*make_honest_formula(seed), run);
 }
 
+io::Arrays honest_codec_trace(std::uint64_t seed) {
+  Dice dice(seed);
+  Rule rule = dice.one_in(4) ? accepted(accepted_formula(dice)).value()
+              : dice.coin()  ? random_rule(dice)
+                             : parse_rule(std::string(dice.pick(quantised_dialects()).name) + " lr=0.01");
+  rule.profile = {.compute = Format::float32};
+  for (const Slot slot : kSlots) {
+    if (keeps(rule, slot)) rule.profile.state[slot] = Format::float32;
+  }
+  Codec& codec = rule.profile.codec.emplace(static_cast<CodecKind>(dice.below(4)));
+  if (dice.one_in(3))
+    codec.encoder = static_cast<Encoder>(dice.below(codec.kind == CodecKind::torchao_fp8 ? 1 : 3));
+  codec.block_size = dice.pick<std::size_t>({4, 64, codec.block_size});
+  codec.min_size = 100;
+  codec.signed_book = dice.one_in(8);
+  std::vector<std::size_t> sizes{codec.kind == CodecKind::bitsandbytes ? 301U : 256U};
+  if (dice.one_in(4)) sizes.push_back(3);
+  const Format format = dice.pick({Format::float32, Format::float32, Format::bfloat16});
+  const auto make_run = dice.one_in(3) ? hostile_run : ordinary_run;
+  oracle::Recording run = make_run(rule, format, sizes, dice.pick({2, 5, 12, 30}), dice.bits());
+  run.show_state = dice.coin();
+  return record(*(rule.formula ? make_honest_formula(seed) : make_honest_subject(seed)), run);
+}
+
+io::Arrays honest_muon_trace(std::uint64_t seed) {
+  Dice dice(seed);
+  Rule rule = random_muon(dice);
+  const Format format = dice.pick({Format::float32, Format::float32, Format::float64, Format::bfloat16});
+  rule.profile.compute = dice.one_in(4) ? format : rule.profile.compute_for(format);
+  rule.profile.iteration = dice.pick({Format::bfloat16, Format::bfloat16, *rule.profile.compute});
+  if (rule.profile.iteration == Format::bfloat16)
+    rule.profile.iteration_rounding = static_cast<IterationRounding>(dice.below(4));
+  io::Shape shape{2 + dice.below(8), 2 + dice.below(8)};
+  if (rule.dialect == "timm.muon" && dice.one_in(4)) shape = {5, 2, 1, 3};
+  oracle::Recording run = patterned_run(rule, format, shape, dice.pick({2, 5, 12}), dice.bits());
+  run.show_state = !dice.one_in(4);
+  return record(*make_honest_formula(seed), run);
+}
+
 io::Arrays honest_trace(std::uint64_t seed) {
   Dice dice(seed);
   Rule rule = dice.one_in(5) ? random_adafactor(dice) : random_rule(dice);
@@ -107,6 +148,13 @@ CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged,
     count_if(true, result.all);
     count_if(rule.axes.factored, result.parts["Adafactor"]);
     if (rule.formula) count_if(!rule.is_element_wise(), result.parts["formulas with reductions"]);
+    if (rule.profile.codec) {
+      count_if(true, result.parts[words_of(Codec(rule.profile.codec->kind)).substr(1)]);
+    } else if (const auto rounding = rule.profile.iteration_rounding) {
+      const std::string_view word = spellings::kIterationRounding[static_cast<std::size_t>(*rounding)];
+      count_if(true, result.parts["iteration_rounding=" + std::string(word)]);
+    }
+    count_if(full.dense > 0, result.parts["dense matrices"]);
     count_if(rule.profile.master.has_value(), result.parts["master weights"]);
     count_if(rule.profile.kahan, result.parts["Kahan sums"]);
     count_if(rule.profile.rounding == Rounding::stochastic, result.parts["stochastic rounding"]);

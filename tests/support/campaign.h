@@ -15,6 +15,12 @@ io::Arrays honest_trace(std::uint64_t seed);
 /// The same for a random formula.
 io::Arrays honest_formula_trace(std::uint64_t seed);
 
+/// For a rule on the axes or a formula, with quantised state.
+io::Arrays honest_codec_trace(std::uint64_t seed);
+
+/// For a Muon, on gradients with a pattern or without.
+io::Arrays honest_muon_trace(std::uint64_t seed);
+
 struct CampaignPart {
   std::uint64_t runs = 0;
   std::uint64_t judged = 0;

@@ -36,7 +36,9 @@ class HonestExpressions {
 
   /// As elements meet it.
   std::vector<double> numbers_of(Value* value);
-  /// The same, where a product with a sum may be multiplied out.
+  /// A scalar, before it meets any element.
+  double unrounded(Value* value, std::size_t element = 0) { return evaluated(value).at(element); }
+  /// As numbers_of, where a product with a sum may be multiplied out.
   std::vector<double> new_parameter(Value* value);
 
   Machine machine;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "honest_codec.h"
 #include "honest_expressions.h"
+#include "honest_iteration.h"
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/state.h"
 
@@ -16,19 +18,65 @@ std::vector<double> joined(const Tensors& tensors) {
   return all;
 }
 
+bool has_a_norm(const formula::Expression& written) {
+  return written.op == formula::Operator::norm || std::ranges::any_of(written.operands, has_a_norm);
+}
+
 /// The names of one step.
 struct Scope {
   HonestExpressions& expressions;
+  const std::vector<formula::Grid>& grids;
+  HonestIteration iteration;
   std::map<std::string, Value*> now{}, old{};
 
   Value* value_of(const formula::Expression& written) {
     if (written.op == formula::Operator::number) return expressions.number(written.number.value());
     if (written.op == formula::Operator::name) return now.at(written.name);
     if (written.op == formula::Operator::old) return old.at(written.operands[0].name);
+    if (written.op == formula::Operator::newton_schulz) return iterated(written.operands);
     std::vector<Value*> operands;
     for (const formula::Expression& operand : written.operands)
       operands.push_back(value_of(operand));
     return expressions.apply(written.op, operands, written.span);
+  }
+
+ private:
+  using Numbers = std::vector<double>;
+
+  Value* iterated(const std::vector<formula::Expression>& operands) {
+    const formula::Expression& matrix = operands[0];
+    const bool is_divided = matrix.op == formula::Operator::divide && has_a_norm(matrix.operands[1]);
+    const Numbers given = expressions.numbers_of(value_of(is_divided ? matrix.operands[0] : matrix));
+    const auto setting = [&](std::size_t k) { return expressions.unrounded(value_of(operands[k])); };
+    std::vector<HonestIteration::Triple> triples;
+    for (std::size_t n = 0; n < static_cast<std::size_t>(setting(1)); ++n) {
+      const std::size_t k = std::min(2 + 3 * n, operands.size() - 3);
+      triples.push_back({setting(k), setting(k + 1), setting(k + 2)});
+    }
+    Numbers all;
+    for (const formula::Grid& grid : grids) {
+      const std::span<const double> own = std::span(given).subspan(all.size(), grid.size);
+      Numbers x(own.begin(), own.end());
+      if (is_divided && !x.empty()) {
+        x = iteration.result(x);
+        x = iteration.divided(x, divisor(matrix.operands[1], x, all.size()));
+      }
+      for (const formula::MatrixView& view : grid.matrices()) iteration.iterate(x, view, triples);
+      for (const double entry : x) all.push_back(expressions.machine.round(entry));
+    }
+    return expressions.given(std::move(all), formula::kElement);
+  }
+
+  /// In the iteration's format, for the tensor that has this element.
+  double divisor(const formula::Expression& written, const Numbers& direction, std::size_t element) {
+    using formula::Operator;
+    const Operator op = written.op;
+    if (op == Operator::norm) return iteration.norm(direction);
+    if (!has_a_norm(written) || (op != Operator::add && op != Operator::multiply && op != Operator::max))
+      return iteration.scalar(expressions.unrounded(value_of(written), element));
+    const double a = divisor(written.operands[0], direction, element);
+    const double b = divisor(written.operands[1], direction, element);
+    return iteration.result(op == Operator::add ? a + b : op == Operator::max ? std::max(a, b) : a * b);
   }
 };
 
@@ -60,7 +108,7 @@ class HonestFormula final : public Subject {
     const Format compute = rule_.profile.compute_for(format_);
     HonestExpressions expressions(Machine(compute, seed_, rule_.profile.approximate),
                                   rule_.profile.scalars == Format::float64, grids_, format_);
-    Scope scope{expressions};
+    Scope scope{expressions, grids_, {rule_.profile, compute, seed_}};
     bind_names(t, settings, rule_.profile.master ? master_ : joined(params), joined(grads), scope);
     const std::vector<formula::Statement>& lines = rule_.formula->syntax.lines;
     for (auto line = lines.begin(); line != lines.end(); ++line) {
@@ -137,6 +185,15 @@ class HonestFormula final : public Subject {
     const std::vector<double> computed = expressions.numbers_of(value);
     const formula::Extent extent = rule_.formula->state[slot].extent;
     state_[slot] = rounded(format_of(slot), computed);
+    if (rule_.profile.codec) {
+      std::span<double> rest = state_[slot];
+      for (const formula::Grid& grid : grids_) {
+        if (is_quantised(rule_, slot, grid.size))
+          pass_through(*rule_.profile.codec, is_never_negative(rule_, slot), rest.first(grid.size), expressions.machine.dice);
+        rest = rest.subspan(grid.size);
+      }
+      return expressions.given(computed, extent);
+    }
     return expressions.machine.dice.one_in(4) ? loaded(state_[slot], extent, expressions)
                                               : expressions.given(computed, extent);
   }

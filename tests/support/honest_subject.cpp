@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "honest_adafactor.h"
+#include "honest_codec.h"
 #include "truestep/io/array.h"
 #include "truestep/rules/state.h"
 
@@ -52,6 +53,7 @@ class HonestSubject final : public Subject {
       }
     } else {
       step_each_element(t, grads);
+      if (rule_.profile.codec) quantise(*rule_.profile.codec);
     }
     for (std::size_t j = 0; j < params.size(); ++j)
       std::ranges::transform(weights_[j], params[j].values.begin(), &Weight::visible);
@@ -87,6 +89,19 @@ class HonestSubject final : public Subject {
               : 0;
       for (std::size_t i = 0; i < grads[j].values.size(); ++i) {
         programs[j][i].step(weights_[j][i], gradients[j][i], v, state_[j][i]);
+      }
+    }
+  }
+
+  void quantise(const Codec& codec) {
+    Dice dice(seed_);
+    for (std::vector<PerSlot<double>>& elements : state_) {
+      for (const Slot slot : kSlots) {
+        if (!affects_the_step(rule_, slot) || !is_quantised(rule_, slot, elements.size())) continue;
+        std::vector<double> values;
+        for (const PerSlot<double>& element : elements) values.push_back(element[slot]);
+        pass_through(codec, is_never_negative(rule_, slot), values, dice);
+        for (std::size_t i = 0; i < values.size(); ++i) elements[i][slot] = values[i];
       }
     }
   }

@@ -162,4 +162,39 @@ oracle::Recording hostile_run(const Rule& rule, Format format,
           }};
 }
 
+Rule random_muon(Dice& dice) {
+  std::string text = dice.pick<std::string>({"torch", "timm", "optax", "keras"}) + ".muon";
+  const bool has_coefficients = text != "timm.muon";
+  text += dice.pick({" lr=1e-3", " lr=0.02", " lr=1"});
+  text += dice.pick({"", " weight_decay=0", " weight_decay=0.3"});
+  text += dice.pick({"", "", " momentum=0", " momentum=0.5"});
+  text += dice.pick({"", "", " ns_steps=1", " ns_steps=3", " ns_steps=8"});
+  if (has_coefficients)
+    text += dice.pick({"", "", " ns_a=1.5 ns_b=-0.5 ns_c=0", " ns_a=2 ns_b=-1.5 ns_c=0.5"});
+  Rule rule = parse_rule(text);
+  for (auto& [name, on] : rule.options) on = dice.one_in(3) ? !on : on;
+  return rule;
+}
+
+oracle::Recording patterned_run(const Rule& rule, Format format, const io::Shape& shape,
+                                std::int64_t steps, std::uint64_t seed) {
+  const auto dice = std::make_shared<Dice>(seed);
+  const std::size_t size = io::count_elements(shape), rows = shape[0], cols = size / rows;
+  const std::size_t height = dice->pick<std::size_t>({1, 1, 1, 1, 2, rows});
+  const std::size_t width = dice->pick<std::size_t>({height, height, 2}), shift = dice->below(cols);
+  const double norm = dice->one_in(4) ? dice->sized(-30, 12) : 1;
+  Tensor start{shape, {}}, pattern{shape, {}};
+  for (std::size_t k = 0; k < size; ++k) {
+    const bool is_on = height == rows || k / cols / height == (k + shift) % cols / width;
+    pattern.values.push_back(is_on ? norm * dice->sized(height == rows ? -2 : -13, 0) : 0);
+    start.values.push_back(dice->coin() ? 0 : dice->sized(-8, 0));
+  }
+  const bool keeps_signs = dice->coin();
+  return {rule, format, {start}, steps, [=](std::int64_t /*t*/, const Tensors& /*params*/) {
+            Tensor gradient = pattern;
+            for (double& g : gradient.values) g *= dice->uniform(keeps_signs ? 0.3 : -1, 1);
+            return Tensors{gradient};
+          }};
+}
+
 }  // namespace truestep::testing

@@ -11,6 +11,7 @@ namespace truestep::testing {
 /// or a box.
 Rule random_rule(Dice& dice);
 Rule random_adafactor(Dice& dice);
+Rule random_muon(Dice& dice);
 
 /// The same run on tensors of these shapes, which have the sizes that it was made with.
 oracle::Recording with_shapes(oracle::Recording run, const std::vector<io::Shape>& shapes);
@@ -25,5 +26,10 @@ oracle::Recording ordinary_run(const Rule& rule, Format format,
 oracle::Recording hostile_run(const Rule& rule, Format format,
                               const std::vector<std::size_t>& sizes, std::int64_t steps,
                               std::uint64_t seed);
+
+/// A run on one matrix, whose gradients have one non-zero in each row and column, or blocks along
+/// such a diagonal, or no zeros. Their sizes span four decades, at a norm from below eps upwards.
+oracle::Recording patterned_run(const Rule& rule, Format format, const io::Shape& shape,
+                                std::int64_t steps, std::uint64_t seed);
 
 }  // namespace truestep::testing
