@@ -37,7 +37,7 @@ Program Lowering::finish() && {
   for (const Slot slot : kSlots) {
     if (graph_.new_state[slot] == kNone) continue;
     program_.new_state[slot] = value(graph_.new_state[slot]);
-    program_.dropped[slot] = dropped_from(formula_.graph.new_state[slot], graph_.new_state[slot]);
+    program_.dropped[slot] = dropped_from(formula_.graph.new_state[slot]);
   }
   program_.new_x = emit(Op::store_param, {unstored(graph_.new_x)});
   if (is_an_average_of_x_) program_.subtracts = false;
@@ -60,10 +60,11 @@ Program Lowering::finish() && {
   return std::move(program_);
 }
 
-std::vector<Register> Lowering::dropped_from(Id written, Id left) {
+// What is left may read the input too, and yet not pass its NaN on.
+std::vector<Register> Lowering::dropped_from(Id written) {
   std::vector<Register> dropped;
   for (const Operator input : {Operator::parameter, Operator::gradient}) {
-    if (has_a_zero_ && formula_.graph.reads(written, input) && !graph_.reads(left, input))
+    if (has_a_zero_ && formula_.graph.reads(written, input))
       dropped.push_back(emit(input == Operator::parameter ? Op::parameter : Op::gradient));
   }
   return dropped;
@@ -86,7 +87,7 @@ void Lowering::add_terms_of_reductions() {
       if (factors.size() > 1 && first != factors.end()) term.numerator = value(first->node);
     }
     if (at(id).op == Operator::newton_schulz) add_iteration(id, term);
-    term.dropped = dropped_from(formula_.reductions[reduction].node, id);
+    term.dropped = dropped_from(formula_.reductions[reduction].node);
     const std::size_t stage = formula_.reductions[reduction].stage;
     program_.stages.resize(std::max(program_.stages.size(), stage + 1));
     program_.stages[stage].terms.push_back(term);

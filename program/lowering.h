@@ -61,7 +61,7 @@ class Lowering {
   Register clamp(const Node& node, Register inner);
   Register power(const Node& node);
   Register loosened(Register a, Roundings roundings);
-  std::vector<Register> dropped_from(Id written, Id left);
+  std::vector<Register> dropped_from(Id written);
   void add_terms_of_reductions();
   [[nodiscard]] std::vector<Register> code_for(const std::vector<Register>& roots) const;
 

@@ -40,8 +40,8 @@ struct RuleDiff {
   bool is_one_spelling = true;
 };
 
-/// Compares the exact rules; arithmetic profiles play no part. A rule without an lr takes the
-/// other's.
+/// Compares the exact rules, their codecs and the formats of their iterations. A rule without an lr
+/// takes the other's.
 RuleDiff diff(Rule first, Rule second);
 
 /// Throws Unsupported for a typed rule.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "truestep/oracle/compare/diff_lines.h"
 #include "truestep/oracle/variants/equivalence.h"
 #include "truestep/oracle/variants/mutations.h"
 #include "truestep/program/program.h"
@@ -28,18 +29,23 @@ class FormulaComparison {
       return;
     }
     for (const Setting setting : kSettings) adopt(setting, nearest);
+    for (const auto& [name, on] : first.options) adopt(name, on, nearest);
     const ExactMoves theirs = moves_of(nearest);
     const std::optional<ExactMoves::Gap> gap = ours.gap_to(theirs);
     if (!gap) return;
     found_.translation.agreement = Agreement::impossible;
     found_.translation.remaining = {
-        "only settings of one name are carried over: a translation takes two named rules"};
+        "only settings and options of one name are carried over: a translation takes two named rules"};
     Difference difference{"formula", "its lines", "other lines, which no one slip explains",
                           "see the witness", gap->witness};
     if (first.formula) name_the_line("A", first, theirs, difference);
     if (nearest.formula && difference.name == "formula")
       name_the_line("B", nearest, ours, difference);
-    found_.differences.push_back(difference);
+    std::vector<Difference> lines;
+    if (first.formula && nearest.formula && difference.name == "formula")
+      lines = differing_lines(first, nearest, thresholds_);
+    if (lines.empty()) lines = {difference};
+    std::ranges::move(lines, std::back_inserter(found_.differences));
   }
 
  private:
@@ -71,6 +77,15 @@ class FormulaComparison {
       found_.differences.push_back({name, first.settings[setting].text(),
                                     before.settings[*theirs].text(), "see the witness",
                                     gap->witness});
+  }
+
+  void adopt(const std::string& option, bool on, Rule& second) {
+    const Rule before = second;
+    if (!second.formula) return;
+    for (auto& [name, theirs] : second.options) theirs = name == option ? on : theirs;
+    if (second.options == before.options) return;
+    if (const auto gap = moves_of(second).gap_to(moves_of(before)))
+      found_.differences.push_back({option, on ? "on" : "off", on ? "off" : "on", "see the witness", gap->witness});
   }
 
   void name_the_line(const std::string& side, const Rule& typed, const ExactMoves& other,

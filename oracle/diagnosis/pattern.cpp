@@ -37,6 +37,13 @@ class IndexPatterns {
     const auto beyond = [](std::size_t size, std::size_t limit) {
       return Region{std::min(limit, size), size};
     };
+    if (const std::optional<Codec>& codec = traces_.front()->rule.profile.codec) {
+      const auto short_block = [&](const TraceTensor& tensor) {
+        return codec->quantises(tensor.size) ? tail(tensor.size, codec->block_size) : Region{0, 0};
+      };
+      if (sharp_edges(short_block) > 0)
+        return Cause{"index/last-block", "whole blocks of quantised state are right; the elements of a short last block"};
+    }
     if (sharp_edges(rest) > 0) {
       return Cause{"index/first-dimension",
                    "only as many elements as the first dimension counts are right; the rest"};

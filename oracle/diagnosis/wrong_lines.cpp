@@ -41,7 +41,10 @@ List wrong_lines(const Symptoms& symptoms) {
   const std::vector<std::int64_t> thresholds = step_thresholds(generic);
   List list;
   std::vector<std::pair<ExactMoves, std::set<int>>> functions;
-  for (const Mutation& mutation : *mutations_of(*rule.formula)) {
+  // An option that is ignored is likelier than any slip that has the same effect.
+  std::vector<Mutation> mutations = *mutations_of(*rule.formula);
+  std::stable_partition(mutations.begin(), mutations.end(), [](const Mutation& one) { return one.id == "option"; });
+  for (const Mutation& mutation : mutations) {
     Hypothesis hypothesis = supposing(mutation);
     if (symptoms.refute(hypothesis) || !symptoms.coverage(hypothesis).is_mostly_judged()) continue;
     ExactMoves moves(mutation.applied_to(generic), thresholds);

@@ -185,10 +185,14 @@ class TensorIteration {
     }
     if (slip_.kind != Slip::reshaped || !is_tall) return true;
     const std::vector<Bounds> right = x_;
-    for (std::size_t k = 0; k < view.rows() * view.cols(); ++k)
-      x_[given.at(k / given.cols(), k % given.cols())] =
-          right[view.at(k / view.cols(), k % view.cols())];
-    return joint_.is_member.empty();
+    const std::vector<bool> was_member = joint_.is_member;
+    for (std::size_t k = 0; k < view.rows() * view.cols(); ++k) {
+      const std::size_t from = view.at(k / view.cols(), k % view.cols());
+      const std::size_t to = given.at(k / given.cols(), k % given.cols());
+      x_[to] = right[from];
+      if (!was_member.empty()) joint_.is_member[to] = was_member[from];
+    }
+    return true;
   }
 
   bool iterate(const MatrixView& view, const Component& part) {

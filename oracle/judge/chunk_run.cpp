@@ -147,7 +147,8 @@ void ChunkRun::read_state(const TensorModel& model, Slot slot, const Chunk& chun
 
 void ChunkRun::read_row(const TensorModel& model, const Chunk& wanted, std::size_t row, bool follows) {
   const std::size_t granule = model.granule();
-  const std::size_t begin = wanted.begin / granule * granule;
+  const bool looks_back = model.tensor().quirks.codec == CodecSlip::scale_of_a_whole_tail && wanted.begin >= granule;
+  const std::size_t begin = (wanted.begin / granule - (looks_back ? 1 : 0)) * granule;
   const std::size_t end = (wanted.begin + wanted.size + granule - 1) / granule * granule;
   const Chunk chunk{wanted.tensor, begin, std::min(end, model.tensor().size) - begin};
   follows_ = follows;

@@ -64,8 +64,8 @@ Counts judge_jointly(const StepModel& step, std::size_t reduction, const Block& 
 Bounds neighbours_of(double value, Format format) {
   const double size = std::max(std::abs(value), info(format).smallest_normal);
   const double spacing = 2 * info(format).unit_roundoff * std::ldexp(1.0, std::ilogb(size));
-  const double below = std::floor(value / spacing) * spacing;
-  return {below, below + spacing};
+  const double inner = std::floor(std::abs(value) / spacing) * spacing;
+  return value < 0 ? Bounds{-inner - spacing, -inner} : Bounds{inner, inner + spacing};
 }
 
 // Both ends of the parameter's range are monotone in the entry. So a parameter that lies between

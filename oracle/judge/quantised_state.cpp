@@ -52,6 +52,11 @@ Counts QuantisedSteps::judge(const TensorModel& model, const StepModel& step, co
   for (const Slot slot : kSlots) {
     if (!model.is_quantised(slot)) continue;
     const Range& range = block.state[slot];
+    if (step.sums != nullptr && step.sums->may_spread_nan && block.after[slot] != nullptr) {
+      for (std::size_t i = 0; i < block.size; ++i) {
+        if (std::isnan(block.after[slot][i])) range.lo[i] = range.hi[i] = kNaN;
+      }
+    }
     scales_[slot].resize(codec.blocks_in(block.size));
     CodeEnvelope(codec, model.formula().state[slot].is_never_negative, model.arithmetic(), slip)
         .store(range, block.size, block.after[slot], scales_[slot], is_first);

@@ -51,8 +51,7 @@ TensorModel::TensorModel(const TraceTensor& tensor, std::shared_ptr<const Rule> 
 }
 
 std::size_t TensorModel::granule() const {
-  const bool looks_back = tensor_->quirks.codec == CodecSlip::scale_of_a_whole_tail;
-  return rule_->orthogonalises() || looks_back ? kChunkSize : codec_ ? codec_->block_size : 1;
+  return rule_->orthogonalises() ? kChunkSize : codec_ ? codec_->block_size : 1;
 }
 
 StepModel TensorModel::step(std::size_t row) const {

@@ -131,11 +131,12 @@ std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator coun
   return {found.begin(), found.end()};
 }
 
-ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds) : orthogonalises_(rule.orthogonalises()) {
+ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds, const std::vector<std::vector<std::size_t>>& shapes) : orthogonalises_(rule.orthogonalises()) {
   const reference::WorkingPrecision precision(kExactDigits);
   for (const ScaledRun& run : kScaledRuns) {
     std::vector<Step>& steps = runs_.emplace_back();
     SeededTensors data(run, rule);
+    if (!shapes.empty()) data.shapes = shapes;
     std::vector<reference::Vector<Real>> x = data.draw(run.weights);
     try {
       reference::ExactOptimizer<Real> optimizer(rule, data.shapes);

@@ -296,8 +296,8 @@ class SlipFinder {
   void in_an_option(const Expression& e) {
     const std::string& name = e.operands[0].name;
     if (std::ranges::count(formula_.syntax.options, name, &formula::Declared<bool>::name) == 0) return;
-    offer("branch", "ignores " + name + ", and takes it to be off", e.operands[2], false);
-    offer("branch", "ignores " + name + ", and takes it to be on", e.operands[1], false);
+    offer("option", "ignores " + name + ", and takes it to be off", e.operands[2], false);
+    offer("option", "ignores " + name + ", and takes it to be on", e.operands[1], false);
   }
 
   /// Without a copy, dividing the matrix by its norm divides the state that it is.

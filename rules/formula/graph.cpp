@@ -157,40 +157,46 @@ bool Graph::is_correction(Id id) const {
          beta.limits.hi <= 1;
 }
 
+double computed(Operator op, double a, double b, double c) {
+  // clang-format off
+  switch (op) {
+    case Operator::negate: return -a;
+    case Operator::add: return a + b;
+    case Operator::subtract: return a - b;
+    case Operator::multiply: case Operator::both: return a * b;
+    case Operator::divide: return a / b;
+    case Operator::power: return std::pow(a, b);
+    case Operator::square: return a * a;
+    case Operator::less: return a < b ? 1 : 0;
+    case Operator::at_most: return a <= b ? 1 : 0;
+    case Operator::greater: return a > b ? 1 : 0;
+    case Operator::at_least: return a >= b ? 1 : 0;
+    case Operator::unequal: return a != b ? 1 : 0;
+    case Operator::equal: return a == b ? 1 : 0;
+    case Operator::invert: return 1 - a;
+    case Operator::sqrt: return std::sqrt(a);
+    case Operator::abs: return std::abs(a);
+    case Operator::sign: return a == 0 ? 0 : std::copysign(1.0, a);
+    case Operator::exp: return std::exp(a);
+    case Operator::cos: return std::cos(a);
+    case Operator::log: return std::log(a);
+    case Operator::mod: return b == 0 ? a : a - b * std::floor(a / b);
+    case Operator::min: return std::min(a, b);
+    case Operator::max: case Operator::either: return std::max(a, b);
+    case Operator::clamp: return std::min(std::max(a, b), c);
+    case Operator::where: return a != 0 ? b : c;
+    default: return std::nan("");
+  }
+  // clang-format on
+}
+
 void Graph::evaluate(std::span<const Id> cone, const std::function<double(const Node&)>& leaf,
                      std::vector<double>& values) const {
   values.resize(nodes_.size());
   const auto value_of = [&](const Node& node) -> double {
     if (node.in[0] == kNone) return node.op == Operator::number ? node.number.value() : leaf(node);
     const auto operand = [&](int k) { return node.in[k] == kNone ? 0 : values[node.in[k]]; };
-    const double a = operand(0), b = operand(1), c = operand(2);
-    // clang-format off
-    switch (node.op) {
-      case Operator::negate: return -a;
-      case Operator::add: return a + b;
-      case Operator::subtract: return a - b;
-      case Operator::multiply: case Operator::both: return a * b;
-      case Operator::divide: return a / b;
-      case Operator::power: return std::pow(a, b);
-      case Operator::square: return a * a;
-      case Operator::less: return a < b ? 1 : 0;
-      case Operator::at_most: return a <= b ? 1 : 0;
-      case Operator::equal: return a == b ? 1 : 0;
-      case Operator::invert: return 1 - a;
-      case Operator::sqrt: return std::sqrt(a);
-      case Operator::abs: return std::abs(a);
-      case Operator::sign: return a == 0 ? 0 : std::copysign(1.0, a);
-      case Operator::exp: return std::exp(a);
-      case Operator::cos: return std::cos(a);
-      case Operator::log: return std::log(a);
-      case Operator::mod: return b == 0 ? a : a - b * std::floor(a / b);
-      case Operator::min: return std::min(a, b);
-      case Operator::max: case Operator::either: return std::max(a, b);
-      case Operator::clamp: return std::min(std::max(a, b), c);
-      case Operator::where: return a != 0 ? b : c;
-      default: return std::nan("");
-    }
-    // clang-format on
+    return computed(node.op, operand(0), operand(1), operand(2));
   };
   for (const Id id : cone) values[id] = value_of((*this)[id]);
 }

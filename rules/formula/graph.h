@@ -114,6 +114,9 @@ class Graph {
   std::map<std::tuple<Operator, std::array<Id, 3>, int, Span, double, std::string>, Id> known_;
 };
 
+/// In doubles; NaN for what is no function of its operands' values.
+double computed(Operator op, double a, double b, double c);
+
 /// Fills in what Graph::add works out.
 void analyse(const Graph& graph, Node& node);
 

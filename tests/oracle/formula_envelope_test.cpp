@@ -150,6 +150,11 @@ TEST(FormulaEnvelope, ASettingOfZeroTimesAnInfinityMayBeNaN) {
   EXPECT_EQ(outside("m", HUGE_VAL, NAN), 1U);
   EXPECT_EQ(outside("mean(m)", HUGE_VAL, NAN), 0U);
   EXPECT_EQ(outside("mean(m)", 1, NAN), 2U);
+
+  const io::Arrays trace{{{"param", rows({1, NAN, 0.5, NAN})}, {"grad", rows({1, 1})}}};
+  const Rule compares = parse_rule(
+      "{settings wd=0\nstate m=1\ng = g + wd * x\nm = m + x\nx = x - mean(g * old(m) > 0)}");
+  EXPECT_EQ(oracle::check(trace, compares).outside, 0U);
 }
 
 oracle::Report probe_of(const std::string& claimed, const std::string& computed) {

@@ -36,9 +36,7 @@ class HonestExpressions {
 
   /// As elements meet it.
   std::vector<double> numbers_of(Value* value);
-  /// A scalar, before it meets any element.
-  double unrounded(Value* value, std::size_t element = 0) { return evaluated(value).at(element); }
-  /// As numbers_of, where a product with a sum may be multiplied out.
+  /// The same, where a product with a sum may be multiplied out.
   std::vector<double> new_parameter(Value* value);
 
   Machine machine;

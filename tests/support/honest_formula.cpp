@@ -28,6 +28,7 @@ struct Scope {
   const std::vector<formula::Grid>& grids;
   HonestIteration iteration;
   std::map<std::string, Value*> now{}, old{};
+  std::map<std::string, double> given{};  ///< the settings
 
   Value* value_of(const formula::Expression& written) {
     if (written.op == formula::Operator::number) return expressions.number(written.number.value());
@@ -43,11 +44,19 @@ struct Scope {
  private:
   using Numbers = std::vector<double>;
 
+  /// An iteration has its own rules for how settings and numbers round.
+  double exactly(const formula::Expression& written) {
+    if (written.op == formula::Operator::number) return written.number.value();
+    if (written.op == formula::Operator::negate) return -exactly(written.operands[0]);
+    const auto found = given.find(written.name);
+    return found == given.end() ? expressions.numbers_of(value_of(written)).at(0) : found->second;
+  }
+
   Value* iterated(const std::vector<formula::Expression>& operands) {
     const formula::Expression& matrix = operands[0];
     const bool is_divided = matrix.op == formula::Operator::divide && has_a_norm(matrix.operands[1]);
-    const Numbers given = expressions.numbers_of(value_of(is_divided ? matrix.operands[0] : matrix));
-    const auto setting = [&](std::size_t k) { return expressions.unrounded(value_of(operands[k])); };
+    const Numbers direction = expressions.numbers_of(value_of(is_divided ? matrix.operands[0] : matrix));
+    const auto setting = [&](std::size_t k) { return exactly(operands[k]); };
     std::vector<HonestIteration::Triple> triples;
     for (std::size_t n = 0; n < static_cast<std::size_t>(setting(1)); ++n) {
       const std::size_t k = std::min(2 + 3 * n, operands.size() - 3);
@@ -55,11 +64,11 @@ struct Scope {
     }
     Numbers all;
     for (const formula::Grid& grid : grids) {
-      const std::span<const double> own = std::span(given).subspan(all.size(), grid.size);
+      const std::span<const double> own = std::span(direction).subspan(all.size(), grid.size);
       Numbers x(own.begin(), own.end());
       if (is_divided && !x.empty()) {
         x = iteration.result(x);
-        x = iteration.divided(x, divisor(matrix.operands[1], x, all.size()));
+        x = iteration.divided(x, divisor(matrix.operands[1], x));
       }
       for (const formula::MatrixView& view : grid.matrices()) iteration.iterate(x, view, triples);
       for (const double entry : x) all.push_back(expressions.machine.round(entry));
@@ -67,15 +76,15 @@ struct Scope {
     return expressions.given(std::move(all), formula::kElement);
   }
 
-  /// In the iteration's format, for the tensor that has this element.
-  double divisor(const formula::Expression& written, const Numbers& direction, std::size_t element) {
+  /// In the iteration's format.
+  double divisor(const formula::Expression& written, const Numbers& direction) {
     using formula::Operator;
     const Operator op = written.op;
     if (op == Operator::norm) return iteration.norm(direction);
     if (!has_a_norm(written) || (op != Operator::add && op != Operator::multiply && op != Operator::max))
-      return iteration.scalar(expressions.unrounded(value_of(written), element));
-    const double a = divisor(written.operands[0], direction, element);
-    const double b = divisor(written.operands[1], direction, element);
+      return iteration.scalar(exactly(written));
+    const double a = divisor(written.operands[0], direction);
+    const double b = divisor(written.operands[1], direction);
     return iteration.result(op == Operator::add ? a + b : op == Operator::max ? std::max(a, b) : a * b);
   }
 };
@@ -159,6 +168,7 @@ class HonestFormula final : public Subject {
     (scope.now["x"] = loaded(x, formula::kElement, expressions))->is_x = true;
     scope.now["g"] = loaded(g, formula::kElement, expressions);
     const auto set = [&](const std::string& name, double number) {
+      scope.given[name] = number;
       (scope.now[name] = expressions.number(number))->op = formula::Operator::name;
     };
     set("t", static_cast<double>(t));
