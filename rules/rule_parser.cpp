@@ -10,6 +10,7 @@
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/rule_words.h"
 #include "truestep/rules/spellings.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/surroundings.h"
 #include "truestep/rules/text.h"
 
@@ -286,6 +287,8 @@ void read_profile(Keys& keys, Rule& rule) {
   keys.take("narrow_product", [&](auto text) { profile.narrow_product = values::boolean(text); });
   keys.take("sum_depth", [&](auto text) { profile.sum_depth = values::positive_integer(text); });
   read_codec(keys, profile);
+  if (const std::optional<Slot> counts = profile.codec ? counting_array(rule) : std::nullopt)
+    throw InputError("the state " + rule.name_of(*counts) + " counts in whole numbers, so the formula cannot have a codec");
   if (rule.orthogonalises()) read_iteration(keys, profile);
 }
 

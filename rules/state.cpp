@@ -35,6 +35,15 @@ bool is_never_negative(const Rule& rule, Slot slot) {
   return formula::formula_of(rule)->state[slot].is_never_negative;
 }
 
+std::optional<Slot> counting_array(const Rule& rule) {
+  for (const Slot slot : kSlots) {
+    if (!rule.formula || rule.name_of(slot).empty()) continue;
+    const auto& use = rule.formula->state[slot];
+    if (use.is_whole && use.extent == formula::kElement) return slot;
+  }
+  return std::nullopt;
+}
+
 bool affects_the_step(const Rule& rule, Slot slot) {
   if (rule.formula) {
     return !rule.formula->state[slot].is_output &&

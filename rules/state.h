@@ -26,6 +26,8 @@ std::optional<std::vector<std::size_t>> state_shape(
 /// Whether the rule's codec stores this state, for a tensor of so many elements.
 bool is_quantised(const Rule& rule, Slot slot, std::size_t size);
 bool is_never_negative(const Rule& rule, Slot slot);
+/// A state array of whole numbers, which they would no longer be under a codec.
+std::optional<Slot> counting_array(const Rule& rule);
 
 /// Whether the new parameter depends on this state, at the rule's settings.
 bool affects_the_step(const Rule& rule, Slot slot);

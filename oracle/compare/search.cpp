@@ -1,6 +1,7 @@
 #include "truestep/oracle/compare/search.h"
 
 #include "truestep/rules/spellings.h"
+#include "truestep/rules/state.h"
 #include <algorithm>
 
 #include "truestep/oracle/compare/candidate.h"
@@ -159,7 +160,7 @@ std::vector<Rule> search_codecs(const std::vector<Rule>& plain, Confirmation& ru
   const std::vector<Setting> settings(kSettings.begin(), kSettings.end());
   std::vector<Rule> named, others;
   for (const Rule& match : std::span(plain).first(std::min(plain.size(), most_plain))) {
-    if (match.profile.codec) continue;
+    if (match.profile.codec || counting_array(match)) continue;
     for (const Dialect& dialect : quantised_dialects()) {
       for (const Rule& variant : with_every_option(dialect))
         named.push_back(with_settings_of(match, with_the_hints_profile(variant, options), settings));

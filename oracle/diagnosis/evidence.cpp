@@ -32,7 +32,8 @@ std::string order_of_errors(const JudgedTrace& failing) {
     if (std::ranges::any_of(failing.trace->tensors, shows_it))
       by_step[errors.state_from[slot]].push_back(failing.rule.name_of(slot));
   }
-  by_step[errors.param_from].emplace_back("the parameter");
+  const bool is_unjudged = errors.param_from == Errors::kNever && failing.tally().all.dense > 0;
+  if (!is_unjudged) by_step[errors.param_from].emplace_back("the parameter");
   std::vector<std::string> clauses;
   clauses.reserve(by_step.size());
   for (const auto& [step, names] : by_step) {
@@ -103,7 +104,7 @@ std::vector<std::string> clues(JudgedTraces traces) {
     add("every step has the same gradient; was it recorded without a copy, or once cleared?");
   const bool shows_state = with_hidden_state(*failing->trace).has_value();
   const Errors& errors = failing->tally().errors;
-  if (std::ranges::min(errors.state_from.values) != Errors::kNever && shows_state &&
+  if (std::ranges::min(errors.state_from.values) != Errors::kNever && shows_state && failing->tally().all.dense == 0 &&
       !failing->rejects({.apply = [](Rule& /*rule*/, Trace& trace) {
         trace = with_hidden_state(trace).value();
       }})) {

@@ -43,11 +43,15 @@ std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule&
     const Hypothesis looser = declaring({.iteration = iteration});
     if (std::ranges::any_of(traces, [&](const JudgedTrace* one) { return one->rejects(looser); }))
       continue;
+    const char* const own = iteration.format == Format::bfloat16 ? "the iteration's format" : "iteration_rounding=fused";
+    if (mostly_unjudged(traces.front()->supposing(looser).tally().all)) {
+      return fmt::format(
+          "its iteration may round in another way, under which these steps could not be judged. Unless "
+          "it does, the optimizer is wrong: declare {} to hold it to this envelope", own);
+    }
     return fmt::format(
         "its iteration may round in another way: nothing is outside with {}. Declare that, or {} to "
-        "hold it to this envelope",
-        iteration.words(),
-        iteration.format == Format::bfloat16 ? "the iteration's format" : "iteration_rounding=fused");
+        "hold it to this envelope", iteration.words(), own);
   }
   return std::nullopt;
 }

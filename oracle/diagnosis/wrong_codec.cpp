@@ -95,6 +95,7 @@ List wrong_codec(const Symptoms& symptoms) {
   // Codes have shown which codec they are of, and how long its blocks are.
   if (std::ranges::any_of(tensor.state.values, [](const auto& one) { return one && one->coded; }))
     return list;
+  if (counting_array(symptoms.failing().rule)) return list;
   if (own) add_other_sizes(*own, list);
   for (std::size_t k = 0; k < spellings::kCodec.size(); ++k) {
     const Codec other(static_cast<CodecKind>(k));

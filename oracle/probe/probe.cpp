@@ -147,7 +147,8 @@ class ProbeReport {
   /// Runs with options other than the user's have rivals of their own, which are not required.
   void gather_rivals() {
     std::set<std::string> seen, settled;
-    Standing standing(loud(rule_)), at_its_own_settings(rule_);
+    const std::vector<io::Shape> shapes = miniatures_of(options_.shapes);
+    Standing standing(loud(rule_), shapes), at_its_own_settings(rule_, shapes);
     for (const ProbeRun& run : runs_) {
       for (const Hypothesis& rival : run.script.rivals) {
         const bool is_settled = settled.contains(rival.text);

@@ -47,6 +47,21 @@ io::Shape nearest_among(std::span<const ShapePattern> patterns, const io::Shape&
   });
 }
 
+std::vector<io::Shape> miniatures_of(std::span<const ShapePattern> patterns) {
+  constexpr std::size_t most_elements = 64, least_halved = 8;
+  std::vector<io::Shape> shapes;
+  for (const ShapePattern& pattern : patterns) {
+    for (const io::Shape& wanted : {io::Shape{5, 4}, {4, 6}}) {
+      io::Shape shape = nearest_among({&pattern, 1}, wanted);
+      while (io::count_elements(shape) > most_elements && std::ranges::max(shape) >= least_halved) {
+        for (std::size_t& length : shape) length = length > 2 ? (length + 1) / 2 : length;
+      }
+      if (std::ranges::count(shapes, shape) == 0) shapes.push_back(shape);
+    }
+  }
+  return shapes;
+}
+
 void require_small(std::span<const ShapePattern> patterns) {
   for (const ShapePattern& pattern : patterns) {
     if (fixed_elements(pattern) <= kLargestGivenShape && pattern.size() <= 6) continue;

@@ -17,10 +17,10 @@ Standing::Meaning Standing::of(const Sibling& sibling) {
   if (!own_) own_.emplace(rule_, thresholds);
   Rule mutant = rule_;
   mutant.formula = sibling.rule.formula;
-  const std::optional<ExactMoves::Gap> gap = own_->gap_to(ExactMoves(mutant, thresholds));
-  return !gap                                   ? Meaning::nothing
-         : gap->on_moderate_numbers < plain_gap ? Meaning::rare_case
-                                                : Meaning::plain_rival;
+  std::optional<ExactMoves::Gap> gap = own_->gap_to(ExactMoves(mutant, thresholds));
+  if (!gap) return Meaning::nothing;
+  if (!shapes_.empty()) gap = ExactMoves(rule_, thresholds, shapes_).gap_to({mutant, thresholds, shapes_});
+  return gap && gap->on_moderate_numbers >= plain_gap ? Meaning::plain_rival : Meaning::rare_case;
 }
 
 std::vector<Rival> sibling_rivals(const Case& data, const Rule& rule, bool strict) {

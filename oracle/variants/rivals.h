@@ -17,11 +17,13 @@ class Standing {
     plain_rival,  ///< it differs on moderate numbers, as a named rule's siblings do
   };
 
-  explicit Standing(Rule rule) : rule_(std::move(rule)) {}
+  /// With `shapes`, a mutant that differs only on other shapes is a rare case.
+  explicit Standing(Rule rule, std::vector<io::Shape> shapes = {}) : rule_(std::move(rule)), shapes_(std::move(shapes)) {}
   Meaning of(const Sibling& sibling);
 
  private:
   Rule rule_;
+  std::vector<io::Shape> shapes_;
   std::optional<ExactMoves> own_;
 };
 

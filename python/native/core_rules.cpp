@@ -4,6 +4,7 @@
 #include "truestep/python/native/core_call.h"
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/formula/specialization.h"
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/library.h"
 #include "truestep/rules/rule_string.h"
@@ -94,6 +95,14 @@ bool reads_t(const Rule& rule) {
   return false;
 }
 
+/// A Muon may count steps only for the tensors that it leaves to AdamW.
+bool iterates_without_t(const Rule& rule, const std::vector<std::size_t>& shape) {
+  if (!rule.orthogonalises()) return false;
+  const formula::TensorFacts tensor{rule.formula->grid_for(shape)};
+  const formula::Graph graph = specialize(*rule.formula, for_a_run(*rule.formula, rule, rule.settings, formula::kEverySetting, &tensor)).graph;
+  return !graph.reads(graph.new_x, formula::Operator::step);
+}
+
 void bind_rule(nb::module_& module) {
   nb::class_<Codec>(module, "Codec")
       .def_ro("block_size", &Codec::block_size)
@@ -115,7 +124,7 @@ void bind_rule(nb::module_& module) {
       .def_prop_ro("has_a_global_norm", &Rule::has_global_norm)
       .def_prop_ro("has_rows", &Rule::has_rows)
       .def_prop_ro("reads_t", reads_t)
-      .def_prop_ro("orthogonalises", &Rule::orthogonalises)
+      .def("iterates_without_t", iterates_without_t)
       .def_prop_ro("codec", [](const Rule& self) { return self.profile.codec; })
       .def_prop_ro("is_typed", [](const Rule& self) { return self.is_typed(); })
       .def_prop_ro("is_on_axes", [](const Rule& self) { return self.formula == nullptr; })

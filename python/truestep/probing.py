@@ -20,7 +20,7 @@ from truestep.checking import is_trace, read_trace
 from truestep.errors import InputError, Unsupported
 from truestep.reports import Identification, Report
 from truestep.subjects import builtin, subject_from
-from truestep.subjects.base import Setup, Subject
+from truestep.subjects.base import Setup, Subject, name_of
 from truestep.subjects.identified import Identified
 
 
@@ -153,10 +153,19 @@ def identify(
             raise InputError("a trace takes no options and no device")
         text, data = core.identify_trace(read_trace(subject, name), hinted, name)
     else:
+        if hinted is None and not options and (own := _muon_rule_of(subject)):
+            hinted = core.Rule(own)
         setup = Setup(hinted, name or "float32", options_from(options, hint), device)
         live = subject_from(subject, setup)
         text, data = _identify_live(live, hinted, name)
     return Identification(text, json.loads(data))
+
+
+def _muon_rule_of(subject: Any) -> str | None:
+    """A Muon is tried only as a hint, so a library's own class is its own hint."""
+    package, own = name_of(subject).partition(".")[0], name_of(subject).rpartition(".")[2].lower()
+    known = {dialect.name for dialect in core.dialects()}
+    return f"{package}.muon" if own == "muon" and f"{package}.muon" in known else None
 
 
 def _identify_live(live: Subject, hint: core.Rule | None, dtype: str | None) -> tuple[str, str]:

@@ -73,6 +73,7 @@ io::Arrays honest_codec_trace(std::uint64_t seed) {
   Rule rule = dice.one_in(4) ? accepted(accepted_formula(dice)).value()
               : dice.coin()  ? random_rule(dice)
                              : parse_rule(std::string(dice.pick(quantised_dialects()).name) + " lr=0.01");
+  if (counting_array(rule)) rule = random_rule(dice);
   rule.profile = {.compute = Format::float32};
   for (const Slot slot : kSlots) {
     if (keeps(rule, slot)) rule.profile.state[slot] = Format::float32;

@@ -132,7 +132,7 @@ class Spelling:
 
     def _pass_on_the_codec(self, rule: core.Rule) -> None:
         for keyword in ("block_size", "min_8bit_size"):
-            if rule.codec and self._defaults.get(keyword, ...) is not ...:
+            if f" {keyword}=" in rule.words and self._defaults.get(keyword, ...) is not ...:
                 self._options.setdefault(keyword, getattr(rule.codec, keyword))
 
     def _require_no_rate(self) -> None:

@@ -91,7 +91,8 @@ class Account:
 
     def add(self, tensors: set[str], resolved: set[str], report: dict[str, Any]) -> None:
         """Adds the oracle's report on a trace of these tensors."""
-        self.rule, self.arithmetic = report["rule"], report["arithmetic"]
+        kinds = [*(self.arithmetic or "").split("; "), *report["arithmetic"].split("; ")]
+        self.rule, self.arithmetic = report["rule"], "; ".join(filter(None, dict.fromkeys(kinds)))
         self.checked += report["checked"]
         self.outside += report["outside"]
         self.unjudged += report["unjudged"]

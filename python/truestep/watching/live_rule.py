@@ -66,11 +66,10 @@ class LiveRule:
     def has_a_global_norm(self) -> bool:
         return self.rule.has_a_global_norm
 
-    @property
-    def reads_the_step_number(self) -> bool:
+    def reads_the_step_number(self, shape: tuple[int, ...]) -> bool:
         """Beyond telling the first step from the rest. If in doubt, it does."""
         if not self.rule.is_on_axes:
-            return self.rule.reads_t
+            return self.rule.reads_t and not self.rule.iterates_without_t(shape)
         plain = not any(word in self.form for word in ("schedule=", "axis.", "bias_correction="))
         return not (plain and _has_no_step_number(self.rule.dialect.name))
 

@@ -12,6 +12,7 @@ from truestep.watching.wording import counted
 
 _LABEL_WIDTH, _WIDTH = 15, 100
 Lines = Iterator[tuple[str, str]]
+_MOST_RIVALS = 8
 
 
 class WatchReport(Diagnosed):
@@ -68,8 +69,9 @@ def _coverage(entry: Data, world: int) -> Lines:
     yield "  checked", f"{counted(entry['checked'], 'element-step')} ({sizes}); {outcome}"
     if entry["lr_resolution"]:
         yield "  resolution", f"a relative error of {entry['lr_resolution']:g} in lr would show"
-    if entry["not_ruled_out"]:
-        yield "  rivals left", ", ".join(entry["not_ruled_out"])
+    if rivals := entry["not_ruled_out"]:
+        more = len(rivals) - _MOST_RIVALS
+        yield "  rivals left", ", ".join(rivals[:_MOST_RIVALS]) + f", and {more} more" * (more > 0)
 
 
 def _lines(data: Data) -> Lines:
