@@ -53,7 +53,8 @@ reference::SolveRequest request_from(const SolveArguments& arguments) {
                                   .digits = arguments.digits,
                                   .curve = arguments.figure.any()};
   if (adds_a_profile(request.rule)) {
-    throw InputError("solve computes the exact rule, so it takes no arithmetic profile and no codec");
+    throw InputError(
+        "solve computes the exact rule, so it takes no arithmetic profile and no codec");
   }
   reading("--problem", [&] {
     request.problem.kind =

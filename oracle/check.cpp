@@ -151,7 +151,8 @@ class TraceReport {
         "nothing is outside{}, but the orthogonalisation of a dense matrix has no rounding bound "
         "fine enough to judge its steps, unless it is small and in float32 or float64. `probe` can "
         "judge the optimizer",
-        report_.shown_state.empty() ? "" : " in the state (" + join(report_.shown_state, ", ") + ")");
+        report_.shown_state.empty() ? ""
+                                    : " in the state (" + join(report_.shown_state, ", ") + ")");
   }
 
   [[nodiscard]] std::string why_unjudged() const {

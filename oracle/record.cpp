@@ -17,7 +17,8 @@ Tensors rounded(Format format, Tensors tensors) {
 /// Arrays that grow by a row at a time.
 class Rows {
  public:
-  void append(const std::string& name, const std::function<Format(std::size_t size)>& format_for, const Tensors& tensors) {
+  void append(const std::string& name, const std::function<Format(std::size_t size)>& format_for,
+              const Tensors& tensors) {
     for (std::size_t j = 0; j < tensors.size(); ++j) {
       if (name != "param" && name != "grad" && tensors[j].values.empty()) continue;
       Stack& stack = stacks_[tensors.size() == 1 ? name : std::to_string(j) + "/" + name];
@@ -62,7 +63,8 @@ io::Arrays record(Subject& subject, const Recording& recording) {
       if (!recording.show_state || !affects_the_step(rule, slot)) continue;
       // A tensor below a codec's threshold keeps its own format.
       const auto format_for = [&](std::size_t size) {
-        return is_quantised(rule, slot, size) ? Format::float32 : rule.profile.state[slot].value_or(format);
+        return is_quantised(rule, slot, size) ? Format::float32
+                                              : rule.profile.state[slot].value_or(format);
       };
       rows.append(rule.name_of(slot), format_for,
                   with_stored_sign(rule, slot, subject.state(slot)));

@@ -152,7 +152,8 @@ class VectorFile {
     try {
       for (std::size_t t = 1; t <= steps; ++t) {
         Tensors grads = run.steps[0].grads;
-        for (double& g : grads[0].values) g = (g == 0 && !rule.orthogonalises() ? 0.1 : g) * draws.between(-1, 2);
+        for (double& g : grads[0].values)
+          g = (g == 0 && !rule.orthogonalises() ? 0.1 : g) * draws.between(-1, 2);
         subject->step(static_cast<std::int64_t>(t), rule.settings, x, grads);
       }
     } catch (const Unsupported&) {  // the state is that of the step before

@@ -10,7 +10,7 @@ Lowering::Lowering(const formula::Formula& formula, const formula::Specializatio
       special_(specialize(formula, how)),
       graph_(special_.graph),
       uses_(graph_.size()),
-      has_a_zero_(how.zero != 0) {
+      zero_(how.zero) {
   std::vector<Id> roots(graph_.new_state.values.begin(), graph_.new_state.values.end());
   roots.push_back(graph_.new_x);
   // Another tensor may need this one's terms.
@@ -37,7 +37,7 @@ Program Lowering::finish() && {
   for (const Slot slot : kSlots) {
     if (graph_.new_state[slot] == kNone) continue;
     program_.new_state[slot] = value(graph_.new_state[slot]);
-    program_.dropped[slot] = dropped_from(formula_.graph.new_state[slot]);
+    program_.dropped[slot] = dropped_from(formula_.graph.new_state[slot], graph_.new_state[slot]);
   }
   program_.new_x = emit(Op::store_param, {unstored(graph_.new_x)});
   if (is_an_average_of_x_) program_.subtracts = false;
@@ -60,11 +60,31 @@ Program Lowering::finish() && {
   return std::move(program_);
 }
 
+bool Lowering::multiplies_by_zero(Id written, Operator input) const {
+  const formula::Graph& graph = formula_.graph;
+  const auto has = [&](Id root, const auto& is_it) {
+    return std::ranges::any_of(graph.cone(std::array{root}),
+                               [&](Id id) { return is_it(graph[id]); });
+  };
+  const auto is_zero = [&](const Node& node) {
+    return node.op == Operator::setting && formula::has(zero_, static_cast<Setting>(node.index));
+  };
+  const auto is_such = [&](Id factor, Id other) {
+    return graph[factor].is_uniform() && has(factor, is_zero) &&
+           has(other, [&](const Node& node) { return node.op == input; });
+  };
+  return has(written, [&](const Node& node) {
+    return node.op == Operator::multiply &&
+           (is_such(node.in[0], node.in[1]) || is_such(node.in[1], node.in[0]));
+  });
+}
+
 // What is left may read the input too, and yet not pass its NaN on.
-std::vector<Register> Lowering::dropped_from(Id written) {
+std::vector<Register> Lowering::dropped_from(Id written, Id left) {
   std::vector<Register> dropped;
   for (const Operator input : {Operator::parameter, Operator::gradient}) {
-    if (has_a_zero_ && formula_.graph.reads(written, input))
+    if (zero_ != 0 && formula_.graph.reads(written, input) &&
+        (!graph_.reads(left, input) || multiplies_by_zero(written, input)))
       dropped.push_back(emit(input == Operator::parameter ? Op::parameter : Op::gradient));
   }
   return dropped;
@@ -79,7 +99,8 @@ void Lowering::add_terms_of_reductions() {
     const Node& summed = at(at(id).in[0]);
     Term term{reduction, value(at(id).in[0])};
     // A comparison would swallow the NaN, and could then give anything.
-    if (summed.op == Operator::square && at(id).op != Operator::newton_schulz && !program_.has_choices) {
+    if (summed.op == Operator::square && at(id).op != Operator::newton_schulz &&
+        !program_.has_choices) {
       const std::vector<Part> factors = product_of(summed.in[0]).factors;
       const auto first = std::ranges::find_if(factors, [&](const Part& part) {
         return !part.is_inverse && !at(part.node).is_uniform();
@@ -87,7 +108,7 @@ void Lowering::add_terms_of_reductions() {
       if (factors.size() > 1 && first != factors.end()) term.numerator = value(first->node);
     }
     if (at(id).op == Operator::newton_schulz) add_iteration(id, term);
-    term.dropped = dropped_from(formula_.reductions[reduction].node);
+    term.dropped = dropped_from(formula_.reductions[reduction].node, id);
     const std::size_t stage = formula_.reductions[reduction].stage;
     program_.stages.resize(std::max(program_.stages.size(), stage + 1));
     program_.stages[stage].terms.push_back(term);
@@ -95,7 +116,8 @@ void Lowering::add_terms_of_reductions() {
   for (Stage& stage : program_.stages) {
     std::vector<Register> roots;
     for (const Term& term : stage.terms) {
-      roots.insert(roots.end(), {term.value, term.numerator.value_or(term.value), term.undivided.value_or(term.value)});
+      roots.insert(roots.end(), {term.value, term.numerator.value_or(term.value),
+                                 term.undivided.value_or(term.value)});
       roots.insert(roots.end(), term.dropped.begin(), term.dropped.end());
     }
     stage.code = code_for(roots);

@@ -61,7 +61,8 @@ class Lowering {
   Register clamp(const Node& node, Register inner);
   Register power(const Node& node);
   Register loosened(Register a, Roundings roundings);
-  std::vector<Register> dropped_from(Id written);
+  std::vector<Register> dropped_from(Id written, Id left);
+  [[nodiscard]] bool multiplies_by_zero(Id written, Operator input) const;
   void add_terms_of_reductions();
   [[nodiscard]] std::vector<Register> code_for(const std::vector<Register>& roots) const;
 
@@ -117,7 +118,7 @@ class Lowering {
   const formula::Graph& graph_;
   std::vector<Id> cone_;
   std::vector<int> uses_;
-  bool has_a_zero_;
+  formula::SettingSet zero_;
   std::vector<bool> starts_at_x_;
   Program program_;
   std::map<decltype(Instruction().identity()), Register> emitted_;

@@ -1,8 +1,8 @@
 #include "truestep/reference/exact_optimizer.h"
 
-#include "truestep/reference/newton_schulz.h"
 #include "truestep/reference/feasible_set.h"
 #include "truestep/reference/make_method.h"
+#include "truestep/reference/newton_schulz.h"
 
 namespace truestep::reference {
 namespace {

@@ -13,18 +13,16 @@ Dialect stored_as(std::string_view profile, Dialect row) {
 }  // namespace
 
 std::vector<Dialect> with_quantised_state() {
-  constexpr std::string_view bytes = "compute=float32 state=float32 codec=bitsandbytes",
-                             signed_bytes =
-                                 "compute=float32 state=float32 codec=bitsandbytes signed_book=true",
-                             ao8 = "compute=float32 codec=torchao-8bit",
-                             ao4 = "compute=float32 codec=torchao-4bit",
-                             fp8 = "compute=float32 codec=torchao-fp8";
-  constexpr std::string_view adam = "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=0",
-                             ao_adam =
-                                 "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=0 amsgrad=false",
-                             ao_adamw =
-                                 "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=1e-2 amsgrad=false",
-                             ao_state = "exp_avg=m exp_avg_sq=v max_exp_avg_sq=vmax";
+  constexpr std::string_view
+      bytes = "compute=float32 state=float32 codec=bitsandbytes",
+      signed_bytes = "compute=float32 state=float32 codec=bitsandbytes signed_book=true",
+      ao8 = "compute=float32 codec=torchao-8bit", ao4 = "compute=float32 codec=torchao-4bit",
+      fp8 = "compute=float32 codec=torchao-fp8";
+  constexpr std::string_view
+      adam = "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=0",
+      ao_adam = "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=0 amsgrad=false",
+      ao_adamw = "lr=1e-3 beta1=0.9 beta2=0.999 eps=1e-8 weight_decay=1e-2 amsgrad=false",
+      ao_state = "exp_avg=m exp_avg_sq=v max_exp_avg_sq=vmax";
   constexpr Axes with_l2 = with(kAdam, Decay::l2);
   // clang-format off
   return {

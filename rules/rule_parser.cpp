@@ -88,7 +88,7 @@ class Keys {
     auto parts = keys.size() == 1 ? std::vector{value} : values::list(value);
     try {
       if (is_alias) values::resolve_alias(keys[0], parts[0]);
-      if (keys[0].find('|') != std::string::npos) resolve_word(keys[0], parts[0]);
+      if (is_alias && keys[0].find('|') != std::string::npos) resolve_word(keys[0], parts[0]);
     } catch (const InputError& error) {
       throw InputError("in " + quote(word) + ": " + error.what());
     }
@@ -288,7 +288,8 @@ void read_profile(Keys& keys, Rule& rule) {
   keys.take("sum_depth", [&](auto text) { profile.sum_depth = values::positive_integer(text); });
   read_codec(keys, profile);
   if (const std::optional<Slot> counts = profile.codec ? counting_array(rule) : std::nullopt)
-    throw InputError("the state " + rule.name_of(*counts) + " counts in whole numbers, so the formula cannot have a codec");
+    throw InputError("the state " + rule.name_of(*counts) +
+                     " counts in whole numbers, so the formula cannot have a codec");
   if (rule.orthogonalises()) read_iteration(keys, profile);
 }
 

@@ -69,12 +69,12 @@ bool is_in_range(Kind kind, double value) {
 
 void validate(std::string_view name, Kind kind, const Number& value) {
   if (is_in_range(kind, value.value())) return;
-  const char* const wanted = kind == Kind::weight     ? "at least 0 and below 1"
-                             : kind == Kind::fraction ? "from 0 to 1"
-                             : kind == Kind::count    ? "a whole number, at least 0"
+  const char* const wanted = kind == Kind::weight       ? "at least 0 and below 1"
+                             : kind == Kind::fraction   ? "from 0 to 1"
+                             : kind == Kind::count      ? "a whole number, at least 0"
                              : kind == Kind::iterations ? "a whole number from 0 to 100"
- : is_signed(kind) ? "finite"
-                                                      : "finite and at least 0";
+                             : is_signed(kind)          ? "finite"
+                                                        : "finite and at least 0";
   throw InputError(std::string(name) + "=" + value.text() + " is out of range: it must be " +
                    wanted);
 }

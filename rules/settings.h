@@ -45,9 +45,9 @@ enum class Kind : std::uint8_t {
   momentum,  ///< on old state, in a sum that is no average
   guard,     ///< keeps a divisor from 0
   exponent,
-  count,  ///< of steps
-  size,   ///< of a tensor; it may shape the state, so it cannot change during a run
-  any,    ///< it may be negative
+  count,        ///< of steps
+  size,         ///< of a tensor; it may shape the state, so it cannot change during a run
+  any,          ///< it may be negative
   coefficient,  ///< of a Newton-Schulz iteration, and of either sign
   iterations,   ///< how many of those
 };

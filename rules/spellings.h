@@ -17,8 +17,9 @@ inline constexpr Words<5> kSet{"none", "box", "ball", "halfspace", "simplex"};
 inline constexpr Words<4> kIterationRounding{"fused", "stored", "scaled", "any"};
 inline constexpr Words<4> kCodec{"bitsandbytes", "torchao-8bit", "torchao-4bit", "torchao-fp8"};
 inline constexpr Words<3> kEncoder{"nearest", "grid", "keep-sign"};
-inline constexpr Words<11> kKind{"rate",     "weight", "fraction", "momentum", "guard",
-                                "exponent", "count",  "size", "any", "coefficient", "iterations"};
+inline constexpr Words<11> kKind{"rate",  "weight",      "fraction",  "momentum",
+                                 "guard", "exponent",    "count",     "size",
+                                 "any",   "coefficient", "iterations"};
 inline constexpr Words<2> kBoolean{"false", "true"};
 
 }  // namespace truestep::spellings

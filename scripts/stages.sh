@@ -223,6 +223,7 @@ stage_arm() {
     -L"$libraries" -lhwy -o "$folder/honest_campaign"
   "${emulate[@]}" "$folder/honest_campaign" 3e5
   "${emulate[@]}" "$folder/honest_campaign" formulas 1e5
+  "${emulate[@]}" "$folder/honest_campaign" codecs 1e5
 }
 
 # run_sanitized EXCLUDED [PYTEST OPTION...]: ctest without the names that match, and tests/cli.

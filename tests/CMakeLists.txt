@@ -25,7 +25,8 @@ target_link_libraries(mutant_campaign PRIVATE test_support)
 
 add_executable(truestep_tests
   io/array_test.cpp io/reports_test.cpp
-  oracle/check_test.cpp oracle/envelope_test.cpp oracle/formula_envelope_test.cpp
+  oracle/check_test.cpp oracle/codec_and_iteration_test.cpp oracle/envelope_test.cpp
+  oracle/formula_envelope_test.cpp
   reference/agreement_test.cpp reference/projection_test.cpp
   rules/formula_test.cpp rules/rule_string_test.cpp)
 target_link_libraries(truestep_tests PRIVATE test_main test_support)

@@ -240,18 +240,26 @@ std::optional<Gap> gap_between(const Rule& first, const Rule& second) {
 /// These are parts of a profile, but they change a step by far more than rounding does.
 void add_coarse_arithmetic(RuleDiff& found) {
   const auto add = [&](const char* name, const auto& words_for, const char* matters) {
-    const std::string first = words_for(found.first.profile), second = words_for(found.second.profile);
+    const std::string first = words_for(found.first.profile),
+                      second = words_for(found.second.profile);
     if (first == second) return;
     found.differences.push_back({name, first, second, matters});
     found.translation.agreement = std::max(found.translation.agreement, Agreement::approximate);
-    found.translation.remaining.push_back(fmt::format("the {} differs, and no gap is measured for that", name));
+    found.translation.remaining.push_back(
+        fmt::format("the {} differs, and no gap is measured for that", name));
   };
-  add("codec",
-      [](const Profile& own) { return own.codec ? words_of(*own.codec).substr(1) : "the state is not quantised"; },
+  add(
+      "codec",
+      [](const Profile& own) {
+        return own.codec ? words_of(*own.codec).substr(1) : "the state is not quantised";
+      },
       "from step 2, for tensors that are large enough to be quantised");
   if (!found.first.orthogonalises() || !found.second.orthogonalises()) return;
-  add("iteration's format",
-      [](const Profile& own) { return own.iteration ? to_string(*own.iteration) : "that of the other arithmetic"; },
+  add(
+      "iteration's format",
+      [](const Profile& own) {
+        return own.iteration ? to_string(*own.iteration) : "that of the other arithmetic";
+      },
       "at every step: the iterations magnify each rounding");
 }
 
@@ -283,7 +291,8 @@ RuleDiff diff(Rule first, Rule second) {
   RuleDiff found = exact_diff(first, second);
   const bool is_one_function = found.differences.empty();
   add_coarse_arithmetic(found);
-  if (is_one_function && !found.differences.empty()) found.as_given = found.translated = std::nullopt;
+  if (is_one_function && !found.differences.empty())
+    found.as_given = found.translated = std::nullopt;
   return found;
 }
 

@@ -35,7 +35,8 @@ class FormulaComparison {
     if (!gap) return;
     found_.translation.agreement = Agreement::impossible;
     found_.translation.remaining = {
-        "only settings and options of one name are carried over: a translation takes two named rules"};
+        "only settings and options of one name are carried over: a translation takes two named "
+        "rules"};
     Difference difference{"formula", "its lines", "other lines, which no one slip explains",
                           "see the witness", gap->witness};
     if (first.formula) name_the_line("A", first, theirs, difference);
@@ -85,7 +86,8 @@ class FormulaComparison {
     for (auto& [name, theirs] : second.options) theirs = name == option ? on : theirs;
     if (second.options == before.options) return;
     if (const auto gap = moves_of(second).gap_to(moves_of(before)))
-      found_.differences.push_back({option, on ? "on" : "off", on ? "off" : "on", "see the witness", gap->witness});
+      found_.differences.push_back(
+          {option, on ? "on" : "off", on ? "off" : "on", "see the witness", gap->witness});
   }
 
   void name_the_line(const std::string& side, const Rule& typed, const ExactMoves& other,

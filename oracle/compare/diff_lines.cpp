@@ -107,24 +107,29 @@ class TakenLines {
     if (e.op == Operator::number) return e.number.value();
     if (e.op == Operator::name) {
       const Statement* const line = line_for(e.name);
-      const bool is_plain = line != nullptr && e.name != "g" && e.name != "x" && !rule_.formula->slot_named(e.name);
+      const bool is_plain =
+          line != nullptr && e.name != "g" && e.name != "x" && !rule_.formula->slot_named(e.name);
       return is_plain ? constant(line->value, reads_the_shape) : given(e.name);
     }
     if (e.op >= Operator::size && e.op <= Operator::rank) {
       if (!rule_.orthogonalises() || e.operands[0].name != "x") return NAN;
       reads_the_shape = true;
-      const int index = e.op == Operator::axis_size ? static_cast<int>(constant(e.operands[1], reads_the_shape)) : formula::kElement;
+      const int index = e.op == Operator::axis_size
+                            ? static_cast<int>(constant(e.operands[1], reads_the_shape))
+                            : formula::kElement;
       return formula::measure(e.op, e.span, index, {rule_.formula->grid_for(kMatrices[0])});
     }
     if (e.op >= Operator::old) return NAN;
     std::array<double, 3> in{};
-    for (std::size_t k = 0; k < e.operands.size(); ++k) in.at(k) = constant(e.operands[k], reads_the_shape);
+    for (std::size_t k = 0; k < e.operands.size(); ++k)
+      in.at(k) = constant(e.operands[k], reads_the_shape);
     return std::isnan(in[0] + in[1] + in[2]) ? NAN : formula::computed(e.op, in[0], in[1], in[2]);
   }
 
   Expression taken(Expression e) {
     bool reads_the_shape = false;
-    const double condition = e.op == Operator::where ? constant(e.operands[0], reads_the_shape) : NAN;
+    const double condition =
+        e.op == Operator::where ? constant(e.operands[0], reads_the_shape) : NAN;
     if (std::isnan(condition)) {
       for (Expression& part : e.operands) part = taken(std::move(part));
       return e;
@@ -145,7 +150,8 @@ class TakenLines {
 
 std::string other_tensors(const Rule& rule, const TakenLines& own) {
   if (!own.shape_conditions.empty())
-    return "other lines, as " + join({own.shape_conditions.begin(), own.shape_conditions.end()}, " and ") + " chooses";
+    return "other lines, as " +
+           join({own.shape_conditions.begin(), own.shape_conditions.end()}, " and ") + " chooses";
   const std::vector<ShapePattern>& shapes = rule.formula->syntax.shapes;
   return shapes.empty() ? "the same lines" : "it takes only " + in_words(shapes);
 }
@@ -159,15 +165,18 @@ std::vector<Difference> differing_lines(const Rule& first, const Rule& second,
   ours.keep_the_names_of(theirs);
   theirs.keep_the_names_of(as_written);
   const auto moves_of = [&](const Rule& rule) {
-    return first.orthogonalises() ? ExactMoves(rule, thresholds, kMatrices) : ExactMoves(rule, thresholds);
+    return first.orthogonalises() ? ExactMoves(rule, thresholds, kMatrices)
+                                  : ExactMoves(rule, thresholds);
   };
   const auto moves_with_theirs_for = [&](const std::set<std::string>& names) {
     std::string text;
     for (const Statement& state : first.formula->syntax.state) {
-      if (std::ranges::count(ours.lines, state.name, &Statement::name) > 0) text += "state " + ours.with_numbers(state);
+      if (std::ranges::count(ours.lines, state.name, &Statement::name) > 0)
+        text += "state " + ours.with_numbers(state);
     }
     for (const Statement& line : ours.lines)
-      text += names.contains(line.name) ? theirs.with_numbers(*theirs.line_for(line.name)) : ours.with_numbers(line);
+      text += names.contains(line.name) ? theirs.with_numbers(*theirs.line_for(line.name))
+                                        : ours.with_numbers(line);
     return moves_of(parse_rule("{" + text + "}"));
   };
   const ExactMoves own = moves_of(first);
@@ -179,8 +188,9 @@ std::vector<Difference> differing_lines(const Rule& first, const Rule& second,
     const std::optional<ExactMoves::Gap> gap = own.gap_to(moves_with_theirs_for({line.name}));
     if (!gap) continue;
     names.insert(line.name);
-    found.push_back({"line for " + line.name, "`" + to_string(line) + "`", "`" + to_string(*other) + "`",
-                     "see the witness, in which A has B's line and keeps its others", gap->witness});
+    found.push_back(
+        {"line for " + line.name, "`" + to_string(line) + "`", "`" + to_string(*other) + "`",
+         "see the witness, in which A has B's line and keeps its others", gap->witness});
   }
   if (moves_with_theirs_for(names).gap_to(moves_of(second))) return {};
   if (!ours.shape_conditions.empty() || !theirs.shape_conditions.empty())

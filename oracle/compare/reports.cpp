@@ -72,7 +72,8 @@ void add_no_match(Page& page, const Identification& found) {
   page.add("no match",
            broke_down ? "the subject broke down"
                       : "the data pass as no dialect, at any settings that were found. It may be "
-                        "an algorithm that truestep has no rule for, or a Muon, which is tried only as a hint. If it claims a rule, `check` "
+                        "an algorithm that truestep has no rule for, or a Muon, which is tried "
+                        "only as a hint. If it claims a rule, `check` "
                         "or `probe` says what is wrong");
   if (found.resembles) page.add("resembles", to_string(*found.resembles));
 }

@@ -1,8 +1,8 @@
 #include "truestep/oracle/compare/search.h"
 
+#include <algorithm>
 #include "truestep/rules/spellings.h"
 #include "truestep/rules/state.h"
-#include <algorithm>
 
 #include "truestep/oracle/compare/candidate.h"
 #include "truestep/oracle/compare/variants.h"
@@ -21,12 +21,14 @@ class Search {
   std::vector<Rule> among_all_dialects() {
     for (const Dialect& dialect : all_dialects()) {
       if (!is_worth_trying(defaults_of(dialect), runs_, options_)) continue;
-      for (const Rule& variant : with_every_option(dialect, dialect.typed == nullptr ? kAllOptions : 1)) {
+      for (const Rule& variant :
+           with_every_option(dialect, dialect.typed == nullptr ? kAllOptions : 1)) {
         const Rule rule = with_the_hints_profile(variant, options_);
         add(rule, rule);
       }
     }
-    if (options_.hint && (options_.hint->formula || options_.hint->profile.codec)) add(*options_.hint, *options_.hint);
+    if (options_.hint && (options_.hint->formula || options_.hint->profile.codec))
+      add(*options_.hint, *options_.hint);
     return candidates_.empty() || !ever_moves(candidates_.front()) ? std::vector<Rule>()
                                                                    : matches();
   }
@@ -163,7 +165,8 @@ std::vector<Rule> search_codecs(const std::vector<Rule>& plain, Confirmation& ru
     if (match.profile.codec || counting_array(match)) continue;
     for (const Dialect& dialect : quantised_dialects()) {
       for (const Rule& variant : with_every_option(dialect))
-        named.push_back(with_settings_of(match, with_the_hints_profile(variant, options), settings));
+        named.push_back(
+            with_settings_of(match, with_the_hints_profile(variant, options), settings));
     }
     for (std::size_t k = 0; k < spellings::kCodec.size(); ++k)
       others.emplace_back(match).profile.codec.emplace(static_cast<CodecKind>(k));

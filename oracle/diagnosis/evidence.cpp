@@ -104,7 +104,8 @@ std::vector<std::string> clues(JudgedTraces traces) {
     add("every step has the same gradient; was it recorded without a copy, or once cleared?");
   const bool shows_state = with_hidden_state(*failing->trace).has_value();
   const Errors& errors = failing->tally().errors;
-  if (std::ranges::min(errors.state_from.values) != Errors::kNever && shows_state && failing->tally().all.dense == 0 &&
+  if (std::ranges::min(errors.state_from.values) != Errors::kNever && shows_state &&
+      failing->tally().all.dense == 0 &&
       !failing->rejects({.apply = [](Rule& /*rule*/, Trace& trace) {
         trace = with_hidden_state(trace).value();
       }})) {

@@ -42,7 +42,9 @@ class IndexPatterns {
         return codec->quantises(tensor.size) ? tail(tensor.size, codec->block_size) : Region{0, 0};
       };
       if (sharp_edges(short_block) > 0)
-        return Cause{"index/last-block", "whole blocks of quantised state are right; the elements of a short last block"};
+        return Cause{
+            "index/last-block",
+            "whole blocks of quantised state are right; the elements of a short last block"};
     }
     if (sharp_edges(rest) > 0) {
       return Cause{"index/first-dimension",

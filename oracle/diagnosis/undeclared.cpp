@@ -38,20 +38,26 @@ bool names_an_exact_fault(const Diagnosis& diagnosis) {
          });
 }
 
-std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule& claimed, Format param) {
+std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule& claimed,
+                                                Format param) {
   for (const LooserIteration& iteration : looser_iterations(claimed, param)) {
     const Hypothesis looser = declaring({.iteration = iteration});
     if (std::ranges::any_of(traces, [&](const JudgedTrace* one) { return one->rejects(looser); }))
       continue;
-    const char* const own = iteration.format == Format::bfloat16 ? "the iteration's format" : "iteration_rounding=fused";
+    const char* const own = iteration.format == Format::bfloat16 ? "the iteration's format"
+                                                                 : "iteration_rounding=fused";
     if (mostly_unjudged(traces.front()->supposing(looser).tally().all)) {
       return fmt::format(
-          "its iteration may round in another way, under which these steps could not be judged. Unless "
-          "it does, the optimizer is wrong: declare {} to hold it to this envelope", own);
+          "its iteration may round in another way, under which these steps could not be judged. "
+          "Unless "
+          "it does, the optimizer is wrong: declare {} to hold it to this envelope",
+          own);
     }
     return fmt::format(
-        "its iteration may round in another way: nothing is outside with {}. Declare that, or {} to "
-        "hold it to this envelope", iteration.words(), own);
+        "its iteration may round in another way: nothing is outside with {}. Declare that, or {} "
+        "to "
+        "hold it to this envelope",
+        iteration.words(), own);
   }
   return std::nullopt;
 }
@@ -64,8 +70,8 @@ std::string LooserIteration::words() const {
   std::vector<std::string> words;
   if (format) words.push_back("iteration=" + to_string(*format));
   if (rounding)
-    words.push_back(fmt::format("iteration_rounding={}",
-                                spellings::kIterationRounding.at(static_cast<std::size_t>(*rounding))));
+    words.push_back(fmt::format("iteration_rounding={}", spellings::kIterationRounding.at(
+                                                             static_cast<std::size_t>(*rounding))));
   return join(words, " ");
 }
 
@@ -156,7 +162,8 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
   std::string advice;
   std::vector<std::string> fitting;
   for (LooserProfile& profile : looser_profiles(param)) {
-    if (const auto iterations = looser_iterations(profile.declared_in(claimed), param); !iterations.empty())
+    if (const auto iterations = looser_iterations(profile.declared_in(claimed), param);
+        !iterations.empty())
       profile.iteration = iterations.back();
     const Hypothesis looser = declaring(profile);
     const auto rejects = [&](const JudgedTrace* one) {

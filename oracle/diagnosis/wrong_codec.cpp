@@ -25,9 +25,10 @@ Hypothesis with_codec(std::string id, std::string text, const std::string& words
 }
 
 void add_other_books(const Codec& own, List& list) {
-  constexpr std::array texts{"each value goes to its nearest code, without a grid or a rule for signs",
-                             "values go to a grid of 65,536 points before their nearest code",
-                             "a negative value never gets the code of 0"};
+  constexpr std::array texts{
+      "each value goes to its nearest code, without a grid or a rule for signs",
+      "values go to a grid of 65,536 points before their nearest code",
+      "a negative value never gets the code of 0"};
   for (std::size_t k = 0; k < texts.size(); ++k) {
     Codec other = own;
     other.encoder = static_cast<Encoder>(k);
@@ -60,17 +61,24 @@ void add_other_sizes(const Codec& own, List& list) {
 
 void add_slips(List& list) {
   using enum CodecSlip;
-  for (const auto& [slip, id, text] : std::initializer_list<std::tuple<CodecSlip, const char*, const char*>>{
-           {scale_without_abs, "scale-without-abs", "a block's scale is its largest value, and not its largest magnitude"},
-           {scale_of_a_whole_tail, "tail-scale", "the short last block takes its scale from elements of the one before too"},
+  for (const auto& [slip, id, text] :
+       std::initializer_list<std::tuple<CodecSlip, const char*, const char*>>{
+           {scale_without_abs, "scale-without-abs",
+            "a block's scale is its largest value, and not its largest magnitude"},
+           {scale_of_a_whole_tail, "tail-scale",
+            "the short last block takes its scale from elements of the one before too"},
            {late_scale, "stale-scale", "each block has the scale of the step before"},
            {first_scale, "stale-scale", "each block keeps the scale of step 1"},
-           {late_scale_in_encoding, "stale-scale-in-encoding", "the codes are made with the old scale, and stored with the new one"},
+           {late_scale_in_encoding, "stale-scale-in-encoding",
+            "the codes are made with the old scale, and stored with the new one"},
            {codes_up, "code-offset", "every code is one too high"},
            {codes_down, "code-offset", "every code is one too low"},
-           {rounds_down, "code-rounding", "each value goes to the code below it, and not to the nearest"},
-           {rounds_to_zero, "code-rounding", "each value goes to the code towards 0, and not to the nearest"},
-           {steps_as_stored, "steps-as-stored", "the parameter moves with the new state as it is after quantising"}}) {
+           {rounds_down, "code-rounding",
+            "each value goes to the code below it, and not to the nearest"},
+           {rounds_to_zero, "code-rounding",
+            "each value goes to the code towards 0, and not to the nearest"},
+           {steps_as_stored, "steps-as-stored",
+            "the parameter moves with the new state as it is after quantising"}}) {
     const auto apply = [slip = slip](Rule& /*rule*/, Trace& trace) {
       for (TraceTensor& tensor : trace.tensors) tensor.quirks.codec = slip;
     };
@@ -81,7 +89,8 @@ void add_slips(List& list) {
 }  // namespace
 
 Hypothesis not_quantised() {
-  return with_codec("state/not-quantised", "the state is not quantised", "codec=none", std::nullopt);
+  return with_codec("state/not-quantised", "the state is not quantised", "codec=none",
+                    std::nullopt);
 }
 
 List wrong_codec(const Symptoms& symptoms) {
@@ -100,9 +109,9 @@ List wrong_codec(const Symptoms& symptoms) {
   for (std::size_t k = 0; k < spellings::kCodec.size(); ++k) {
     const Codec other(static_cast<CodecKind>(k));
     if (!other.quantises(tensor.size) || other == own) continue;
-    list.push_back(with_codec("state/codec",
-                              fmt::format("the state is quantised as by {}", spellings::kCodec.at(k)),
-                              fmt::format("codec={}", spellings::kCodec.at(k)), other));
+    list.push_back(with_codec(
+        "state/codec", fmt::format("the state is quantised as by {}", spellings::kCodec.at(k)),
+        fmt::format("codec={}", spellings::kCodec.at(k)), other));
   }
   return list;
 }

@@ -43,7 +43,8 @@ List wrong_lines(const Symptoms& symptoms) {
   std::vector<std::pair<ExactMoves, std::set<int>>> functions;
   // An option that is ignored is likelier than any slip that has the same effect.
   std::vector<Mutation> mutations = *mutations_of(*rule.formula);
-  std::stable_partition(mutations.begin(), mutations.end(), [](const Mutation& one) { return one.id == "option"; });
+  std::stable_partition(mutations.begin(), mutations.end(),
+                        [](const Mutation& one) { return one.id == "option"; });
   for (const Mutation& mutation : mutations) {
     Hypothesis hypothesis = supposing(mutation);
     if (symptoms.refute(hypothesis) || !symptoms.coverage(hypothesis).is_mostly_judged()) continue;
@@ -74,7 +75,8 @@ List fitted_constants(const Symptoms& symptoms) {
     if (value == std::floor(value)) guesses.insert(guesses.begin(), {value - 1, value + 1});
     if (const std::optional<double> fitted = estimate(symptoms, number))
       guesses.insert(guesses.begin(), *fitted);
-    if (rule.orthogonalises()) std::ranges::move(mistypings_of(symptoms, number), std::back_inserter(list));
+    if (rule.orthogonalises())
+      std::ranges::move(mistypings_of(symptoms, number), std::back_inserter(list));
     for (const double guess : guesses) {
       List found = roundings_of(guess, symptoms, number);
       if (found.empty()) continue;

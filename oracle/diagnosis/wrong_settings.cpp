@@ -235,7 +235,8 @@ List fitted_settings(const Symptoms& symptoms) {
     const double asked = value_asked(symptoms, setting);
     const bool is_beta = rule.kind_of(setting) == Kind::weight;
     const FreeNumber fixed{
-        std::abs(asked), is_beta || rule.kind_of(setting) == Kind::momentum, [&](const Number& size) {
+        std::abs(asked), is_beta || rule.kind_of(setting) == Kind::momentum,
+        [&](const Number& size) {
           const Number value = asked < 0 ? Number::binary(-size.value()) : size;
           return misreading(symptoms, id,
                             fmt::format("{} acts as {}, not {:.7g}", name, value.text(), asked),

@@ -61,9 +61,9 @@ struct Counts {
   std::uint64_t outside_and_still = 0;  ///< the parameter had to move, and did not
   std::uint64_t moved = 0;              ///< judged, and the parameter changed
   std::uint64_t stalled = 0;            ///< a real step that rounding is allowed to lose, and lost
-  std::uint64_t dense = 0;  ///< in a matrix whose iteration is not judged entry by entry
-  PerDoubt<std::uint64_t> doubts;       ///< where each arose; it then lasts while state is hidden
-  std::size_t lowest_outside = kNone;   ///< element numbers
+  std::uint64_t dense = 0;             ///< in a matrix whose iteration is not judged entry by entry
+  PerDoubt<std::uint64_t> doubts;      ///< where each arose; it then lasts while state is hidden
+  std::size_t lowest_outside = kNone;  ///< element numbers
   std::size_t highest_outside = 0;
   Bias bias;
 

@@ -44,8 +44,8 @@ double CodeEnvelope::through_the_grid(double z, double outward) const {
 
 // Each midpoint moves by gamma_3 of its larger neighbour, which admits any rule for ties.
 std::size_t CodeEnvelope::nearest_code(double z, double outward) const {
-  const auto above = static_cast<std::size_t>(std::upper_bound(book_.begin(), book_.end(), z) -
-                                              book_.begin());
+  const auto above =
+      static_cast<std::size_t>(std::upper_bound(book_.begin(), book_.end(), z) - book_.begin());
   if (above == 0 || above == book_.size()) return above == 0 ? 0 : above - 1;
   if (slip_ == CodecSlip::rounds_down) return above - 1;
   if (slip_ == CodecSlip::rounds_to_zero) return z < 0 ? above : above - 1;
@@ -65,8 +65,9 @@ CodeEnvelope::Codes CodeEnvelope::codes_of(Bounds value, Bounds scale) const {
         nearest_code(codec_.encoder == Encoder::grid ? through_the_grid(z, outward) : z, outward);
     // A zero may be a negative one.
     const bool is_negative = outward < 0 ? end <= 0 : end < 0;
-    const bool goes_down = slip_ == CodecSlip::codes_down ||
-                           (codec_.encoder == Encoder::keep_sign && book_[code] == 0 && is_negative);
+    const bool goes_down =
+        slip_ == CodecSlip::codes_down ||
+        (codec_.encoder == Encoder::keep_sign && book_[code] == 0 && is_negative);
     if (slip_ == CodecSlip::codes_up) return std::min(code + 1, book_.size() - 1);
     return goes_down && code > 0 ? code - 1 : code;
   };

@@ -84,7 +84,12 @@ class TensorIteration {
         slip_(model.iteration_slip),
         rounder_(arithmetic_.iteration, arithmetic_.iteration_rounding, arithmetic_.budget_share),
         views_(matrices_of(model.grid, slip_)) {
-    for (const TermSum& term : terms) x_.push_back(term.exact);
+    // A float64 value may reach 16 bits by way of float32.
+    const bool rounds_twice = arithmetic_.compute == Format::float64 && rounder_.has_exact_stores();
+    for (const TermSum& term : terms) {
+      x_.push_back(rounds_twice ? rounder_.accumulated(term.exact, 1, magnitude(term.exact))
+                                : term.exact);
+    }
   }
 
   Reduced enclose() && {
@@ -94,7 +99,8 @@ class TensorIteration {
       if (!iterate(view)) return without_a_bound();
     }
     for (Bounds& entry : x_) entry = handed_on(entry);
-    return {.values = std::move(x_), .is_dense = !joint_.is_member.empty(), .joint = std::move(joint_)};
+    return {
+        .values = std::move(x_), .is_dense = !joint_.is_member.empty(), .joint = std::move(joint_)};
   }
 
  private:
@@ -128,16 +134,17 @@ class TensorIteration {
     }
     const bool are_apart = slip_.kind >= Slip::last_two_axes;
     if (!are_apart) return divide_by_the_norm(views_);
-    return std::ranges::all_of(views_,
-                               [&](const MatrixView& one) { return divide_by_the_norm({&one, 1}); });
+    return std::ranges::all_of(views_, [&](const MatrixView& one) {
+      return divide_by_the_norm({&one, 1});
+    });
   }
 
   bool divide_by_the_norm(std::span<const MatrixView> views) {
     const bool is_narrower = holds(rounder_.format, arithmetic_.compute);
-    const IterationRounder by =
-        is_narrower && arithmetic_.compute != rounder_.format
-            ? IterationRounder(arithmetic_.compute, IterationRounding::any, arithmetic_.budget_share)
-            : rounder_;
+    const IterationRounder by = is_narrower && arithmetic_.compute != rounder_.format
+                                    ? IterationRounder(arithmetic_.compute, IterationRounding::any,
+                                                       arithmetic_.budget_share)
+                                    : rounder_;
     Bounds squares;
     double terms = 0;
     each_entry(views, [&](Bounds& entry) {
@@ -160,7 +167,9 @@ class TensorIteration {
   }
 
   [[nodiscard]] Bounds divisor_of(Bounds squares, double terms, const IterationRounder& by) const {
-    const auto computed = [&](Bounds a, double roundings) { return widened(a, roundings, by.sum_u, 1); };
+    const auto computed = [&](Bounds a, double roundings) {
+      return widened(a, roundings, by.sum_u, 1);
+    };
     const double depth = std::min(terms, arithmetic_.sum_depth);
     Bounds sum = widened(squares, depth + 1, by.sum_u, terms + 1);
     sum = by.inner({sum.lo, sum.hi + terms * std::min(by.tiny, 0x1p-126)});
@@ -229,7 +238,8 @@ class TensorIteration {
   /// Either Gram matrix is honest. A fault is supposed of the usual one, which keeps it sharp.
   [[nodiscard]] std::optional<IntervalMatrix> by_entries(const IntervalMatrix& x,
                                                          const ProductSlips& slips) const {
-    std::optional<IntervalMatrix> one = iterate_by_entries(x, iteration_.polynomials, rounder_, slips);
+    std::optional<IntervalMatrix> one =
+        iterate_by_entries(x, iteration_.polynomials, rounder_, slips);
     if (!one || slip_.kind != Slip::none) return one;
     const auto other = iterate_by_entries(x.transposed(), iteration_.polynomials, rounder_);
     if (!other) return std::nullopt;

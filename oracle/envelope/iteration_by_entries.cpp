@@ -50,16 +50,16 @@ IntervalMatrix iterate_once(const IntervalMatrix& x, const Polynomial& p,
   };
   IntervalMatrix gram{n, n}, c_gram{n, n}, update{n, n}, next{n, x.cols};
   for (std::size_t k = 0; k < n * n; ++k) {
-    gram.entries[k] = rounder.result(Dot(x, k / n, turned, k % n, slips.columns_in_gram).by(rounder));
+    gram.entries[k] =
+        rounder.result(Dot(x, k / n, turned, k % n, slips.columns_in_gram).by(rounder));
     c_gram.entries[k] = times_c(gram.entries[k]);
   }
   for (std::size_t k = 0; k < n * n; ++k) {
     const Dot square(gram, k / n, gram, k % n);
     const Bounds quartic =
-        slips.squares_entries
-            ? times_c(rounder.inner(product_of(gram.entries[k], gram.entries[k])))
-            : hull(times_c(rounder.inner(square.by(rounder))),
-                   rounder.inner(Dot(c_gram, k / n, gram, k % n).by(rounder)));
+        slips.squares_entries ? times_c(rounder.inner(product_of(gram.entries[k], gram.entries[k])))
+                              : hull(times_c(rounder.inner(square.by(rounder))),
+                                     rounder.inner(Dot(c_gram, k / n, gram, k % n).by(rounder)));
     update.entries[k] = rounder.result(combined(p.b, gram.entries[k], quartic, square, rounder));
   }
   for (std::size_t k = 0; k < next.entries.size(); ++k) {
@@ -94,7 +94,8 @@ std::vector<Bounds> pieces_of(Bounds x, std::size_t most, const IterationRounder
 }
 
 /// One iteration of each 16-bit number that has been asked for, by this thread.
-std::unordered_map<double, Bounds>& table_for(const Polynomial& p, const IterationRounder& rounder) {
+std::unordered_map<double, Bounds>& table_for(const Polynomial& p,
+                                              const IterationRounder& rounder) {
   constexpr std::size_t most_remembered = 64;
   thread_local std::map<std::array<double, 8>, std::unordered_map<double, Bounds>> tables;
   if (tables.size() > most_remembered) tables.clear();
@@ -163,8 +164,8 @@ std::optional<IntervalMatrix> iterate_by_entries(IntervalMatrix x,
                                                  const IterationRounder& rounder,
                                                  const ProductSlips& slips) {
   const std::size_t count = x.entries.size();
-  const auto per_entry = static_cast<std::size_t>(
-      std::pow(kBoxesOfAMatrix + 0.5, 1 / static_cast<double>(count)));
+  const auto per_entry =
+      static_cast<std::size_t>(std::pow(kBoxesOfAMatrix + 0.5, 1 / static_cast<double>(count)));
   for (const Polynomial& p : polynomials) {
     double size = 0;
     std::vector<std::vector<Bounds>> pieces;

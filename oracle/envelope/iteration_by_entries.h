@@ -12,8 +12,9 @@ namespace truestep::oracle {
 
 /// Faults in the products, which a diagnosis supposes.
 struct ProductSlips {
-  bool squares_entries = false;                ///< A * A in place of A A
-  std::size_t columns_in_gram = std::numeric_limits<std::size_t>::max();  ///< the later ones are left out of X X^T
+  bool squares_entries = false;  ///< A * A in place of A A
+  std::size_t columns_in_gram =
+      std::numeric_limits<std::size_t>::max();  ///< the later ones are left out of X X^T
 };
 
 /// Of an entry that is alone in its row and its column. NaN if anything may overflow.

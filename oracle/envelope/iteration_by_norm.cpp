@@ -44,8 +44,8 @@ struct Norms {
 double error_of(const Polynomial& p, Norms x, double u, double g) {
   const double h = x.spectral, ratio = x.frobenius / h;
   const auto term = [&](Bounds coefficient, int degree, int roundings) {
-    const double log_growth = (degree - 1) * std::log1p(g * ratio * ratio) +
-                              std::log1p(g * ratio) + roundings * std::log1p(u * ratio);
+    const double log_growth = (degree - 1) * std::log1p(g * ratio * ratio) + std::log1p(g * ratio) +
+                              roundings * std::log1p(u * ratio);
     const double off = ratio * (coefficient.hi - coefficient.lo);
     return (magnitude(coefficient) * std::expm1(log_growth) + off) * std::pow(h, degree);
   };
@@ -63,7 +63,8 @@ double steepest(const Polynomial& p, double h) {
 
 }  // namespace
 
-std::optional<Ball> iterate_by_norm(const IntervalMatrix& x, std::span<const Polynomial> polynomials,
+std::optional<Ball> iterate_by_norm(const IntervalMatrix& x,
+                                    std::span<const Polynomial> polynomials,
                                     const IterationRounder& rounder, double sum_depth) {
   const std::size_t count = x.entries.size();
   if (count * std::min(x.rows, x.cols) > kLargestProduct) return std::nullopt;

@@ -20,7 +20,8 @@ inline constexpr std::size_t kLargestProduct = std::size_t{1} << 22;
 
 /// No term of a dot product passes through more than `sum_depth` additions. Nothing if the radius
 /// would be as large as the result, or the matrix is too large.
-std::optional<Ball> iterate_by_norm(const IntervalMatrix& x, std::span<const Polynomial> polynomials,
+std::optional<Ball> iterate_by_norm(const IntervalMatrix& x,
+                                    std::span<const Polynomial> polynomials,
                                     const IterationRounder& rounder, double sum_depth);
 
 }  // namespace truestep::oracle

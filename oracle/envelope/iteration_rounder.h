@@ -27,7 +27,8 @@ struct Polynomial {
   /// No partial result is larger, for entries or norms up to `size`.
   [[nodiscard]] double growth(double size) const {
     const double most = std::max(1.0, size);
-    return (1 + magnitude(a)) * (1 + magnitude(b) + magnitude(c)) * most * most * most * most * most;
+    return (1 + magnitude(a)) * (1 + magnitude(b) + magnitude(c)) * most * most * most * most *
+           most;
   }
 };
 
@@ -36,7 +37,8 @@ class IterationRounder {
   IterationRounder(Format given, IterationRounding where, double budget_share)
       : format(given),
         how(info(given).bytes == 2 ? where : IterationRounding::any),
-        sum_u(budget_share * info(given == Format::float64 ? given : Format::float32).unit_roundoff),
+        sum_u(budget_share *
+              info(given == Format::float64 ? given : Format::float32).unit_roundoff),
         u(info(given).bytes == 2 ? budget_share * info(given).unit_roundoff + 2 * sum_u : sum_u),
         tiny(info(given).smallest_normal) {}
 
@@ -57,7 +59,9 @@ class IterationRounder {
   }
 
   /// The iterate, which every profile but `any` rounds.
-  [[nodiscard]] Bounds iterate(Bounds a) const { return has_exact_stores() ? rounded(a) : maybe(a); }
+  [[nodiscard]] Bounds iterate(Bounds a) const {
+    return has_exact_stores() ? rounded(a) : maybe(a);
+  }
   /// What `fused` always rounds.
   [[nodiscard]] Bounds result(Bounds a) const {
     return how == IterationRounding::fused ? rounded(a) : maybe(a);

@@ -35,7 +35,7 @@ struct TermSum {
 struct Reduced {
   /// With the subject's roundings. Infinite ends say that it may overflow.
   std::vector<Bounds> values;
-  Bounds total;  ///< the first without them, if no term is negative
+  Bounds total;           ///< the first without them, if no term is negative
   std::size_t first = 0;  ///< the number of the first of the values
 
   bool is_dense = false;  ///< of an iteration: it has parts that are too large for intervals

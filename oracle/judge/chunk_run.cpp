@@ -1,9 +1,9 @@
 #include "truestep/oracle/judge/chunk_run.h"
 
-#include "truestep/oracle/judge/dense_matrices.h"
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include "truestep/oracle/judge/dense_matrices.h"
 
 namespace truestep::oracle {
 namespace {
@@ -23,7 +23,8 @@ void load_decoded(const AlignedNumbers& values, const double* radius, Range into
   const double error = slack(1, info(Format::float32).unit_roundoff, 2);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double size = std::abs(values[i]);
-    const double reach = size == 0 ? 0 : error * std::max(size, info(Format::float32).smallest_normal);
+    const double reach =
+        size == 0 ? 0 : error * std::max(size, info(Format::float32).smallest_normal);
     const double off = std::isfinite(size) ? reach + (radius == nullptr ? 0 : radius[i]) : kNaN;
     into.lo[i] = values[i] >= 0 ? std::max(values[i] - off, 0.0) : values[i] - off;
     into.hi[i] = values[i] + off;
@@ -145,9 +146,11 @@ void ChunkRun::read_state(const TensorModel& model, Slot slot, const Chunk& chun
   }
 }
 
-void ChunkRun::read_row(const TensorModel& model, const Chunk& wanted, std::size_t row, bool follows) {
+void ChunkRun::read_row(const TensorModel& model, const Chunk& wanted, std::size_t row,
+                        bool follows) {
   const std::size_t granule = model.granule();
-  const bool looks_back = model.tensor().quirks.codec == CodecSlip::scale_of_a_whole_tail && wanted.begin >= granule;
+  const bool looks_back =
+      model.tensor().quirks.codec == CodecSlip::scale_of_a_whole_tail && wanted.begin >= granule;
   const std::size_t begin = (wanted.begin / granule - (looks_back ? 1 : 0)) * granule;
   const std::size_t end = (wanted.begin + wanted.size + granule - 1) / granule * granule;
   const Chunk chunk{wanted.tensor, begin, std::min(end, model.tensor().size) - begin};

@@ -11,7 +11,8 @@ namespace {
 /// The step on one block, with other values for one of its reductions.
 class Supposition {
  public:
-  Supposition(const StepModel& step, std::size_t reduction, const Block& block, const Target& target)
+  Supposition(const StepModel& step, std::size_t reduction, const Block& block,
+              const Target& target)
       : step_(step), reduction_(reduction), target_(target) {
     for (const Reduced& one : step.sums->reductions) {
       const bool is_replaced = sums_.reductions.size() == reduction;
@@ -111,8 +112,9 @@ Counts judge_with_dense_matrices(const StepModel& step, const Block& block, cons
     const Reduced& result = step.sums->reductions[iteration.reduction];
     if (!result.is_dense) continue;
     Counts counts = result.lattice ? judge_on_the_lattice(step, iteration.reduction, block, target)
-                    : result.joint.is_member.empty() ? target.judge(step, block)
-                                                     : judge_jointly(step, iteration.reduction, block, target);
+                    : result.joint.is_member.empty()
+                        ? target.judge(step, block)
+                        : judge_jointly(step, iteration.reduction, block, target);
     counts.dense = block.size;
     return counts;
   }

@@ -141,7 +141,8 @@ Tally Judge::tally(const Chunks& chunks) const {
       if (counts.outside > 0) errors.add(model, row, run.block(), counts);
       bias.add(model.tensor().step(row), counts.bias);
       if (first || counts.outside == 0) continue;
-      first = {model.tensor().step(row), chunk.tensor, run.block().first + counts.lowest_outside, row};
+      first = {model.tensor().step(row), chunk.tensor, run.block().first + counts.lowest_outside,
+               row};
     }
     sum.bias = bias.total();
     const std::scoped_lock lock(mutex);

@@ -46,7 +46,8 @@ Counts QuantisedSteps::judge(const TensorModel& model, const StepModel& step, co
   const CodecSlip slip = model.tensor().quirks.codec;
   Block unquantised = block;
   for (const Slot slot : kSlots) {
-    if (model.is_quantised(slot)) unquantised.after[slot] = unquantised.radius.after[slot] = nullptr;
+    if (model.is_quantised(slot))
+      unquantised.after[slot] = unquantised.radius.after[slot] = nullptr;
   }
   Counts counts = judge_with_dense_matrices(step, unquantised, target);
   for (const Slot slot : kSlots) {
@@ -70,7 +71,9 @@ Counts QuantisedSteps::judge(const TensorModel& model, const StepModel& step, co
   const std::vector<bool> is_outside = outside_in(block), was_outside = outside_in(unquantised);
   for (std::size_t i = 0; i < block.size; ++i) {
     if (!is_outside[i] || was_outside[i]) continue;
-    counts.add({.judged = std::isnan(block.allowed_x.lo[i]) ? 1U : 0U, .outside = 1, .lowest_outside = 0}, i);
+    counts.add(
+        {.judged = std::isnan(block.allowed_x.lo[i]) ? 1U : 0U, .outside = 1, .lowest_outside = 0},
+        i);
   }
   counts.outside = std::min(counts.outside, counts.judged);  // an open choice may have counted it
   return counts;

@@ -1,7 +1,7 @@
 #include "truestep/oracle/judge/reductions.h"
 
-#include "truestep/oracle/envelope/iteration.h"
 #include <algorithm>
+#include "truestep/oracle/envelope/iteration.h"
 
 namespace truestep::oracle {
 namespace {

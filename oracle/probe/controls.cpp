@@ -44,7 +44,9 @@ std::optional<Cause> by_float64(Subject& subject, Script script) {
   for (Placement& placement : script.placements) placement.format = Format::float64;
   script.told_profile = Profile();
   const Profile own = script.rule.profile;
-  script.rule.profile = {.compute = format, .codec = own.codec, .iteration = own.iteration,
+  script.rule.profile = {.compute = format,
+                         .codec = own.codec,
+                         .iteration = own.iteration,
                          .iteration_rounding = own.iteration_rounding};
   if (!is_right(subject, script)) return std::nullopt;
   return Cause{"arithmetic/float32-path",

@@ -145,8 +145,8 @@ Scripts events_family(const ProbeContext& context) {
   for (const Setting setting : kSettings) {
     // An optimizer may keep the coefficients of an iteration in its state, as Optax does.
     const Kind kind = context.rule.kind_of(setting);
-    const bool is_fixed = only_starts_state(context.rule, setting) || kind == Kind::size ||
-                          kind == Kind::coefficient;
+    const bool is_fixed =
+        only_starts_state(context.rule, setting) || kind == Kind::size || kind == Kind::coefficient;
     if (!is_fixed && accepts(context.loud, setting) && is_active(context.loud, setting) &&
         context.loud[setting] != 0) {
       scripts.push_back(setting_changes(context, setting));

@@ -8,8 +8,8 @@
 #include "truestep/oracle/probe/families.h"
 #include "truestep/oracle/probe/patterns.h"
 #include "truestep/rules/dialects.h"
-#include "truestep/rules/text.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/text.h"
 
 namespace truestep::oracle {
 namespace {
@@ -26,7 +26,8 @@ void flip(Rule& rule, const std::string& option) {
 
 /// Whether it orthogonalises matrices, and steps the vectors that it takes in another way.
 bool routes_vectors(const ProbeContext& context) {
-  return context.rule.orthogonalises() && context.maker.takes({67}) && !iterates_on(context.rule, {67});
+  return context.rule.orthogonalises() && context.maker.takes({67}) &&
+         !iterates_on(context.rule, {67});
 }
 
 void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
@@ -41,12 +42,13 @@ void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
 bool is_contradictory(const Rule& rule) {
   if (rule.formula) {
     // One argument chooses among the words of an alias.
-    return std::ranges::any_of(entries(rule.formula->dialect.aliases), [&](const Assignment& alias) {
-      const auto is_on = [&](const std::string& word) {
-        return rule.options.contains(word) && rule.options.at(word);
-      };
-      return std::ranges::count_if(split(alias.value, '|'), is_on) > 1;
-    });
+    return std::ranges::any_of(entries(rule.formula->dialect.aliases),
+                               [&](const Assignment& alias) {
+                                 const auto is_on = [&](const std::string& word) {
+                                   return rule.options.contains(word) && rule.options.at(word);
+                                 };
+                                 return std::ranges::count_if(split(alias.value, '|'), is_on) > 1;
+                               });
   }
   const bool no_momentum = rule[Setting::momentum] == 0;
   const bool dampened = rule[Setting::dampening] != 0;
@@ -99,8 +101,8 @@ Scripts formula_family(const ProbeContext& context) {
   }
   for (const Rule* rule : {&context.rule, &context.loud}) {
     if (routes_vectors(context))
-      scripts.push_back(maker.with_vectors().script("formula/vector", "the tensor is a vector", *rule,
-                                                    Data::mixed, {{391}}, 24));
+      scripts.push_back(maker.with_vectors().script("formula/vector", "the tensor is a vector",
+                                                    *rule, Data::mixed, {{391}}, 24));
   }
   if (is_active(context.rule, Setting::weight_decay) && context.rule[Setting::weight_decay] != 0) {
     scripts.push_back(maker.script("formula/no-decay", "there is no weight decay",

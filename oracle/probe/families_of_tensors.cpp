@@ -16,7 +16,8 @@ namespace {
 
 void add_layout(const ProbeContext& context, Layout layout, const std::string& name,
                 const io::Shape& shape, Scripts& scripts) {
-  if (layout != Layout::misaligned && context.maker.shape_for(context.rule, shape).size() != shape.size())
+  if (layout != Layout::misaligned &&
+      context.maker.shape_for(context.rule, shape).size() != shape.size())
     return scripts.push_back(not_run("storage/" + name, context.maker.only_its_shapes()));
   for (const auto& [role, array] : {std::pair{"param", &Placement::param},
                                     {"grad", &Placement::grad},
@@ -185,7 +186,8 @@ Scripts sizes_family(const ProbeContext& context) {
                        const io::Shape& shape) {
     scripts.push_back(context.maker.takes(shape)
                           ? context.maker.with_vectors().script("sizes/" + name, condition,
-                                                                context.loud, Data::ordinary, {shape}, 2)
+                                                                context.loud, Data::ordinary,
+                                                                {shape}, 2)
                           : not_run("sizes/" + name, context.maker.only_its_shapes()));
   };
   add_given_shapes(context, scripts);
@@ -250,13 +252,15 @@ Scripts lists_family(const ProbeContext& context) {
                        : not_run("lists/" + name, context.maker.only_its_shapes());
   };
   const bool may_be_empty = io::count_elements(context.maker.shape_for(context.rule, {0})) == 0;
-  return {list_of(context, "three", "there are several tensors", {{21}, {34}, {13}}),
-          if_possible(!is_too_much(context, 3 * many.size()), "many", "there are 150 tensors", many),
-          if_possible(may_be_empty, "empty-first", "the first tensor is empty", {{0}, {21}, {34}}),
-          if_possible(may_be_empty, "empty-middle", "a tensor in the middle is empty", {{21}, {0}, {34}}),
-          if_possible(may_be_empty, "empty-last", "the last tensor is empty", {{21}, {34}, {0}}),
-          mixed_dtypes(context),
-          groups(context)};
+  return {
+      list_of(context, "three", "there are several tensors", {{21}, {34}, {13}}),
+      if_possible(!is_too_much(context, 3 * many.size()), "many", "there are 150 tensors", many),
+      if_possible(may_be_empty, "empty-first", "the first tensor is empty", {{0}, {21}, {34}}),
+      if_possible(may_be_empty, "empty-middle", "a tensor in the middle is empty",
+                  {{21}, {0}, {34}}),
+      if_possible(may_be_empty, "empty-last", "the last tensor is empty", {{21}, {34}, {0}}),
+      mixed_dtypes(context),
+      groups(context)};
 }
 
 Scripts huge_family(const ProbeContext& context) {

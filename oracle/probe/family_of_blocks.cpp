@@ -25,7 +25,8 @@ class BlockScripts {
     add_sizes();
     add("long", "the run is long", context_.loud, {{size_}}, 24);
     if (context_.can.tensor_lists)
-      add("list", "a small tensor is between two large ones", context_.loud, {{size_}, {21}, {size_}});
+      add("list", "a small tensor is between two large ones", context_.loud,
+          {{size_}, {21}, {size_}});
     if (context_.can.has(Ability::options) || context_.rule.is_typed()) add_options();
     if (context_.can.has(Ability::checkpoints) || context_.can.settable_state) {
       Script& resumed = add("resume", "it resumes from saved state", context_.loud, {{size_}});
@@ -81,7 +82,8 @@ class BlockScripts {
 Scripts blocks_family(const ProbeContext& context) {
   const std::optional<Codec>& codec = context.rule.profile.codec;
   if (!codec) return {};
-  const std::size_t least = std::max({codec->min_size, kKindsOfBlock * codec->block_size, 2 * kTail});
+  const std::size_t least =
+      std::max({codec->min_size, kKindsOfBlock * codec->block_size, 2 * kTail});
   const std::size_t granule = std::max<std::size_t>(codec->block_size, 8);
   const std::size_t size = (least + granule - 1) / granule * granule;
   const auto is_stored = [&](Slot slot) {

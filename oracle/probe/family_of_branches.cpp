@@ -120,8 +120,9 @@ class BranchScripts {
     if (context_.can.any_shape && threshold * threshold <= kLargestSize)
       shapes.insert(shapes.end(), {{n, n}, {n + 1, n + 1}, {n + 1, 2}, {2, n + 1}});
     for (const io::Shape& shape : shapes)
-      if (context_.maker.takes(shape)) scripts_.push_back(context_.maker.script(id, "a size is near " + grouped(threshold),
-                                               context_.rule, Data::ordinary, {shape}, 2));
+      if (context_.maker.takes(shape))
+        scripts_.push_back(context_.maker.script(id, "a size is near " + grouped(threshold),
+                                                 context_.rule, Data::ordinary, {shape}, 2));
   }
 
   /// Weights and gradients are scaled by powers of 2. Where `times` is not 0, a step's gradient is

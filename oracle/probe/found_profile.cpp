@@ -37,8 +37,8 @@ std::vector<LooserProfile> profiles_to_try(const Rule& rule, Format format) {
 std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
                                          const ProbeOptions& options, const ProbeRuns& runs) {
   const auto has_a_fault = [](const ProbeRun& run) { return run.outcome.fault.has_value(); };
-  if (!options.only.empty() ||
-      std::ranges::none_of(runs, &ProbeRun::fails) || std::ranges::any_of(runs, has_a_fault))
+  if (!options.only.empty() || std::ranges::none_of(runs, &ProbeRun::fails) ||
+      std::ranges::any_of(runs, has_a_fault))
     return std::nullopt;
   for (const LooserProfile& profile : profiles_to_try(rule, options.format)) {
     if (!fits_and_resolves(runs, profile)) continue;

@@ -137,9 +137,10 @@ class Element {
 
   double gradient(std::size_t t, Draws& draws) const {
     const double noise = size_ * draws.between(0.25, 1) * (draws.between(0, 1) < 0.35 ? -1 : 1);
-    const double g = course_ == Course::steady ? std::copysign(noise, size_) : course_ == Course::constant                        ? size_
-                     : course_ == Course::first_only                    ? (t == 1 ? size_ : 0)
-                     : course_ == Course::fifth_only                    ? (t == 5 ? size_ : 0)
+    const double g = course_ == Course::steady       ? std::copysign(noise, size_)
+                     : course_ == Course::constant   ? size_
+                     : course_ == Course::first_only ? (t == 1 ? size_ : 0)
+                     : course_ == Course::fifth_only ? (t == 5 ? size_ : 0)
                      : course_ == Course::falling && t > 2 && t % 8 > 2 ? noise / 8
                                                                         : noise;
     // Without an eps, a first gradient that squares to nothing is 0/0, on which a subject may stop.
@@ -190,16 +191,23 @@ class Element {
     const double usual = draws.sized(0.002, 0.05), chance = draws.between(0, 1);
     const bool narrow = format_ == Format::float16;
     switch (block % 8) {
-      case 0: return set(weight, draws.sized(narrow ? 1e-4 : 1e-6, 1), Course::noise);
-      case 1: return set(weight, 0, Course::constant);
-      case 2: return set(weight, chance < 0.9 ? 0 : usual, Course::noise);
-      case 3: return set(weight, -std::abs(usual), Course::steady);
-      case 4: return set(weight, draws.sized(1e-13, 1e-5), Course::falling);  // around the floor
+      case 0:
+        return set(weight, draws.sized(narrow ? 1e-4 : 1e-6, 1), Course::noise);
+      case 1:
+        return set(weight, 0, Course::constant);
+      case 2:
+        return set(weight, chance < 0.9 ? 0 : usual, Course::noise);
+      case 3:
+        return set(weight, -std::abs(usual), Course::steady);
+      case 4:
+        return set(weight, draws.sized(1e-13, 1e-5), Course::falling);  // around the floor
       case 5:  // a few are far larger than the rest, which then stop
         return chance < 0.03 ? set(weight, draws.sized(16, 64), Course::noise)
                              : set(weight, usual, Course::first_only);
-      case 6: return set(weight, usual, Course::falling);
-      default: return set(weight, usual, Course::noise);
+      case 6:
+        return set(weight, usual, Course::falling);
+      default:
+        return set(weight, usual, Course::noise);
     }
   }
 

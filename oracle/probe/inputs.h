@@ -57,7 +57,9 @@ class ScriptMaker {
   /// The shape that a script gets in place of this one.
   [[nodiscard]] io::Shape shape_for(const Rule& rule, const io::Shape& wanted) const;
   /// Why a case of another shape is not run.
-  [[nodiscard]] std::string only_its_shapes() const { return "the subject takes only " + in_words(shapes_); }
+  [[nodiscard]] std::string only_its_shapes() const {
+    return "the subject takes only " + in_words(shapes_);
+  }
 
   [[nodiscard]] Format format() const { return format_; }
 

@@ -89,7 +89,8 @@ class Player {
 
   [[nodiscard]] bool shows_codes() const {
     return std::ranges::any_of(logs_, [](const Log& log) {
-      return std::ranges::any_of(log.scales.values, [](const Log::Pair& one) { return !one.after.empty(); });
+      return std::ranges::any_of(log.scales.values,
+                                 [](const Log::Pair& one) { return !one.after.empty(); });
     });
   }
 
@@ -97,7 +98,8 @@ class Player {
   void resume() {
     const bool has_checkpoints = subject_.capabilities().has(Ability::checkpoints);
     const PerSlot<Tensors> saved = shown_state();
-    if (!has_checkpoints && shows_codes()) throw Unsupported("codes cannot be loaded into a subject");
+    if (!has_checkpoints && shows_codes())
+      throw Unsupported("codes cannot be loaded into a subject");
     if (has_checkpoints) subject_.save();
     Rule other = result_.rule;
     other.settings = script_.built_with;
@@ -120,7 +122,8 @@ class Player {
   void jump_to(std::int64_t t) {
     subject_.set_count(t - 1);
     const Profile& profile = result_.rule.profile;
-    if (!subject_.capabilities().settable_state || profile.master || profile.kahan || shows_codes()) return;
+    if (!subject_.capabilities().settable_state || profile.master || profile.kahan || shows_codes())
+      return;
     const PerSlot<Tensors> saved = shown_state();
     for (const Slot slot : kSlots) {
       if (!saved[slot].empty()) subject_.set_state(slot, saved[slot]);
@@ -228,7 +231,8 @@ class Player {
       before.assign(scales.size(), log.latest_state[slot].front());
       std::ranges::fill(log.latest_state[slot], result_.rule.profile.codec.value().code_of_one());
     } else {
-      before.insert(before.end(), after.end() - std::min(std::ssize(scales), std::ssize(after)), after.end());
+      before.insert(before.end(), after.end() - std::min(std::ssize(scales), std::ssize(after)),
+                    after.end());
     }
     append(after, scales);
   }

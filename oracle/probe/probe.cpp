@@ -75,8 +75,9 @@ class ProbeReport {
            "its rounding errors are large enough to hide a small fault; declare compute=float32 "
            "to hold it to one rounding per stored value"});
     }
-    conclude_inside(
-        found == nullptr ? "" : "under " + found->all_words() + ", the tightest profile that fits, ");
+    conclude_inside(found == nullptr
+                        ? ""
+                        : "under " + found->all_words() + ", the tightest profile that fits, ");
   }
 
  private:
@@ -141,7 +142,8 @@ class ProbeReport {
       if (std::ranges::count(report_.hazards, hazard.name, &Hazard::name) == 0)
         report_.hazards.push_back(hazard);
     }
-    report_.arithmetic += "; for large tensors, " + overview(*judged.trace, judged.rule, judged.judge()).arithmetic;
+    report_.arithmetic +=
+        "; for large tensors, " + overview(*judged.trace, judged.rule, judged.judge()).arithmetic;
   }
 
   /// Runs with options other than the user's have rivals of their own, which are not required.

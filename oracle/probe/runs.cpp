@@ -23,8 +23,8 @@ struct Family {
 constexpr std::array<Family, 15> kFamilies{{{"formula", formula_family},
                                             {"options", options_family},
                                             {"matrices", matrices_family},
-{"blocks", blocks_family},
-{"range", range_family},
+                                            {"blocks", blocks_family},
+                                            {"range", range_family},
                                             {"branches", branches_family},
                                             {"sizes", sizes_family},
                                             {"storage", storage_family},
@@ -237,7 +237,11 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
                        std::vector<std::string>& notes,
                        const std::optional<Profile>& told_profile) {
   ProbeContext context{
-      ScriptMaker(options.format, options.seed, told_profile, shapes_for(rule, options)), rule, loud(rule), {}, options.huge};
+      ScriptMaker(options.format, options.seed, told_profile, shapes_for(rule, options)),
+      rule,
+      loud(rule),
+      {},
+      options.huge};
   ProbeRuns runs;
   std::vector<std::string> ids;
   const auto is_wanted = [&](const Script& script) {
@@ -292,7 +296,8 @@ ProbeRun shrunk(Subject& subject, const ProbeRun& failing) {
   });
   attempt(first_steps(failing.script, steps.rend() - last));
   if (best->script.start.size() > 1) attempt(part_of(best->script, tensor(), std::nullopt));
-  if (!best->script.keeps_its_shapes && best->script.placements[0] == Placement{best->script.placements[0].format})
+  if (!best->script.keeps_its_shapes &&
+      best->script.placements[0] == Placement{best->script.placements[0].format})
     attempt(part_of(best->script, tensor(), position().element));
   return std::move(*best);
 }

@@ -19,7 +19,13 @@ struct Script {
   };
 
   /// What the report takes from this run, beyond whether it fails.
-  enum class Purpose : std::uint8_t { coverage, own_settings, hazards, codec_hazards, shared_noise };
+  enum class Purpose : std::uint8_t {
+    coverage,
+    own_settings,
+    hazards,
+    codec_hazards,
+    shared_noise
+  };
 
   std::string family, name;
   std::string condition;  ///< what sets it apart from a plain run, as a clause

@@ -65,8 +65,9 @@ std::vector<io::Shape> miniatures_of(std::span<const ShapePattern> patterns) {
 void require_small(std::span<const ShapePattern> patterns) {
   for (const ShapePattern& pattern : patterns) {
     if (fixed_elements(pattern) <= kLargestGivenShape && pattern.size() <= 6) continue;
-    throw InputError("the shape " + in_words({&pattern, 1}) + " is too large: a probe takes up to " +
-                     grouped(kLargestGivenShape) + " elements and 6 axes");
+    throw InputError("the shape " + in_words({&pattern, 1}) +
+                     " is too large: a probe takes up to " + grouped(kLargestGivenShape) +
+                     " elements and 6 axes");
   }
 }
 

@@ -18,8 +18,12 @@ struct Occurrences {
   double longest_step = 0;
 };
 
-bool is_surely_zero(const Range& range, std::size_t i) { return range.lo[i] == 0 && range.hi[i] == 0; }
-bool is_surely_not_zero(const Range& range, std::size_t i) { return range.lo[i] > 0 || range.hi[i] < 0; }
+bool is_surely_zero(const Range& range, std::size_t i) {
+  return range.lo[i] == 0 && range.hi[i] == 0;
+}
+bool is_surely_not_zero(const Range& range, std::size_t i) {
+  return range.lo[i] > 0 || range.hi[i] < 0;
+}
 
 class CodecObserver {
  public:
@@ -31,8 +35,10 @@ class CodecObserver {
     if (row == 0 || tensor.jumps_at(row)) elements_.assign(block.size, {tensor.step(row) == 1});
     const Settings settings = tensor.settings_at(model.rule(), row);
     const double lr = settings[Setting::lr].value();
-    const double decay = uses(model.rule(), Setting::weight_decay) ? settings[Setting::weight_decay].value() : 0;
-    const bool decay_is_apart = decay == 0 || (!model.rule().formula && model.rule().axes.decouples_decay());
+    const double decay =
+        uses(model.rule(), Setting::weight_decay) ? settings[Setting::weight_decay].value() : 0;
+    const bool decay_is_apart =
+        decay == 0 || (!model.rule().formula && model.rule().axes.decouples_decay());
     const double rounding = 4 * info(model.arithmetic().param).unit_roundoff;
     for (std::size_t i = 0; i < block.size; ++i) {
       Element& element = elements_[i];
@@ -85,7 +91,8 @@ std::vector<Hazard> codec_hazards(const Judge& judge) {
   Chunks quantised;
   for (std::size_t j = 0; j < judge.models().size(); ++j) {
     if (judge.models()[j].codec())
-      std::ranges::copy(chunks_of(j, judge.models()[j].tensor().size), std::back_inserter(quantised));
+      std::ranges::copy(chunks_of(j, judge.models()[j].tensor().size),
+                        std::back_inserter(quantised));
   }
   if (quantised.empty()) return {};
   CodecObserver seen(judge);
@@ -109,15 +116,16 @@ std::vector<Hazard> codec_hazards(const Judge& judge) {
     const double longest = seen.invented.longest_step;
     hazards.push_back(
         {"0 stored as non-zero",
-         fmt::format("where there has been no gradient, {} is stored as another number than 0, {}. {}",
-                     join({seen.invented_in.begin(), seen.invented_in.end()}, " or "),
-                     share(seen.invented),
-                     longest > 0
-                         ? fmt::format("Such weights then move by up to {:.3g} times lr in a step", longest)
-                     : seen.largest_root_of_v > 0
-                         ? fmt::format("The root of v is there up to {:.3g}, which shortens their first real steps",
-                                       seen.largest_root_of_v)
-                         : "Such weights may then move without one")});
+         fmt::format(
+             "where there has been no gradient, {} is stored as another number than 0, {}. {}",
+             join({seen.invented_in.begin(), seen.invented_in.end()}, " or "), share(seen.invented),
+             longest > 0
+                 ? fmt::format("Such weights then move by up to {:.3g} times lr in a step", longest)
+             : seen.largest_root_of_v > 0
+                 ? fmt::format(
+                       "The root of v is there up to {:.3g}, which shortens their first real steps",
+                       seen.largest_root_of_v)
+                 : "Such weights may then move without one")});
   }
   return hazards;
 }

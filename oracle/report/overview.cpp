@@ -23,14 +23,16 @@ std::string in_words(const TensorModel& model) {
     words += to_string(arithmetic.scalars) + " scalars, ";
   words += to_string(arithmetic.param) + " storage";
   for (const Slot slot : kSlots) {
-    if (!model.keeps(slot) || arithmetic.state[slot] == arithmetic.param || model.is_quantised(slot))
+    if (!model.keeps(slot) || arithmetic.state[slot] == arithmetic.param ||
+        model.is_quantised(slot))
       continue;
     words +=
         fmt::format(", {} in {}", model.rule().name_of(slot), to_string(arithmetic.state[slot]));
   }
   if (const std::optional<Codec>& codec = model.codec()) {
-    words += fmt::format(", state in {} blocks of {}",
-                         spellings::kCodec.at(static_cast<std::size_t>(codec->kind)), codec->block_size);
+    words +=
+        fmt::format(", state in {} blocks of {}",
+                    spellings::kCodec.at(static_cast<std::size_t>(codec->kind)), codec->block_size);
   }
   if (!model.step(0).iterations.empty()) {
     const std::string_view how =

@@ -80,8 +80,10 @@ struct PlacedTensor {
       if (!kept && (huge || slot > Slot::mean)) continue;
       const io::Shape own = kept.value_or(given);
       const bool is_dequantised = kept && is_quantised(rule, slot, io::count_elements(given));
-      state[slot].emplace(own, is_dequantised ? Format::float32 : rule.profile.state[slot].value_or(placement.format),
-                          own == given ? placement.state : Layout::contiguous);
+      state[slot].emplace(
+          own,
+          is_dequantised ? Format::float32 : rule.profile.state[slot].value_or(placement.format),
+          own == given ? placement.state : Layout::contiguous);
       std::vector<double> values(io::count_elements(own), starting_value(rule, slot, 0));
       for (std::size_t i = 0; !has_a_plain_start(rule, slot) && own == given && i < values.size();
            ++i)

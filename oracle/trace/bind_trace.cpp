@@ -152,9 +152,12 @@ class Binder {
     if (!is_quantised(rule_, slot, tensor.size) || names.empty()) {
       throw InputError(
           quote(prefix + name) + " holds codes, " +
-          (!rule_.profile.codec ? "and the rule has no codec; use one like bitsandbytes.adamw8bit, or add codec=..."
-           : names.empty()      ? "so it needs " + quote(prefix + name + "_scale") + " beside it"
-                                : fmt::format("but the rule does not quantise {} elements; is min_8bit_size or block_size another?", tensor.size)));
+          (!rule_.profile.codec
+               ? "and the rule has no codec; use one like bitsandbytes.adamw8bit, or add codec=..."
+           : names.empty() ? "so it needs " + quote(prefix + name + "_scale") + " beside it"
+                           : fmt::format("but the rule does not quantise {} elements; is "
+                                         "min_8bit_size or block_size another?",
+                                         tensor.size)));
     }
     const bool is_paired = arrays_.contains(prefix + "new_" + name);
     const bool input_only = !is_paired && arrays_.contains(prefix + "new_param") &&
@@ -166,8 +169,8 @@ class Binder {
       if (scales == nullptr) throw InputError("the trace has no array " + quote(start + names[0]));
       if (own->shape().empty() || own->shape()[0] != rows) {
         throw InputError(fmt::format("{} has the shape {}, but {} steps need {} rows",
-                                     quote(start + name), io::to_string(own->shape()), tensor.rows(),
-                                     rows));
+                                     quote(start + name), io::to_string(own->shape()),
+                                     tensor.rows(), rows));
       }
       return Coded{*own, *scales};
     };

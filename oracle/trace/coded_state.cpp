@@ -52,7 +52,8 @@ class DecodedBytes final : public io::Bytes {
   [[nodiscard]] double value_of(double stored, std::size_t i) const {
     const double high = std::floor(stored / 16);
     const double code = per_byte_ == 1 ? stored : i % 2 == 0 ? high : stored - 16 * high;
-    if (const std::optional<double> value = codec_.value_of(code, is_never_negative_)) return *value;
+    if (const std::optional<double> value = codec_.value_of(code, is_never_negative_))
+      return *value;
     throw InputError(fmt::format(
         "{} has scales beside it, so it must hold codes, but {} is none of this codec's",
         quote(name_), stored));

@@ -60,20 +60,21 @@ void require_format(const Series& series, Format declared, const char* how) {
 Arithmetic declared_arithmetic(const Rule& rule, Format param, std::size_t norm_terms) {
   const Profile& profile = rule.profile;
   const Format compute = profile.compute_for(param);
-  Arithmetic arithmetic{.compute = compute,
-                        .scalars = profile.scalars.value_or(compute),
-                        .param = param,
-                        .grad = param,
-                        .narrow_product = profile.narrow_product.value_or(
-                            dialect_of(rule).multiplies_in_state_format() && holds(param, compute)),
-                        .sum_depth = profile.sum_depth != 0 ? static_cast<double>(profile.sum_depth)
-                                                            : static_cast<double>(norm_terms),
-                        .rounding = profile.param_store(),
-                        .state_rounding = profile.state_store(),
-                        .master = profile.master,
-                        .kahan = profile.kahan,
-.iteration = profile.iteration.value_or(compute),
-.iteration_rounding = profile.iteration_rounding.value_or(IterationRounding::fused)};
+  Arithmetic arithmetic{
+      .compute = compute,
+      .scalars = profile.scalars.value_or(compute),
+      .param = param,
+      .grad = param,
+      .narrow_product = profile.narrow_product.value_or(
+          dialect_of(rule).multiplies_in_state_format() && holds(param, compute)),
+      .sum_depth = profile.sum_depth != 0 ? static_cast<double>(profile.sum_depth)
+                                          : static_cast<double>(norm_terms),
+      .rounding = profile.param_store(),
+      .state_rounding = profile.state_store(),
+      .master = profile.master,
+      .kahan = profile.kahan,
+      .iteration = profile.iteration.value_or(compute),
+      .iteration_rounding = profile.iteration_rounding.value_or(IterationRounding::fused)};
   if (profile.approximate != 0) {
     arithmetic.root_roundings = arithmetic.division_roundings =
         2 * static_cast<double>(profile.approximate) + 1;

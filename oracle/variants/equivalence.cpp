@@ -131,7 +131,9 @@ std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator coun
   return {found.begin(), found.end()};
 }
 
-ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds, const std::vector<std::vector<std::size_t>>& shapes) : orthogonalises_(rule.orthogonalises()) {
+ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds,
+                       const std::vector<std::vector<std::size_t>>& shapes)
+    : orthogonalises_(rule.orthogonalises()) {
   const reference::WorkingPrecision precision(kExactDigits);
   for (const ScaledRun& run : kScaledRuns) {
     std::vector<Step>& steps = runs_.emplace_back();

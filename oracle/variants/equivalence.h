@@ -21,7 +21,8 @@ inline std::vector<std::int64_t> step_thresholds(const Rule& rule) {
 class ExactMoves {
  public:
   /// Two are comparable if they were made with the same thresholds and shapes.
-  ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds, const std::vector<std::vector<std::size_t>>& shapes = {});
+  ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds,
+             const std::vector<std::vector<std::size_t>>& shapes = {});
 
   struct Gap {
     /// The largest difference of a step's moves on moderate numbers, as a share of the largest

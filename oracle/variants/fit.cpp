@@ -35,8 +35,7 @@ class Coordinate {
       return 1 - std::exp(-std::clamp(
                      std::clamp(by, -1.0, 1.0) - std::log(std::max(1 - value_, 1e-7)), 0.0, 17.0));
     }
-    return std::clamp(value_ + by, is_signed(kind_) ? -1e9 : 0,
-                      kind_ == Kind::fraction ? 1 : 1e9);
+    return std::clamp(value_ + by, is_signed(kind_) ? -1e9 : 0, kind_ == Kind::fraction ? 1 : 1e9);
   }
 
   /// Small against the scale on which the fit bends, and away from the end of the range.

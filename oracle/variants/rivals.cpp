@@ -19,7 +19,8 @@ Standing::Meaning Standing::of(const Sibling& sibling) {
   mutant.formula = sibling.rule.formula;
   std::optional<ExactMoves::Gap> gap = own_->gap_to(ExactMoves(mutant, thresholds));
   if (!gap) return Meaning::nothing;
-  if (!shapes_.empty()) gap = ExactMoves(rule_, thresholds, shapes_).gap_to({mutant, thresholds, shapes_});
+  if (!shapes_.empty())
+    gap = ExactMoves(rule_, thresholds, shapes_).gap_to({mutant, thresholds, shapes_});
   return gap && gap->on_moderate_numbers >= plain_gap ? Meaning::plain_rival : Meaning::rare_case;
 }
 

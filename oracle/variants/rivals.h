@@ -18,7 +18,8 @@ class Standing {
   };
 
   /// With `shapes`, a mutant that differs only on other shapes is a rare case.
-  explicit Standing(Rule rule, std::vector<io::Shape> shapes = {}) : rule_(std::move(rule)), shapes_(std::move(shapes)) {}
+  explicit Standing(Rule rule, std::vector<io::Shape> shapes = {})
+      : rule_(std::move(rule)), shapes_(std::move(shapes)) {}
   Meaning of(const Sibling& sibling);
 
  private:

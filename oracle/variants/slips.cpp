@@ -295,7 +295,8 @@ class SlipFinder {
 
   void in_an_option(const Expression& e) {
     const std::string& name = e.operands[0].name;
-    if (std::ranges::count(formula_.syntax.options, name, &formula::Declared<bool>::name) == 0) return;
+    if (std::ranges::count(formula_.syntax.options, name, &formula::Declared<bool>::name) == 0)
+      return;
     offer("option", "ignores " + name + ", and takes it to be off", e.operands[2], false);
     offer("option", "ignores " + name + ", and takes it to be on", e.operands[1], false);
   }
@@ -310,18 +311,21 @@ class SlipFinder {
       const Expression own = called(state.name);
       const Expression divided = with_each(matrix, matrix.operands[0].name, own);
       const auto also = [&](const std::string& when, const Expression& value) {
-        offer("in-place", "also divides the state " + state.name + " by its norm" + when, *sites_[site_], false)
+        offer("in-place", "also divides the state " + state.name + " by its norm" + when,
+              *sites_[site_], false)
             .statements[index_] += "\n" + to_string(Statement{state.name, value});
       };
       if (matrix.operands[0].name != state.name && !names_in(source).contains(state.name)) continue;
       also("", divided);
       if (is_a_choice && source.operands[2].name == state.name)
-        also(", unless " + to_string(source.operands[0]), of(Operator::where, {source.operands[0], own, divided}));
+        also(", unless " + to_string(source.operands[0]),
+             of(Operator::where, {source.operands[0], own, divided}));
     }
   }
 
   /// The line with each count of rows or columns, named or not, replaced by this one's.
-  [[nodiscard]] Expression with_sides(Expression e, const Expression& rows, const Expression& cols) const {
+  [[nodiscard]] Expression with_sides(Expression e, const Expression& rows,
+                                      const Expression& cols) const {
     if (const Expression& side = written_out(e); is_a_side(side))
       return side.span == formula::Span::column ? rows : cols;
     for (Expression& part : e.operands) part = with_sides(std::move(part), rows, cols);
@@ -345,7 +349,8 @@ class SlipFinder {
           with_sides(whole, axis(2), axis(1)), false);
     offer("shape", "takes the rows and the columns from the first two axes",
           with_sides(whole, of(Operator::axis_size, {called("x"), numeral(0)}),
-                     of(Operator::axis_size, {called("x"), numeral(1)})), false);
+                     of(Operator::axis_size, {called("x"), numeral(1)})),
+          false);
   }
 
   /// The expression, or what a name stands for if nothing in that has changed since.
@@ -411,9 +416,12 @@ class SlipFinder {
     };
     for (const Statement& earlier : std::span(lines_).first(index_)) {
       const std::vector<const Expression*> parts = sites_of(earlier.value);
-      if (std::ranges::any_of(parts, [&](const Expression* part) { return is_a_side(written_out(*part)); }))
+      if (std::ranges::any_of(
+              parts, [&](const Expression* part) { return is_a_side(written_out(*part)); }))
         offer("decay", fmt::format("multiplies its decay by {} too", earlier.name),
-              of(e.op, {e.operands[0], of(Operator::multiply, {e.operands[1], called(earlier.name)})}), false);
+              of(e.op,
+                 {e.operands[0], of(Operator::multiply, {e.operands[1], called(earlier.name)})}),
+              false);
     }
     moved("added to the gradient", 0, "g = g + " + rate + " * x\n", "");
     moved("before the step", 0, shrink + "\n", "");

@@ -68,7 +68,8 @@ Report check_arrays(const io::Arrays& arrays, const Rule& rule, const Name& dtyp
 }
 
 Report probe_subject(const nb::object& given, const Rule& rule, std::string_view dtype,
-                     std::uint64_t seed, bool huge, const std::string& only, const std::vector<std::string>& shape_texts) {
+                     std::uint64_t seed, bool huge, const std::string& only,
+                     const std::vector<std::string>& shape_texts) {
   std::vector<ShapePattern> shapes;
   std::ranges::transform(shape_texts, std::back_inserter(shapes), parse_shape);
   LongCall call;
@@ -105,8 +106,8 @@ void bind_oracle(nb::module_& module) {
   bind_report(module);
   module.def("check", check_arrays, "arrays"_a, "rule"_a, "dtype"_a.none(), "strict"_a,
              "with_evidence"_a);
-  module.def("probe", probe_subject, "subject"_a, "rule"_a, "dtype"_a, "seed"_a, "huge"_a,
-             "only"_a, "shapes"_a);
+  module.def("probe", probe_subject, "subject"_a, "rule"_a, "dtype"_a, "seed"_a, "huge"_a, "only"_a,
+             "shapes"_a);
   module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());
   module.def("identify_subject", identify_subject, "subject"_a, "hint"_a.none(), "dtype"_a.none(),
              "tells_settings"_a, "libraries"_a, "supplied_lr"_a.none());

@@ -4,8 +4,8 @@
 #include "truestep/python/native/core_call.h"
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
-#include "truestep/rules/formula/specialization.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/formula/specialization.h"
 #include "truestep/rules/library.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/state.h"
@@ -99,7 +99,10 @@ bool reads_t(const Rule& rule) {
 bool iterates_without_t(const Rule& rule, const std::vector<std::size_t>& shape) {
   if (!rule.orthogonalises()) return false;
   const formula::TensorFacts tensor{rule.formula->grid_for(shape)};
-  const formula::Graph graph = specialize(*rule.formula, for_a_run(*rule.formula, rule, rule.settings, formula::kEverySetting, &tensor)).graph;
+  const formula::Graph graph =
+      specialize(*rule.formula,
+                 for_a_run(*rule.formula, rule, rule.settings, formula::kEverySetting, &tensor))
+          .graph;
   return !graph.reads(graph.new_x, formula::Operator::step);
 }
 
@@ -107,7 +110,8 @@ void bind_rule(nb::module_& module) {
   nb::class_<Codec>(module, "Codec")
       .def_ro("block_size", &Codec::block_size)
       .def_ro("min_8bit_size", &Codec::min_size)
-      .def_prop_ro("is_float8", [](const Codec& self) { return self.kind == CodecKind::torchao_fp8; })
+      .def_prop_ro("is_float8",
+                   [](const Codec& self) { return self.kind == CodecKind::torchao_fp8; })
       .def_prop_ro("code_of_one", &Codec::code_of_one)
       .def("quantises", &Codec::quantises)
       .def("blocks_in", &Codec::blocks_in)

@@ -11,7 +11,9 @@ _OF_CODES = ("uint8", "float8_e4m3fn")
 def _inside(value: Any) -> tuple[Any, Any] | None:
     """torchao keeps both in one tensor, which claims the dtype and shape that they stand for."""
     value = getattr(value, "_local_tensor", value)
-    return (value.codes, value.scale) if hasattr(value, "codes") and hasattr(value, "scale") else None
+    return (
+        (value.codes, value.scale) if hasattr(value, "codes") and hasattr(value, "scale") else None
+    )
 
 
 def is_wrapped(value: Any) -> bool:

@@ -81,7 +81,13 @@ def probe(
         given = options_from(options, rule)
         setup = Setup(claimed, dtype, given, device, writes_gradient, has_few_shapes=bool(only))
         run = functools.partial(
-            core.probe, rule=claimed, dtype=dtype, seed=seed, huge=bool(huge), only=only or "", shapes=patterns
+            core.probe,
+            rule=claimed,
+            dtype=dtype,
+            seed=seed,
+            huge=bool(huge),
+            only=only or "",
+            shapes=patterns,
         )
         if isinstance(subject, str):
             parts[dtype] = run(builtin(subject, setup))

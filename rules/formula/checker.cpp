@@ -53,12 +53,11 @@ class Resolver {
     for (const auto& declared : syntax_.settings) {
       const Setting setting = formula_.setting_named(declared.name).value();
       const auto [lo, hi] = range_of(formula_.settings[setting].kind);
-      current_[declared.name] =
-          graph_.add({.op = Operator::setting,
-                      .index = static_cast<int>(setting),
-                      .limits = {lo, hi},
-                      .is_whole = is_whole(formula_.settings[setting].kind),
-                      .is_tame = true});
+      current_[declared.name] = graph_.add({.op = Operator::setting,
+                                            .index = static_cast<int>(setting),
+                                            .limits = {lo, hi},
+                                            .is_whole = is_whole(formula_.settings[setting].kind),
+                                            .is_tame = true});
       unread_[declared.name] = declared.place;
     }
     for (const auto& option : syntax_.options) {
@@ -222,7 +221,8 @@ class Resolver {
     Id triples = kNone;
     for (std::size_t k = parts.size(); k > 2; k -= 3) {
       const Id a = setting_or_number(parts[k - 3]), b = setting_or_number(parts[k - 2]);
-      const Id triple = graph_.add(Operator::list, call.place, a, b, setting_or_number(parts[k - 1]));
+      const Id triple =
+          graph_.add(Operator::list, call.place, a, b, setting_or_number(parts[k - 1]));
       triples = graph_.add(Operator::list, call.place, triple, triples);
     }
     return graph_.add(call.op, call.place, matrix, steps, triples);

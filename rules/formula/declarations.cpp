@@ -13,8 +13,11 @@ using Names = std::set<std::string, std::less<>>;
 
 const Names kTaken{"x", "g", "t", "inf", "and", "or", "not"};
 // A rule string has these keys, and a trace or a reply these arrays.
-const Names kProfileKeys{"compute", "scalars", "state",       "rounding",       "state_rounding",
-                         "master",  "kahan",   "approximate", "narrow_product", "sum_depth", "codec", "encoder", "block_size", "min_8bit_size", "signed_book", "iteration", "iteration_rounding"};
+const Names kProfileKeys{"compute",           "scalars",       "state",       "rounding",
+                         "state_rounding",    "master",        "kahan",       "approximate",
+                         "narrow_product",    "sum_depth",     "codec",       "encoder",
+                         "block_size",        "min_8bit_size", "signed_book", "iteration",
+                         "iteration_rounding"};
 const Names kArrayNames{"param", "grad",    "step",   "lr",          "settings",    "allowed",
                         "name",  "tensors", "damage", "unsupported", "capabilities"};
 

@@ -53,8 +53,8 @@ void list_reductions(Formula& formula) {
     }
     if (!node.is_reduction()) continue;
     graph.set_index(id, static_cast<int>(nodes.size()));
-    formula.reductions.push_back(
-        {id, node.op == Operator::mean, graph[node.in[0]].extent, node.extent, stages[id]++, node.op == Operator::newton_schulz});
+    formula.reductions.push_back({id, node.op == Operator::mean, graph[node.in[0]].extent,
+                                  node.extent, stages[id]++, node.op == Operator::newton_schulz});
     nodes.push_back(id);
   }
   const SlotSet reduced = read_by(graph, nodes);
@@ -150,7 +150,7 @@ void Formula::describe_as_a_dialect() {
       std::ranges::count(syntax.aliases, "betas", &Declared<std::vector<std::string>>::name) > 0;
   if (betas.size() > 1 && !is_taken) append_word(aliases_, "betas", join(betas, ","));
   dialect = {"formula",    syntax.summary,        {},   defaults_, aliases_,
-             state_names_, syntax.negates_buffer, true, this, profile_};
+             state_names_, syntax.negates_buffer, true, this,      profile_};
   if (origin == Origin::named) dialect.name = name;
 }
 

@@ -279,7 +279,9 @@ class Parser {
     throw error_at(place, name + " takes " + std::to_string(function->arguments) +
                               (function->arguments == 1 ? " argument" : " arguments") + ", not " +
                               std::to_string(result.operands.size()) +
-                              (function->arguments == 2 && function->op < Operator::sum ? "; it works element by element" : ""));
+                              (function->arguments == 2 && function->op < Operator::sum
+                                   ? "; it works element by element"
+                                   : ""));
   }
 
   Cursor in_;
@@ -319,8 +321,8 @@ const std::vector<Function>& all_functions() {
                                            {"global_mean", mean, 1, Span::global},
                                            {"global_norm", norm, 1, Span::global},
                                            {"newton_schulz", newton_schulz, 5},
-{"axis_size", axis_size, 2},
-{"rank", rank, 1},
+                                           {"axis_size", axis_size, 2},
+                                           {"rank", rank, 1},
                                            {"epsilon", epsilon, 1}};
   return table;
 }

@@ -21,9 +21,7 @@ struct Knowledge {
     if (leaf.op == Operator::option)
       return rule.options.at(formula.syntax.options[leaf.index].name) ? 1 : 0;
     if (leaf.op != Operator::setting)
-      return tensor == nullptr
-                 ? NAN
-                 : measure(leaf.op, leaf.span, leaf.index, *tensor);
+      return tensor == nullptr ? NAN : measure(leaf.op, leaf.span, leaf.index, *tensor);
     const auto setting = static_cast<Setting>(leaf.index);
     return has(unknown, setting) ? NAN : settings[setting].value();
   }

@@ -74,6 +74,14 @@ def test_the_python_example_passes_and_lists_what_it_lacks(truestep, script):
 
 
 @pytest.mark.long
+def test_a_probe_keeps_to_the_shapes_that_it_is_given(truestep):
+    arguments = "probe", "--rule", "torch.adamw", "--builtin", "cpu", "--shape"
+    assert "takes only [8, 4] and [5]" in " ".join(
+        truestep(*arguments, "8x4", "--shape", "5").stdout.split()
+    )
+    assert "write one like 64,32" in truestep.error(*arguments, "8,-4")
+
+
 def test_the_c_example_passes_with_its_state_and_a_resume(truestep, library):
     report = probe(truestep, *library())
     assert (report["verdict"], report["shown_state"]) == ("pass", ["m", "v"])

@@ -6,7 +6,7 @@ import pytest
 
 OTHER_ALGORITHMS = """
     torch.adan torch.adamp torch.sgdw torch.madgrad torch.lion torch.ladam keras.radam timm.adamw
-    bitsandbytes.adamw8bit torchao.adamw qadam
+    bitsandbytes.lamb8bit torchao.adamw qadam
 """
 
 

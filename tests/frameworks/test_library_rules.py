@@ -28,6 +28,7 @@ def class_of(name):
 
 
 ON_PYTORCH = named("torch.", "timm.", "optimi.", "schedulefree.")
+MUONS = ["torch.muon", "timm.muon"]
 
 
 @pytest.mark.parametrize("name", ON_PYTORCH + named("optax.", "keras."))
@@ -57,12 +58,33 @@ def watched(name):
     return watch.report()
 
 
-@pytest.mark.parametrize("name", sorted({*ON_PYTORCH} - {"torch.sparseadam"}))
+@pytest.mark.parametrize("name", sorted({*ON_PYTORCH} - {"torch.sparseadam", *MUONS}))
 @pytest.mark.sliced
 def test_watch_needs_no_rule(name):
     report = watched(name)
     assert report.verdict == ("inconclusive" if name.endswith("closure") else "pass"), report
     assert "must show" not in " ".join(report.text.split())
+
+
+@pytest.mark.parametrize("name", MUONS)
+@pytest.mark.parametrize("momentum_in_step", [0.95, 0.9])
+def test_watch_judges_a_muons_buffer_and_says_what_it_cannot(name, momentum_in_step):
+    torch.manual_seed(0)
+    model = torch.nn.Linear(24, 16, bias=False)
+    optimizer = class_of(name)(model.parameters(), adjust_lr_fn="original")
+    with ts.watch(model) as watch:
+        group = optimizer.param_groups[0]
+        optimizer.register_step_pre_hook(lambda *_: group.update(momentum=momentum_in_step))
+        optimizer.register_step_post_hook(lambda *_: group.update(momentum=0.95))
+        for _ in range(3):
+            optimizer.zero_grad()
+            model(torch.randn(32, 24)).square().sum().backward()
+            optimizer.step()
+    report = watch.report()
+    if momentum_in_step == 0.95:
+        assert (report.verdict, "dense matrix" in report.data["reason"]) == ("inconclusive", True)
+    else:
+        assert report.verdict == "fail", report
 
 
 def test_watch_follows_sparse_adam():

@@ -164,3 +164,10 @@ def test_a_typed_rule(code, capsys):
 def test_an_optax_chain_with_clipping_a_warm_up_and_a_mask(code, capsys):
     run(code)
     assert capsys.readouterr().out == "pass\n"
+
+
+@block("docs/muon.md", 1)
+def test_muon(code, capsys):
+    run(code)
+    printed = capsys.readouterr().out
+    assert (printed.startswith("pass"), "line for scale" in printed) == (True, True)

@@ -123,6 +123,7 @@ def assert_probe_passes(subject, rule, known_faults=(), **arguments):
 def assert_covers(library, rows):
     """Each tested row of the library's is here, and each of its state's names was seen."""
     tested = [one.name for one in core.dialects() if one.tested and one.is_on_axes]
+    tested = [name for name in tested if core.Rule(name).codec is None]
     here = {row.name for row in rows if "axis." not in row.words}
     assert here == {name for name in tested if name.startswith(f"{library}.")}
     seen = {(row.name, name) for row in rows for name in row.record(row.together())[1]}

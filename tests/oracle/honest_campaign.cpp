@@ -21,7 +21,9 @@ std::uint64_t number_in(const Words& words, std::size_t k, double otherwise) {
 }
 
 const std::map<std::string, truestep::io::Arrays (*)(std::uint64_t)> kKinds{
-    {"formulas", honest_formula_trace}, {"codecs", honest_codec_trace}, {"muon", honest_muon_trace}};
+    {"formulas", honest_formula_trace},
+    {"codecs", honest_codec_trace},
+    {"muon", honest_muon_trace}};
 
 int search_for_alarms(const Words& words, const std::string& kind) {
   const auto trace_for = kind.empty() ? honest_trace : kKinds.at(kind);
@@ -42,8 +44,8 @@ int search_for_alarms(const Words& words, const std::string& kind) {
   std::cout << "runs with a false alarm: " << result.alarms.size() << '\n';
   for (const std::uint64_t seed :
        std::span(result.alarms).first(std::min<std::size_t>(20, result.alarms.size()))) {
-    std::cout << "replay: honest_campaign " << kind << (kind.empty() ? "--save " : " --save ") << seed
-              << " alarm.safetensors\n";
+    std::cout << "replay: honest_campaign " << kind << (kind.empty() ? "--save " : " --save ")
+              << seed << " alarm.safetensors\n";
   }
   return result.alarms.empty() && result.all.alarms_when_quartered > 0 ? 0 : 1;
 }

@@ -43,8 +43,10 @@ TEST_P(Library, IsWellFormedAndTellsAnHonestProgramFromASlip) {
   EXPECT_GT(honest.checked, honest.unjudged) << to_text(honest);
 
   const Rule mutant = with_a_plain_slip(1);
-  const oracle::Report slipped =
+  oracle::Report slipped =
       oracle::probe(*make_honest_formula(1, mutant), rule_, {.only = "formula"});
+  if (slipped.verdict != oracle::Verdict::fail && rule_.orthogonalises())
+    slipped = oracle::probe(*make_honest_formula(1, mutant), rule_, {.only = "matrices/tall"});
   EXPECT_EQ(slipped.verdict, oracle::Verdict::fail) << mutant.formula->text << to_text(slipped);
 }
 

@@ -45,7 +45,9 @@ class Store:
         self.codes = self._codes_of(np.where(divisors == 0, F(0), values / divisors), t)
         if self.fault == "sign fix-up":
             self.codes -= (self.book[self.codes] == 0) & (values < 0)
-        self.values = self.book[self.codes] * np.repeat(self.kept, self.codec.block_size)[: len(values)]
+        self.values = (
+            self.book[self.codes] * np.repeat(self.kept, self.codec.block_size)[: len(values)]
+        )
         if self.fault == "unquantised state kept":
             self.values = values
 

@@ -71,8 +71,9 @@ io::Arrays honest_formula_trace(std::uint64_t seed) {
 io::Arrays honest_codec_trace(std::uint64_t seed) {
   Dice dice(seed);
   Rule rule = dice.one_in(4) ? accepted(accepted_formula(dice)).value()
-              : dice.coin()  ? random_rule(dice)
-                             : parse_rule(std::string(dice.pick(quantised_dialects()).name) + " lr=0.01");
+              : dice.coin()
+                  ? random_rule(dice)
+                  : parse_rule(std::string(dice.pick(quantised_dialects()).name) + " lr=0.01");
   if (counting_array(rule)) rule = random_rule(dice);
   rule.profile = {.compute = Format::float32};
   for (const Slot slot : kSlots) {
@@ -96,7 +97,8 @@ io::Arrays honest_codec_trace(std::uint64_t seed) {
 io::Arrays honest_muon_trace(std::uint64_t seed) {
   Dice dice(seed);
   Rule rule = random_muon(dice);
-  const Format format = dice.pick({Format::float32, Format::float32, Format::float64, Format::bfloat16});
+  const Format format =
+      dice.pick({Format::float32, Format::float32, Format::float64, Format::bfloat16});
   rule.profile.compute = dice.one_in(4) ? format : rule.profile.compute_for(format);
   rule.profile.iteration = dice.pick({Format::bfloat16, Format::bfloat16, *rule.profile.compute});
   if (rule.profile.iteration == Format::bfloat16)
@@ -152,10 +154,11 @@ CampaignResult run_campaign(std::uint64_t first_seed, std::uint64_t judged,
     if (rule.profile.codec) {
       count_if(true, result.parts[words_of(Codec(rule.profile.codec->kind)).substr(1)]);
     } else if (const auto rounding = rule.profile.iteration_rounding) {
-      const std::string_view word = spellings::kIterationRounding[static_cast<std::size_t>(*rounding)];
+      const std::string_view word =
+          spellings::kIterationRounding[static_cast<std::size_t>(*rounding)];
       count_if(true, result.parts["iteration_rounding=" + std::string(word)]);
     }
-    count_if(full.dense > 0, result.parts["dense matrices"]);
+    if (full.dense > 0) count_if(true, result.parts["dense matrices"]);
     count_if(rule.profile.master.has_value(), result.parts["master weights"]);
     count_if(rule.profile.kahan, result.parts["Kahan sums"]);
     count_if(rule.profile.rounding == Rounding::stochastic, result.parts["stochastic rounding"]);

@@ -55,7 +55,8 @@ class HonestEncoder {
 
 }  // namespace
 
-void pass_through(const Codec& codec, bool is_never_negative, std::span<double> values, Dice& dice) {
+void pass_through(const Codec& codec, bool is_never_negative, std::span<double> values,
+                  Dice& dice) {
   const HonestEncoder encoder(codec, is_never_negative, dice);
   for (std::size_t first = 0; first < values.size(); first += codec.block_size)
     encoder.pass_through(values.subspan(first, std::min(codec.block_size, values.size() - first)));

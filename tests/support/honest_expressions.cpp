@@ -98,7 +98,8 @@ Value* HonestExpressions::apply(Operator op, std::vector<Value*> operands, formu
   if (op == Operator::sum || op == Operator::mean)
     value.extent = formula::reduced(value.extent, span) | formula::kGlobal;
   if (op >= Operator::size) {
-    const int index = op == Operator::axis_size ? static_cast<int>(evaluated(value.in[1]).at(0)) : value.extent;
+    const int index =
+        op == Operator::axis_size ? static_cast<int>(evaluated(value.in[1]).at(0)) : value.extent;
     for (const auto& [j, i] : places_)
       value.numbers.push_back(formula::measure(op, span, index, {grids_[j], storage_}));
     value.extent = formula::kUniform;

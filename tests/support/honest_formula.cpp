@@ -54,8 +54,10 @@ struct Scope {
 
   Value* iterated(const std::vector<formula::Expression>& operands) {
     const formula::Expression& matrix = operands[0];
-    const bool is_divided = matrix.op == formula::Operator::divide && has_a_norm(matrix.operands[1]);
-    const Numbers direction = expressions.numbers_of(value_of(is_divided ? matrix.operands[0] : matrix));
+    const bool is_divided =
+        matrix.op == formula::Operator::divide && has_a_norm(matrix.operands[1]);
+    const Numbers direction =
+        expressions.numbers_of(value_of(is_divided ? matrix.operands[0] : matrix));
     const auto setting = [&](std::size_t k) { return exactly(operands[k]); };
     std::vector<HonestIteration::Triple> triples;
     for (std::size_t n = 0; n < static_cast<std::size_t>(setting(1)); ++n) {
@@ -81,11 +83,14 @@ struct Scope {
     using formula::Operator;
     const Operator op = written.op;
     if (op == Operator::norm) return iteration.norm(direction);
-    if (!has_a_norm(written) || (op != Operator::add && op != Operator::multiply && op != Operator::max))
+    if (!has_a_norm(written) ||
+        (op != Operator::add && op != Operator::multiply && op != Operator::max))
       return iteration.scalar(exactly(written));
     const double a = divisor(written.operands[0], direction);
     const double b = divisor(written.operands[1], direction);
-    return iteration.result(op == Operator::add ? a + b : op == Operator::max ? std::max(a, b) : a * b);
+    return iteration.result(op == Operator::add   ? a + b
+                            : op == Operator::max ? std::max(a, b)
+                                                  : a * b);
   }
 };
 
@@ -199,7 +204,8 @@ class HonestFormula final : public Subject {
       std::span<double> rest = state_[slot];
       for (const formula::Grid& grid : grids_) {
         if (is_quantised(rule_, slot, grid.size))
-          pass_through(*rule_.profile.codec, is_never_negative(rule_, slot), rest.first(grid.size), expressions.machine.dice);
+          pass_through(*rule_.profile.codec, is_never_negative(rule_, slot), rest.first(grid.size),
+                       expressions.machine.dice);
         rest = rest.subspan(grid.size);
       }
       return expressions.given(computed, extent);

@@ -116,7 +116,10 @@ HonestIteration::Matrix HonestIteration::by_horner(const Matrix& x, Triple p) {
 
 void HonestIteration::iterate(Numbers& tensor, const formula::MatrixView& view,
                               std::span<const Triple> triples) {
-  const bool is_turned = accumulator_.dice.coin();
+  constexpr std::size_t longest_gram = 16;  // beyond it, the larger Gram matrix takes too long
+  const bool is_turned = std::max(view.rows(), view.cols()) > longest_gram
+                             ? view.rows() > view.cols()
+                             : accumulator_.dice.coin();
   Matrix x{is_turned ? view.cols() : view.rows(), is_turned ? view.rows() : view.cols(), {}};
   const auto element = [&](std::size_t k) -> double& {
     return tensor[is_turned ? view.at(k % x.cols, k / x.cols) : view.at(k / x.cols, k % x.cols)];

@@ -1,4 +1,4 @@
-"""Finds state that a rule without a codec has no model for: quantised, or not readable as numbers."""
+"""Finds state that is quantised, or not readable as numbers, under a rule without a codec."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -146,7 +146,9 @@ class TorchOptimizer(Constructed):
             self._place_state()
 
     def _compiler_stance(self) -> AbstractContextManager[Any]:
-        is_torchaos = any(c.__module__.startswith("torchao.") for c in type(self._optimizer).__mro__)
+        is_torchaos = any(
+            c.__module__.startswith("torchao.") for c in type(self._optimizer).__mro__
+        )
         if not is_torchaos or self._setup.has_few_shapes:
             return nullcontext()
         if _UNCOMPILED not in self.notes:

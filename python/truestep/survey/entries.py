@@ -154,7 +154,10 @@ _ALL = [
         "SGD8bit Adagrad8bit RMSprop8bit Adam8bit AdamW8bit Lion8bit",
     ),
     *_own_dialects(
-        "torchao", "torchao.optim", _FLOAT32, "Adam8bit AdamW8bit Adam4bit AdamW4bit AdamFp8 AdamWFp8"
+        "torchao",
+        "torchao.optim",
+        _FLOAT32,
+        "Adam8bit AdamW8bit Adam4bit AdamW4bit AdamFp8 AdamWFp8",
     ),
     Entry("lion-pytorch", "lion_pytorch:Lion", "keras.lion weight_decay=0.01", _EACH_OPERATION),
     *_own_dialects("mlx", "mlx.optimizers", _SCALARS_TOO, "SGD Adagrad RMSprop Adam AdamW Lion"),

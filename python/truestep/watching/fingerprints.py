@@ -124,7 +124,9 @@ class Snapshot:
         return prints
 
 
-def state_tensors(optimizer: Optimizer, param: torch.Tensor, has_a_codec: bool = False) -> dict[str, torch.Tensor]:
+def state_tensors(
+    optimizer: Optimizer, param: torch.Tensor, has_a_codec: bool = False
+) -> dict[str, torch.Tensor]:
     return {
         key: value
         for key, value in state_of(optimizer, param, has_a_codec).items()

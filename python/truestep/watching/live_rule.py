@@ -159,7 +159,9 @@ class Claim:
 
     def __init__(self, optimizer: Optimizer, declared: Declared | None, state: bool | None) -> None:
         classes = type(optimizer).__mro__
-        source: Any = next((c for c in classes if _dialect_of(c, optimizer) or "rule" in vars(c)), None)
+        source: Any = next(
+            (c for c in classes if _dialect_of(c, optimizer) or "rule" in vars(c)), None
+        )
         known = None if source is None else _dialect_of(source, optimizer)
         own_step = source is None or inspect.unwrap(type(optimizer).step) is not inspect.unwrap(
             source.step

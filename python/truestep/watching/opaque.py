@@ -37,5 +37,9 @@ def state_of(optimizer: Optimizer, param: torch.Tensor, has_a_codec: bool) -> di
 def opaque_parts(param: torch.Tensor, state: dict[str, Any], has_a_codec: bool) -> str:
     """Names them for a report, or is empty."""
     coded = codes.scale_keys(state) if has_a_codec else {}
-    kinds = {key: opaque_kind(x) for key, x in ({"the weight": param} | state).items() if key not in coded}
+    kinds = {
+        key: opaque_kind(x)
+        for key, x in ({"the weight": param} | state).items()
+        if key not in coded
+    }
     return ", ".join(f"{key} is {kind}" for key, kind in kinds.items() if kind)

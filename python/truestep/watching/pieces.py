@@ -101,7 +101,7 @@ class Placement:
         self._kept |= self._latest
 
     def _choose(self, whole: Piece, param: torch.Tensor, codec: core.Codec | None) -> list[Piece]:
-        """In the order of memory, where a kernel's tail is, or else in whole blocks of the codec."""
+        """In the order of memory, where a kernel's tail is, or else in a codec's blocks."""
         size, length = math.prod(whole.shape), math.lcm(_BLOCK, codec.block_size if codec else 1)
         tail = size // length - 1
         if tail < 2:

@@ -135,7 +135,9 @@ class StepSample:
         self, optimizer: Optimizer, held: Held, rule: LiveRule, piece: Piece
     ) -> dict[str, torch.Tensor]:
         param = held.param
-        state = _plain_numbers(optimizer, held, rule, self._claim) | state_tensors(optimizer, param, self._claim.has_a_codec)
+        state = _plain_numbers(optimizer, held, rule, self._claim) | state_tensors(
+            optimizer, param, self._claim.has_a_codec
+        )
         if (used := self._claim.uses(state)) is not None:
             self.unused_keys |= state.keys() - used - _BOOKS
             state = {key: tensor for key, tensor in state.items() if key in used}

@@ -60,7 +60,9 @@ class Outcome:
 def _step_number(sample: Sample, count: int | None, watched_step: int) -> int | str:
     """As the rule counts, or else why it is not known."""
     rule = sample.rule
-    counts = rule.reads_the_step_number(sample.piece.sample_shape) or (count is not None and not rule.rule.is_on_axes)
+    counts = rule.reads_the_step_number(sample.piece.sample_shape) or (
+        count is not None and not rule.rule.is_on_axes
+    )
     if count and not rule.rule.is_on_axes and sample.after.keys() - sample.before.keys():
         return "its state is made after step 1, and the rule does not say what it then starts from"
     if hidden := rule.needed_slots(sample.piece.sample_shape) - sample.after.keys():
