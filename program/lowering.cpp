@@ -60,31 +60,35 @@ Program Lowering::finish() && {
   return std::move(program_);
 }
 
-bool Lowering::multiplies_by_zero(Id written, Operator input) const {
-  const formula::Graph& graph = formula_.graph;
-  const auto has = [&](Id root, const auto& is_it) {
+// What is left may read the input too, but only through earlier steps, or beside a comparison that
+// swallows its NaN.
+bool Lowering::hides_a_lost_term(Id written, Id left, Operator input) const {
+  const auto has = [](const formula::Graph& graph, Id root, const auto& is_it) {
     return std::ranges::any_of(graph.cone(std::array{root}),
                                [&](Id id) { return is_it(graph[id]); });
   };
+  const auto is_input = [&](const Node& node) { return node.op == input; };
   const auto is_zero = [&](const Node& node) {
     return node.op == Operator::setting && formula::has(zero_, static_cast<Setting>(node.index));
   };
-  const auto is_such = [&](Id factor, Id other) {
-    return graph[factor].is_uniform() && has(factor, is_zero) &&
-           has(other, [&](const Node& node) { return node.op == input; });
+  const formula::Graph& whole = formula_.graph;
+  const auto is_lost = [&](Id factor, Id other) {
+    return whole[factor].is_uniform() && has(whole, factor, is_zero) && has(whole, other, is_input);
   };
-  return has(written, [&](const Node& node) {
+  const auto loses_a_term = [&](const Node& node) {
     return node.op == Operator::multiply &&
-           (is_such(node.in[0], node.in[1]) || is_such(node.in[1], node.in[0]));
-  });
+           (is_lost(node.in[0], node.in[1]) || is_lost(node.in[1], node.in[0]));
+  };
+  const auto compares = [](const Node& node) { return node.is_comparison() && !node.is_uniform(); };
+  return (!has(graph_, left, is_input) || has(graph_, left, compares)) &&
+         has(whole, written, loses_a_term);
 }
 
-// What is left may read the input too, and yet not pass its NaN on.
 std::vector<Register> Lowering::dropped_from(Id written, Id left) {
   std::vector<Register> dropped;
   for (const Operator input : {Operator::parameter, Operator::gradient}) {
     if (zero_ != 0 && formula_.graph.reads(written, input) &&
-        (!graph_.reads(left, input) || multiplies_by_zero(written, input)))
+        (!graph_.reads(left, input) || hides_a_lost_term(written, left, input)))
       dropped.push_back(emit(input == Operator::parameter ? Op::parameter : Op::gradient));
   }
   return dropped;

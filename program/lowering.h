@@ -62,7 +62,7 @@ class Lowering {
   Register power(const Node& node);
   Register loosened(Register a, Roundings roundings);
   std::vector<Register> dropped_from(Id written, Id left);
-  [[nodiscard]] bool multiplies_by_zero(Id written, Operator input) const;
+  [[nodiscard]] bool hides_a_lost_term(Id written, Id left, formula::Operator input) const;
   void add_terms_of_reductions();
   [[nodiscard]] std::vector<Register> code_for(const std::vector<Register>& roots) const;
 

@@ -94,7 +94,7 @@ class FormulaComparison {
                      Difference& difference) const {
     for (const Mutation& mutation : *mutations_of(*typed.formula)) {
       const ExactMoves slipped = moves_of(mutation.applied_to(typed));
-      if (slipped.gap_to(other) || !slipped.is_defined_wherever(other)) continue;
+      if (slipped.differs_from(other) || !slipped.is_defined_wherever(other)) continue;
       const std::vector<formula::Statement>& lines = typed.formula->syntax.lines;
       const auto own = std::ranges::find(
           lines, mutation.line, [](const formula::Statement& line) { return line.place.line; });

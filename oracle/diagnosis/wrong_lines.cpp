@@ -49,8 +49,8 @@ List wrong_lines(const Symptoms& symptoms) {
     Hypothesis hypothesis = supposing(mutation);
     if (symptoms.refute(hypothesis) || !symptoms.coverage(hypothesis).is_mostly_judged()) continue;
     ExactMoves moves(mutation.applied_to(generic), thresholds);
-    const auto same =
-        std::ranges::find_if(functions, [&](const auto& one) { return !one.first.gap_to(moves); });
+    const auto same = std::ranges::find_if(
+        functions, [&](const auto& one) { return !one.first.differs_from(moves); });
     if (same == functions.end()) {
       functions.emplace_back(std::move(moves), std::set{mutation.line});
       list.push_back(std::move(hypothesis));

@@ -131,68 +131,90 @@ std::vector<std::int64_t> thresholds_of(const Rule& rule, formula::Operator coun
   return {found.begin(), found.end()};
 }
 
-ExactMoves::ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds,
-                       const std::vector<std::vector<std::size_t>>& shapes)
-    : orthogonalises_(rule.orthogonalises()) {
+ExactMoves::ExactMoves(Rule rule, const std::vector<std::int64_t>& thresholds,
+                       std::vector<std::vector<std::size_t>> shapes)
+    : rule_(std::move(rule)), steps_(steps_to_take(thresholds)), shapes_(std::move(shapes)) {}
+
+ExactMoves::Run ExactMoves::take(std::size_t number, std::size_t most_steps) const {
   const reference::WorkingPrecision precision(kExactDigits);
-  for (const ScaledRun& run : kScaledRuns) {
-    std::vector<Step>& steps = runs_.emplace_back();
-    SeededTensors data(run, rule);
-    if (!shapes.empty()) data.shapes = shapes;
-    std::vector<reference::Vector<Real>> x = data.draw(run.weights);
-    try {
-      reference::ExactOptimizer<Real> optimizer(rule, data.shapes);
-      for (const std::int64_t t : steps_to_take(thresholds)) {
-        const std::vector<reference::Vector<Real>> before = x;
-        optimizer.step(t, rule.settings, x, data.gradients(t));
-        Step& step = steps.emplace_back(Step{t});
-        for (std::size_t j = 0; j < x.size(); ++j) {
-          for (reference::Index i = 0; i < x[j].size(); ++i) {
-            step.moves.push_back(Real(x[j][i] - before[j][i]).convert_to<double>());
-            step.noise.push_back(
-                kLostToCancellation *
-                std::max(std::abs(before[j][i].convert_to<double>()), std::ldexp(1, run.weights)));
-          }
+  const ScaledRun& scaled = kScaledRuns.at(number);
+  SeededTensors data(scaled, rule_);
+  if (!shapes_.empty()) data.shapes = shapes_;
+  std::vector<reference::Vector<Real>> x = data.draw(scaled.weights);
+  Run steps;
+  try {
+    reference::ExactOptimizer<Real> optimizer(rule_, data.shapes);
+    for (const std::int64_t t : std::span(steps_).first(most_steps)) {
+      const std::vector<reference::Vector<Real>> before = x;
+      optimizer.step(t, rule_.settings, x, data.gradients(t));
+      Step& step = steps.emplace_back(Step{t});
+      for (std::size_t j = 0; j < x.size(); ++j) {
+        for (reference::Index i = 0; i < x[j].size(); ++i) {
+          step.moves.push_back(Real(x[j][i] - before[j][i]).convert_to<double>());
+          step.noise.push_back(
+              kLostToCancellation *
+              std::max(std::abs(before[j][i].convert_to<double>()), std::ldexp(1, scaled.weights)));
         }
       }
-    } catch (const InputError&) {
-      continue;
     }
+  } catch (const InputError&) {
+    return steps;
   }
+  return steps;
+}
+
+const ExactMoves::Run& ExactMoves::run(std::size_t number) const {
+  if (!runs_.contains(number)) runs_[number] = take(number, steps_.size());
+  return runs_[number];
 }
 
 bool ExactMoves::is_defined_wherever(const ExactMoves& other) const {
-  return std::ranges::equal(runs_, other.runs_, [](const auto& ours, const auto& theirs) {
-    return ours.size() >= theirs.size();
-  });
+  for (std::size_t r = 0; r < kScaledRuns.size(); ++r) {
+    if (run(r).size() < other.run(r).size()) return false;
+  }
+  return true;
+}
+
+/// Returns whether both are defined somewhere.
+bool ExactMoves::compare(const Run& ours, const Run& theirs, std::size_t number, Gap& gap) {
+  bool has_compared = false;
+  for (std::size_t k = 0; k < std::min(ours.size(), theirs.size()); ++k) {
+    double apart = 0, size = 0;
+    for (std::size_t i = 0; i < std::min(ours[k].moves.size(), theirs[k].moves.size()); ++i) {
+      const double a = ours[k].moves[i], b = theirs[k].moves[i];
+      has_compared |= std::isfinite(a + b);
+      size = std::fmax(size, std::abs(a));
+      if (!(std::abs(a - b) > 0x1p-51 * std::abs(a) + ours[k].noise[i])) continue;
+      apart = std::fmax(apart, std::abs(a - b));
+      if (gap.witness.empty())
+        gap.witness =
+            fmt::format("on a seeded run with {}, step {} moves an element by {} against {}",
+                        kScaledRuns.at(number).what, ours[k].t, a, b);
+    }
+    if (number == 0 && apart > 0 && ours[k].t <= 8)
+      gap.on_moderate_numbers = std::max(gap.on_moderate_numbers, apart / size);
+  }
+  return has_compared;
 }
 
 std::optional<ExactMoves::Gap> ExactMoves::gap_to(const ExactMoves& other) const {
   Gap gap;
   bool has_compared = false;
-  for (std::size_t r = 0; r < runs_.size(); ++r) {
-    for (std::size_t k = 0; k < std::min(runs_[r].size(), other.runs_[r].size()); ++k) {
-      const Step &ours = runs_[r][k], &theirs = other.runs_[r][k];
-      double apart = 0, size = 0;
-      for (std::size_t i = 0; i < std::min(ours.moves.size(), theirs.moves.size()); ++i) {
-        const double a = ours.moves[i], b = theirs.moves[i];
-        has_compared |= std::isfinite(a + b);
-        size = std::fmax(size, std::abs(a));
-        if (!(std::abs(a - b) > 0x1p-51 * std::abs(a) + ours.noise[i])) continue;
-        apart = std::fmax(apart, std::abs(a - b));
-        if (gap.witness.empty())
-          gap.witness =
-              fmt::format("on a seeded run with {}, step {} moves an element by {} against {}",
-                          kScaledRuns[r].what, ours.t, a, b);
-      }
-      if (r == 0 && apart > 0 && ours.t <= 8)
-        gap.on_moderate_numbers = std::max(gap.on_moderate_numbers, apart / size);
-    }
-  }
-  if (gap.witness.empty() && orthogonalises_ != other.orthogonalises_)
+  for (std::size_t r = 0; r < kScaledRuns.size() && gap.witness.empty(); ++r)
+    has_compared |= compare(run(r), other.run(r), r, gap);
+  if (gap.witness.empty() && rule_.orthogonalises() != other.rule_.orthogonalises())
     gap = {1, "only one of them orthogonalises"};
   if (!has_compared) gap.witness = "there was no seeded step at which both are defined";
   return gap.witness.empty() ? std::nullopt : std::optional(gap);
+}
+
+bool ExactMoves::differs_from(const ExactMoves& other) const {
+  const auto first_steps_of = [](const ExactMoves& one) -> const Run& {
+    return one.first_steps_ ? *one.first_steps_ : one.first_steps_.emplace(one.take(0, 2));
+  };
+  Gap gap;
+  compare(first_steps_of(*this), first_steps_of(other), 0, gap);
+  return !gap.witness.empty() || gap_to(other);
 }
 
 }  // namespace truestep::oracle

@@ -2,6 +2,7 @@
 
 // Whether two rules are one function. That is tested, in MPFR at seeded points, and not proved.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,12 +18,13 @@ inline std::vector<std::int64_t> step_thresholds(const Rule& rule) {
   return thresholds_of(rule, formula::Operator::step);
 }
 
-/// A rule's exact moves on runs of several scales, with zeros, ties and late steps among them.
+/// A rule's exact moves on runs of several scales, with zeros, ties and late steps among them. Each
+/// run is made when it is first needed, so one object is for one thread.
 class ExactMoves {
  public:
   /// Two are comparable if they were made with the same thresholds and shapes.
-  ExactMoves(const Rule& rule, const std::vector<std::int64_t>& thresholds,
-             const std::vector<std::vector<std::size_t>>& shapes = {});
+  ExactMoves(Rule rule, const std::vector<std::int64_t>& thresholds,
+             std::vector<std::vector<std::size_t>> shapes = {});
 
   struct Gap {
     /// The largest difference of a step's moves on moderate numbers, as a share of the largest
@@ -32,6 +34,8 @@ class ExactMoves {
   };
   /// Nothing if they agree wherever both are defined, and that is somewhere.
   [[nodiscard]] std::optional<Gap> gap_to(const ExactMoves& other) const;
+  /// Whether there is a gap. Most are found far sooner in this way.
+  [[nodiscard]] bool differs_from(const ExactMoves& other) const;
   [[nodiscard]] bool is_defined_wherever(const ExactMoves& other) const;
 
  private:
@@ -39,8 +43,17 @@ class ExactMoves {
     std::int64_t t;
     std::vector<double> moves, noise;
   };
-  bool orthogonalises_;
-  std::vector<std::vector<Step>> runs_;  ///< each ends where the rule is undefined
+  using Run = std::vector<Step>;  ///< it ends where the rule is undefined
+
+  [[nodiscard]] Run take(std::size_t number, std::size_t most_steps) const;
+  [[nodiscard]] const Run& run(std::size_t number) const;
+  static bool compare(const Run& ours, const Run& theirs, std::size_t number, Gap& gap);
+
+  Rule rule_;
+  std::vector<std::int64_t> steps_;
+  std::vector<std::vector<std::size_t>> shapes_;
+  mutable std::map<std::size_t, Run> runs_;
+  mutable std::optional<Run> first_steps_;
 };
 
 }  // namespace truestep::oracle

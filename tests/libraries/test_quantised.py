@@ -103,7 +103,7 @@ def test_identify(name):
 
 def watched(make, after_six_steps=None, dtype=torch.float32, **arguments):
     torch.manual_seed(0)
-    layers = torch.nn.Linear(67, 128), torch.nn.Tanh(), torch.nn.Linear(128, 67)
+    layers = torch.nn.Linear(64, 128), torch.nn.Tanh(), torch.nn.Linear(128, 67)
     model = torch.nn.Sequential(*layers, torch.nn.Linear(67, 71)).to(dtype)
     optimizer = make(model.parameters())
     with (
@@ -114,7 +114,7 @@ def watched(make, after_six_steps=None, dtype=torch.float32, **arguments):
             if step == 6 and after_six_steps:
                 optimizer = after_six_steps(optimizer, make(model.parameters()))
             optimizer.zero_grad()
-            model(torch.randn(16, 67).to(dtype)).square().mean().backward()
+            model(torch.randn(16, 64).to(dtype)).square().mean().backward()
             optimizer.step()
     return watch.report()
 

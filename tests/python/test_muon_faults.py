@@ -134,9 +134,9 @@ def test_diff_names_the_lines_in_which_two_muons_differ():
 def test_a_probe_keeps_to_the_shapes_that_it_is_given():
     seen = set()
 
-    def step(param, *rest):
+    def step(param, grad, state, t, settings):
         seen.add(param.shape)
-        muon("", "float32")(param, *rest)
+        muon("", "float32")(param, grad, state, t, settings)
 
     ts.probe(step, "torch.muon iteration=float32", shapes=[(8, 4)]).assert_ok()
     assert seen == {(8, 4)}
