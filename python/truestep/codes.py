@@ -22,7 +22,7 @@ def is_wrapped(value: Any) -> bool:
 
 def unwrapped(entries: Iterable[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
     """The same entries, but with such a tensor as its codes, and NAME_scale after it."""
-    result = []
+    result: list[tuple[Any, Any]] = []
     for name, value in entries:
         if parts := _inside(value):
             result += zip((name, f"{name}_scale"), parts, strict=True)

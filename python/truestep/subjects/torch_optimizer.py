@@ -153,7 +153,8 @@ class TorchOptimizer(Constructed):
             return nullcontext()
         if _UNCOMPILED not in self.notes:
             self.notes.append(_UNCOMPILED)
-        return torch.compiler.set_stance("force_eager")
+        stance: AbstractContextManager[Any] = torch.compiler.set_stance("force_eager")
+        return stance
 
     def scale_own_lr(self, factor: float) -> None:
         for group in self._optimizer.param_groups:

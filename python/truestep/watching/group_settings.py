@@ -51,7 +51,7 @@ def _options_chosen(word: str, words: list[str], options: set[str]) -> dict[str,
 def _words(group: Group, aliases: dict[str, str], rule: core.Rule) -> dict[str, str]:
     numeric, options = _setting_names(rule), set(rule.options)
     is_a_formula = not rule.is_on_axes
-    words = {}
+    words: dict[str, str] = {}
     for signed, value in _entries(group, aliases):
         sign, key = (-1, signed[1:]) if signed.startswith("-") else (1, signed)
         if "|" in key:
