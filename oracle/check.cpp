@@ -118,7 +118,12 @@ class TraceReport {
                                             counted(report_.sampled_elements, "element")));
       }
     }
-    conclude(report_, with_siblings.grounds(), reason_for(with_siblings.grounds()));
+    const Counts& counts = found_.tally.all;
+    const bool has_unjudged_matrices = counts.dense > 0 && counts.judged < counts.total;
+    const Grounds grounds = with_siblings.passes() && has_unjudged_matrices
+                                ? Grounds::mostly_unjudged
+                                : with_siblings.grounds();
+    conclude(report_, grounds, reason_for(grounds));
   }
 
   [[nodiscard]] std::string reason_for(Grounds grounds) const {

@@ -244,6 +244,7 @@ void add_coarse_arithmetic(RuleDiff& found) {
                       second = words_for(found.second.profile);
     if (first == second) return;
     found.differences.push_back({name, first, second, matters});
+    if (first == words_for(found.translation.rule.profile)) return;
     found.translation.agreement = std::max(found.translation.agreement, Agreement::approximate);
     found.translation.remaining.push_back(
         fmt::format("the {} differs, and no gap is measured for that", name));

@@ -45,6 +45,8 @@ class IndexPatterns {
         return Cause{
             "index/last-block",
             "whole blocks of quantised state are right; the elements of a short last block"};
+      // A block's errors come together, so a few blocks would fit any other pattern by chance.
+      if (has_errors_in_blocks(*codec)) return std::nullopt;
     }
     if (sharp_edges(rest) > 0) {
       return Cause{"index/first-dimension",
@@ -69,6 +71,17 @@ class IndexPatterns {
   }
 
  private:
+  [[nodiscard]] bool has_errors_in_blocks(const Codec& codec) const {
+    for (const JudgedTrace* judged : traces_) {
+      for (std::size_t j = 0; j < judged->trace->tensors.size(); ++j) {
+        if (judged->tally().by_tensor[j].outside > 0 &&
+            codec.quantises(judged->trace->tensors[j].size))
+          return true;
+      }
+    }
+    return false;
+  }
+
   /// 0 unless every error lies in its tensor's region, beyond chance, and errors are common in the
   /// regions of all tensors, those without any too. Otherwise, in how many tensors they reach the
   /// edge between the region and the rest.

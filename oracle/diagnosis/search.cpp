@@ -298,7 +298,11 @@ const Hypothesis* form_for(const JudgedTrace& judged, const Hypothesis& hypothes
 }
 
 Explanation search_catalogue(JudgedTraces traces, const SearchOptions& options) {
-  return CatalogueSearch(traces, options).best();
+  Explanation found = CatalogueSearch(traces, options).best();
+  // The bound on a dense matrix's iteration is so coarse that many faults fit one such run.
+  found.is_ambiguous |=
+      !found.fitting.empty() && traces.size() == 1 && traces.front()->tally().all.dense > 0;
+  return found;
 }
 
 }  // namespace truestep::oracle

@@ -46,9 +46,9 @@ std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule&
       continue;
     const char* const own = iteration.format == Format::bfloat16 ? "the iteration's format"
                                                                  : "iteration_rounding=fused";
-    if (mostly_unjudged(traces.front()->supposing(looser).tally().all)) {
+    if (traces.size() == 1 && traces.front()->tally().all.dense > 0) {
       return fmt::format(
-          "its iteration may round in another way, under which these steps could not be judged. "
+          "its iteration may round in another way, under which these steps could hardly be judged. "
           "Unless "
           "it does, the optimizer is wrong: declare {} to hold it to this envelope",
           own);
@@ -149,7 +149,10 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
   std::ranges::copy_if(traces, std::back_inserter(failing), &JudgedTrace::fails);
   if (failing.empty()) return std::nullopt;
   const Format param = telling_format(*failing.front());
-  if (!names_an_exact_fault(diagnosis)) {
+  // Any other iteration hides nearly all of a dense matrix, 16-bit arithmetic around it included.
+  const bool is_dense_and_narrow = traces.size() == 1 && traces.front()->tally().all.dense > 0 &&
+                                   is_narrow(traces.front()) && declares_no_profile(claimed);
+  if (!names_an_exact_fault(diagnosis) && !is_dense_and_narrow) {
     if (auto advice = undeclared_iteration(traces, claimed, param)) return advice;
   }
   if (!declares_no_profile(claimed)) return std::nullopt;

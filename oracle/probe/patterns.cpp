@@ -19,18 +19,22 @@ std::vector<std::size_t> shuffled(std::size_t count, Draws& draws) {
   return order;
 }
 
-void mark(const formula::MatrixView& view, Pattern pattern, Draws& draws, std::vector<bool>& kept) {
+struct Places {
+  std::vector<bool> is_kept;
+  std::vector<std::pair<std::size_t, std::size_t>> pairs{};
+};
+
+void mark(const formula::MatrixView& view, Pattern pattern, Draws& draws, Places& places) {
   const std::vector<std::size_t> rows = shuffled(view.rows(), draws);
   const std::vector<std::size_t> cols = shuffled(view.cols(), draws);
-  for (std::size_t i = 0, j = 0, k = 0; i < rows.size() && j < cols.size(); ++k) {
-    kept[view.at(rows[i], cols[j])] = true;
+  for (std::size_t i = 0, j = 0, k = 0; i < rows.size() && j < cols.size(); ++i, ++j, ++k) {
+    const std::size_t first = view.at(rows[i], cols[j]);
+    places.is_kept[first] = true;
     // In turn, a second entry in its column and one in its row: either Gram matrix then has sums.
-    if (pattern == Pattern::pairs && k % 2 == 0 && i + 1 < rows.size())
-      kept[view.at(rows[++i], cols[j])] = true;
-    if (pattern == Pattern::pairs && k % 2 == 1 && j + 1 < cols.size())
-      kept[view.at(rows[i], cols[++j])] = true;
-    ++i;
-    ++j;
+    std::size_t& moved = k % 2 == 0 ? i : j;
+    if (pattern != Pattern::pairs || moved + 1 == (k % 2 == 0 ? rows : cols).size()) continue;
+    ++moved;
+    places.is_kept[places.pairs.emplace_back(first, view.at(rows[i], cols[j])).second] = true;
   }
 }
 
@@ -52,12 +56,18 @@ void thin_out(Script& script, std::size_t j, Pattern pattern, Draws& draws) {
   if (pattern == Pattern::dense) return;
   const formula::Formula& typed = *script.rule.formula;
   const formula::Grid grid = typed.grid_for(script.start[j].shape);
-  std::vector<bool> kept(grid.size);
-  for (const formula::MatrixView& view : grid.matrices()) mark(view, pattern, draws, kept);
+  Places places{std::vector<bool>(grid.size)};
+  for (const formula::MatrixView& view : grid.matrices()) mark(view, pattern, draws, places);
   const auto clear_the_rest = [&](Tensor& tensor) {
-    for (std::size_t i = 0; i < grid.size; ++i) tensor.values[i] = kept[i] ? tensor.values[i] : 0;
+    for (std::size_t i = 0; i < grid.size; ++i)
+      tensor.values[i] = places.is_kept[i] ? tensor.values[i] : 0;
   };
-  for (Script::Step& step : script.steps) clear_the_rest(step.grads[j]);
+  for (Script::Step& step : script.steps) {
+    clear_the_rest(step.grads[j]);
+    // So the Gram matrix has a large negative entry off its diagonal.
+    std::vector<double>& grad = step.grads[j].values;
+    for (const auto& [first, second] : places.pairs) grad[second] = -grad[first] / 2;
+  }
   if (iterates_on_the_weights(typed)) clear_the_rest(script.start[j]);
 }
 

@@ -75,6 +75,15 @@ class ProbeReport {
            "its rounding errors are large enough to hide a small fault; declare compute=float32 "
            "to hold it to one rounding per stored value"});
     }
+    if (rule_.profile.iteration_rounding > IterationRounding::fused &&
+        rule_.profile.iteration.value_or(rule_.profile.compute_for(options_.format)) ==
+            Format::bfloat16) {
+      report_.hazards.push_back(
+          {"coarse iteration",
+           "its rounding errors are large enough to hide a slightly wrong coefficient, such as "
+           "2.0135 "
+           "for 2.0315; to pin those down, probe it with its iteration in float32"});
+    }
     conclude_inside(found == nullptr
                         ? ""
                         : "under " + found->all_words() + ", the tightest profile that fits, ");

@@ -24,6 +24,15 @@ Standing::Meaning Standing::of(const Sibling& sibling) {
   return gap && gap->on_moderate_numbers >= plain_gap ? Meaning::plain_rival : Meaning::rare_case;
 }
 
+bool Standing::is_another_function(const Sibling& sibling) {
+  if (!rule_.formula) return true;
+  const std::vector<std::int64_t> thresholds = step_thresholds(rule_);
+  if (!own_) own_.emplace(rule_, thresholds);
+  Rule mutant = rule_;
+  mutant.formula = sibling.rule.formula;
+  return own_->differs_from({mutant, thresholds});
+}
+
 std::vector<Rival> sibling_rivals(const Case& data, const Rule& rule, bool strict) {
   std::vector<Rival> rivals;
   Standing standing(data.trace.tensors.front().loudest(rule));
@@ -32,7 +41,7 @@ std::vector<Rival> sibling_rivals(const Case& data, const Rule& rule, bool stric
     // A mutant that is the same function would otherwise be followed through the whole trace.
     const bool falls_at_once =
         rule.formula && judge.rejects({data.sample.front()}, Evidence::param_or_state, 4);
-    if (!falls_at_once && standing.of(sibling) == Standing::Meaning::nothing) continue;
+    if (!falls_at_once && !standing.is_another_function(sibling)) continue;
     rivals.push_back(
         {sibling.change, sibling.meaning, strict,
          falls_at_once || (strict ? data.rejects(judge, Evidence::param_or_state)

@@ -21,6 +21,8 @@ class Standing {
   explicit Standing(Rule rule, std::vector<io::Shape> shapes = {})
       : rule_(std::move(rule)), shapes_(std::move(shapes)) {}
   Meaning of(const Sibling& sibling);
+  /// Whether it means anything, which is found far sooner.
+  bool is_another_function(const Sibling& sibling);
 
  private:
   Rule rule_;

@@ -193,7 +193,7 @@ class SlipFinder {
 
   void misread_setting(const std::string& name, Kind kind) {
     for (const auto& other : formula_.syntax.settings) {
-      if (other.name != name)
+      if (other.name != name && kind != Kind::iterations)
         offer_reading("wrong-setting", fmt::format("has {} in place of {}", other.name, name),
                       called(other.name),
                       kind == Kind::weight && kind_of(called(other.name)) == kind);

@@ -126,6 +126,7 @@ def watched(make, after_six_steps=None, dtype=torch.float32, **arguments):
         *(functools.partial(kind, **NEEDS.get(name, {})) for name, kind in CLASSES.items()),
         functools.partial(bnb.AdamW, optim_bits=8, min_8bit_size=100),
         functools.partial(ao.AdamW8bit, block_size=64),
+        functools.partial(ao.AdamW8bit, bf16_stochastic_round=True),
     ],
     ids=lambda make: make.func.__name__,
 )

@@ -26,6 +26,7 @@ def _orthogonalised(matrix, settings, fault, rounding):
     for _ in range(4 if fault == "four iterations" else int(settings["ns_steps"])):
         summed = x[:, : x.shape[1] // 4 * 4] if fault == "Gram sum drops its tail" else x
         gram = narrow(summed @ summed.T)
+        gram = abs(gram) if fault == "Gram matrix without signs" else gram
         square = inner(gram * gram if fault == "A * A" else gram @ gram)
         update = narrow(inner(b * gram) + inner(c * square))
         x = narrow(inner(a * x) + inner(update @ x))

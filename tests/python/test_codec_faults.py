@@ -94,6 +94,13 @@ def test_a_recorded_run_with_codes_is_judged_from_its_file(rule, tmp_path):
     assert ts.check(later_steps(rule, "one code off once"), rule).verdict == "fail"
 
 
+def test_wrong_blocks_are_not_taken_for_a_limit_on_the_size():
+    trace = later_steps(RULES[1])
+    trace["m_scale"][1:, 1:] *= np.float32(1.25)
+    report = ts.check(trace, RULES[1])
+    assert (report.verdict, report.data["causes"]) == ("fail", [])
+
+
 def test_two_codes_in_a_byte_are_read_high_one_first():
     trace = later_steps(RULES[2])
     for high, low, verdict in (0, 1, "pass"), (1, 0, "fail"):

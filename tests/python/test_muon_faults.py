@@ -87,18 +87,27 @@ def test_an_honest_spelling_passes(spelling, rounding):
     probe(spelling, rounding).assert_ok()
 
 
+@pytest.mark.parametrize("rounding", PROFILES)
+def test_the_signs_in_the_gram_matrix_matter(rounding):
+    subject, rule = muon("Gram matrix without signs", rounding), f"torch.muon {PROFILES[rounding]}"
+    assert ts.probe(subject, rule, only="matrices/pairs").verdict == "fail"
+
+
 @pytest.mark.bulk
 def test_a_probe_finds_how_an_iteration_rounds():
     report = ts.probe(muon("", "stored"), "torch.muon")
     assert (report.verdict, "iteration_rounding=stored" in report.data["rule"]) == ("pass", True)
+    assert [one["name"] for one in report.data["hazards"]] == ["coarse iteration"]
     assert not ts.probe(muon("", "stored"), "torch.muon iteration_rounding=fused")
 
 
-def dense_run(fault, rounding, shape=(8, 12), **changed):
+def dense_run(fault, rounding, shape=(8, 12), masks=(1, 1, 1, 1), **changed):
     settings = {"lr": 1e-3, "weight_decay": 0.1, "eps": 1e-7, "momentum": 0.95, "ns_steps": 5}
     settings |= {"ns_a": 3.4445, "ns_b": -4.775, "ns_c": 2.0315, "nesterov": True}
     settings |= {"match_rms_adamw": False, "spectral_unclamped": False} | changed
     grads = np.random.default_rng(0).normal(size=(4, *shape)).astype(np.float32)
+    for grad, mask in zip(grads, masks, strict=True):
+        grad *= mask
     param, state = grads[-1] / 64, {"m": np.zeros(shape, np.float32)}
     trace = {"grad": grads, "param": [param.copy()], "m": [state["m"]]}
     for t, grad in enumerate(grads, start=1):
@@ -113,6 +122,15 @@ def test_a_small_dense_run_in_float32_is_judged():
     assert ts.check(dense_run("", "float32"), rule).verdict == "pass"
     for fault in "four iterations", "Nesterov dropped", "A * A":
         assert ts.check(dense_run(fault, "float32"), rule).verdict == "fail", fault
+    report = ts.check(dense_run("", "float32", (24, 16), ns_steps=10), rule)
+    assert (report.verdict, report.data["causes"]) == ("fail", [])
+
+
+def test_steps_that_can_be_judged_do_not_vouch_for_dense_ones():
+    shape, diagonal = (16, 16), np.eye(16, dtype=np.float32)
+    trace = dense_run("", "fused", shape, masks=[diagonal, diagonal, diagonal, 1])
+    report = ts.check(trace, "torch.muon")
+    assert (report.verdict, report.data["checked"]) == ("inconclusive", 3 * 256)
 
 
 def test_a_dense_run_in_bfloat16_can_fail_and_cannot_pass():

@@ -227,6 +227,8 @@ class Claim:
             words |= _torch_profile(name, group, dtype)
         if self._listed is not None and self.has_a_codec and hasattr(optimizer, "block_size"):
             words["block_size"] = str(optimizer.block_size)
+        if getattr(optimizer, "bf16_stochastic_round", False) and dtype == torch.bfloat16:
+            words = {"rounding": "stochastic", "state_rounding": "nearest"} | words
         if self._listed is not None and _is_bitsandbytes_on_a_gpu(self._base, group):
             words |= {"encoder": "keep-sign", "approximate": "2"}
             words |= {"axis.decay": "post"} if ".adam" in name else {}
