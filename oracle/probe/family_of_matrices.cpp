@@ -67,7 +67,8 @@ class MatrixScripts {
     for (const int exponent : {0, -2, -4}) scaled(context_.loud, exponent);
   }
 
-  // A monomial matrix cannot tell A A from A * A. After one iteration the bounds are tightest.
+  // A monomial matrix cannot tell A A from A * A. The bounds are tightest after one iteration, or
+  // for a pair so small that only the last iterations bend it.
   void add_sums() {
     Rule once = context_.rule;
     for (const Setting setting : kSettings) {
@@ -75,10 +76,11 @@ class MatrixScripts {
         once.settings[setting] = Number::binary(1);
     }
     for (const Rule& rule : {once, context_.rule}) {
-      for (const io::Shape& shape : {io::Shape{4, 5}, {5, 4}}) {
-        Script& script =
-            add("pairs", "entries share a row or a column", rule, shape, 2, Pattern::pairs);
-        script.rivals = {hypotheses::squaring_entries()};
+      for (const auto& [side, data] :
+           {std::pair<std::size_t, Data>{4, Data::realistic}, {18, Data::ladder}}) {
+        for (const io::Shape& shape : {io::Shape{side, side + 1}, {side + 1, side}})
+          add("pairs", "entries share a row or a column", rule, shape, 2, Pattern::pairs, data)
+              .rivals = {hypotheses::squaring_entries()};
       }
     }
     for (const io::Shape& shape : {io::Shape{5, 7}, {7, 5}})

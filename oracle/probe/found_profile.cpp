@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "truestep/oracle/diagnosis/search.h"
+
 namespace truestep::oracle {
 namespace {
 
@@ -47,6 +49,12 @@ std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
     if (std::ranges::none_of(found.runs, &ProbeRun::fails)) return found;
   }
   return std::nullopt;
+}
+
+bool one_fault_fits_the_first_failure(const ProbeRuns& runs) {
+  const auto first = std::ranges::find_if(runs, &ProbeRun::fails);
+  return first != runs.end() && first->judged &&
+         search_catalogue(std::array{&*first->judged}, {}).extent == Extent::everything;
 }
 
 ProbeRuns judged_under(const LooserProfile& profile, const ProbeRuns& runs) {

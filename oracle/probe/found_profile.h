@@ -21,4 +21,7 @@ std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
 
 ProbeRuns judged_under(const LooserProfile& profile, const ProbeRuns& runs);
 
+/// A quick sign that a whole diagnosis, which is slow when it finds nothing, may find a cause.
+bool one_fault_fits_the_first_failure(const ProbeRuns& runs);
+
 }  // namespace truestep::oracle

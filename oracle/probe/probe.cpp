@@ -288,19 +288,22 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   // A looser iteration may admit a slightly wrong coefficient, which the tightest names exactly.
   const std::vector<LooserIteration> iterations = looser_iterations(runnable, options.format);
   std::optional<Report> assumed;
-  if (!iterations.empty()) assumed = report_on(runnable, runs, notes, nullptr);
+  if (!iterations.empty() && one_fault_fits_the_first_failure(runs))
+    assumed = report_on(runnable, runs, notes, nullptr);
   if (assumed && !assumed->causes.empty()) return *assumed;
   if (const auto found = find_profile(subject, runnable, options, runs)) {
     Report under_it = report_on(found->rule, found->runs, found->notes, &found->profile);
     if (under_it.verdict == Verdict::pass) return under_it;
   }
-  if (!assumed) return report_on(runnable, runs, notes, nullptr);
+  if (!assumed) assumed = report_on(runnable, runs, notes, nullptr);
   // It fails however its iteration rounds, but a cause shows only under the way that it does.
   for (const LooserIteration& iteration : iterations) {
-    if (assumed->verdict != Verdict::fail || iteration.is_too_wide()) break;
+    if (assumed->verdict != Verdict::fail || !assumed->causes.empty() || iteration.is_too_wide())
+      break;
     const LooserProfile profile{.iteration = iteration};
-    Report under_it =
-        report_on(profile.declared_in(runnable), judged_under(profile, runs), notes, nullptr);
+    const ProbeRuns again = judged_under(profile, runs);
+    if (!one_fault_fits_the_first_failure(again)) continue;
+    Report under_it = report_on(profile.declared_in(runnable), again, notes, nullptr);
     if (!under_it.causes.empty()) return under_it;
   }
   return *assumed;
