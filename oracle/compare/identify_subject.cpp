@@ -120,6 +120,12 @@ class SubjectIdentifier {
     std::optional<io::Arrays> arrays = record(script);
     if (!arrays) return was_refused();
     runs_.add(std::move(*arrays));
+    // Fitting a Muon again on a dense matrix takes minutes, and its bound is too coarse to help.
+    if (std::ranges::any_of(matches_, &Rule::orthogonalises)) {
+      if (std::vector<Rule> stand = matches_that_stand(); !stand.empty())
+        return keep(std::move(stand), script);
+      if (decides_nothing(script)) return true;
+    }
     std::vector<Rule> still = search_again(matches_, runs_, searching_);
     if (still.empty() && !matches_.empty()) {
       sort_best_first(matches_, runs_, options_);

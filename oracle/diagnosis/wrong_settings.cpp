@@ -237,7 +237,7 @@ List fitted_settings(const Symptoms& symptoms) {
     const FreeNumber fixed{
         std::abs(asked), is_beta || rule.kind_of(setting) == Kind::momentum,
         [&](const Number& size) {
-          const Number value = asked < 0 ? Number::binary(-size.value()) : size;
+          Number value = asked < 0 ? Number::binary(-size.value()) : size;
           return misreading(symptoms, id,
                             fmt::format("{} acts as {}, not {:.7g}", name, value.text(), asked),
                             {setting}, [=](double /*asked*/) { return value; });

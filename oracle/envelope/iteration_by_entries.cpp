@@ -82,8 +82,11 @@ std::vector<Bounds> pieces_of(Bounds x, std::size_t most, const IterationRounder
   const double least = least_magnitude(x), count = static_cast<double>(most);
   if (least > 0 && x.hi - x.lo < count * spacing_at(least)) {
     const double sign = x.lo < 0 ? -1 : 1;
-    for (double size = least; size <= magnitude(x); size += spacing_at(size))
+    double size = least;
+    while (size <= magnitude(x)) {
       pieces.push_back({sign * size, sign * size});
+      size += spacing_at(size);
+    }
     return pieces;
   }
   for (std::size_t k = 1; k <= most; ++k) {

@@ -218,6 +218,8 @@ Witness Judge::explain(const Position& position) const {
     judge(chunk, row, run);
   }
 
+  if (block.new_x == nullptr) throw std::logic_error("a witness is of a step that was not judged");
+
   // Wrong state is the earlier fault: it makes the parameter wrong too.
   for (const Slot slot : kSlots) {
     if (block.after[slot] == nullptr) continue;

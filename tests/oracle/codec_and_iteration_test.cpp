@@ -105,8 +105,8 @@ TEST(RuleString, ACodecAndAnIterationReadBackAsTheyArePrinted) {
        {"bitsandbytes.adamw8bit codec=none",
         "torch.adam codec=torchao-4bit block_size=64 min_8bit_size=0",
         "torchao.adamw8bit encoder=keep-sign signed_book=true", "torch.muon iteration=none",
-        "torch.muon ns_coefficients=(2, -1.5, 0.5) adjust_lr_fn=match_rms_adamw "
-        "iteration_rounding=stored"}) {
+        "torch.muon ns_coefficients=(2, -1.5, 0.5) adjust_lr_fn=match_rms_adamw",
+        "torch.muon iteration_rounding=stored"}) {
     const Rule rule = parse_rule(text), again = parse_rule(to_string(rule));
     EXPECT_TRUE(again.profile == rule.profile && again.options == rule.options) << text;
     EXPECT_NE(to_string(rule), to_string(parse_rule(rule.dialect))) << text;

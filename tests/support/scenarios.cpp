@@ -180,7 +180,7 @@ oracle::Recording patterned_run(const Rule& rule, Format format, const io::Shape
                                 std::int64_t steps, std::uint64_t seed) {
   const auto dice = std::make_shared<Dice>(seed);
   const std::size_t size = io::count_elements(shape), rows = shape[0], cols = size / rows;
-  const std::size_t height = dice->pick<std::size_t>({1, 1, 1, 1, 2, rows});
+  const auto height = dice->pick<std::size_t>({1, 1, 1, 1, 2, rows});
   const std::size_t width = dice->pick<std::size_t>({height, height, 2}), shift = dice->below(cols);
   const double norm = dice->one_in(4) ? dice->sized(-30, 12) : 1;
   Tensor start{shape, {}}, pattern{shape, {}};
