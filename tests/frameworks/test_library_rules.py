@@ -67,24 +67,27 @@ def test_watch_needs_no_rule(name):
 
 
 @pytest.mark.parametrize("name", MUONS)
-@pytest.mark.parametrize("momentum_in_step", [0.95, 0.9])
-def test_watch_judges_a_muons_buffer_and_says_what_it_cannot(name, momentum_in_step):
+@pytest.mark.parametrize("factor", [1, 0.999])
+def test_watch_judges_a_muons_buffer_and_says_what_it_cannot(name, factor, monkeypatch):
+    right = inspect.unwrap(class_of(name).step)
+
+    @torch.no_grad()
+    def step(self):
+        right(self)
+        self.state[model.weight]["momentum_buffer"].mul_(factor)
+
+    monkeypatch.setattr(class_of(name), "step", step)
     torch.manual_seed(0)
     model = torch.nn.Linear(24, 16, bias=False)
     optimizer = class_of(name)(model.parameters(), adjust_lr_fn="original")
     with ts.watch(model) as watch:
-        group = optimizer.param_groups[0]
-        optimizer.register_step_pre_hook(lambda *_: group.update(momentum=momentum_in_step))
-        optimizer.register_step_post_hook(lambda *_: group.update(momentum=0.95))
         for _ in range(3):
             optimizer.zero_grad()
             model(torch.randn(32, 24)).square().sum().backward()
             optimizer.step()
     report = watch.report()
-    if momentum_in_step == 0.95:
-        assert (report.verdict, "dense matrix" in report.data["reason"]) == ("inconclusive", True)
-    else:
-        assert report.verdict == "fail", report
+    assert report.verdict == ("inconclusive" if factor == 1 else "fail"), report
+    assert ("dense matrix" in report.data["reason"]) == (factor == 1)
 
 
 def test_watch_follows_sparse_adam():

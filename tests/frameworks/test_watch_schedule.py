@@ -23,7 +23,7 @@ def test_each_place_is_sampled_at_each_phase():
     whole = whole_piece("x", param)
     steps = [step for step in range(10_000) if is_in_a_window(step, 10)]
     seen = {
-        (step % 10, Placement(step // 10, set(), {"x"}).pieces(whole, param)[0].start)
+        (step % 10, Placement(step // 10, set(), {"x"}).pieces(whole, param, None)[0].start)
         for step in steps
     }
     assert len(seen) == 10 * 5
