@@ -98,8 +98,8 @@ class HonestSubject final : public Subject {
     for (std::vector<PerSlot<double>>& elements : state_) {
       for (const Slot slot : kSlots) {
         if (!affects_the_step(rule_, slot) || !is_quantised(rule_, slot, elements.size())) continue;
-        std::vector<double> values;
-        for (const PerSlot<double>& element : elements) values.push_back(element[slot]);
+        std::vector<double> values(elements.size());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = elements[i][slot];
         pass_through(codec, is_never_negative(rule_, slot), values, dice);
         for (std::size_t i = 0; i < values.size(); ++i) elements[i][slot] = values[i];
       }
