@@ -62,9 +62,10 @@ bool Confirmation::confirms(const Rule& rule) {
   } catch (const InputError&) {  // such as state that this rule needs, and the run lacks
     return false;
   }
+  if (!rule.profile.codec) return true;
   Rule plain = rule;
   plain.profile.codec.reset();
-  return !rule.profile.codec || !confirms(plain);
+  return !confirms(plain);
 }
 
 // How well a factor is known depends on the size of the step, so the first pass only finds that.

@@ -297,11 +297,13 @@ const Hypothesis* form_for(const JudgedTrace& judged, const Hypothesis& hypothes
   return std::ranges::any_of(all, own_form) ? own_form(&judged) : &hypothesis;
 }
 
+bool is_one_dense_run(JudgedTraces traces) {
+  return traces.size() == 1 && traces.front()->tally().all.dense > 0;
+}
+
 Explanation search_catalogue(JudgedTraces traces, const SearchOptions& options) {
   Explanation found = CatalogueSearch(traces, options).best();
-  // The bound on a dense matrix's iteration is so coarse that many faults fit one such run.
-  found.is_ambiguous |=
-      !found.fitting.empty() && traces.size() == 1 && traces.front()->tally().all.dense > 0;
+  found.is_ambiguous |= !found.fitting.empty() && is_one_dense_run(traces);
   return found;
 }
 

@@ -36,6 +36,9 @@ struct Explanation {
   [[nodiscard]] auto worth() const { return std::tuple(extent, !is_contradicted, explained); }
 };
 
+/// The bound on a dense matrix's iteration is so coarse that many faults fit one such run.
+bool is_one_dense_run(JudgedTraces traces);
+
 Explanation search_catalogue(JudgedTraces traces, const SearchOptions& options);
 
 /// The hypothesis as this trace has it. Each has its own form of a suspect, or none.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "truestep/oracle/diagnosis/search.h"
 #include "truestep/oracle/diagnosis/widening.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/spellings.h"
@@ -46,7 +47,7 @@ std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule&
       continue;
     const char* const own = iteration.format == Format::bfloat16 ? "the iteration's format"
                                                                  : "iteration_rounding=fused";
-    if (traces.size() == 1 && traces.front()->tally().all.dense > 0) {
+    if (is_one_dense_run(traces)) {
       return fmt::format(
           "its iteration may round in another way, under which these steps could hardly be judged. "
           "Unless "
@@ -150,8 +151,8 @@ std::optional<std::string> undeclared_profile(JudgedTraces traces, const Rule& c
   if (failing.empty()) return std::nullopt;
   const Format param = telling_format(*failing.front());
   // Any other iteration hides nearly all of a dense matrix, 16-bit arithmetic around it included.
-  const bool is_dense_and_narrow = traces.size() == 1 && traces.front()->tally().all.dense > 0 &&
-                                   is_narrow(traces.front()) && declares_no_profile(claimed);
+  const bool is_dense_and_narrow =
+      is_one_dense_run(traces) && is_narrow(traces.front()) && declares_no_profile(claimed);
   if (!names_an_exact_fault(diagnosis) && !is_dense_and_narrow) {
     if (auto advice = undeclared_iteration(traces, claimed, param)) return advice;
   }

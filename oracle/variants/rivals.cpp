@@ -9,28 +9,33 @@ namespace truestep::oracle {
 
 using Evidence = Judge::Evidence;
 
+ExactMoves Standing::moves_of(const Rule& typed, std::vector<io::Shape> shapes) const {
+  Rule rule = rule_;
+  rule.formula = typed.formula;
+  return {std::move(rule), thresholds_, std::move(shapes)};
+}
+
+const ExactMoves& Standing::own() {
+  if (own_) return *own_;
+  thresholds_ = step_thresholds(rule_);
+  return own_.emplace(rule_, thresholds_);
+}
+
 Standing::Meaning Standing::of(const Sibling& sibling) {
   // The required rivals are an eighth of a step away. This only sorts what is reported anyway.
   constexpr double plain_gap = 1.0 / 64;
   if (!rule_.formula) return Meaning::plain_rival;
-  const std::vector<std::int64_t> thresholds = step_thresholds(rule_);
-  if (!own_) own_.emplace(rule_, thresholds);
-  Rule mutant = rule_;
-  mutant.formula = sibling.rule.formula;
-  std::optional<ExactMoves::Gap> gap = own_->gap_to(ExactMoves(mutant, thresholds));
+  const ExactMoves& ours = own();
+  std::optional<ExactMoves::Gap> gap = ours.gap_to(moves_of(sibling.rule, {}));
   if (!gap) return Meaning::nothing;
-  if (!shapes_.empty())
-    gap = ExactMoves(rule_, thresholds, shapes_).gap_to({mutant, thresholds, shapes_});
+  if (!shapes_.empty()) gap = moves_of(rule_, shapes_).gap_to(moves_of(sibling.rule, shapes_));
   return gap && gap->on_moderate_numbers >= plain_gap ? Meaning::plain_rival : Meaning::rare_case;
 }
 
 bool Standing::is_another_function(const Sibling& sibling) {
   if (!rule_.formula) return true;
-  const std::vector<std::int64_t> thresholds = step_thresholds(rule_);
-  if (!own_) own_.emplace(rule_, thresholds);
-  Rule mutant = rule_;
-  mutant.formula = sibling.rule.formula;
-  return own_->differs_from({mutant, thresholds});
+  const ExactMoves& ours = own();
+  return ours.differs_from(moves_of(sibling.rule, {}));
 }
 
 std::vector<Rival> sibling_rivals(const Case& data, const Rule& rule, bool strict) {

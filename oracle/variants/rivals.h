@@ -25,7 +25,13 @@ class Standing {
   bool is_another_function(const Sibling& sibling);
 
  private:
+  /// The first call finds the thresholds too.
+  const ExactMoves& own();
+  /// That rule's formula, at this one's settings.
+  [[nodiscard]] ExactMoves moves_of(const Rule& typed, std::vector<io::Shape> shapes) const;
+
   Rule rule_;
+  std::vector<std::int64_t> thresholds_;
   std::vector<io::Shape> shapes_;
   std::optional<ExactMoves> own_;
 };

@@ -1,5 +1,6 @@
 """Quantised state as the libraries keep it: an array of codes, and one of scales beside it."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -44,3 +45,14 @@ def scale_keys(state: Mapping[Any, Any]) -> dict[str, str]:
         for scales in core.scale_names(str(name))
         if scales in state
     }
+
+
+def have_the_layout(codes: Any, scales: Any, size: int, codec: core.Codec) -> bool:
+    """Whether these can be the codec's, for so many elements. 4-bit codes may be two to a byte."""
+    count = math.prod(codes.shape)
+    is_packed = 2 * count == size and len(codec.book(False)) == 16
+    return (
+        (count == size or is_packed)
+        and math.prod(scales.shape) == codec.blocks_in(size)
+        and codec.is_float8 == ("float8" in str(codes.dtype))
+    )

@@ -165,7 +165,7 @@ class Subject(ABC):
             if codes.holds_codes(value):
                 state = dict(entries)
                 scales = state.get(codes.scale_keys(state).get(name))
-                can_be_read = codec and scales is not None and not tensor.param.is_padded
+                can_be_read = scales is not None and not tensor.param.is_padded
                 yield shown_codes(value, scales, size, codec) if codec and can_be_read else None
             elif "float" in str(getattr(value, "dtype", "")):
                 yield Shown(_values_of(arrays.raw(slot, value), tensor.param))

@@ -7,6 +7,7 @@ import numpy.typing as npt
 from _truestep import core
 
 from truestep import arrays
+from truestep.codes import have_the_layout
 
 _NIBBLE = 16
 
@@ -19,14 +20,12 @@ class Shown(NamedTuple):
 def shown_codes(codes: Any, scales: Any, size: int, codec: core.Codec) -> Shown | None:
     """One code for each element. State of another layout counts as hidden: the steps that it
     causes are still judged, and they tell how it differs."""
-    if not codec.quantises(size) or codec.is_float8 != ("float8" in str(codes.dtype)):
+    blocks = arrays.raw("scales", scales).doubles().reshape(-1)
+    if not codec.quantises(size) or not have_the_layout(codes, blocks, size, codec):
         return None
     numbers = arrays.raw("codes", codes).doubles().reshape(-1)
-    blocks = arrays.raw("scales", scales).doubles().reshape(-1)
-    count = len(codec.book(False))
-    if count == _NIBBLE and 2 * numbers.size == size:
+    if numbers.size != size:
         numbers = np.stack(np.divmod(numbers, _NIBBLE), axis=1).reshape(-1)
-    if numbers.size != size or blocks.size != codec.blocks_in(size):
-        return None
+    count = len(codec.book(False))
     is_outside = numbers % 128 == 127 if codec.is_float8 else numbers >= count  # E4M3's NaN
     return None if is_outside.any() else Shown(numbers, blocks)

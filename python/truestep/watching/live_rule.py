@@ -83,7 +83,7 @@ class LiveRule:
     @functools.cached_property
     def at_rest(self) -> "LiveRule":
         words = _words(self.rule) | ({"lr": "0"} if "lr" in self.settings else {})
-        return _live(" ".join([_head(self.rule), *map("=".join, words.items())]))
+        return _with_words(self.rule, words)
 
     @functools.cached_property
     def for_coded_pieces(self) -> "LiveRule":
@@ -96,7 +96,7 @@ class LiveRule:
         return self._for_pieces(words | {"codec": "none"})
 
     def _for_pieces(self, words: dict[str, str]) -> "LiveRule":
-        made = _live(" ".join([_head(self.rule), *map("=".join, words.items())]))
+        made = _with_words(self.rule, words)
         return replace(made, claimed=self)
 
     @functools.cached_property
@@ -126,6 +126,10 @@ def _live(text: str) -> LiveRule:
     rule = core.Rule(text)
     form = [f"{key}={value}" for key, value in _words(rule).items() if key not in rule.settings]
     return LiveRule(rule, str(rule), rule.settings, " ".join([_head(rule), *form]))
+
+
+def _with_words(rule: core.Rule, words: dict[str, str]) -> LiveRule:
+    return _live(" ".join([_head(rule), *map("=".join, words.items())]))
 
 
 def _torch_profile(dialect: str, group: Group, dtype: torch.dtype) -> dict[str, str]:
@@ -232,7 +236,7 @@ class Claim:
         if self._listed is not None and _is_bitsandbytes_on_a_gpu(self._base, group):
             words |= {"encoder": "keep-sign", "approximate": "2"}
             words |= {"axis.decay": "post"} if ".adam" in name else {}
-        return _live(" ".join([_head(self._base), *map("=".join, words.items())]))
+        return _with_words(self._base, words)
 
     def overridden(self, live: LiveRule) -> list[str]:
         """The settings that the declared rule gives, and the group gives differently."""

@@ -202,14 +202,17 @@ def _named_arrays(
     """The parameter, and the state that the oracle can read, under the oracle's names."""
     arrays = {"param": local(param)}
     codec, size = rule.rule.codec, math.prod(piece.shape)
+    scale_keys = codes.scale_keys(state) if codec else {}
     for key, tensor in state.items():
         slot = rule.slot_of(key)
-        if slot and codec and (scales := codes.scale_keys(state).get(key)):
-            is_packed = len(codec.book(False)) == 16 and 2 * tensor.numel() == size
-            has_the_sizes = tensor.numel() == size or is_packed
-            has_the_kind = codec.is_float8 == tensor.is_floating_point()
-            if has_the_sizes and has_the_kind and state[scales].numel() == codec.blocks_in(size):
-                arrays |= {slot: tensor, slot + SCALES: state[scales]}
+        scales = state[scale_keys[key]] if key in scale_keys else None
+        if (
+            slot
+            and codec
+            and scales is not None
+            and codes.have_the_layout(tensor, scales, size, codec)
+        ):
+            arrays |= {slot: tensor, slot + SCALES: scales}
         if slot is None or opaque_kind(tensor):
             continue
         tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
