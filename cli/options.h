@@ -18,6 +18,7 @@ inline void add_report_files(CLI::App* command, ReportFiles& files) {
   command->add_option("--html", files.html, "A page with the report, and plots of the errors");
   command->add_option("--junit", files.junit, "An XML file for a CI server");
   command->add_option("--save", files.save, "A .safetensors file for the smallest case that fails");
+  command->add_option("--certificate", files.certificate, "A .v file that proves a fail in Coq");
 }
 
 inline CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {

@@ -9,8 +9,10 @@ namespace truestep::cli {
 
 void require_writable(const ReportFiles& files, const std::vector<std::string>& inputs) {
   std::vector<std::string> taken = inputs;
-  for (const auto& [option, path] :
-       {std::pair{"--html", files.html}, {"--junit", files.junit}, {"--save", files.save}}) {
+  for (const auto& [option, path] : {std::pair{"--html", files.html},
+                                     {"--junit", files.junit},
+                                     {"--save", files.save},
+                                     {"--certificate", files.certificate}}) {
     if (!path) continue;
     require_output(option, *path, taken);
     taken.push_back(*path);
@@ -26,6 +28,14 @@ Outcome deliver(oracle::Report report, const ReportFiles& files, bool json) {
   } else if (files.save) {
     report.notes.push_back("no element is outside the envelope, so nothing was saved in " +
                            quote(*files.save));
+  }
+  if (files.certificate && !report.certificate.empty()) {
+    io::write_text(*files.certificate, report.certificate);
+    report.notes.push_back("the certificate is in " + quote(*files.certificate) +
+                           ", which `proofs-notes/verify` checks in Coq");
+  } else if (files.certificate) {
+    report.notes.push_back("no certificate was written to " + quote(*files.certificate) +
+                           ", since " + report.why_no_certificate);
   }
   if (files.html) io::write_text(*files.html, to_html(report));
   if (files.junit) io::write_text(*files.junit, to_junit(to_test_suite(report)));

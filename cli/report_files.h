@@ -10,11 +10,11 @@ namespace truestep::cli {
 
 struct Outcome;
 
-/// The values of --html, --junit and --save.
+/// The values of --html, --junit, --save and --certificate.
 struct ReportFiles {
-  std::optional<std::string> html, junit, save;
+  std::optional<std::string> html, junit, save, certificate;
 
-  [[nodiscard]] bool need_evidence() const { return html || save; }
+  [[nodiscard]] bool need_evidence() const { return html || save || certificate; }
 };
 
 /// For use before the work. Throws InputError for a file that cannot be written, is named twice, or

@@ -2,13 +2,14 @@
 set(lanes envelope/block.cpp envelope/single_lanes.cpp)
 set(stepping envelope/bias.cpp envelope/budgets.cpp envelope/codes.cpp envelope/elementary.cpp
   envelope/iteration.cpp envelope/iteration_by_entries.cpp envelope/iteration_by_norm.cpp
-  envelope/scalar_envelope.cpp envelope/step_model.cpp envelope/tile.cpp)
+  envelope/scalar_envelope.cpp envelope/step_model.cpp envelope/stores.cpp envelope/tile.cpp)
 set(judging judge/chunk_run.cpp judge/continuity.cpp judge/dense_matrices.cpp judge/judge.cpp
   judge/quantised_state.cpp judge/reductions.cpp
   judge/run_envelope.cpp judge/tally.cpp judge/tensor_model.cpp trace/chunks.cpp trace/coded_state.cpp trace/formats.cpp
   trace/trace.cpp)
 set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_trace.cpp
   trace/layout.cpp trace/printed.cpp variants/rivals.cpp variants/siblings.cpp)
+set(witnessing witness/basis.cpp witness/certificate.cpp witness/enclosed.cpp witness/replay.cpp)
 set(mutating variants/equivalence.cpp variants/mutations.cpp variants/slips.cpp)
 set(reporting report/codec_hazards.cpp report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
   report/saved_case.cpp report/text.cpp report/verdict.cpp)
@@ -32,16 +33,18 @@ set(subjects subjects/callback.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 
 truestep_library(oracle
-  SOURCES ${lanes} ${stepping} ${judging} ${checking} ${mutating} ${reporting}
+  SOURCES ${lanes} ${stepping} ${judging} ${checking} ${witnessing} ${mutating} ${reporting}
     ${diagnosis} ${catalogue} ${probing} ${comparing} ${identifying} ${subjects}
+    witness/enclosed_step.cpp # the envelope's source again, so it can share no headers
     subjects/child.cpp # in an object of its own, which the fuzzer replaces
   PUBLIC truestep::reference truestep::io
-  PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX truestep::mpfi
+    ${CMAKE_DL_LIBS})
 
 # The rest is mostly words and bookkeeping, and spends its compile time in the same headers.
 set_target_properties(truestep_oracle PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group checking mutating reporting diagnosis catalogue probing comparing identifying
-    subjects)
+foreach(group checking witnessing mutating reporting diagnosis catalogue probing comparing
+    identifying subjects)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -14,6 +14,7 @@
 #include "truestep/oracle/trace/printed.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/oracle/variants/rivals.h"
+#include "truestep/oracle/witness/basis.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/text.h"
 
@@ -34,6 +35,7 @@ class TraceReport {
 
   Report write() && {
     set_counts(report_, found_.tally.all);
+    report_.unproved = unproved_in(judge_);
     report_.hazards = find_hazards(judged_.rule, judge_, found_.tally);
     if (found_.fails()) {
       explain_failure();
@@ -65,12 +67,14 @@ class TraceReport {
   static constexpr const char* kLateStart = "if the recording began later, add a 'step' array";
 
   void explain_failure() {
+    const std::optional<Position>& first = found_.tally.first_outside;
+    if (first) set_witness(report_, judged_, *first, options_.with_evidence);
     Diagnosis diagnosis =
         diagnose(std::array{&judged_}, options_for_a_file(arrays_, judged_.rule, options_));
     if (found_.is_outside()) {
       const auto advice = undeclared_arithmetic(judged_, narrower_, diagnosis);
       conclude_outside(report_, std::move(diagnosis), advice);
-      if (found_.tally.first_outside) show_error(*found_.tally.first_outside);
+      if (first) show_error(*first);
     } else if (found_.state_break) {
       set_diagnosis(report_, std::move(diagnosis));
       report_.outside = found_.state_break->elements;
@@ -82,7 +86,6 @@ class TraceReport {
   }
 
   void show_error(const Position& position) {
-    report_.first_outside = judge_.explain(position);
     save_case(position, 0);
     // A file of vectors says what each of its steps is for.
     const auto purpose = arrays_.metadata.find(fmt::format("case/{}", position.row));

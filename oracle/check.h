@@ -9,7 +9,7 @@ namespace truestep::oracle {
 struct CheckOptions : JudgeOptions {
   /// A pass must also rule out every sibling rule.
   bool strict = false;
-  /// Fills the report's `smallest_case` and `errors`.
+  /// Fills the report's `smallest_case`, `errors` and `certificate`.
   bool with_evidence = false;
 };
 

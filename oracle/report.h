@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,16 @@ enum class Verdict : std::uint8_t {
 std::string to_string(Verdict verdict);
 /// 0, 1 and 3, in that order.
 int exit_code(Verdict verdict);
+
+/// What a verdict rests on.
+enum class Basis : std::uint8_t {
+  nothing,   ///< no step was judged
+  proved,    ///< the part of the envelope that is sound in Coq
+  tested,    ///< a part that is only derived and tested
+  observed,  ///< no rounding bound: a crash, say, or a write out of bounds
+};
+
+std::string to_string(Basis basis);
 
 /// Arithmetic that is faithful to the rule, and harmful all the same.
 struct Hazard {
@@ -52,7 +63,9 @@ struct Report {
   std::string rule;        ///< complete, with its defaults
   std::string arithmetic;  ///< the formats that were assumed, in words
   std::string reason;      ///< for the verdict, in one sentence
-  std::string diagnosis;   ///< of a failure: its causes, or else the evidence
+  Basis basis = Basis::nothing;
+  std::set<std::string> unproved;  ///< what makes the basis `tested`
+  std::string diagnosis;           ///< of a failure: its causes, or else the evidence
   /// Together they explain every run that fails. Otherwise there are none.
   std::vector<Cause> causes;
   std::vector<std::string> evidence;
@@ -82,6 +95,8 @@ struct Report {
   /// Only on request: the least trace that shows the failure, and the errors against their band.
   std::optional<io::Arrays> smallest_case;
   io::Figure errors;
+  /// Only on request: a Coq file that proves a failure. Where it is empty, the other says why.
+  std::string certificate, why_no_certificate;
   std::string formula;  ///< the text of a typed rule, whose lines the causes count
 };
 

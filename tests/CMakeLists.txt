@@ -8,7 +8,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC
-  support/campaign.cpp support/honest_adafactor.cpp support/honest_codec.cpp
+  support/campaign.cpp support/enclosures.cpp support/honest_adafactor.cpp support/honest_codec.cpp
   support/honest_expressions.cpp support/honest_iteration.cpp
   support/honest_formula.cpp support/honest_program.cpp support/honest_subject.cpp
   support/mutants.cpp support/random_formula.cpp support/scenarios.cpp)
@@ -26,7 +26,7 @@ target_link_libraries(mutant_campaign PRIVATE test_support)
 add_executable(truestep_tests
   io/array_test.cpp io/reports_test.cpp
   oracle/check_test.cpp oracle/codec_and_iteration_test.cpp oracle/envelope_test.cpp
-  oracle/formula_envelope_test.cpp
+  oracle/formula_envelope_test.cpp oracle/witness_test.cpp
   reference/agreement_test.cpp reference/projection_test.cpp
   rules/formula_test.cpp rules/rule_string_test.cpp)
 target_link_libraries(truestep_tests PRIVATE test_main test_support)

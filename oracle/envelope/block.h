@@ -3,6 +3,7 @@
 // The envelope applied to one step of a run of neighbouring elements.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -81,7 +82,7 @@ struct TermSums {
 /// The envelope on one instruction set. All give the same bits.
 struct Target {
   const char* name;
-  Counts (*judge)(const StepModel& model, const Block& block);
+  std::function<Counts(const StepModel& model, const Block& block)> judge;
   /// Adds the block's terms to the reductions of one of the program's stages.
   void (*add)(const StepModel& model, const Block& block, std::size_t stage, TermSums& sums);
 };

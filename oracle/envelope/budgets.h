@@ -1,6 +1,7 @@
 #pragma once
 
 #include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/bounds.h"
 
 namespace truestep::oracle {
 

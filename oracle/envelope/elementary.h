@@ -3,7 +3,7 @@
 // exp, log, cos and powers of any interval. Each is NaN where its function may be undefined. They
 // assume that the C library's exp, log and cos are within one unit in the last place.
 
-#include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/bounds.h"
 
 namespace truestep::oracle {
 

@@ -6,11 +6,10 @@
 #include <cmath>
 #include <vector>
 
-#include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/step_model.h"
 
 namespace truestep::oracle {
 
-inline double magnitude(Bounds a) { return std::max(-a.lo, a.hi); }
 inline double least_magnitude(Bounds a) { return std::max({0.0, a.lo, -a.hi}); }
 inline bool is_zero(Bounds a) { return a.lo == 0 && a.hi == 0; }
 inline Bounds hull(Bounds a, Bounds b) { return {std::min(a.lo, b.lo), std::max(a.hi, b.hi)}; }
@@ -19,18 +18,6 @@ inline Bounds product_of(Bounds a, Bounds b) {
   const auto [lo, hi] = std::minmax({a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi});
   return {lo, hi};
 }
-
-/// a s + b s^3 + c s^5
-struct Polynomial {
-  Bounds a, b, c;
-
-  /// No partial result is larger, for entries or norms up to `size`.
-  [[nodiscard]] double growth(double size) const {
-    const double most = std::max(1.0, size);
-    return (1 + magnitude(a)) * (1 + magnitude(b) + magnitude(c)) * most * most * most * most *
-           most;
-  }
-};
 
 class IterationRounder {
  public:

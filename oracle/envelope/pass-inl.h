@@ -154,13 +154,11 @@ class Runner {
   }
 
   [[nodiscard]] TRUESTEP_INLINE I gathered(std::size_t element) const {
-    const Reduced& reduced = work_.model.sums->reductions[instruction_.index];
-    const std::vector<Bounds>& values = reduced.values;
+    const std::vector<Bounds>& values = work_.model.sums->reductions[instruction_.index].values;
     if (values.size() == 1) return Ops::spread(values[0]);
-    const formula::Extent extent = work_.model.formula.reductions[instruction_.index].of_result;
     std::array<double, L::kSize> lo{}, hi{};
     for (std::size_t lane = 0; lane < L::kSize; ++lane) {
-      const Bounds& own = values[work_.model.grid.index(extent, element + lane) - reduced.first];
+      const Bounds& own = work_.model.reduced_at(instruction_.index, element + lane);
       lo[lane] = own.lo;
       hi[lane] = own.hi;
     }

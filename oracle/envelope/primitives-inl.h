@@ -210,10 +210,10 @@ class Envelope {
 
   static TRUESTEP_INLINE V round(V a, const Storage& to) {
     const V shift = L::max(L::set(to.smallest_normal), L::binade(a)) * L::set(to.rounder);
-    return (a + shift) - shift;
+    return L::nearest_double(a + shift) - shift;
   }
   TRUESTEP_INLINE I store(const I& a, const Storage& to) {
-    if (to.rounder == 0) return a;
+    if (to.rounder == 0) return {L::nearest_double(a.lo), L::nearest_double(a.hi)};
     const I fits = give_up(a, L::less(L::set(to.largest), magnitude(a)), Doubt::overflow);
     if constexpr (L::kSize == 1) {
       if (to.rounding != Rounding::nearest) {

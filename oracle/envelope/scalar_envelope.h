@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/bounds.h"
 #include "truestep/program/program.h"
 
 namespace truestep::oracle {

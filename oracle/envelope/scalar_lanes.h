@@ -19,6 +19,8 @@ struct ScalarLanes {
   static V neg(V a) { return -a; }
   static V sqrt(V a) { return std::sqrt(a); }
   static V ceil(V a) { return std::ceil(a); }
+  /// Marks a result that must be rounded, where numbers finer than doubles stand in for them.
+  static V nearest_double(V a) { return a; }
   /// With a NaN among them, these two give b.
   static V max(V a, V b) { return a > b ? a : b; }
   static V min(V a, V b) { return a < b ? a : b; }

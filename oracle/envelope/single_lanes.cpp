@@ -104,7 +104,8 @@ class NearestOutcomes {
  private:
   static void consider(Bounds outcome, double seen, std::optional<Bounds>& nearest) {
     const auto distance = [&](Bounds b) {
-      return excludes(b, seen) ? std::max(b.lo - seen, seen - b.hi) : 0;
+      return ScalarLanes::nearest_double(excludes(b, seen) ? std::max(b.lo - seen, seen - b.hi)
+                                                           : 0);
     };
     if (!nearest || distance(outcome) < distance(*nearest)) nearest = outcome;
   }

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "truestep/oracle/envelope/budgets.h"
-#include "truestep/oracle/envelope/iteration_rounder.h"
 #include "truestep/oracle/envelope/scalar_envelope.h"
 #include "truestep/program/scalars.h"
 
@@ -59,6 +58,18 @@ struct StepSums {
 Bounds reduction_bounds(const TermSum& sum, std::size_t terms, bool is_mean,
                         const Arithmetic& arithmetic);
 
+/// a s + b s^3 + c s^5
+struct Polynomial {
+  Bounds a, b, c;
+
+  /// No partial result is larger, for entries or norms up to `size`.
+  [[nodiscard]] double growth(double size) const {
+    const double most = std::max(1.0, size);
+    return (1 + magnitude(a)) * (1 + magnitude(b) + magnitude(c)) * most * most * most * most *
+           most;
+  }
+};
+
 /// A program's iteration at one step's settings.
 struct StepIteration {
   struct Divisor {
@@ -105,6 +116,12 @@ struct StepModel {
   IterationSlip iteration_slip;
   double step_scale = 1;  ///< on what is taken off the parameter beside decay, for a rival
 
+  /// Reduction k, as this element of the tensor reads it.
+  [[nodiscard]] const Bounds& reduced_at(std::size_t k, std::size_t element) const {
+    const Reduced& reduced = sums->reductions[k];
+    if (reduced.values.size() == 1) return reduced.values[0];
+    return reduced.values[grid.index(formula.reductions[k].of_result, element) - reduced.first];
+  }
   /// The averages take their weights from another model of the same program.
   void average_as(const StepModel& other);
 };

@@ -1,7 +1,6 @@
 #include "truestep/oracle/envelope/tile.h"
 
 #include <cmath>
-#include <memory>
 #include <utility>
 
 namespace truestep::oracle {
@@ -17,7 +16,9 @@ Bounds Choices::pick(Bounds open) {
 
 bool Choices::advance() {
   for (; met_ > 0; made_[--met_].taken = 0) {
-    if (++made_[met_ - 1].taken > made_[met_ - 1].last) continue;
+    Choice& choice = made_[met_ - 1];
+    choice.taken += 1;
+    if (choice.taken > choice.last) continue;
     met_ = 0;
     return true;
   }
@@ -25,13 +26,10 @@ bool Choices::advance() {
 }
 
 void Tile::prepare(const StepModel& model) {
-  constexpr std::size_t alignment = 64;
   const program::Program& program = *model.program;
   const std::size_t arrays = 4 * (program.code.size() - program.once.size());
-  memory_.resize(std::max(memory_.size(), (arrays + 1) * kTileSize));
-  void* start = memory_.data();
-  std::size_t room = memory_.size() * sizeof(double);
-  auto* next = static_cast<double*>(std::align(alignment, 0, start, room));
+  memory_.resize(std::max(memory_.size(), arrays * kTileSize));
+  double* next = memory_.data();
   const auto array = [&] { return std::exchange(next, next + kTileSize); };
 
   cells.assign(program.code.size(), {});

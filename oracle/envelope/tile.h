@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/align/aligned_allocator.hpp>
 #include <cmath>
 #include <vector>
 
@@ -12,7 +13,10 @@
 
 namespace truestep::oracle {
 
-inline constexpr std::size_t kTileSize = 128;
+inline constexpr std::size_t kTileSize = 1024 / sizeof(double);
+
+/// A vector of the processor never straddles two cache lines of these.
+using AlignedNumbers = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
 
 /// One value of each element. Only the parameter's sum has a size and an error.
 struct Cells {
@@ -58,7 +62,7 @@ class Tile {
   std::array<Bounds, kTileSize> unstored;
 
  private:
-  std::vector<double> memory_;
+  AlignedNumbers memory_;
 };
 
 /// The elements of a block that one tile holds.

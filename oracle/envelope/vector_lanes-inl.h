@@ -13,6 +13,7 @@ struct VectorLanes {
   static HWY_INLINE V neg(V a) { return hn::Neg(a); }
   static HWY_INLINE V sqrt(V a) { return hn::Sqrt(a); }
   static HWY_INLINE V ceil(V a) { return hn::Ceil(a); }
+  static HWY_INLINE V nearest_double(V a) { return a; }
   // Only x86's own instructions treat NaN and zero as the comparison does.
   static HWY_INLINE V max(V a, V b) {
     return HWY_ARCH_X86 ? hn::Max(a, b) : select(less(b, a), a, b);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
-
+#include "truestep/oracle/envelope/tile.h"
 #include "truestep/oracle/judge/quantised_state.h"
 #include "truestep/oracle/trace/chunks.h"
 
@@ -9,9 +8,6 @@ namespace truestep::oracle {
 
 /// Whether the trace has the state before each step, so that nothing need be carried.
 bool is_given_at_every_step(const TensorModel& model, Slot slot);
-
-/// A vector of the processor never straddles two cache lines of these.
-using AlignedNumbers = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
 
 /// Follows a chunk through a trace's steps, carrying its hidden state. The buffers are kept from
 /// one chunk to the next.

@@ -76,6 +76,7 @@ std::optional<StateBreak> find_state_break(const Judge& judge) {
         // Where the parameter is set anew too, the rows are separate cases, not one run.
         if (!found || break_in(tensor, tensor.param, row)) continue;
         found->first.allowed.name = model.rule().name_of(slot);
+        found->first.slot = slot;
         found->position = {tensor.step(row),
                            static_cast<std::size_t>(&model - judge.models().data()),
                            found->first.element, row};

@@ -87,13 +87,17 @@ void Judge::start_reductions() {
     reductions_.push_back(std::make_shared<Reductions>(std::vector{model}, *target_));
 }
 
-Counts Judge::judge(const Chunk& chunk, std::size_t row, ChunkRun& run) const {
-  StepModel step = models_[chunk.tensor].step(row);
+StepModel Judge::step_with_sums(std::size_t tensor, std::size_t row) const {
+  StepModel step = models_[tensor].step(row);
   if (!reductions_.empty()) {
-    step.sums = reductions_.size() == 1 ? &reductions_[0]->at(chunk.tensor, row)
-                                        : &reductions_[chunk.tensor]->at(0, row);
+    step.sums = reductions_.size() == 1 ? &reductions_[0]->at(tensor, row)
+                                        : &reductions_[tensor]->at(0, row);
   }
-  return run.judge(models_[chunk.tensor], step, *target_);
+  return step;
+}
+
+Counts Judge::judge(const Chunk& chunk, std::size_t row, ChunkRun& run) const {
+  return run.judge(models_[chunk.tensor], step_with_sums(chunk.tensor, row), *target_);
 }
 
 Judge Judge::with_scales(const std::function<void(TensorModel&)>& change) const {
@@ -188,6 +192,29 @@ void Judge::observe(const Chunks& chunks, const Observer& observer, std::size_t 
   }
 }
 
+bool Judge::is_outside(const Position& position,
+                       const std::function<Target(std::size_t row)>& target_at) const {
+  const TensorModel& model = models_[position.tensor];
+  const Chunk chunk{position.tensor, position.element, 1};
+  ChunkRun run;
+  const auto judge_row = [&](std::size_t row) {
+    return run.judge(model, step_with_sums(chunk.tensor, row), target_at(row));
+  };
+  const auto is_hidden = [&](Slot slot) {
+    return model.keeps(slot) && !is_given_at_every_step(model, slot);
+  };
+  if (model.arithmetic().carries() || std::ranges::any_of(kSlots, is_hidden)) {
+    for (std::size_t row = model.tensor().first_row(); row < position.row; ++row) {
+      if (run.load(model, chunk, row)) judge_row(row);
+    }
+    if (!run.load(model, chunk, position.row)) return false;
+  } else {
+    run.load_alone(model, chunk, position.row);
+  }
+  const Counts counts = judge_row(position.row);
+  return counts.outside > 0 && run.block().first + counts.lowest_outside == position.element;
+}
+
 Witness Judge::explain(const Position& position) const {
   const TensorModel& model = models_[position.tensor];
   const TraceTensor& tensor = model.tensor();
@@ -228,6 +255,7 @@ Witness Judge::explain(const Position& position) const {
     if (!(allowed.lo <= allowed.hi) || (allowed.lo <= witness.seen && witness.seen <= allowed.hi))
       continue;
     witness.allowed = {model.rule().name_of(slot), allowed, model.arithmetic().state[slot]};
+    witness.slot = slot;
     return witness;
   }
   witness.seen = block.new_x[0];

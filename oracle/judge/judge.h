@@ -43,6 +43,11 @@ class Judge {
   /// The inputs, the value seen and the range allowed at a position that is outside.
   [[nodiscard]] Witness explain(const Position& position) const;
 
+  /// Follows one element up to its position, from the last row that needs none before it. Each
+  /// row is judged on the target that `target_at` gives. Returns whether the element is outside.
+  [[nodiscard]] bool is_outside(const Position& position,
+                                const std::function<Target(std::size_t row)>& target_at) const;
+
   /// Shows each block of the chunks, once it is judged. One thread does so, step after step, for up
   /// to so many rows.
   using Observer = std::function<void(const Chunk& chunk, std::size_t row, const Block& block)>;
@@ -53,6 +58,7 @@ class Judge {
  private:
   [[nodiscard]] Judge with_scales(const std::function<void(TensorModel&)>& change) const;
   void start_reductions();
+  [[nodiscard]] StepModel step_with_sums(std::size_t tensor, std::size_t row) const;
   Counts judge(const Chunk& chunk, std::size_t row, ChunkRun& run) const;
   void report(std::size_t chunk, std::size_t chunks, std::size_t row, std::size_t rows) const;
 

@@ -54,7 +54,7 @@ std::size_t TensorModel::granule() const {
   return rule_->orthogonalises() ? kChunkSize : codec_ ? codec_->block_size : 1;
 }
 
-StepModel TensorModel::step(std::size_t row) const {
+StepPlan TensorModel::plan(std::size_t row) const {
   Settings settings = tensor_->settings_at(*rule_, row);
   const auto& counter = tensor_->quirks.counter;
   const std::int64_t t = counter ? counter(tensor_->step(row)) : tensor_->step(row);
@@ -65,7 +65,13 @@ StepModel TensorModel::step(std::size_t row) const {
                         (dialect_->skips_zero_momentum() && buffer_is_still_new(*tensor_, row)));
   const formula::Formula& own = is_new ? *seeding_late_ : *formula_;
   const formula::Specialization how = for_a_step(own, *rule_, run_, settings, t, facts_);
-  StepModel model(budgets_, own, how, {settings, t, facts_});
+  return {&own, how, &facts_, std::move(settings), t};
+}
+
+StepModel TensorModel::step(std::size_t row) const {
+  StepPlan planned = plan(row);
+  Settings& settings = planned.settings;
+  StepModel model(budgets_, *planned.formula, planned.how, planned.inputs());
   model.step_scale = scales.step;
   model.iteration_slip = tensor_->quirks.iteration;
   if (const auto& averaging = tensor_->quirks.averaging) {
@@ -73,7 +79,7 @@ StepModel TensorModel::step(std::size_t row) const {
       if (rule_->kind_of(setting) == Kind::weight)
         settings[setting] = Number::binary(averaging(settings[setting].value()));
     }
-    model.average_as(StepModel(budgets_, own, how, {settings, t, facts_}));
+    model.average_as(StepModel(budgets_, *planned.formula, planned.how, planned.inputs()));
   }
   return model;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "truestep/oracle/envelope/block.h"
+#include "truestep/oracle/envelope/step_plan.h"
 #include "truestep/oracle/trace/trace.h"
 
 namespace truestep::oracle {
@@ -41,6 +42,8 @@ class TensorModel {
     return slot == Slot::buffer && dialect_->negates_buffer ? -1 : 1;
   }
 
+  /// It refers to this model.
+  [[nodiscard]] StepPlan plan(std::size_t row) const;
   /// Without the step's reductions. It refers to this model.
   [[nodiscard]] StepModel step(std::size_t row) const;
   /// What the state can be before step 1.

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/bounds.h"
+#include "truestep/rules/format.h"
+#include "truestep/rules/slots.h"
 
 namespace truestep::oracle {
 
@@ -24,6 +27,7 @@ struct Witness {
   std::vector<Quantity> inputs;
   Quantity allowed;  ///< named for the array that is wrong
   double seen = 0;
+  std::optional<Slot> slot;  ///< of that array; none for the parameter
 };
 
 /// Another explanation of the trace.

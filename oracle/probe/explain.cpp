@@ -42,8 +42,7 @@ class FailedProbe {
       advice = undeclared_profile(traces_, rule_, diagnosis);
     }
     const std::vector<Cause> of_the_steps = advice ? std::vector<Cause>() : diagnosis.causes;
-    if (const auto first = std::ranges::find_if(runs_, is_outside); first != runs_.end())
-      show(outside_.empty() ? *first : *outside_.front(), of_the_steps);
+    if (const ProbeRun* const run = run_to_show()) show(*run, of_the_steps);
     if (advice && info(options_.format).bytes == 2) {
       report_.hazards.push_back(
           {"undeclared 16-bit arithmetic", "its rounding errors are large enough to hide a fault"});
@@ -71,6 +70,16 @@ class FailedProbe {
   }
 
  private:
+  /// One with a witness, if there is any. A bias has none.
+  [[nodiscard]] const ProbeRun* run_to_show() const {
+    for (const ProbeRun* run : outside_) {
+      if (run->judged.value().tally().first_outside) return run;
+    }
+    if (!outside_.empty()) return outside_.front();
+    const auto first = std::ranges::find_if(runs_, is_outside);
+    return first == runs_.end() ? nullptr : &*first;
+  }
+
   void add_faults(Diagnosis& diagnosis, bool are_the_rest_of_it) const {
     std::set<std::string> seen;
     for (const ProbeRun& run : runs_) {
@@ -135,7 +144,7 @@ class FailedProbe {
     const JudgedTrace& judged = smallest.judged.value();
     report_.probe->first_failure = failing.script.id();
     if (const auto& position = judged.tally().first_outside)
-      report_.first_outside = judged.judge().explain(*position);
+      set_witness(report_, judged, *position, options_.with_evidence);
     report_.notes.push_back(fmt::format("the smallest run that fails has {} and {}, as {}",
                                         counted(count_elements(judged.data.all), "element"),
                                         counted(smallest.script.steps.size(), "step"),

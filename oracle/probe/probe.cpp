@@ -17,6 +17,7 @@
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/oracle/variants/rivals.h"
 #include "truestep/oracle/variants/siblings.h"
+#include "truestep/oracle/witness/basis.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
@@ -109,6 +110,7 @@ class ProbeReport {
     same->outside += counts.outside;
     sum_.tally.all.add(counts, 0);
     sum_.noise = std::max(sum_.noise, run.judged->assessment.noise);
+    report_.unproved.merge(unproved_in(run.judged->judge()));
     report_.tensors += run.judged->trace->tensors.size();
     report_.elements += count_elements(run.judged->data.all);
     report_.steps = std::max(report_.steps, script.steps.size());

@@ -16,7 +16,7 @@ struct ProbeOptions {
   bool huge = false;
   /// A family, or one case as family/name. Such a probe can fail, but cannot pass.
   std::string only;
-  /// Fills the report's `smallest_case` and `errors`.
+  /// Fills the report's `smallest_case`, `errors` and `certificate`.
   bool with_evidence = false;
   Progress progress;
   /// The only shapes that the subject takes. Without any, those that the rule declares, or all.

@@ -41,6 +41,8 @@ void add_probe(const ProbeDetails& probe, Json& json) {
 std::string to_json(const Report& report) {
   Json json{{"verdict", to_string(report.verdict)},
             {"reason", report.reason},
+            {"basis", to_string(report.basis)},
+            {"unproved", report.unproved},
             {"rule", report.rule},
             {"arithmetic", report.arithmetic},
             {"checked", report.checked},

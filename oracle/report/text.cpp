@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -50,6 +51,19 @@ void add_diagnosis(Page& page, const Report& report) {
   if (!report.also_fits.empty()) page.add("also fits", join(report.also_fits, "; "));
   std::string_view label = "evidence";
   for (const std::string& fact : report.evidence) page.add(std::exchange(label, ""), fact);
+}
+
+void add_basis(Page& page, const Report& report) {
+  if (report.basis == Basis::nothing) return;
+  std::string text =
+      report.basis == Basis::observed ? "what was observed, and no rounding bound"
+      : report.basis == Basis::proved
+          ? "the part of the envelope that is proved in Coq"
+          : fmt::format("the part of the envelope that is only tested: no proof covers {}",
+                        fmt::join(report.unproved, ", or "));
+  if (report.first_outside && report.basis != Basis::observed)
+    text += "; MPFI confirms the first value outside";
+  page.add("rests on", text);
 }
 
 void add_coverage(Page& page, const Report& report) {
@@ -139,6 +153,7 @@ std::string to_text(const Report& report) {
     page.add("", "with " + join(report.per_step_settings, ", ") + " from the trace, step by step");
   }
   if (!report.arithmetic.empty()) page.add("arithmetic", report.arithmetic);
+  add_basis(page, report);
   add_coverage(page, report);
   if (report.probe) add_cases(page, *report.probe);
   add_rivals(page, report);

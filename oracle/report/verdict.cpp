@@ -2,11 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/oracle/witness/basis.h"
+#include "truestep/oracle/witness/certificate.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
+namespace {
+
+void set_basis(Report& report, Grounds grounds) {
+  if (grounds == Grounds::biased) report.unproved.insert(kBiasTest);
+  report.basis = grounds == Grounds::state_break || grounds == Grounds::misbehaved ? Basis::observed
+                 : grounds == Grounds::not_modelled || report.checked == 0         ? Basis::nothing
+                 : report.unproved.empty()                                         ? Basis::proved
+                                                                                   : Basis::tested;
+  if (report.basis != Basis::tested) report.unproved.clear();
+}
+
+void withhold_certificate(Report& report, Grounds grounds) {
+  report.certificate.clear();
+  report.why_no_certificate = report.verdict != Verdict::fail ? "the verdict is not `fail`"
+                              : grounds == Grounds::biased
+                                  ? "a bias is a matter of statistics, and no one store shows it"
+                                  : "the failure was observed, and rests on no rounding bound";
+}
+
+}  // namespace
+
+std::string to_string(Basis basis) {
+  return std::array{"nothing", "proved", "tested", "observed"}.at(static_cast<std::size_t>(basis));
+}
 
 std::string to_string(Verdict verdict) {
   if (verdict == Verdict::inconclusive) return "inconclusive";
@@ -27,6 +55,8 @@ void conclude(Report& report, Grounds grounds, const std::string& reason) {
                    : grounds <= Grounds::misbehaved ? Verdict::fail
                                                     : Verdict::inconclusive;
   report.reason = reason;
+  set_basis(report, grounds);
+  if (grounds != Grounds::outside) withhold_certificate(report, grounds);
   if (report.verdict == Verdict::inconclusive && !report.causes.empty()) {
     report.evidence.push_back("were it a failure, its cause would be: " + report.diagnosis);
     report.diagnosis = "under the assumed arithmetic: " + report.diagnosis;
@@ -38,6 +68,16 @@ void conclude(Report& report, Grounds grounds, const std::string& reason) {
   for (const Hazard& hazard : report.hazards) names.push_back(hazard.name);
   report.reason =
       fmt::format("with {} ({}): {}", counted(names.size(), "hazard"), join(names, ", "), reason);
+}
+
+void set_witness(Report& report, const JudgedTrace& judged, const Position& position,
+                 bool with_evidence) {
+  const Replay replay(*judged.trace, judged.rule, judged.data.options, position);
+  report.first_outside = replay.witness();
+  report.unproved = unproved_in(replay);
+  if (!with_evidence) return;
+  report.why_no_certificate = obstacle_to_a_certificate(replay);
+  if (report.why_no_certificate.empty()) report.certificate = certificate_of(replay);
 }
 
 void set_counts(Report& report, const Counts& counts) {

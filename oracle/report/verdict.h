@@ -10,6 +10,11 @@ namespace truestep::oracle {
 /// The one place where a verdict is given. A pass names its hazards first.
 void conclude(Report& report, Grounds grounds, const std::string& reason);
 
+/// Takes the position as the report's witness, once a second judgement agrees. Otherwise it throws
+/// Disagreement.
+void set_witness(Report& report, const JudgedTrace& judged, const Position& position,
+                 bool with_evidence);
+
 /// What the rule has that the envelope does not cover, if anything.
 std::optional<std::string> beyond_the_envelope(const Rule& rule);
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// The primitives without preconditions, for plain float32. Only envelope.cpp may include this.
+// The primitives without preconditions, under float32 compute. Only envelope.cpp may include this.
 // A sum and a product are loops, so their first value, their steps and their end are traced.
 
-#include "traced_primitive.h"
+#include "traced_stores.h"
 
 namespace truestep::tracer::general {
 
@@ -63,7 +63,7 @@ inline G ops(const Run& r) {
 inline std::string for_all_parts(const char* heading, const auto& parts, auto primitive) {
   std::string text;
   for (const unsigned spared : parts) {
-    const std::string own = definition(heading, [&](Run& r) { return primitive(r, spared); });
+    const std::string own = for_every_store(heading, [&](Run& r) { return primitive(r, spared); });
     if (!text.empty() && own != text)
       throw std::logic_error(fmt::format("{} depends on which numbers are NaN", heading));
     text = own;
@@ -92,9 +92,10 @@ inline std::string sums() {
   const auto end = [&](Run& r, unsigned spared) {
     return ops(r).sum(summands(r, spared), k, error_of(r, k, k));
   };
-  return definition("no_terms", [](Run& /*r*/) { return state_of(G::no_terms()); }) +
+  return for_every_store("no_terms", [](Run& /*r*/) { return state_of(G::no_terms()); }) +
          step("add_term", Role::plain) + step("add_size", Role::size_only) +
-         for_all_parts("sum k", kPartsOfSummands, end) + definition("end_long_sum k", [&](Run& r) {
+         for_all_parts("sum k", kPartsOfSummands, end) +
+         for_every_store("end_long_sum k", [&](Run& r) {
            return ops(r).end_long_sum(r.sum(0), k, beyond_four(r, k));
          });
 }
@@ -110,7 +111,8 @@ inline std::string products() {
   const auto end = [](Run& r, unsigned spared) {
     return ops(r).product(factors(r, spared), r.factor(1));
   };
-  return definition("first_factor", [](Run& r) { return state_of(G::first_factor(r.factor(0))); }) +
+  return for_every_store("first_factor",
+                         [](Run& r) { return state_of(G::first_factor(r.factor(0))); }) +
          step("add_factor", false, Role::plain) + step("add_divisor", true, Role::plain) +
          step("add_root", false, Role::split_root) +
          step("add_root_divisor", true, Role::split_root) +
@@ -121,8 +123,8 @@ inline std::string products() {
 
 inline std::string scalars() {
   const auto ready = [](program::Roundings roundings) {
-    return definition("product_factor t",
-                      [&](Run& r) { return r.a.product_factor(r.scalar(0), roundings); });
+    return for_every_store("product_factor t",
+                           [&](Run& r) { return r.a.product_factor(r.scalar(0), roundings); });
   };
   if (ready({3, 5, 11}) != ready({3 + 2 * 5 + 2 * 11}))
     throw std::logic_error("a division or a root does not count as two roundings");
@@ -130,15 +132,16 @@ inline std::string scalars() {
     const O::I value = r.interval(0);
     return r.a.adopt({value.lo, value.hi});
   };
-  return ready({Real::kAnyStep}) + definition("adopt", adopt) +
-         definition("scalar_power", [](Run& r) { return r.a.power(r.scalar(0), r.scalar(1)); });
+  return ready({Real::kAnyStep}) + for_every_store("adopt", adopt) +
+         for_every_store("scalar_power",
+                         [](Run& r) { return r.a.power(r.scalar(0), r.scalar(1)); });
 }
 
 inline std::string functions() {
   const Real k(Term("k"));
   const Real plain(Term("plain"));
   std::string text;
-  const auto add = [&](const char* heading, auto code) { text += definition(heading, code); };
+  const auto add = [&](const char* heading, auto code) { text += for_every_store(heading, code); };
   const auto unary = [&](const char* heading, Op op) {
     add(heading, [&](Run& r) { return ops(r).elementary({op}, r.interval(0), r.interval(0)); });
   };

@@ -87,6 +87,7 @@ struct ScalarLanes {
   static V neg(V a) { return -a; }
   static V sqrt(V a) { return std::sqrt(a); }
   static V ceil(V a) { return std::ceil(a); }
+  static V nearest_double(V a) { return a; }  // Real's subtraction sees to it
   static V max(V a, V b) { return a.is_nan() || b.is_nan() ? b : std::max(a, b); }
   static V min(V a, V b) { return a.is_nan() || b.is_nan() ? b : std::min(a, b); }
   static V binade(V a) { return a.is_nan() ? a : Real(Term("binade", {a.term()})); }

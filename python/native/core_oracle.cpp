@@ -38,6 +38,8 @@ void bind_report(nb::module_& module) {
       .def_prop_ro("text", [](const Report& self) { return to_str(to_text(self)); })
       .def_prop_ro("json", [](const Report& self) { return to_str(to_json(self)); })
       .def_prop_ro("smallest_case", [](const Report& self) { return self.smallest_case; })
+      .def_ro("certificate", &Report::certificate)
+      .def_ro("why_no_certificate", &Report::why_no_certificate)
       .def("html",
            [](const Report& self, std::string_view heading, std::string_view text) {
              return to_str(io::to_html(heading, text, self.errors));

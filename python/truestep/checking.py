@@ -44,8 +44,8 @@ def check(
     """Holds a recorded run to a rule, by default the one that its file names.
 
     `dtype` is the parameter's real format, if the trace holds it in a wider one. `strict` also
-    requires the data to rule out the rule's siblings. Without `evidence`, the report has no plot
-    and no smallest case, and comes sooner.
+    requires the data to rule out the rule's siblings. Without `evidence`, the report has no plot,
+    smallest case or certificate, and comes sooner.
     """
     claimed = optional_rule(rule)
     format_name = optional_dtype(dtype)

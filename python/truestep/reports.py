@@ -85,7 +85,8 @@ class Report(Diagnosed):
         return {dtype: Report({dtype: part}) for dtype, part in self._parts.items() if dtype}
 
     def save(self, path: PathLike) -> None:
-        """Writes .html, .json, JUnit .xml, or the smallest failing run as .safetensors."""
+        """Writes .html, .json or JUnit .xml; or of a failure, the smallest run as .safetensors, or
+        a certificate for Coq as .v."""
         file = path_from(path)
         if file.suffix == ".html":
             core.write_text(file, self._worst.html(f"truestep: {self.verdict}", self.text))
@@ -95,8 +96,12 @@ class Report(Diagnosed):
             is_one = len(self._parts) == 1
             parts = [("" if is_one else f"{name}/", part) for name, part in self._parts.items()]
             core.write_text(file, core.junit(parts))
+        elif file.suffix == ".v":
+            if not self._worst.certificate:
+                raise InputError(f"there is no certificate, since {self._worst.why_no_certificate}")
+            core.write_text(file, self._worst.certificate)
         elif file.suffix != ".safetensors":
-            raise InputError(f"{file} must end in .html, .json, .xml or .safetensors")
+            raise InputError(f"{file} must end in .html, .json, .xml, .v or .safetensors")
         elif smallest := self._worst.smallest_case:
             smallest.write(file)
         else:

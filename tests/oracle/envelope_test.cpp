@@ -3,6 +3,7 @@
 #include "support/scenarios.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/envelope/arithmetic.h"
+#include "truestep/oracle/envelope/bounds.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/rule_string.h"
 
@@ -94,19 +95,22 @@ TEST(Envelope, APowerWhoseBaseMayBeZeroKeepsItsRoundingError) {
   EXPECT_GT(beyond, 0);
 }
 
-RC_GTEST_PROP(Envelope, EveryTargetGivesTheScalarReport, ()) {
+RC_GTEST_PROP(Envelope, EveryTargetGivesTheScalarCountsAndWitness, ()) {
   const io::Arrays trace = honest_trace(draw_seed());
   RC_PRE(trace.by_name.begin()->second.shape()[0] < 20U);
   const Rule rule = parse_rule(trace.metadata.at("rule"));
-  oracle::CheckOptions options;
-  // Narrow budgets put the data near the edges, where a difference in the last bit would show.
-  options.budget_share = draw_from(std::array{1.0, 0.1});
-  options.target = "scalar";
-  const std::string expected = to_json(oracle::check(trace, rule, options));
-  for (const std::string& target : oracle::envelope_targets()) {
-    options.target = target;
-    RC_ASSERT(to_json(oracle::check(trace, rule, options)) == expected);
-  }
+  const oracle::Trace bound = oracle::bind_trace(trace, rule);
+  const auto judged_on = [&](const std::string& target) {
+    // Narrow budgets put the data near the edges, where a difference in the last bit would show.
+    const oracle::Judge narrow(bound, rule, {.target = target, .budget_share = 0.1});
+    const oracle::Tally tally = narrow.tally(all_chunks(bound));
+    oracle::Report report;
+    if (tally.first_outside) report.first_outside = narrow.explain(*tally.first_outside);
+    return std::pair(tally.by_tensor, to_json(report));
+  };
+  const auto expected = judged_on("scalar");
+  for (const std::string& target : oracle::envelope_targets())
+    RC_ASSERT(static_cast<bool>(judged_on(target) == expected));
 }
 
 }  // namespace

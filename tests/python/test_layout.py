@@ -6,6 +6,7 @@ FOLDERS = [
     "envelope",
     "trace",
     "judge",
+    "witness",
     "variants",
     "diagnosis",
     "report",

@@ -52,6 +52,7 @@ class Account:
     lr_resolution: float | None = None
     is_wrapper: bool = False
     state_is_the_rules: bool | None = None  # in its meaning; None until a window shows
+    unproved: set[str] = field(default_factory=set)  # parts of the envelope that it leaned on
     unspelled: set[str] = field(default_factory=set)  # arguments that the rule lacks
     guessed: set[str] = field(default_factory=set)  # settings that nothing gave
     last_stepped: set[str] = field(default_factory=set)
@@ -93,6 +94,7 @@ class Account:
         """Adds the oracle's report on a trace of these tensors."""
         kinds = [*(self.arithmetic or "").split("; "), *report["arithmetic"].split("; ")]
         self.rule, self.arithmetic = report["rule"], "; ".join(filter(None, dict.fromkeys(kinds)))
+        self.unproved.update(report["unproved"])
         self.checked += report["checked"]
         self.outside += report["outside"]
         self.unjudged += report["unjudged"]

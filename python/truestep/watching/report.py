@@ -13,6 +13,11 @@ from truestep.watching.wording import counted
 _LABEL_WIDTH, _WIDTH = 15, 100
 Lines = Iterator[tuple[str, str]]
 _MOST_RIVALS = 8
+_BASES = {
+    "proved": "the part of the envelope that is proved in Coq",
+    "tested": "the part of the envelope that is only tested: no proof covers ",
+    "observed": "what was observed, and no rounding bound",
+}
 
 
 class WatchReport(Diagnosed):
@@ -83,6 +88,8 @@ def _lines(data: Data) -> Lines:
         yield "hazard", f"{hazard['name']}: {hazard['description']}"
     for entry in data["optimizers"]:
         yield from _coverage(entry, data["world_size"])
+    if data["basis"] != "nothing":
+        yield "rests on", _BASES[data["basis"]] + ", or ".join(data["unproved"])
     for gap in data["not_checked"]:
         yield "not checked", gap
     for note in data["notes"]:

@@ -173,6 +173,18 @@ def _withhold_unconfirmed(findings: list[Data], explanations: dict[str, Explanat
             one["diagnosis"] = _UNKNOWN.format(one["oracle"]["rule"].split()[0])
 
 
+def _basis(findings: list[Data], ledgers: dict[int, Ledger]) -> Data:
+    """A failure rests on its first finding, and any other verdict on all windows."""
+    if findings and findings[0]["verdict"] == "fail":
+        oracle = findings[0]["oracle"] or {"basis": "observed", "unproved": []}
+        return {key: oracle[key] for key in ("basis", "unproved")}
+    accounts = [one for ledger in ledgers.values() for one in _stepping(ledger).values()]
+    if not any(one.checked for one in accounts):
+        return {"basis": "nothing", "unproved": []}
+    unproved = sorted({gap for one in accounts for gap in one.unproved})
+    return {"basis": "tested" if unproved else "proved", "unproved": unproved}
+
+
 def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
     findings: list[Data] = [
         asdict(finding) | {"rank": rank}
@@ -212,6 +224,7 @@ def summarize(ledgers: dict[int, Ledger], world: int, why_not_all: str) -> Data:
     elif doubts:
         data = {"verdict": "inconclusive", "reason": doubts[0]}
     return data | {
+        **_basis(findings, ledgers),
         "causes": causes,
         "evidence": evidence,
         "rule": next((one["rule"] for one in optimizers if one["rule"]), None),
