@@ -110,7 +110,7 @@ stage_lint() {
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
     kit/run scripts/gpu-kit scripts/fuzz scripts/libraries scripts/tidy scripts/wheel \
-    proofs-notes/build-proofs studies/adamix/run
+    proofs-notes/build-proofs proofs-notes/verify studies/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy

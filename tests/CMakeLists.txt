@@ -55,6 +55,10 @@ set_target_properties(zoo PROPERTIES ${truestep_unity})
 add_executable(zoo_report zoo/report.cpp)
 target_link_libraries(zoo_report PRIVATE zoo fmt::fmt)
 
+add_executable(zoo_certificates zoo/certificates.cpp)
+target_link_libraries(zoo_certificates PRIVATE zoo nlohmann_json::nlohmann_json)
+target_compile_options(zoo_certificates PRIVATE -O0)
+
 add_executable(probe_tests
   ${PROJECT_SOURCE_DIR}/examples/probe_in_gtest.cpp
   oracle/library_test.cpp oracle/probe_test.cpp oracle/profiles_test.cpp zoo/zoo_test.cpp)

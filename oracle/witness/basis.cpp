@@ -102,6 +102,7 @@ Unproved unproved_in(const Judge& judge) {
 Unproved unproved_in(const Replay& replay) {
   Gaps gaps(replay.model());
   for (const std::size_t row : replay.rows()) gaps.add_row(row);
+  gaps.add(!std::isfinite(replay.witness().seen), kOverflow);
   gaps.add(replay.may_lie_between_outcomes(), "the gaps between the outcomes of a choice");
   return gaps.found;
 }

@@ -14,6 +14,8 @@ using Unproved = std::set<std::string>;
 
 /// The theorem takes their bounds as a hypothesis.
 inline constexpr const char* kSumsOverElements = "sums over elements";
+/// In the theorem nothing overflows, so it says little against an infinity or a NaN.
+inline constexpr const char* kOverflow = "the guards against overflow";
 inline constexpr const char* kBiasTest = "the bias test";
 
 /// For every step of every tensor.

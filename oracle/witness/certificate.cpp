@@ -94,6 +94,7 @@ class Certificate {
       lines.push_back(fmt::format("Settings: {}", fmt::join(setting_names_, ", ")));
     if (unproved_in(replay_).contains(kSumsOverElements))
       lines.emplace_back("Assumed: each sum over elements lies in the bounds under `reduced`.");
+    lines.emplace_back("Assumed: no operation of an honest run overflows.");
     lines.emplace_back("To check it, run this in truestep's sources: proofs-notes/verify FILE.v");
     std::ranges::transform(lines, lines.begin(), for_a_comment);
     return fmt::format("(** {} *)\n", fmt::join(lines, "\n    "));
@@ -182,7 +183,8 @@ class Certificate {
 
 std::string obstacle_to_a_certificate(const Replay& replay) {
   Unproved unproved = unproved_in(replay);
-  unproved.erase(kSumsOverElements);
+  unproved.erase(kSumsOverElements);  // the certificate says that it assumes these two
+  unproved.erase(kOverflow);
   if (!unproved.empty())
     return fmt::format("the envelope's proof does not cover {}", fmt::join(unproved, ", or "));
   if (replay.rows().size() > Replay::kMostSteps) {

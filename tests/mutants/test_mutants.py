@@ -131,6 +131,12 @@ MUTANTS = {
         "own(slack(1, u, 1))",
         "Check.PlainSgd*",
     ),
+    "the envelope forgets the rounding of its own doubles": (
+        "oracle/envelope/bounds.h",
+        "own * own_u",
+        "0 * own * own_u",
+        "Witness.TheDoubles*",
+    ),
     "state can reject the required rivals": (
         "oracle/judge/assess.cpp",
         "kParam = Judge::Evidence::param;",

@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
   const std::string mode = argc > 1 ? argv[1] : "";
   int failed = 0, named = 0, usual = 0, narrow_failed = 0, narrow_passed = 0;
   for (const testing::Specimen& specimen : testing::zoo()) {
-    const oracle::Report report = testing::probe_of(specimen, Format::float32);
+    const oracle::Report report = testing::probe_of(specimen, {Format::float32});
     const bool is_named = !specimen.cause.empty() && testing::cause_in(report) == specimen.cause;
     const bool by_usual = testing::fails_the_usual_test(specimen);
     failed += report.verdict == Verdict::fail ? 1 : 0;
@@ -27,7 +27,7 @@ int main(int argc, char** argv) try {
                                   ? oracle::probe(*testing::make_zoo_subject(specimen.fault),
                                                   parse_rule(specimen.rule), {format})
                                         .verdict
-                                  : testing::probe_of(specimen, format).verdict;
+                                  : testing::probe_of(specimen, {format}).verdict;
       narrow_failed += verdict == Verdict::fail ? 1 : 0;
       narrow_passed += verdict == Verdict::pass ? 1 : 0;
       fmt::print("{}: {:<13}", to_string(format), to_string(verdict));

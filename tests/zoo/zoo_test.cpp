@@ -13,11 +13,11 @@ INSTANTIATE_TEST_SUITE_P(Each, Zoo, ::testing::Range<std::size_t>(0, zoo().size(
 TEST_P(Zoo, FailsWithItsCauseNamedAndPassesInNo16BitFormat) {
   const Specimen& specimen = zoo()[GetParam()];
   SCOPED_TRACE(specimen.fault);
-  const oracle::Report report = probe_of(specimen, Format::float32);
+  const oracle::Report report = probe_of(specimen, {Format::float32});
   EXPECT_EQ(report.verdict, oracle::Verdict::fail) << to_text(report);
   EXPECT_EQ(cause_in(report), specimen.cause) << report.diagnosis;
   for (const Format format : {Format::bfloat16, Format::float16}) {
-    const oracle::Report narrow = probe_of(specimen, format);
+    const oracle::Report narrow = probe_of(specimen, {format});
     EXPECT_TRUE(narrow.verdict == oracle::Verdict::fail ||
                 (narrow.verdict == oracle::Verdict::inconclusive && !narrow.hazards.empty()))
         << to_text(narrow);
@@ -29,7 +29,7 @@ TEST(ZooKernel, PassesWithoutAFault) {
   for (const Specimen& specimen : zoo()) {
     if (!seen.insert(specimen.rule).second) continue;
     for (const Format format : {Format::float32, Format::bfloat16, Format::float16}) {
-      const oracle::Report report = probe_of(specimen, format, false);
+      const oracle::Report report = probe_of(specimen, {format}, false);
       EXPECT_EQ(report.verdict, oracle::Verdict::pass) << to_text(report);
     }
   }
