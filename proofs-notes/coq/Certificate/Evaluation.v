@@ -3,8 +3,11 @@
 Require Import Reals List.
 From Truestep Require Import Formula.Words Formula.Meanings Envelope.Containment Stores.Formats.
 From Truestep Require Import Stores.Held Certificate.Numerals Certificate.Enclosure.
-From Truestep Require Import Certificate.Twins Certificate.Primitives Envelope.Syntax.
+From Truestep Require Import Certificate.Twins Certificate.Sharing Certificate.Primitives.
+From Truestep Require Import Envelope.Syntax.
 Import ListNotations.
+
+Local Infix "$" := applied (at level 50, left associativity).
 
 Definition exactly (x : dyadic) := point (mantissa x) (exponent x).
 Definition natural (n : nat) := integer (Z.of_nat n).
@@ -34,83 +37,91 @@ Section Evaluation.
     | Extra.Under => if divides then add_radicand_divisor else add_radicand
     end.
 
-  Fixpoint of_scalar (c : coefficient) : outline :=
-    match c with
-    | One => one
-    | Setting n => constant (number_of n)
-    | Count n => count (integer n)
-    | Plus a b => plus (of_scalar a) (of_scalar b)
-    | Complement a => complement (of_scalar a)
-    | Times a b => times (of_scalar a) (of_scalar b)
-    | Over a b => over (of_scalar a) (of_scalar b)
-    | ScalarRoot a => scalar_root (of_scalar a)
-    | Correction beta t => correction (natural t) (of_scalar beta)
-    | Cancelling a => cancelling (of_scalar a)
-    | Addend a folded => addend (of_scalar a) (of_scalar folded)
-    | ScalarPower h gamma => scalar_power (of_scalar h) (of_scalar gamma)
-    | Adopt a => adopt (evaluate a)
-    end
-  with evaluate (a : program) : outline :=
-    match a with
-    | Old slot => old slot
-    | Gradient => g
-    | Reduced k => reduced k
-    | Spread c => spread (of_scalar c)
-    | Negate a => negate (evaluate a)
-    | Add a b => add (evaluate a) (evaluate b)
-    | Mix a b => mix (evaluate a) (evaluate b)
-    | AddNorm v n => add_norm (natural depth) (evaluate v) (evaluate n)
-    | Scale c a => scale (factor (of_scalar c)) (evaluate a)
-    | Square a => square (evaluate a)
-    | Ema beta s z => ema (weight (of_scalar beta)) (evaluate s) (evaluate z)
-    | Max a b => max (evaluate a) (evaluate b)
-    | Root a => root (evaluate a)
-    | Power h gamma => power (evaluate h) (of_scalar gamma)
-    | Ratio c n h => ratio (ratio_factor (of_scalar c)) (evaluate n) (evaluate h)
-    | Sign a => sign (evaluate a)
-    | Clamp a low high => clamp (evaluate a) (constant (number_of low)) (constant (number_of high))
-    | EndSum t => end_sum (of_terms t)
-    | Keep a => used state (evaluate a)
-    | StoreParam a => store_param param (evaluate a)
-    | Bare n => spread (constant (number_of n))
-    | Exact m e => between (number_of (Literal m e)) (number_of (Literal m e))
-    | Rounded a => rounded (evaluate a)
-    | Loosen k plain a => loosen (natural k) (natural plain) (evaluate a)
-    | Abs a => abs (evaluate a)
-    | Whole a => whole_numbers (evaluate a)
-    | Exp a => exponential (evaluate a)
-    | Log a => logarithm (evaluate a)
-    | Cos a => cosine (evaluate a)
-    | Raise a b => raise (evaluate a) (evaluate b)
-    | WholePower n a => whole_power (natural n) (evaluate a)
-    | Less a b => less (evaluate a) (evaluate b)
-    | AtMost a b => at_most (evaluate a) (evaluate b)
-    | Equal a b => equal (evaluate a) (evaluate b)
-    | Select condition yes no => select (evaluate condition) (evaluate yes) (evaluate no)
-    | Either a b => either (evaluate a) (evaluate b)
-    | EndLongSum k t => end_long_sum (natural k) (of_terms t)
-    | Sum k terms => sum (natural k) (of_summands terms)
-    | Multiply k c f =>
-        let scalar := product_factor (natural k) (of_scalar c) in
-        product (of_factors f scalar) scalar
-    end
-  with of_terms (t : terms) : outline :=
+  Fixpoint of_scalar (c : coefficient) (known : memory) : outline * memory :=
+    once (inl c)
+      match c with
+      | One => given one
+      | Setting n => given (constant (number_of n))
+      | Count n => given (count (integer n))
+      | Plus a b => given plus $ of_scalar a $ of_scalar b
+      | Complement a => given complement $ of_scalar a
+      | Times a b => given times $ of_scalar a $ of_scalar b
+      | Over a b => given over $ of_scalar a $ of_scalar b
+      | ScalarRoot a => given scalar_root $ of_scalar a
+      | Correction beta t => given (correction (natural t)) $ of_scalar beta
+      | Cancelling a => given cancelling $ of_scalar a
+      | Addend a folded => given addend $ of_scalar a $ of_scalar folded
+      | ScalarPower h gamma => given scalar_power $ of_scalar h $ of_scalar gamma
+      | Adopt a => given adopt $ of_program a
+      end known
+  with of_program (a : program) (known : memory) : outline * memory :=
+    once (inr a)
+      match a with
+      | Old slot => given (old slot)
+      | Gradient => given g
+      | Reduced k => given (reduced k)
+      | Spread c => given spread $ of_scalar c
+      | Negate a => given negate $ of_program a
+      | Add a b => given add $ of_program a $ of_program b
+      | Mix a b => given mix $ of_program a $ of_program b
+      | AddNorm v n => given (add_norm (natural depth)) $ of_program v $ of_program n
+      | Scale c a => given scale $ (given factor $ of_scalar c) $ of_program a
+      | Square a => given square $ of_program a
+      | Ema beta s z => given ema $ (given weight $ of_scalar beta) $ of_program s $ of_program z
+      | Max a b => given max $ of_program a $ of_program b
+      | Root a => given root $ of_program a
+      | Power h gamma => given power $ of_program h $ of_scalar gamma
+      | Ratio c n h =>
+          given ratio $ (given ratio_factor $ of_scalar c) $ of_program n $ of_program h
+      | Sign a => given sign $ of_program a
+      | Clamp a low high =>
+          given clamp $ of_program a $ given (constant (number_of low))
+            $ given (constant (number_of high))
+      | EndSum t => given end_sum $ of_terms t
+      | Keep a => given (used state) $ of_program a
+      | StoreParam a => given (store_param param) $ of_program a
+      | Bare n => given (spread (constant (number_of n)))
+      | Exact m e => given (between (number_of (Literal m e)) (number_of (Literal m e)))
+      | Rounded a => given rounded $ of_program a
+      | Loosen k plain a => given (loosen (natural k) (natural plain)) $ of_program a
+      | Abs a => given abs $ of_program a
+      | Whole a => given whole_numbers $ of_program a
+      | Exp a => given exponential $ of_program a
+      | Log a => given logarithm $ of_program a
+      | Cos a => given cosine $ of_program a
+      | Raise a b => given raise $ of_program a $ of_program b
+      | WholePower n a => given (whole_power (natural n)) $ of_program a
+      | Less a b => given less $ of_program a $ of_program b
+      | AtMost a b => given at_most $ of_program a $ of_program b
+      | Equal a b => given equal $ of_program a $ of_program b
+      | Select condition yes no =>
+          given select $ of_program condition $ of_program yes $ of_program no
+      | Either a b => given either $ of_program a $ of_program b
+      | EndLongSum k t => given (end_long_sum (natural k)) $ of_terms t
+      | Sum k terms => given (sum (natural k)) $ of_summands terms
+      | Multiply k c f =>
+          let scalar := given (product_factor (natural k)) $ of_scalar c in
+          given product $ of_factors f scalar $ scalar
+      end known
+  with of_terms (t : terms) : computation outline :=
     match t with
-    | BeginSum first => begin_sum (evaluate first)
-    | Subtract t a => subtract (of_terms t) (evaluate a)
-    | SubtractDecay t a => subtract_decay (of_terms t) (evaluate a)
+    | BeginSum first => given begin_sum $ of_program first
+    | Subtract t a => given subtract $ of_terms t $ of_program a
+    | SubtractDecay t a => given subtract_decay $ of_terms t $ of_program a
     end
-  with of_summands (terms : summands) : outline :=
+  with of_summands (terms : summands) : computation outline :=
     match terms with
-    | NoTerm => no_terms
-    | Term terms a => add_term (of_summands terms) (evaluate a)
-    | SizeOnly terms a => add_size (of_summands terms) (evaluate a)
+    | NoTerm => given no_terms
+    | Term terms a => given add_term $ of_summands terms $ of_program a
+    | SizeOnly terms a => given add_size $ of_summands terms $ of_program a
     end
-  with of_factors (f : factors) (scalar : outline) : outline :=
+  with of_factors (f : factors) (scalar : computation outline) : computation outline :=
     match f with
-    | NoFactor => first_factor scalar
-    | By how f divides a => next_factor how divides (of_factors f scalar) (evaluate a)
+    | NoFactor => given first_factor $ scalar
+    | By how f divides a => given (next_factor how divides) $ of_factors f scalar $ of_program a
     end.
+
+  Definition evaluate (a : program) := fst (of_program a []).
 
   Context (old' reduced' : nat -> interval) (g' : interval).
   Context (slots : forall k, outlines (old k) (old' k)) (gradient : outlines g g').
@@ -122,42 +133,78 @@ Section Evaluation.
   Lemma number_encloses n : encloses (number_of n) (number_in s n).
   Proof. destruct n; apply point_encloses. Qed.
 
-  (** The lemma of the twin at the head of the goal, which leaves its arguments. *)
-  Ltac by_primitive :=
-    lazymatch goal with |- outlines ?A _ =>
-      let F := head_of A in
-      lazymatch type of F with @twin_type ?T ?kind =>
-        let rule := fresh in
-        eassert (rule : @twins T kind F _) by typeclasses eauto with twins;
-        apply rule; clear rule
-      end
+  Definition is_right (key : part) (A : outline) :=
+    match key with
+    | inl c => @outlines scalar _ A (allowed compute c)
+    | inr a => @outlines interval _ A (allowed run a)
     end.
 
+  Definition gives {T} {kind : has_twin T} c (x : T) := yields is_right c (fun X => twins X x).
+
+  Lemma by_application {S T} (from : has_twin S) (to : has_twin T) F (f : S -> T) X x :
+    gives F f -> @gives S from X x -> @gives T to (F $ X) (f x).
+  Proof.
+    intros function argument. apply (applied_yields _ _ _ _ _ argument).
+    intros known [twin ?]%function. split; [exact (fun X => twin X x) | easy].
+  Qed.
+
+  Lemma by_argument {S T} (from : has_twin S) (to : has_twin T) F (f : S -> T) X x :
+    twins F f -> @twins S from X x -> @twins T to (F X) (f x).
+  Proof. intro twin. apply twin. Qed.
+
+  Lemma scalar_once c C :
+    @gives scalar _ C (allowed compute c) ->
+    @gives scalar _ (fun known => once (inl c) C known) (allowed compute c).
+  Proof. exact (once_yields is_right (inl c) C). Qed.
+
+  Lemma program_once a C :
+    @gives interval _ C (allowed run a) ->
+    @gives interval _ (fun known => once (inr a) C known) (allowed run a).
+  Proof. exact (once_yields is_right (inr a) C). Qed.
+
+  Ltac domain f := lazymatch type of f with ?S -> _ => constr:(_ : has_twin S) end.
+
+  (** Both sides are the same application. At its head is a primitive, whose lemma is a hint. *)
   Ltac by_twins :=
     lazymatch goal with
-    | |- encloses (number_of ?n) _ => exact (number_encloses n)
-    | |- encloses (natural _) _ => apply natural_encloses
-    | |- encloses (integer _) _ => apply integer_encloses
-    | |- outlines (between _ _) _ => apply between_outlines; [by_twins ..]
-    | |- _ = _ => reflexivity
-    | known : outlines ?A _ |- outlines ?A _ => exact known
-    | known : forall k, outlines (?A k) _ |- outlines (?A _) _ => apply known
-    | known : forall F _, _ -> outlines (?A F) _ |- outlines (?A _) _ => apply known; [by_twins]
-    | _ => by_primitive; cbn [twins number_twin store_twin record_twin]; [by_twins ..]
+    | known : gives ?C _ |- gives ?C _ => exact known
+    | known : forall F _, _ -> gives (?C F) _ |- gives (?C _) _ => apply known; [by_twins]
+    | |- @gives _ ?to (?F $ ?X) (?f ?x) =>
+        let from := domain f in apply (by_application from to F f X x); [by_twins ..]
+    | |- @gives ?T ?kind (given ?X) ?x =>
+        refine (given_yields _ X _ (_ : @twins T kind X x)); [by_twins]
+    | |- twins (number_of ?n) _ => exact (number_encloses n)
+    | |- twins (natural ?n) _ => exact (natural_encloses n)
+    | |- twins (integer ?n) _ => exact (integer_encloses n)
+    | |- twins (between _ _) _ => apply between_outlines; apply number_encloses
+    | |- twins ?s ?s => exact (eq_refl s)
+    | known : outlines ?A _ |- twins ?A _ => exact known
+    | known : forall k, outlines (?A k) _ |- twins (?A ?k) _ => exact (known k)
+    | |- @twins _ ?to (?F ?X) (?f ?x) =>
+        let from := domain f in apply (by_argument from to F f X x); [by_twins ..]
+    | _ => typeclasses eauto with twins
     end.
 
   Lemma all_outlined :
-    (forall c, @outlines scalar _ (of_scalar c) (allowed compute c)) /\
-    (forall a, @outlines interval _ (evaluate a) (allowed run a)) /\
-    (forall t, @outlines Intervals.sum _ (of_terms t) (allowed collect t)) /\
-    (forall t, @outlines running_sum _ (of_summands t) (allowed add_up t)) /\
-    (forall f F (scalar : Intervals.factor), outlines F scalar ->
-       @outlines running_factors _ (of_factors f F) (allowed multiply f scalar)).
+    (forall c, @gives scalar _ (of_scalar c) (allowed compute c)) /\
+    (forall a, @gives interval _ (of_program a) (allowed run a)) /\
+    (forall t, @gives Intervals.sum _ (of_terms t) (allowed collect t)) /\
+    (forall t, @gives running_sum _ (of_summands t) (allowed add_up t)) /\
+    (forall f F (scalar : Intervals.factor), gives F scalar ->
+       @gives running_factors _ (of_factors f F) (allowed multiply f scalar)).
   Proof.
-    apply syntax_induction; intros; try destruct how, divides;
-      cbn - [outlines number_in]; by_twins.
+    apply syntax_induction; intros; try destruct how, divides.
+    all: cbv beta iota delta [of_scalar of_program of_terms of_summands of_factors];
+      fold of_scalar of_program of_terms of_summands of_factors.
+    all: try lazymatch goal with
+             | |- gives (fun known => once (inl ?c) ?C known) _ => apply (scalar_once c C)
+             | |- gives (fun known => once (inr ?a) ?C known) _ => apply (program_once a C)
+             end.
+    all: cbn [compute run collect add_up multiply];
+      fold (allowed compute) (allowed run) (allowed collect) (allowed add_up) (allowed multiply).
+    all: cbn - [number_in number_of]; by_twins.
   Qed.
 
   Lemma evaluate_outlines a : @outlines interval _ (evaluate a) (allowed run a).
-  Proof. apply all_outlined. Qed.
+  Proof. now apply (proj1 (proj2 all_outlined) a []). Qed.
 End Evaluation.
