@@ -1,4 +1,4 @@
-(** Enclosures of exp, ln and cos, to some 55 bits. For exp and cos the argument is halved until
+(** Enclosures of exp, ln and cos, to some 50 bits. For exp and cos the argument is halved until
     two terms of the series are enough, and the function's formula for 2x leads back. *)
 Require Import Reals Lra Psatz.
 From Flocq Require Import Core.
@@ -37,7 +37,8 @@ Section Halving.
     - apply (below_is_right _ _ _ _ (abs_encloses _ _ in_x) (point_encloses _ _)) in small.
       assert (two_to (Zneg bits) <= / 2) by (apply (bpow_le radix2 _ (-1)); Lia.lia).
       apply base; [easy | by_cases].
-    - replace x with (2 * (x * two_to (-1))) by (simpl; lra). now apply step, halved, scaled_encloses.
+    - replace x with (2 * (x * two_to (-1))) by (simpl; lra).
+      now apply step, halved, scaled_encloses.
   Qed.
 End Halving.
 
@@ -78,10 +79,12 @@ Definition exponential X :=
 
 Lemma exponential_encloses : twins1 exponential exp.
 Proof.
-  intros X x in_x. unfold exponential. destruct (below _ _) eqn:far; [| now apply moderate_exp_encloses].
+  intros X x in_x. unfold exponential.
+  destruct (below _ _) eqn:far; [| now apply moderate_exp_encloses].
   apply (below_is_right _ _ _ _ in_x (integer_encloses _)), exp_increasing in far.
-  apply hull_between with 0 (exp (-1024));
-    [by_parts | apply moderate_exp_encloses; by_parts | split; apply Rlt_le; [apply exp_pos | easy]].
+  refine (hull_between _ 0 _ (exp (-1024)) _ (integer_encloses 0) _ _).
+  - exact (moderate_exp_encloses _ _ (integer_encloses (-1024))).
+  - split; apply Rlt_le; [apply exp_pos | easy].
 Qed.
 
 (** * ln
@@ -134,7 +137,8 @@ Proof.
   - intros X x ? small. cbv zeta.
     apply hull_between with (x * x / 2 - x * x * (x * x)) (x * x / 2); [by_parts.. |].
     generalize (pre_cos_bound x 0 ltac:(lra) ltac:(lra)) (Rle_0_sqr (x * x)).
-    unfold cos_approx, cos_term, Rsqr. cbn [Nat.mul Nat.add sum_f_R0]. rewrite !INR_IZR_INZ. simpl. lra.
+    unfold cos_approx, cos_term, Rsqr. cbn [Nat.mul Nat.add sum_f_R0]. rewrite !INR_IZR_INZ.
+    simpl. lra.
   - intros V x ?. replace (1 - cos (2 * x)) with (2 * ((1 - cos x) * (2 - (1 - cos x)))).
     + by_parts.
     + rewrite cos_2a_cos. ring.

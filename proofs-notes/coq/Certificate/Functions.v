@@ -45,7 +45,8 @@ Lemma positive_inverse_encloses : twins1 positive_inverse Rinv.
 Proof.
   intros [lo hi e |] x; [cbn [encloses positive_inverse] | easy]. intro range.
   destruct (Z.ltb_spec 0 lo) as [sign%IZR_lt |]; [apply outwards_encloses | easy].
-  assert (whole : (0 <= Z.log2 hi + precision)%Z) by now apply Z.add_nonneg_nonneg; [apply Z.log2_nonneg |].
+  assert (whole : (0 <= Z.log2 hi + precision)%Z).
+  { now apply Z.add_nonneg_nonneg; [apply Z.log2_nonneg |]. }
   revert whole. generalize (Z.log2 hi + precision)%Z. intros k whole. cbn [encloses].
   pose proof (bpow_gt_0 radix2 e) as scale. assert (IZR lo <= IZR hi) by nra.
   assert (exact : forall m, 0 < m -> / (m * two_to e) = IZR (2 ^ k) / m * two_to (- k - e)).
@@ -98,7 +99,8 @@ Proof.
   split; (apply Rmult_le_compat_r; [apply bpow_ge_0 |]).
   - rewrite of_square at 1 by easy. now apply sqrt_le_1_alt, IZR_le.
   - destruct (Z.eqb_spec (Z.sqrt n * Z.sqrt n) n);
-      (eapply Rle_trans; [| right; symmetry; apply of_square; lia]); apply sqrt_le_1_alt, IZR_le; lia.
+      (eapply Rle_trans; [| right; symmetry; apply of_square; lia]);
+      apply sqrt_le_1_alt, IZR_le; lia.
 Qed.
 
 (** * Whole numbers *)
@@ -162,7 +164,8 @@ Proof.
     [| constructor; now rewrite F2R_Zabs | now right].
   destruct (Round.truncate _ _ _) as [[n f] l].
   replace (Rlt_bool _ 0) with (m <? 0)%Z; [apply point_encloses |]. symmetry.
-  destruct (Z.ltb_spec m 0); [now apply Rlt_bool_true, F2R_lt_0 | now apply Rlt_bool_false, F2R_ge_0].
+  destruct (Z.ltb_spec m 0);
+    [now apply Rlt_bool_true, F2R_lt_0 | now apply Rlt_bool_false, F2R_ge_0].
 Qed.
 
 (** * Whole powers, by squaring *)

@@ -1,7 +1,7 @@
 (** The twin of each traced primitive. Nothing here knows what a primitive computes, so an edit to
     the C++ needs none here. Use them qualified, as [Primitives.ema]. *)
 Require Import Coq.derive.Derive.
-From Truestep Require Import Certificate.Twins.
+From Truestep Require Import Certificate.Twins Certificate.Derivation.
 From Truestep Require Traced.Envelope Traced.General Traced.Stores.
 
 Derive one SuchThat (twin one Envelope.one) As one_twin. Proof. derive. Qed.

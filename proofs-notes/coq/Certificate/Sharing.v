@@ -1,5 +1,5 @@
-(** A program is a tree, in which a register that is read twice appears twice. RAdam's would take
-    minutes if each copy were evaluated, so an evaluation keeps a list of what it has done. *)
+(** A program is a tree, in which a register that is read twice appears twice. The copies multiply,
+    so an evaluation keeps a list of the parts that it has done. *)
 Require Import ZArith List.
 From Truestep Require Import Envelope.Syntax Certificate.Twins.
 
@@ -7,7 +7,8 @@ From Truestep Require Import Envelope.Syntax Certificate.Twins.
     The answer is a proof that the two are equal, if they are. *)
 Definition decided {P} (test : {P} + {~ P}) := match test with left p => Some p | _ => None end.
 
-Definition congruent {A B} {f g : A -> B} {x y} (heads : option (f = g)) rest : option (f x = g y) :=
+Definition congruent {A B} {f g : A -> B} {x y} (heads : option (f = g)) rest
+    : option (f x = g y) :=
   match heads with
   | Some p => match rest tt : option (x = y) with
               | Some q => Some match p, q with eq_refl, eq_refl => eq_refl end
@@ -60,7 +61,9 @@ Definition same (a b : part) :=
   end.
 
 Lemma same_is_equal a b : same a b = true -> a = b.
-Proof. destruct a, b; try easy; unfold same; [destruct same_scalar | destruct same_program]; congruence. Qed.
+Proof.
+  destruct a, b; try easy; unfold same; [destruct same_scalar | destruct same_program]; congruence.
+Qed.
 
 (** * Computing with a memory *)
 Definition memory := list (part * outline).
@@ -70,6 +73,8 @@ Definition given {T} (x : T) : computation T := fun known => (x, known).
 
 Definition applied {S T} (f : computation (S -> T)) (x : computation S) : computation T :=
   fun known => let (F, known) := f known in let (X, known) := x known in (F X, known).
+
+Infix "$" := applied (at level 50, left associativity).
 
 Definition once (key : part) (compute : computation outline) : computation outline :=
   fun known =>

@@ -1,30 +1,42 @@
-(** A twin of a traced term computes with enclosures where the term has real numbers. The tactic
-    [derive] reads the term, and writes both its twin and the proof that it is one. *)
+(** A twin of a traced term computes with enclosures where the term has real numbers. Here is a rule
+    for each construct of such a term. Derivation.v applies them. *)
 Require Import Reals List.
-From Flocq Require Import Core.
-From Truestep Require Import Base.Power Formula.Words Stores.Formats.
-From Truestep Require Import Certificate.Enclosure Certificate.Functions Certificate.Elementary.
+From Truestep Require Import Formula.Words Stores.Formats.
+From Truestep Require Import Certificate.Enclosure Certificate.Functions.
 Import ListNotations.
 Local Open Scope R_scope.
 
 (** * The oracle's records
     Each is some numbers, or "anything". [Undecided] is the twin's own ignorance of which it is. *)
-Class layout (T : Type) := { build : (nat -> R) -> T; anything : T }.
+Class layout (T : Type) := {
+  build : (nat -> R) -> T; anything : T;
+  complete : forall a, a = anything \/ exists x, a = build x }.
+
+Ltac head_of term := lazymatch term with ?f _ => head_of f | _ => term end.
+
+Ltac arguments term later :=
+  lazymatch term with ?f ?x => arguments f (@cons R x later) | _ => later end.
+
+Local Obligation Tactic :=
+  intros []; [right | now left];
+  lazymatch goal with |- exists _, ?a = _ =>
+    let numbers := arguments a (@nil R) in now exists (fun k => nth k numbers 0)
+  end.
 
 Local Open Scope nat_scope.
-#[export] Instance interval_layout : layout interval :=
+#[export] Program Instance interval_layout : layout interval :=
   { build x := Between (x 0) (x 1); anything := Anything }.
-#[export] Instance scalar_layout : layout scalar :=
+#[export] Program Instance scalar_layout : layout scalar :=
   { build x := Product (x 0) (x 1) (x 2) (x 3); anything := AnyScalar }.
-#[export] Instance factor_layout : layout factor :=
+#[export] Program Instance factor_layout : layout factor :=
   { build x := Factor (x 0) (x 1) (x 2) (x 3) (x 4); anything := AnyFactor }.
-#[export] Instance weight_layout : layout weight :=
+#[export] Program Instance weight_layout : layout weight :=
   { build x := Weight (x 0) (x 1) (x 2) (x 3); anything := AnyWeight }.
-#[export] Instance sum_layout : layout sum :=
+#[export] Program Instance sum_layout : layout sum :=
   { build x := Terms (x 0) (x 1) (x 2) (x 3); anything := AnySum }.
-#[export] Instance summands_layout : layout running_sum :=
+#[export] Program Instance summands_layout : layout running_sum :=
   { build x := Summands (x 0) (x 1) (x 2) (x 3) (x 4); anything := AnySummands }.
-#[export] Instance factors_layout : layout running_factors :=
+#[export] Program Instance factors_layout : layout running_factors :=
   { build x := Factors (x 0) (x 1) (x 2) (x 3) (x 4) (x 5); anything := AnyFactors }.
 Local Close Scope nat_scope.
 
@@ -43,7 +55,9 @@ Definition outlines {T} `{layout T} (A : outline) (a : T) :=
 Fixpoint hulls L M := match L, M with X :: L, Y :: M => hull X Y :: hulls L M | _, _ => [] end.
 
 Definition merge A B :=
-  match A, B with Fields L, Fields M => Fields (hulls L M) | Any, Any => Any | _, _ => Undecided end.
+  match A, B with
+  | Fields L, Fields M => Fields (hulls L M) | Any, Any => Any | _, _ => Undecided
+  end.
 
 Lemma hulls_enclose L M k x :
   encloses (field L k) x \/ encloses (field M k) x -> encloses (field (hulls L M) k) x.
@@ -52,8 +66,9 @@ Proof.
     [apply hull_encloses | exact (rest M k)].
 Qed.
 
+(** An undecided argument does no harm where it is not read, as in a branch that is not taken. *)
 Definition open A (known : list enclosure -> outline) (any : unit -> outline) :=
-  match A with Fields L => known L | Any => any tt | Undecided => Undecided end.
+  match A with Fields L => known L | Any => any tt | Undecided => merge (known []) (any tt) end.
 
 Definition bind {A B} (X : A) (F : A -> B) := F X.
 
@@ -64,7 +79,8 @@ Section Rules.
   Lemma merge_outlines A B (a : T) : outlines A a \/ outlines B a -> outlines (merge A B) a.
   Proof.
     destruct A, B; try easy; [| simpl; tauto].
-    intros [(x & -> & ?) | (x & -> & ?)]; exists x; (split; [easy |]); intro; auto using hulls_enclose.
+    intros [(x & -> & ?) | (x & -> & ?)]; exists x; (split; [easy | intro]);
+      auto using hulls_enclose.
   Qed.
 
   Lemma by_fields L l : Forall2 encloses L l -> outlines (Fields L) (build (fun k => nth k l 0)).
@@ -76,7 +92,11 @@ Section Rules.
   Lemma by_cases_of {S} `{layout S} (f : S -> T) A a known any :
     outlines A a -> (forall L x, all_enclosed L x -> outlines (known L) (f (build x))) ->
     outlines any (f anything) -> outlines (open A known (fun _ => any)) (f a).
-  Proof. destruct A; [intros (x & -> & ?) | intros -> |]; simpl; auto. Qed.
+  Proof.
+    destruct A; [intros (x & -> & ?); simpl; auto | now intros -> |].
+    intros _ numbers ?. apply merge_outlines.
+    destruct (complete a) as [-> | (x & ->)]; [now right | left]. apply numbers. now intros [].
+  Qed.
 
   Definition for_store (s : store) (a b c d e f g h i : unit -> outline) :=
     let by_rounding nearest stochastic truncating : outline :=
@@ -121,115 +141,6 @@ Section Branches.
   Qed.
 End Branches.
 
-(** Coq reads a hexadecimal numeral as a fraction, which it multiplies or divides by a power. *)
-Definition fraction (q : QArith_base.Q) :=
-  let (n, d) := q in
-  let k := Z.log2 (Zpos d) in
-  if (Zpos d =? Z.shiftl 1 k)%Z then point n (- k) else div (integer n) (integer (Zpos d)).
-
-Lemma fraction_encloses q : encloses (fraction q) (Q2R q).
-Proof.
-  destruct q as [n d]. unfold fraction, Q2R. cbn [QArith_base.Qnum QArith_base.Qden].
-  destruct (Z.eqb_spec (Zpos d) (Z.shiftl 1 (Z.log2 (Zpos d)))) as [power |].
-  - rewrite power at 2. rewrite Z.shiftl_1_l, (IZR_Zpower radix2), <- bpow_opp by apply Z.log2_nonneg.
-    apply point_encloses.
-  - apply div_encloses; apply integer_encloses.
-Qed.
-
-Lemma times_power k : twins1 (scaled (Zpos k)) (fun x => x * IZR (Z.pow_pos 2 k)).
-Proof. apply (scaled_encloses (Zpos k)). Qed.
-
-Lemma over_power k : twins1 (scaled (Zneg k)) (fun x => x / IZR (Z.pow_pos 2 k)).
-Proof. apply (scaled_encloses (Zneg k)). Qed.
-
-(** * The tactic *)
-Ltac head_of term := lazymatch term with ?f _ => head_of f | _ => term end.
-
-Ltac arguments term later :=
-  lazymatch term with ?f ?x => arguments f (@cons R x later) | _ => later end.
-
-Ltac unary rule x := refine (rule _ x _).
-Ltac binary rule x y := refine (rule _ x _ y _ _).
-
-Ltac by_operation term :=
-  lazymatch term with
-  | IZR (Zceil ?x) => unary ceiling_encloses x
-  | IZR (Ztrunc ?x) => unary truncate_encloses x
-  | IZR ?n => exact (integer_encloses n)
-  | Q2R ?q => exact (fraction_encloses q)
-  | ?x * IZR (Z.pow_pos 2 ?k) => unary (times_power k) x
-  | ?x / IZR (Z.pow_pos 2 ?k) => unary (over_power k) x
-  | ?x + ?y => binary add_encloses x y
-  | ?x - ?y => binary sub_encloses x y
-  | ?x * ?y => binary mul_encloses x y
-  | ?x / ?y => binary div_encloses x y
-  | - ?x => unary neg_encloses x
-  | Rmax ?x ?y => binary max_encloses x y
-  | Rmin ?x ?y => binary min_encloses x y
-  | Rabs ?x => unary abs_encloses x
-  | sqrt ?x => unary root_encloses x
-  | exp ?x => unary exponential_encloses x
-  | ln ?x => unary logarithm_encloses x
-  | cos ?x => unary cosine_encloses x
-  | power ?x ?y => binary whole_power_encloses x y
-  | binade ?x => unary leading_bit_encloses x
-  | round _ _ _ ?x => unary to_double_encloses x
-  | ?fields ?k =>
-      lazymatch goal with
-      | known : all_enclosed _ fields |- _ => exact (known k)
-      | _ => let name := head_of term in cbv beta delta [name]
-      end
-  | _ => lazymatch goal with known : encloses _ term |- _ => exact known end
-  end.
-
-Ltac by_record term :=
-  lazymatch term with
-  | match ?a with _ => _ end => by_match term a
-  | _ =>
-      lazymatch head_of term with
-      | match ?s with _ => _ end =>
-          lazymatch eval pattern s in term with ?y _ => eapply (by_store y s) end; cbv beta iota
-      | ?name =>
-          tryif is_var name then lazymatch goal with known : outlines _ term |- _ => exact known end
-          else tryif is_const name then cbv beta delta [name]
-          else lazymatch arguments term (@nil R) with
-               | [] => exact (eq_refl term : outlines Any term)
-               | ?numbers =>
-                   let T := type of term in
-                   refine (@by_fields T _ _ numbers _);
-                   repeat first [refine (Forall2_nil _) | refine (Forall2_cons _ _ _ _)]
-               end
-      end
-  end
-with by_match term a :=
-  lazymatch goal with known : @outlines _ ?layout ?A a |- _ =>
-    lazymatch eval pattern a in term with ?f _ =>
-      refine (by_cases_of f A a (fun L => _) _ known _ _); [intros ? ? ? |];
-      cbv beta iota delta [build anything layout]
-    end
-  end.
-
-Ltac derive_one :=
-  lazymatch goal with |- ?twin _ ?term =>
-    let by_test rule :=
-      lazymatch twin with
-      | encloses => constr:(rule _ _ twin hull hull_encloses)
-      | _ => constr:(rule _ _ twin merge merge_outlines)
-      end in
-    lazymatch term with
-    | let r : ?T := ?x in @?f r =>
-        let first := lazymatch T with R => encloses | _ => constr:(@outlines T _) end in
-        refine (by_let first twin x f _ (fun R => _) _ _); [| intros ? ? ?; cbv beta]
-    | if_less ?x ?y ?yes ?no =>
-        let rule := by_test @by_less in refine (rule x y yes no _ _ _ _ _ _ _ _)
-    | if_equal ?x ?y ?yes ?no =>
-        let rule := by_test @by_equal in refine (rule x y yes no _ _ _ _ _ _ _ _)
-    | _ => lazymatch twin with encloses => by_operation term | _ => by_record term end
-    end
-  end.
-
-Ltac derive_all := derive_one; [derive_all ..].
-
 (** Twins of functions take twins to twins. *)
 Class has_twin (T : Type) := { twin_type : Type; twins : twin_type -> T -> Prop }.
 
@@ -239,13 +150,3 @@ Class has_twin (T : Type) := { twin_type : Type; twins : twin_type -> T -> Prop 
 #[export] Instance function_twin S T (s : has_twin S) (t : has_twin T) : has_twin (S -> T) :=
   { twin_type := @twin_type S s -> @twin_type T t;
     twins F f := forall X x, twins X x -> twins (F X) (f x) }.
-
-(** [twins F f], for an F whose type is not yet known. *)
-Notation twin F f :=
-  ltac:(let T := type of f in let kind := constr:(_ : has_twin T) in exact (@twins T kind F f))
-  (only parsing).
-
-Ltac derive :=
-  lazymatch goal with |- twins ?F _ => subst F end;
-  cbv beta iota delta [twins twin_type number_twin store_twin record_twin function_twin];
-  intros; subst; derive_all.
