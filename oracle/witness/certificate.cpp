@@ -18,8 +18,13 @@ namespace {
 
 using Items = std::vector<std::string>;
 
-/// Coq counts the steps in unary.
-constexpr std::int64_t kLatestStep = 100'000;
+/// Coq counts the steps, and the additions of a norm, in unary.
+constexpr std::int64_t kLargestCount = 1'000'000;
+
+bool adds_a_norm(const ElementStep& step) {
+  return std::ranges::count(step.plan.program()->code, program::Op::add_norm,
+                            &program::Instruction::op) > 0;
+}
 
 /// A comment ends at "*)", and one that opens a string or another comment does not end at all.
 std::string for_a_comment(std::string text) {
@@ -107,7 +112,10 @@ class Certificate {
       if (model_.keeps(slot)) state = store_of(it.state[slot], it.state_rounding);
     }
     return fmt::format("param_store := {}; state_store := {}; depth := {};",
-                       store_of(it.param, it.rounding), state, depth_);
+                       store_of(it.param, it.rounding), state,
+                       std::ranges::any_of(replay_.steps(), adds_a_norm)
+                           ? static_cast<std::int64_t>(it.sum_depth)
+                           : 1);
   }
 
   [[nodiscard]] std::string start() const {
@@ -140,8 +148,6 @@ class Certificate {
         shown.push_back(entry(program::coq_slot(slot), before->value));
     }
     for (const program::Instruction& read : program->code) {
-      if (read.op == program::Op::add_norm)
-        depth_ = static_cast<std::int64_t>(model_.arithmetic().sum_depth);
       if (read.op != program::Op::total && read.op != program::Op::reduction) continue;
       const auto& [value, total] = step.reductions[read.index];
       add_known(reduced, program::coq_reduction(read.index, read.op),
@@ -176,7 +182,6 @@ class Certificate {
   const Rule& rule_;
   Items programs_;
   std::set<std::string> setting_names_;
-  std::int64_t depth_ = 1;
 };
 
 }  // namespace
@@ -192,7 +197,10 @@ std::string obstacle_to_a_certificate(const Replay& replay) {
                        grouped(Replay::kMostSteps));
   }
   for (const ElementStep& step : replay.steps()) {
-    if (step.plan.t > kLatestStep) return "the witness is after step " + grouped(kLatestStep);
+    if (step.plan.t > kLargestCount) return "the witness is after step " + grouped(kLargestCount);
+    if (adds_a_norm(step) && replay.model().arithmetic().sum_depth > kLargestCount)
+      return fmt::format("the norm has more than {} terms; declare sum_depth",
+                         grouped(kLargestCount));
     if (!std::isfinite(step.grad.value)) return "a gradient of the witness is not finite";
   }
   return "";

@@ -115,7 +115,8 @@ Rule rule_of(const Specimen& specimen, Format format) {
       specimen.rule + (format == Format::float32 ? "" : " compute=float32 state=float32")));
 }
 
-oracle::Report probe_of(const Specimen& specimen, const oracle::ProbeOptions& options, bool faulty) {
+oracle::Report probe_of(const Specimen& specimen, const oracle::ProbeOptions& options,
+                        bool faulty) {
   return oracle::probe(*subject_of(specimen, faulty), rule_of(specimen, options.format), options);
 }
 

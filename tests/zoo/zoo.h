@@ -24,7 +24,8 @@ inline std::string cause_in(const oracle::Report& report) {
 Rule rule_of(const Specimen& specimen, Format format);
 
 /// The probe of the faulty subject, or of the same one without its fault.
-oracle::Report probe_of(const Specimen& specimen, const oracle::ProbeOptions& options, bool faulty = true);
+oracle::Report probe_of(const Specimen& specimen, const oracle::ProbeOptions& options,
+                        bool faulty = true);
 
 /// Whether it is told from the honest kernel by the usual test: 7 steps on 1,000 Gaussian elements,
 /// compared with rtol 1.3e-6 and atol 1e-5.

@@ -50,8 +50,7 @@ Section Steps.
   Notation held := (held_in (param_store w) (state_store w) false).
 
   Definition follows s (before after : nat -> R) :=
-    (forall k x, lookup (shown s) k = Some x -> before k = x) /\
-    honest_step held (depth w) (told s) before after.
+    honest_step held (depth w) (told s) (resumed s before) after.
 
   Definition all_covered (A : nat -> outline) (e : nat -> R) :=
     exists a, (forall k, outlines (A k) (a k)) /\ all_inside e a.
@@ -60,16 +59,18 @@ Section Steps.
     well_told s = true -> follows s before after -> all_covered carried before ->
     all_covered (after_step w s carried) after.
   Proof.
-    intros well%told_is_well_formed [agrees honest] (a & outlined & enclosed).
+    intros well%told_is_well_formed honest (a & outlined & enclosed).
     pose (is_shown k := if lookup (shown s) k then true else false).
-    eexists. split; [| exact (step_inside _ _ _ is_shown _ _ _ well honest enclosed)].
+    assert (known : all_inside (resumed s before) (fun k => if is_shown k then Anything else a k)).
+    { intro k. unfold resumed, is_shown. now destruct (lookup (shown s) k). }
+    eexists. split; [| exact (step_inside _ _ _ is_shown _ _ _ well honest known)].
     intro slot. unfold after_step, envelope_step. cbn [rule with_bounds].
     set (computed := evaluate _ _ _ _ _ _ _). set (allowed := bounds _ _ _ _).
     assert (each : forall p, outlines (computed p) (allowed p)).
     { apply evaluate_outlines;
         [| apply Primitives.load_twin, exactly_encloses | apply bounded_outlines].
-      intro k. unfold Runs.reading, is_shown. destruct (lookup (shown s) k) eqn:found.
-      - rewrite (agrees _ _ found). apply Primitives.load_twin, exactly_encloses.
+      intro k. unfold Runs.reading, resumed, is_shown. destruct (lookup (shown s) k).
+      - apply Primitives.load_twin, exactly_encloses.
       - apply Primitives.reload_twin, outlined. }
     clearbody computed allowed. destruct (program_for _ _); try apply each.
     apply Primitives.stored_twin; [reflexivity | apply each].

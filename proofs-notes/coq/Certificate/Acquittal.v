@@ -22,7 +22,7 @@ Definition descending (t slot : nat) :=
 
 Lemma descending_is_honest x : honest_run (descent_to x) descending.
 Proof.
-  split; [easy |]. intros [| [|]] s [= <-]. split; [now intros [] ? [= <-] |].
+  split; [easy |]. intros [| [|]] s [= <-].
   intros [| slot]; [| now left].
   set (half := real 0x1p-1). set (one := real 0x1p+0). set (result := real 0x1.8p-1).
   exists (- (half * half) + one). split.

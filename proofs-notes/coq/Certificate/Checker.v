@@ -64,17 +64,11 @@ Definition excludes (A : outline) f (y : reading) :=
   end.
 
 (** Soundness does not need this. It refuses a witness that is impossible for a trivial reason: it
-    has no step, or an empty range, or shows a first value that is outside its range. *)
+    has no step, or an empty range. *)
 Definition consistent (w : observation) :=
-  let ordered a b := at_most (exactly a) (exactly b) in
-  let inhabited := forallb (fun '(_, (lo, hi)) => ordered lo hi) in
-  let starts_inside '(k, x) :=
-    match lookup (start w) k with
-    | Some (lo, hi) => ordered lo x && ordered x hi
-    | None => true
-    end in
+  let inhabited := forallb (fun '(_, (lo, hi)) => at_most (exactly lo) (exactly hi)) in
   inhabited (start w) && forallb (fun s => inhabited (reduced s)) (steps w) &&
-  match steps w with [] => false | first :: _ => forallb starts_inside (shown first) end.
+  match steps w with [] => false | _ => true end.
 
 Definition accuses (w : observation) :=
   consistent w && forallb well_told (steps w) &&

@@ -37,13 +37,16 @@ Definition told (s : observed_step) : step := {|
   rule := runs s (N.to_nat (number s)); settings_of := setting s; gradient := grad s;
   sums := within (reduced s); sum_bounds _ := Intervals.Anything |}.
 
+(** A step starts from what is shown, and in the other slots from what the last step left. *)
+Definition resumed (s : observed_step) (left : nat -> R) (k : nat) : R :=
+  match lookup (shown s) k with Some x => x | None => left k end.
+
 (** [trace t k] is slot k after t of the steps. *)
 Definition honest_run (w : observation) (trace : nat -> nat -> R) :=
   (forall k, within (start w) k (trace O k)) /\
   forall t s, nth_error (steps w) t = Some s ->
-    (forall k x, lookup (shown s) k = Some x -> trace t k = x) /\
     honest_step (held_in (param_store w) (state_store w) false) (depth w) (told s)
-      (trace t) (trace (S t)).
+      (resumed s (trace t)) (trace (S t)).
 
 Definition wrong_format (w : observation) :=
   format_of (match wrong_slot w with O => param_store w | _ => state_store w end).
