@@ -1,6 +1,6 @@
 add_executable(truestep_cli
   check_command.cpp claims_command.cpp compare_commands.cpp descent_figure.cpp figure_files.cpp
-  main.cpp output_files.cpp probe_command.cpp progress.cpp report_files.cpp reproduce_command.cpp
+  main.cpp output_files.cpp probe_command.cpp progress.cpp refute_command.cpp report_files.cpp reproduce_command.cpp
   rules_command.cpp solve_command.cpp subjects.cpp vectors_command.cpp)
 add_executable(truestep::cli ALIAS truestep_cli)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -99,4 +99,13 @@ struct ReproduceArguments {
 };
 Outcome reproduce(const ReproduceArguments& arguments, bool json);
 
+struct RefuteArguments {
+  std::optional<std::string> rule;
+  bool random = false, map = false, table = false;
+  std::int64_t seed = 1;
+  std::optional<std::string> certificate, save;
+  FigureFiles figure;
+};
+Outcome refute(const RefuteArguments& arguments, bool json);
+
 }  // namespace truestep::cli

@@ -80,6 +80,8 @@ class Commands {
           return with_caveat(reproduce(reproduce_, json), reproduce_.subject.rule, json);
         },
         &reproduce_.subject);
+    add(add_refute(app, refute_),
+        [=, this] { return with_caveat(refute(refute_, json), refute_.rule, json); });
     CLI::App* serve_command =
         app.add_subcommand("serve", "Answer JSON lines for a shared library, as --library does");
     serve_command->add_option("--library", library_)->required();
@@ -125,6 +127,7 @@ class Commands {
   SolveArguments solve_;
   ClaimsArguments claims_;
   ReproduceArguments reproduce_;
+  RefuteArguments refute_;
   std::vector<std::string> words_;
   bool as_formula_ = false;
   std::string library_;

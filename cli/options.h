@@ -155,6 +155,32 @@ inline CLI::App* add_reproduce(CLI::App& app, ReproduceArguments& arguments) {
   return command;
 }
 
+inline CLI::App* add_refute(CLI::App& app, RefuteArguments& arguments) {
+  CLI::App* command =
+      app.add_subcommand("refute", "Look for a convex problem on which a rule goes the wrong way");
+  command->add_option("--rule", arguments.rule, "A name or a .rule file, with its settings");
+  CLI::Option* plot =
+      command->add_option("--plot", arguments.figure.plot, "An SVG file for the picture");
+  CLI::Option* map = command->add_flag("--map", arguments.map,
+                                       "The smallest problem for each of 64 pairs of betas");
+  CLI::Option* table = command->add_flag("--table", arguments.table,
+                                         "Every named rule at its defaults, in Markdown");
+  table->excludes(map, plot);
+  for (CLI::Option* of_one_search :
+       {command->add_option("--csv", arguments.figure.csv, "A CSV file for the picture's points"),
+        command->add_option("--certificate", arguments.certificate,
+                            "A .v file that proves it in Coq"),
+        command->add_option("--save", arguments.save,
+                            "A text file for one period of the gradients"),
+        command->add_flag("--random", arguments.random, "Try only independent random gradients"),
+        command->add_option("--seed", arguments.seed, "For random gradients")
+            ->check(from(0, kMany))
+            ->capture_default_str()}) {
+    of_one_search->excludes(map, table);
+  }
+  return command;
+}
+
 inline void add_json_flag(CLI::App* command) {
   command->add_flag("--json")->description("Print one JSON object")->disable_flag_override();
 }

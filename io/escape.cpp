@@ -48,4 +48,11 @@ std::string csv_cell(std::string_view text) {
   return quoted + '"';
 }
 
+std::string for_a_coq_comment(std::string text) {
+  for (char& c : text) {
+    if (c < ' ' || c > '~' || c == '*' || c == '"') c = '?';
+  }
+  return text;
+}
+
 }  // namespace truestep::io

@@ -139,10 +139,10 @@ class Interpreter {
       case Op::log: return ops.logarithm(in(0));
       case Op::cos: return ops.cosine(in(0));
       case Op::raise: return ops.raise(in(0), in(1));
-      case Op::less: return S(ops.is_less(in(0), in(1)) ? 1 : 0);
-      case Op::at_most: return S(ops.is_less(in(1), in(0)) ? 0 : 1);
-      case Op::equal: return S(ops.is_less(in(0), in(1)) || ops.is_less(in(1), in(0)) ? 0 : 1);
-      case Op::select: return in(ops.is_true(in(0)) ? 1 : 2);
+      case Op::less: return ops.if_less(in(0), in(1), S(1), S(0));
+      case Op::at_most: return ops.if_less(in(1), in(0), S(0), S(1));
+      case Op::equal: return ops.if_less(in(0), in(1), S(0), ops.if_less(in(1), in(0), S(0), S(1)));
+      case Op::select: return ops.if_less(S(0), in(0), in(1), in(2));
       default: return in(0);  // the rest only say how it may be rounded
     }
     // clang-format on

@@ -9,9 +9,12 @@ set(experiments run.cpp certificates/periodic.cpp certificates/printing.cpp
   certificates/stochastic.cpp
   experiments/adagrad.cpp experiments/lecture.cpp experiments/misprints.cpp
   experiments/periodic.cpp experiments/schedule.cpp experiments/search.cpp experiments/stochastic.cpp)
+set(refutation refutation/atlas.cpp refutation/circuit.cpp refutation/coq.cpp refutation/figure.cpp
+  refutation/germ.cpp refutation/invariant.cpp refutation/period.cpp refutation/period_search.cpp
+  refutation/refute.cpp refutation/report.cpp refutation/spike_search.cpp refutation/steady.cpp)
 
 truestep_library(properties
-  SOURCES ${plain} ${claims} ${experiments}
+  SOURCES ${plain} ${claims} ${experiments} ${refutation}
   PUBLIC truestep::oracle rapidcheck
   PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
@@ -21,7 +24,7 @@ target_include_directories(truestep_properties PRIVATE ${CMAKE_CURRENT_BINARY_DI
 
 # Most of a file's compile time is Boost, Eigen or RapidCheck, so each group is compiled as one.
 set_target_properties(truestep_properties PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group plain claims experiments)
+foreach(group plain claims experiments refutation)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_properties PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -73,7 +73,7 @@ struct ExactOps {
   static S subtract_decay(const S& sum, const S& term) { return sum - term; }
   static S end_sum(const S& sum) { return sum; }
 
-  static bool is_less(const S& a, const S& b) { return a < b; }
+  static S if_less(const S& a, const S& b, const S& yes, const S& no) { return a < b ? yes : no; }
   static bool is_true(const S& condition) { return condition != 0; }
   static void require_a_root(const S& a) {
     if (a < 0) throw program::Undefined("the rule takes the root of a negative number");

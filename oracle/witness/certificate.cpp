@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "truestep/io/escape.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/oracle/witness/basis.h"
 #include "truestep/program/coq_term.h"
@@ -24,15 +25,6 @@ constexpr std::int64_t kLargestCount = 1'000'000;
 bool adds_a_norm(const ElementStep& step) {
   return std::ranges::count(step.plan.program()->code, program::Op::add_norm,
                             &program::Instruction::op) > 0;
-}
-
-/// A comment ends at "*)", and one that opens a string or another comment does not end at all.
-std::string for_a_comment(std::string text) {
-  const auto is_special = [](unsigned char c) {
-    return c < ' ' || c > '~' || c == '*' || c == '"';
-  };
-  std::ranges::replace_if(text, is_special, '?');
-  return text;
 }
 
 std::string bits_of(double number) { return fmt::format("{:a}", number + 0.0); }
@@ -101,7 +93,7 @@ class Certificate {
       lines.emplace_back("Assumed: each sum over elements lies in the bounds under `reduced`.");
     lines.emplace_back("Assumed: no operation of an honest run overflows.");
     lines.emplace_back("To check it, run this in truestep's sources: proofs-notes/verify FILE.v");
-    std::ranges::transform(lines, lines.begin(), for_a_comment);
+    std::ranges::transform(lines, lines.begin(), io::for_a_coq_comment);
     return fmt::format("(** {} *)\n", fmt::join(lines, "\n    "));
   }
 

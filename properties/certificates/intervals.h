@@ -20,8 +20,8 @@ class Undecided : public std::runtime_error {
 };
 
 inline Enclosure enclosure_of(const Interval& a) {
-  return {mpfr_get_d(lower(a).backend().data(), MPFR_RNDD),
-          mpfr_get_d(upper(a).backend().data(), MPFR_RNDU)};
+  return {mpfr_get_d(&a.backend().data()->left, MPFR_RNDD),
+          mpfr_get_d(&a.backend().data()->right, MPFR_RNDU)};
 }
 
 inline bool is_positive(const Interval& a) { return lower(a) > 0; }
@@ -63,9 +63,10 @@ struct IntervalOps : reference::ExactOps<Interval> {
     if (!is_positive(a) && !is_positive(-a)) throw Undecided();
     return is_positive(a) ? 1 : -1;
   }
-  static bool is_less(const Interval& a, const Interval& b) {
-    if (upper(a) < lower(b)) return true;
-    if (lower(a) >= upper(b)) return false;
+  static Interval if_less(const Interval& a, const Interval& b, const Interval& yes,
+                          const Interval& no) {
+    if (upper(a) < lower(b)) return yes;
+    if (lower(a) >= upper(b)) return no;
     throw Undecided();
   }
   static bool is_true(const Interval& condition) { return is_positive(condition); }

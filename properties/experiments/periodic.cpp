@@ -176,7 +176,7 @@ std::string period_text(std::int64_t c) {
 
 /// At the least C the drift is barely positive, and takes millions of steps to show.
 std::int64_t period_to_run(const Rule& rule, std::int64_t least) {
-  return steady_drift(rule, 2 * least) > 0 ? 2 * least : least;
+  return drifts_up(rule, 2 * least) ? 2 * least : least;
 }
 
 void describe_the_period(Duel& duel, std::int64_t least) {
@@ -219,8 +219,9 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
       duel.shown.observations.emplace_back("The run needs more --steps to show the long term.");
     }
   }
-  Reproduction shown =
-      duel.finished(search_title(rule, least.has_value(), certificate.has_value()), period_text(c));
+  Reproduction shown = duel.finished(
+      search_title(options.implementation.rule.value(), least.has_value(), certificate.has_value()),
+      period_text(c));
   shown.setting += std::string(". ") + kBareRule;
   return shown;
 }

@@ -144,8 +144,8 @@ Reproduction search_for_spikes(const ReproduceOptions& options, bool on_huber) {
   const Ensemble ensemble{{rule, Row(runs, on_huber ? 2 : 0), options.steps.value_or(300'000)},
                           search.found.value_or(Spikes{128}),
                           on_huber};
-  Reproduction shown =
-      begin(ensemble, search_title(rule, search.found.has_value(), search.certified));
+  Reproduction shown = begin(ensemble, search_title(options.implementation.rule.value(),
+                                                    search.found.has_value(), search.certified));
   shown.setting += std::string(". ") + kBareRule;
   shown.found = search.found.has_value();
   if (!search.found || !forgets_a_spike(rule)) shown.explanation.clear();
@@ -272,7 +272,8 @@ Reproduction show_adamix_memoryless(const ReproduceOptions& options) {
   const double c = defeating_spike(effective<double>(rule, Setting::eps),
                                    effective<double>(rule, Setting::gamma));
   const Ensemble ensemble{instance, {c}, true};
-  const std::string name = options.search ? short_name(rule) : "Adamix";
+  const std::string name =
+      options.search ? bare_name(options.implementation.rule.value()) : "Adamix";
   Reproduction shown = begin(ensemble, name + " walks away from the minimum of a convex function");
   if (options.search) {
     shown.found = true;

@@ -1,0 +1,193 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "truestep/io/json_line.h"
+#include "truestep/oracle/report/page.h"
+#include "truestep/oracle/trace/wording.h"
+#include "truestep/properties/refutation/refute.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::properties {
+namespace {
+
+using oracle::counted;
+using oracle::grouped;
+
+constexpr const char* kChosenAfter =
+    "The problem was chosen after the rule's settings. That does not show that the rule fails on a "
+    "problem that is fixed first, with the betas then tuned to it.";
+
+std::string floor_of(const Defeat& defeat) { return rounded_down(defeat.floor, 2); }
+
+std::string basis_of(const Refutation& it) {
+  return it.defeat() != nullptr || it.spikes.value().certified ? "enclosed" : "tested";
+}
+
+std::string problem_in_words(const Refutation& it) {
+  if (const Defeat* const defeat = it.defeat()) {
+    return fmt::format(
+        "f_t(x) = g_t x on [-{0}, {0}], where g_t repeats {1}. A period's sum is positive, so the "
+        "best point is -{0}.",
+        defeat->invariant.radius, to_string(defeat->period));
+  }
+  const double c = it.spikes.value().found.value().c;
+  return fmt::format(
+      "f_t(x) = g_t x, where each g_t is {} with probability 2/{}, and else -1. Their mean is 1, "
+      "so "
+      "a smaller x is better.",
+      c, c + 1);
+}
+
+std::string what_is_shown(const Refutation& it) {
+  if (const Defeat* const defeat = it.defeat()) {
+    return fmt::format(
+        "From x = {}, and clipped to the interval after each step, x is at least {} at every step, "
+        "for ever.",
+        defeat->invariant.radius, floor_of(*defeat));
+  }
+  if (it.spikes.value().certified)
+    return "Once the state has settled, the mean move is upward, by Jensen's inequality.";
+  return fmt::format(
+      "With x held just above 0 and the state settled, the moves added up to more than 0 in each "
+      "of {0} independent runs. Unless most such runs do, that has a probability of at most 2^-{0} "
+      "for each spike that was tried. Nothing is shown for all time.",
+      kDriftBatches);
+}
+
+std::string how_it_is_shown(const Refutation& it, const Defeat& defeat) {
+  const Invariant& invariant = defeat.invariant;
+  std::vector<std::string> ranges{
+      fmt::format("x in [{}, {}]", invariant.cuts.front(), invariant.radius)};
+  for (std::size_t k = 0; k < invariant.box.size(); ++k) {
+    ranges.push_back(fmt::format("{} in [{}, {}]", it.circuit.state[k].name, invariant.box[k].lo,
+                                 invariant.box[k].hi));
+  }
+  return fmt::format(
+      "In interval arithmetic, {} lead into a box, and every later period maps it into itself: {}.",
+      counted(invariant.periods * defeat.period.length(), "step"), join(ranges, ", "));
+}
+
+std::vector<std::string> where_it_looked(const Refutation& it) {
+  std::vector<std::string> places;
+  if (it.defeat() != nullptr) {
+    places.push_back(fmt::format(
+        "{}, from the smallest up. A period's size is the sum of its whole numbers' magnitudes, "
+        "and "
+        "this one's is {}.",
+        counted(it.periods.value().tried, "period"), grouped(it.defeat()->period.size())));
+  } else if (it.periods) {
+    places.push_back(
+        fmt::format("{}: {}.", counted(it.periods->tried, "period"), periods_searched()));
+    if (it.periods->unsettled > 0) {
+      places.push_back(fmt::format(
+          "On {} of them the state never came to repeat, as a growing sum does not, so no box "
+          "could hold it.",
+          it.periods->unsettled == it.periods->tried ? "all" : grouped(it.periods->unsettled)));
+    }
+    if (it.periods->lead) {
+      places.push_back(fmt::format(
+          "On {}, its late steps went the wrong way in doubles, but no box was found for that or "
+          "for some larger periods, and the search ended there.",
+          to_string(*it.periods->lead)));
+    }
+  }
+  if (it.spikes) {
+    places.push_back(fmt::format(
+        "Independent gradients, C or -1 with a mean of 1, for each power of two C up to {}.",
+        grouped(static_cast<std::uint64_t>(it.spikes->largest_tried))));
+  }
+  return places;
+}
+
+using RefutationJson = nlohmann::ordered_json;
+
+RefutationJson problem_as_json(const Refutation& it) {
+  if (!it.found()) return nullptr;
+  RefutationJson problem{{"text", problem_in_words(it)}};
+  if (it.defeat() == nullptr) {
+    const Spikes spikes = it.spikes.value().found.value();
+    problem.update({{"kind", "random"},
+                    {"values", {spikes.c, -1}},
+                    {"probabilities", {spikes.probability(), 1 - spikes.probability()}}});
+    return problem;
+  }
+  const Period& period = it.defeat()->period;
+  const double radius = it.defeat()->invariant.radius;
+  std::vector<double> gradients;
+  period.for_each([&](double g) { gradients.push_back(g); });
+  problem.update({{"kind", "periodic"},
+                  {"size", period.size()},
+                  {"interval", {-radius, radius}},
+                  {"start", radius},
+                  {"optimum", -radius},
+                  {"gradients", gradients}});
+  return problem;
+}
+
+}  // namespace
+
+std::string headline(const Refutation& refutation) {
+  const std::string rule = to_short_string(refutation.rule);
+  const std::string name = rule.substr(0, rule.find(' ')) + ", at these settings,";
+  if (refutation.defeat() != nullptr) return name + " never nears the optimum of a convex problem";
+  if (refutation.found()) return name + " drifts away from the optimum on random gradients";
+  return name + " was defeated by no problem that was tried. That is no proof of convergence";
+}
+
+std::string to_text(const Refutation& refutation) {
+  oracle::Page page;
+  page.add(refutation.found() ? "found" : "none found", headline(refutation));
+  page.add("rule", to_short_string(refutation.rule));
+  if (refutation.found()) {
+    page.add("problem", problem_in_words(refutation));
+    page.add(basis_of(refutation), what_is_shown(refutation));
+    if (const Defeat* const defeat = refutation.defeat())
+      page.add("how", how_it_is_shown(refutation, *defeat));
+    page.add("limit", kChosenAfter);
+  }
+  std::string_view label = "searched";
+  for (const std::string& place : where_it_looked(refutation))
+    page.add(std::exchange(label, ""), place);
+  for (const std::string& note : refutation.notes) page.add("note", note);
+  return page.text();
+}
+
+std::string to_json(const Refutation& refutation) {
+  RefutationJson json{{"found", refutation.found()},
+                      {"title", headline(refutation)},
+                      {"rule", to_short_string(refutation.rule)},
+                      {"problem", problem_as_json(refutation)},
+                      {"basis", nullptr}};
+  if (refutation.found()) {
+    json.update({{"basis", basis_of(refutation)},
+                 {"shown", what_is_shown(refutation)},
+                 {"limit", kChosenAfter}});
+  }
+  if (const Defeat* const defeat = refutation.defeat()) {
+    const Invariant& invariant = defeat->invariant;
+    RefutationJson box = RefutationJson::object();
+    for (std::size_t k = 0; k < invariant.box.size(); ++k)
+      box[refutation.circuit.state[k].name] = {invariant.box[k].lo, invariant.box[k].hi};
+    json["floor"] = defeat->floor;
+    json["invariant"] = {{"periods", invariant.periods}, {"box", box}, {"cuts", invariant.cuts}};
+  }
+  json.update({{"searched", where_it_looked(refutation)}, {"notes", refutation.notes}});
+  return io::on_one_line(json);
+}
+
+std::string why_no_period(const Refutation& refutation) {
+  if (refutation.defeat() != nullptr) return "";
+  return refutation.found() ? "the problem's gradients are random" : "no problem was found";
+}
+
+std::string to_gradient_file(const Refutation& refutation) {
+  const Defeat& defeat = refutation.periods.value().found.value();
+  std::string text = fmt::format(
+      "# One period, for `truestep solve --gradients`, with --start {0} and set=box(-{0},{0})\n",
+      defeat.invariant.radius);
+  defeat.period.for_each([&](double g) { text += fmt::format("{}\n", g); });
+  return text;
+}
+
+}  // namespace truestep::properties
