@@ -38,7 +38,7 @@ gtest_discover_tests(truestep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_executable(properties_tests
   ${PROJECT_SOURCE_DIR}/examples/claims_in_gtest.cpp
   properties/certificates_test.cpp properties/claims_test.cpp properties/figures_test.cpp
-  properties/generators_test.cpp properties/subjects_test.cpp)
+  properties/generators_test.cpp properties/invariant_test.cpp properties/subjects_test.cpp)
 target_link_libraries(properties_tests PRIVATE
   test_main test_support truestep::properties fmt::fmt)
 target_compile_options(properties_tests PRIVATE -O0)

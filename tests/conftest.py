@@ -25,13 +25,13 @@ class Command:
 
     path = os.environ.get("TRUESTEP", str(ROOT / "build/dev/truestep"))
 
-    def __call__(self, *arguments, **options):
+    def __call__(self, *arguments, timeout=300, **options):
         return subprocess.run(
             [self.path, *map(str, arguments)],
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=300,
+            timeout=timeout,
             check=False,
             **options,
         )

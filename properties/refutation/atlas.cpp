@@ -42,8 +42,7 @@ Setting beta_named(const Rule& rule, const std::string& name) {
 }
 
 std::string title_of(const BetaMap& map) {
-  const std::string rule = to_short_string(map.rule);
-  return "The smallest problem found that defeats " + rule.substr(0, rule.find(' '));
+  return "The smallest problem found that defeats " + map.rule.dialect;
 }
 
 /// The rule's other settings.

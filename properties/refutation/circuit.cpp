@@ -149,6 +149,13 @@ void require_a_circuit(const Rule& rule, const formula::Formula& formula,
 
 }  // namespace
 
+bool Circuit::reads_x() const {
+  const auto is_x = [&](std::size_t k) { return lines[k].gate == Gate::parameter; };
+  std::ptrdiff_t uses = 0;
+  for (const Line& line : lines) uses += std::ranges::count_if(line.in, is_x);
+  return uses > 1;
+}
+
 bool Circuit::uses_t_plainly() const {
   const auto is_a_count = [&](std::size_t k) {
     const Line& line = lines[k];

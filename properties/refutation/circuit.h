@@ -41,6 +41,8 @@ struct Circuit {
   std::size_t new_x = 0;
   std::vector<State> state;  ///< only what x depends on
 
+  /// Whether x is more to the step than where it starts from, as with weight decay.
+  [[nodiscard]] bool reads_x() const;
   /// Whether t is only an exponent of a number from 0 to 1, or compared with a number, after a
   /// number is added to it at most.
   [[nodiscard]] bool uses_t_plainly() const;

@@ -16,21 +16,17 @@ constexpr std::array kScales{1.0, 0x1p10, 0x1p-10};
 constexpr int kMostInvariantsSought = 16;
 
 /// Two values, in the ratio k to 1, whose sum is 0 until the first gradient is raised by 1. The
-/// larger n is, the less that 1 matters.
-enum class Shape : std::uint8_t { spike, wide_spike, pit };
-
+/// larger n is, the less that 1 matters. The larger value is a spike of `width` steps, or for a
+/// width of 0 a pit of one.
 struct Candidate {
-  Shape shape = Shape::spike;
-  std::int64_t k = 1, n = 1;
+  std::int64_t width = 1, k = 1, n = 1;
   double scale = 1;
 
   [[nodiscard]] Period period() const {
-    const std::int64_t width = shape == Shape::wide_spike ? kWideSpike : 1;
-    Period period{
-        shape == Shape::pit
-            ? std::vector<Period::Run>{{1, n + 1}, {k - 1, n}, {1, -n * k}}
-            : std::vector<Period::Run>{{1, n * k + 1}, {width - 1, n * k}, {width * k, -n}},
-        scale};
+    using Runs = std::vector<Period::Run>;
+    Period period{width == 0 ? Runs{{1, n + 1}, {k - 1, n}, {1, -n * k}}
+                             : Runs{{1, n * k + 1}, {width - 1, n * k}, {width * k, -n}},
+                  scale};
     std::erase_if(period.runs, [](const Period::Run& run) { return run.count == 0; });
     return period;
   }
@@ -39,10 +35,10 @@ struct Candidate {
 
 std::vector<Candidate> grid_at(double scale) {
   std::vector<Candidate> grid;
-  for (const Shape shape : {Shape::spike, Shape::pit, Shape::wide_spike}) {
+  for (const std::int64_t width : {std::int64_t{1}, std::int64_t{0}, kWideSpike}) {
     for (std::int64_t k = 1; k <= kLargestPeriod; k += (k + 1) / 2) {
       for (std::int64_t n = 1; n < kLargestSize; n *= 8) {
-        const Candidate one{shape, k, n, scale};
+        const Candidate one{width, k, n, scale};
         if (one.size() <= kLargestSize && one.period().length() <= kLargestPeriod)
           grid.push_back(one);
       }
@@ -134,11 +130,15 @@ class Searcher {
       });
       return one;
     };
-    const std::int64_t most = 4 * best.n;
     best = shrink(shrink(best, &Candidate::n), &Candidate::k);
-    for (std::int64_t n = 1; n <= most; n += (n + 3) / 4) {
-      const Candidate other{best.shape, (best.n * best.k - 1) / n, n, best.scale};
-      if (other.k > 0 && drifts_up(other.period())) best = shrink(other, &Candidate::k);
+    // Then the largest of each other shape that is smaller still.
+    const auto wider = [](std::int64_t count) { return count + count / 4 + 1; };
+    for (std::int64_t width = 0; width <= 8 * kWideSpike; width = wider(width)) {
+      for (std::int64_t n = 1; n <= 4 * best.n + 4; n = wider(n)) {
+        const std::int64_t k = (best.size() - 2) / (2 * n * std::max<std::int64_t>(width, 1));
+        const Candidate other{width, k, n, best.scale};
+        if (k > 0 && drifts_up(other.period())) best = shrink(other, &Candidate::k);
+      }
     }
     return best;
   }

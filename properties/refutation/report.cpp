@@ -28,8 +28,9 @@ std::string problem_in_words(const Refutation& it) {
   if (const Defeat* const defeat = it.defeat()) {
     return fmt::format(
         "f_t(x) = g_t x on [-{0}, {0}], where g_t repeats {1}. A period's sum is positive, so the "
-        "best point is -{0}.",
-        defeat->invariant.radius, to_string(defeat->period));
+        "best point is -{0}.{2}",
+        defeat->invariant.radius, to_string(defeat->period),
+        it.circuit.reads_x() ? " With the penalty of a weight decay it is still below 0." : "");
   }
   const double c = it.spikes.value().found.value().c;
   return fmt::format(
@@ -128,8 +129,7 @@ RefutationJson problem_as_json(const Refutation& it) {
 }  // namespace
 
 std::string headline(const Refutation& refutation) {
-  const std::string rule = to_short_string(refutation.rule);
-  const std::string name = rule.substr(0, rule.find(' ')) + ", at these settings,";
+  const std::string name = refutation.rule.dialect + ", at these settings,";
   if (refutation.defeat() != nullptr) return name + " never nears the optimum of a convex problem";
   if (refutation.found()) return name + " drifts away from the optimum on random gradients";
   return name + " was defeated by no problem that was tried. That is no proof of convergence";

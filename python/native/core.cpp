@@ -10,4 +10,5 @@ NB_MODULE(core, module) {
   bind_memory(module);
   bind_oracle(module);
   bind_claims(module);
+  bind_refute(module);
 }

@@ -25,6 +25,7 @@ void bind_traces(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_oracle(nb::module_& module);
 void bind_claims(nb::module_& module);
+void bind_refute(nb::module_& module);
 
 inline std::optional<Format> format_named(const std::optional<std::string>& name) {
   return name ? std::optional(parse_format(*name)) : std::nullopt;

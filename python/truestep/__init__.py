@@ -14,6 +14,7 @@ from truestep.errors import InputError, SubjectFailure, Unsupported
 from truestep.probing import identify, probe
 from truestep.recording import Recorder, record
 from truestep.reference import Reference
+from truestep.refuting import Refutation, RefutationMap, refutation_map, refute
 from truestep.reports import Difference, Identification, Judgement, Report
 from truestep.theorems import Findings, claims, reproduce
 
@@ -30,6 +31,8 @@ __all__ = [
     "Judgement",
     "Recorder",
     "Reference",
+    "Refutation",
+    "RefutationMap",
     "Report",
     "SubjectFailure",
     "Unsupported",
@@ -40,6 +43,8 @@ __all__ = [
     "identify",
     "probe",
     "record",
+    "refutation_map",
+    "refute",
     "reproduce",
 ]
 

@@ -1,0 +1,89 @@
+"""Convex problems on which a rule goes the wrong way."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+from _truestep import core
+
+from truestep.arguments import PathLike, path_from, rule_from, whole_number
+from truestep.errors import InputError
+from truestep.reports import Result
+
+
+def _inline(svg: str) -> str:
+    return svg[svg.index("<svg") :]
+
+
+class Refutation(Result):
+    """From `refute`."""
+
+    def __init__(self, found: core.Refutation) -> None:
+        super().__init__(found.text, json.loads(found.json))
+        self._found = found
+
+    @property
+    def found(self) -> bool:
+        return bool(self.data["found"])
+
+    @property
+    def problem(self) -> dict[str, Any] | None:
+        """Its `gradients`, `interval` and `start`; or `values` and `probabilities`."""
+        problem = self.data["problem"]
+        return dict(problem) if problem else None
+
+    @cached_property
+    def _figure(self) -> dict[str, str]:
+        return dict(zip((".svg", ".csv"), self._found.figure(), strict=True))
+
+    def save(self, path: PathLike) -> None:
+        """Writes .json, the plot as .svg or .csv, the gradients as .txt, or the proof as .v."""
+        file = path_from(path)
+        no_plot = "" if self.found else "no problem was found"
+        writers = {
+            ".json": ("", lambda: json.dumps(self.data) + "\n"),
+            ".svg": (no_plot, lambda: self._figure[".svg"]),
+            ".csv": (no_plot, lambda: self._figure[".csv"]),
+            ".txt": (self._found.why_no_period, self._found.gradient_file),
+            ".v": (self._found.why_no_coq, self._found.coq),
+        }
+        if file.suffix not in writers:
+            raise InputError(f"{file} must end in {' or '.join(writers)}")
+        obstacle, contents = writers[file.suffix]
+        if obstacle:
+            raise InputError(f"{file} was not written, since {obstacle}")
+        core.write_text(file, contents())
+
+    def _repr_html_(self) -> str:
+        return (_inline(self._figure[".svg"]) if self.found else "") + super()._repr_html_()
+
+
+class RefutationMap(Result):
+    """From `refutation_map`."""
+
+    def __init__(self, text: str, data: str, svg: str) -> None:
+        super().__init__(text, json.loads(data))
+        self._files = {".json": data + "\n", ".svg": svg}
+
+    def save(self, path: PathLike) -> None:
+        """Writes .json, or the picture as .svg."""
+        file = path_from(path)
+        if file.suffix not in self._files:
+            raise InputError(f"{file} must end in .json or .svg")
+        core.write_text(file, self._files[file.suffix])
+
+    def _repr_html_(self) -> str:
+        return _inline(self._files[".svg"]) + super()._repr_html_()
+
+
+def refute(rule: str, *, random: bool = False, seed: int = 1) -> Refutation:
+    """Looks for a convex problem that defeats the rule, and certifies it for all time.
+
+    With `random`, only independent random gradients are tried. A notebook shows the plot.
+    """
+    return Refutation(core.refute(rule_from(rule), bool(random), whole_number("seed", seed, 0)))
+
+
+def refutation_map(rule: str) -> RefutationMap:
+    """The smallest problem that defeats the rule, for each of 64 pairs of beta1 and beta2."""
+    return RefutationMap(*core.map_betas(rule_from(rule)))
