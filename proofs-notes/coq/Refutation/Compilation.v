@@ -19,7 +19,9 @@ Definition describes c state names :=
 
 Lemma naming_describes c state names A a :
   describes c state names -> contains A a -> describes (naming A c) state (push a names).
-Proof. intros (? & ? & earlier) ?. repeat split; try easy. intros [| k]; [easy | apply earlier]. Qed.
+Proof.
+  intros (? & ? & earlier) ?. repeat split; try easy. intros [| k]; [easy | apply earlier].
+Qed.
 
 Definition blank := Setting precision nil nil (fun _ => Bounded Unknown).
 

@@ -43,8 +43,8 @@ Qed.
 (** The problem of [refutation_is_sound_example] does not defeat gradient descent, whatever the
     positive floor: with steps of g/8, each period lowers x by at least 1/8. *)
 Example gradient_descent_is_not_defeated (low : dyadic) :
-  ~ defeats {| gradients := gradients rare_push; radius := 0x1p+0; first_state := []; floor := low |}
-      (fun _ x g _ => (x - g / 8, [])).
+  ~ defeats {| gradients := gradients rare_push; radius := 0x1p+0; first_state := [];
+               floor := low |} (fun _ x g _ => (x - g / 8, [])).
 Proof.
   set (p := Build_periodic_problem _ _ _ _). set (step := fun _ _ _ _ => _).
   intros (_ & _ & sign & above).
@@ -54,10 +54,11 @@ Proof.
   { intro k. generalize (above (S k)). cbn [trajectory]. destruct (trajectory p step k).
     cbn [step fst]. replace (real (radius p)) with 1 by (unfold real; simpl; lra). by_cases. }
   assert (by_period : forall n, fst (trajectory p step (n * 3)) <= 1 - INR n / 8).
-  { induction n as [| n earlier]; [unfold real; simpl; unfold real; simpl; lra |].
+  { induction n as [| n earlier]; [simpl; unfold real; simpl; lra |].
     generalize (falls (0 + n * 3)%nat) (falls (1 + n * 3)%nat) (falls (2 + n * 3)%nat).
-    unfold gradient_after. change (length (period p)) with 3%nat. rewrite !Nat.mod_add, S_INR by easy.
-    remember (trajectory p step) as run. unfold real. simpl. lra. }
+    unfold gradient_after. change (length (period p)) with 3%nat.
+    rewrite !Nat.mod_add, S_INR by easy. remember (trajectory p step) as run.
+    unfold real. simpl. lra. }
   generalize (by_period 8%nat) (above (8 * 3)%nat). generalize (trajectory p step (8 * 3)).
   simpl in *. intros. lra.
 Qed.

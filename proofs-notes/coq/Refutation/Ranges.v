@@ -93,7 +93,8 @@ Definition binary_range bits rows o A B :=
 Lemma binary_range_contains bits rows o A x B y : Forall true_row rows ->
   contains A x -> contains B y -> contains (binary_range bits rows o A B) (binary_meaning o x y).
 Proof.
-  intros ? in_x in_y. pose proof (bounded_encloses _ _ in_x). pose proof (bounded_encloses _ _ in_y).
+  intros ? in_x in_y.
+  pose proof (bounded_encloses _ _ in_x). pose proof (bounded_encloses _ _ in_y).
   destruct o; cbn [binary_range binary_meaning].
   - now apply sum_range_contains.
   - now apply sum_range_contains, neg_encloses.
