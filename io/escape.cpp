@@ -48,4 +48,13 @@ std::string csv_cell(std::string_view text) {
   return quoted + '"';
 }
 
+std::string for_a_coq_comment(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    if ((c == '*' && safe.ends_with('(')) || (c == ')' && safe.ends_with('*'))) safe += ' ';
+    safe += c == '"' ? '\'' : c < ' ' || c > '~' ? '?' : c;
+  }
+  return safe;
+}
+
 }  // namespace truestep::io

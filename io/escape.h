@@ -17,4 +17,7 @@ std::string xml_escaped(std::string_view text);
 /// Well-formed text as a CSV cell. What a spreadsheet would run as a formula gets a leading '.
 std::string csv_cell(std::string_view text);
 
+/// Plain ASCII that neither ends a Coq comment, nor opens a string or another comment in it.
+std::string for_a_coq_comment(std::string_view text);
+
 }  // namespace truestep::io

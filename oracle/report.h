@@ -64,7 +64,7 @@ struct Report {
   std::string arithmetic;  ///< the formats that were assumed, in words
   std::string reason;      ///< for the verdict, in one sentence
   Basis basis = Basis::nothing;
-  std::set<std::string> unproved;  ///< what makes the basis `tested`
+  std::set<std::string> unproved;  ///< the parts of the envelope that it used, and no proof covers
   std::string diagnosis;           ///< of a failure: its causes, or else the evidence
   /// Together they explain every run that fails. Otherwise there are none.
   std::vector<Cause> causes;

@@ -28,6 +28,8 @@ struct Arithmetic {
   /// The part of each rounding budget that is granted. Below 1 the envelope is unsound.
   double budget_share = 1;
 
+  bool operator==(const Arithmetic&) const = default;
+
   /// Whether the parameter has a hidden part, which keeps what its store loses.
   [[nodiscard]] bool carries() const { return master || kahan; }
   /// Whether the parameter's store must be unbiased. A float32 or float64 store of a value that was

@@ -62,7 +62,8 @@ class FailedProbe {
     if (outside_.empty() || advice || faulty->broke)
       report_.probe->first_failure = faulty->script.id();
     set_diagnosis(report_, std::move(diagnosis));
-    conclude(report_, Grounds::misbehaved,
+    const bool has_a_witness = report_.first_outside && !outside_.empty() && !advice;
+    conclude(report_, has_a_witness ? Grounds::outside : Grounds::misbehaved,
              faulty->broke ? "the subject broke down, so the probe stopped"
              : outside_.empty() || advice
                  ? "the subject does what no step may do"

@@ -42,7 +42,7 @@ std::string to_json(const Report& report) {
   Json json{{"verdict", to_string(report.verdict)},
             {"reason", report.reason},
             {"basis", to_string(report.basis)},
-            {"unproved", report.unproved},
+            {"unproved", report.basis == Basis::tested ? Json(report.unproved) : Json::array()},
             {"rule", report.rule},
             {"arithmetic", report.arithmetic},
             {"checked", report.checked},

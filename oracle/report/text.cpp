@@ -62,7 +62,7 @@ void add_basis(Page& page, const Report& report) {
           : fmt::format("the part of the envelope that is only tested: no proof covers {}",
                         fmt::join(report.unproved, ", or "));
   if (report.first_outside && report.basis != Basis::observed)
-    text += "; MPFI confirms the first value outside";
+    text += "; the first value outside was judged twice";
   page.add("rests on", text);
 }
 

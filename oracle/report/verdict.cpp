@@ -16,10 +16,9 @@ namespace {
 void set_basis(Report& report, Grounds grounds) {
   if (grounds == Grounds::biased) report.unproved.insert(kBiasTest);
   report.basis = grounds == Grounds::state_break || grounds == Grounds::misbehaved ? Basis::observed
-                 : grounds == Grounds::not_modelled || report.checked == 0         ? Basis::nothing
+                 : report.checked == 0                                             ? Basis::nothing
                  : report.unproved.empty()                                         ? Basis::proved
                                                                                    : Basis::tested;
-  if (report.basis != Basis::tested) report.unproved.clear();
 }
 
 void withhold_certificate(Report& report, Grounds grounds) {
@@ -75,8 +74,8 @@ void set_witness(Report& report, const JudgedTrace& judged, const Position& posi
   const Replay replay(*judged.trace, judged.rule, judged.data.options, position);
   report.first_outside = replay.witness();
   report.unproved = unproved_in(replay);
-  if (!with_evidence) return;
-  report.why_no_certificate = obstacle_to_a_certificate(replay);
+  report.why_no_certificate =
+      with_evidence ? obstacle_to_a_certificate(replay) : "the report was made without evidence";
   if (report.why_no_certificate.empty()) report.certificate = certificate_of(replay);
 }
 

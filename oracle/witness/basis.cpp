@@ -9,6 +9,7 @@ namespace truestep::oracle {
 namespace {
 
 constexpr const char* kPrintedNumbers = "numbers that were rounded for printing";
+constexpr const char* kNotFinite = "settings, bounds or gradients that are not finite";
 
 class Gaps {
  public:
@@ -34,7 +35,7 @@ class Gaps {
       const Number& number = plan.settings[static_cast<Setting>(instruction.index)];
       add(number.radius() != 0, kPrintedNumbers);
       add(number.recorded_in() != Format::float64, "settings recorded in less than float64");
-      add(std::isinf(number.value()), "infinite settings");
+      add(std::isinf(number.value()), kNotFinite);
     }
   }
 
@@ -79,7 +80,12 @@ class Gaps {
     };
     if (!program.iterations.empty()) return add(true, "Newton-Schulz iterations");
     add(std::ranges::any_of(program.code, reads_a_sum), kSumsOverElements);
-    add(!is_checked(program, model_.rule()), "some operations of this formula");
+    const auto is_infinite = [](const program::Instruction& instruction) {
+      return std::isinf(instruction.number.value());
+    };
+    add(!is_checked(program, model_.rule()), std::ranges::any_of(program.code, is_infinite)
+                                                 ? kNotFinite
+                                                 : "some operations of this formula");
   }
 
   const TensorModel& model_;
@@ -102,6 +108,8 @@ Unproved unproved_in(const Judge& judge) {
 Unproved unproved_in(const Replay& replay) {
   Gaps gaps(replay.model());
   for (const std::size_t row : replay.rows()) gaps.add_row(row);
+  for (const ElementStep& step : replay.steps())
+    gaps.add(!std::isfinite(step.grad.value), kNotFinite);
   gaps.add(!std::isfinite(replay.witness().seen), kOverflow);
   gaps.add(replay.may_lie_between_outcomes(), "the gaps between the outcomes of a choice");
   return gaps.found;

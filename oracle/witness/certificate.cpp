@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "truestep/io/escape.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/oracle/witness/basis.h"
 #include "truestep/program/coq_term.h"
@@ -24,15 +25,6 @@ constexpr std::int64_t kLargestCount = 1'000'000;
 bool adds_a_norm(const ElementStep& step) {
   return std::ranges::count(step.plan.program()->code, program::Op::add_norm,
                             &program::Instruction::op) > 0;
-}
-
-/// A comment ends at "*)", and one that opens a string or another comment does not end at all.
-std::string for_a_comment(std::string text) {
-  const auto is_special = [](unsigned char c) {
-    return c < ' ' || c > '~' || c == '*' || c == '"';
-  };
-  std::ranges::replace_if(text, is_special, '?');
-  return text;
 }
 
 std::string bits_of(double number) { return fmt::format("{:a}", number + 0.0); }
@@ -95,13 +87,22 @@ class Certificate {
                             model_.tensor().prefix(), witness.allowed.name, witness.step,
                             io::to_string(witness.index)),
                 "Slots: " + join(slots, ", ")};
+    for (const Setting setting : kSettings) {
+      if (model_.tensor().columns[setting])
+        lines.push_back("The trace gives each step its own " + rule_.name_of(setting) +
+                        ", in place of the rule's.");
+    }
+    if (rule_.is_typed()) {
+      lines.emplace_back("Formula:");
+      for (const std::string& line : split(rule_.formula->text, '\n')) lines.push_back("  " + line);
+    }
     if (!setting_names_.empty())
       lines.push_back(fmt::format("Settings: {}", fmt::join(setting_names_, ", ")));
     if (unproved_in(replay_).contains(kSumsOverElements))
       lines.emplace_back("Assumed: each sum over elements lies in the bounds under `reduced`.");
     lines.emplace_back("Assumed: no operation of an honest run overflows.");
     lines.emplace_back("To check it, run this in truestep's sources: proofs-notes/verify FILE.v");
-    std::ranges::transform(lines, lines.begin(), for_a_comment);
+    std::ranges::transform(lines, lines.begin(), io::for_a_coq_comment);
     return fmt::format("(** {} *)\n", fmt::join(lines, "\n    "));
   }
 
@@ -201,7 +202,6 @@ std::string obstacle_to_a_certificate(const Replay& replay) {
     if (adds_a_norm(step) && replay.model().arithmetic().sum_depth > kLargestCount)
       return fmt::format("the norm has more than {} terms; declare sum_depth",
                          grouped(kLargestCount));
-    if (!std::isfinite(step.grad.value)) return "a gradient of the witness is not finite";
   }
   return "";
 }

@@ -2,40 +2,52 @@
 
 #include <mpfi.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <functional>
 
 namespace truestep::oracle {
 
-/// An Enclosed while MPFI works on it.
+/// An Enclosed as MPFI reads it. MPFR may change its ends in place.
 class MpfiInterval {
  public:
-  MpfiInterval() { mpfi_init2(all, kPrecision); }
-  explicit MpfiInterval(const Enclosed& a) : MpfiInterval() {
-    if (a.is_a_double_) {
-      mpfi_set_d(all, a.value_);
-    } else {
-      unpack(a.lo_, lo());
-      unpack(a.hi_, hi());
-    }
+  explicit MpfiInterval(const Enclosed& a) : lo_(a.lo_), hi_(a.hi_) {
+    mpfr_custom_init_set(lo(), lo_.kind, lo_.exponent, kPrecision, lo_.significand.data());
+    mpfr_custom_init_set(hi(), hi_.kind, hi_.exponent, kPrecision, hi_.significand.data());
+    if (!a.is_a_double_) return;
+    mpfr_set_d(lo(), a.value_ + 0.0, MPFR_RNDN);
+    mpfr_set(hi(), lo(), MPFR_RNDN);
+    if (a.value_ == 0) mpfr_set_zero(hi(), -1);  // as MPFI keeps it
   }
   MpfiInterval(const MpfiInterval&) = delete;
   MpfiInterval& operator=(const MpfiInterval&) = delete;
-  ~MpfiInterval() { mpfi_clear(all); }
 
   mpfi_t all{};
   mpfr_ptr lo() { return &all->left; }
   mpfr_ptr hi() { return &all->right; }
 
-  Enclosed packed() {
-    if (mpfi_nan_p(all) != 0) return NAN;
-    const double nearest = mpfr_get_d(lo(), MPFR_RNDN);
-    if (mpfr_cmp_d(lo(), nearest) == 0 && mpfr_cmp_d(hi(), nearest) == 0) return nearest + 0.0;
+  /// This thread's place for a result, whose memory is MPFI's own.
+  static mpfi_ptr result() {
+    struct Owned {
+      Owned() { mpfi_init2(value, kPrecision); }
+      ~Owned() { mpfi_clear(value); }
+      mpfi_t value{};
+    };
+    thread_local Owned owned;
+    return owned.value;
+  }
+
+  static Enclosed packed(mpfi_srcptr interval) {
+    if (mpfi_nan_p(interval) != 0) return NAN;
+    if (mpfr_equal_p(&interval->left, &interval->right) != 0) {
+      const double nearest = mpfr_get_d(&interval->left, MPFR_RNDN);
+      if (mpfr_cmp_d(&interval->left, nearest) == 0) return nearest + 0.0;
+    }
     Enclosed a;
     a.is_a_double_ = false;
-    pack(lo(), a.lo_);
-    pack(hi(), a.hi_);
+    pack(&interval->left, a.lo_);
+    pack(&interval->right, a.hi_);
     return a;
   }
 
@@ -48,11 +60,8 @@ class MpfiInterval {
     end.exponent = mpfr_custom_get_exp(from);
     std::memcpy(end.significand.data(), mpfr_custom_get_significand(from), sizeof end.significand);
   }
-  static void unpack(Enclosed::End end, mpfr_ptr to) {
-    mpfr_t view;
-    mpfr_custom_init_set(view, end.kind, end.exponent, kPrecision, end.significand.data());
-    mpfr_set(to, view, MPFR_RNDN);
-  }
+
+  Enclosed::End lo_, hi_;
 };
 
 namespace {
@@ -69,15 +78,13 @@ Enclosed apply(int (*exact)(mpfi_ptr, mpfi_srcptr, mpfi_srcptr), OnDoubles on_do
                const Enclosed& a, const Enclosed& b) {
   if (a.is_nan() || b.is_nan()) return NAN;
   if (a.is_infinite() || b.is_infinite()) return on_doubles(sign_if_finite(a), sign_if_finite(b));
-  MpfiInterval result;
-  exact(result.all, MpfiInterval(a).all, MpfiInterval(b).all);
-  return result.packed();
+  exact(MpfiInterval::result(), MpfiInterval(a).all, MpfiInterval(b).all);
+  return MpfiInterval::packed(MpfiInterval::result());
 }
 
 Enclosed apply(int (*exact)(mpfi_ptr, mpfi_srcptr), const Enclosed& a) {
-  MpfiInterval result;
-  exact(result.all, MpfiInterval(a).all);
-  return result.packed();
+  exact(MpfiInterval::result(), MpfiInterval(a).all);
+  return MpfiInterval::packed(MpfiInterval::result());
 }
 
 /// For a function that never falls. It changes an end in place, and rounds as it is told.
@@ -86,12 +93,13 @@ Enclosed on_each_end(const Enclosed& a, Function rising) {
   MpfiInterval ends(a);
   rising(ends.lo(), MPFR_RNDD);
   rising(ends.hi(), MPFR_RNDU);
-  return ends.packed();
+  return MpfiInterval::packed(ends.all);
 }
 
 /// Whether `holds` of the sign of a - b, if that is the same throughout the enclosures.
 template <class Order>
 bool compare(const Enclosed& a, const Enclosed& b, Order holds) {
+  if (a.is_a_double() && b.is_a_double()) return holds(a.below(), b.below());
   if (a.is_nan() || b.is_nan()) return false;
   MpfiInterval left(a), right(b);
   if (holds(mpfr_cmp(left.hi(), right.lo()), 0)) return true;
@@ -123,14 +131,18 @@ Enclosed operator*(const Enclosed& a, const Enclosed& b) {
 Enclosed operator/(const Enclosed& a, const Enclosed& b) {
   return b == 0 ? a * HUGE_VAL : apply(mpfi_div, std::divides(), a, b);
 }
-Enclosed operator-(const Enclosed& a) { return apply(mpfi_neg, a); }
+Enclosed operator-(const Enclosed& a) {
+  return a.is_a_double() ? 0 - a.below() : apply(mpfi_neg, a);
+}
 
 bool operator<(const Enclosed& a, const Enclosed& b) { return compare(a, b, std::less()); }
 bool operator<=(const Enclosed& a, const Enclosed& b) { return compare(a, b, std::less_equal()); }
 
 namespace exactly {
 
-Enclosed abs(const Enclosed& a) { return apply(mpfi_abs, a); }
+Enclosed abs(const Enclosed& a) {
+  return a.is_a_double() ? std::abs(a.below()) : apply(mpfi_abs, a);
+}
 Enclosed sqrt(const Enclosed& a) { return a >= 0 ? apply(mpfi_sqrt, a) : NAN; }
 Enclosed exp(const Enclosed& a) { return apply(mpfi_exp, a); }
 Enclosed log(const Enclosed& a) { return a >= 0 ? apply(mpfi_log, a) : NAN; }
@@ -142,6 +154,7 @@ Enclosed ceil(const Enclosed& a) {
 
 Enclosed max(const Enclosed& a, const Enclosed& b) {
   if (a.is_nan() || b.is_nan()) return a;
+  if (a.is_a_double() && b.is_a_double()) return std::max(a.below(), b.below());
   MpfiInterval other(b);
   return on_each_end(a, [&](mpfr_ptr end, mpfr_rnd_t way) {
     mpfr_max(end, end, way == MPFR_RNDD ? other.lo() : other.hi(), way);

@@ -28,6 +28,7 @@ class Enclosed {
   /// The greatest double that is not above it, and the least that is not below.
   [[nodiscard]] double below() const;
   [[nodiscard]] double above() const;
+  [[nodiscard]] bool is_a_double() const { return is_a_double_; }
   [[nodiscard]] bool is_nan() const;
   [[nodiscard]] bool is_infinite() const;
 

@@ -56,10 +56,18 @@ class OneElement {
   std::vector<std::unique_ptr<Enclosed>> numbers_;
 };
 
-EnclosedStep judge(const ElementStep& step, const Arithmetic& arithmetic) {
-  Budgets budgets(arithmetic);
+/// They are the same from step to step, and cost more than one.
+const Budgets& budgets_for(const Arithmetic& arithmetic) {
+  thread_local std::optional<Budgets> last;
+  if (last && last->arithmetic == arithmetic) return *last;
+  Budgets& budgets = last.emplace(arithmetic);
   // A sum of two terms is charged this less itself. Only of a double is that exactly 0.
   budgets.sum_term = budgets.sum_term.above();
+  return budgets;
+}
+
+EnclosedStep judge(const ElementStep& step, const Arithmetic& arithmetic) {
+  const Budgets& budgets = budgets_for(arithmetic);
   StepModel model(budgets, *step.plan.formula, step.plan.how, step.plan.inputs());
   StepSums sums{.may_spread_nan = step.may_spread_nan};
   for (const auto& [value, total] : step.reductions)

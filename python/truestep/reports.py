@@ -97,9 +97,10 @@ class Report(Diagnosed):
             parts = [("" if is_one else f"{name}/", part) for name, part in self._parts.items()]
             core.write_text(file, core.junit(parts))
         elif file.suffix == ".v":
-            if not self._worst.certificate:
+            proofs = [part.certificate for part in self._parts.values() if part.certificate]
+            if not proofs:
                 raise InputError(f"there is no certificate, since {self._worst.why_no_certificate}")
-            core.write_text(file, self._worst.certificate)
+            core.write_text(file, proofs[0])
         elif file.suffix != ".safetensors":
             raise InputError(f"{file} must end in .html, .json, .xml, .v or .safetensors")
         elif smallest := self._worst.smallest_case:

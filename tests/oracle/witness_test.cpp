@@ -102,7 +102,7 @@ TEST(Basis, NamesWhatIsOnlyTested) {
       {"master=float64", "master weights"},
       {"kahan=true", "Kahan summation"},
       {"state.m=bfloat16", "state in two formats"},
-      {"set=box(0,inf)", "some operations of this formula"}};
+      {"set=box(0,inf)", "settings, bounds or gradients that are not finite"}};
   for (const auto& [words, gap] : gaps) {
     const oracle::Report passing = report_on("torch.adamw lr=0.1 " + words);
     EXPECT_EQ(passing.basis, Basis::tested) << words;

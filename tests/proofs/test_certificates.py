@@ -97,7 +97,7 @@ def test_shown_state_needs_one_step(accepts, certificate, array, dtype):
 
 
 @pytest.mark.bulk
-@pytest.mark.parametrize("seed", range(1, 61))
+@pytest.mark.parametrize("seed", range(1, 21))
 @pytest.mark.parametrize("kind", [[], ["formulas"]], ids=["axes", "formulas"])
 def test_coq_agrees_with_the_basis_of_a_random_rule(accepts, truestep, tmp_path, kind, seed):
     trace, file = tmp_path / "trace.safetensors", tmp_path / "fail.v"

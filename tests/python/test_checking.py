@@ -148,3 +148,25 @@ def test_importing_truestep_imports_no_framework(root):
     )
     paths = [root / "python", root / "build/dev/python"]
     assert subprocess.check_output([sys.executable, "-c", program, *paths]) == b"\n"
+
+
+def test_a_certificate_is_saved_or_its_absence_is_explained(tmp_path):
+    file = tmp_path / "fail.v"
+    for report, words in [
+        (ts.check(run(), "torch.adamw"), "not `fail`"),
+        (ts.check(run(counts_from_two), "torch.adamw", evidence=False), "without evidence"),
+    ]:
+        with pytest.raises(ts.InputError, match=words):
+            report.save(file)
+    assert not file.exists()
+
+    def also_writes_its_gradient(param, grad, state, t, settings):
+        counts_from_two(param, grad, state, t, settings)
+        grad *= 2
+
+    both = ts.probe(
+        also_writes_its_gradient, "torch.adamw", dtypes=["float64", "float32"], only="formula"
+    )
+    assert [part.data["basis"] for part in both.by_dtype.values()] == ["tested", "proved"]
+    both.save(file)
+    assert "Theorem no_honest_run" in file.read_text()
