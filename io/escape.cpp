@@ -48,11 +48,13 @@ std::string csv_cell(std::string_view text) {
   return quoted + '"';
 }
 
-std::string for_a_coq_comment(std::string text) {
-  for (char& c : text) {
-    if (c < ' ' || c > '~' || c == '*' || c == '"') c = '?';
+std::string for_a_coq_comment(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    if ((c == '*' && safe.ends_with('(')) || (c == ')' && safe.ends_with('*'))) safe += ' ';
+    safe += c == '"' ? '\'' : c < ' ' || c > '~' ? '?' : c;
   }
-  return text;
+  return safe;
 }
 
 }  // namespace truestep::io

@@ -18,6 +18,6 @@ std::string xml_escaped(std::string_view text);
 std::string csv_cell(std::string_view text);
 
 /// Plain ASCII that neither ends a Coq comment, nor opens a string or another comment in it.
-std::string for_a_coq_comment(std::string text);
+std::string for_a_coq_comment(std::string_view text);
 
 }  // namespace truestep::io

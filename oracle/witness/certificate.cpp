@@ -87,6 +87,15 @@ class Certificate {
                             model_.tensor().prefix(), witness.allowed.name, witness.step,
                             io::to_string(witness.index)),
                 "Slots: " + join(slots, ", ")};
+    for (const Setting setting : kSettings) {
+      if (model_.tensor().columns[setting])
+        lines.push_back("The trace gives each step its own " + rule_.name_of(setting) +
+                        ", in place of the rule's.");
+    }
+    if (rule_.is_typed()) {
+      lines.emplace_back("Formula:");
+      for (const std::string& line : split(rule_.formula->text, '\n')) lines.push_back("  " + line);
+    }
     if (!setting_names_.empty())
       lines.push_back(fmt::format("Settings: {}", fmt::join(setting_names_, ", ")));
     if (unproved_in(replay_).contains(kSumsOverElements))
@@ -193,7 +202,6 @@ std::string obstacle_to_a_certificate(const Replay& replay) {
     if (adds_a_norm(step) && replay.model().arithmetic().sum_depth > kLargestCount)
       return fmt::format("the norm has more than {} terms; declare sum_depth",
                          grouped(kLargestCount));
-    if (!std::isfinite(step.grad.value)) return "a gradient of the witness is not finite";
   }
   return "";
 }

@@ -49,6 +49,7 @@ class Wire {
 
   /// A whole power is a product, so its base may be negative.
   friend Wire pow(const Wire& base, const Wire& exponent) {
+    if (base.is(1)) return base;
     const double n = std::abs(exponent->number);
     if (exponent->gate != Gate::number || n != std::floor(n) || n > 64)
       return exponent.is(0.5) ? sqrt(base) : Wire(Gate::power, {base, exponent});

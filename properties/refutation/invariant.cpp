@@ -81,9 +81,9 @@ class Enclosing {
 
 /// With room to spare, for a checker that rounds in another way, and with ends that are short.
 Enclosure with_room(Enclosure ends, double room) {
-  room += 0x1p-24 * std::max(-ends.lo, ends.hi);
-  return {parse_double(rounded_down(ends.lo - room, 8)).value_or(NAN),
-          parse_double(rounded_up(ends.hi + room, 8)).value_or(NAN)};
+  room += 0x1p-16 * std::max(-ends.lo, ends.hi);
+  return {parse_double(rounded_down(ends.lo - room, 7)).value_or(NAN),
+          parse_double(rounded_up(ends.hi + room, 7)).value_or(NAN)};
 }
 
 /// Widens each side that a period leaves, by as much again as it has been widened so far.

@@ -57,11 +57,12 @@ RC_GTEST_PROP(Circuit, EnclosesTheExactReference, ()) {
 
 RC_GTEST_PROP(Germ, HoldsEveryLaterStep, ()) {
   Dice dice(draw_seed());
-  const Rule rule = dice.one_in(3) ? parse_rule(dice.pick<std::string>(
-                                         {"torch.radam beta2=0.9", "torch.nadam", "torch.asgd",
-                                          "torch.adafactor", "paper.adam lr=1 schedule=inverse-sqrt",
-                                          "{x = x - t^1.3 * 0.9^t * g / (t + 3)^0.7 + log(t) / t}"}))
-                                   : drawn_rule(dice);
+  const Rule rule = dice.one_in(3)
+                        ? parse_rule(dice.pick<std::string>(
+                              {"torch.radam beta2=0.9", "torch.nadam", "torch.asgd",
+                               "torch.adafactor", "paper.adam lr=1 schedule=inverse-sqrt",
+                               "{x = x - t^1.3 * 0.9^t * g / (t + 3)^0.7 + log(t) / t}"}))
+                        : drawn_rule(dice);
   const std::optional<Circuit> circuit = circuit_if_any(rule);
   RC_PRE(circuit.has_value());
   const double first = dice.pick({1.0, 7.0, 300.0});
@@ -75,7 +76,8 @@ RC_GTEST_PROP(Germ, HoldsEveryLaterStep, ()) {
     one.set_step(Germ(later + j));
     x = all.step(x, g, wide);
     y = one.step(y, g, narrow);
-    RC_ASSERT(std::isnan(x.ends().lo) || (x.ends().lo <= y.ends().hi && y.ends().lo <= x.ends().hi));
+    RC_ASSERT(std::isnan(x.ends().lo) ||
+              (x.ends().lo <= y.ends().hi && y.ends().lo <= x.ends().hi));
   }
 }
 
