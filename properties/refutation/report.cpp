@@ -131,7 +131,7 @@ RefutationJson problem_as_json(const Refutation& it) {
 std::string headline(const Refutation& refutation) {
   const std::string name = refutation.rule.dialect + ", at these settings,";
   if (refutation.defeat() != nullptr) return name + " never nears the optimum of a convex problem";
-  if (refutation.found()) return name + " drifts away from the optimum on random gradients";
+  if (refutation.found()) return name + " goes the wrong way on random gradients";
   return name + " was defeated by no problem that was tried. That is no proof of convergence";
 }
 

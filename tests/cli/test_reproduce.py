@@ -179,7 +179,7 @@ def test_a_run_that_is_too_short_says_so(truestep):
 def test_a_sampled_drift_is_not_called_certain(truestep):
     shown = truestep.json("reproduce", "reddi-3", "--rule", "optax.lion", "--steps", 1)
     assert (shown["found"], shown["checks"]) == (True, [])
-    assert shown["title"] == "optax.lion drifts away from the optimum"
+    assert shown["title"] == "optax.lion without its weight decay drifts away from the optimum"
 
 
 @pytest.mark.long

@@ -6,7 +6,7 @@
 #include "truestep/properties/refutation/germ.h"
 #include "truestep/properties/refutation/period_search.h"
 #include "truestep/properties/refutation/steady.h"
-#include "truestep/reference/reference_subject.h"
+#include "truestep/reference/make_method.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
 
@@ -42,16 +42,19 @@ RC_GTEST_PROP(Circuit, EnclosesTheExactReference, ()) {
   RC_PRE(circuit.has_value());
   GermMachine machine(*circuit);
   std::vector<Germ> state = machine.first_state();
-  const std::unique_ptr<Subject> exact = reference::make_subject();
-  Tensors x{{{1}, {dice.uniform(-0.25, 0.25)}}};
-  exact->start(rule, Format::float64, x);
-  for (std::int64_t t = 1; t <= 6; ++t) {
+  const reference::WorkingPrecision precision(100);
+  Germ enclosed(0.125);
+  const auto exact = reference::from_template<reference::Real>(
+      rule, reference::Vector<reference::Real>::Constant(1, 0.125), {});
+  for (int t = 1; t <= 6; ++t) {
     const double g = dice.sized(-3, 3);
-    machine.set_step(Germ(static_cast<double>(t)));
-    const auto [lo, hi] = machine.step(Germ(x[0].values[0]), Germ(g), state).ends();
+    machine.set_step(Germ(t));
+    enclosed = machine.step(enclosed, Germ(g), state);
+    const auto [lo, hi] = enclosed.ends();
     RC_PRE(!std::isnan(lo));
-    exact->step(t, rule.settings, x, {{{1}, {g}}});
-    RC_ASSERT(lo <= x[0].values[0] && x[0].values[0] <= hi);
+    exact->step(reference::Vector<reference::Real>::Constant(1, g));
+    const auto x = static_cast<double>(exact->x()[0]);
+    RC_ASSERT(lo <= x && x <= hi);
   }
 }
 
