@@ -10,6 +10,7 @@
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
+#include "truestep/rules/shell_word.h"
 
 namespace truestep::cli {
 namespace {
@@ -30,18 +31,6 @@ std::string_view builtin_named(const std::string& name) {
   } catch (const InputError& error) {
     throw InputError(std::string("in --builtin: ") + error.what());
   }
-}
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-_./=,+:").find(letter) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return " " + word;
-  std::string quoted = " '";
-  for (const char letter : word)
-    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
 }
 
 }  // namespace
@@ -79,7 +68,7 @@ void ChosenSubject::choose_builtin(const SubjectArguments& arguments, bool needs
     subject_ = fast::cuda::make_emulated_subject();
   } else if (arguments.dtype || needs_a_subject) {
     subject_ = reference::make_subject();
-  } else if (implementation_.rule && implementation_.rule->profile != Profile{}) {
+  } else if (implementation_.rule && adds_a_profile(*implementation_.rule)) {
     throw InputError("the reference is exact, so a rule with an arithmetic profile needs --dtype");
   }
   if (subject_ &&

@@ -2,12 +2,16 @@
 
 #include <rapidcheck.h>
 
+#include <mutex>
 #include <ostream>
 
 #include "truestep/properties/claim.h"
 #include "truestep/properties/draw.h"
 
 namespace truestep::properties {
+
+/// RapidCheck keeps its state in plain statics.
+inline std::mutex rapidcheck_mutex;
 
 /// Cases that meet the claim's hypotheses and that the implementation can run.
 /// Throws Unsupported, with the reason, if the claim is not about it or has no generator.

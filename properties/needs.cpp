@@ -66,7 +66,7 @@ void require_a_step(const Implementation& implementation, const Rule& rule) {
 
 std::optional<std::string> objection(const Needs& needs, const Rule& rule) {
   if (!needs.reference_only.empty()) return needs.reference_only;
-  if (rule.formula) return "no claim is about a typed rule";
+  if (rule.formula) return "no built-in claim is about a typed rule, or a formula of the library";
   if (rule.axes.factored) return "no claim is about Adafactor";
   const Axes given = meaningful_axes(rule);
   std::optional<Axes> nearest;

@@ -3,6 +3,7 @@
 // Results for a person, for a program and for a CI server. JSON is one object on one line.
 
 #include "truestep/io/junit.h"
+#include "truestep/properties/conjectures/finding.h"
 #include "truestep/properties/suite.h"
 
 namespace truestep::properties {
@@ -13,9 +14,12 @@ struct SuiteReport {
   std::vector<Outcome> outcomes;
   /// How to run the claim with this id again.
   std::function<std::string(const std::string& id)> replay;
+  /// Of the rule's `claim` lines and its properties.
+  std::vector<conjectures::Finding> findings;
 
   [[nodiscard]] std::size_t count(Result result) const;
-  /// Inconclusive if no claim applied.
+  /// Inconclusive if no claim applied, or if a `claim` line is untested. A property that the rule
+  /// lacks is no failure, and what is found on the exact rule is no pass for a subject.
   [[nodiscard]] oracle::Verdict verdict() const;
 };
 

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "truestep/io/json_line.h"
+#include "truestep/properties/conjectures/wording.h"
 #include "truestep/properties/report.h"
 #include "truestep/rules/rule_string.h"
 
@@ -72,6 +73,12 @@ std::string to_json(const SuiteReport& report) {
   if (options.implementation.rule) json["rule"] = to_string(*options.implementation.rule);
   json["claims"] = Json::array();
   for (const Outcome& outcome : report.outcomes) json["claims"].push_back(json_of(outcome));
+  if (options.implementation.rule) json["conjectures"] = json["properties"] = Json::array();
+  for (const conjectures::Finding& finding : report.findings) {
+    Json object = to_json_object(finding);
+    object["subject"] = "reference";
+    json[finding.is_a_property ? "properties" : "conjectures"].push_back(object);
+  }
   return io::on_one_line(json);
 }
 

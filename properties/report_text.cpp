@@ -5,6 +5,7 @@
 
 #include "truestep/oracle/report/page.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/properties/conjectures/wording.h"
 #include "truestep/properties/report.h"
 #include "truestep/rules/rule_string.h"
 
@@ -117,7 +118,19 @@ std::string table_of(const SuiteReport& report) {
   for (const auto& [reason, ids] : excused) {
     page.add("not-applicable", join(ids, ", ") + ": " + reason);
   }
+  if (report.count(Result::not_applicable) == report.outcomes.size()) return page.text();
   return text + (excused.empty() ? "" : "\n" + page.text()) + violations;
+}
+
+void add_findings(Page& page, const SuiteReport& report, bool none_applies) {
+  for (const bool of_properties : {false, true}) {
+    const std::string summary = summary_of(report.findings, of_properties);
+    if (!summary.empty()) page.add(of_properties ? "properties" : "claim lines", summary);
+  }
+  if (report.findings.empty() || report.options.implementation.subject == nullptr) return;
+  page.add("note", std::string("Claim lines and properties run on the exact reference only, and "
+                               "say nothing of the subject") +
+                       (none_applies ? "; so nothing was checked on it." : "."));
 }
 
 std::string escaped_cell(const std::string& text) {
@@ -136,8 +149,16 @@ std::size_t SuiteReport::count(Result result) const {
 }
 
 oracle::Verdict SuiteReport::verdict() const {
-  if (count(Result::violated) > 0) return oracle::Verdict::fail;
-  return count(Result::confirmed) > 0 ? oracle::Verdict::pass : oracle::Verdict::inconclusive;
+  using conjectures::Standing;
+  bool fails = count(Result::violated) > 0, passes = count(Result::confirmed) > 0, is_open = false;
+  for (const conjectures::Finding& finding : findings) {
+    const Standing standing = finding.standing();
+    fails |= !finding.is_a_property && standing == Standing::violated;
+    is_open |= !finding.is_a_property && standing == Standing::untested;
+    passes |= standing != Standing::untested && options.implementation.subject == nullptr;
+  }
+  if (fails) return oracle::Verdict::fail;
+  return passes && !is_open ? oracle::Verdict::pass : oracle::Verdict::inconclusive;
 }
 
 std::string to_text(const Outcome& outcome) {
@@ -149,28 +170,36 @@ std::string to_text(const Outcome& outcome) {
 
 std::string to_text(const SuiteReport& report, bool in_full) {
   std::vector<std::string> blocks;
-  for (const Outcome& outcome : report.outcomes) blocks.push_back(details_of(outcome, report));
+  if (!in_full) blocks.push_back(table_of(report));
+  for (const Outcome& outcome : report.outcomes) {
+    if (in_full) blocks.push_back(details_of(outcome, report));
+  }
+  for (const conjectures::Finding& finding : report.findings) blocks.push_back(to_text(finding));
   const SuiteOptions& options = report.options;
+  const bool none_applies = report.count(Result::not_applicable) == report.outcomes.size();
   Page page;
-  page.add("result", fmt::format("{} confirmed, {} violated, {} not applicable{}",
-                                 report.count(Result::confirmed), report.count(Result::violated),
-                                 report.count(Result::not_applicable),
-                                 report.count(Result::not_applicable) == report.outcomes.size()
-                                     ? "; so nothing was checked"
-                                     : ""));
+  if (!report.outcomes.empty()) {
+    page.add(report.findings.empty() ? "result" : "built-in",
+             fmt::format("{} confirmed, {} violated, {} not applicable{}",
+                         report.count(Result::confirmed), report.count(Result::violated),
+                         report.count(Result::not_applicable),
+                         none_applies && report.findings.empty() ? "; so nothing was checked" : ""));
+  }
+  add_findings(page, report, none_applies);
   page.add("run", fmt::format("{}; seed {}; {} for each claim", options.implementation.name(),
                               options.seed, counted(options.cases, "generated case")));
   if (options.implementation.rule) {
-    page.add("rule", to_string(*options.implementation.rule) +
-                         "; but each claim chooses lr, the betas, eps, gamma, the initial "
-                         "accumulator, the schedules and the set");
+    page.add("rule", to_short_string(*options.implementation.rule) +
+                         (none_applies ? ""
+                                       : "; but each built-in claim chooses lr, the betas, eps, "
+                                         "gamma, the initial accumulator, the schedules and the set"));
   }
-  if (!in_full) {
+  if (!in_full && !none_applies) {
     page.add("",
              "A refuted claim is confirmed by its witness. `closest` is the largest lhs/rhs, and "
              "`faults` were planted and rejected. Name a claim to see it in full.");
   }
-  return (in_full ? join(blocks, "\n") : table_of(report)) + "\n" + page.text();
+  return join(blocks, "\n") + "\n" + page.text();
 }
 
 io::TestSuite to_test_suite(const SuiteReport& report) {
@@ -181,6 +210,10 @@ io::TestSuite to_test_suite(const SuiteReport& report) {
                            : outcome.result == Result::violated ? io::TestResult::failed
                                                                 : io::TestResult::skipped,
                            outcome.reason, details_of(outcome, report), outcome.seconds});
+  }
+  for (const conjectures::Finding& finding : report.findings) {
+    io::TestCase& added = suite.cases.emplace_back(to_test_case(finding));
+    if (report.options.implementation.subject != nullptr) added.name += " (exact reference)";
   }
   return suite;
 }

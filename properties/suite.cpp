@@ -13,9 +13,6 @@
 namespace truestep::properties {
 namespace {
 
-// RapidCheck keeps its state in plain statics.
-std::mutex rapidcheck_mutex;
-
 /// A certificate speaks only of the exact rule, on the case that it ran.
 void set_basis(Reproduction& shown, const Claim& claim, const ReproduceOptions& options) {
   if (std::ranges::count(shown.checks, Basis::enclosed, &Check::basis) == 0) return;

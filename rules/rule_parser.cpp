@@ -4,6 +4,7 @@
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/formula/formula.h"
+#include "truestep/rules/given_settings.h"
 #include "truestep/rules/library.h"
 #include "truestep/rules/library_arguments.h"
 #include "truestep/rules/rule_string.h"
@@ -18,6 +19,9 @@ namespace truestep {
 namespace {
 
 namespace values = rule_values;
+
+/// If not null, it gains the name of each setting that is given a value.
+using Noted = std::set<std::string>*;
 
 /// The words after the name, under their canonical keys. Each is taken out as it is understood.
 class Keys {
@@ -168,7 +172,7 @@ void read_axes(Keys& keys, const Dialect& dialect, Rule& rule) {
   }
 }
 
-void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
+void read_settings(Keys& keys, const Dialect& dialect, Rule& rule, Noted given) {
   if (!rule.formula) rule.settings = generic_settings();
   // A formula without an lr is runnable all the same.
   rule.settings[Setting::lr] =
@@ -190,6 +194,7 @@ void read_settings(Keys& keys, const Dialect& dialect, Rule& rule) {
     keys.take(key, [&](const std::string& text) {
       number = Number::decimal(optional && lower_case(text) == "none" ? "0" : text);
       validate(rule, setting, number);
+      if (given != nullptr) given->insert(key);
     });
   }
 }
@@ -293,38 +298,41 @@ void read_profile(Keys& keys, Rule& rule) {
   if (rule.orthogonalises()) read_iteration(keys, profile);
 }
 
-Rule with_words(Rule rule, std::span<const std::string> words) {
+Rule with_words(Rule rule, std::span<const std::string> words, Noted given = nullptr) {
   const Dialect& dialect = dialect_of(rule);
   Keys keys(rule, words);
   keys.assume(dialect.profile);
   read_axes(keys, dialect, rule);
-  read_settings(keys, dialect, rule);
+  read_settings(keys, dialect, rule, given);
   read_extras(keys, dialect, rule);
   read_profile(keys, rule);
   keys.reject_the_rest();
   return rule;
 }
 
-Rule named_rule(std::string_view text) {
+Rule named_rule(std::string_view text, Noted given = nullptr) {
   std::vector<std::string> words = rule_words(text);
   resolve_library_arguments(words);
   const Dialect& dialect = find_dialect(words[0]);
   words.erase(words.begin());
   const Surroundings around = take_surroundings(words, dialect);
   Rule rule{.dialect = std::string(dialect.name), .formula = library_formula(dialect.name)};
-  return surrounded(with_words(std::move(rule), words), around);
+  for (const auto& setting : around.settings) {
+    if (given != nullptr) given->insert(setting.first);
+  }
+  return surrounded(with_words(std::move(rule), words, given), around);
 }
 
-Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view settings) {
+Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view settings, Noted given) {
   const std::vector<std::string> words = rule_words("formula " + std::string(settings));
   Rule rule{.dialect = typed->name};
   rule.formula = std::move(typed);
-  return with_words(std::move(rule), std::span(words).subspan(1));
+  return with_words(std::move(rule), std::span(words).subspan(1), given);
 }
 
 constexpr std::string_view kNameless = "formula";
 
-Rule rule_in_braces(std::string_view name, std::string_view text, std::string_view settings) {
+Rule rule_in_braces(std::string_view name, std::string_view text, std::string_view settings, Noted given = nullptr) {
   if (!name.empty() && name != kNameless && !lower_case(name).ends_with(".rule"))
     throw InputError(quote(name) +
                      " stands before a formula's braces, where only a name like mine.rule can");
@@ -333,7 +341,7 @@ Rule rule_in_braces(std::string_view name, std::string_view text, std::string_vi
   thread_local std::shared_ptr<const formula::Formula> latest;
   if (!latest || latest->name != name || latest->text != text)
     latest = std::make_shared<const formula::Formula>(std::string(name), text);
-  return typed_rule(latest, settings);
+  return typed_rule(latest, settings, given);
 }
 
 /// The length of the path that the text begins with, or 0.
@@ -351,12 +359,25 @@ std::size_t path_length(std::string_view text) {
 }
 
 /// Braces in a path, as in {a}/mine.rule, hold no formula.
-std::optional<Rule> rule_with_its_text(std::string_view text) {
+std::optional<Rule> rule_with_its_text(std::string_view text, Noted given = nullptr) {
   const std::size_t open = text.find('{'), close = text.rfind('}');
   if (close == std::string_view::npos || open > close || path_length(text.substr(close)) > 0)
     return std::nullopt;
   return rule_in_braces(trim(text.substr(0, open)), text.substr(open + 1, close - open - 1),
-                        text.substr(close + 1));
+                        text.substr(close + 1), given);
+}
+
+Rule any_rule(std::string_view text, Noted given) {
+  text = trim(text);
+  if (std::optional<Rule> rule = rule_with_its_text(text, given)) return std::move(*rule);
+  const std::size_t path = path_length(text);
+  if (path == 0 &&
+      (text.starts_with("settings ") || text.starts_with("state ") || text.starts_with("x = ")))
+    throw InputError(
+        "this is a formula's text: save it in a .rule file, put it in braces, or give it to "
+        "truestep.formula");
+  if (path == 0) return named_rule(text, given);
+  return typed_rule(formula::read_file(std::string(text.substr(0, path))), text.substr(path), given);
 }
 
 }  // namespace
@@ -366,17 +387,12 @@ bool adds_a_profile(const Rule& rule) {
   return rule.profile.codec || rule.profile != bare.profile;
 }
 
-Rule parse_rule(std::string_view text) {
-  text = trim(text);
-  if (std::optional<Rule> rule = rule_with_its_text(text)) return std::move(*rule);
-  const std::size_t path = path_length(text);
-  if (path == 0 &&
-      (text.starts_with("settings ") || text.starts_with("state ") || text.starts_with("x = ")))
-    throw InputError(
-        "this is a formula's text: save it in a .rule file, put it in braces, or give it to "
-        "truestep.formula");
-  if (path == 0) return named_rule(text);
-  return typed_rule(formula::read_file(std::string(text.substr(0, path))), text.substr(path));
+Rule parse_rule(std::string_view text) { return any_rule(text, nullptr); }
+
+std::set<std::string> settings_given_in(std::string_view rule) {
+  std::set<std::string> given;
+  any_rule(rule, &given);
+  return given;
 }
 
 Rule parse_carried_rule(std::string_view text, std::optional<std::string_view> formula) {

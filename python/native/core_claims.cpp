@@ -1,6 +1,7 @@
 // claims and reproduce.
 
 #include "truestep/fast/cpu/step.h"
+#include "truestep/properties/conjectures/agenda.h"
 #include "truestep/properties/report.h"
 #include "truestep/python/native/core_subject.h"
 
@@ -16,7 +17,7 @@ struct Chosen {
       : subject(given.is_none() ? nullptr : subject_from(given, call)),
         kernels(given.is_none() ? fast::cpu::make_subject() : nullptr),
         implementation{subject.get(), parse_format(dtype), rule} {
-    if (!subject && rule && rule->profile != Profile{})
+    if (!subject && rule && adds_a_profile(*rule))
       throw InputError("the reference is exact, so a rule with an arithmetic profile needs dtype=");
   }
 
@@ -26,7 +27,8 @@ struct Chosen {
 
 nb::tuple run_claims(const std::vector<std::string>& ids, const nb::object& given,
                      const std::optional<Rule>& rule, std::string_view dtype, std::uint64_t seed,
-                     std::int64_t cases) {
+                     std::int64_t cases, const std::optional<std::string>& rule_as_written) {
+  const properties::conjectures::Agenda agenda(ids, rule_as_written);
   LongCall call;
   const Chosen chosen(given, rule, dtype, call);
   properties::SuiteReport report{
@@ -35,8 +37,10 @@ nb::tuple run_claims(const std::vector<std::string>& ids, const nb::object& give
         return "the same call with ids=['" + id + "'], seed=" + std::to_string(seed) +
                ", cases=" + std::to_string(cases);
       }};
-  report.outcomes = run_for(
-      given, call, [&] { return check_claims(properties::find_claims(ids), report.options); });
+  report.outcomes =
+      run_for(given, call, [&] { return check_claims(agenda.registered(), report.options); });
+  report.findings =
+      run_for(given, call, [&] { return agenda.findings(report.options, report.replay); });
   return nb::make_tuple(to_string(report.verdict()), to_str(to_text(report, !ids.empty())),
                         to_str(to_json(report)), to_str(to_junit(to_test_suite(report))));
 }
@@ -63,7 +67,7 @@ nb::tuple run_reproduction(std::string_view id, const nb::object& given,
 
 void bind_claims(nb::module_& module) {
   module.def("claims", run_claims, "ids"_a, "subject"_a.none(), "rule"_a.none(), "dtype"_a,
-             "seed"_a, "cases"_a);
+             "seed"_a, "cases"_a, "rule_as_written"_a.none());
   module.def("reproduce", run_reproduction, "id"_a, "subject"_a.none(), "rule"_a.none(), "dtype"_a,
              "seed"_a, "steps"_a.none());
 }

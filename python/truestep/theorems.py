@@ -1,6 +1,7 @@
 """The theorems as property tests, and their counterexamples."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -66,7 +67,10 @@ def claims(
     seed: int = 1,
     cases: int = 100,
 ) -> Findings:
-    """Checks all claims, or those in `ids`, on a subject or else on the exact reference."""
+    """Checks all claims, or those in `ids`, on a subject or else on the exact reference.
+
+    With a rule, its `claim` lines and general properties are tested too, on the exact reference.
+    """
     if not isinstance(ids, Iterable | None):
         raise InputError(f"ids is a claim's name or a list of them, not {kind_of(ids)}")
     names = [ids] if isinstance(ids, str) else [str(one) for one in ids or []]
@@ -77,6 +81,7 @@ def claims(
         *_chosen(subject, rule, dtype, options, device),
         whole_number("seed", seed, 0),
         whole_number("cases", cases, 1),
+        None if rule is None else os.fspath(rule),
     )
     return Findings(verdict, text, data, {".xml": junit})
 

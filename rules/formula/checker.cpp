@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "truestep/rules/formula/formula.h"
+#include "truestep/rules/formula/claim_graph.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::formula {
@@ -30,11 +30,17 @@ class Resolver {
     }
   }
 
-  /// Claims are checked on a copy, since a step does not compute them.
+  /// Claims are resolved on a copy, since a step does not compute them.
+  ClaimGraph claims() {
+    ClaimGraph result{graph_, graph_.size(), {}, current_, old_};
+    for (const Expression& claim : syntax_.claims)
+      result.claims.push_back(condition(claim, "a claim"));
+    std::swap(graph_, result.graph);
+    return result;
+  }
+
   void finish() {
-    const Graph of_the_step = graph_;
-    for (const Expression& claim : syntax_.claims) condition(claim, "a claim");
-    graph_ = of_the_step;
+    claims();
     formula_.warnings = std::move(warnings_);
     for (const auto& [name, place] : unread_) formula_.warnings.push_back(never_read(name, place));
   }
@@ -336,6 +342,11 @@ void check(Formula& formula) {
     if (is_settled) resolver.finish();
   }
   note_uses(formula);
+}
+
+ClaimGraph claim_graph(const Formula& formula) {
+  Formula copy(formula.name, formula.text, formula.origin);
+  return Resolver(copy).claims();
 }
 
 }  // namespace truestep::formula

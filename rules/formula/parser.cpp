@@ -53,7 +53,7 @@ class Parser {
       return items(syntax_.kinds, [&] { return static_cast<Kind>(choice(spellings::kKind)); });
     if (word == "alias") return items(syntax_.aliases, [&] { return targets(); });
     if (word == "state") return state();
-    if (word == "claim") return syntax_.claims.push_back(expression());
+    if (word == "claim") return claim(start);
     if (word == "negated") return flag("buffer", syntax_.negates_buffer);
     if (word == "counter") return flag("shared", syntax_.shares_its_counter);
     if (word == "axes") return row_axes();
@@ -73,6 +73,15 @@ class Parser {
                               nearest(word, {"settings", "state", "options", "kind", "alias",
                                              "claim", "name", "source", "cite"}) +
                               "?");
+  }
+
+  /// `a if b` is `not b or a`. A claim is known by the line on which it begins.
+  void claim(Place start) {
+    Expression whole = expression();
+    if (const Place place = in_.place(); in_.take_word("if"))
+      whole = node(Operator::either, place, {node(Operator::invert, place, {expression()}), whole});
+    whole.place.line = start.line;
+    syntax_.claims.push_back(std::move(whole));
   }
 
   template <class Value, class Read>
