@@ -123,8 +123,8 @@ inline CLI::App* add_identify(CLI::App& app, IdentifyArguments& arguments) {
 inline CLI::App* add_claims(CLI::App& app, ClaimsArguments& arguments) {
   CLI::App* command = app.add_subcommand("claims", "Check the theorems as properties");
   command->add_option("id", arguments.ids, "Claims to show in full; by default a line for each");
-  std::vector<CLI::Option*> of_a_run =
-      add_subject(command, arguments.subject, "Check this rule's theorems, claim lines and properties");
+  std::vector<CLI::Option*> of_a_run = add_subject(
+      command, arguments.subject, "Check this rule's theorems, claim lines and properties");
   of_a_run.insert(
       of_a_run.end(),
       {command->add_option("--seed", arguments.seed, "For the generated cases and the sampled runs")

@@ -10,13 +10,14 @@ set(experiments run.cpp certificates/periodic.cpp certificates/printing.cpp
   experiments/adagrad.cpp experiments/lecture.cpp experiments/misprints.cpp
   experiments/periodic.cpp experiments/schedule.cpp experiments/search.cpp experiments/stochastic.cpp)
 
-set(conjectures conjectures/agenda.cpp conjectures/agreement.cpp conjectures/drawing.cpp
-  conjectures/examiner.cpp conjectures/example.cpp conjectures/general.cpp conjectures/hunt.cpp
-  conjectures/plan.cpp conjectures/question.cpp conjectures/shrink.cpp conjectures/step_size.cpp
-  conjectures/sure.cpp conjectures/wording.cpp conjectures/wording_json.cpp)
+list(APPEND claims conjectures/agreement.cpp)
+list(APPEND plain conjectures/agenda.cpp conjectures/drawing.cpp conjectures/examiner.cpp
+  conjectures/example.cpp conjectures/general.cpp conjectures/hunt.cpp conjectures/plan.cpp
+  conjectures/question.cpp conjectures/shrink.cpp conjectures/step_size.cpp conjectures/sure.cpp
+  conjectures/wording.cpp conjectures/wording_json.cpp)
 
 truestep_library(properties
-  SOURCES ${plain} ${claims} ${experiments} ${conjectures}
+  SOURCES ${plain} ${claims} ${experiments}
   PUBLIC truestep::oracle rapidcheck
   PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 

@@ -180,19 +180,20 @@ std::string to_text(const SuiteReport& report, bool in_full) {
   Page page;
   if (!report.outcomes.empty()) {
     page.add(report.findings.empty() ? "result" : "built-in",
-             fmt::format("{} confirmed, {} violated, {} not applicable{}",
-                         report.count(Result::confirmed), report.count(Result::violated),
-                         report.count(Result::not_applicable),
-                         none_applies && report.findings.empty() ? "; so nothing was checked" : ""));
+             fmt::format(
+                 "{} confirmed, {} violated, {} not applicable{}", report.count(Result::confirmed),
+                 report.count(Result::violated), report.count(Result::not_applicable),
+                 none_applies && report.findings.empty() ? "; so nothing was checked" : ""));
   }
   add_findings(page, report, none_applies);
   page.add("run", fmt::format("{}; seed {}; {} for each claim", options.implementation.name(),
                               options.seed, counted(options.cases, "generated case")));
   if (options.implementation.rule) {
-    page.add("rule", to_short_string(*options.implementation.rule) +
-                         (none_applies ? ""
-                                       : "; but each built-in claim chooses lr, the betas, eps, "
-                                         "gamma, the initial accumulator, the schedules and the set"));
+    page.add("rule",
+             to_short_string(*options.implementation.rule) +
+                 (none_applies ? ""
+                               : "; but each built-in claim chooses lr, the betas, eps, "
+                                 "gamma, the initial accumulator, the schedules and the set"));
   }
   if (!in_full && !none_applies) {
     page.add("",

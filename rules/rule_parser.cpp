@@ -323,7 +323,8 @@ Rule named_rule(std::string_view text, Noted given = nullptr) {
   return surrounded(with_words(std::move(rule), words, given), around);
 }
 
-Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view settings, Noted given) {
+Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view settings,
+                Noted given) {
   const std::vector<std::string> words = rule_words("formula " + std::string(settings));
   Rule rule{.dialect = typed->name};
   rule.formula = std::move(typed);
@@ -332,7 +333,8 @@ Rule typed_rule(std::shared_ptr<const formula::Formula> typed, std::string_view 
 
 constexpr std::string_view kNameless = "formula";
 
-Rule rule_in_braces(std::string_view name, std::string_view text, std::string_view settings, Noted given = nullptr) {
+Rule rule_in_braces(std::string_view name, std::string_view text, std::string_view settings,
+                    Noted given = nullptr) {
   if (!name.empty() && name != kNameless && !lower_case(name).ends_with(".rule"))
     throw InputError(quote(name) +
                      " stands before a formula's braces, where only a name like mine.rule can");
@@ -377,7 +379,8 @@ Rule any_rule(std::string_view text, Noted given) {
         "this is a formula's text: save it in a .rule file, put it in braces, or give it to "
         "truestep.formula");
   if (path == 0) return named_rule(text, given);
-  return typed_rule(formula::read_file(std::string(text.substr(0, path))), text.substr(path), given);
+  return typed_rule(formula::read_file(std::string(text.substr(0, path))), text.substr(path),
+                    given);
 }
 
 }  // namespace

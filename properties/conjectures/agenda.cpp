@@ -39,9 +39,8 @@ Agenda::Agenda(const std::vector<std::string>& ids, const std::optional<std::str
 
 void Agenda::examine(const Item& item, const SuiteOptions& options,
                      const std::function<void()>& on_case, Finding& finding) const {
-  finding.statement = item.is_a_property
-                          ? std::string(general_properties()[item.number].definition)
-                          : statement_of(rule_.formula->syntax.claims[item.number]);
+  finding.statement = item.is_a_property ? std::string(general_properties()[item.number].definition)
+                                         : statement_of(rule_.formula->syntax.claims[item.number]);
   Question question = item.is_a_property
                           ? general_question(general_properties()[item.number], rule_)
                           : typed_question(rule_, item.number);

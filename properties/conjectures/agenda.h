@@ -19,7 +19,8 @@ class Agenda {
   /// Tests the lines and the properties on the exact rule, whatever the options' subject is.
   /// `replay` says how to run the one with this id again.
   [[nodiscard]] std::vector<Finding> findings(
-      const SuiteOptions& options, const std::function<std::string(const std::string&)>& replay) const;
+      const SuiteOptions& options,
+      const std::function<std::string(const std::string&)>& replay) const;
 
  private:
   struct Item {

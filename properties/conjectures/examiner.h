@@ -15,7 +15,7 @@ struct Answer {
   /// Its truth is unknown if nothing was judged, and its score then leads towards the hypothesis.
   Reading reading{.score = -8};
   std::size_t step = 0, element = 0;
-  double excess = 0;  ///< lhs - rhs, which their doubles may not show
+  double excess = 0;          ///< lhs - rhs, which their doubles may not show
   bool is_cut_short = false;  ///< by a step that is undefined
   bool met_the_hypothesis = false;
   bool has_a_tie = false;  ///< in a strict comparison

@@ -1,6 +1,7 @@
 #pragma once
 
-// What was found about a formula's claims and a rule's properties. docs/conjectures.md has the rest.
+// What was found about a formula's claims and a rule's properties. docs/conjectures.md has the
+// rest.
 
 #include <cstdint>
 #include <optional>
@@ -42,8 +43,8 @@ struct Evidence {
 
 struct Finding {
   std::string id, statement;
-  bool is_a_property = false;  ///< which a rule may lack without fault
-  std::string obstacle;        ///< why nothing was run
+  bool is_a_property = false;             ///< which a rule may lack without fault
+  std::string obstacle;                   ///< why nothing was run
   std::vector<std::string> fixed, drawn;  ///< name=value, and names
   std::vector<std::vector<std::size_t>> shapes;
   Evidence own;

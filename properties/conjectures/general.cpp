@@ -25,7 +25,8 @@ std::vector<Setting> decays_of(const Question& question) {
       for (const Id part : graph.cone({&operand, 1})) {
         if (graph[part].op != Operator::setting) continue;
         (is_a_multiple_of_x(graph, id) ? meets_x
-                                       : meets_more)[static_cast<Setting>(graph[part].index)] = true;
+                                       : meets_more)[static_cast<Setting>(graph[part].index)] =
+            true;
       }
     }
   }
@@ -76,7 +77,8 @@ void pose_descending_steps(Question& question) {
   const auto positive_part = [&](Id id) {
     return graph.add(Operator::sum, {}, graph.add(Operator::max, {}, id, graph.number(0)));
   };
-  Id uphill = positive_part(terms), downhill = positive_part(graph.add(Operator::negate, {}, terms));
+  Id uphill = positive_part(terms),
+     downhill = positive_part(graph.add(Operator::negate, {}, terms));
   const auto option = rule.options.find("maximize");
   if (rule.formula ? option != rule.options.end() && option->second
                    : rule.axes.direction == Direction::maximize) {
@@ -92,7 +94,8 @@ const std::array<GeneralProperty, 3>& general_properties() {
   static const std::array<GeneralProperty, 3> all{{
       {"steps-never-rise",
        "No element's step size is larger than in the step before, unless that was 0. The step "
-       "size is the factor on the gradient or on its average, apart from that average's bias correction.",
+       "size is the factor on the gradient or on its average, apart from that average's bias "
+       "correction.",
        pose_monotone_steps},
       {"steps-within-lr", "No element moves by more than lr: abs(x - old(x)) / lr <= 1.",
        pose_bounded_steps},

@@ -64,11 +64,12 @@ class Hunt {
       evidence_.witness = example_of(question_, witness_->instance, witness_->answer);
     }
     evidence_.reason = witness_ ? "" : doubt();
-    evidence_.standing = witness_                  ? Standing::violated
+    evidence_.standing = witness_                   ? Standing::violated
                          : evidence_.reason.empty() ? Standing::holds
-                                                   : Standing::untested;
+                                                    : Standing::untested;
     if (evidence_.standing == Standing::holds && evidence_.undefined > evidence_.cases)
-      evidence_.reason = "on most cases a step or the claim is undefined, and those are not counted";
+      evidence_.reason =
+          "on most cases a step or the claim is undefined, and those are not counted";
     return evidence_;
   }
 
@@ -124,17 +125,27 @@ class Hunt {
     // A long run may come closer than any precision resolves, and still not be equal.
     has_a_tie_ |= is_drawn && answer.has_a_tie;
     if (!witness_) witness_ = confirmed(instance, answer);
-    if (counts && (!closest_ || seen.merit() > closest_->merit())) closest_ = seen;
+    if (counts && (!closest_ || seen.merit() >= closest_->merit())) closest_ = seen;
     return counts;
   }
 
   void judge_the_best(Seen best) {
     best.instance.keep_steps(best.answer.step);
-    // Short numbers will do, if they come as close to the digits that are printed.
+    // Plainer numbers will do, if they come as close to the digits that are printed.
+    const auto is_as_close = [&](const Instance& other) {
+      return best.answer.reading.score - examiner_.roughly(other).reading.score < 1e-7;
+    };
+    Instance plain = best.instance;
+    std::ranges::fill(plain.start, 0);
+    if (is_as_close(plain)) best.instance = plain;
+    for (const Setting setting : question_.drawn) {
+      plain = best.instance;
+      plain.settings[setting] = question_.rule[setting];
+      if (!std::isnan(plain.settings[setting]) && is_as_close(plain)) best.instance = plain;
+    }
     for (const int digits : {1, 2, 3, 4, 6, 9, 17}) {
-      const Instance tidy = rounded(best.instance, question_, digits);
-      const double loss = best.answer.reading.score - examiner_.roughly(tidy).reading.score;
-      if (loss < 1e-7 && judge(tidy, false)) break;
+      plain = rounded(best.instance, question_, digits);
+      if (is_as_close(plain) && judge(plain, false)) break;
     }
     if (!question_.is_measured) return;
     for (double& g : best.instance.gradients) g *= 1024;
@@ -188,12 +199,12 @@ class Hunt {
       const std::size_t fewer = tries % 2 == 0 ? (steps + 1) / 2 : steps - 1;
       Hunt shorter(plain, random_());
       Instance cut = witness.instance;
-      cut.gradients.erase(cut.gradients.begin(),
-                          cut.gradients.end() - static_cast<std::ptrdiff_t>(fewer * cut.start.size()));
+      cut.gradients.erase(
+          cut.gradients.begin(),
+          cut.gradients.end() - static_cast<std::ptrdiff_t>(fewer * cut.start.size()));
       Climber climber = shorter.climber_at(cut);
       shorter.climb(climber, fewer, kWorkOnAShorterRun * std::min<std::size_t>(fewer, 8));
       if (shorter.witness_) witness = std::move(*shorter.witness_);
-
     }
     if (witness.instance.steps() < shrunk_steps) shrink(witness);
   }

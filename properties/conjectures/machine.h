@@ -56,9 +56,9 @@ class Machine {
       std::copy_n(&next_[k * size_], size_, &values_[carried_[k] * size_]);
     ++t_;
     for (const Id id : each_step_) compute(id);
-    return is_defined(graph_.new_x) &&
-           std::ranges::all_of(graph_.new_state.values,
-                               [&](Id id) { return id == kNone || is_defined(id); });
+    return is_defined(graph_.new_x) && std::ranges::all_of(graph_.new_state.values, [&](Id id) {
+             return id == kNone || is_defined(id);
+           });
   }
 
  private:

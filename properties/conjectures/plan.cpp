@@ -64,7 +64,8 @@ class Mutation {
     } else if (is_whole(kind) || kind == Kind::size) {
       value = std::round(below(2) == 0 ? value + nudge() : value * std::exp(nudge()));
     } else {
-      value = value == 0 || (is_signed(kind) && below(4) == 0) ? nudge() : value * std::exp(nudge());
+      value =
+          value == 0 || (is_signed(kind) && below(4) == 0) ? nudge() : value * std::exp(nudge());
     }
     if (is_in_range(kind, value)) plan_.instance.settings[setting] = bounded(value);
   }

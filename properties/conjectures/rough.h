@@ -1,7 +1,7 @@
 #pragma once
 
-// The search's arithmetic: a double with an estimate of its error, so that the search does not climb
-// on rounding. It only proposes cases, and nothing that is reported rests on it.
+// The search's arithmetic: a double with an estimate of its error, so that the search does not
+// climb on rounding. It only proposes cases, and nothing that is reported rests on it.
 
 #include <algorithm>
 #include <cmath>

@@ -62,7 +62,8 @@ class Shrinker {
   void drop_elements() {
     for (std::size_t shape = 0; shape < best.shape; ++shape) {
       const std::size_t fewer = formula::Grid(question.shapes[shape]).size;
-      for (std::size_t first = 0; fewer <= size() && first < size() && shape < best.shape; ++first) {
+      for (std::size_t first = 0; fewer <= size() && first < size() && shape < best.shape;
+           ++first) {
         Instance other{best.settings, shape};
         for (std::size_t k = 0; k < fewer * best.steps(); ++k) {
           const std::size_t element = (first + k % fewer) % size();
@@ -109,7 +110,8 @@ class Shrinker {
         if (std::all_of(first, last, [&](double g) { return g == 0 || g == level; })) return;
         std::fill(first, last, level);
         if (attempt(other)) return;
-        std::copy_n(best.gradients.begin() + (first - other.gradients.begin()), last - first, first);
+        std::copy_n(best.gradients.begin() + (first - other.gradients.begin()), last - first,
+                    first);
       }
     });
   }
@@ -122,9 +124,9 @@ class Shrinker {
 
   /// Many rules do not mind the gradients' scale, so one of them may be made 1.
   void simplify_together() {
-    const auto [least, greatest] = std::minmax_element(
-        best.gradients.begin(), best.gradients.end(),
-        [](double a, double b) { return std::abs(a) < std::abs(b); });
+    const auto [least, greatest] =
+        std::minmax_element(best.gradients.begin(), best.gradients.end(),
+                            [](double a, double b) { return std::abs(a) < std::abs(b); });
     for (const double unit : {*least, *greatest, 1.0}) {
       for (const int digits : {1, 2, 3, 6}) {
         Instance other = best;

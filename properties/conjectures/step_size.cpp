@@ -34,8 +34,10 @@ class Factoring {
   [[nodiscard]] bool is_fixed(Id id) const {
     return !reads_g(id) && !graph_.reads(id, Operator::parameter);
   }
+  /// A gradient that is clipped or decayed is still the gradient; one that state has shaped is not.
   [[nodiscard]] bool is_g(Id id) const {
-    return graph_[id].op == Operator::gradient || id == question_.names.at("g");
+    return graph_[id].op == Operator::gradient ||
+           (id == question_.names.at("g") && !graph_.reads(id, Operator::state));
   }
 
   /// Its value, if numbers, settings and options alone decide it.
@@ -67,11 +69,15 @@ class Factoring {
     if (const auto known = settled_.find(id); known != settled_.end()) return known->second;
     const formula::Node node = graph_[id];
     Id result = id;
-    if (node.op == Operator::kept && node.index == kNone) result = settled(node.in[0]);
+    // State is as a local name if its memory, the first term of its update, is switched off.
+    if (node.op == Operator::kept &&
+        (node.index == kNone || (graph_[node.in[0]].is_sum() && is_zero(graph_[node.in[0]].in[0]))))
+      result = settled(node.in[0]);
     if (node.op == Operator::where) {
       if (const auto holds = constant(node.in[0])) result = settled(node.in[*holds != 0 ? 1 : 2]);
     }
     if (node.is_sum() && !is_g(id) && is_zero(node.in[1])) result = settled(node.in[0]);
+    if (node.op == Operator::add && !is_g(id) && is_zero(node.in[0])) result = settled(node.in[1]);
     return settled_[id] = result;
   }
 
@@ -104,7 +110,12 @@ class Factoring {
   }
 
   std::optional<StepSize> scaled(std::optional<StepSize> part, Operator op, Id by) {
-    if (part) part->factor = graph_.add(op, {}, part->factor, by);
+    if (!part) return part;
+    const formula::Node own = graph_[part->factor];
+    const bool is_an_inverse = own.op == Operator::divide && graph_[own.in[0]].is(1);
+    part->factor = op == Operator::multiply && is_an_inverse
+                       ? graph_.add(Operator::divide, {}, by, own.in[1])
+                       : graph_.add(op, {}, part->factor, by);
     return part;
   }
 
@@ -114,7 +125,8 @@ class Factoring {
     const auto [a, b, c] = node.in;
     if (is_g(id) || node.op == Operator::state || node.op == Operator::kept) return whole(id);
     if (node.op == Operator::negate) return split(a);
-    if (node.is_sum()) return !reads_g(a) ? split(b) : !reads_g(b) ? split(a) : whole(id);
+    if (node.is_sum())
+      return !reads_g(a) || is_zero(a) ? split(b) : !reads_g(b) ? split(a) : whole(id);
     if (node.op == Operator::divide) return scaled(split(a), node.op, b);
     if (node.op == Operator::multiply) {
       const std::optional<StepSize> left = split(a), right = split(b);
@@ -127,9 +139,9 @@ class Factoring {
       return std::nullopt;
     if (chosen && other && chosen->direction != other->direction) return whole(id);
     const Id still = graph_.number(0);
-    return StepSize{graph_.add(node.op, {}, a, chosen ? chosen->factor : still,
-                               other ? other->factor : still),
-                    (chosen ? chosen : other)->direction};
+    return StepSize{
+        graph_.add(node.op, {}, a, chosen ? chosen->factor : still, other ? other->factor : still),
+        (chosen ? chosen : other)->direction};
   }
 
   /// Without each divisor 1 - b^t whose b is a weight of the direction.

@@ -9,9 +9,10 @@ struct StepSize {
   Id factor = kNone, direction = kNone;
 };
 
-/// The direction is g, or a sum or average of gradients whose weights do not depend on the data; its
-/// own bias correction is left out of the factor. Branches are taken as the rule's settings decide.
-/// Adds the factor to the graph. Throws Unsupported, with the reason, if the move has no such form.
+/// The direction is g, or a sum or average of gradients whose weights do not depend on the data;
+/// its own bias correction is left out of the factor. Branches are taken as the rule's settings
+/// decide. Adds the factor to the graph. Throws Unsupported, with the reason, if the move has no
+/// such form.
 StepSize step_size_of(Question& question);
 
 /// The value in the formula's own names.

@@ -12,7 +12,8 @@ namespace truestep::properties::conjectures {
 namespace {
 
 thread_local int working_bits = 256;
-/// A number beyond 2 to this power is given up, since its cosine or exponential would take too long.
+/// A number beyond 2 to this power is given up, since its cosine or exponential would take too
+/// long.
 constexpr mpfr_exp_t kLargestExponent = 1 << 14;
 
 }  // namespace
@@ -116,9 +117,7 @@ Sure::Sure(const Number& number)
 
 bool Sure::is_zero() const { return body_ && body_->is_exact && mpq_sgn(&body_->fraction) == 0; }
 
-double Sure::value() const {
-  return body_ ? mpfr_get_d(&body_->interval()->left, MPFR_RNDN) : NAN;
-}
+double Sure::value() const { return body_ ? mpfr_get_d(&body_->interval()->left, MPFR_RNDN) : NAN; }
 
 template <class OnFractions, class OnIntervals>
 Sure Sure::combined(const Sure& a, const Sure& b, OnFractions exact, OnIntervals enclosed) {

@@ -49,9 +49,10 @@ std::string run_text(const Example& example, std::size_t most) {
 }
 
 std::string comparison_text(const Example& example) {
-  return fmt::format("after step {}{}, {:.9g} {} {:.9g}", example.gradients.size(),
-                     example.start.size() > 1 ? fmt::format(", at element {}", example.element) : "",
-                     example.lhs, example.relation, example.rhs);
+  return fmt::format(
+      "after step {}{}, {:.9g} {} {:.9g}", example.gradients.size(),
+      example.start.size() > 1 ? fmt::format(", at element {}", example.element) : "", example.lhs,
+      example.relation, example.rhs);
 }
 
 std::string failure_text(const Example& witness) {
@@ -60,9 +61,9 @@ std::string failure_text(const Example& witness) {
 }
 
 std::string counts_text(const Evidence& evidence) {
-  std::string text =
-      fmt::format("{} in exact arithmetic, and {} in the search",
-                  oracle::counted(evidence.cases, "case"), oracle::counted(evidence.searched, "run"));
+  std::string text = fmt::format("{} in exact arithmetic, and {} in the search",
+                                 oracle::counted(evidence.cases, "case"),
+                                 oracle::counted(evidence.searched, "run"));
   if (evidence.outside > 0)
     text += fmt::format("; {} more never met the hypothesis", evidence.outside);
   if (evidence.undefined > 0) text += fmt::format("; {} more were undefined", evidence.undefined);
@@ -117,7 +118,9 @@ std::string result_of(const Finding& finding) {
   const Standing standing = finding.standing();
   if (!finding.is_a_property) return result_of(standing);
   if (!finding.obstacle.empty()) return "not-applicable";
-  return standing == Standing::holds ? "has" : standing == Standing::violated ? "lacks" : "untested";
+  return standing == Standing::holds      ? "has"
+         : standing == Standing::violated ? "lacks"
+                                          : "untested";
 }
 
 std::string commands_of(const Example& example) {
@@ -125,8 +128,9 @@ std::string commands_of(const Example& example) {
   std::string lines;
   for (const Example::Numbers& g : example.gradients) lines += " " + join(g, ",");
   return fmt::format(
-      "printf '%s\\n'{} > witness.txt && truestep solve --rule{} --start={} --gradients witness.txt",
-      lines, shell_word(example.rule), join(example.start, ","));
+      "printf '%s\\n'{} > witness.txt && truestep solve --rule{} --start={} --gradients "
+      "witness.txt --steps {}",
+      lines, shell_word(example.rule), join(example.start, ","), example.gradients.size());
 }
 
 std::string to_text(const Finding& finding) {
@@ -152,9 +156,9 @@ std::string to_text(const Finding& finding) {
   const char* const basis = deciding.witness                       ? "enclosed"
                             : deciding.standing == Standing::holds ? "tested"
                                                                    : "";
-  std::string text = std::string(trim(fmt::format("{:<31}{:<10}{}", finding.id, result_of(finding),
-                                                  basis))) +
-                     "\n" + page.text();
+  std::string text =
+      std::string(trim(fmt::format("{:<31}{:<10}{}", finding.id, result_of(finding), basis))) +
+      "\n" + page.text();
   if (!deciding.witness) return text;
   if (!deciding.witness->rule.empty() && deciding.witness->gradients.size() <= kMostListed)
     text += command_text("  steps", commands_of(*deciding.witness));
@@ -168,8 +172,9 @@ io::TestCase to_test_case(const Finding& finding) {
           deciding.standing == Standing::holds ? io::TestResult::passed
           : is_a_fault                         ? io::TestResult::failed
                                                : io::TestResult::skipped,
-          deciding.witness ? (is_a_fault ? "" : "the rule lacks it: ") + failure_text(*deciding.witness)
-                           : deciding.reason,
+          deciding.witness
+              ? (is_a_fault ? "" : "the rule lacks it: ") + failure_text(*deciding.witness)
+              : deciding.reason,
           to_text(finding), finding.seconds};
 }
 

@@ -36,7 +36,8 @@ Object object_of(const Evidence& evidence) {
   if (evidence.closest) json["closest"] = object_of(*evidence.closest);
   if (evidence.witness) {
     json["witness"] = object_of(*evidence.witness);
-    if (!evidence.witness->rule.empty()) json["witness"]["command"] = commands_of(*evidence.witness);
+    if (!evidence.witness->rule.empty())
+      json["witness"]["command"] = commands_of(*evidence.witness);
   }
   return json;
 }

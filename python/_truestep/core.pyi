@@ -117,7 +117,13 @@ def identify_subject(
 ) -> tuple[str, str]: ...
 def diff(first: Rule, second: Rule, /) -> tuple[str, str]: ...
 def claims(
-    ids: Sequence[str], subject: object, rule: Rule | None, dtype: str, seed: int, cases: int, rule_as_written: str | None,
+    ids: Sequence[str],
+    subject: object,
+    rule: Rule | None,
+    dtype: str,
+    seed: int,
+    cases: int,
+    rule_as_written: str | None,
 ) -> tuple[str, str, str, str]: ...
 def reproduce(
     id: str, subject: object, rule: Rule | None, dtype: str, seed: int, steps: int | None

@@ -59,6 +59,15 @@ def test_claims_on_the_reference_are_the_commands(truestep, tmp_path):
         ts.claims(ids=3)
 
 
+def test_claim_lines_and_properties_are_the_commands(truestep, tmp_path):
+    path = tmp_path / "mine.rule"
+    path.write_text("settings lr=1\nx = x - lr * sign(g)\nclaim abs(x - old(x)) <= 1\n")
+    assert ts.claims(rule=path, ids="line-3", cases=2).verdict == "fail"
+    found = ts.claims(rule=f"{path} lr=1", cases=2)
+    assert (found.verdict, len(found.data["properties"])) == ("pass", 3)
+    assert found.data == truestep.json("claims", "--rule", f"{path} lr=1", "--cases", 2)
+
+
 @pytest.mark.parametrize(("factor", "verdict"), [(1, "pass"), (1.01, "fail")])
 def test_claims_on_a_step_function(factor, verdict):
     def descend(param, grad, state, t, settings):
