@@ -39,7 +39,7 @@ template <class S>
 class Reader {
  public:
   Reader(const formula::Graph& graph, const Machine<S>& machine)
-      : graph_(graph), machine_(machine), known_(2 * graph.size()) {}
+      : graph_(graph), machine_(machine), known_(2 * static_cast<std::size_t>(graph.size())) {}
 
   /// Call before the conditions of another step or element.
   void move_to(std::size_t element) {
