@@ -13,6 +13,12 @@ set(refutation refutation/atlas.cpp refutation/circuit.cpp refutation/coq.cpp re
   refutation/germ.cpp refutation/invariant.cpp refutation/period.cpp refutation/period_search.cpp
   refutation/refute.cpp refutation/report.cpp refutation/spike_search.cpp refutation/steady.cpp)
 
+list(APPEND claims conjectures/agreement.cpp)
+list(APPEND plain conjectures/agenda.cpp conjectures/drawing.cpp conjectures/examiner.cpp
+  conjectures/example.cpp conjectures/general.cpp conjectures/hunt.cpp conjectures/plan.cpp
+  conjectures/question.cpp conjectures/shrink.cpp conjectures/step_size.cpp conjectures/sure.cpp
+  conjectures/wording.cpp conjectures/wording_json.cpp)
+
 truestep_library(properties
   SOURCES ${plain} ${claims} ${experiments} ${refutation}
   PUBLIC truestep::oracle rapidcheck

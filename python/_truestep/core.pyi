@@ -129,7 +129,13 @@ def refute(rule: Rule, random: bool, seed: int, /) -> Refutation: ...
 def map_betas(rule: Rule, /) -> tuple[str, str, str]: ...
 def diff(first: Rule, second: Rule, /) -> tuple[str, str]: ...
 def claims(
-    ids: Sequence[str], subject: object, rule: Rule | None, dtype: str, seed: int, cases: int
+    ids: Sequence[str],
+    subject: object,
+    rule: Rule | None,
+    dtype: str,
+    seed: int,
+    cases: int,
+    rule_as_written: str | None,
 ) -> tuple[str, str, str, str]: ...
 def reproduce(
     id: str, subject: object, rule: Rule | None, dtype: str, seed: int, steps: int | None
