@@ -1,5 +1,5 @@
 add_executable(truestep_cli
-  check_command.cpp claims_command.cpp compare_commands.cpp descent_figure.cpp figure_files.cpp
+  check_command.cpp claims_command.cpp compare_commands.cpp figure_files.cpp
   main.cpp output_files.cpp probe_command.cpp progress.cpp report_files.cpp reproduce_command.cpp
   rules_command.cpp solve_command.cpp subjects.cpp vectors_command.cpp)
 add_executable(truestep::cli ALIAS truestep_cli)

@@ -10,6 +10,7 @@
 #include "truestep/cli/figure_files.h"
 #include "truestep/cli/report_files.h"
 #include "truestep/cli/subjects.h"
+#include "truestep/properties/solving/task.h"
 
 namespace truestep::cli {
 
@@ -64,17 +65,7 @@ Outcome rules(const std::optional<std::string>& rule, bool json);
 Outcome rule_as_formula(const std::optional<std::string>& rule, bool json);
 
 struct SolveArguments {
-  std::string rule;
-  std::string problem = "quartic";
-  std::int64_t steps = 100;
-  unsigned digits = 50;
-  std::int64_t dimension = 0;
-  std::int64_t rows = 0;
-  std::int64_t batch = 0;
-  std::int64_t seed = 0;
-  std::optional<std::string> start;
-  std::optional<std::string> step_sizes;
-  std::optional<std::string> data;
+  solving::Arguments task;
   FigureFiles figure;
 };
 Outcome solve(const SolveArguments& arguments, bool json);

@@ -9,7 +9,7 @@
 #include "truestep/cli/options.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
-#include "truestep/rules/rule_string.h"
+#include "truestep/rules/rule_to_solve.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::cli {
@@ -31,7 +31,7 @@ std::string usage_advice(const CLI::App& app, const CLI::ParseError& error) {
 
 /// Adds that the rule's dialect was never run against its library, if so.
 Outcome with_caveat(Outcome outcome, const std::optional<std::string>& rule, bool json) {
-  const std::string caveat = rule ? dialect_of(parse_rule(*rule)).caveat() : "";
+  const std::string caveat = rule ? dialect_of(parse_rule_to_solve(*rule).rule).caveat() : "";
   if (caveat.empty()) return outcome;
   if (!json) return {outcome.output + "Note: " + caveat + ".\n", outcome.code};
   Json object = Json::parse(outcome.output);
@@ -68,8 +68,7 @@ class Commands {
       if (as_formula_) return rule_as_formula(rule, json);
       return with_caveat(rules(rule, json), rule, json);
     });
-    add(add_solve(app, solve_),
-        [=, this] { return with_caveat(solve(solve_, json), solve_.rule, json); });
+    add(add_solve(app, solve_), [=, this] { return solve(solve_, json); });
     add(
         add_claims(app, claims_),
         [=, this] { return with_caveat(claims(claims_, json), claims_.subject.rule, json); },

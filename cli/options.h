@@ -39,26 +39,34 @@ inline CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
 }
 
 inline CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
-  CLI::App* command = app.add_subcommand("solve", "Run a rule exactly on a small problem");
-  command->add_option("--rule", arguments.rule, "Such as 'paper.adagrad lr=1'")->required();
+  CLI::App* command = app.add_subcommand("solve", "Run rules exactly on a small problem");
+  solving::Arguments& task = arguments.task;
   command
-      ->add_option("--problem", arguments.problem, "quartic, quadratic, least-squares or logistic")
-      ->capture_default_str();
-  command->add_option("--data", arguments.data, "A LIBSVM file, for logistic or least-squares");
-  command->add_option("--steps", arguments.steps)->check(from(0, kMany))->capture_default_str();
-  command->add_option("--digits", arguments.digits, "Significant digits to print")
+      ->add_option("--rule", task.rules, "Such as 'paper.adagrad lr=1'; repeat it to compare rules")
+      ->required()
+      ->allow_extra_args(false);
+  command->add_option("--problem", task.problem,
+                      "quartic (the default), quadratic, least-squares or logistic");
+  command->add_option("--objective", task.objective,
+                      "Your own f, such as 'sum((x - 1)^4)' or 'x1^2 + x1 * x2'");
+  command->add_option("--gradients", task.gradients,
+                      "A file with one gradient per line, which is repeated");
+  command->add_option("--noise", task.noise, "The standard deviation of noise in each gradient");
+  command->add_option("--data", task.data, "A LIBSVM file, for logistic or least-squares");
+  command->add_option("--steps", task.steps, "By default 100, or all of a longer file of gradients")
+      ->check(from(0, kMany));
+  command->add_option("--digits", task.digits, "Significant digits to print")
       ->check(from(1, 100'000))
       ->capture_default_str();
-  command->add_option("--start", arguments.start, "The first iterate: one number, or a,b,...");
-  command->add_option("--dimension", arguments.dimension)->check(from(1, 10'000));
-  command->add_option("--step-sizes", arguments.step_sizes, "A file with one lr per line and step");
-  command->add_option("--rows", arguments.rows, "Least squares: rows of A")
-      ->check(from(1, 100'000));
-  command->add_option("--batch", arguments.batch, "Rows drawn for each step")
-      ->check(from(1, 100'000));
-  command->add_option("--seed", arguments.seed, "For the batches, and for A and b without --data")
+  command->add_option("--start", task.start, "The first iterate: one number, or a,b,...");
+  command->add_option("--dimension", task.dimension)->check(from(1, 10'000));
+  command->add_option("--step-sizes", task.step_sizes, "A file with one lr per line and step");
+  command->add_option("--rows", task.rows, "Least squares: rows of A")->check(from(1, 100'000));
+  command->add_option("--batch", task.batch, "Rows drawn for each step")->check(from(1, 100'000));
+  command->add_option("--seed", task.seed, "For noise, batches, and A and b without --data")
       ->check(from(0, kMany));
-  command->add_option("--plot", arguments.figure.plot, "An SVG file for f(x_t) against t");
+  command->add_option("--plot", arguments.figure.plot,
+                      "An SVG file for f, the iterates, the step sizes and a path");
   command->add_option("--csv", arguments.figure.csv, "A CSV file for the same points");
   return command;
 }

@@ -7,12 +7,15 @@
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/library.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/rule_to_solve.h"
 #include "truestep/rules/spellings.h"
 #include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::cli {
 namespace {
+
+constexpr std::string_view kFullSummary = "AdaGrad with the whole matrix of outer products";
 
 Json as_object(std::string_view list) {
   Json object = Json::object();
@@ -37,12 +40,15 @@ Outcome list_dialects(bool json) {
       by_optimizer[std::string(dialect.summary)].push_back(name);
     }
   }
+  text += fmt::format("\nOnly `solve` takes this:\n{:<25}{}\n", kFullAdaGrad, kFullSummary);
   text += "\nThese are formulas, which the kernels and the claims do not take:\n";
   for (const auto& [summary, names] : by_optimizer)
     text += fmt::format("\n{}\n    {}\n", summary, join(names, "\n    "));
   text += "\nThese have no rule; `truestep rules NAME` says why:\n";
   for (const auto& entry : not_modelled()) text += "    " + entry.first + "\n";
-  if (json) return {line_of({{"rules", rows}, {"not_modelled", not_modelled()}})};
+  if (json)
+    return {line_of(
+        {{"rules", rows}, {"solve_only", {kFullAdaGrad}}, {"not_modelled", not_modelled()}})};
   return {text +
           "\n* Never run against its library here, so its formula and defaults are assumed.\n"
           "`truestep rules NAME` prints a rule's equations, settings and defaults.\n"};
@@ -94,10 +100,30 @@ void describe_declarations(const formula::Formula& typed, Json& description) {
   description["warnings"] = typed.warnings;
 }
 
+Outcome describe_full_adagrad(const std::string& rule_text, bool json) {
+  const RuleToSolve full = parse_rule_to_solve(rule_text);
+  const Json description{
+      {"name", kFullAdaGrad},
+      {"summary", kFullSummary},
+      {"rule", full.text()},
+      {"equations",
+       {"Q = Q + g g^T", "H = Q^(1/2), the root of the matrix",
+        "x = x - lr H^-1 g, with the pseudo-inverse while H is singular"}},
+      {"defaults", as_object("lr= initial_accumulator=0")},
+      {"aliases", Json::object()},
+      {"initial_state", {{"Q", full.rule.settings[Setting::initial_accumulator].text() + " I"}}},
+      {"state_names", Json::object()},
+      {"warnings",
+       {"only `solve` takes this rule. A schedule scales lr, and a set is projected onto in the "
+        "metric H"}}};
+  return {json ? line_of(description) : described(description, {.summary = kFullSummary})};
+}
+
 }  // namespace
 
 Outcome rules(const std::optional<std::string>& rule_text, bool json) {
   if (!rule_text) return list_dialects(json);
+  if (names_full_adagrad(*rule_text)) return describe_full_adagrad(*rule_text, json);
   const Rule rule = parse_rule(*rule_text);
   const Dialect& dialect = dialect_of(rule);
   Json description{

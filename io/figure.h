@@ -3,7 +3,9 @@
 // Line plots, as plain data.
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace truestep::io {
@@ -14,9 +16,10 @@ struct Point {
 };
 
 enum class Stroke : std::uint8_t {
-  run,    ///< solid and coloured; a name has one colour in all panels
-  dots,   ///< coloured points, not joined
-  bound,  ///< dashed and dark, drawn over the runs
+  run,      ///< solid and coloured; a name has one colour in all panels
+  dots,     ///< coloured points, not joined
+  bound,    ///< dashed and dark, drawn over the runs
+  contour,  ///< thin and grey, under the runs; each pair of points is one segment
 };
 
 struct Series {
@@ -28,6 +31,8 @@ struct Series {
 struct Scale {
   std::string label;
   bool log = false;
+  /// Exactly where a linear axis ends. The points must lie between; by default it covers them.
+  std::optional<std::pair<long double, long double>> ends;
 };
 
 struct Panel {
@@ -35,10 +40,16 @@ struct Panel {
   std::vector<Series> series;
 };
 
+enum class Layout : std::uint8_t {
+  side_by_side,
+  column_and_square,  ///< the last panel is square; the others share the x label of their lowest
+};
+
 struct Figure {
   std::string title;
   std::string subtitle;
-  std::vector<Panel> panels;  ///< side by side
+  std::vector<Panel> panels;
+  Layout layout = Layout::side_by_side;
 };
 
 /// A 16:9 picture. A point that its scales cannot show leaves a gap in its line.

@@ -78,11 +78,14 @@ std::vector<Pen> pens_of(const Figure& figure) {
         const std::string_view colour =
             stroke == Stroke::bound ? kInk : kColours[k % kColours.size()];
         const std::string style =
-            stroke == Stroke::run ? R"(stroke-width="4")"
-            : stroke == Stroke::dots
-                ? R"(stroke-width="10" stroke-dasharray="0 24" stroke-linecap="round")"
-                : fmt::format(R"(stroke-width="3" stroke-dasharray="{}")",
-                              kDashes[k % kDashes.size()]);
+            stroke == Stroke::run && k < kColours.size() ? R"(stroke-width="4")"
+            : stroke == Stroke::run  // the colours are used up
+                ? fmt::format(R"(stroke-width="4" stroke-dasharray="{}")",
+                              kDashes[(k / kColours.size() - 1) % kDashes.size()])
+                : stroke == Stroke::dots
+                      ? R"(stroke-width="10" stroke-dasharray="0 24" stroke-linecap="round")"
+                      : fmt::format(R"(stroke-width="3" stroke-dasharray="{}")",
+                                    kDashes[k % kDashes.size()]);
         pens.push_back(
             {series.name, stroke, colour, fmt::format(R"(stroke="{}" {})", colour, style)});
       }
@@ -185,11 +188,22 @@ bool shows(const Panel& panel, const Point& point) {
          (!panel.y.log || point.y > 0);
 }
 
+PlotAxis axis_for(const Scale& scale, const std::vector<long double>& values,
+                  const TickRoom& room) {
+  if (!scale.ends) return make_axis(values, scale.log, room);
+  PlotAxis axis = make_axis(std::array{scale.ends->first, scale.ends->second}, false, room);
+  axis.crop(scale.ends->first, scale.ends->second);
+  return axis;
+}
+
 /// A panel laid out in its cell of the picture.
 class PanelDrawing {
  public:
-  PanelDrawing(const Panel& panel, const Box& cell) : panel_(panel), cell_(cell), plot_(cell) {
-    std::vector<long double> xs, ys;
+  /// The plot begins at `least_left` or to the right of it, and covers `more_xs` too.
+  PanelDrawing(const Panel& panel, const Box& cell, double least_left = 0,
+               const std::vector<long double>& more_xs = {})
+      : panel_(panel), cell_(cell), plot_(cell) {
+    std::vector<long double> xs = more_xs, ys;
     for (const Series& series : panel.series) {
       for (const Point& point : series.points) {
         if (!shows(panel, point)) continue;
@@ -199,13 +213,14 @@ class PanelDrawing {
     }
     plot_.top += kTickSize;
     plot_.bottom -= kBelowTicks + kLineHeight * kLabelSize;
-    y_ = make_axis(ys, panel.y.log, [&](const Tick&) { return 2 * kTickSize / plot_.height(); });
-    if (!y_.log) y_.pad();
+    y_ = axis_for(panel.y, ys, [&](const Tick&) { return 2 * kTickSize / plot_.height(); });
+    if (!y_.log && !panel.y.ends) y_.pad();
     y_label_ = fit_text(panel.y.label, plot_.height(), kLabelSize, 2);
     plot_.left += y_label_.lines.size() * kLineHeight * y_label_.size + widest_label(y_) + 2 * kPad;
+    plot_.left = std::max(plot_.left, least_left);
     // The outer labels overhang the plot. Making room for them narrows it, which may change them.
     for (int pass = 0; pass < 2; ++pass) {
-      x_ = make_axis(xs, panel.x.log, [&](const Tick& tick) {
+      x_ = axis_for(panel.x, xs, [&](const Tick& tick) {
         return (label_width(tick) + 1.25 * kTickSize) / plot_.width();
       });
       plot_.left = std::max(plot_.left, cell.left + widest_label(x_) / 2);
@@ -213,8 +228,19 @@ class PanelDrawing {
     }
   }
 
+  [[nodiscard]] double left() const { return plot_.left; }
+
+  void make_square() {
+    const double side = std::min(plot_.width(), plot_.height());
+    plot_.right = plot_.left + side;
+    plot_.bottom = plot_.top + side;
+  }
+
   [[nodiscard]] std::string svg(const std::vector<Pen>& pens) const {
     std::string svg = "<g class=\"panel\">\n" + grid() + tick_labels() + axis_labels();
+    for (const Series& series : panel_.series) {
+      if (series.stroke == Stroke::contour) svg += segments(series);
+    }
     for (const Stroke stroke : {Stroke::run, Stroke::dots, Stroke::bound}) {
       for (const Series& series : panel_.series) {
         if (series.stroke == stroke) svg += curve(series, *find_pen(pens, series));
@@ -306,11 +332,54 @@ class PanelDrawing {
     return svg;
   }
 
+  [[nodiscard]] std::string segments(const Series& series) const {
+    std::string path;
+    for (std::size_t k = 0; k < series.points.size(); ++k) {
+      path += fmt::format("{}{:.1f},{:.1f}", k % 2 == 0 ? 'M' : ' ',
+                          plot_.x(x_.at(series.points[k].x)), plot_.y(y_.at(series.points[k].y)));
+    }
+    return fmt::format(R"(<path class="contours" fill="none" stroke="#999999" stroke-width="1.5" )"
+                       "d=\"{}\"/>\n",
+                       path);
+  }
+
   const Panel& panel_;
   Box cell_, plot_;
   PlotAxis x_, y_;
   FittedText y_label_;
 };
+
+/// Drawn smaller, so that a column of panels has room.
+std::string column_and_square(std::vector<Panel> panels, const std::vector<Pen>& pens, Box free) {
+  constexpr double scale = 0.7;
+  constexpr double label_height = kLineHeight * kLabelSize;
+  constexpr double beside_the_square = 120;
+  free = {free.left / scale, free.top / scale, free.right / scale, free.bottom / scale};
+  const double divide = free.right - free.height() - beside_the_square;
+  const std::size_t rows = panels.size() - 1;
+  std::vector<long double> xs;  // the column's panels are aligned, and have the same x axis
+  double left = 0;
+  const double pitch = (free.height() - label_height) / std::max<std::size_t>(rows, 1);
+  const auto cell = [&](std::size_t k) {
+    return Box{free.left, free.top + k * pitch, divide - 30,
+               free.top + (k + 1) * pitch + label_height};
+  };
+  for (std::size_t k = 0; k < rows; ++k) {
+    if (k + 1 < rows) panels[k].x.label.clear();
+    left = std::max(left, PanelDrawing(panels[k], cell(k)).left());
+    for (const Series& series : panels[k].series) {
+      for (const Point& point : series.points) {
+        if (shows(panels[k], point)) xs.push_back(point.x);
+      }
+    }
+  }
+  std::string svg = fmt::format("<g transform=\"scale({})\">\n", scale);
+  for (std::size_t k = 0; k < rows; ++k)
+    svg += PanelDrawing(panels[k], cell(k), left, xs).svg(pens);
+  PanelDrawing square(panels.back(), {divide, free.top, free.right, free.bottom});
+  square.make_square();
+  return svg + square.svg(pens) + "</g>\n";
+}
 
 }  // namespace
 
@@ -329,6 +398,8 @@ std::string to_svg(const Figure& figure) {
   svg += heading(figure.title, 44, 2, true, free);
   svg += heading(figure.subtitle, 28, 3, false, free);
   svg += legend(pens, free);
+  if (figure.layout == Layout::column_and_square && !figure.panels.empty())
+    return svg + column_and_square(figure.panels, pens, free) + "</svg>\n";
 
   constexpr double gap = 20;
   const double pitch = (free.width() + gap) / std::max<std::size_t>(figure.panels.size(), 1);

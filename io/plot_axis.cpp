@@ -147,6 +147,14 @@ void PlotAxis::pad() {
   std::ranges::for_each(minor_ticks, move_in);
 }
 
+void PlotAxis::crop(long double first, long double last) {
+  const double from = at(first), to = at(last);
+  for (Tick& tick : ticks) tick.at = (tick.at - from) / (to - from);
+  std::erase_if(ticks, [](const Tick& tick) { return tick.at < 0 || tick.at > 1; });
+  low = first / unit;
+  high = last / unit;
+}
+
 PlotAxis make_axis(std::span<const long double> values, bool log, const TickRoom& room) {
   if (values.empty()) return {.log = log};
   auto [low, high] = std::ranges::minmax(values);

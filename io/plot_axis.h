@@ -30,6 +30,8 @@ struct PlotAxis {
   }
   /// Lengthens both ends, so that a line along an outer tick is not hidden by the frame.
   void pad();
+  /// Makes a linear axis end at these values, and drops the ticks beyond them.
+  void crop(long double first, long double last);
 };
 
 /// The share of the axis that a tick's label needs to itself.

@@ -1,3 +1,4 @@
+set(solving solving/figure.cpp solving/frame.cpp solving/report.cpp solving/task.cpp)
 set(plain case.cpp draw.cpp generators.cpp needs.cpp report_json.cpp report_text.cpp
   reproduction.cpp subject_run.cpp suite.cpp)
 set(claims calculus.cpp evaluate.cpp path.cpp registry.cpp trial.cpp
@@ -11,7 +12,7 @@ set(experiments run.cpp certificates/periodic.cpp certificates/printing.cpp
   experiments/periodic.cpp experiments/schedule.cpp experiments/search.cpp experiments/stochastic.cpp)
 
 truestep_library(properties
-  SOURCES ${plain} ${claims} ${experiments}
+  SOURCES ${solving} ${plain} ${claims} ${experiments}
   PUBLIC truestep::oracle rapidcheck
   PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
@@ -21,7 +22,7 @@ target_include_directories(truestep_properties PRIVATE ${CMAKE_CURRENT_BINARY_DI
 
 # Most of a file's compile time is Boost, Eigen or RapidCheck, so each group is compiled as one.
 set_target_properties(truestep_properties PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group plain claims experiments)
+foreach(group solving plain claims experiments)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_properties PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,6 +1,6 @@
 truestep_library(reference
   SOURCES active_set.cpp as_written.cpp confirmed_run.cpp equations.cpp exact_optimizer.cpp
-    feasible_set.cpp metric.cpp problems.cpp reference_subject.cpp solve.cpp
+    feasible_set.cpp metric.cpp problems.cpp reference_subject.cpp solve.cpp solve_run.cpp
   PUBLIC truestep::program Boost::headers Eigen3::Eigen PkgConfig::truestep_mpfr)
 
 # The time goes into MPFR, not into this code, and Eigen is slow to optimise.

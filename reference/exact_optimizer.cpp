@@ -1,8 +1,11 @@
 #include "truestep/reference/exact_optimizer.h"
 
+#include <utility>
+
 #include "truestep/reference/feasible_set.h"
 #include "truestep/reference/make_method.h"
 #include "truestep/reference/newton_schulz.h"
+#include "truestep/rules/rule_to_solve.h"
 
 namespace truestep::reference {
 namespace {
@@ -14,7 +17,9 @@ class ExactMethod final : public Method<S> {
       : Method<S>(x1),
         rule_(rule),
         step_sizes_(std::move(step_sizes)),
-        optimizer_(rule, {{static_cast<std::size_t>(x1.size())}}) {
+        afterwards_(projects_afterwards(rule) ? make_set<S>(std::exchange(rule_.set, {}), x1.size())
+                                              : nullptr),
+        optimizer_(rule_, {{static_cast<std::size_t>(x1.size())}}) {
     if (!step_sizes_.empty() && !uses(rule, Setting::lr))
       throw InputError("the formula has no lr for the step sizes to replace");
   }
@@ -24,11 +29,12 @@ class ExactMethod final : public Method<S> {
     rule_.settings[Setting::lr] = step_size_at(t, rule_, step_sizes_);
     Vector<S> x = this->x();
     optimizer_.step(t, rule_.settings, {&x, 1}, {&g, 1});
-    return x;
+    return afterwards_ ? afterwards_->project(x) : x;
   }
 
   Rule rule_;
   std::vector<Number> step_sizes_;
+  Set<S> afterwards_;
   ExactOptimizer<S> optimizer_;
 };
 

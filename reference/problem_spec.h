@@ -5,7 +5,12 @@
 #include <vector>
 
 #include "truestep/rules/dataset.h"
+#include "truestep/rules/gradient_list.h"
 #include "truestep/rules/number.h"
+
+namespace truestep::formula {
+class Objective;
+}
 
 namespace truestep::reference {
 
@@ -14,6 +19,8 @@ enum class ProblemKind : std::uint8_t {
   quadratic,      ///< sum of i x_i^2 / 2, from 1; two dimensions by default
   least_squares,  ///< |Ax - b|^2 with b = A x*, from 0; ten dimensions by default
   logistic,       ///< the mean of log(1 + exp(-b_i a_i . x)), from 0; needs data
+  objective,      ///< a typed function, from 1; by default in as many dimensions as it names
+  gradients,      ///< given gradients in turn, from 0; f is their mean times x
 };
 
 /// A problem, described without its arithmetic, so that it is the same at every precision.
@@ -26,6 +33,9 @@ struct ProblemSpec {
   std::int64_t batch = 0;  ///< rows drawn with replacement per step; by default the exact gradient
   std::uint64_t seed = 0;
   std::shared_ptr<const Dataset> data;  ///< A and b, for least squares or logistic
+  std::shared_ptr<const formula::Objective> objective;
+  std::shared_ptr<const GradientList> gradients;
+  Number noise;  ///< the standard deviation of what is added to each entry of each gradient
 };
 
 }  // namespace truestep::reference

@@ -4,8 +4,15 @@
 
 #include "truestep/reference/problem_spec.h"
 #include "truestep/reference/vectors.h"
+#include "truestep/rules/error.h"
 
 namespace truestep::reference {
+
+/// f or its gradient has no value at the point that was asked for.
+class UndefinedObjective : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 template <class S>
 class Problem {

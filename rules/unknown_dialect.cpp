@@ -5,6 +5,7 @@
 
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/library.h"
+#include "truestep/rules/rule_to_solve.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
@@ -91,6 +92,8 @@ std::string advice_for(const std::string& name) {
     return without_punctuation(dialect.name) == without_punctuation(name);
   });
   if (!respelt.empty()) return ask(respelt);
+  if (without_punctuation(algorithm_of(name)) == without_punctuation(algorithm_of(kFullAdaGrad)))
+    return ask({std::string(kFullAdaGrad)});
 
   std::vector<std::string> path = split(name, '.');
   const std::string algorithm = without_punctuation(path.back());
@@ -119,6 +122,9 @@ std::string advice_for(const std::string& name) {
 }  // namespace
 
 std::string unknown_dialect_message(std::string_view name) {
+  if (name == kFullAdaGrad)
+    return "only `solve` takes " + quote(name) +
+           ": its H is a full matrix, which formulas, the oracle and the kernels do not have";
   if (const auto reason = why_not_modelled(name))
     return "there is no rule for " + quote(name) + ", since " + *reason;
   return "unknown rule " + quote(name) + advice_for(lower_case(name)) +

@@ -6,6 +6,7 @@ NB_MODULE(core, module) {
   module.attr("version") = TRUESTEP_VERSION;
   translate_errors();
   bind_rules(module);
+  bind_solve(module);
   bind_traces(module);
   bind_memory(module);
   bind_oracle(module);

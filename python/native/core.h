@@ -21,6 +21,7 @@
 namespace truestep::python {
 
 void bind_rules(nb::module_& module);
+void bind_solve(nb::module_& module);
 void bind_traces(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_oracle(nb::module_& module);

@@ -2,6 +2,7 @@
 
 #include "truestep/oracle/trace/coded_state.h"
 #include "truestep/python/native/core_call.h"
+#include "truestep/python/native/core_numbers.h"
 #include "truestep/reference/confirmed_run.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/formula.h"
@@ -156,17 +157,6 @@ void bind_rule(nb::module_& module) {
       .def("initial_value", [](const Rule& self, std::string_view slot) {
         return initial_value(self, self.settings, slot_from(self, slot)).value();
       });
-}
-
-using Numerals = std::vector<std::variant<double, std::string>>;
-
-std::vector<Number> numbers_of(const Numerals& given) {
-  std::vector<Number> numbers;
-  for (const auto& one : given) {
-    const auto* text = std::get_if<std::string>(&one);
-    numbers.push_back(text ? Number::decimal(*text) : Number::binary(std::get<double>(one)));
-  }
-  return numbers;
 }
 
 void bind_reference(nb::module_& module) {

@@ -15,6 +15,7 @@ from truestep.probing import identify, probe
 from truestep.recording import Recorder, record
 from truestep.reference import Reference
 from truestep.reports import Difference, Identification, Judgement, Report
+from truestep.solving import Solution, solve
 from truestep.theorems import Findings, claims, reproduce
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ __all__ = [
     "Recorder",
     "Reference",
     "Report",
+    "Solution",
     "SubjectFailure",
     "Unsupported",
     "check",
@@ -41,6 +43,7 @@ __all__ = [
     "probe",
     "record",
     "reproduce",
+    "solve",
 ]
 
 if not TYPE_CHECKING:

@@ -18,7 +18,7 @@ def _numerals(array: arrays.Raw) -> list[float | str]:
     return [*map(float, array.doubles().ravel())]
 
 
-def _exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float | str]]:
+def exact_numbers(name: str, given: Any) -> tuple[tuple[int, ...], list[float | str]]:
     """A float is the binary number that it holds. Text, a Decimal and an int are as written."""
     if hasattr(given, "dtype") and getattr(given.dtype, "kind", "f") not in "OUiu":
         array = arrays.raw(name, given)
@@ -44,7 +44,7 @@ class Reference:
 
     def __init__(self, rule: str, x0: Any, digits: int = 50) -> None:
         parsed = rule_from(rule)
-        self._shape, start = _exact_numbers("x0", x0)
+        self._shape, start = exact_numbers("x0", x0)
         if len(self._shape) > 1 and _needs_rows(parsed, self._shape):
             raise InputError(
                 "Reference steps a vector, so it cannot tell a matrix's rows and columns"
@@ -53,7 +53,7 @@ class Reference:
 
     def step(self, grad: Any) -> npt.NDArray[np.float64]:
         """Takes one step, and returns the new iterate, rounded. The run keeps the exact one."""
-        shape, numbers = _exact_numbers("the gradient", grad)
+        shape, numbers = exact_numbers("the gradient", grad)
         if shape != self._shape:
             raise InputError(f"the gradient has shape {shape}, and x0 has {self._shape}")
         self._run.step(numbers)

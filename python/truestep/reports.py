@@ -29,6 +29,27 @@ class Result:
         return f"<pre>{html.escape(str(self))}</pre>"
 
 
+class Illustrated(Result):
+    """A result with files to save, by their endings. A notebook shows the plot among them."""
+
+    def __init__(
+        self, text: str, data: dict[str, Any], files: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(text, data)
+        self._files = dict(files or {})
+
+    def save(self, path: PathLike) -> None:
+        """Writes .json, or else a plot as .svg or .csv, or another form that the result has."""
+        file = path_from(path)
+        if file.suffix not in self._files:
+            raise InputError(f"{file} must end in {' or '.join(self._files)}")
+        core.write_text(file, self._files[file.suffix])
+
+    def _repr_html_(self) -> str:
+        plot = self._files.get(".svg", "<svg").partition("<svg")[2]
+        return (plot and "<svg" + plot) + super()._repr_html_()
+
+
 class Judgement(Result):
     """A result with a verdict. Only a pass is true."""
 

@@ -7,37 +7,24 @@ from typing import Any
 from _truestep import core
 
 from truestep.arguments import (
-    PathLike,
     kind_of,
     optional_dtype,
     optional_rule,
     options_from,
-    path_from,
     whole_number,
 )
 from truestep.errors import InputError
-from truestep.reports import Judgement
+from truestep.reports import Illustrated, Judgement
 from truestep.subjects import builtin, subject_from
 from truestep.subjects.base import Setup
 
 
-class Findings(Judgement):
-    """From `claims` and `reproduce`."""
+class Findings(Judgement, Illustrated):
+    """From `claims`, which saves JUnit .xml too, and from `reproduce`."""
 
     def __init__(self, verdict: str, text: str, data: str, files: dict[str, str]) -> None:
         super().__init__(verdict, text, json.loads(data))
         self._files = {".json": data + "\n"} | files
-
-    def save(self, path: PathLike) -> None:
-        """Writes .json; for claims, JUnit .xml; for a reproduction, its plot as .svg or .csv."""
-        file = path_from(path)
-        if file.suffix not in self._files:
-            raise InputError(f"{file} must end in {' or '.join(self._files)}")
-        core.write_text(file, self._files[file.suffix])
-
-    def _repr_html_(self) -> str:
-        plot = self._files.get(".svg", "<svg").partition("<svg")[2]
-        return (plot and "<svg" + plot) + super()._repr_html_()
 
 
 def _chosen(

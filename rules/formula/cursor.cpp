@@ -36,6 +36,24 @@ InputError error_at(Place place, const std::string& message) {
                     std::to_string(place.column) + ": " + message};
 }
 
+std::string plain_lines(std::string_view text) {
+  if (text.size() > kMostBytes)
+    throw InputError("a formula may have " + std::to_string(kMostBytes) + " bytes at most");
+  std::string lines;
+  Place place;
+  for (std::size_t i = 0; i < text.size(); ++place.column) {
+    const std::optional<Character> letter = first_character(text.substr(i));
+    if (!letter || letter->code == 0)
+      throw error_at(place, "this is not UTF-8 text; save the file as UTF-8");
+    const bool ends_the_line = letter->code == '\n' || letter->code == '\r';
+    lines += ends_the_line ? "\n" : text.substr(i, letter->bytes);
+    i += text.substr(i).starts_with("\r\n") ? 2 : letter->bytes;
+    if (ends_the_line) place = {place.line + 1, 0};
+  }
+  lines = plain_punctuation(lines);
+  return lines.ends_with('\n') ? lines : lines + "\n";
+}
+
 std::string_view Cursor::advance(std::size_t bytes) {
   const std::string_view taken = rest_.substr(0, bytes);
   for (const char letter : taken) {

@@ -7,6 +7,9 @@
 
 namespace truestep::formula {
 
+/// The text with plain punctuation, and a plain LF at the end of each line. Throws InputError.
+std::string plain_lines(std::string_view text);
+
 /// Reads a formula's words, numbers and signs. Each call first skips blanks and a comment, and the
 /// ends of lines too while a bracket is open.
 class Cursor {

@@ -5,29 +5,11 @@
 #include <filesystem>
 #include <fstream>
 
+#include "truestep/rules/formula/cursor.h"
 #include "truestep/rules/text.h"
-#include "truestep/rules/utf8.h"
 
 namespace truestep::formula {
 namespace {
-
-std::string plain_lines(std::string_view text) {
-  if (text.size() > kMostBytes)
-    throw InputError("a formula may have " + std::to_string(kMostBytes) + " bytes at most");
-  std::string lines;
-  Place place;
-  for (std::size_t i = 0; i < text.size(); ++place.column) {
-    const std::optional<Character> letter = first_character(text.substr(i));
-    if (!letter || letter->code == 0)
-      throw error_at(place, "this is not UTF-8 text; save the file as UTF-8");
-    const bool ends_the_line = letter->code == '\n' || letter->code == '\r';
-    lines += ends_the_line ? "\n" : text.substr(i, letter->bytes);
-    i += text.substr(i).starts_with("\r\n") ? 2 : letter->bytes;
-    if (ends_the_line) place = {place.line + 1, 0};
-  }
-  lines = plain_punctuation(lines);
-  return lines.ends_with('\n') ? lines : lines + "\n";
-}
 
 /// The state whose old values the roots depend on, now or through later steps.
 SlotSet read_by(const Graph& graph, std::vector<Id> roots) {

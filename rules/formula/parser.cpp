@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "truestep/rules/formula/cursor.h"
+#include "truestep/rules/formula/objective.h"
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/spellings.h"
 #include "truestep/rules/text.h"
@@ -27,7 +28,25 @@ class Parser {
     return std::move(syntax_);
   }
 
+  std::vector<Statement> parse_function() && {
+    for (; !in_.at_the_end(); in_.end_line()) {
+      const Place start = in_.place();
+      if (at_an_assignment()) {
+        line();
+      } else if (!in_.at_a_line_end()) {
+        syntax_.lines.push_back({"", expression(), start, in_.line()});
+      }
+    }
+    return std::move(syntax_.lines);
+  }
+
  private:
+  [[nodiscard]] bool at_an_assignment() const {
+    Cursor ahead = in_;
+    if (!ahead.at_a_name() || ahead.name("").empty() || ahead.at("==")) return false;
+    return ahead.at("=") || ahead.at("+=") || ahead.at("-=") || ahead.at("*=") || ahead.at("/=");
+  }
+
   void line() {
     const Place start = in_.place();
     if (in_.at("-") || in_.at("+") || in_.at("*") || in_.at("/"))
@@ -328,5 +347,9 @@ const std::vector<Function>& all_functions() {
 }
 
 Syntax parse(std::string_view text) { return Parser(text).parse(); }
+
+std::vector<Statement> parse_function(std::string_view text) {
+  return Parser(text).parse_function();
+}
 
 }  // namespace truestep::formula

@@ -28,7 +28,8 @@ def draw(truestep, tmp_path):
         command = "solve", "--rule", rule, *arguments
         assert truestep.json(*command, "--plot", plot, "--csv", table) == truestep.json(*command)
         with table.open(newline="") as stream:
-            return ElementTree.parse(plot).getroot(), list(csv.DictReader(stream))
+            rows = [row for row in csv.DictReader(stream) if row["quantity"] == "f(x_t)"]
+        return ElementTree.parse(plot).getroot(), rows
 
     return run
 
@@ -45,7 +46,7 @@ def test_geometric_descent_is_a_straight_line_on_a_log_scale(draw):
     assert [Decimal(row["y"]) for row in rows] == [Decimal(f"5e-{2 * k + 1}") for k in range(251)]
     assert {"10^0", "10^\N{MINUS SIGN}500"} <= set(ticks(svg, "y"))
     assert int(svg.get("width")) * 9 == int(svg.get("height")) * 16
-    (line,) = svg.iter(SVG + "polyline")
+    (line,) = svg.find(".//*[@class='panel']").iter(SVG + "polyline")
     points = np.array([pair.split(",") for pair in line.get("points").split()], dtype=float)
     assert (points[-1] > points[0]).all()
     # A point and the line through the ends are each rounded to the nearest 0.1.
