@@ -75,6 +75,8 @@ std::optional<Solution> agreed(const SingleRun& coarse, const SingleRun& fine, u
   const WorkingPrecision precision(2 * digits);
   if (coarse.why_stopped != fine.why_stopped || coarse.steps_taken != fine.steps_taken)
     return std::nullopt;
+  // Both runs would take so small an eigenvalue for 0. A spread that is rounding error differs.
+  if (fine.spread > digits && std::abs(fine.spread - coarse.spread) < 1) return std::nullopt;
   if (fine.numbers.empty()) {
     return Solution{.curve = agreed_curve(coarse, fine, wanted),
                     .failure = fine.why_stopped + fine.where_stopped};

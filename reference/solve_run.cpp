@@ -71,11 +71,13 @@ std::unique_ptr<Method<Real>> method_for(const SolveRequest& request, const Vect
                              : make_method(rule, x1, request.step_sizes);
 }
 
-Sample sample_at(std::int64_t t, const Real& f, const Vector<Real>& x) {
-  Sample sample{t, {f, std::numeric_limits<Real>::quiet_NaN()}};
-  for (Index i = 0; i < std::min<Index>(x.size(), kCurveCoordinates); ++i)
-    sample.numbers.push_back(x[i]);
-  return sample;
+/// x comes first, so that a plot shows where f is undefined.
+void add_sample(SingleRun& run, std::int64_t t, const Problem<Real>& problem,
+                const Vector<Real>& x) {
+  const Real unknown = std::numeric_limits<Real>::quiet_NaN();
+  std::vector<Real>& numbers = run.curve.emplace_back(Sample{t, {unknown, unknown}}).numbers;
+  for (Index i = 0; i < std::min<Index>(x.size(), kCurveCoordinates); ++i) numbers.push_back(x[i]);
+  numbers[0] = problem.value(x);
 }
 
 std::string point_text(const Vector<Real>& x) {
@@ -85,30 +87,43 @@ std::string point_text(const Vector<Real>& x) {
   return x.size() == 1 ? text : "(" + text + (x.size() > most ? ", ...)" : ")");
 }
 
+double decades_spanned(const Vector<Real>& sizes) {
+  const Real most = sizes.maxCoeff();
+  Real least = most;
+  for (const Real& size : sizes) {
+    if (size != 0 && size < least) least = size;
+  }
+  return least == most ? 0 : log10(most / least).convert_to<double>();
+}
+
 /// Fills in the run's numbers, unless it leaves MPFR's range. `x` follows the iterate.
 void take_steps(const SolveRequest& request, unsigned digits, Problem<Real>& problem,
                 Method<Real>& method, Vector<Real>& x, SingleRun& run) {
   ZeroLandings landings(x, digits);
+  Vector<Real> diagonal = Vector<Real>::Zero(x.size());
   const std::int64_t stride = (request.steps - 1) / kCurveIntervals + 1;
   const std::string task = "solving at " + std::to_string(digits) + " digits";
   for (std::int64_t taken = 0; taken < request.steps; ++taken) {
     if (request.progress) request.progress(task, static_cast<double>(taken) / request.steps);
     const bool is_sampled = request.curve && taken % stride == 0;
-    if (is_sampled) run.curve.push_back(sample_at(taken + 1, problem.value(x), x));
+    if (is_sampled) add_sample(run, taken + 1, problem, x);
     const Vector<Real> g = problem.gradient(x);
     const Real g_squared = g.squaredNorm();
     if (!isfinite(g_squared)) return;
+    if (request.full_matrix) {
+      diagonal += g.cwiseProduct(g);
+      run.spread = std::max(run.spread, decades_spanned(diagonal));
+    }
     method.step(g);
     Vector<Real> next = landings.cleaned(method.x());
     if (is_sampled && g_squared != 0)
       run.curve.back().numbers[1] = sqrt((next - x).squaredNorm() / g_squared);
     x = std::move(next);
   }
-  const Real f = problem.value(x);
-  if (request.curve) run.curve.push_back(sample_at(request.steps + 1, f, x));
+  if (request.curve) add_sample(run, request.steps + 1, problem, x);
   std::vector<Real> numbers(method.x().begin(), method.x().end());
   for (const Real& entry : method.average()) numbers.push_back(entry);
-  numbers.push_back(f);
+  numbers.push_back(request.curve ? run.curve.back().numbers[0] : problem.value(x));
   if (std::ranges::all_of(numbers, [](const Real& number) { return isfinite(number); }))
     run.numbers = std::move(numbers);
 }

@@ -18,6 +18,8 @@ struct SingleRun {
   std::string why_stopped;
   std::string where_stopped;  ///< to follow that; its digits may differ between precisions
   std::vector<Sample> curve;
+  /// Under a full matrix, the most decades between two entries of Q's diagonal that are not 0.
+  double spread = 0;
 };
 
 /// Throws InputError for a request that cannot begin, and not for a step that fails.

@@ -210,7 +210,7 @@ io::Figure picture_of(const Runs& runs, const Progress& progress) {
       runs.each.size() == 1 ? runs.each[0].label : oracle::counted(runs.each.size(), "rule"),
       runs.subject);
   figure.subtitle = setting_of(runs, frames) + " The step size is |x_{t+1} - x_t| / |g_t|." +
-                    gaps_in(panels.front(), "f", "unconfirmed or out of range") +
+                    gaps_in(panels.front(), "f", "undefined, unconfirmed or out of range") +
                     gaps_in(panels.back(), "the step size", "undefined or unconfirmed");
   if (dimension == 2) figure.subtitle += add_path(figure, runs, frames, progress);
   return figure;

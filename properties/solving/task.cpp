@@ -91,8 +91,8 @@ reference::SolveRequest request_from(const Arguments& arguments) {
   return request;
 }
 
-/// Each rule's name, with the words that its namesakes do not all have; and with its place among
-/// the rules, where even those are the same.
+/// Each rule's name. Among several, it has its lr, the words that its namesakes do not all have,
+/// and its number where even those are the same.
 void give_labels(std::vector<RuleRun>& runs) {
   std::vector<std::string> names, labels;
   std::vector<std::vector<std::string>> words;
@@ -103,7 +103,7 @@ void give_labels(std::vector<RuleRun>& runs) {
   for (std::size_t k = 0; k < runs.size(); ++k) {
     labels.push_back(names[k]);
     for (const std::string& word : words[k]) {
-      bool tells = false;
+      bool tells = runs.size() > 1 && word.starts_with("lr=") && runs[k].request.step_sizes.empty();
       for (std::size_t j = 0; j < runs.size(); ++j)
         tells |= names[j] == names[k] && std::ranges::count(words[j], word) == 0;
       if (tells) labels[k] += " " + word;

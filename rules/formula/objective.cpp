@@ -150,7 +150,9 @@ Objective::Objective(std::string_view text) try {
   }
   if (!terms_[result_].varies) throw error_at(lines.back().place, "this does not depend on x");
 } catch (const InputError& error) {
-  throw in_the_objective(error);
+  if (text.find("x[") == std::string_view::npos) throw in_the_objective(error);
+  throw in_the_objective(
+      InputError(std::string(error.what()) + ". The coordinates are x1, x2, ..."));
 }
 
 std::int64_t Objective::least_dimension() const {

@@ -62,10 +62,14 @@ def test_the_basis_and_the_certificate(truestep, tmp_path, case):
     assert (report["basis"], report["unproved"]) == (basis, unproved), report["reason"]
     assert certificate.exists() == (obstacle is None)
     assert (obstacle or "the certificate is in") in report["notes"][-1]
-    assert ("\nrests on " in truestep("check", trace, "--rule", rule).stdout) == (basis != "nothing")
+    assert ("\nrests on " in truestep("check", trace, "--rule", rule).stdout) == (
+        basis != "nothing"
+    )
 
 
 def test_a_certificate_does_not_replace_the_trace(truestep, tmp_path):
     trace = tmp_path / "trace.safetensors"
     save_file(adamw(), trace)
-    assert "--certificate" in truestep.error("check", trace, "--rule", WRONG, "--certificate", trace)
+    assert "--certificate" in truestep.error(
+        "check", trace, "--rule", WRONG, "--certificate", trace
+    )

@@ -67,7 +67,7 @@ def test_lists_as_claims_prints_them(replay, printed, plain, start):
     assert replay(printed, *arguments) == replay(plain, *arguments)
 
 
-@pytest.mark.long
+@pytest.mark.long  # the claims are slow under the sanitizers
 def test_a_case_from_claims_ends_where_its_theorem_says(truestep, replay):
     report = truestep("claims", "reddi-1", "--cases", 1, "--json").stdout
     case = re.search(r'(paper\.[^;"]*); x_1 = (\S+); T = (\d+); (g = [^;"]*)', report)

@@ -104,7 +104,7 @@ def test_kinks(truestep, objective, slope):
     assert D(solve(truestep, "paper.gd lr=0.1", objective, 1, 1)["x"][0]) == 1 - D(slope) / 10
 
 
-@pytest.mark.parametrize("objective", ["abs(x - 1)", "max(x, 2 - x)", "abs(log(x)) * 0 + norm(1 - x)"])
+@pytest.mark.parametrize("objective", ["abs(x - 1)", "max(x, 2 - x)", "norm(1 - x)"])
 def test_an_exact_landing_on_a_kink_stays_there(truestep, objective):
     # Rounding error at step 20 would choose a side, and the odd step after it would leave.
     for digits in range(10, 16):
@@ -128,6 +128,7 @@ def test_a_typed_built_in_problem_has_its_digits(truestep, rule, name, objective
     [
         ("(x - 1)^4", "3,4", "column 8: this is 2 numbers"),
         ("x1 + x3", "3,4", "column 6: there is no x3"),
+        ("x[0]^2", "1", "x1, x2"),
         ("x0", "1", "x1, x2"),
         ("2 x", "1", "column 3: 'x' stands where"),
         ("sum(x", "1", "never closed"),

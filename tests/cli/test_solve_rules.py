@@ -37,12 +37,23 @@ def panels(svg):
 
 def test_each_run_is_what_its_rule_gives_alone(truestep):
     rules = "paper.adam lr=0.1", "torch.sgd lr=0.001", f"{FULL} lr=1"
-    problem = "--problem", "least-squares", "--dimension", 3, "--batch", 2, "--noise", 1, "--steps", 9
+    problem = (
+        "--problem",
+        "least-squares",
+        "--dimension",
+        3,
+        "--batch",
+        2,
+        "--noise",
+        1,
+        "--steps",
+        9,
+    )
     together = truestep.json("solve", *each(*rules), *problem)
     assert "x" not in together
     for rule, run in zip(rules, together["runs"], strict=True):
         alone = truestep.json("solve", "--rule", rule, *problem)
-        assert alone["runs"] == [run]
+        assert alone["runs"] == [run | {"label": rule.split()[0]}]
         assert all(alone[key] == run[key] for key in run.keys() - {"label"})
 
 
@@ -57,10 +68,10 @@ def test_labels_tell_the_rules_apart(draw):
     )
     report, svg, columns = draw(*rules, "--steps", 3)
     labels = [
-        "torch.adam beta2=0.999",
-        "torch.adam beta2=0.5",
-        "torch.adam beta2=0.999 amsgrad=true",
-        "paper.gd",
+        "torch.adam lr=0.1 beta2=0.999",
+        "torch.adam lr=0.1 beta2=0.5",
+        "torch.adam lr=0.1 beta2=0.999 amsgrad=true",
+        "paper.gd lr=1e-3",
         "formula (5)",
         "formula (6)",
     ]
@@ -74,19 +85,27 @@ def test_a_rule_that_diverges_neither_loses_nor_flattens_the_others(draw, proble
     problem = "--problem", problem, "--start", "3,2"
     report, svg, columns = draw(*each("paper.gd lr=9", "paper.adagrad lr=1"), *problem)
     alone, _, its_columns = draw(*each("paper.adagrad lr=1"), *problem)
-    assert report["runs"][1] == alone["runs"][0]
+    assert report["runs"][1]["x"] == alone["x"]
     assert ("x" in report["runs"][0]) == has_a_result != ("error" in report["runs"][0])
-    assert its_columns.items() <= columns.items()
-    assert np.nanmax(np.abs(columns["x1", "paper.gd"])) > 1e50
+    assert all(columns[y, f"{name} lr=1"] == points for (y, name), points in its_columns.items())
+    assert np.nanmax(np.abs(columns["x1", "paper.gd lr=9"])) > 1e50
     assert "paper.gd" in svg.find(SVG + "desc").text
     for panel in panels(svg)[1:3]:
         labels = [text.text for text in panel.find("*[@class='y-ticks']")]
         assert max(abs(float(label.replace("\N{MINUS SIGN}", "-"))) for label in labels) < 10
 
 
+def test_a_step_out_of_the_domain_is_in_the_table(draw):
+    rules = each("paper.gd lr=4", "paper.gd lr=0.01")
+    report, _, columns = draw(*rules, "--objective", "sqrt(x)", "--steps", 5)
+    assert "after step 1, where x = -1" in report["runs"][0]["error"]
+    assert columns["x1", "paper.gd lr=4"] == [1, -1]
+    np.testing.assert_equal(columns["f(x_t)", "paper.gd lr=4"], [1, np.nan])
+
+
 def test_no_result_at_all_and_a_bad_rule_are_errors(truestep):
     error = truestep.error("solve", *each("paper.gd lr=1", "torch.sgd lr=1e9", "{x = x - log(-g)}"))
-    assert "For paper.gd, the run diverges" in error
+    assert "For paper.gd lr=1, the run diverges" in error
     assert "For formula, the rule takes the logarithm" in error
     endless = *each("paper.gd lr=1e-9", "paper.adam"), "--steps", 10**12
     assert "no default learning rate" in truestep.error("solve", *endless)
@@ -141,7 +160,9 @@ def test_full_matrix_adagrad_against_numpy(truestep, tmp_path, q0):
         error += (seen.size * values[0] / values[rank - 1] + abs(x).max()) * np.finfo(float).eps
     rule = f"{FULL} lr=1 initial_accumulator={q0} schedule=inverse-sqrt"
     problem = "--gradients", tmp_path / "g", "--start", 1, "--steps", 12
-    full, diagonal = truestep.json("solve", *each(rule, rule.replace("-full", "")), *problem)["runs"]
+    full, diagonal = truestep.json("solve", *each(rule, rule.replace("-full", "")), *problem)[
+        "runs"
+    ]
     assert full["rule"] == rule
     assert np.abs(np.array(full["x"], float) - x).max() <= error
     assert np.abs(np.array(diagonal["x"], float) - x).max() > error
@@ -153,6 +174,17 @@ def test_full_matrix_adagrad_in_one_dimension_and_on_a_set(truestep):
     problem = "--objective", "x1 + (x2 - x1)^2 / 8", "--start", "0.5,0.25", "--digits", 5
     x = truestep.json("solve", "--rule", f"{FULL} lr=1 set=box(0,1)", *problem)["x"]
     assert Decimal(x[0]) == 0 <= Decimal(x[1]) < Decimal("0.25")
+
+
+def test_full_matrix_adagrad_sees_a_tiny_direction(truestep):
+    # g_1 = (a, 1) and g_2 = (a, 1/2), with a tiny. Q's eigenvectors are the axes in the limit, and
+    # H^-1 g_2 is 2/sqrt(5) along the short one, whatever a is.
+    problem = "--objective", "x1 * exp(-300) + x2^2 / 2", "--start", 1, "--steps", 2, "--digits", 9
+    x = truestep.json("solve", "--rule", f"{FULL} lr=0.5", *problem)["x"]
+    assert x[0] == f"{1 - 0.5 * 2 / 5**0.5:.9g}"
+    # A coordinate that only rounding error reaches is no such direction.
+    problem = "--objective", "sum(i * x^2)", "--start", "1,0,2,3", "--steps", 9, "--digits", 9
+    assert truestep.json("solve", "--rule", f"{FULL} lr=0.5", *problem)["x"][1] == "0"
 
 
 def test_only_solve_takes_full_matrix_adagrad(truestep, tmp_path):

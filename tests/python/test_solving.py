@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-
 from truestep import InputError, formula, solve
 
 RULES = ["paper.adam lr=0.1", "paper.adagrad-full lr=1", "paper.gd lr=1"]
