@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "truestep/cli/commands.h"
 #include "truestep/cli/progress.h"
 #include "truestep/io/atomic_file.h"
@@ -5,6 +7,7 @@
 #include "truestep/rules/error.h"
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
+#include "truestep/rules/shell_word.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::cli {
@@ -23,6 +26,18 @@ void require_writable(const RefuteArguments& arguments, const Rule& rule) {
     taken.push_back(*path);
   }
   require_writable(arguments.figure, taken);
+}
+
+std::string replay_of(const Refutation& refutation, const std::optional<std::string>& path) {
+  const properties::Defeat* const defeat = refutation.defeat();
+  if (defeat == nullptr || !path) return "";
+  const properties::Invariant& invariant = defeat->invariant;
+  const std::string rule =
+      fmt::format("{0} set=box(-{1},{1})", to_string(refutation.rule), invariant.radius);
+  return fmt::format(
+      ". To replay them: truestep solve --rule{} --gradients{} --start {} --steps {} --digits 6",
+      shell_word(rule), shell_word(*path), invariant.radius,
+      2 * invariant.periods * defeat->period.length());
 }
 
 /// Writes the file, or notes why there is none.
@@ -56,7 +71,7 @@ Outcome refute(const RefuteArguments& arguments, bool json) {
   Refutation refutation = properties::refute(
       rule, {arguments.random, static_cast<std::uint64_t>(arguments.seed), terminal_progress()});
   deliver_file(refutation, arguments.save, properties::why_no_period, properties::to_gradient_file,
-               "one period of the gradients, which `truestep solve --gradients` replays");
+               "one period of the gradients" + replay_of(refutation, arguments.save));
   deliver_file(refutation, arguments.certificate, properties::why_no_coq, properties::to_coq,
                "the proof, which `proofs-notes/verify` checks in Coq");
   if (arguments.figure.any() && refutation.found()) {

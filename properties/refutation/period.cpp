@@ -28,14 +28,14 @@ std::int64_t Period::size() const {
 std::string to_string(const Period& period) {
   std::vector<std::string> parts;
   for (const Period::Run& run : period.runs) {
-    const std::string value = fmt::format("{}", period.gradient(run));
-    if (run.count > 3) {
-      parts.push_back(fmt::format("{} x {}", value, run.count));
+    const double g = period.gradient(run);
+    if (run.count > 2) {
+      parts.push_back(fmt::format("{} ({} times)", g, run.count));
     } else {
-      parts.insert(parts.end(), run.count, value);
+      parts.insert(parts.end(), run.count, fmt::format("{}", g));
     }
   }
-  return fmt::format("({})", fmt::join(parts, ", "));
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 }  // namespace truestep::properties

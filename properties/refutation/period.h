@@ -32,7 +32,7 @@ struct Period {
   }
 };
 
-/// "(141, -1 x 140)"
+/// "141, -1 (140 times)"
 std::string to_string(const Period& period);
 
 }  // namespace truestep::properties

@@ -16,6 +16,7 @@ from truestep.recording import Recorder, record
 from truestep.reference import Reference
 from truestep.refuting import Refutation, RefutationMap, refutation_map, refute
 from truestep.reports import Difference, Identification, Judgement, Report
+from truestep.solving import Solution, solve
 from truestep.theorems import Findings, claims, reproduce
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ __all__ = [
     "Refutation",
     "RefutationMap",
     "Report",
+    "Solution",
     "SubjectFailure",
     "Unsupported",
     "check",
@@ -46,6 +48,7 @@ __all__ = [
     "refutation_map",
     "refute",
     "reproduce",
+    "solve",
 ]
 
 if not TYPE_CHECKING:
