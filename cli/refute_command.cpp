@@ -34,10 +34,9 @@ std::string replay_of(const Refutation& refutation, const std::optional<std::str
   const properties::Invariant& invariant = defeat->invariant;
   const std::string rule =
       fmt::format("{0} set=box(-{1},{1})", to_string(refutation.rule), invariant.radius);
-  return fmt::format(
-      ". To replay them: truestep solve --rule{} --gradients{} --start {} --steps {} --digits 6",
-      shell_word(rule), shell_word(*path), invariant.radius,
-      2 * invariant.periods * defeat->period.length());
+  return fmt::format("truestep solve --rule{} --gradients{} --start {} --steps {} --digits 6",
+                     shell_word(rule), shell_word(*path), invariant.radius,
+                     2 * invariant.periods * defeat->period.length());
 }
 
 /// Writes the file, or notes why there is none.
@@ -71,7 +70,8 @@ Outcome refute(const RefuteArguments& arguments, bool json) {
   Refutation refutation = properties::refute(
       rule, {arguments.random, static_cast<std::uint64_t>(arguments.seed), terminal_progress()});
   deliver_file(refutation, arguments.save, properties::why_no_period, properties::to_gradient_file,
-               "one period of the gradients" + replay_of(refutation, arguments.save));
+               "one period of the gradients");
+  refutation.replay = replay_of(refutation, arguments.save);
   deliver_file(refutation, arguments.certificate, properties::why_no_coq, properties::to_coq,
                "the proof, which `proofs-notes/verify` checks in Coq");
   if (arguments.figure.any() && refutation.found()) {

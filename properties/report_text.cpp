@@ -170,7 +170,9 @@ std::string to_text(const Outcome& outcome) {
 
 std::string to_text(const SuiteReport& report, bool in_full) {
   std::vector<std::string> blocks;
-  if (!in_full) blocks.push_back(table_of(report));
+  const std::optional<Rule>& rule = report.options.implementation.rule;
+  const bool has_only_findings = rule && rule->formula && !report.findings.empty();
+  if (!in_full && !has_only_findings) blocks.push_back(table_of(report));
   for (const Outcome& outcome : report.outcomes) {
     if (in_full) blocks.push_back(details_of(outcome, report));
   }

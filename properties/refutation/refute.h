@@ -23,6 +23,7 @@ struct Refutation {
   std::optional<PeriodSearch> periods;
   std::optional<SpikeSearch> spikes;
   std::vector<std::string> notes;
+  std::string replay;  ///< a command, if the gradients were saved
 
   [[nodiscard]] const Defeat* defeat() const {
     return periods && periods->found ? &*periods->found : nullptr;

@@ -150,7 +150,10 @@ std::string to_text(const Refutation& refutation) {
   for (const std::string& place : where_it_looked(refutation))
     page.add(std::exchange(label, ""), place);
   for (const std::string& note : refutation.notes) page.add("note", note);
-  return page.text();
+  // It is not folded, so that it can be pasted.
+  return page.text() + (refutation.replay.empty()
+                            ? ""
+                            : fmt::format("{:<15}{}\n", "replay", printable(refutation.replay)));
 }
 
 std::string to_json(const Refutation& refutation) {
@@ -173,6 +176,7 @@ std::string to_json(const Refutation& refutation) {
     json["invariant"] = {{"periods", invariant.periods}, {"box", box}, {"cuts", invariant.cuts}};
   }
   json.update({{"searched", where_it_looked(refutation)}, {"notes", refutation.notes}});
+  if (!refutation.replay.empty()) json["replay"] = refutation.replay;
   return io::on_one_line(json);
 }
 

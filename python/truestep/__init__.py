@@ -14,7 +14,7 @@ from truestep.errors import InputError, SubjectFailure, Unsupported
 from truestep.probing import identify, probe
 from truestep.recording import Recorder, record
 from truestep.reference import Reference
-from truestep.refuting import Refutation, RefutationMap, refutation_map, refute
+from truestep.refuting import Refutation, refutation_map, refute
 from truestep.reports import Difference, Identification, Judgement, Report
 from truestep.solving import Solution, solve
 from truestep.theorems import Findings, claims, reproduce
@@ -33,7 +33,6 @@ __all__ = [
     "Recorder",
     "Reference",
     "Refutation",
-    "RefutationMap",
     "Report",
     "Solution",
     "SubjectFailure",

@@ -8,11 +8,7 @@ from _truestep import core
 
 from truestep.arguments import PathLike, path_from, rule_from, whole_number
 from truestep.errors import InputError
-from truestep.reports import Result
-
-
-def _inline(svg: str) -> str:
-    return svg[svg.index("<svg") :]
+from truestep.reports import Illustrated, Result
 
 
 class Refutation(Result):
@@ -55,25 +51,7 @@ class Refutation(Result):
         core.write_text(file, contents())
 
     def _repr_html_(self) -> str:
-        return (_inline(self._figure[".svg"]) if self.found else "") + super()._repr_html_()
-
-
-class RefutationMap(Result):
-    """From `refutation_map`."""
-
-    def __init__(self, text: str, data: str, svg: str) -> None:
-        super().__init__(text, json.loads(data))
-        self._files = {".json": data + "\n", ".svg": svg}
-
-    def save(self, path: PathLike) -> None:
-        """Writes .json, or the picture as .svg."""
-        file = path_from(path)
-        if file.suffix not in self._files:
-            raise InputError(f"{file} must end in .json or .svg")
-        core.write_text(file, self._files[file.suffix])
-
-    def _repr_html_(self) -> str:
-        return _inline(self._files[".svg"]) + super()._repr_html_()
+        return Illustrated(self.text, self.data, self._figure if self.found else {})._repr_html_()
 
 
 def refute(rule: str, *, random: bool = False, seed: int = 1) -> Refutation:
@@ -84,6 +62,10 @@ def refute(rule: str, *, random: bool = False, seed: int = 1) -> Refutation:
     return Refutation(core.refute(rule_from(rule), bool(random), whole_number("seed", seed, 0)))
 
 
-def refutation_map(rule: str) -> RefutationMap:
-    """The smallest problem that defeats the rule, for each of 64 pairs of beta1 and beta2."""
-    return RefutationMap(*core.map_betas(rule_from(rule)))
+def refutation_map(rule: str) -> Illustrated:
+    """The smallest problem that defeats the rule, for each of 64 pairs of beta1 and beta2.
+
+    The result saves .json, or its picture as .svg.
+    """
+    text, data, svg = core.map_betas(rule_from(rule))
+    return Illustrated(text, json.loads(data), {".json": data + "\n", ".svg": svg})

@@ -14,7 +14,9 @@ pytestmark = pytest.mark.long
 
 # They have tests of their own, or need a file of the reader's or gigabytes of memory.
 ELSEWHERE = re.compile(r"mine\.|--huge|--version|^\./run *(#|$)|^\./run claims *(#|--builtin)")
-EXPECTED_TO_DIFFER = re.compile(r"run diff |run check examples/traces/keras")
+EXPECTED_TO_DIFFER = re.compile(
+    r"run diff |run check examples/traces/keras|run claims .*ratio\.rule"
+)
 
 
 def commands_in(page):

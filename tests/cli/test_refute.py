@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -143,7 +144,10 @@ def test_the_files(truestep, tmp_path):
     rule = tmp_path / "a <b> (* .rule"
     rule.write_text("settings lr=0.1\nx = x - lr * sign(g)\n")
     plot, table, gradients = (tmp_path / name for name in ("a.svg", "a.csv", "a.txt"))
-    truestep.json("refute", "--rule", rule, "--plot", plot, "--csv", table, "--save", gradients)
+    files = "--plot", plot, "--csv", table, "--save", gradients
+    found = truestep.json("refute", "--rule", rule, *files)
+    replayed = truestep.json(*shlex.split(found["replay"])[1:])
+    assert float(replayed["x"][0]) >= found["floor"]
     assert "a <b> (* .rule" in "".join(ElementTree.parse(plot).getroot().itertext())
     assert "the certified floor" in table.read_text()
     assert gradients.read_text().splitlines()[1:] == ["3", "-1", "-1"]
