@@ -182,10 +182,13 @@ std::string to_text(const SuiteReport& report, bool in_full) {
   Page page;
   if (!report.outcomes.empty()) {
     page.add(report.findings.empty() ? "result" : "built-in",
-             fmt::format(
-                 "{} confirmed, {} violated, {} not applicable{}", report.count(Result::confirmed),
-                 report.count(Result::violated), report.count(Result::not_applicable),
-                 none_applies && report.findings.empty() ? "; so nothing was checked" : ""));
+             fmt::format("{} confirmed, {} violated, {} not applicable{}",
+                         report.count(Result::confirmed), report.count(Result::violated),
+                         report.count(Result::not_applicable),
+                         has_only_findings
+                             ? ", since none is about a typed rule or a formula of the library"
+                         : none_applies && report.findings.empty() ? "; so nothing was checked"
+                                                                   : ""));
   }
   add_findings(page, report, none_applies);
   page.add("run", fmt::format("{}; seed {}; {} for each claim", options.implementation.name(),

@@ -17,6 +17,7 @@ declare -A stage_packages=(
   [compilers]="gcc clang"
   [fuzz]="clang libclang-rt-dev libomp-dev"
   [arm]="g++-aarch64-linux-gnu qemu-user"
+  [more_arm]="g++-aarch64-linux-gnu qemu-user"
   [mutants]="coq libcoq-flocq make"
   [more_mutants]="coq libcoq-flocq make"
   [frameworks]="dataset-fashion-mnist"
@@ -180,8 +181,8 @@ stage_libraries() {
   scripts/libraries
 }
 
-stage_library_rules() {
-  build/dev/tests/probe_tests --gtest_also_run_disabled_tests --gtest_filter='*Library.DISABLED_*'
+stage_more_unit() {
+  build/dev/tests/probe_tests --gtest_also_run_disabled_tests --gtest_filter='*.DISABLED_*'
 }
 
 # Builds rules and fast alone for AArch64. Each of its targets must give this machine's bits.
@@ -212,8 +213,14 @@ stage_arm() {
   grep -q '^neon ' "$folder/digests"
   grep -q '^sve ' "$folder/digests"
   [[ $(cut -d' ' -f2 "$folder/digests" | sort -u | wc -l) == 1 ]]
+}
 
-  # The oracle's NEON path, from just the files of the campaign, which need no other Arm library.
+# The oracle's NEON path, from just the files of the campaign, which need no other Arm library.
+stage_more_arm() {
+  stage_arm
+  local folder=$PWD/build/arm
+  local libraries=$folder/root/usr/lib/aarch64-linux-gnu
+  local emulate=(qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$libraries")
   aarch64-linux-gnu-g++ -std=c++20 -Og -ffp-contract=off -fopenmp -DFMT_HEADER_ONLY -Itests \
     -Ibuild/dev/include/{rules,program,reference,io,oracle} -isystem "$folder/root/usr/include" \
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
@@ -249,7 +256,10 @@ stage_sanitize() {
   slow+='|Each/Library.*/([1-9]|[1-9].)$|Surroundings\.|AProbeCatchesRandomMutants'
   slow+='|Bound\..*/[^g][^/]*$|AnyNumberOfThreads.*[1-9]$'
   slow+='|^Huge\.|EveryTargetGives|KahanSummationPasses|Figures\.(Reddis|AdaGrad)|EverySibling'
-  run_sanitized "$slow" --ignore=tests/cli/test_{claims,compare,manual,reproduce,solve,solve_figures}.py
+  local computing=(basis claims claims_snippet compare conjectures errata manual narrow_product refute
+    reproduce rules solve solve_figures solve_rules verdicts)
+  computing=("${computing[@]/#/--ignore=tests/cli/test_}")
+  run_sanitized "$slow" "${computing[@]/%/.py}"
 }
 
 stage_more_sanitize() {

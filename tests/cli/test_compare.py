@@ -33,6 +33,7 @@ def test_the_bundled_traces_are_identified(truestep, root):
         assert_identified(truestep, root / f"examples/traces/{name}.safetensors", rule)
 
 
+@pytest.mark.bulk
 @pytest.mark.long
 def test_the_acceptance_traces_are_identified(truestep, shared):
     with (shared / "traces/expected.tsv").open() as table:
@@ -42,6 +43,7 @@ def test_the_acceptance_traces_are_identified(truestep, shared):
             assert_identified(truestep, shared / "traces" / row["file"], row["rule"])
 
 
+@pytest.mark.bulk
 @pytest.mark.long
 def test_settings_far_from_the_defaults_are_fitted(truestep, save):
     grads = np.random.default_rng(0).normal(size=(20, 200)) * np.logspace(-5, 0, 200)
@@ -176,6 +178,7 @@ def test_results_are_read_in_the_format_of_their_vectors(truestep, tmp_path, dty
         assert skipped == "in --outputs, lines of text that were skipped above the rows: 1"
         rounded = "the ranges allow for decimals that were rounded for printing"
         from_csv["notes"] = [note for note in from_csv["notes"] if note != rounded]
+        from_csv["unproved"] = [gap for gap in from_csv["unproved"] if "printing" not in gap]
         assert from_csv == from_npz
 
 

@@ -111,6 +111,7 @@ def test_a_command_gets_the_formulas_names(truestep, rule, tmp_path):
         assert report["shown_state"] == ["trend"]
 
 
+@pytest.mark.long
 def test_a_library_gets_the_formulas_names(truestep, root, rule, tmp_path):
     path = tmp_path / "subject.so"
     flags = "-O2", "-shared", "-fPIC", "-I", root / "oracle/subjects", "-o", path

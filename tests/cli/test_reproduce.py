@@ -70,7 +70,9 @@ FIGURES = {
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("arguments", FIGURES)
+@pytest.mark.parametrize(
+    "arguments", [pytest.param(x, marks=[pytest.mark.bulk] * ("10100000" in x)) for x in FIGURES]
+)
 def test_the_known_figures(truestep, arguments):
     figures = truestep.json("reproduce", *shlex.split(arguments))["figures"]
     for name, figure in FIGURES[arguments].items():

@@ -40,6 +40,7 @@ def only_matrices(x, t):
     return 1
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(
     ("parts", "run"),
     [
@@ -64,6 +65,7 @@ def test_a_late_drop_in_lr_is_fitted_and_is_no_match():
     assert [group["lr"][k] / group["lr"][0] for k in (999, 1000)] == [1, pytest.approx(0.1)]
 
 
+@pytest.mark.bulk
 def test_quantised_state_is_not_a_shape_that_it_refuses():
     class Quantised(torch.optim.SGD):
         def step(self):

@@ -125,6 +125,7 @@ def test_a_partials_settings_are_kept():
     ts.probe(ascends, "torch.sgd lr=0.5 maximize=true").assert_ok()
 
 
+@pytest.mark.bulk
 def test_an_argument_with_an_unknown_name_is_no_false_alarm():
     def renamed(params, lr, shrink=0.0):
         return torch.optim.AdamW(params, lr, weight_decay=shrink)
@@ -246,6 +247,7 @@ def test_a_refusal_of_odd_tensors_is_not_a_fault():
     assert "storage/sliced-param" in [case["id"] for case in report.data["not_covered"]]
 
 
+@pytest.mark.sliced
 @pytest.mark.parametrize(
     ("subject", "expected"),
     [

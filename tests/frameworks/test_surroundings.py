@@ -66,6 +66,7 @@ def test_a_lazy_optimizer_passes_as_one_and_a_dense_one_does_not():
     assert ts.probe(torch.optim.SGD, "torch.sgd momentum=0.9 lazy=true").verdict == "fail"
 
 
+@pytest.mark.bulk
 def test_identify_finds_the_whole_chain():
     found = ts.identify(optax_job(1e-3, 0.1, 1, 10, 50))
     assert not ts.diff(found.matches[0], f"optax.adamw {JOB} decay_min_rank=2").differences, found

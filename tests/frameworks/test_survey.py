@@ -113,6 +113,7 @@ def test_the_manuals_count_of_named_optimizers_meets_its_target(root):
     assert named >= 0.85 * (named + unnamed)
 
 
+@pytest.mark.bulk
 def test_identify_is_held_to_each_classs_own_rule(monkeypatch):
     adamax = Exported("torch", "torch.optim", "Adamax")
     assert adamax in exported_by("torch")

@@ -45,6 +45,7 @@ def test_the_papers_optimizer_passes(name):
     ts.probe(RIGHT[name], rule(name)).assert_ok()
 
 
+@pytest.mark.sliced
 @pytest.mark.parametrize("name", SLIPS)
 def test_a_slip_fails_at_its_line(name):
     assert_names_the_slip(ts.probe(SLIPS[name][0], rule(name)), name)

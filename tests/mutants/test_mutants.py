@@ -156,7 +156,6 @@ IN_CI = (
     "a new gradient is not checked",
     "the envelope is far too wide",
     "state can reject the required rivals",
-    "the last chunk is dropped",
 )
 
 

@@ -87,6 +87,7 @@ def test_an_honest_spelling_passes(spelling, rounding):
     probe(spelling, rounding).assert_ok()
 
 
+@pytest.mark.sliced
 @pytest.mark.parametrize("rounding", PROFILES)
 def test_the_signs_in_the_gram_matrix_matter(rounding):
     subject, rule = muon("Gram matrix without signs", rounding), f"torch.muon {PROFILES[rounding]}"
