@@ -85,8 +85,7 @@ std::string outcome_for(const Rule& rule) try {
   const PeriodSearch& periods = it.periods.value();
   if (periods.lead)
     return "open | Drifts the wrong way on " + to_string(*periods.lead) + ", with no box";
-  return periods.unsettled == periods.tried ? "open | Its state never repeats"
-                                            : "open | None found";
+  return periods.never_settles() ? "open | Its state never repeats" : "open | None found";
 } catch (const Unsupported& reason) {
   return std::string("open | Not tried: ") + reason.what();
 }

@@ -19,8 +19,8 @@ std::string hexadecimal(double number) {
 
 template <class Items, class Print>
 std::string list_in_coq(const Items& items, const Print& print) {
-  std::vector<std::string> texts;
-  for (const auto& item : items) texts.push_back(print(item));
+  std::vector<std::string> texts(items.size());
+  std::ranges::transform(items, texts.begin(), print);
   return fmt::format("[{}]", fmt::join(texts, "; "));
 }
 
@@ -66,9 +66,9 @@ std::string why_no_coq(const Refutation& refutation) {
   const auto is_infinite = [](const Line& line) { return std::isinf(line.number); };
   if (std::ranges::any_of(refutation.circuit.lines, is_infinite))
     return "the rule has an infinite number";
-  return refutation.circuit.uses_t_plainly()
-             ? ""
-             : "the proofs take t only in beta^t and in comparisons, and this rule has more";
+  return refutation.circuit.uses_t_plainly() ? ""
+                                             : "the proofs take t only in beta^t, where beta is "
+                                               "one setting or number, and in comparisons with one";
 }
 
 std::string to_coq(const Refutation& refutation) {

@@ -11,9 +11,14 @@
 namespace truestep::properties {
 namespace {
 
-constexpr std::int64_t kEveryPeriodUpTo = 7, kLargestSize = 1 << 22, kWideSpike = 8;
+constexpr std::int64_t kLargestSize = 1 << 22, kWideSpike = 8;
 constexpr std::array kScales{1.0, 0x1p10, 0x1p-10};
-constexpr int kMostInvariantsSought = 16;
+constexpr int kMostInvariantsSought = 16, kMostThatNeverSettle = 100;
+
+/// There are 1,500 up to size 7, and a rule with a long memory takes long over each.
+std::int64_t every_period_up_to(const Circuit& circuit) {
+  return patience_for(circuit) > 1 << 16 ? 5 : 7;
+}
 
 /// Two values, in the ratio k to 1, whose sum is 0 until the first gradient is raised by 1. The
 /// larger n is, the less that 1 matters. The larger value is a spike of `width` steps, or for a
@@ -77,7 +82,7 @@ class Searcher {
   PeriodSearch run() && {
     std::vector<Period> small;
     Period none;
-    for (std::int64_t size = 1; size <= kEveryPeriodUpTo; ++size)
+    for (std::int64_t size = 1; size <= every_period_up_to(circuit_); ++size)
       add_all_of_size(size, none, small);
     for (const Period& period : small) {
       if (is_over()) break;
@@ -85,11 +90,15 @@ class Searcher {
     }
     for (const double scale : kScales) search_grid(scale);
     if (result_.found) result_.lead.reset();
+    result_.is_complete = !is_over();
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool is_over() const { return result_.found || sought_ == kMostInvariantsSought; }
+  [[nodiscard]] bool is_over() const {
+    return result_.found || sought_ == kMostInvariantsSought ||
+           (result_.never_settles() && result_.tried >= kMostThatNeverSettle);
+  }
 
   void search_grid(double scale) {
     const std::vector<Candidate> grid = grid_at(scale);
@@ -184,11 +193,12 @@ PeriodSearch search_periods(const Circuit& circuit, const Progress& progress) {
   return Searcher(circuit, progress).run();
 }
 
-std::string periods_searched() {
+std::string periods_searched(const Circuit& circuit) {
   return fmt::format(
       "every period of whole numbers up to size {}; and a grid of spikes, spikes {} steps wide and "
       "pits, of up to {} steps and size {}, also times 1024 and over 1024",
-      kEveryPeriodUpTo, kWideSpike, oracle::grouped(kLargestPeriod), oracle::grouped(kLargestSize));
+      every_period_up_to(circuit), kWideSpike, oracle::grouped(kLargestPeriod),
+      oracle::grouped(kLargestSize));
 }
 
 Period spike_period(std::int64_t c) { return Candidate{.k = c - 1}.period(); }

@@ -19,12 +19,15 @@ struct PeriodSearch {
   std::optional<Period> lead;
   std::int64_t tried = 0;
   std::int64_t unsettled = 0;  ///< of those: the state never came to repeat
+  bool is_complete = false;    ///< it went through all of its periods
+
+  [[nodiscard]] bool never_settles() const { return unsettled == tried; }
 };
 
 PeriodSearch search_periods(const Circuit& circuit, const Progress& progress = {});
 
 /// What that tries, in words.
-std::string periods_searched();
+std::string periods_searched(const Circuit& circuit);
 
 /// C, -1, ..., -1: C steps in all.
 Period spike_period(std::int64_t c);

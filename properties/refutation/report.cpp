@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "truestep/io/json_line.h"
@@ -14,9 +15,19 @@ namespace {
 using oracle::counted;
 using oracle::grouped;
 
-constexpr const char* kChosenAfter =
-    "The problem was chosen after the rule's settings. That does not show that the rule fails on a "
-    "problem that is fixed first, with the betas then tuned to it.";
+std::string limit_of(const Refutation& it) {
+  std::string limit =
+      "The problem was chosen after the rule's settings. That does not show that the rule fails on "
+      "a problem that is fixed first, with the betas then tuned to it.";
+  if (it.defeat() == nullptr) return limit;
+  const auto is_negative = [](const Period::Run& run) { return run.value < 0; };
+  if (std::ranges::any_of(it.defeat()->period.runs, is_negative))
+    return limit + " Nor is a fixed order the independent noise that some theorems assume.";
+  return "No gradient here is negative, so the cause is plain, and may be one that the rule was "
+         "never meant to meet: a wrong sign, a schedule that turns negative after its end, or a "
+         "clamp of its own. " +
+         limit;
+}
 
 std::string floor_of(const Defeat& defeat) { return rounded_down(defeat.floor, 2); }
 
@@ -30,7 +41,9 @@ std::string problem_in_words(const Refutation& it) {
         "f_t(x) = g_t x on [-{0}, {0}], where g_t repeats {1}. A period's sum is positive, so the "
         "best point is -{0}.{2}",
         defeat->invariant.radius, to_string(defeat->period),
-        it.circuit.reads_x() ? " With the penalty of a weight decay it is still below 0." : "");
+        it.circuit.reads_x() ? " The rule's step depends on x: a weight decay towards 0 cannot "
+                               "explain what follows, but a pull towards another point can."
+                             : "");
   }
   const double c = it.spikes.value().found.value().c;
   return fmt::format(
@@ -50,9 +63,12 @@ std::string what_is_shown(const Refutation& it) {
   if (it.spikes.value().certified)
     return "Once the state has settled, the mean move is upward, by Jensen's inequality.";
   return fmt::format(
-      "With x held just above 0 and the state settled, the moves added up to more than 0 in each "
-      "of {0} independent runs. Unless most such runs do, that has a probability of at most 2^-{0} "
-      "for each spike that was tried. Nothing is shown for all time.",
+      "Each of {0} runs from just above 0 ended higher, after some 400 spikes. In as many more, "
+      "with "
+      "x and t held still, the settled moves added up to more than 0. Unless most such runs do, "
+      "that "
+      "has a probability of at most 2^-{0} for each spike that was tried. Nothing is shown for all "
+      "time.",
       kDriftBatches);
 }
 
@@ -77,20 +93,20 @@ std::vector<std::string> where_it_looked(const Refutation& it) {
         "and "
         "this one's is {}.",
         counted(it.periods.value().tried, "period"), grouped(it.defeat()->period.size())));
-  } else if (it.periods) {
-    places.push_back(
-        fmt::format("{}: {}.", counted(it.periods->tried, "period"), periods_searched()));
-    if (it.periods->unsettled > 0) {
+  } else if (const auto& periods = it.periods) {
+    places.push_back(fmt::format("{}, {} {}.", counted(periods->tried, "period"),
+                                 periods->is_complete ? "which are" : "and so only the first of:",
+                                 periods_searched(it.circuit)));
+    if (periods->unsettled > 0) {
       places.push_back(fmt::format(
           "On {} of them the state never came to repeat, as a growing sum does not, so no box "
-          "could hold it.",
-          it.periods->unsettled == it.periods->tried ? "all" : grouped(it.periods->unsettled)));
+          "was sought.",
+          periods->never_settles() ? "all" : grouped(periods->unsettled)));
     }
-    if (it.periods->lead) {
-      places.push_back(fmt::format(
-          "On {}, its late steps went the wrong way in doubles, but no box was found for that or "
-          "for some larger periods, and the search ended there.",
-          to_string(*it.periods->lead)));
+    if (periods->lead) {
+      places.push_back(
+          fmt::format("On {}, its late steps went the wrong way in doubles, but no box was found.",
+                      to_string(*periods->lead)));
     }
   }
   if (it.spikes) {
@@ -144,7 +160,7 @@ std::string to_text(const Refutation& refutation) {
     page.add(basis_of(refutation), what_is_shown(refutation));
     if (const Defeat* const defeat = refutation.defeat())
       page.add("how", how_it_is_shown(refutation, *defeat));
-    page.add("limit", kChosenAfter);
+    page.add("limit", limit_of(refutation));
   }
   std::string_view label = "searched";
   for (const std::string& place : where_it_looked(refutation))
@@ -165,7 +181,7 @@ std::string to_json(const Refutation& refutation) {
   if (refutation.found()) {
     json.update({{"basis", basis_of(refutation)},
                  {"shown", what_is_shown(refutation)},
-                 {"limit", kChosenAfter}});
+                 {"limit", limit_of(refutation)}});
   }
   if (const Defeat* const defeat = refutation.defeat()) {
     const Invariant& invariant = defeat->invariant;

@@ -8,20 +8,53 @@
 namespace truestep::properties {
 namespace {
 
-bool every_batch_drifts_up(const Circuit& circuit, const Spikes& spikes, std::mt19937_64& random,
-                           const Progress& progress) {
-  constexpr int spikes_per_batch = 200;
-  const auto length = static_cast<std::int64_t>(spikes_per_batch / spikes.probability());
-  for (int batch = 0; batch < kDriftBatches; ++batch) {
-    if (progress) progress("sampling", static_cast<double>(batch) / kDriftBatches);
-    SteadyMoves move(circuit, kJustAboveZero);
+class Sampler {
+ public:
+  Sampler(const Circuit& circuit, const Spikes& spikes, std::mt19937_64& random)
+      : circuit_(circuit),
+        spikes_(spikes),
+        random_(random),
+        length_(static_cast<std::int64_t>(200 / spikes.probability())),
+        // A maximum settles only once it has met many spikes. Before the first, every rule moves
+        // up.
+        settling_(std::max(patience_for(circuit), length_)) {}
+
+  /// With x and t held still. That is blind to a start that fades slowly.
+  bool drifts_up() {
+    SteadyMoves move(circuit_, kJustAboveZero);
     double total = 0;
-    // A maximum settles only once it has met many spikes. Before the first, every rule moves up.
-    for (std::int64_t t = -std::max(patience_for(circuit), length); t < length; ++t) {
-      const double step = move(happens(spikes.probability(), random) ? spikes.c : -1);
+    for (std::int64_t t = -settling_; t < length_; ++t) {
+      const double step = move(gradient());
       if (t >= 0) total += step;
     }
-    if (!(total > 0)) return false;
+    return total > 0;
+  }
+
+  /// With both free. That is the rule itself, whatever it does with them.
+  bool ends_higher() {
+    DoubleMachine machine(circuit_);
+    std::vector<double> state = machine.first_state();
+    double x = kJustAboveZero;
+    for (std::int64_t t = 1; t <= settling_ + length_; ++t) {
+      machine.set_step(static_cast<double>(t));
+      x = machine.step(x, gradient(), state);
+    }
+    return x > kJustAboveZero;
+  }
+
+ private:
+  double gradient() { return happens(spikes_.probability(), random_) ? spikes_.c : -1; }
+
+  const Circuit& circuit_;
+  Spikes spikes_;
+  std::mt19937_64& random_;
+  std::int64_t length_, settling_;
+};
+
+bool every_batch_goes_up(Sampler sampler, const Progress& progress) {
+  for (int batch = 0; batch < kDriftBatches; ++batch) {
+    if (progress) progress("sampling", static_cast<double>(batch) / kDriftBatches);
+    if (!sampler.drifts_up() || !sampler.ends_higher()) return false;
   }
   return true;
 }
@@ -30,12 +63,13 @@ bool every_batch_drifts_up(const Circuit& circuit, const Spikes& spikes, std::mt
 
 SpikeSearch find_spikes(const Rule& rule, std::uint64_t seed, const Progress& progress) {
   const Circuit circuit = circuit_of(rule);
-  SpikeSearch search{.certified = !rule.formula && drift_floor(rule, {4}).has_value()};
+  SpikeSearch search{.certified = !rule.formula && rule[Setting::lr] > 0 &&
+                                  drift_floor(rule, {4}).has_value()};
   std::mt19937_64 random(seed);
   for (int exponent = 2; exponent <= (search.certified ? 52 : 14) && !search.found; ++exponent) {
     const Spikes spikes{search.largest_tried = std::ldexp(1, exponent)};
     if (search.certified ? drift_floor(rule, spikes).value().lo > 0
-                         : every_batch_drifts_up(circuit, spikes, random, progress)) {
+                         : every_batch_goes_up({circuit, spikes, random}, progress)) {
       search.found = spikes;
     }
   }

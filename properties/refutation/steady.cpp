@@ -11,6 +11,9 @@ SteadyMoves::SteadyMoves(const Circuit& circuit, double x)
 
 double SteadyMoves::operator()(double g) {
   const double move = machine_.step(x_, g, state_) - x_;
+  for (double& value : state_) {
+    if (std::abs(value) < 0x1p-1000) value = 0;  // subnormal numbers are slow
+  }
   if (!has_begun_) machine_.set_step(0x1p30);
   has_begun_ = true;
   return move;

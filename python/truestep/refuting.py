@@ -1,6 +1,7 @@
 """Convex problems on which a rule goes the wrong way."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -36,7 +37,7 @@ class Refutation(Result):
         """Writes .json, the plot as .svg or .csv, the gradients as .txt, or the proof as .v."""
         file = path_from(path)
         no_plot = "" if self.found else "no problem was found"
-        writers = {
+        writers: dict[str, tuple[str, Callable[[], str]]] = {
             ".json": ("", lambda: json.dumps(self.data) + "\n"),
             ".svg": (no_plot, lambda: self._figure[".svg"]),
             ".csv": (no_plot, lambda: self._figure[".csv"]),

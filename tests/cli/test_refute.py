@@ -139,6 +139,25 @@ def test_random_gradients(truestep, tmp_path, rule, basis):
     assert "are random" in found["notes"][-1]
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "{state m=0\nm = (1 - 1 / t) * m + g / t\nx = x - 0.01 * m}",  # its memory grows with t
+        pytest.param("{x = x * exp(-0.01 * g)}", marks=pytest.mark.bulk),  # convex in g
+        pytest.param("torch.adam lr=0", marks=pytest.mark.bulk),
+    ],
+)
+@pytest.mark.long
+def test_a_rule_that_does_not_rise_on_random_gradients_is_not_accused(truestep, rule):
+    assert not truestep.json("refute", "--rule", rule, "--random")["found"]
+
+
+def test_a_failure_without_noise_is_called_plain(truestep):
+    found = truestep.json("refute", "--rule", "{x = max(x - 0.1 * g, 0.25)}")
+    assert found["problem"]["gradients"] == [1]
+    assert "a clamp of its own" in found["limit"]
+
+
 @pytest.mark.long
 def test_the_files(truestep, tmp_path):
     rule = tmp_path / "a <b> (* .rule"

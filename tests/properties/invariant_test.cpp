@@ -32,6 +32,7 @@ Rule drawn_rule(Dice& dice) {
 /// The circuit takes each decimal for its nearest double.
 Rule with_binary_settings(Rule rule) {
   for (Number& number : rule.settings.values) number = Number::binary(number.value());
+  rule.set = {};  // its ends are decimals in the formula
   return rule;
 }
 

@@ -30,7 +30,7 @@ class HonestProgram {
  protected:
   /// What a step's sum starts from, which is 0 if it yields only the change, and what decay reads.
   struct Origin {
-    double base, read;
+    double base = 0, read = 0;
     bool yields_the_change = false;
   };
   struct Weights {
