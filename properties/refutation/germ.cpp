@@ -22,8 +22,12 @@ Interval product_of(const Interval& a, const Interval& b) {
 }  // namespace
 
 Germ::Germ(Interval fixed, const Interval& rate, double order) : fixed_(std::move(fixed)) {
-  const double coarse = std::ceil(64 * order) / 64;
-  add(coarse == order ? rate : product_of(rate, fading()), coarse);
+  add(rate, order);
+}
+
+void Germ::add(const Interval& rate, const Interval& order) {
+  const auto [lo, hi] = enclosure_of(order);
+  add(lo == hi ? rate : product_of(rate, fading()), hi);
 }
 
 void Germ::add(const Interval& rate, double order) {
@@ -71,7 +75,7 @@ Germ operator*(const Germ& a, const Germ& b) {
   if (a.term_) product.add(product_of(a.term_->rate, b.fixed_), a.term_->order);
   if (b.term_) product.add(product_of(b.term_->rate, a.fixed_), b.term_->order);
   if (a.term_ && b.term_)
-    product.add(a.term_->rate * b.term_->rate, a.term_->order + b.term_->order);
+    product.add(a.term_->rate * b.term_->rate, Interval(a.term_->order) + b.term_->order);
   return product;
 }
 
@@ -114,9 +118,9 @@ Germ GermMath::power(const Germ& base, const Germ& exponent) const {
   const Enclosure b = base.ends(), e = exponent.ends();
   if (b.lo == 0 && b.hi == 0 && e.lo > 0) return Germ(0.0);
   if (const auto term = base.monomial(); term && e.lo == e.hi && is_positive(term->rate)) {
-    const double order = enclosure_of(Interval(term->order) * e.lo).hi;
-    const Interval rate = interval_power(term->rate, e.lo);
-    return {0, Interval(term->order) * e.lo == order ? rate : rate * fading(), order};
+    Germ raised;
+    raised.add(interval_power(term->rate, e.lo), Interval(term->order) * e.lo);
+    return raised;
   }
   if (!(b.lo > 0) || is_nan(e)) return Germ::undefined();
   const Germ logarithm = exponent * log(base);

@@ -34,10 +34,12 @@ class Germ {
   friend struct GermMath;
   struct Term {
     Interval rate;
-    double order;  ///< a multiple of 1/64, so that sums of them are exact; never 0
+    double order;  ///< never 0
   };
 
   void add(const Interval& rate, double order);
+  /// An order that is no double is rounded up.
+  void add(const Interval& rate, const Interval& order);
   /// The whole value as one term, if it grows or if it vanishes.
   [[nodiscard]] std::optional<Term> monomial() const;
 

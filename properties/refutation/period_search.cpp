@@ -14,6 +14,7 @@ namespace {
 constexpr std::int64_t kLargestSize = 1 << 22, kWideSpike = 8;
 constexpr std::array kScales{1.0, 0x1p10, 0x1p-10};
 constexpr int kMostInvariantsSought = 16, kMostThatNeverSettle = 100;
+constexpr std::int64_t kMostStepsEnclosed = 1 << 19;
 
 /// There are 1,500 up to size 7, and a rule with a long memory takes long over each.
 std::int64_t every_period_up_to(const Circuit& circuit) {
@@ -96,7 +97,7 @@ class Searcher {
 
  private:
   [[nodiscard]] bool is_over() const {
-    return result_.found || sought_ == kMostInvariantsSought ||
+    return result_.found || sought_ == kMostInvariantsSought || enclosed_ > kMostStepsEnclosed ||
            (result_.never_settles() && result_.tried >= kMostThatNeverSettle);
   }
 
@@ -160,6 +161,7 @@ class Searcher {
     if (progress_) progress_("certifying", static_cast<double>(sought_) / kMostInvariantsSought);
     // The bias corrections may fade more slowly than the state settles.
     const std::int64_t steps = std::max(steady->after, corrections_fade_in(circuit_));
+    enclosed_ += steps;
     const std::optional<Invariant> invariant = find_invariant(circuit_, period, steps);
     if (!invariant) return;
     if (const std::optional<double> floor = floor_under(circuit_, period, *invariant))
@@ -185,6 +187,7 @@ class Searcher {
   const Progress& progress_;
   PeriodSearch result_;
   int sought_ = 0;
+  std::int64_t enclosed_ = 0;
 };
 
 }  // namespace

@@ -85,6 +85,10 @@ RC_GTEST_PROP(Germ, HoldsEveryLaterStep, ()) {
   }
 }
 
+TEST(Germ, APowerOfTheStepKeepsItsLowerEnd) {
+  EXPECT_GT(GermMath().power(Germ(0, 1000, 1), Germ(0.333)).ends().lo, 9.9);
+}
+
 TEST(Invariant, EachPartOfItIsChecked) {
   const Circuit circuit = properties::circuit_of(parse_rule("torch.adamw betas=0.5,0.9 lr=0.01"));
   const auto [period, invariant, floor] = properties::search_periods(circuit).found.value();
