@@ -9,7 +9,7 @@ namespace truestep::io {
 
 struct HeatMap {
   std::string title, subtitle;
-  std::string column_label, row_label, value_label;
+  std::string column_label, row_label;
   std::vector<std::string> columns, rows;  ///< from the left, and from the bottom
   std::vector<double> values;              ///< row by row; NaN leaves a cell grey
 };

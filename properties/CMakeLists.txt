@@ -13,7 +13,7 @@ set(experiments run.cpp certificates/periodic.cpp certificates/printing.cpp
 set(refutation refutation/atlas.cpp refutation/circuit.cpp refutation/coq.cpp refutation/figure.cpp
   refutation/germ.cpp refutation/invariant.cpp refutation/period.cpp refutation/period_search.cpp
   refutation/refute.cpp refutation/report.cpp refutation/spike_search.cpp refutation/steady.cpp)
-
+# The conjectures join the groups whose headers they share.
 list(APPEND claims conjectures/agreement.cpp)
 list(APPEND plain conjectures/agenda.cpp conjectures/drawing.cpp conjectures/examiner.cpp
   conjectures/example.cpp conjectures/general.cpp conjectures/hunt.cpp conjectures/plan.cpp

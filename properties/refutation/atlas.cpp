@@ -109,8 +109,10 @@ BetaMap map_betas(const Rule& rule, const Progress& progress) {
 }
 
 io::HeatMap to_heat_map(const BetaMap& map) {
-  io::HeatMap picture{title_of(map), rest_of(map) + ". A grey cell has none.", "beta2", "beta1",
-                      "the sum of |g| over a period of whole gradients"};
+  io::HeatMap picture{
+      title_of(map),
+      rest_of(map) + ". Each cell has the sum of |g| over a period of whole gradients.", "beta2",
+      "beta1"};
   for (const double beta : kSecondBetas) picture.columns.push_back(fmt::format("{}", beta));
   for (const double beta : kFirstBetas) picture.rows.push_back(fmt::format("{}", beta));
   for (const BetaMap::Cell& cell : map.cells)
