@@ -256,6 +256,8 @@ stage_sanitize() {
   slow+='|Each/Library.*/([1-9]|[1-9].)$|Surroundings\.|AProbeCatchesRandomMutants'
   slow+='|Bound\..*/[^g][^/]*$|AnyNumberOfThreads.*[1-9]$'
   slow+='|^Huge\.|EveryTargetGives|KahanSummationPasses|Figures\.(Reddis|AdaGrad)|EverySibling'
+  slow+='|Profiles\.(AdafactorIsHeld|AProbeFindsOne)|TheExactAdafactor|Figures\.RmsProp|MyRmsProp\.IsNot'
+  slow+='|Iterations\.HonestSpellings'
   local computing=(basis claims claims_snippet compare conjectures errata manual narrow_product refute
     reproduce rules solve solve_figures solve_rules verdicts)
   computing=("${computing[@]/#/--ignore=tests/cli/test_}")

@@ -267,6 +267,7 @@ def test_a_tiny_number_is_no_sign_of_16_bits(truestep, file):
     assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] != "pass"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("printer", ["%f", "%g", "spreadsheet"])
 def test_a_fault_shows_through_rounding(truestep, file, printer):
     path = file(csv_lines(hidden(adamw()), PRINTERS[printer]))

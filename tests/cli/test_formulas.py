@@ -102,6 +102,7 @@ def test_a_trace_cannot_make_truestep_open_a_file(truestep, save, rule):
     assert "without its text" in truestep.error("check", save(run(), rule=rule))
 
 
+@pytest.mark.long
 def test_a_command_gets_the_formulas_names(truestep, rule, tmp_path):
     script = tmp_path / "subject.py"
     for used, expected in ("trend", []), ("old", [STALE]):
@@ -160,6 +161,7 @@ def test_diff_tells_two_spellings_from_two_functions(truestep, rule):
     assert STALE["text"] in json.dumps(other["differences"])
 
 
+@pytest.mark.long
 def test_what_needs_axes_says_so(truestep, save, rule):
     assert "only rules on the axes" in probe(truestep, rule, "--builtin", "cpu")["reason"]
     assert "only named rules" in truestep.error("identify", save(run()), "--rule", rule)

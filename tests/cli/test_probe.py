@@ -175,6 +175,7 @@ def test_a_library_that_crashes_or_prints_does_not_take_truestep_along(truestep,
     assert probe(truestep, *QUICK, *printing)["outside"] == 0
 
 
+@pytest.mark.long
 def test_claims_and_reproduce_take_the_same_subjects(truestep, script, library):
     claims = "claims", "--json", "adam-step-bound", "--cases", 3, "--rule", "torch.adam"
     for subject in script(), library():
@@ -195,6 +196,7 @@ def test_an_output_does_not_replace_the_subject(truestep, script, arguments):
     assert (result.returncode, "is an input" in result.stderr) == (2, True)
 
 
+@pytest.mark.long
 def test_an_untested_dialect_says_so_in_every_report(truestep, root):
     trace = root / "examples/traces/torch-adamw.safetensors"
     rule = "candle.adamw"
