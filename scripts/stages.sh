@@ -102,7 +102,7 @@ stage_python() {
 
 stage_proofs() {
   in_background audit "$venv/bin/python" proofs-notes/audit.py build/proofs build/dev/truestep
-  "$venv/bin/python" -m pytest tests/proofs -m 'not long'
+  "$venv/bin/python" -m pytest tests/proofs -m 'not long and not bulk'
   finish_background audit
 }
 

@@ -132,9 +132,10 @@ FORGERIES = {
         "Definition impossible (w : observation) := True.\n"
         "Theorem no_honest_run : impossible witness. Proof. easy. Qed.",
     ),
-    "a proof that never ends": (
-        PROOF,
-        "Unset Guard Checking. Proof. destruct ((fix spin (n : nat) : False := spin n) 0). Qed.",
+    "a proof by itself": (
+        f"Theorem no_honest_run : impossible witness.\n{PROOF}",
+        "Unset Guard Checking. Fixpoint spin (n : nat) : impossible witness := spin n.\n"
+        "Theorem no_honest_run : impossible witness. Proof. exact (spin 0). Qed.",
     ),
 }
 
