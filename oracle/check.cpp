@@ -35,7 +35,7 @@ class TraceReport {
 
   Report write() && {
     set_counts(report_, found_.tally.all);
-    report_.unproved = unproved_in(judge_);
+    if (!found_.tally.first_outside) report_.unproved = unproved_in(judge_);  // else the witness's
     report_.hazards = find_hazards(judged_.rule, judge_, found_.tally);
     if (found_.fails()) {
       explain_failure();

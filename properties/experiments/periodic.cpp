@@ -176,7 +176,7 @@ std::string period_text(std::int64_t c) {
 
 /// At the least C the drift is barely positive, and takes millions of steps to show.
 std::int64_t period_to_run(const Rule& rule, std::int64_t least) {
-  return drifts_up(rule, 2 * least) ? 2 * least : least;
+  return spike_drifts_up(circuit_of(rule), 2 * least) ? 2 * least : least;
 }
 
 void describe_the_period(Duel& duel, std::int64_t least) {

@@ -2,7 +2,6 @@
 
 #include "truestep/properties/certificates/stepping.h"
 #include "truestep/properties/experiments/support.h"
-#include "truestep/properties/refutation/steady.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::properties {
@@ -26,11 +25,6 @@ std::vector<Row> period_of(std::int64_t c) {
   std::vector<Row> gradients(c, Row{-1});
   gradients.at(0) = {static_cast<double>(c)};
   return gradients;
-}
-
-bool drifts_up(const Rule& rule, std::int64_t c) {
-  const std::optional<SteadyPeriod> steady = steady_period(circuit_of(rule), spike_period(c));
-  return steady && steady->goes_up();
 }
 
 std::optional<std::int64_t> find_period(const Rule& rule) { return least_spike(circuit_of(rule)); }

@@ -21,9 +21,7 @@ inline const char* const kBareRule =
 /// C, -1, ..., -1: C steps in all.
 std::vector<Row> period_of(std::int64_t c);
 
-/// Whether its late steps go the wrong way on that period. In doubles.
-bool drifts_up(const Rule& rule, std::int64_t c);
-/// A C for which they do, while they do not for C - 1.
+/// A C for which its late steps go the wrong way on that period, while they do not for C - 1.
 std::optional<std::int64_t> find_period(const Rule& rule);
 
 /// The dialect, with the options and axes that make the rule another one.

@@ -103,20 +103,18 @@ class Searcher {
 
   void search_grid(double scale) {
     const std::vector<Candidate> grid = grid_at(scale);
-    bool has_shrunk = false;
     std::int64_t least = 0;
     for (std::size_t i = 0; i < grid.size() && !is_over(); ++i) {
       if (progress_) progress_("searching", static_cast<double>(i) / std::ssize(grid));
       if (grid[i].size() < least || !drifts_up(grid[i].period())) continue;
       // At the very edge the drift may be too small to enclose.
-      for (Candidate edge = has_shrunk ? grid[i] : shrunk(grid[i]);
+      for (Candidate edge = least == 0 ? shrunk(grid[i]) : grid[i];
            !is_over() && edge.size() < grid[i].size();) {
         certify(edge.period());
         std::int64_t& larger = edge.k >= edge.n ? edge.k : edge.n;
         larger += larger / 8 + 1;
       }
       if (!is_over()) certify(grid[i].period());
-      has_shrunk = true;
       least = 2 * grid[i].size();
     }
   }
@@ -204,13 +202,13 @@ std::string periods_searched(const Circuit& circuit) {
       oracle::grouped(kLargestSize));
 }
 
-Period spike_period(std::int64_t c) { return Candidate{.k = c - 1}.period(); }
+bool spike_drifts_up(const Circuit& circuit, std::int64_t c) {
+  const std::optional<SteadyPeriod> steady = steady_period(circuit, Candidate{.k = c - 1}.period());
+  return steady && steady->goes_up();
+}
 
 std::optional<std::int64_t> least_spike(const Circuit& circuit) {
-  const auto drifts_up = [&](std::int64_t c) {
-    const std::optional<SteadyPeriod> steady = steady_period(circuit, spike_period(c));
-    return steady && steady->goes_up();
-  };
+  const auto drifts_up = [&](std::int64_t c) { return spike_drifts_up(circuit, c); };
   for (std::int64_t c = 2; c <= kLargestPeriod; c *= 2) {
     if (drifts_up(c)) return bisected(c / 2, c, drifts_up);
   }

@@ -29,11 +29,11 @@ PeriodSearch search_periods(const Circuit& circuit, const Progress& progress = {
 /// What that tries, in words.
 std::string periods_searched(const Circuit& circuit);
 
-/// C, -1, ..., -1: C steps in all.
-Period spike_period(std::int64_t c);
+/// Whether the late steps go the wrong way, in doubles, on the period C, -1, ..., -1 of C steps.
+bool spike_drifts_up(const Circuit& circuit, std::int64_t c);
 
 inline constexpr std::int64_t kLargestPeriod = 1 << 16;
-/// A C for which that period drifts the wrong way, in doubles, while that of C - 1 does not.
+/// A C for which they do, while they do not for C - 1.
 std::optional<std::int64_t> least_spike(const Circuit& circuit);
 
 }  // namespace truestep::properties
