@@ -49,6 +49,7 @@ Outcome check(const CheckArguments& arguments, bool json) {
   oracle::CheckOptions options;
   options.progress = terminal_progress();
   options.strict = arguments.strict;
+  options.allow = arguments.files.allow;
   if (arguments.dtype) options.dtype = parse_format(*arguments.dtype);
   std::optional<Rule> rule;
   if (arguments.rule) rule = parse_rule(*arguments.rule);

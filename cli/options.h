@@ -15,7 +15,13 @@ inline CLI::Validator from(std::int64_t least, std::int64_t most) {
 }
 
 inline void add_report_files(CLI::App* command, ReportFiles& files) {
+  command->add_flag("--details", files.details, "Also list all that was and was not covered");
+  command
+      ->add_option("--allow", files.allow,
+                   "The id of a known cause or case; exits 0 if nothing else is wrong. Repeat it")
+      ->allow_extra_args(false);
   command->add_option("--html", files.html, "A page with the report, and plots of the errors");
+  command->add_option("--markdown", files.markdown, "A file for a CI job's summary");
   command->add_option("--junit", files.junit, "An XML file for a CI server");
   command->add_option("--save", files.save, "A .safetensors file for the smallest case that fails");
   command->add_option("--certificate", files.certificate, "A .v file that proves a fail in Coq");

@@ -20,7 +20,7 @@ Outcome probe(const ProbeArguments& arguments, bool json) {
   return deliver(oracle::probe(*implementation.subject, implementation.rule.value(),
                                {implementation.format, static_cast<std::uint64_t>(arguments.seed),
                                 arguments.huge, arguments.only, arguments.files.need_evidence(),
-                                terminal_progress(), shapes}),
+                                terminal_progress(), shapes, arguments.files.allow}),
                  arguments.files, json);
 }
 

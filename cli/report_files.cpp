@@ -10,6 +10,7 @@ namespace truestep::cli {
 void require_writable(const ReportFiles& files, const std::vector<std::string>& inputs) {
   std::vector<std::string> taken = inputs;
   for (const auto& [option, path] : {std::pair{"--html", files.html},
+                                     {"--markdown", files.markdown},
                                      {"--junit", files.junit},
                                      {"--save", files.save},
                                      {"--certificate", files.certificate}}) {
@@ -26,7 +27,7 @@ Outcome deliver(oracle::Report report, const ReportFiles& files, bool json) {
     report.notes.push_back("the smallest case is in " + quote(*files.save) +
                            ", which `truestep check` replays");
   } else if (files.save) {
-    report.notes.push_back("no element is outside the envelope, so nothing was saved in " +
+    report.notes.push_back("no single value is wrong, so nothing was saved in " +
                            quote(*files.save));
   }
   if (files.certificate && !report.certificate.empty()) {
@@ -38,9 +39,12 @@ Outcome deliver(oracle::Report report, const ReportFiles& files, bool json) {
                            ", since " + report.why_no_certificate);
   }
   if (files.html) io::write_text(*files.html, to_html(report));
+  if (files.markdown) io::write_text(*files.markdown, to_markdown(report));
   if (files.junit) io::write_text(*files.junit, to_junit(to_test_suite(report)));
-  return {json ? to_json(report) + "\n" : to_text(report),
-          static_cast<Exit>(exit_code(report.verdict))};
+  return {json            ? to_json(report) + "\n"
+          : files.details ? to_detailed_text(report)
+                          : to_text(report),
+          static_cast<Exit>(exit_code(report))};
 }
 
 }  // namespace truestep::cli

@@ -10,9 +10,11 @@ namespace truestep::cli {
 
 struct Outcome;
 
-/// The values of --html, --junit, --save and --certificate.
+/// The options that `check` and `probe` share: the files to write, and what to print and allow.
 struct ReportFiles {
-  std::optional<std::string> html, junit, save, certificate;
+  std::optional<std::string> html, markdown, junit, save, certificate;
+  std::vector<std::string> allow;
+  bool details = false;
 
   [[nodiscard]] bool need_evidence() const { return html || save || certificate; }
 };

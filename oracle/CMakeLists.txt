@@ -11,8 +11,11 @@ set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_
   trace/layout.cpp trace/printed.cpp variants/rivals.cpp variants/siblings.cpp)
 set(witnessing witness/basis.cpp witness/certificate.cpp witness/enclosed.cpp witness/replay.cpp)
 set(mutating variants/equivalence.cpp variants/mutations.cpp variants/slips.cpp)
-set(reporting report/codec_hazards.cpp report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
-  report/saved_case.cpp report/text.cpp report/verdict.cpp)
+set(reporting report/allowance.cpp report/codec_hazards.cpp report/error_plot.cpp
+  report/error_size.cpp report/hazards.cpp report/overview.cpp report/saved_case.cpp
+  report/verdict.cpp)
+set(presenting report/equations.cpp report/glossary.cpp report/html.cpp report/json.cpp
+  report/junit.cpp report/rows.cpp report/summary.cpp report/text.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp
   diagnosis/search.cpp diagnosis/symptoms.cpp diagnosis/undeclared.cpp diagnosis/widening.cpp)
 set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wrong_codec.cpp
@@ -22,7 +25,8 @@ set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wron
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
   probe/family_of_blocks.cpp probe/family_of_branches.cpp probe/family_of_long_runs.cpp
   probe/family_of_matrices.cpp probe/patterns.cpp probe/shapes.cpp probe/found_profile.cpp
-  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp)
+  probe/inputs.cpp probe/play.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp
+  probe/known_failures.cpp)
 set(comparing compare/diff.cpp compare/diff_formulas.cpp compare/diff_lines.cpp
   compare/reports.cpp compare/translate.cpp vectors.cpp)
 set(identifying compare/candidate.cpp compare/confirmation.cpp compare/deep_search.cpp
@@ -34,7 +38,7 @@ set(subjects subjects/callback.cpp subjects/placed_array.cpp
 
 truestep_library(oracle
   SOURCES ${lanes} ${stepping} ${judging} ${checking} ${witnessing} ${mutating} ${reporting}
-    ${diagnosis} ${catalogue} ${probing} ${comparing} ${identifying} ${subjects}
+    ${presenting}    ${diagnosis} ${catalogue} ${probing} ${comparing} ${identifying} ${subjects}
     witness/enclosed_step.cpp # the envelope's source again, so it can share no headers
     subjects/child.cpp # in an object of its own, which the fuzzer replaces
   PUBLIC truestep::reference truestep::io
@@ -43,7 +47,7 @@ truestep_library(oracle
 
 # The rest is mostly words and bookkeeping, and spends its compile time in the same headers.
 set_target_properties(truestep_oracle PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group checking witnessing mutating reporting diagnosis catalogue probing comparing
+foreach(group checking witnessing mutating reporting presenting diagnosis catalogue probing comparing
     identifying subjects)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()

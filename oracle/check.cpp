@@ -6,7 +6,9 @@
 
 #include "truestep/oracle/diagnosis/undeclared.h"
 #include "truestep/oracle/judge/excerpt.h"
+#include "truestep/oracle/report/allowance.h"
 #include "truestep/oracle/report/error_plot.h"
+#include "truestep/oracle/report/error_size.h"
 #include "truestep/oracle/report/hazards.h"
 #include "truestep/oracle/report/overview.h"
 #include "truestep/oracle/report/saved_case.h"
@@ -42,13 +44,19 @@ class TraceReport {
     } else {
       weigh_rivals();
     }
-    if (options_.with_evidence) report_.errors = error_plot(judged_.data, judged_.rule);
+    if (options_.with_evidence) {
+      report_.errors = error_plot(judged_.data, judged_.rule);
+      const std::size_t sampled = count_elements(judged_.data.sample);
+      report_.plotted = sampled == report_.elements
+                            ? "the whole trace"
+                            : "a sample of " + counted(sampled, "element") + " of the trace";
+    }
     if (found_.odd_start && found_.grounds() != Grounds::odd_start) {
       report_.notes.push_back(fmt::format(
           "{} before step 1 is not the rule's initial state, and was taken as given; {}",
           judged_.rule.name_of(found_.odd_start->slot), kLateStart));
     }
-    note_unjudged_tensors(*judged_.trace, found_.tally, report_);
+    count_each_tensor(*judged_.trace, found_.tally, report_);
     if (found_.tally.all.dense > 0 && found_.fails()) {
       report_.notes.emplace_back(
           "in a dense matrix, the range shown may be one that only three quarters of the entries "
@@ -68,7 +76,10 @@ class TraceReport {
 
   void explain_failure() {
     const std::optional<Position>& first = found_.tally.first_outside;
-    if (first) set_witness(report_, judged_, *first, options_.with_evidence);
+    if (first) {
+      set_witness(report_, judged_, *first, options_.with_evidence);
+      report_.error_size = size_of_errors(judged_);
+    }
     Diagnosis diagnosis =
         diagnose(std::array{&judged_}, options_for_a_file(arrays_, judged_.rule, options_));
     if (found_.is_outside()) {
@@ -77,6 +88,9 @@ class TraceReport {
       if (first) show_error(*first);
     } else if (found_.state_break) {
       set_diagnosis(report_, std::move(diagnosis));
+      Assessment unbroken = found_;
+      unbroken.state_break.reset();
+      report_.causes_leave_a_check = unbroken.passes();
       report_.outside = found_.state_break->elements;
       report_.first_outside = found_.state_break->first;
       save_case(found_.state_break->position, 1);
@@ -117,7 +131,7 @@ class TraceReport {
       report_.sampled_elements = count_elements(judged_.data.sample);
       if (report_.sampled_elements < report_.elements) {
         report_.notes.push_back(fmt::format("the resolution {} on a sample of {}",
-                                            options_.strict ? "rests" : "and the siblings rest",
+                                            options_.strict ? "rests" : "and the nearby rules rest",
                                             counted(report_.sampled_elements, "element")));
       }
     }
@@ -140,7 +154,7 @@ class TraceReport {
       case Grounds::dependent_noise:
         return doubt_about(found_.noise);
       case Grounds::rival_stands:
-        return "the trace fits the rule, but it fits these too: " + standing_rivals(report_);
+        return standing_rivals(report_);
       case Grounds::unresolved_tensor:
         return why_unresolved();
       case Grounds::odd_start:
@@ -150,13 +164,13 @@ class TraceReport {
             judged_.rule.name_of(found_.odd_start.value().slot),
             found_.odd_start.value().constant.value(), kLateStart);
       default:
-        return "every judged step is inside the envelope, and the data rule out its rivals";
+        return follows_the_rule(report_);
     }
   }
 
   [[nodiscard]] std::string why_dense() const {
     return fmt::format(
-        "nothing is outside{}, but the orthogonalisation of a dense matrix has no rounding bound "
+        "nothing is wrong{}, but the orthogonalisation of a dense matrix has no rounding bound "
         "fine enough to judge its steps, unless it is small and in float32 or float64. `probe` can "
         "judge the optimizer",
         report_.shown_state.empty() ? ""
@@ -173,8 +187,9 @@ class TraceReport {
     std::vector<std::string> names = report_.unresolved_tensors;
     std::ranges::transform(names, names.begin(), quote);
     return fmt::format(
-        "nothing is outside, but in {} of {} tensors ({}) the gradient was not seen to do its "
-        "work: it is zero, or its steps are unjudged or lost to rounding. Record more steps, or "
+        "nothing is wrong, but in {} of {} tensors ({}) the gradient was not seen to do its "
+        "work: it is zero, or its steps cannot be judged or are lost to rounding. Record more "
+        "steps, or "
         "leave those tensors out",
         names.size(), report_.tensors, some_of(names, 4));
   }
@@ -214,10 +229,7 @@ Report report_on_rounded(const io::Arrays& arrays, const JudgedTrace& written,
   return report;
 }
 
-}  // namespace
-
-Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
-  const DefaultFloatEnvironment environment;
+Report report_on(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
   std::string_view task = "judging the steps";
   CheckOptions labelled = options;
   if (options.progress)
@@ -231,7 +243,7 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
   if (const auto feature = beyond_the_envelope(rule)) {
     Report report = overview(trace, rule, Judge(trace, rule, labelled));
     conclude(report, Grounds::not_modelled,
-             "the envelope does not cover " + *feature + ", so nothing was judged");
+             "truestep has no rounding bound for " + *feature + ", so nothing was judged");
     return report;
   }
   const JudgedTrace written(std::move(trace), rule, labelled);
@@ -242,6 +254,20 @@ Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& opt
   Report report = TraceReport(exact, written, labelled).write();
   if (reading && report.verdict != Verdict::pass)
     report.notes.push_back("if the decimals were rounded for printing, " + reading->advice);
+  return report;
+}
+
+}  // namespace
+
+Report check(const io::Arrays& arrays, const Rule& rule, const CheckOptions& options) {
+  const DefaultFloatEnvironment environment;
+  require_ids(options.allow);
+  Report report = report_on(arrays, rule, options);
+  report.allowed = allowance_of(options.allow, allowed_causes(report, options.allow));
+  if (!has_only_allowed_causes(report, options.allow)) return report;
+  report.allowed.suffices = report.causes_leave_a_check;
+  if (!report.allowed.suffices)
+    report.allowed.too_little_left = "the trace does not pass once that is allowed for";
   return report;
 }
 

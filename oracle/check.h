@@ -11,6 +11,8 @@ struct CheckOptions : JudgeOptions {
   bool strict = false;
   /// Fills the report's `smallest_case`, `errors` and `certificate`.
   bool with_evidence = false;
+  /// The ids of causes that are known. The report is ok if it has no others.
+  std::vector<std::string> allow{};
 };
 
 /// Does this trace follow this rule? Throws InputError, naming the cause, if it is malformed.

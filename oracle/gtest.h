@@ -24,7 +24,7 @@ class ImplementsMatcher {
   bool MatchAndExplain(const Candidate& candidate, std::ostream* explanation) const {
     const Report report = report_on(candidate);
     if (explanation != nullptr) *explanation << '\n' << to_text(report);
-    return report.verdict == Verdict::pass;
+    return report.ok();
   }
   void DescribeTo(std::ostream* out) const { *out << "passes a probe as " << to_string(rule_); }
   void DescribeNegationTo(std::ostream* out) const {
@@ -51,7 +51,7 @@ class ImplementsMatcher {
   ProbeOptions options_;
 };
 
-/// Matches only on a pass: `inconclusive` is no match.
+/// Matches on a pass, or where the options allow every finding. `inconclusive` is no match.
 inline ImplementsMatcher Implements(std::string_view rule, ProbeOptions options = {}) {
   return {rule, std::move(options)};
 }

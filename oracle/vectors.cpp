@@ -222,7 +222,7 @@ class VectorFile {
 io::Arrays make_vectors(const Rule& rule, Format format, std::uint64_t seed) {
   const DefaultFloatEnvironment environment;
   if (const auto feature = beyond_the_envelope(rule))
-    throw Unsupported("the envelope does not cover " + *feature);
+    throw Unsupported("truestep has no rounding bound for " + *feature);
   if (rule.profile.master || rule.profile.kahan) {
     throw Unsupported(
         "single steps cannot test a hidden part of the parameter; make vectors for the master's "

@@ -28,7 +28,8 @@ function(truestep_extension name)
 endfunction()
 
 truestep_extension(core native/core.cpp native/core_claims.cpp native/core_oracle.cpp
-  native/core_refute.cpp native/core_rules.cpp native/core_solve.cpp native/core_subject.cpp
+  native/core_refute.cpp native/core_reports.cpp
+  native/core_rules.cpp native/core_solve.cpp native/core_subject.cpp
   native/core_traces.cpp)
 target_compile_definitions(truestep_python_core PRIVATE TRUESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(truestep_python_core PRIVATE truestep::properties truestep::fast)

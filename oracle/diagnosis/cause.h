@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace truestep::oracle {
 
@@ -10,6 +11,9 @@ struct Cause {
   std::string text;
   /// Where a rule string can say what the optimizer computes: nothing is outside under this one.
   std::string rule;
+  /// Of a formula's text, if the fault is in one line; and what the optimizer has in its place.
+  int line = 0;
+  std::vector<std::string> instead{};
 
   bool operator==(const Cause&) const = default;
 };

@@ -22,7 +22,8 @@ std::string in_words(const Hypothesis& hypothesis) {
 
 std::vector<Cause> causes_of(const Hypothesis& hypothesis) {
   std::vector<Cause> causes = hypothesis.besides;
-  causes.insert(causes.begin(), {hypothesis.id, hypothesis.text});
+  causes.insert(causes.begin(),
+                {hypothesis.id, hypothesis.text, "", hypothesis.line, hypothesis.instead});
   return causes;
 }
 
@@ -58,13 +59,15 @@ std::optional<Rule> rule_that_says(const Explanation& found, const DiagnosisOpti
 
 Diagnosis stated(const Explanation& found, JudgedTraces traces, const DiagnosisOptions& options) {
   const Hypothesis first = without_the_needless(found.fitting.front(), traces);
-  Diagnosis diagnosis{.causes = causes_of(first), .is_exact = first.digits < Hypothesis::kLoose};
+  Diagnosis diagnosis{.causes = causes_of(first),
+                      .is_exact = first.digits < Hypothesis::kLoose,
+                      .leaves_a_check = traces.size() == 1 ? found.passes : found.rules_out_rivals};
   const std::optional<Rule> rule = rule_that_says(found, options);
   for (Cause& cause : diagnosis.causes) cause.rule = rule ? to_string(*rule) : "";
-  const char* const scope = found.extent != Extent::everything ? "the cases that fail are inside"
-                            : traces.size() > 1                ? "every case is inside"
+  const char* const scope = found.extent != Extent::everything ? "the cases that fail are right"
+                            : traces.size() > 1                ? "every case is right"
                             : found.passes                     ? "the whole trace passes"
-                                                               : "every step is inside";
+                                                               : "every step is right";
   diagnosis.text = fmt::format("{}: {} {}", in_words(first), scope,
                                rule ? first.spelling : "once that is allowed for");
   if (found.is_contradicted) diagnosis.text += "; " + only_where(traces).value();

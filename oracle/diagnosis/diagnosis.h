@@ -13,6 +13,9 @@ struct Diagnosis {
   std::string text;
   /// The causes say what is computed so exactly that the envelope is no wider for them.
   bool is_exact = false;
+  /// Judged as the causes say, the data would still have shown another fault: a lone trace passes,
+  /// and one of several rules out the required rivals.
+  bool leaves_a_check = false;
 };
 
 struct DiagnosisOptions : SearchOptions {

@@ -61,7 +61,7 @@ std::optional<std::string> setting_lost_in(Format format, const Rule& rule) {
 
 std::vector<std::string> where_errors_lie(JudgedTraces traces) {
   const JudgedTrace* failing = first_with_an_error(traces);
-  if (failing == nullptr) return {"every store is inside the envelope"};
+  if (failing == nullptr) return {"each stored value is right by itself"};
   const Trace& trace = *failing->trace;
   const Tally& tally = failing->tally();
   const std::size_t j = tally.first_outside.value().tensor;
@@ -109,7 +109,7 @@ std::vector<std::string> clues(JudgedTraces traces) {
       !failing->rejects({.apply = [](Rule& /*rule*/, Trace& trace) {
         trace = with_hidden_state(trace).value();
       }})) {
-    add("with the state left out, nothing is outside: the state may be kept in another form");
+    add("with the state left out, nothing is wrong: the state may be kept in another form");
   }
   if (errors.state_from[Slot::buffer] != Errors::kNever && dialect_of(failing->rule).negates_buffer)
     add("note that " + failing->rule.dialect + " stores its buffer negated");
@@ -121,8 +121,8 @@ std::vector<std::string> clues(JudgedTraces traces) {
   if (!shows_state && std::ranges::none_of(traces, [&](auto one) { return one->rejects(narrow); }))
     wider.emplace_back("with state=bfloat16");
   if (!wider.empty()) {
-    add("the errors are slight: the envelope is wide enough for them " + join(wider, " or ") +
-        ", as it would be for other slight faults");
+    add("the errors are slight: rounding would explain them " + join(wider, " or ") +
+        ", as it would other slight faults");
   }
   return facts;
 }

@@ -31,6 +31,7 @@ struct Hypothesis {
   std::vector<std::function<void(Rule&)>> changes;
   /// Of a typed formula, if it is a mutation of that line. Two such are never one fault.
   int line = 0;
+  std::vector<std::string> instead;  ///< what then stands in that line's place
   /// Mutations of other lines that make the same function.
   std::vector<std::string> in_other_words;
 

@@ -238,7 +238,7 @@ class CatalogueSearch {
     if (rejects(&seed) || (hypothesis.rounds_towards_zero && fit_a_kahan_sum(all_))) return {};
     Explanation found{.fitting = {hypothesis}, .passes = true};
     Coverage covered;
-    bool rules_out_rivals = options_.saved_causes.has_value();  // the whole run did
+    found.rules_out_rivals = options_.saved_causes.has_value();  // the whole run did
     std::size_t unjudged = 0;
     for (const JudgedTrace* judged : failing_) {
       if (judged != &seed && rejects(judged)) continue;
@@ -254,7 +254,7 @@ class CatalogueSearch {
       ++found.explained;
       covered.add(own);
       found.passes &= supposed.assessment.passes();
-      rules_out_rivals |= std::ranges::all_of(supposed.assessment.rivals, &Rival::rejected);
+      found.rules_out_rivals |= std::ranges::all_of(supposed.assessment.rivals, &Rival::rejected);
     }
     // A fault such as eps = 0 leaves extreme runs with no single answer. Many others must bear it
     // out.
@@ -262,7 +262,8 @@ class CatalogueSearch {
     // A fault that gives NaN leaves nothing to rule out rivals with.
     const bool is_all_nan = covered.errors > 0 && covered.not_finite == covered.errors;
     if (found.explained == 0 || !explains(covered, hypothesis) ||
-        !(rules_out_rivals || (is_all_nan && !hypothesis.is_fitted)) || !replays(hypothesis, seed))
+        !(found.rules_out_rivals || (is_all_nan && !hypothesis.is_fitted)) ||
+        !replays(hypothesis, seed))
       return {};
     found.is_contradicted = std::ranges::any_of(passing_, rejects);
     if (found.is_contradicted && is_all_nan) return {};

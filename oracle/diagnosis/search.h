@@ -32,6 +32,8 @@ struct Explanation {
   bool is_ambiguous = false;
   /// Under the first, every trace that failed passes, and is not merely inside.
   bool passes = false;
+  /// Under the first, some trace that failed rules out the required rivals.
+  bool rules_out_rivals = false;
 
   [[nodiscard]] auto worth() const { return std::tuple(extent, !is_contradicted, explained); }
 };

@@ -50,14 +50,12 @@ std::optional<std::string> undeclared_iteration(JudgedTraces traces, const Rule&
     if (is_one_dense_run(traces)) {
       return fmt::format(
           "its iteration may round in another way, under which these steps could hardly be judged. "
-          "Unless "
-          "it does, the optimizer is wrong: declare {} to hold it to this envelope",
+          "Unless it does, the optimizer is wrong: declare {} to hold it to this arithmetic",
           own);
     }
     return fmt::format(
-        "its iteration may round in another way: nothing is outside with {}. Declare that, or {} "
-        "to "
-        "hold it to this envelope",
+        "its iteration may round in another way: nothing is wrong with {}. Declare that, or {} "
+        "to hold it to this arithmetic",
         iteration.words(), own);
   }
   return std::nullopt;

@@ -21,6 +21,7 @@ Hypothesis supposing(const Mutation& mutation) {
   if (mutation.names.contains("t")) hypothesis.parts.insert("count");
   if (mutation.names.contains("g")) hypothesis.parts.insert("gradient");
   hypothesis.line = mutation.line;
+  hypothesis.instead = mutation.new_lines;
   return hypothesis;
 }
 

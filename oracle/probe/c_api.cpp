@@ -21,7 +21,7 @@ std::pair<int, std::string> probed(const truestep_subject* subject, const char* 
       throw InputError("the subject, the rule or the dtype is NULL");
     const oracle::Report report =
         oracle::probe(*oracle::callback_subject(*subject), parse_rule(rule), {parse_format(dtype)});
-    return {oracle::exit_code(report.verdict), json ? to_json(report) : to_text(report)};
+    return {oracle::exit_code(report), json ? to_json(report) : to_text(report)};
   } catch (const InputError& error) {
     return complaint(2, error.what());
   } catch (const std::exception& error) {

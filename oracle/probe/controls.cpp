@@ -51,7 +51,7 @@ std::optional<Cause> by_float64(Subject& subject, Script script) {
   if (!is_right(subject, script)) return std::nullopt;
   return Cause{"arithmetic/float32-path",
                "the formula is right, and the fault is in the float32 path: in float64 the same "
-               "run is inside float32's envelope. "
+               "run is right to within float32's rounding. "
                "Another spelling may round worse than the one that was typed"};
 }
 

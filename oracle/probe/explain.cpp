@@ -7,6 +7,7 @@
 #include "truestep/oracle/diagnosis/undeclared.h"
 #include "truestep/oracle/probe/controls.h"
 #include "truestep/oracle/report/error_plot.h"
+#include "truestep/oracle/report/error_size.h"
 #include "truestep/oracle/report/saved_case.h"
 #include "truestep/oracle/report/verdict.h"
 #include "truestep/oracle/trace/wording.h"
@@ -55,7 +56,8 @@ class FailedProbe {
 
     // What must not change, and did, is a fault whatever the arithmetic is.
     if (advice) {
-      report_.notes.push_back("steps are outside the envelope too, but " + *advice);
+      report_.notes.push_back("its steps are off by more than rounding explains too, but " +
+                              *advice);
       diagnosis = {};
     }
     add_faults(diagnosis, outside_.empty() || advice || !diagnosis.causes.empty());
@@ -64,10 +66,11 @@ class FailedProbe {
     set_diagnosis(report_, std::move(diagnosis));
     const bool has_a_witness = report_.first_outside && !outside_.empty() && !advice;
     conclude(report_, has_a_witness ? Grounds::outside : Grounds::misbehaved,
-             faulty->broke ? "the subject broke down, so the probe stopped"
+             faulty->broke ? "the optimizer broke down, so the probe stopped"
              : outside_.empty() || advice
-                 ? "the subject does what no step may do"
-                 : "the subject does what no step may do, and its steps are outside the envelope");
+                 ? "the optimizer does what no step may do"
+                 : "the optimizer does what no step may do, and some of its weight updates are off "
+                   "by more than rounding can explain");
   }
 
  private:
@@ -146,12 +149,18 @@ class FailedProbe {
     report_.probe->first_failure = failing.script.id();
     if (const auto& position = judged.tally().first_outside)
       set_witness(report_, judged, *position, options_.with_evidence);
+    const auto realistic = std::ranges::find_if(runs_, [](const ProbeRun& run) {
+      return run.script.purpose == Script::Purpose::hazards && run.judged &&
+             run.judged->tally().first_outside;
+    });
+    report_.error_size =
+        size_of_errors(realistic == runs_.end() ? whole : realistic->judged.value());
     report_.notes.push_back(fmt::format("the smallest run that fails has {} and {}, as {}",
                                         counted(count_elements(judged.data.all), "element"),
                                         counted(smallest.script.steps.size(), "step"),
                                         to_short_string(judged.rule)));
     if (!options_.with_evidence) return;
-    report_.errors = error_plot(whole.data, whole.rule);
+    plot(failing, report_);
     const auto trace_of = [&](const ProbeRun& run) {
       Rule declared = run.outcome.rule;  // so little data might fit a looser profile
       declared.profile.compute = declared.profile.compute_for(options_.format);
@@ -176,6 +185,16 @@ class FailedProbe {
 };
 
 }  // namespace
+
+void plot(const ProbeRun& run, Report& report) {
+  const JudgedTrace& judged = run.judged.value();
+  report.errors = error_plot(judged.data, judged.rule);
+  report.plotted =
+      fmt::format("the case {}{}: {} and {}, as {}", run.script.id(),
+                  run.script.condition.empty() ? "" : ", where " + run.script.condition,
+                  counted(count_elements(judged.data.all), "element"),
+                  counted(run.script.steps.size(), "step"), to_short_string(judged.rule));
+}
 
 void explain_failure(Subject& subject, const Rule& rule, const ProbeOptions& options,
                      const ProbeRuns& runs, Report& report) {

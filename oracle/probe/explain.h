@@ -8,4 +8,7 @@ namespace truestep::oracle {
 void explain_failure(Subject& subject, const Rule& rule, const ProbeOptions& options,
                      const ProbeRuns& runs, Report& report);
 
+/// Gives the report the plot of this run, which was judged.
+void plot(const ProbeRun& run, Report& report);
+
 }  // namespace truestep::oracle

@@ -53,8 +53,9 @@ bool has_a_lasting_power(const Rule& rule, Setting setting) {
 Script setting_changes(const ProbeContext& context, Setting setting) {
   const std::string name = context.rule.name_of(setting);
   if (has_a_lasting_power(context.rule, setting))
-    return not_run("events/new-" + name,
-                   "a running product is honest for its power, and would not follow a change");
+    return not_run(
+        "events/new-" + name,
+        "its power may rightly be kept as a running product, which would not follow a change");
   const std::size_t before = steps_before_a_change(context, setting);
   Script script = context.maker.script("events/new-" + name, name + " changes during a run",
                                        context.loud, Data::ordinary, {{35}}, before + 3);

@@ -8,9 +8,10 @@
 #include "truestep/oracle/judge/excerpt.h"
 #include "truestep/oracle/probe/explain.h"
 #include "truestep/oracle/probe/found_profile.h"
+#include "truestep/oracle/probe/known_failures.h"
 #include "truestep/oracle/probe/runs.h"
 #include "truestep/oracle/probe/shapes.h"
-#include "truestep/oracle/report/error_plot.h"
+#include "truestep/oracle/report/allowance.h"
 #include "truestep/oracle/report/hazards.h"
 #include "truestep/oracle/report/overview.h"
 #include "truestep/oracle/report/verdict.h"
@@ -30,7 +31,7 @@ std::string failure_of(const ProbeRun& run) {
   if (!run.fails()) return "";
   const Counts& counts = run.judged->tally().all;
   return (counts.outside == 0 ? "the rounding is biased"
-                              : counted(counts.outside, "element-step") + " outside the envelope") +
+                              : counted(counts.outside, "wrong update")) +
          (run.script.condition.empty() ? "" : ", where " + run.script.condition);
 }
 
@@ -82,12 +83,11 @@ class ProbeReport {
       report_.hazards.push_back(
           {"coarse iteration",
            "its rounding errors are large enough to hide a slightly wrong coefficient, such as "
-           "2.0135 "
-           "for 2.0315; to pin those down, probe it with its iteration in float32"});
+           "2.0135 for 2.0315; to pin those down, probe it with its iteration in float32"});
     }
-    conclude_inside(found == nullptr
-                        ? ""
-                        : "under " + found->all_words() + ", the tightest profile that fits, ");
+    conclude_inside(found == nullptr ? ""
+                                     : ", under " + found->all_words() +
+                                           ", the tightest way of rounding that fits");
   }
 
  private:
@@ -98,9 +98,16 @@ class ProbeReport {
       return one.id() == script.id() && one.not_run == script.not_run;
     });
     if (same == cases.end())
-      same = cases.insert(
-          same, {.family = script.family, .name = script.name, .not_run = script.not_run});
-    if (same->failure.empty()) same->failure = failure_of(run);
+      same = cases.insert(same, {.family = script.family,
+                                 .name = script.name,
+                                 .not_run = script.not_run,
+                                 .condition = script.condition});
+    ++same->runs;
+    same->is_realistic |= script.purpose == Script::Purpose::hazards;
+    if (same->failure.empty() && run.fails()) {
+      same->failure = failure_of(run);
+      same->condition = script.condition;
+    }
     const std::string& note = run.outcome.note;
     if (!note.empty() && std::ranges::count(report_.notes, note) == 0)
       report_.notes.push_back(note);
@@ -125,7 +132,9 @@ class ProbeReport {
     report_.arithmetic = plain.arithmetic;
     report_.shown_state = plain.shown_state;
     report_.hidden_state = plain.hidden_state;
-    if (options_.with_evidence) report_.errors = error_plot(first.data, first.rule);
+    if (options_.with_evidence)
+      plot(*std::ranges::find_if(runs_, [](const ProbeRun& run) { return run.judged.has_value(); }),
+           report_);
     for (const ProbeRun& run : runs_) {
       if (run.shows_hazard) report_.hazards.push_back(run.script.hazard.value());
       if (!run.judged) continue;
@@ -139,7 +148,7 @@ class ProbeReport {
         const PerDoubt<std::uint64_t>& doubts = run.judged->tally().all.doubts;
         report_.hazards.push_back(
             {"NaN",
-             fmt::format("in {} the subject writes NaN where {}, and no single answer is right",
+             fmt::format("in {} the optimizer writes NaN where {}, and no single answer is right",
                          run.script.id(),
                          doubts[Doubt::negative_root] > 0  ? "the variance rounds below zero"
                          : doubts[Doubt::zero_divisor] > 0 ? "the divisor may be zero"
@@ -215,34 +224,17 @@ class ProbeReport {
         report_.lr_resolution = std::min(*resolution, report_.lr_resolution.value_or(1));
     }
     if (!sum_.passes()) {
-      return conclude(
-          report_, sum_.grounds(),
-          "the subject fits the rule, but it fits these too: " + standing_rivals(report_));
+      return conclude(report_, sum_.grounds(), standing_rivals(report_));
     }
     if (rule_[Setting::lr] > 0 && own.judged->tally().all.moved == 0) {
       report_.hazards.push_back(
           {"no visible step",
-           "in this arithmetic, honest rounding may lose every step at these settings"});
-      return conclude(
-          report_, Grounds::unresolved_tensor,
-          "the subject fits the rule, but at the rule's own settings no step of it could be seen");
+           "in this arithmetic, rounding may lose every step at these settings"});
+      return conclude(report_, Grounds::unresolved_tensor,
+                      "the optimizer fits the rule, but at the rule's own settings no step of it "
+                      "could be seen");
     }
-    const auto untold = std::ranges::count(sum_.rivals, false, &Rival::rejected);
-    std::string reason =
-        proviso +
-        std::string(
-            "every judged step is inside the envelope, and the cases rule out every rival and ") +
-        (rule_.formula ? "each mutant that differs on moderate numbers" : "sibling");
-    if (untold > 0)
-      reason += fmt::format(", except {} that no case took or could resolve",
-                            counted(untold, "rare one"));
-    const auto declined = std::ranges::count_if(
-        runs_, [](const ProbeRun& run) { return !run.judged && !run.script.steps.empty(); });
-    if (declined > 0) {
-      reason += fmt::format("; but the subject declined or ignored {} of {}", declined,
-                            counted(declined + traces_.size(), "run"));
-    }
-    conclude(report_, sum_.grounds(), reason);
+    conclude(report_, sum_.grounds(), follows_the_rule(report_) + proviso);
   }
 
   Subject& subject_;
@@ -254,10 +246,7 @@ class ProbeReport {
   Assessment sum_;
 };
 
-}  // namespace
-
-Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
-  const DefaultFloatEnvironment environment;
+Report probe_once(Subject& subject, const Rule& rule, const ProbeOptions& options) {
   const Rule runnable = with_an_lr(rule);
   require_runnable(runnable);
   require_small(shapes_for(runnable, options));
@@ -268,12 +257,12 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
     throw InputError(fmt::format("{}={} would overflow a probe in {}", runnable.name_of(setting),
                                  runnable.settings[setting].text(), to_string(options.format)));
   }
-  Report report{.probe = ProbeDetails{subject.name(), options.seed}};
+  Report report{.probe = ProbeDetails{subject.name(), options.seed, options.format}};
   name_the_rule(report, runnable);
   note_caveats(report, runnable);
   if (const auto feature = beyond_the_envelope(rule)) {
     conclude(report, Grounds::not_modelled,
-             "the envelope does not cover " + *feature + ", so nothing was run");
+             "truestep has no rounding bound for " + *feature + ", so nothing was run");
     return report;
   }
   std::vector<std::string> notes;
@@ -309,6 +298,18 @@ Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
     if (!under_it.causes.empty()) return under_it;
   }
   return *assumed;
+}
+
+}  // namespace
+
+Report probe(Subject& subject, const Rule& rule, const ProbeOptions& options) {
+  const DefaultFloatEnvironment environment;
+  require_ids(options.allow);
+  return with_known_failures(options, [&](const ProbeOptions& these) {
+    if (these.set_aside != options.set_aside && subject.capabilities().has(Ability::processes))
+      subject.renew(0);  // a case that is set aside may have broken it
+    return probe_once(subject, rule, these);
+  });
 }
 
 }  // namespace truestep::oracle

@@ -21,6 +21,10 @@ struct ProbeOptions {
   Progress progress;
   /// The only shapes that the subject takes. Without any, those that the rule declares, or all.
   std::vector<ShapePattern> shapes{};
+  /// The ids of causes and of cases whose failure is known. The report is ok if it has no others.
+  std::vector<std::string> allow{};
+  /// The ids of cases that are not to be run.
+  std::set<std::string> set_aside{};
 };
 
 /// Drives the subject through every family of cases that its interface allows, and judges it.

@@ -264,6 +264,7 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
       if (!is_wanted(script)) continue;
       if (script.needs_no_failure && std::ranges::any_of(runs, &ProbeRun::fails))
         script.not_run = "an earlier case has failed";
+      if (options.set_aside.contains(script.id())) script.not_run = "its failure is allowed";
       if (std::ranges::any_of(runs, &ProbeRun::broke))
         script.not_run = "the subject had broken down";
       ProbeRun& run = runs.emplace_back(run_of(subject, std::move(script)));

@@ -101,7 +101,7 @@ std::vector<Hazard> codec_hazards(const Judge& judge) {
   });
   const auto share = [&](const Occurrences& found) {
     return fmt::format("in {} of {} examined", grouped(found.count),
-                       counted(seen.examined, "element-step"));
+                       counted(seen.examined, "update"));
   };
   std::vector<Hazard> hazards;
   if (seen.lost_v.count > 0) {

@@ -30,10 +30,10 @@ class Scatter {
 
   [[nodiscard]] io::Panel panel(io::Scale x) const {
     io::Panel drawn{std::move(x),
-                    {"error / allowed", true},
-                    {{"outside", {}, io::Stroke::dots},
-                     {"inside", {}, io::Stroke::dots},
-                     {"the edge of the allowed band", {}, io::Stroke::bound}}};
+                    {"error / what rounding explains", true},
+                    {{"wrong", {}, io::Stroke::dots},
+                     {"right", {}, io::Stroke::dots},
+                     {"the most that rounding explains", {}, io::Stroke::bound}}};
     for (const auto& [bin, point] : outside_) drawn.series[0].points.push_back(point);
     for (const auto& [bin, point] : inside_) drawn.series[1].points.push_back(point);
     std::vector<double> xs;
@@ -79,7 +79,7 @@ io::Figure error_plot(const Case& data, const Rule& rule) {
       if (size > 0) by_gradient.add(4 * std::log2(size), size, y);
     }
   });
-  return {"Errors against the allowed band",
+  return {"How large the errors are",
           "The worst error of the parameter and the shown state in each bin, cut off at 1e-3 and "
           "1e9. NaN is drawn at 1e9.",
           {by_step.panel({"step"}), by_index.panel({"index in its tensor"}),

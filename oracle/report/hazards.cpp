@@ -133,7 +133,7 @@ Finding underflowing_v(const Judge& judge, std::size_t j, const Rule& rule) {
       "v underflows to 0 in {} while {} does not, in {} of {} examined; the step can then be far "
       "larger than in exact arithmetic",
       to_string(gradients.format()), axes.averages_gradient() ? "m" : "the gradient",
-      grouped(harmed), counted(examined, "element-step"));
+      grouped(harmed), counted(examined, "update"));
 }
 
 /// Adds one hazard for all tensors that have it, in the words of the first.
@@ -166,7 +166,7 @@ void add_doubts(std::vector<Hazard>& hazards, const Counts& counts) {
     hazards.push_back(
         {meanings[doubt].name,
          fmt::format("{} in {}, where no single answer is right", meanings[doubt].description,
-                     counted(counts.doubts[doubt], "element-step"))});
+                     counted(counts.doubts[doubt], "update"))});
   }
 }
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "truestep/io/json_line.h"
-#include "truestep/oracle/report.h"
+#include "truestep/oracle/report/rows.h"
 
 namespace truestep::oracle {
 namespace {
@@ -21,9 +21,18 @@ Json witness_json(const Witness& witness) {
           {"seen", number(witness.seen)}, {"allowed", range(witness.allowed.bounds)}};
 }
 
+Json size_json(const ErrorSize& size) {
+  return {{"array", size.array},
+          {"typical", number(size.typical)},
+          {"rounding", number(size.rounding)},
+          {"of_a_whole_step", size.of_a_whole_step ? number(*size.of_a_whole_step) : Json()},
+          {"has_non_finite", size.has_non_finite}};
+}
+
 void add_probe(const ProbeDetails& probe, Json& json) {
   json["subject"] = probe.subject;
   json["seed"] = probe.seed;
+  json["dtype"] = to_string(probe.format);
   if (!probe.first_failure.empty()) json["first_failure"] = probe.first_failure;
   json["cases"] = json["not_covered"] = Json::array();
   for (const ProbeCase& one : probe.cases) {
@@ -40,7 +49,10 @@ void add_probe(const ProbeDetails& probe, Json& json) {
 
 std::string to_json(const Report& report) {
   Json json{{"verdict", to_string(report.verdict)},
+            {"ok", report.ok()},
             {"reason", report.reason},
+            {"summary", Json::array()},
+            {"allowed", report.allowed.found},
             {"basis", to_string(report.basis)},
             {"unproved", report.basis == Basis::tested ? Json(report.unproved) : Json::array()},
             {"rule", report.rule},
@@ -62,9 +74,13 @@ std::string to_json(const Report& report) {
             {"notes", report.notes},
             {"causes", Json::array()},
             {"evidence", report.evidence}};
+  for (const auto& [label, text] : summary_of(report))
+    json["summary"].push_back({{"label", label}, {"text", text}});
+  if (report.error_size) json["error_size"] = size_json(*report.error_size);
   for (const Cause& cause : report.causes) {
     json["causes"].push_back({{"id", cause.id}, {"text", cause.text}});
     if (!cause.rule.empty()) json["causes"].back()["rule"] = cause.rule;
+    if (cause.line > 0) json["causes"].back()["line"] = cause.line;
   }
   if (!report.diagnosis.empty()) json["diagnosis"] = report.diagnosis;
   if (!report.diagnosis.empty()) json["also_fits"] = report.also_fits;

@@ -51,7 +51,14 @@ std::string in_words(const TensorModel& model) {
 
 void name_the_rule(Report& report, const Rule& rule) {
   report.rule = to_short_string(rule);
+  report.claimed = rule;
   if (rule.formula) report.formula = rule.formula->text;
+}
+
+std::string name_of_the_rule(const Report& report) {
+  if (!report.claimed || report.claimed->is_typed()) return "its formula";
+  const bool is_modified = words_of_choices(*report.claimed).find(" axis.") != std::string::npos;
+  return report.claimed->dialect + (is_modified ? " as modified" : "");
 }
 
 void note_caveats(Report& report, const Rule& rule) {
@@ -95,14 +102,19 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
   return report;
 }
 
-void note_unjudged_tensors(const Trace& trace, const Tally& tally, Report& report) {
+void count_each_tensor(const Trace& trace, const Tally& tally, Report& report) {
+  for (std::size_t j = 0; j < trace.tensors.size(); ++j) {
+    const Counts& one = tally.by_tensor[j];
+    report.by_tensor.push_back(
+        {trace.tensors[j].name, one.judged, one.outside, one.total - one.judged});
+  }
   const auto count = std::ranges::count_if(tally.by_tensor, mostly_unjudged);
   if (count == 0 || trace.tensors.size() == 1) return;
   const auto first =
       std::ranges::find_if(tally.by_tensor, mostly_unjudged) - tally.by_tensor.begin();
-  report.notes.push_back(fmt::format("most steps are unjudged in {} of {} tensors, first in {}",
-                                     count, trace.tensors.size(),
-                                     quote(trace.tensors[first].name)));
+  report.notes.push_back(
+      fmt::format("most steps could not be judged in {} of {} tensors, first in {}", count,
+                  trace.tensors.size(), quote(trace.tensors[first].name)));
 }
 
 }  // namespace truestep::oracle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,11 @@ class Page {
       line += " " + word;
     }
     text_ += line + "\n";
+  }
+  /// One line, however long, so that it can be counted on and copied.
+  void add_unfolded(std::string label, std::string_view text) {
+    label.resize(std::max(margin_ - 1, label.size()), ' ');
+    text_ += label + " " + printable(text) + "\n";
   }
   [[nodiscard]] const std::string& text() const { return text_; }
 

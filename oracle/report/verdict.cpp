@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "truestep/oracle/report/overview.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/oracle/witness/basis.h"
 #include "truestep/oracle/witness/certificate.h"
@@ -44,6 +45,8 @@ int exit_code(Verdict verdict) {
   return verdict == Verdict::inconclusive ? 3 : verdict == Verdict::fail ? 1 : 0;
 }
 
+int exit_code(const Report& report) { return report.ok() ? 0 : exit_code(report.verdict); }
+
 std::optional<std::string> beyond_the_envelope(const Rule& rule) {
   if (rule.set.is_element_wise()) return std::nullopt;
   return "projection onto " + to_string(rule.set);
@@ -53,7 +56,9 @@ void conclude(Report& report, Grounds grounds, const std::string& reason) {
   report.verdict = grounds == Grounds::passed       ? Verdict::pass
                    : grounds <= Grounds::misbehaved ? Verdict::fail
                                                     : Verdict::inconclusive;
+  report.grounds = grounds;
   report.reason = reason;
+  report.allowed.suffices = false;
   set_basis(report, grounds);
   if (grounds != Grounds::outside) withhold_certificate(report, grounds);
   if (report.verdict == Verdict::inconclusive && !report.causes.empty()) {
@@ -91,37 +96,50 @@ void set_diagnosis(Report& report, Diagnosis diagnosis) {
   report.causes = std::move(diagnosis.causes);
   report.evidence = std::move(diagnosis.evidence);
   report.also_fits = std::move(diagnosis.also_fits);
+  report.causes_leave_a_check = diagnosis.leaves_a_check;
 }
 
 void conclude_outside(Report& report, Diagnosis diagnosis,
                       const std::optional<std::string>& advice) {
   set_diagnosis(report, std::move(diagnosis));
   const std::string outside =
-      fmt::format("{} of {} {} outside the envelope", grouped(report.outside),
-                  counted(report.checked, "element-step"), report.outside == 1 ? "is" : "are");
+      fmt::format("{} of {} {} off by more than rounding", grouped(report.outside),
+                  counted(report.checked, "weight update"), report.outside == 1 ? "is" : "are");
   if (advice) {
     conclude(report, Grounds::undeclared,
-             outside + " of the arithmetic that was assumed, but " + *advice);
+             outside + " explains in the arithmetic that was assumed, but " + *advice);
   } else if (report.outside == 0) {
     conclude(report, Grounds::biased,
-             "each store is inside the envelope, but together they are biased");
+             "each stored value is right by itself, but together they are rounded with a bias");
   } else {
-    conclude(report, Grounds::outside, outside + ": no honest evaluation of the rule gives that");
+    conclude(report, Grounds::outside,
+             fmt::format("{} does not follow {}: {} can explain", what_was_judged(report),
+                         name_of_the_rule(report), outside));
   }
+}
+
+std::string what_was_judged(const Report& report) {
+  return report.probe ? "the optimizer" : "the trace";
+}
+
+std::string follows_the_rule(const Report& report) {
+  return fmt::format("{} follows {}: every weight update{} is right to within rounding",
+                     what_was_judged(report), name_of_the_rule(report),
+                     report.unjudged > 0 ? " that can be judged" : "");
 }
 
 std::string unjudged_share(const Report& report) {
   return fmt::format("{} of {} cannot be judged", grouped(report.unjudged),
-                     counted(report.checked + report.unjudged, "element-step"));
+                     counted(report.checked + report.unjudged, "weight update"));
 }
 
 std::string doubt_about(Noise noise) {
   if (noise == Noise::shared) {
-    return "each store is inside the envelope, but the noise of the stochastic rounding is shared: "
+    return "each stored value is right, but the noise of the stochastic rounding is shared: "
            "the stores of a step err together, too far in some steps and too short in others, so "
            "they cannot show that it is unbiased. Draw a random number for each element";
   }
-  return "each store is inside the envelope, but they do not round as independent, unbiased noise "
+  return "each stored value is right, but they do not round as independent, unbiased noise "
          "would: either the noise is shared within a step, or the rounding is biased. More steps "
          "can tell which";
 }
@@ -131,7 +149,8 @@ std::string standing_rivals(const Report& report) {
   for (const Rival& rival : report.rivals) {
     if (rival.required && !rival.rejected) standing.push_back(rival.name);
   }
-  return join(standing, ", ");
+  return fmt::format("{} fits the rule, but it fits these mistakes too: {}",
+                     what_was_judged(report), join(standing, ", "));
 }
 
 }  // namespace truestep::oracle

@@ -25,13 +25,19 @@ void set_diagnosis(Report& report, Diagnosis diagnosis);
 void conclude_outside(Report& report, Diagnosis diagnosis,
                       const std::optional<std::string>& advice);
 
-/// "7 of 12 element-steps cannot be judged"
+/// "the trace" or "the optimizer"
+std::string what_was_judged(const Report& report);
+
+/// The reason for a pass, before its provisos.
+std::string follows_the_rule(const Report& report);
+
+/// "7 of 12 weight updates cannot be judged"
 std::string unjudged_share(const Report& report);
 
 /// Why stochastic rounding whose noise is not fair, and not known to be biased, cannot pass.
 std::string doubt_about(Noise noise);
 
-/// The required rivals that the data allow, as a list in words.
+/// Why there is no pass while the data allow these required rivals.
 std::string standing_rivals(const Report& report);
 
 }  // namespace truestep::oracle

@@ -32,10 +32,9 @@ std::string text_with(const formula::Formula& original, const Slip& slip) {
 /// Without a formula if the slip leaves none, or one whose state has other shapes.
 Mutation checked(const formula::Formula& original, const Slip& slip) {
   Mutation mutation = slip.mutation;
-  for (const auto& entry : slip.statements) {
-    for (const std::string& line : split(entry.second, '\n'))
-      mutation.rewritten += (mutation.rewritten.empty() ? "`" : ", `") + line + "`";
-  }
+  for (const auto& entry : slip.statements)
+    std::ranges::copy(split(entry.second, '\n'), std::back_inserter(mutation.new_lines));
+  mutation.rewritten = "`" + join(mutation.new_lines, "`, `") + "`";
   try {
     auto changed = std::make_shared<const formula::Formula>("formula", text_with(original, slip));
     const auto is_no_wider = [&](Slot slot) {

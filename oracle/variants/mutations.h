@@ -14,9 +14,10 @@ namespace truestep::oracle {
 struct Mutation {
   std::string id;  ///< the kind of slip: "stale-value"
   int line = 0;
-  std::string text;             ///< "line 7 reads m from before its update"
-  std::string rewritten;        ///< what stands in that line's place
-  std::set<std::string> names;  ///< those that it touches
+  std::string text;                    ///< "line 7 reads m from before its update"
+  std::vector<std::string> new_lines;  ///< what stands in that line's place
+  std::string rewritten;               ///< the same, to stand in a sentence
+  std::set<std::string> names;         ///< those that it touches
   /// A probe must rule it out. The others are too many, and are only tried as causes.
   bool is_a_rival = true;
   std::shared_ptr<const formula::Formula> formula;

@@ -192,7 +192,8 @@ std::string obstacle_to_a_certificate(const Replay& replay) {
   unproved.erase(kSumsOverElements);  // the certificate says that it assumes these two
   unproved.erase(kOverflow);
   if (!unproved.empty())
-    return fmt::format("the envelope's proof does not cover {}", fmt::join(unproved, ", or "));
+    return fmt::format("the proof of the rounding bound does not cover {}",
+                       fmt::join(unproved, ", or "));
   if (replay.rows().size() > Replay::kMostSteps) {
     return fmt::format("the witness depends on more than {} steps of hidden state; show the state",
                        grouped(Replay::kMostSteps));

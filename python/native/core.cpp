@@ -9,6 +9,7 @@ NB_MODULE(core, module) {
   bind_solve(module);
   bind_traces(module);
   bind_memory(module);
+  bind_reports(module);
   bind_oracle(module);
   bind_claims(module);
   bind_refute(module);

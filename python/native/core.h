@@ -24,6 +24,7 @@ void bind_rules(nb::module_& module);
 void bind_solve(nb::module_& module);
 void bind_traces(nb::module_& module);
 void bind_memory(nb::module_& module);
+void bind_reports(nb::module_& module);
 void bind_oracle(nb::module_& module);
 void bind_claims(nb::module_& module);
 void bind_refute(nb::module_& module);

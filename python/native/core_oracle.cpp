@@ -1,11 +1,9 @@
 // check, probe, identify and diff.
 
-#include "truestep/io/html.h"
 #include "truestep/oracle/check.h"
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
 #include "truestep/oracle/probe/probe.h"
-#include "truestep/oracle/report/verdict.h"
 #include "truestep/python/native/core_subject.h"
 
 namespace truestep::python {
@@ -20,42 +18,9 @@ nb::tuple text_and_json(const Result& result) {
   return nb::make_tuple(to_str(to_text(result)), to_str(to_json(result)));
 }
 
-std::string junit_of(const std::vector<std::pair<std::string, const Report*>>& parts) {
-  io::TestSuite all;
-  for (const auto& [prefix, report] : parts) {
-    io::TestSuite one = to_test_suite(*report);
-    all.name = one.name;
-    for (io::TestCase& test : one.cases) {
-      test.name = prefix + test.name;
-      all.cases.push_back(test);
-    }
-  }
-  return to_junit(all);
-}
-
-void bind_report(nb::module_& module) {
-  nb::class_<Report>(module, "Report")
-      .def_prop_ro("text", [](const Report& self) { return to_str(to_text(self)); })
-      .def_prop_ro("json", [](const Report& self) { return to_str(to_json(self)); })
-      .def_prop_ro("smallest_case", [](const Report& self) { return self.smallest_case; })
-      .def_ro("certificate", &Report::certificate)
-      .def_ro("why_no_certificate", &Report::why_no_certificate)
-      .def("html",
-           [](const Report& self, std::string_view heading, std::string_view text) {
-             return to_str(io::to_html(heading, text, self.errors));
-           })
-      .def("add_note", [](Report& self, const std::string& note) { self.notes.push_back(note); })
-      .def("leave_open", [](Report& self, const std::string& reason) {
-        conclude(self, oracle::Grounds::not_modelled, reason);
-      });
-  module.def("junit", [](const std::vector<std::pair<std::string, const Report*>>& parts) {
-    return to_str(junit_of(parts));
-  });
-}
-
 Report check_arrays(const io::Arrays& arrays, const Rule& rule, const Name& dtype, bool strict,
-                    bool with_evidence) {
-  oracle::CheckOptions options{{.dtype = format_named(dtype)}, strict, with_evidence};
+                    bool with_evidence, const std::vector<std::string>& allow) {
+  oracle::CheckOptions options{{.dtype = format_named(dtype)}, strict, with_evidence, allow};
   LongCall call;
   return call.aside([&] {
     Report report = oracle::check(polling(arrays, call), rule, options);
@@ -71,14 +36,16 @@ Report check_arrays(const io::Arrays& arrays, const Rule& rule, const Name& dtyp
 
 Report probe_subject(const nb::object& given, const Rule& rule, std::string_view dtype,
                      std::uint64_t seed, bool huge, const std::string& only,
-                     const std::vector<std::string>& shape_texts) {
+                     const std::vector<std::string>& shape_texts,
+                     const std::vector<std::string>& allow) {
   std::vector<ShapePattern> shapes;
   std::ranges::transform(shape_texts, std::back_inserter(shapes), parse_shape);
   LongCall call;
   const std::unique_ptr<Subject> subject = subject_from(given, call);
   return run_for(given, call, [&] {
-    return oracle::probe(*subject, rule,
-                         {parse_format(dtype), seed, huge, only, true, call.progress(), shapes});
+    return oracle::probe(
+        *subject, rule,
+        {parse_format(dtype), seed, huge, only, true, call.progress(), shapes, allow});
   });
 }
 
@@ -105,11 +72,10 @@ nb::tuple identify_subject(const nb::object& given, const std::optional<Rule>& h
 }  // namespace
 
 void bind_oracle(nb::module_& module) {
-  bind_report(module);
   module.def("check", check_arrays, "arrays"_a, "rule"_a, "dtype"_a.none(), "strict"_a,
-             "with_evidence"_a);
+             "with_evidence"_a, "allow"_a = std::vector<std::string>());
   module.def("probe", probe_subject, "subject"_a, "rule"_a, "dtype"_a, "seed"_a, "huge"_a, "only"_a,
-             "shapes"_a);
+             "shapes"_a, "allow"_a);
   module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());
   module.def("identify_subject", identify_subject, "subject"_a, "hint"_a.none(), "dtype"_a.none(),
              "tells_settings"_a, "libraries"_a, "supplied_lr"_a.none());

@@ -3,7 +3,7 @@
 import operator
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -45,6 +45,13 @@ def options_from(options: object, rule: str | None) -> dict[str, Any]:
         raise InputError(f"options is a dict of constructor arguments, not {kind_of(options)}")
     named = {key.lower(): value.lower() == "true" for key, value in _CODE_PATH.findall(str(rule))}
     return named | dict(options or {})
+
+
+def ids_from(allow: object) -> list[str]:
+    ids = [allow] if isinstance(allow, str) or not isinstance(allow, Iterable) else list(allow)
+    if not all(isinstance(one, str) for one in ids):
+        raise InputError(f"allow is a list of ids, such as ['formula/eps-scale'], not {allow!r}")
+    return [str(one) for one in ids]
 
 
 def dtype_name(dtype: Any) -> str:

@@ -1,7 +1,7 @@
 """Judges a recorded run, and compares rules."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from _truestep import core
@@ -9,6 +9,7 @@ from _truestep import core
 from truestep import arrays
 from truestep.arguments import (
     PathLike,
+    ids_from,
     kind_of,
     optional_dtype,
     optional_rule,
@@ -40,12 +41,25 @@ def check(
     dtype: Any = None,
     strict: bool = False,
     evidence: bool = True,
+    allow: Iterable[str] = (),
 ) -> Report:
-    """Holds a recorded run to a rule, by default the one that its file names.
+    """Judges a recorded run: does it follow the rule?
 
-    `dtype` is the parameter's real format, if the trace holds it in a wider one. `strict` also
-    requires the data to rule out the rule's siblings. Without `evidence`, the report has no plot,
-    smallest case or certificate, and comes sooner.
+    Args:
+        trace: A .safetensors, .npz or .csv file, a folder of .npy files, or a dict of arrays.
+        rule: What the optimizer claims, such as "torch.adamw lr=1e-3". By default, the rule that
+            the file names.
+        dtype: The parameter's real format, if the trace holds it in a wider one.
+        strict: A pass must also tell the rule from each one that differs in a single choice.
+        evidence: Without it the report comes sooner, and has no plot, smallest run or certificate.
+        allow: The ids of known causes. The report is `ok` if it has no others.
+
+    Example:
+        >>> import numpy as np, truestep
+        >>> grad = np.random.default_rng(0).normal(size=(5, 8))
+        >>> param = np.vstack([np.zeros(8), -0.5 * grad]).cumsum(axis=0)
+        >>> truestep.check({"param": param, "grad": grad}, "torch.sgd lr=0.5").verdict
+        'pass'
     """
     claimed = optional_rule(rule)
     format_name = optional_dtype(dtype)
@@ -53,7 +67,8 @@ def check(
     claimed = claimed or data.rule
     if claimed is None:
         raise InputError("the trace does not name its rule; add 'torch.adamw lr=1e-3' or the like")
-    return Report({"": core.check(data, claimed, format_name, bool(strict), bool(evidence))})
+    found = core.check(data, claimed, format_name, bool(strict), bool(evidence), ids_from(allow))
+    return Report({"": found})
 
 
 def diff(first: str, second: str) -> Difference:

@@ -9,6 +9,7 @@ from _truestep import core
 
 from truestep.arguments import (
     dtype_name,
+    ids_from,
     kind_of,
     optional_dtype,
     optional_rule,
@@ -59,24 +60,40 @@ def probe(
     huge: bool = False,
     state: bool | None = None,
     writes_gradient: bool = False,
+    allow: Iterable[str] = (),
 ) -> Report:
-    """Holds an optimizer to a rule, on inputs that are chosen to show faults.
+    """Runs an optimizer on inputs that are chosen to show faults, and judges every step.
 
-    `dtypes` is a list, or a dict that gives each dtype's profile: {"bfloat16": "compute=float32"}.
-    `options` go to the constructor as they are; its settings come from the rule.
-    `shapes` are the only ones that it takes, with None for any length: [(None, None)].
-    `only` names a family or a case. Such a probe can fail, but not pass.
-    `huge` adds a tensor of over 2^31 elements.
-    `state=True` holds the optimizer's state to the rule too, and False does not read it.
-    By default, a probe in which only the state is wrong is inconclusive.
-    `writes_gradient` allows it to change the gradient.
+    Args:
+        subject: A step function; a PyTorch, Optax or Keras optimizer's constructor; or "cpu",
+            "cuda" or "reference" for one of truestep's own.
+        rule: What it claims to compute, such as "torch.adamw". Its settings come from this.
+        dtypes: The formats to probe: a list, or a dict that says how each one rounds, such as
+            `{"bfloat16": "compute=float32"}`.
+        options: More arguments for the constructor, such as `{"fused": True}`.
+        device: Where the tensors are, such as "cuda".
+        shapes: The only shapes that it takes, with None for any length: `[(None, None)]`.
+        seed: Fixes all inputs.
+        only: Runs one family or case. Such a probe can fail, but not pass.
+        huge: Adds a tensor of over 2^31 elements.
+        state: True holds the optimizer's state to the rule too, and False does not read it. By
+            default, a probe in which only the state is wrong is inconclusive.
+        writes_gradient: Allows it to change the gradient.
+        allow: The ids of known causes or cases. The report is `ok` if nothing else fails.
+
+    Example:
+        >>> import truestep
+        >>> def step(param, grad, state, t, settings):
+        ...     param += settings["lr"] * grad
+        >>> truestep.probe(step, "paper.gd lr=0.1").causes[0]["id"]
+        'formula/direction'
     """
     rule_from(rule)
     seed = whole_number("seed", seed, 0)
     if not isinstance(only, str | None):
         raise InputError(f"only is the name of one family or case, not {kind_of(only)}")
     rules = {name: rule_from(f"{rule} {more}") for name, more in _profiles_from(dtypes).items()}
-    patterns, parts = _shapes_from(shapes), {}
+    patterns, allowed, parts = _shapes_from(shapes), ids_from(allow), {}
     for dtype, claimed in rules.items():
         given = options_from(options, rule)
         setup = Setup(claimed, dtype, given, device, writes_gradient, has_few_shapes=bool(only))
@@ -88,6 +105,7 @@ def probe(
             huge=bool(huge),
             only=only or "",
             shapes=patterns,
+            allow=allowed,
         )
         if isinstance(subject, str):
             parts[dtype] = run(builtin(subject, setup))
@@ -101,7 +119,8 @@ def _with_limits(report: core.Report, subject: Subject) -> core.Report:
     """Runs with state that has no model were not judged, so the others can fail but not pass."""
     for note in subject.notes:
         report.add_note(note)
-    if subject.unmodelled and json.loads(report.json)["verdict"] != "fail":
+    found = json.loads(report.json)
+    if subject.unmodelled and (found["ok"] or found["verdict"] != "fail"):
         report.leave_open(subject.unmodelled)
     return report
 
@@ -114,7 +133,7 @@ def _probe_live(
         subject.abilities.discard("shows_state")
     report = run(subject)
     found = json.loads(report.json)
-    if found["verdict"] != "fail" or "first_outside" not in found:
+    if found["ok"] or found["verdict"] != "fail" or "first_outside" not in found:
         return report
     if any(cause["id"] == "memory/first-run" for cause in found["causes"]):
         return report  # a second probe would not see it

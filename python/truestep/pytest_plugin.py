@@ -24,7 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.fixture
 def assert_conforms(request: pytest.FixtureRequest) -> Callable[..., truestep.Report]:
-    """Takes the arguments of truestep.probe, and fails the test unless the verdict is a pass."""
+    """Takes the arguments of truestep.probe, and fails the test unless the report is `ok`."""
     config = request.config
     flags = {name: config.getoption(f"truestep_{name}") for name in ("seed", "device")}
 

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, cast
 
 from _truestep import core
@@ -51,24 +51,50 @@ class Illustrated(Result):
 
 
 class Judgement(Result):
-    """A result with a verdict. Only a pass is true."""
+    """A result with a verdict. It is true only if it is `ok`.
+
+    Attributes:
+        verdict: "pass", "fail" or "inconclusive".
+    """
 
     def __init__(self, verdict: str, text: str, data: dict[str, Any]) -> None:
         super().__init__(text, data)
         self.verdict = cast(Verdict, verdict)
 
+    @property
+    def ok(self) -> bool:
+        """Whether it is a pass, or a failure whose findings are all allowed."""
+        return bool(self.data.get("ok", self.verdict == "pass"))
+
     def __bool__(self) -> bool:
-        return self.verdict == "pass"
+        return self.ok
 
     def assert_ok(self) -> None:
-        """Raises AssertionError with the whole report, on `inconclusive` too."""
+        """Raises AssertionError with the report unless it is `ok`, so on `inconclusive` too."""
         __tracebackhide__ = True
         if not self:
             raise AssertionError(f"truestep's verdict is {self.verdict}\n{self}")
 
 
 class Diagnosed(Judgement):
-    """A verdict on an optimizer, with what is wrong."""
+    """A verdict on an optimizer, with what is wrong. A notebook shows it as its HTML page."""
+
+    def __init__(
+        self, data: dict[str, Any], shown: Sequence[core.Presentation], found: Sequence[core.Report]
+    ) -> None:
+        self._shown, self._found = list(shown), list(found)
+        super().__init__(data["verdict"], self._as_text(with_details=False), data)
+
+    def _as_text(self, with_details: bool) -> str:
+        return "\n".join(
+            f"== {part.heading}\n" * bool(part.heading) + part.text(with_details)
+            for part in self._shown
+        )
+
+    @property
+    def details(self) -> str:
+        """The text, and then all that was and was not covered."""
+        return self._as_text(with_details=True)
 
     @property
     def causes(self) -> list[dict[str, str]]:
@@ -76,58 +102,78 @@ class Diagnosed(Judgement):
         return list(self.data["causes"])
 
     @property
+    def diagnosis(self) -> str:
+        """What is wrong, as one text; or nothing."""
+        return str(self.data.get("diagnosis", ""))
+
+    @property
     def evidence(self) -> list[str]:
         """Facts about a failure, whether or not its cause is known."""
         return list(self.data["evidence"])
 
+    def save(self, path: PathLike) -> None:
+        """Writes the report, in the form that the file's ending names.
+
+        Args:
+            path: Ends in .html, .md, .json or .xml (JUnit). Of a failure, .safetensors keeps the
+                smallest run that fails, and .v a certificate for Coq.
+        """
+        file = path_from(path)
+        texts: dict[str, Callable[[], str]] = {
+            ".html": lambda: core.html_page(self._shown),
+            ".md": lambda: core.markdown(self._shown),
+            ".json": lambda: json.dumps(self.data) + "\n",
+            ".xml": self._junit,
+            ".v": self._certificate,
+        }
+        if file.suffix in texts:
+            return core.write_text(file, texts[file.suffix]())
+        if file.suffix != ".safetensors":
+            raise InputError(f"{file} must end in {', '.join(texts)} or .safetensors")
+        for found in self._found:
+            if smallest := found.smallest_case:
+                return smallest.write(file)
+        raise InputError("this report has no run with a wrong value to save")
+
+    def _junit(self) -> str:
+        raise NotImplementedError
+
+    def _certificate(self) -> str:
+        for found in self._found:
+            if found.certificate:
+                return found.certificate
+        why = self._found[0].why_no_certificate if self._found else "no single value is wrong"
+        raise InputError(f"there is no certificate, since {why}")
+
+    def _repr_html_(self) -> str:
+        return core.html_element(self._shown)
+
 
 class Report(Diagnosed):
-    """From `check` and `probe`. Of several dtypes, the first with the worst verdict speaks."""
+    """From `check` and `probe`. Of several dtypes, the one with the worst verdict comes first."""
 
     def __init__(self, parts: Mapping[str, core.Report]) -> None:
         self._parts = dict(parts)
         data = {dtype: json.loads(part.json) for dtype, part in parts.items()}
-        worst = min(data, key=lambda dtype: _WORST_FIRST.index(data[dtype]["verdict"]))
-        self._worst = parts[worst]
-        if len(parts) == 1:
-            super().__init__(data[worst]["verdict"], self._worst.text, data[worst])
-        else:
-            text = "\n".join(f"== {dtype}\n{part.text}" for dtype, part in parts.items())
-            super().__init__(data[worst]["verdict"], text, data[worst] | {"by_dtype": data})
-
-    @property
-    def diagnosis(self) -> str:
-        """What is wrong, or nothing."""
-        return str(self.data.get("diagnosis", ""))
+        order = sorted(data, key=lambda d: (data[d]["ok"], _WORST_FIRST.index(data[d]["verdict"])))
+        shown = [parts[dtype].presentation() for dtype in order]
+        worst = data[order[0]]
+        if len(parts) > 1:
+            worst = worst | {"by_dtype": data}
+            for dtype, part in zip(order, shown, strict=True):
+                part.heading = dtype
+        super().__init__(worst, shown, [parts[dtype] for dtype in order])
 
     @property
     def by_dtype(self) -> dict[str, "Report"]:
         """A probe's report on each dtype."""
         return {dtype: Report({dtype: part}) for dtype, part in self._parts.items() if dtype}
 
-    def save(self, path: PathLike) -> None:
-        """Writes .html, .json or JUnit .xml; or of a failure, the smallest run as .safetensors, or
-        a certificate for Coq as .v."""
-        file = path_from(path)
-        if file.suffix == ".html":
-            core.write_text(file, self._worst.html(f"truestep: {self.verdict}", self.text))
-        elif file.suffix == ".json":
-            core.write_text(file, json.dumps(self.data) + "\n")
-        elif file.suffix == ".xml":
-            is_one = len(self._parts) == 1
-            parts = [("" if is_one else f"{name}/", part) for name, part in self._parts.items()]
-            core.write_text(file, core.junit(parts))
-        elif file.suffix == ".v":
-            proofs = [part.certificate for part in self._parts.values() if part.certificate]
-            if not proofs:
-                raise InputError(f"there is no certificate, since {self._worst.why_no_certificate}")
-            core.write_text(file, proofs[0])
-        elif file.suffix != ".safetensors":
-            raise InputError(f"{file} must end in .html, .json, .xml, .v or .safetensors")
-        elif smallest := self._worst.smallest_case:
-            smallest.write(file)
-        else:
-            raise InputError("this report has no run that is outside the envelope to save")
+    def _junit(self) -> str:
+        is_one = len(self._parts) == 1
+        return core.junit(
+            [("" if is_one else f"{name}/", one) for name, one in self._parts.items()]
+        )
 
 
 class Identification(Result):
