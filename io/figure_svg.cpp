@@ -65,7 +65,7 @@ LegendGrid legend_grid(const std::vector<std::string>& names) {
     LegendGrid grid{rows, std::vector<double>((names.size() + rows - 1) / rows)};
     for (std::size_t i = 0; i < names.size(); ++i) {
       double& column = grid.columns[i / rows];
-      column = std::max(column, LegendGrid::kIndent + text_width(names[i]) + LegendGrid::kGap);
+      column = std::max(column, LegendGrid::kIndent + room_for(names[i]) + LegendGrid::kGap);
     }
     grid.size = std::min({kTickSize, kInnerWidth / grid.width(), tallest / (kLineHeight * rows)});
     if (grid.size > best.size) best = grid;
@@ -78,9 +78,9 @@ std::string legend(const std::vector<Pen>& pens, Box& free) {
   std::vector<std::string> names;
   std::vector<const Pen*> named;
   for (const Pen& pen : pens) {
-    const FittedText fitted = fit_text(pen.name, 0.6 * kInnerWidth, kTickSize, 1);
-    if (fitted.lines.empty()) continue;
-    names.push_back(fitted.lines[0]);
+    const TextBlock name = text_block(pen.name, 0.7 * kInnerWidth, kTickSize, 1);
+    if (name.lines.empty()) continue;
+    names.push_back(name.lines[0]);
     named.push_back(&pen);
   }
   if (names.empty()) return "";

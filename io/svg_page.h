@@ -4,8 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <vector>
+
 #include "truestep/io/escape.h"
-#include "truestep/io/text_fit.h"
 
 namespace truestep::io::svg {
 
@@ -43,35 +44,22 @@ inline std::string segment(double x1, double y1, double x2, double y2,
                      x2, y2, attributes);
 }
 
-/// Takes its height from the top of `free`.
-inline std::string heading(std::string_view text, double size, std::size_t lines, bool bold,
-                           Box& free) {
-  const FittedText fitted = fit_text(text, kInnerWidth / (bold ? 1.15 : 1), size, lines);
-  const std::string style =
-      bold ? R"( font-weight="bold")" : fmt::format(R"( fill="{}")", kFaintInk);
-  std::string svg;
-  for (const std::string& line : fitted.lines) {
-    svg += text_at(free.left, free.top + fitted.size, fitted.size, style, xml_escaped(line));
-    free.top += kLineHeight * fitted.size;
-  }
-  return svg;
-}
+/// The room that well-formed text is given, in units of the font size. The reader's font is
+/// unknown, so characters are only counted, as in a terminal with wide cells, and SVG's anchors do
+/// the rest.
+double room_for(std::string_view text);
+
+struct TextBlock {
+  std::vector<std::string> lines;  ///< well-formed; none for blank text
+  double size = 0;
+};
+
+/// Wraps `text` to `width`, a little smaller if that saves a line. What takes more than
+/// `most_lines` is set smaller still, and then cut.
+TextBlock text_block(std::string_view text, double width, double size, std::size_t most_lines);
 
 /// The opening of a picture, with its title and subtitle drawn. `free` is set to the room below
 /// them.
-inline std::string opening(std::string_view title, std::string_view subtitle, Box& free) {
-  std::string svg = fmt::format(
-      R"(<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img"
-     font-family="Helvetica, Arial, sans-serif" fill="{2}" stroke-linejoin="round">
-<title>{3}</title>
-<desc>{4}</desc>
-<rect width="{0}" height="{1}" fill="#ffffff"/>
-)",
-      kWidth, kHeight, kInk, xml_escaped(title), xml_escaped(subtitle));
-  free = {kMargin, kMargin / 2, kWidth - kMargin, kHeight - kMargin / 2};
-  svg += heading(title, 44, 2, true, free);
-  return svg + heading(subtitle, 28, 3, false, free);
-}
+std::string opening(std::string_view title, std::string_view subtitle, Box& free);
 
 }  // namespace truestep::io::svg

@@ -11,7 +11,7 @@ namespace {
 constexpr double kExponentShrink = 0.75;
 
 double label_width(const Tick& tick) {
-  return kTickSize * (text_width(tick.text) + kExponentShrink * text_width(tick.exponent));
+  return kTickSize * (room_for(tick.text) + kExponentShrink * room_for(tick.exponent));
 }
 
 double widest_label(const PlotAxis& axis) {
@@ -58,13 +58,13 @@ class PanelDrawing {
     plot_.bottom -= kBelowTicks + kLineHeight * kLabelSize;
     y_ = axis_for(panel.y, ys, [&](const Tick&) { return 2 * kTickSize / plot_.height(); });
     if (!y_.log && !panel.y.ends) y_.pad();
-    y_label_ = fit_text(panel.y.label, plot_.height(), kLabelSize, 2);
+    y_label_ = text_block(panel.y.label, plot_.height(), kLabelSize, 2);
     plot_.left += y_label_.lines.size() * kLineHeight * y_label_.size + widest_label(y_) + 2 * kPad;
     plot_.left = std::max(plot_.left, least_left);
     // The outer labels overhang the plot. Making room for them narrows it, which may change them.
     for (int pass = 0; pass < 2; ++pass) {
       x_ = axis_for(panel.x, xs, [&](const Tick& tick) {
-        return (label_width(tick) + 1.25 * kTickSize) / plot_.width();
+        return (label_width(tick) + 0.75 * kTickSize) / plot_.width();
       });
       plot_.left = std::max(plot_.left, cell.left + widest_label(x_) / 2);
       plot_.right = std::min(plot_.right, cell.right - widest_label(x_) / 2);
@@ -135,8 +135,8 @@ class PanelDrawing {
 
   [[nodiscard]] std::string axis_labels() const {
     std::string svg;
-    const FittedText x_label =
-        fit_text(panel_.x.label, 2 * (cell_.right - plot_.x(0.5)), kLabelSize, 1);
+    const TextBlock x_label =
+        text_block(panel_.x.label, 2 * (cell_.right - plot_.x(0.5)), kLabelSize, 1);
     for (const std::string& line : x_label.lines) {
       svg += text_at(plot_.x(0.5), plot_.bottom + kBelowTicks + kLabelSize, x_label.size, kCentred,
                      xml_escaped(line));
@@ -189,7 +189,7 @@ class PanelDrawing {
   const Panel& panel_;
   Box cell_, plot_;
   PlotAxis x_, y_;
-  FittedText y_label_;
+  TextBlock y_label_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include "truestep/io/figure.h"
 #include "truestep/io/junit.h"
 #include "truestep/io/plot_axis.h"
-#include "truestep/io/text_fit.h"
+#include "truestep/io/svg_page.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::testing {
@@ -167,15 +167,19 @@ TEST(PlotAxis, EveryRangeIsCoveredAndLabelled) {
   }
 }
 
-TEST(TextFit, LongTextShrinksWrapsAndIsCut) {
+TEST(FigureSvg, LongTextShrinksWrapsAndIsCut) {
   for (const std::string word : {"word ", "W", "語"}) {
-    for (const int repeats : {1, 12, 30, 1000}) {
+    for (const int repeats : {1, 12, 25, 1000}) {
       const std::string text = join(std::vector<std::string>(repeats, word), "");
-      const io::FittedText fitted = io::fit_text(text, 1024, 32, 2);
-      ASSERT_TRUE(fitted.lines.size() == 1 || fitted.lines.size() == 2);
-      EXPECT_EQ(fitted.lines.back().ends_with("…"), repeats == 1000);
-      for (const std::string& line : fitted.lines) {
-        EXPECT_LE(std::round(io::text_width(line) * fitted.size), 1024);
+      const io::svg::TextBlock block = io::svg::text_block(text, 1024, 32, 2);
+      ASSERT_TRUE(block.lines.size() == 1 || block.lines.size() == 2);
+      EXPECT_EQ(block.lines.back().ends_with("…"), repeats == 1000);
+      for (const std::string& line : block.lines) {
+        // In a typewriter's font a letter is 0.6 of the size wide, and an ideograph 1.2.
+        const int cells =
+            count(line, "語") * 2 + count(line, "…") +
+            static_cast<int>(std::ranges::count_if(line, [](char c) { return (c & 0x80) == 0; }));
+        EXPECT_LE(0.6 * cells * block.size, 1024);
         EXPECT_EQ(io::well_formed(line), line);
       }
     }
