@@ -6,8 +6,8 @@
 #include <random>
 
 #include "truestep/properties/experiments/support.h"
+#include "truestep/properties/refutation/double_run.h"
 #include "truestep/properties/refutation/refute.h"
-#include "truestep/properties/refutation/steady.h"
 
 namespace truestep::properties {
 namespace {
@@ -15,28 +15,6 @@ namespace {
 constexpr std::int64_t kMostStepsDrawn = 4'000'000;
 constexpr const char* kTheRule = "the rule";
 constexpr const char* kDescent = "gradient descent, with steps as long";
-
-class Walker {
- public:
-  Walker(const Circuit& circuit, double start, double radius)
-      : x(start), machine_(circuit), state_(machine_.first_state()), radius_(radius) {}
-
-  /// Gives the move before it is clipped.
-  double step(double g) {
-    machine_.set_step(static_cast<double>(++t));
-    const double move = machine_.step(x, g, state_) - x;
-    x = std::clamp(x + move, -radius_, radius_);
-    return move;
-  }
-
-  double x;
-  std::int64_t t = 0;
-
- private:
-  DoubleMachine machine_;
-  std::vector<double> state_;
-  double radius_;
-};
 
 /// Keeps some hundreds of its points, evenly.
 void thin_out(io::Series& series) {
@@ -51,14 +29,18 @@ io::Series level(std::string name, double y, std::int64_t steps) {
 
 /// In each block of gradients, descent travels as far in all as the rule does.
 template <class Block>
-io::Panel long_run(Walker& rule, double radius, std::int64_t least,
+io::Panel long_run(DoubleRun& rule, double radius, std::int64_t least,
                    const Block& for_each_gradient) {
   double descent = rule.x;
   io::Series ours{kTheRule, {{0, rule.x}}}, plain{kDescent, {{0, descent}}};
   for (std::int64_t end = kMostStepsDrawn; rule.t < end;) {
     double travel = 0, sum = 0, magnitudes = 0;
     for_each_gradient([&](double g) {
-      travel += std::abs(rule.step(g));
+      const double before = rule.x;
+      rule.step(g);
+      const double move = rule.x - before;
+      rule.x = std::clamp(before + move, -radius, radius);
+      travel += std::abs(move);
       sum += g;
       magnitudes += std::abs(g);
     });
@@ -75,26 +57,23 @@ io::Panel long_run(Walker& rule, double radius, std::int64_t least,
 /// One late period, without clipping.
 io::Panel one_period(const Circuit& circuit, const Defeat& defeat) {
   const double from = defeat.invariant.cuts.front();
-  DoubleMachine machine(circuit);
-  std::vector<double> state;
-  for (const Enclosure& range : defeat.invariant.box) state.push_back((range.lo + range.hi) / 2);
-  const std::int64_t before = defeat.invariant.periods * defeat.period.length();
+  DoubleRun run(circuit, from);
+  std::ranges::transform(defeat.invariant.box, run.state.begin(),
+                         [](const Enclosure& range) { return (range.lo + range.hi) / 2; });
+  run.t = defeat.invariant.periods * defeat.period.length();
   io::Series path{kTheRule, {{0, 0}}};
-  double x = from;
   defeat.period.for_each([&](double g) {
-    const auto j = std::ssize(path.points);
-    machine.set_step(static_cast<double>(before + j));
-    x = machine.step(x, g, state);
-    add_point(path, j, x - from);
+    run.step(g);
+    add_point(path, std::ssize(path.points), run.x - from);
   });
-  return {{fmt::format("step of one period, which gains {:.2g}", x - from)},
+  return {{fmt::format("step of one period, which gains {:.2g}", run.x - from)},
           {fmt::format("x - {}", from)},
           {path}};
 }
 
 io::Figure periodic_figure(const Refutation& it, const Defeat& defeat) {
   const double radius = defeat.invariant.radius;
-  Walker rule(it.circuit, radius, radius);
+  DoubleRun rule(it.circuit, radius);
   io::Panel run = long_run(rule, radius, 2 * defeat.invariant.periods * defeat.period.length(),
                            [&](const auto& visit) { defeat.period.for_each(visit); });
   run.y.label = "x at the end of a period";
@@ -108,7 +87,7 @@ io::Figure periodic_figure(const Refutation& it, const Defeat& defeat) {
 
 io::Figure random_figure(const Refutation& it, const Spikes& spikes) {
   std::mt19937_64 random(it.seed);
-  Walker rule(it.circuit, 0, HUGE_VAL);
+  DoubleRun rule(it.circuit, 0);
   const io::Panel run = long_run(rule, HUGE_VAL, 0, [&](const auto& visit) {
     for (int k = 0; k < 1 << 16; ++k) visit(happens(spikes.probability(), random) ? spikes.c : -1);
   });

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "truestep/properties/refutation/double_run.h"
 #include "truestep/properties/refutation/germ.h"
-#include "truestep/properties/refutation/steady.h"
 
 namespace truestep::properties {
 namespace {
@@ -124,15 +124,13 @@ std::optional<std::vector<double>> cuts_from(double least, double radius, Enclos
 /// The least power of ten from which a run in doubles stays positive.
 std::optional<double> radius_for(const Circuit& circuit, const Period& period, std::int64_t steps) {
   for (const double radius : {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6}) {
-    DoubleMachine machine(circuit);
-    std::vector<double> state = machine.first_state();
-    double x = radius;
+    DoubleRun run(circuit, radius);
     bool is_positive = true;
-    for (std::int64_t t = 0; t < steps && is_positive;) {
+    while (run.t < steps && is_positive) {
       period.for_each([&](double g) {
-        machine.set_step(static_cast<double>(++t));
-        x = std::min(machine.step(x, g, state), radius);
-        is_positive &= x > 0;
+        run.step(g);
+        run.x = std::min(run.x, radius);
+        is_positive &= run.x > 0;
       });
     }
     if (is_positive) return radius;

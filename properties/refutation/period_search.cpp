@@ -87,7 +87,7 @@ class Searcher {
       add_all_of_size(size, none, small);
     for (const Period& period : small) {
       if (is_over()) break;
-      certify(period);
+      try_period(period);
     }
     for (const double scale : kScales) search_grid(scale);
     if (result_.found) result_.lead.reset();
@@ -106,15 +106,17 @@ class Searcher {
     std::int64_t least = 0;
     for (std::size_t i = 0; i < grid.size() && !is_over(); ++i) {
       if (progress_) progress_("searching", static_cast<double>(i) / std::ssize(grid));
-      if (grid[i].size() < least || !drifts_up(grid[i].period())) continue;
+      if (grid[i].size() < least) continue;
+      const std::optional<SteadyPeriod> steady = drifts_up(grid[i].period());
+      if (!steady) continue;
       // At the very edge the drift may be too small to enclose.
       for (Candidate edge = least == 0 ? shrunk(grid[i]) : grid[i];
            !is_over() && edge.size() < grid[i].size();) {
-        certify(edge.period());
+        try_period(edge.period());
         std::int64_t& larger = edge.k >= edge.n ? edge.k : edge.n;
         larger += larger / 8 + 1;
       }
-      if (!is_over()) certify(grid[i].period());
+      if (!is_over()) certify(grid[i].period(), *steady);
       least = 2 * grid[i].size();
     }
   }
@@ -151,14 +153,16 @@ class Searcher {
     return best;
   }
 
-  void certify(const Period& period) {
-    const std::optional<SteadyPeriod> steady = drifts_up(period);
-    if (!steady) return;
+  void try_period(const Period& period) {
+    if (const std::optional<SteadyPeriod> steady = drifts_up(period)) certify(period, *steady);
+  }
+
+  void certify(const Period& period, const SteadyPeriod& steady) {
     if (!result_.lead) result_.lead = period;
     ++sought_;
     if (progress_) progress_("certifying", static_cast<double>(sought_) / kMostInvariantsSought);
     // The bias corrections may fade more slowly than the state settles.
-    const std::int64_t steps = std::max(steady->after, corrections_fade_in(circuit_));
+    const std::int64_t steps = std::max(steady.after, corrections_fade_in(circuit_));
     enclosed_ += steps;
     const std::optional<Invariant> invariant = find_invariant(circuit_, period, steps);
     if (!invariant) return;

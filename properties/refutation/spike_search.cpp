@@ -32,14 +32,9 @@ class Sampler {
 
   /// With both free. That is the rule itself, whatever it does with them.
   bool ends_higher() {
-    DoubleMachine machine(circuit_);
-    std::vector<double> state = machine.first_state();
-    double x = kJustAboveZero;
-    for (std::int64_t t = 1; t <= settling_ + length_; ++t) {
-      machine.set_step(static_cast<double>(t));
-      x = machine.step(x, gradient(), state);
-    }
-    return x > kJustAboveZero;
+    DoubleRun run(circuit_, kJustAboveZero);
+    while (run.t < settling_ + length_) run.step(gradient());
+    return run.x > kJustAboveZero;
   }
 
  private:

@@ -2,25 +2,12 @@
 
 // Where a rule goes in the long run, in doubles. This only guides a search, and shows nothing.
 
-#include <cmath>
 #include <optional>
 
-#include "truestep/properties/refutation/circuit.h"
+#include "truestep/properties/refutation/double_run.h"
 #include "truestep/properties/refutation/period.h"
 
 namespace truestep::properties {
-
-struct DoubleMath {
-  static double divide(double a, double b) { return a == 0 ? 0 : a / b; }
-  static double sqrt(double a) { return std::sqrt(a); }
-  static double max(double a, double b) { return a < b ? b : a; }
-  static double exp(double a) { return std::exp(a); }
-  static double log(double a) { return std::log(a); }
-  static double cos(double a) { return std::cos(a); }
-  static double power(double a, double b) { return std::pow(a, b); }
-  static double if_less(double a, double b, double yes, double no) { return a < b ? yes : no; }
-};
-using DoubleMachine = Machine<double, DoubleMath>;
 
 /// Just on the wrong side of 0, where weight decay has no pull to speak of.
 inline constexpr double kJustAboveZero = 0x1p-10;
