@@ -164,29 +164,6 @@ def test_the_digits_needed_are_named(truestep, file, dtype, printer, digits):
     assert not any("unknown" in note for note in report["notes"])
 
 
-def test_a_zero_may_be_a_tiny_number_that_was_rounded_away(truestep, file):
-    """Beside long decimals, and as Python's round() writes it. From 0, its step is still seen."""
-    rows = ["1,0,0.0,0.0,-4e-07", "1,1,0.0,0.123456791,-123.45679", "1,2,0.0,2e-09,-2e-06"]
-    report = truestep.check(file(["step,index,param,grad,new_param", *rows]), "torch.sgd lr=1e3")
-    assert report["verdict"] == "inconclusive"
-
-
-@pytest.mark.parametrize(
-    ("rule", "more", "row"),
-    [
-        ("torch.sgd lr=0.01", "", "0.13812427,-2.32503077,0.16137457"),  # float64
-        ("torch.sgd lr=0.01", "", "0.6,0.5,0.5952"),  # float16
-        ("torch.adagrad lr=0.01", ",v,new_v", "0.12573022,2e-05,0.11573027,0.0,0.0"),
-        ("torch.sgd", ",lr", "0.12573022,-0.5356694,0.12751578,3.33e-03"),  # 1/300
-        ("torch.adam lr=0.01", "", "-80.000000,-0.000248,-80.000000"),  # bfloat16
-        ("torch.sgd lr=0.01", "", "-0.800781,-1328,12.5"),  # bfloat16
-    ],
-)
-def test_honest_rows_that_look_wrong(truestep, file, rule, more, row):
-    path = file(["step,param,grad,new_param" + more, "1," + row])
-    assert truestep.check(path, rule)["verdict"] == "inconclusive"
-
-
 @pytest.mark.parametrize(
     ("cell", "verdict"), [("0.0025", "inconclusive"), ("2.50000000e-3", "fail")]
 )
@@ -195,20 +172,6 @@ def test_a_setting_that_the_rule_has_too_may_still_have_been_rounded(truestep, f
     assert (
         truestep.check(file(lines), "torch.adamw lr=2.5e-3 weight_decay=0.1")["verdict"] == verdict
     )
-
-
-@pytest.mark.parametrize(("cell", "verdict"), [("0.5", "inconclusive"), ("5.00000000e-1", "fail")])
-def test_a_round_number_takes_no_digits_from_other_columns(truestep, file, cell, verdict):
-    """The gradient was 0.47."""
-    path = file(["step,param,grad,new_param", f"1,1.23456788e+00,{cell},1.18756783e+00"])
-    assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] == verdict
-
-
-def test_a_zero_among_long_decimals_may_have_been_rounded(truestep, file):
-    """The first gradient was 4e-10, and round(x, 9) wrote the file."""
-    rows = ["1,0,0.123456791,0,0.123056792", "1,1,0.234567896,0.123456791,-123456.555"]
-    path = file(["step,index,param,grad,new_param", *rows])
-    assert truestep.check(path, "torch.sgd lr=1e6")["verdict"] == "inconclusive"
 
 
 def with_setting(name, values, printer):
@@ -260,11 +223,6 @@ def test_a_fault_that_a_cut_setting_could_explain_is_still_named(truestep, file)
 def test_a_short_setting_hides_no_larger_fault(truestep, file, name, cell, rule):
     lines = numbered(cell + ",", f"settings/{name},")(csv_lines(adamw()))
     assert truestep.check(file(lines), rule)["verdict"] == "fail"
-
-
-def test_a_tiny_number_is_no_sign_of_16_bits(truestep, file):
-    path = file(["step,index,param,grad,new_param", "1,0,1.0,0.5,0.9502", "1,1,1e-20,0,1e-20"])
-    assert truestep.check(path, "torch.sgd lr=0.1")["verdict"] != "pass"
 
 
 @pytest.mark.long

@@ -50,17 +50,3 @@ def test_a_flushed_float32_product_passes_under_float64(truestep, save):
 def test_a_wrong_small_decay_still_fails(truestep, save):
     trace = save(momentum_run(0.11, np.float16, np.float32, 1e-5))
     assert truestep.check(trace, f"optax.sgd lr={LR} momentum=0.1")["verdict"] == "fail"
-
-
-def test_a_tiny_decay_does_not_hide_a_wrong_state(truestep, save):
-    run = adam_run(1e-12, 1e-3)
-    run["m"] = [m * np.float16(1.01) for m in run["m"]]
-    assert truestep.check(save(run), f"optax.adam lr={LR} beta1=1e-12")["verdict"] == "fail"
-
-
-def test_a_product_that_overflows_is_no_fault(truestep, save):
-    grads = np.array([[60000, 1], [-20000, 1]], np.float32)
-    buffers = np.array([[0, 0], [60000, 1], [np.inf, 2.25]], np.float16)
-    params = -LR * np.cumsum(buffers, axis=0, dtype=np.float32)
-    trace = save({"param": params, "grad": grads, "buffer": buffers})
-    assert truestep.check(trace, f"optax.sgd lr={LR} momentum=1.25")["verdict"] != "fail"

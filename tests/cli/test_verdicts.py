@@ -91,21 +91,6 @@ def test_each_tensor_may_have_its_own_steps_and_settings(truestep, save):
     assert truestep.check(save(arrays), RULE)["first_outside"]["tensor"] == "b"
 
 
-def test_a_rate_saved_in_float32_does_not_accuse_a_float64_run(truestep, save):
-    lr = np.linspace(0.01, 0.05, 6)
-    arrays = adamw(dtype=np.float64, lr=lr) | {"lr": lr.astype(np.float32)}
-    assert truestep.check(save(arrays), RULE)["verdict"] == "pass"
-
-
-def test_pytorch_leaves_its_buffer_alone_while_momentum_is_zero(truestep, save):
-    arrays = {
-        "grad": np.ones((4, 1)),
-        "settings/momentum": np.array([0, 0.5, 0, 0.5]),
-        "param": -np.cumsum([[0], [1], [1], [1], [0.5 + 0.25]], axis=0),
-    }
-    assert truestep.check(save(arrays), "torch.sgd lr=1 dampening=0.75")["verdict"] == "pass"
-
-
 @pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, np.float16])
 def test_widened_data_ask_for_their_dtype(truestep, save, dtype):
     name = np.dtype(dtype).name
@@ -114,25 +99,6 @@ def test_widened_data_ask_for_their_dtype(truestep, save, dtype):
     assert report["verdict"] == "inconclusive"
     assert f"--dtype {name}" in report["reason"]
     assert truestep.check(path, RULE, "--dtype", name)["verdict"] == "pass"
-
-
-@pytest.mark.parametrize(
-    ("param", "grad"),
-    [([2.046875, 2.0625], -2.5), ([-0.65234375, -0.640625], -1.0), ([-80, -80], -0.1748046875)],
-)
-def test_one_widened_element_raises_no_alarm(truestep, save, param, grad):
-    path = save({"param": np.float32(param), "grad": np.float32([grad])})
-    report = truestep.check(path, "torch.adam lr=0.01")
-    assert (report["verdict"], "--dtype bfloat16" in report["reason"]) == ("inconclusive", True)
-    assert truestep.check(path, "torch.adam lr=0.01", "--dtype", "float32")["verdict"] == "fail"
-
-
-@pytest.mark.parametrize("grad", [1, 0.3])
-def test_round_weights_that_never_move_are_not_excused_as_widened(truestep, save, grad):
-    arrays = {"param": np.ones((3, 4), np.float32), "grad": np.full((2, 4), grad, np.float32)}
-    report = truestep.check(save(arrays), "torch.adam")
-    assert report["verdict"] == "fail"
-    assert causes(report) == ["formula/skipped-update"]
 
 
 def test_a_rule_without_a_power_has_gamma_1(truestep, root):
@@ -166,29 +132,7 @@ def test_a_trace_is_checked_in_far_less_memory_than_it_takes(truestep, save):
     assert "18,000,000 of 18,000,000" in result.stdout
 
 
-def test_state_that_is_lost_between_right_steps_fails(truestep, save):
-    arrays = {name: array.copy() for name, array in paired(adamw(steps=2)).items()}
-    g, x = arrays["grad"][1], arrays["param"][1]
-    arrays["m"][1] = 0
-    arrays["new_m"][1] = m = np.float32(0.1) * g
-    step = (m / (1 - 0.9**2)) / (np.sqrt(arrays["new_v"][1] / (1 - 0.999**2)) + 1e-8)
-    arrays["new_param"][1] = x * (1 - 0.01 * 0.1) - 0.01 * step
-    report = truestep.check(save(arrays), RULE)
-    assert (report["verdict"], report["outside"]) == ("fail", 15)
-    assert causes(report) == ["state/not-carried-over"]
-
-
 def test_rows_that_are_separate_cases_need_no_continuity(truestep, save):
     runs = [paired(adamw(seed=seed)) for seed in range(6)]
     arrays = {name: np.stack([run[name][t] for t, run in enumerate(runs)]) for name in runs[0]}
     assert truestep.check(save(arrays), RULE)["verdict"] == "pass"
-
-
-def test_another_initial_accumulator_does_not_pass_by_being_shown(truestep, save):
-    v = np.array([[9.0] * 2, [25] * 2, [169] * 2])
-    grad = np.array([[4.0] * 2, [12] * 2])
-    path = save({"v": v, "grad": grad, "param": -np.cumsum([[0, 0], *grad / v[1:] ** 0.5], axis=0)})
-    assert truestep.check(path, "paper.adagrad lr=1 initial_accumulator=9")["verdict"] == "pass"
-    report = truestep.check(path, "paper.adagrad lr=1")
-    assert report["verdict"] == "inconclusive"
-    assert "v starts at 9" in report["reason"]

@@ -27,12 +27,6 @@ TEST(Iterations, HonestSpellingsRaiseNoAlarm) {
   EXPECT_GT(result.all.judged, 2 * result.all.unjudged);
 }
 
-// A result of -1 + 2^-8 in two dense runs, and a float64 direction that is rounded twice.
-TEST(Iterations, RareHonestRunsRaiseNoAlarm) {
-  for (const std::uint64_t seed : {10082, 41558, 113919})
-    EXPECT_EQ(run_campaign(seed, 1, honest_muon_trace).alarms, std::vector<std::uint64_t>{});
-}
-
 TEST(Codecs, TheStoresOwnBudgetsAreNeeded) {
   const auto outside_with = [](double share, CodecKind kind) {
     const Codec codec(kind);

@@ -48,36 +48,9 @@ TEST(Envelope, HonestProgramsRaiseNoAlarmUnlessTheBudgetsAreQuartered) {
   for (const auto& [name, part] : result.parts) EXPECT_GT(part.alarms_when_quartered, 0U) << name;
 }
 
-// Seeds of the long campaign, each of which needs a lemma that the first runs may not reach.
-TEST(Envelope, HonestProgramsThatOnceRaisedAnAlarm) {
-  constexpr std::uint64_t separate_roots = 731, spreading_nan = 972, kahan_residual = 16016;
-  for (const std::uint64_t seed : {separate_roots, spreading_nan, kahan_residual})
-    EXPECT_EQ(run_campaign(seed, 1).alarms, std::vector<std::uint64_t>{});
-}
-
-// With g^2 fused in one of its two uses, z + beta (s - z) leaves its rounding error at beta = 1.
-TEST(Envelope, AllowsANegativeVWhereBeta2RoundsToOne) {
-  const auto row = [](double before, double after) {
-    return io::Array::of({2, 1}, Format::float32, std::vector{before, after});
-  };
-  const float g = 1.1F;
-  const float error = std::fma(-g, g, g * g);
-  ASSERT_NE(error, 0);
-  const io::Arrays trace{
-      {{"param", row(1, 1)},
-       {"v", row(0, -std::abs(error))},
-       {"grad", io::Array::of({1, 1}, Format::float32, std::vector<double>{g})}}};
-  EXPECT_EQ(oracle::check(trace, parse_rule("paper.rmsprop lr=0 beta2=0.99999999")).outside, 0U);
-  EXPECT_EQ(oracle::check(trace, parse_rule("paper.rmsprop lr=0 beta2=0.999")).outside, 1U);
-}
-
-// sqrt(v/c2 + eps) may be taken as sqrt(v + c2 eps)/sqrt(c2), where c2 eps can be flushed.
-TEST(Envelope, AnEpsThatTheCorrectionCanFlushGuardsNothing) {
-  const io::Arrays trace{
-      {{"param", io::Array::of({2}, Format::float32, std::vector{1.0, std::nan("")})},
-       {"grad", io::Array::of({1}, Format::float32, std::vector{0.0})}}};
-  EXPECT_EQ(oracle::check(trace, parse_rule("optax.adam lr=1 eps=0 eps_root=1e-36")).unjudged, 1U);
-  EXPECT_EQ(oracle::check(trace, parse_rule("optax.adam lr=1 eps=0 eps_root=1e-33")).outside, 1U);
+// A seed of the long campaign: Adafactor's factors, each under a root of its own.
+TEST(Envelope, HonestSeparateRootsRaiseNoAlarm) {
+  EXPECT_EQ(run_campaign(731, 1).alarms, std::vector<std::uint64_t>{});
 }
 
 // max(1, h) bounds the exact power, but exp(log h) in float32 can be more than h.

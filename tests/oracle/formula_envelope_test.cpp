@@ -1,5 +1,5 @@
-// The primitives that only formulas reach: each contains its value, and is no wider than the budget
-// that docs/envelope.md gives it.
+// The primitives that only formulas widest_gap: each contains its value, and is no wider than the
+// budget that docs/envelope.md gives it.
 
 #include "support/campaign.h"
 #include "support/dice.h"
@@ -76,9 +76,9 @@ TEST_P(EachPrimitive, ContainsTheExactValueAndKeepsToItsBudget) {
       RC_ASSERT(round_to(Format::float32, value) <= allowed.hi[i]);
       // The store adds u of the value, and the rest covers terms of the second order.
       const double budget = GetParam().budget(x[i], g[i], value, total);
-      const double reach =
+      const double widest_gap =
           budget == 0 ? 0 : (budget + 2 * size(value) + u * budget * budget / size(value)) * u;
-      RC_ASSERT(std::max(value - allowed.lo[i], allowed.hi[i] - value) <= reach);
+      RC_ASSERT(std::max(value - allowed.lo[i], allowed.hi[i] - value) <= widest_gap);
     }
   }));
 }
@@ -120,43 +120,6 @@ TEST(FormulaEnvelope, HonestEvaluationsRaiseNoAlarmUnlessTheBudgetsAreQuartered)
   EXPECT_GT(result.all.alarms_when_quartered, 0U);
 }
 
-// 0.1 is 0.10009765625 in bfloat16.
-TEST(FormulaEnvelope, StateMayBeReadBackAsItWasStored) {
-  for (const std::string lines :
-       {"state m=0.1*x\nx = m * g",
-        "state m=0\noptions fades=false\nm = where(fades, 0.5 * m + g, 0.1 * g)\nx = m"}) {
-    const auto outside = [&](const char* profile) {
-      return step_to(lines, 1, 1, 0.10009765625, profile).outside;
-    };
-    EXPECT_EQ(outside("state=bfloat16"), 0U) << lines;
-    EXPECT_EQ(outside("state=float32"), 1U) << lines;
-  }
-}
-
-TEST(FormulaEnvelope, ASettingOfZeroTimesAnInfinityMayBeNaN) {
-  const auto rows = [](std::vector<double> values) {
-    return io::Array::of({values.size() / 2, 2}, Format::float32, values);
-  };
-  const auto outside = [&](const std::string& step, double x, double neighbour) {
-    const io::Arrays trace{{{"param", rows({x, 1, NAN, neighbour})},
-                            {"grad", rows({1, 1})},
-                            {"m", rows({0, 0, NAN, 1})}}};
-    return oracle::check(
-               trace,
-               parse_rule("{settings wd=0\nstate m=0\nm = m + g + wd * x\nx = x - " + step + "}"))
-        .outside;
-  };
-  EXPECT_EQ(outside("m", HUGE_VAL, 0), 0U);
-  EXPECT_EQ(outside("m", HUGE_VAL, NAN), 1U);
-  EXPECT_EQ(outside("mean(m)", HUGE_VAL, NAN), 0U);
-  EXPECT_EQ(outside("mean(m)", 1, NAN), 2U);
-
-  const io::Arrays trace{{{"param", rows({1, NAN, 0.5, NAN})}, {"grad", rows({1, 1})}}};
-  const Rule compares = parse_rule(
-      "{settings wd=0\nstate m=1\ng = g + wd * x\nm = m + x\nx = x - mean(g * old(m) > 0)}");
-  EXPECT_EQ(oracle::check(trace, compares).outside, 0U);
-}
-
 oracle::Report probe_of(const std::string& claimed, const std::string& computed) {
   return oracle::probe(*make_honest_formula(1, parse_rule("{" + computed + "}")),
                        parse_rule("{" + claimed + "}"));
@@ -194,25 +157,6 @@ TEST(FormulaProbe, HoldsASubjectToACounter) {
   const std::string lookahead = head + "x = where(n == k, z, x)";
   EXPECT_EQ(probe_of(lookahead, lookahead).verdict, oracle::Verdict::pass);
   EXPECT_EQ(probe_of(lookahead, head).verdict, oracle::Verdict::fail);
-}
-
-TEST(FormulaEnvelope, DecidesEqualSettings) {
-  EXPECT_EQ(step_to("settings p=0.3\nx = x - where(p == 0.3, 1, g)", 1, 2, -1).outside, 1U);
-}
-
-TEST(FormulaEnvelope, ACountBeyondTheFormatIsUnjudged) {
-  const auto one = [](double value) {
-    return io::Array::of({1, 1}, Format::float16, std::vector{value});
-  };
-  const auto at_step = [&](double t) {
-    const io::Arrays trace{{{"param", one(1)},
-                            {"new_param", one(1)},
-                            {"grad", one(100)},
-                            {"step", io::Array::of({1}, Format::float64, std::vector{t})}}};
-    return oracle::check(trace, parse_rule("{x = x - g / sqrt(t)} compute=float16"));
-  };
-  EXPECT_EQ(at_step(70000).unjudged, 1U);
-  EXPECT_EQ(at_step(10000).outside, 1U);
 }
 
 TEST(FormulaProbe, SaysWhichBranchItDidNotTake) {

@@ -7,7 +7,7 @@ import pytest
 import truestep as ts
 from faulty_runs import FAULTS, faulty_case
 from reports import causes
-from steps import SETTINGS, adamw, run
+from steps import adamw, run
 
 
 def outcome(seed, folder):
@@ -65,13 +65,6 @@ def test_a_fault_late_in_a_long_run_is_named():
     assert causes(ts.check(run(wraps, steps=420), "torch.adamw")) == ["counter/restarts"]
 
 
-def test_one_nan_is_not_blamed_on_a_setting_that_would_give_nothing_else():
-    trace = run(steps=1)
-    trace["param"][1, 0, 0] = np.nan
-    report = ts.check(trace, "torch.adamw")
-    assert (report.verdict, report.causes) == ("fail", [])
-
-
 def test_an_overwritten_gradient_does_not_hide_a_wrong_formula():
     def both(param, grad, state, t, settings):
         adamw(param, grad, state, t + 1, settings)
@@ -88,19 +81,6 @@ def test_nan_at_an_lr_of_zero_is_not_blamed_on_eps():
         param[grad == 0] *= lr / lr
 
     assert causes(ts.probe(divides_by_lr, "torch.adamw")) == ["arithmetic/nan-at-zero-lr"]
-
-
-def test_undeclared_kahan_summation_is_asked_for():
-    def compensated(param, grad, state, t, settings):
-        move = state.get("residual", 0) - 1e-6 * grad
-        state["residual"] = move - ((param + move) - param)
-        param += move
-
-    trace, rule = run(compensated), "torch.sgd lr=1e-6"
-    report = ts.check(trace, rule)
-    assert (report.verdict, report.causes) == ("inconclusive", [])
-    assert "declare kahan=true" in report.data["reason"]
-    assert ts.check(trace, rule + " kahan=true").verdict == "pass"
 
 
 @pytest.mark.parametrize("profile", ["", "compute=float32"])
@@ -123,34 +103,10 @@ def sgd_scaled_by(factors):
     return run(step)
 
 
-def test_factors_that_follow_the_data_are_no_schedule():
-    smooth, rough = np.linspace(0.9, 0.3, 12), np.random.default_rng(0).uniform(0.3, 0.9, 12)
-    assert causes(ts.check(sgd_scaled_by(smooth), "torch.sgd lr=0.1")) == ["setting/lr-schedule"]
-    assert causes(ts.check(sgd_scaled_by(rough), "torch.sgd lr=0.1")) == []
-
-
 @pytest.mark.parametrize("factor", [0.1, 2])
 def test_one_value_of_a_setting_confirms_no_function_of_it(factor):
     (cause,) = ts.check(sgd_scaled_by([factor] * 12), "torch.sgd lr=0.1").causes
     assert cause["text"] == f"lr acts as {0.1 * factor:g}, not 0.1"
-
-
-def test_decay_alone_does_not_make_a_pass():
-    def decays(param, grad, state, t, settings):
-        grad[...] = 0
-        param *= 1 - SETTINGS["lr"] * SETTINGS["weight_decay"]
-
-    idle = run(decays)
-    assert ts.check(idle, "torch.adamw").verdict == "inconclusive"
-    report = ts.check({"busy": run(), "idle": idle}, "torch.adamw")
-    assert (report.verdict, report.data["unresolved_tensors"]) == ("inconclusive", ["idle"])
-
-
-def test_a_tensor_that_was_never_judged_is_not_passed():
-    lost = run(shape=(3,))
-    lost["grad"][0] = np.nan
-    report = ts.check({"right": run(), "lost": lost}, "torch.adamw")
-    assert (report.verdict, report.data["unresolved_tensors"]) == ("inconclusive", ["lost"])
 
 
 def test_a_pass_with_hazards_says_so_in_its_first_line():

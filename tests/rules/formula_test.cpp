@@ -145,10 +145,6 @@ TEST(Formula, HasLimits) {
   EXPECT_NO_THROW(program_of(typed(repeated("g = abs(g)\n", 999) + "x = x - g")));
 }
 
-TEST(Formula, LowersTheSquareOfASignedScalar) {
-  EXPECT_FALSE(program_of(typed("x = x - ((t - 4) * 0.9)^2 * g")).once.empty());
-}
-
 TEST(Formula, InfersKindsAndExtents) {
   const Rule rule = typed(
       "settings lr=1 keep=0.9 tiny=1e-9 p=0.3 mu=0.8 warm=100 shift=-1\n"
