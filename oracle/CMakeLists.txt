@@ -7,10 +7,12 @@ set(judging judge/chunk_run.cpp judge/continuity.cpp judge/dense_matrices.cpp ju
   judge/quantised_state.cpp judge/reductions.cpp
   judge/run_envelope.cpp judge/tally.cpp judge/tensor_model.cpp trace/chunks.cpp trace/coded_state.cpp trace/formats.cpp
   trace/trace.cpp)
-set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/bind_trace.cpp
+set(checking check.cpp record.cpp judge/assess.cpp judge/excerpt.cpp trace/array_pool.cpp
+  trace/bind_settings.cpp trace/bind_trace.cpp
   trace/layout.cpp trace/printed.cpp variants/rivals.cpp variants/siblings.cpp)
 set(witnessing witness/basis.cpp witness/certificate.cpp witness/enclosed.cpp witness/replay.cpp)
-set(mutating variants/equivalence.cpp variants/mutations.cpp variants/slips.cpp)
+set(mutating variants/equivalence.cpp variants/mutations.cpp variants/slips.cpp
+  variants/slips_of_names.cpp variants/slips_of_operators.cpp variants/slips_of_terms.cpp)
 set(reporting report/codec_hazards.cpp report/error_plot.cpp report/hazards.cpp report/json.cpp report/overview.cpp
   report/saved_case.cpp report/text.cpp report/verdict.cpp)
 set(diagnosis diagnosis/diagnosis.cpp diagnosis/evidence.cpp diagnosis/pattern.cpp

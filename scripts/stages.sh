@@ -225,7 +225,7 @@ stage_more_arm() {
     -Ibuild/dev/include/{rules,program,reference,io,oracle} -isystem "$folder/root/usr/include" \
     -idirafter /usr/include tests/oracle/honest_campaign.cpp \
     tests/support/{campaign,honest_*,random_formula,scenarios}.cpp program/*.cpp oracle/envelope/*.cpp \
-    oracle/trace/{bind_trace,chunks,coded_state,formats,trace}.cpp oracle/record.cpp \
+    oracle/trace/{array_pool,bind_*,chunks,coded_state,formats,trace}.cpp oracle/record.cpp \
     oracle/judge/{chunk_run,dense_matrices,judge,quantised_state,reductions,tally,tensor_model}.cpp \
     io/{array,atomic_file,bytes,safetensors}.cpp "$folder/build/rules/libtruestep_rules.a" \
     -L"$libraries" -lhwy -o "$folder/honest_campaign"

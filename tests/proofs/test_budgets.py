@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from planting import places_of
-from test_planted_edits import Copy
+from traced_copy import Copy
 
 # For each file of oracle/envelope/: a budget's name, its text with the budget in [[ ]], and the
 # lemma that needs it. A name that starts with a field of budgets.h accounts for that field.

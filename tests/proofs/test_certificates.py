@@ -23,21 +23,6 @@ ZOO = {one["fault"]: one for one in from_the_zoo()}
 
 
 @pytest.fixture
-def accepts(tmp_path):
-    def verify(text):
-        file = tmp_path / "any name-1.v"
-        file.write_text(text)
-        command = [ROOT / "proofs-notes/verify", file, ROOT / "build/proofs"]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-        assert result.returncode in (0, 1), result.stderr
-        assert result.stdout.startswith("Coq rejects" if result.returncode else "Coq accepts")
-        verify.complaint = " ".join(result.stderr.split())
-        return result.returncode == 0
-
-    return verify
-
-
-@pytest.fixture
 def certificate(truestep, tmp_path):
     def write(arrays, rule=RULE):
         trace, file = tmp_path / "trace.safetensors", tmp_path / "fail.v"

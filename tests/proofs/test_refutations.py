@@ -1,7 +1,6 @@
 """Coq accepts the proofs that refute writes, and rejects one that is altered."""
 
 import re
-import subprocess
 
 import pytest
 from planting import with_a_slice
@@ -32,20 +31,9 @@ def proof(truestep, root, tmp_path):
     return write
 
 
-@pytest.fixture
-def verdict(root, tmp_path):
-    def verify(text):
-        (tmp_path / "b.v").write_text(text)
-        command = [root / "proofs-notes/verify", tmp_path / "b.v", root / "build/proofs"]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
-
-    return verify
-
-
 @pytest.mark.parametrize("rule", with_a_slice(RULES, QUICK))
-def test_coq_accepts_it(proof, verdict, rule):
-    result = verdict(proof(rule))
-    assert result.returncode == 0, result.stderr
+def test_coq_accepts_it(proof, accepts, rule):
+    assert accepts(proof(rule)), accepts.complaint
 
 
 ALTERATIONS = {
@@ -58,12 +46,11 @@ ALTERATIONS = {
 
 
 @pytest.mark.parametrize("alteration", with_a_slice(ALTERATIONS, "the box is a point"))
-def test_coq_rejects_an_altered_one(proof, verdict, alteration):
+def test_coq_rejects_an_altered_one(proof, accepts, alteration):
     text, count = re.subn(*ALTERATIONS[alteration], proof(QUICK))
     assert count == 1
-    result = verdict(text)
-    assert result.returncode == 1
-    assert "true = true" in result.stderr
+    assert not accepts(text)
+    assert "true = true" in accepts.complaint
 
 
 def test_a_rule_with_more_of_t_is_enclosed_and_has_no_proof(truestep, tmp_path):
