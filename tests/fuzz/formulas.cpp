@@ -3,6 +3,7 @@
 #include "truestep/oracle/judge/run_envelope.h"
 #include "truestep/oracle/variants/slips.h"
 #include "truestep/reference/exact_optimizer.h"
+#include "truestep/reference/objective_problem.h"
 #include "truestep/rules/rule_string.h"
 
 namespace truestep {
@@ -49,6 +50,20 @@ void read_formula(std::string_view input) {
   require_lines_to_read_back(*rule.formula);
   if (input.size() < 300) oracle::slips_in(*rule.formula);
   require_the_exact_steps_inside(rule);
+}
+
+void read_objective(std::string_view input) {
+  using reference::Real;
+  const auto objective = std::make_shared<const formula::Objective>(input);
+  const std::int64_t dimension = objective->least_dimension() + std::ssize(input) % 2;
+  objective->require_dimension(dimension);
+  if (dimension > 100) return;  // the same code, for longer
+  const reference::WorkingPrecision precision(30);
+  reference::Vector<Real> x(dimension);
+  for (reference::Index i = 0; i < dimension; ++i) x[i] = 1 - i;
+  reference::ObjectiveProblem<Real> problem(objective, dimension);
+  if (problem.gradient(x).size() != dimension)
+    throw std::logic_error("a gradient has another length than x");
 }
 
 }  // namespace truestep

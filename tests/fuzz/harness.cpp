@@ -8,6 +8,7 @@
 #include <map>
 
 #include "formulas.h"
+#include "truestep/io/gradient_file.h"
 #include "truestep/io/libsvm.h"
 #include "truestep/oracle/subjects/child.h"
 #include "truestep/oracle/subjects/process.h"
@@ -67,6 +68,12 @@ void read_numpy(std::string_view input) {
              input);
 }
 
+void read_gradients(std::string_view input) {
+  const GradientList list = io::read_gradients(saved("g.txt", input), input.size() % 2 == 0);
+  if (list.steps() < 1 || list.steps() * list.dimension != std::ssize(list.numbers))
+    throw std::logic_error("the gradients do not fill their steps");
+}
+
 void read_rule(std::string_view input) {
   const std::string printed = to_string(parse_rule(input));
   try {
@@ -98,6 +105,8 @@ const std::map<std::string, void (*)(std::string_view)> kParsers{
     {"numpy", read_numpy},
     {"rule", read_rule},
     {"formula", read_formula},
+    {"gradients", read_gradients},
+    {"objective", read_objective},
     {"reply", read_reply}};
 
 }  // namespace

@@ -49,6 +49,17 @@ seeds = {
         "s+=global_norm(g)+row_mean(g^2)*col_sum(abs(z))/size(x)\nz-=exp(a/t)*log(1+s)^p\n"
         "x=where(o and not t>k or g==0,clamp(z,-inf,epsilon(x)),min(x,old(z)**3)*rank(x))",
     ],
+    "gradients": [
+        "# a period\n4\n-1\n-0x1p0\n",
+        "g1;g2\r\n0,5;-1e-3\r\n2;3\r\n".encode("utf-16"),
+        "g = 4, -1 (2 times), repeated",
+        "g = (4, -1, -1), (0, 1, 2) (3 times)",
+    ],
+    "objective": [
+        "(1 - x1)^2 + 100 * (x2 - x1^2)^2",
+        "r = x - i / size(x) # a shift\nmean(abs(r)^1.5) + log(1 + exp(norm(r))) - cos(x1)",
+        "sum(where(x > 0 and not i == 2, sqrt(x), clamp(x, -1, 1) * sign(x))) / max(x1, 2)",
+    ],
     "reply": [
         json.dumps(tensor | {"capabilities": ["tensor_lists"], "name": "a", "damage": "b"})
         + "\n"
