@@ -26,13 +26,13 @@ struct Scope {
 
 /// How a fault is planted, other than by a case that breaks a hypothesis.
 struct Tampering {
-  std::string impostor;      ///< a rule that the reference runs in place of the case's
+  std::string substitute;    ///< a rule that the reference runs in place of the case's
   bool misstated = false;    ///< the claim is stated with a mistake of its own
   bool least_width = false;  ///< it takes a box's least width for all
   bool noiseless = false;    ///< it takes sigma and G as they would be without the noise
 
   [[nodiscard]] bool is_on() const {
-    return !impostor.empty() || misstated || least_width || noiseless;
+    return !substitute.empty() || misstated || least_width || noiseless;
   }
 };
 

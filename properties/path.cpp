@@ -5,8 +5,8 @@
 namespace truestep::properties {
 
 Path::Path(const Case& instance, const Implementation& implementation,
-           const std::optional<Rule>& impostor, std::uint64_t outcome)
-    : Run(instance, implementation, impostor),
+           const std::optional<Rule>& substitute, std::uint64_t outcome)
+    : Run(instance, implementation, substitute),
       instance_(instance),
       outcome_(outcome),
       start_(next()),

@@ -9,7 +9,7 @@ class Path : public Run<Real> {
  public:
   /// The digits of `outcome`, from the lowest, say how the noise falls each time that it is drawn.
   Path(const Case& instance, const Implementation& implementation,
-       const std::optional<Rule>& impostor, std::uint64_t outcome);
+       const std::optional<Rule>& substitute, std::uint64_t outcome);
 
   /// Takes the next step, or returns false if there is none.
   bool advance();

@@ -100,12 +100,13 @@ std::string details_of(const Outcome& outcome, const SuiteReport& report) {
 std::string table_of(const SuiteReport& report) {
   std::string text =
       fmt::format("{:<31}{:<9}{:<10}{:<11}evidence\n", "claim", "status", "basis", "result");
-  std::vector<std::pair<std::string, std::vector<std::string>>> excused;
+  std::vector<std::pair<std::string, std::vector<std::string>>> by_reason;
   std::string violations;
   for (const Outcome& outcome : report.outcomes) {
     if (outcome.result == Result::not_applicable) {
-      auto same = std::ranges::find(excused, outcome.reason, &decltype(excused)::value_type::first);
-      if (same == excused.end()) same = excused.insert(same, {outcome.reason, {}});
+      auto same =
+          std::ranges::find(by_reason, outcome.reason, &decltype(by_reason)::value_type::first);
+      if (same == by_reason.end()) same = by_reason.insert(same, {outcome.reason, {}});
       same->second.push_back(outcome.claim->id);
     } else if (outcome.result == Result::violated) {
       text += heading_of(outcome) + "\n";
@@ -115,11 +116,11 @@ std::string table_of(const SuiteReport& report) {
     }
   }
   Page page(16);
-  for (const auto& [reason, ids] : excused) {
+  for (const auto& [reason, ids] : by_reason) {
     page.add("not-applicable", join(ids, ", ") + ": " + reason);
   }
   if (report.count(Result::not_applicable) == report.outcomes.size()) return page.text();
-  return text + (excused.empty() ? "" : "\n" + page.text()) + violations;
+  return text + (by_reason.empty() ? "" : "\n" + page.text()) + violations;
 }
 
 void add_findings(Page& page, const SuiteReport& report, bool none_applies) {

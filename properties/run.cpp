@@ -31,7 +31,7 @@ void clip(const Box& box, Vector<S>& x) {
 
 template <class S>
 Run<S>::Run(const Case& instance, const Implementation& implementation,
-            const std::optional<Rule>& impostor)
+            const std::optional<Rule>& substitute)
     : case_(instance),
       exact_(instance.rule, {{instance.start.size()}}),
       next_(vector_of<S>(instance.start)),
@@ -41,8 +41,8 @@ Run<S>::Run(const Case& instance, const Implementation& implementation,
     subject_.emplace(*implementation.subject, implementation.format, instance.rule, instance.start,
                      instance.box);
     next_ = vector_of<S>(subject_->x());
-  } else if (impostor) {
-    method_ = reference::from_template(*impostor, next_);
+  } else if (substitute) {
+    method_ = reference::from_template(*substitute, next_);
   } else if constexpr (std::is_same_v<S, Real>) {  // a long run in doubles is not taken twice
     method_ = written_method(instance, next_);
   }

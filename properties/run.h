@@ -21,9 +21,9 @@ namespace truestep::properties {
 template <class S>
 class Run {
  public:
-  /// On the reference, an impostor takes the steps in place of the case's rule.
+  /// On the reference, a substitute takes the steps in place of the case's rule.
   Run(const Case& instance, const Implementation& implementation,
-      const std::optional<Rule>& impostor = {});
+      const std::optional<Rule>& substitute = {});
 
   void step(const Vector<S>& g);
 

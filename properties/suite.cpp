@@ -52,13 +52,13 @@ class ClaimCheck {
       if (claim_.demonstration.run && !violated()) demonstrate();
       if (is_the_plain_reference() && !violated()) try_faults();
     } catch (const Unsupported& reason) {
-      excuse_ = reason.what();
+      why_unjudged_ = reason.what();
     } catch (const SubjectFailure& reason) {
       fail(reason.what(), "");
     }
     if (!violated() && outcome_.cases == 0 && outcome_.checks.empty()) {
       outcome_.result = Result::not_applicable;
-      outcome_.reason = excuse_;
+      outcome_.reason = why_unjudged_;
     }
     // The theorems are about the exact rules, and say nothing of a subject or of another rule.
     if (!claim_.theorems.empty() && is_the_plain_reference() &&
@@ -98,7 +98,7 @@ class ClaimCheck {
     };
     const Evaluation evaluation = evaluate(claim_, instance, implementation_, {}, is_a_record);
     ++(evaluation.judged > 0 || evaluation.violation ? outcome_.cases : outcome_.unjudged);
-    if (!evaluation.interruption.empty()) excuse_ = evaluation.interruption;
+    if (!evaluation.interruption.empty()) why_unjudged_ = evaluation.interruption;
     if (evaluation.violation) fail(*evaluation.violation, to_string(instance));
     for (const Comparison& comparison : evaluation.closest) {
       if (!is_a_record(comparison)) continue;
@@ -182,7 +182,7 @@ class ClaimCheck {
   const SuiteOptions& options_;
   const Implementation& implementation_;
   Outcome outcome_;
-  std::string excuse_ = "rounding could explain any result, so nothing was judged";
+  std::string why_unjudged_ = "rounding could explain any result, so nothing was judged";
 };
 
 }  // namespace

@@ -6,14 +6,14 @@ namespace truestep::properties {
 
 Trial::Trial(const Case& instance, const Implementation& implementation, const Tampering& tampering)
     : instance_(instance), implementation_(implementation), tampering_(tampering) {
-  if (tampering.impostor.empty()) return;
-  impostor_ = parse_rule(tampering.impostor);
-  impostor_->set = instance.rule.set;
+  if (tampering.substitute.empty()) return;
+  substitute_ = parse_rule(tampering.substitute);
+  substitute_->set = instance.rule.set;
 }
 
 Path Trial::path(const Case& variant) const {
   if (variant.noise.is_on()) throw InputError("the claim is about one path, so it takes no noise");
-  return {variant, implementation_, impostor_, 0};
+  return {variant, implementation_, substitute_, 0};
 }
 
 Vec Trial::widths() const {
@@ -35,7 +35,7 @@ void Trial::for_each_outcome(const std::function<void(Path&)>& visit) const {
   }
   for (std::uint64_t outcome = 0; outcome < static_cast<std::uint64_t>(std::round(paths));
        ++outcome) {
-    Path path(instance_, implementation_, impostor_, outcome);
+    Path path(instance_, implementation_, substitute_, outcome);
     visit(path);
   }
 }

@@ -71,7 +71,7 @@ class Trial {
   const Case& instance_;
   const Implementation& implementation_;
   const Tampering& tampering_;
-  std::optional<Rule> impostor_;
+  std::optional<Rule> substitute_;
   std::vector<Entry> entries_;
 };
 

@@ -160,7 +160,8 @@ Diagnosis diagnose(JudgedTraces traces, const DiagnosisOptions& options) {
     diagnosis = explain(traces, options, 2);
     std::vector<std::string> evidence = where_errors_lie(traces);
     std::ranges::move(diagnosis.evidence, std::back_inserter(evidence));
-    if (diagnosis.causes.empty()) std::ranges::move(clues(traces), std::back_inserter(evidence));
+    if (diagnosis.causes.empty())
+      std::ranges::move(further_evidence(traces), std::back_inserter(evidence));
     diagnosis.evidence = std::move(evidence);
   }
   const bool is_unknown = is_outside && diagnosis.causes.empty();

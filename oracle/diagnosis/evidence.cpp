@@ -85,7 +85,7 @@ std::vector<std::string> where_errors_lie(JudgedTraces traces) {
   return facts;
 }
 
-std::vector<std::string> clues(JudgedTraces traces) {
+std::vector<std::string> further_evidence(JudgedTraces traces) {
   std::vector<std::string> facts;
   const auto add = [&](const std::optional<std::string>& fact) {
     if (fact) facts.push_back(*fact);

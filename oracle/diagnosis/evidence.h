@@ -10,7 +10,7 @@ namespace truestep::oracle {
 std::vector<std::string> where_errors_lie(JudgedTraces traces);
 
 /// What else is worth knowing when the cause is unknown.
-std::vector<std::string> clues(JudgedTraces traces);
+std::vector<std::string> further_evidence(JudgedTraces traces);
 
 /// "it fails only where ...", or nothing if a plain run fails too.
 std::optional<std::string> only_where(JudgedTraces traces);

@@ -33,8 +33,8 @@ Bounds log_bounds(Bounds a, double u, double tiny) {
 Bounds cos_bounds(Bounds y, double u) {
   if (!std::isfinite(y.hi - y.lo)) return kUndefined;
   const double centre = std::cos(y.lo + (y.hi - y.lo) / 2);
-  const double reach = (y.hi - y.lo) / 2 + slack(4, u, 8) * (1 + std::max(-y.lo, y.hi));
-  return {std::max(-1.0, centre - reach), std::min(1.0, centre + reach)};
+  const double radius = (y.hi - y.lo) / 2 + slack(4, u, 8) * (1 + std::max(-y.lo, y.hi));
+  return {std::max(-1.0, centre - radius), std::min(1.0, centre + radius)};
 }
 
 Bounds any_power_bounds(Bounds base, Bounds exponent, double u, double tiny) {

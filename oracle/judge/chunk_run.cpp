@@ -23,9 +23,10 @@ void load_decoded(const AlignedNumbers& values, const double* radius, Range into
   const double error = slack(1, info(Format::float32).unit_roundoff, 2);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double size = std::abs(values[i]);
-    const double reach =
+    const double store_error =
         size == 0 ? 0 : error * std::max(size, info(Format::float32).smallest_normal);
-    const double off = std::isfinite(size) ? reach + (radius == nullptr ? 0 : radius[i]) : kNaN;
+    const double off =
+        std::isfinite(size) ? store_error + (radius == nullptr ? 0 : radius[i]) : kNaN;
     into.lo[i] = values[i] >= 0 ? std::max(values[i] - off, 0.0) : values[i] - off;
     into.hi[i] = values[i] + off;
   }

@@ -52,9 +52,9 @@ Counts judge_jointly(const StepModel& step, std::size_t reduction, const Block& 
       Supposition(step, reduction, block, target).run(narrowed.block, [&](std::size_t i) {
         const auto [lo, hi] = wide.values[block.first + i];
         const double middle = lo + (hi - lo) / 2;
-        const double reach = radius + 0x1p-50 * (hi - lo);
+        const double half_width = radius + 0x1p-50 * (hi - lo);
         if (!wide.joint.is_member[block.first + i]) return Bounds{lo, hi};
-        return Bounds{std::max(lo, middle - reach), std::min(hi, middle + reach)};
+        return Bounds{std::max(lo, middle - half_width), std::min(hi, middle + half_width)};
       });
   if (4 * together.outside <= block.size) return each;
   narrowed.adopt();

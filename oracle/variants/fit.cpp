@@ -185,16 +185,16 @@ double SettingsFit::refine(Rule& rule, const std::vector<Setting>& free) const {
 }
 
 double SettingsFit::sketch(Rule& rule, const std::vector<Setting>& free) const {
-  SettingsFit brief = *this;
-  brief.rows_ = kSketchedSteps;
+  SettingsFit first_steps = *this;
+  first_steps.rows_ = kSketchedSteps;
   const double cost =
-      brief.descend(rule,
-                    free.empty() || free.front() != Setting::lr ? std::vector<Setting>()
-                                                                : std::vector{Setting::lr},
-                    2);
+      first_steps.descend(rule,
+                          free.empty() || free.front() != Setting::lr ? std::vector<Setting>()
+                                                                      : std::vector{Setting::lr},
+                          2);
   if (cost <= 1 || free == std::vector{Setting::lr}) return cost;
-  brief.scan(rule, free);
-  return brief.descend(rule, free, 4);
+  first_steps.scan(rule, free);
+  return first_steps.descend(rule, free, 4);
 }
 
 double SettingsFit::cost(const Rule& rule) const { return mean_square(residuals(rule, {})); }

@@ -26,7 +26,7 @@ Fault rmsprop_in_place_of(const std::string& name) {
   Row gradients(21'000, 0.01);
   for (std::size_t t = 0; t < 1000; ++t) gradients[t] = t % 2 == 0 ? 1 : -1;
   return {"RMSProp",
-          play_of(gradients, fmt::format("{} lr={} set=box(0,1)", name, kBestEta), 1, 21'000),
+          online_case(gradients, fmt::format("{} lr={} set=box(0,1)", name, kBestEta), 1, 21'000),
           {fmt::format("paper.rmsprop lr={} beta2=0.99", kBestEta)}};
 }
 

@@ -112,14 +112,14 @@ void measure_ward(Trial& trial) {
   const Case& instance = trial.instance();
   const Objective& f = instance.objective;
   const double l = smoothness(f);
-  Real moment = 0, slack = 0, first_gap = 0;
+  Real mean_power = 0, slack = 0, first_gap = 0;
   trial.for_each_outcome([&](Path& path) {
     Real a = 0, own_slack = 0;
     while (path.advance()) {
       a += path.n().squaredNorm();
       own_slack += path.value_slack(l);
     }
-    moment += path.probability() * square(cbrt(a));
+    mean_power += path.probability() * square(cbrt(a));
     slack += path.probability() * own_slack;
     first_gap = value(f, path.start());
   });
@@ -135,7 +135,7 @@ void measure_ward(Trial& trial) {
                        : first_gap / eta + (2 * sigma + eta * l / 2) * log(1 + v(noise) / b2);
     return 2 * w * sqrt(b2 + v(noise));
   };
-  trial.noisy_bound({"gradients"}, moment * sqrt(moment), bound,
+  trial.noisy_bound({"gradients"}, mean_power * sqrt(mean_power), bound,
                     2 * slack / eta * sqrt(b2 + v(noise_level(f, instance.noise))));
 }
 

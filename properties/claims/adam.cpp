@@ -28,7 +28,7 @@ Claim rmsprop_unrolled() {
       expect_move(trial, "the move", path, move, path.delta());
     }
   };
-  const Case witness = play_of({1, 2}, "paper.rmsprop lr=1 beta2=0.5", 0, 2);
+  const Case witness = online_case({1, 2}, "paper.rmsprop lr=1 beta2=0.5", 0, 2);
   return {.id = "rmsprop-unrolled",
           .statement = "v_t = (1 - b) sum_s b^(t-s) g_s^2",
           .hypotheses = "any g_t",
@@ -57,7 +57,7 @@ Claim rmsprop_beta_one() {
                   path.delta());
     }
   };
-  const Case witness = play_of({1, 2}, "paper.rmsprop lr=1", 0, 2);
+  const Case witness = online_case({1, 2}, "paper.rmsprop lr=1", 0, 2);
   return {.id = "rmsprop-beta-one",
           .status = Status::refuted,
           .statement = "RMSProp's beta may be 1",
@@ -107,9 +107,9 @@ Claim adam_eps() {
                 .reference_only = "it compares two rules, and an implementation has one"},
       .property = {generate,
                    measure,
-                   {play_of({0, 2}, "paper.adam lr=1 beta2=0.75 eps=1", 0, 2)},
+                   {online_case({0, 2}, "paper.adam lr=1 beta2=0.75 eps=1", 0, 2)},
                    {{"the same eps in both places",
-                     play_of({0}, "paper.adam lr=1 eps=1e-8", 0, 1),
+                     online_case({0}, "paper.adam lr=1 eps=1e-8", 0, 1),
                      {.misstated = true}}}}};
 }
 
@@ -136,7 +136,7 @@ Claim adam_step_bound() {
   };
   Row growing{0.999 / 0.9};  // (beta2/beta1)^t makes Cauchy-Schwarz an equality
   while (growing.size() < 100) growing.push_back(growing.back() * growing.front());
-  const Case worst = play_of(growing, "paper.adam lr=1 eps=0", 0, 100);
+  const Case worst = online_case(growing, "paper.adam lr=1 eps=0", 0, 100);
   return {.id = "adam-step-bound",
           .statement =
               "|m_t| <= K sqrt v_t, so no coordinate moves by more than K eta_t; with bias "

@@ -75,7 +75,7 @@ void measure_scaling(Trial& trial) {
 
 Property identity_property(std::function<Case(const Scope&)> generate, void (*measure)(Trial&),
                            const std::string& settings, const std::string& mistake) {
-  const Case instance = play_of({1, -2, 3}, "paper.adamix lr=1 " + settings, 0, 12);
+  const Case instance = online_case({1, -2, 3}, "paper.adamix lr=1 " + settings, 0, 12);
   return {std::move(generate), measure, {instance}, {{mistake, instance, {.misstated = true}}}};
 }
 

@@ -18,14 +18,14 @@ std::string on_the_unit_interval(const std::string& rule) {
 }
 
 Case one_step_down() {
-  return play_of({1}, on_the_unit_interval("paper.amsgrad lr=0.7 beta1=0 beta2=0.5"), 1, 1);
+  return online_case({1}, on_the_unit_interval("paper.amsgrad lr=0.7 beta1=0 beta2=0.5"), 1, 1);
 }
 
 Fault dropping_the_maximum() {
   const std::string settings =
       on_the_unit_interval(fmt::format("lr=0.25 beta1=0 beta2={}", 1.0 / 17));
   return {"no maximum, on Reddi's sequence",
-          play_of({4, -1, -1}, "paper.amsgrad " + settings, 1, 3000),
+          online_case({4, -1, -1}, "paper.amsgrad " + settings, 1, 3000),
           {"paper.adam " + settings}};
 }
 

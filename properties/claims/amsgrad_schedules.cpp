@@ -21,11 +21,12 @@ Claim amsgrad_any_schedule() {
 }
 
 Case with_constant_beta1(double eta, double beta2, std::int64_t periods) {
-  return play_of({4, -1, -1},
-                 fmt::format("paper.amsgrad lr={} beta1=0.9 beta2={} eps=0 schedule=inverse-sqrt "
-                             "set=box(0,1)",
-                             eta, beta2),
-                 1, 3 * periods);
+  return online_case(
+      {4, -1, -1},
+      fmt::format("paper.amsgrad lr={} beta1=0.9 beta2={} eps=0 schedule=inverse-sqrt "
+                  "set=box(0,1)",
+                  eta, beta2),
+      1, 3 * periods);
 }
 
 Case with_periodic_beta1(double eta, double beta2, std::int64_t periods) {

@@ -50,8 +50,8 @@ inline Case descent_on(const Objective& f, const std::string& rule, double start
                        std::int64_t steps, const Noise& noise = {}) {
   return {parse_rule(rule), {start}, steps, f, noise};
 }
-inline Case play_of(const Row& gradients, const std::string& rule, double start,
-                    std::int64_t steps) {
+inline Case online_case(const Row& gradients, const std::string& rule, double start,
+                        std::int64_t steps) {
   Case instance{parse_rule(rule), {start}, steps};
   for (const double g : gradients) instance.gradients.push_back({g});
   return instance;

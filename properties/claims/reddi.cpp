@@ -8,10 +8,11 @@ namespace {
 
 // beta2 is the double nearest to 1/(1 + C^2). The proof has a margin of 2% for that.
 Case first_sequence(const std::string& name, double c, double eta, std::int64_t periods) {
-  return play_of({c, -1, -1},
-                 fmt::format("{} lr={} beta1=0 beta2={} eps=0 schedule=inverse-sqrt set=box(-1,1)",
-                             name, eta, 1 / (1 + c * c)),
-                 1, 3 * periods);
+  return online_case(
+      {c, -1, -1},
+      fmt::format("{} lr={} beta1=0 beta2={} eps=0 schedule=inverse-sqrt set=box(-1,1)", name, eta,
+                  1 / (1 + c * c)),
+      1, 3 * periods);
 }
 
 Case draw_first_sequence(const Scope& scope) {

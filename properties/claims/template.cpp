@@ -60,7 +60,7 @@ Claim step_monotone() {
     draw::falling_steps(instance);
     return instance;
   };
-  const Case impulse = play_of({1, 0}, "paper.amsgrad lr=1 beta2=0.5 eps=0", 0, 2);
+  const Case impulse = online_case({1, 0}, "paper.amsgrad lr=1 beta2=0.5 eps=0", 0, 2);
   return {.id = "step-monotone",
           .statement =
               "eta_t/H_t never rises in any coordinate for AdaGrad, AdaGrad-Scalar and "
@@ -78,13 +78,13 @@ Claim step_monotone() {
               {{"Adam", impulse, {"paper.adam lr=1 beta2=0.5 eps=0"}},
                {"Adamix", impulse, {"paper.adamix lr=1 beta2=0.5 eps=0"}},
                {"Adam under eta/sqrt t, at step 11",
-                play_of({1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
-                        "paper.adam lr=1 beta2=0.9 eps=0 schedule=inverse-sqrt", 0, 11)},
-               {"PyTorch's AMSGrad", play_of({1, 0}, "torch.adam amsgrad=true eps=0", 0, 2)}}}};
+                online_case({1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
+                            "paper.adam lr=1 beta2=0.9 eps=0 schedule=inverse-sqrt", 0, 11)},
+               {"PyTorch's AMSGrad", online_case({1, 0}, "torch.adam amsgrad=true eps=0", 0, 2)}}}};
 }
 
 const Case& walk_to_the_wall() {
-  static const Case instance = play_of({1}, "paper.gd lr=0.0625 set=box(0,1)", 1, 16);
+  static const Case instance = online_case({1}, "paper.gd lr=0.0625 set=box(0,1)", 1, 16);
   return instance;
 }
 
@@ -188,9 +188,9 @@ void measure_template_regret(Trial& trial) {
     }
   }
   const Real beta1 = trial[Setting::beta1];
-  const Real reach = trial.widths().cwiseAbs2().dot(path.h()) / path.eta();
-  trial.bound({"regret"}, regret.value(), (reach + energy * (1 + beta1)) / (2 * (1 - beta1)),
-              regret.slack());
+  const Real distance_term = trial.widths().cwiseAbs2().dot(path.h()) / path.eta();
+  trial.bound({"regret"}, regret.value(),
+              (distance_term + energy * (1 + beta1)) / (2 * (1 - beta1)), regret.slack());
 }
 
 Claim template_regret() {
@@ -214,11 +214,11 @@ Claim template_regret() {
                        measure_template_regret,
                        {walk_to_the_wall(), walk_to_the_corner()},
                        {{"RMSProp, whose H falls",
-                         play_of({4, -1, -1},
-                                 fmt::format("paper.rmsprop lr=0.25 beta2={} set=box(0,1) "
-                                             "schedule=inverse-sqrt",
-                                             1.0 / 17),
-                                 1, 300)},
+                         online_case({4, -1, -1},
+                                     fmt::format("paper.rmsprop lr=0.25 beta2={} set=box(0,1) "
+                                                 "schedule=inverse-sqrt",
+                                                 1.0 / 17),
+                                     1, 300)},
                         least_width_for_all("paper.adagrad")}}};
 }
 
@@ -246,16 +246,17 @@ Claim sum_lemma() {
     return instance;
   };
   const std::string sums = "paper.adagrad-scalar initial_accumulator=1e4";
-  return {.id = "sum-lemma",
-          .statement =
-              "sqrt S_T <= sum a_t/sqrt S_t <= 2 sqrt S_T, and sum a_t/(c + S_t) <= "
-              "ln(1 + S_T/c)",
-          .hypotheses = "a_t >= 0, S_t = a_1 + ... + a_t and c > 0; terms 0/0 are dropped",
-          .needs = {.rules = {"paper.adagrad-scalar"}, .reference_only = kRunsNoOptimizer},
-          .property = {generate,
-                       measure_sum_lemma,
-                       {play_of({1}, sums, 0, 1), play_of({1}, sums, 0, 10'000)},
-                       {{"S_{t-1} for S_t", play_of({0.1, 1}, sums, 0, 2), {.misstated = true}}}}};
+  return {
+      .id = "sum-lemma",
+      .statement =
+          "sqrt S_T <= sum a_t/sqrt S_t <= 2 sqrt S_T, and sum a_t/(c + S_t) <= "
+          "ln(1 + S_T/c)",
+      .hypotheses = "a_t >= 0, S_t = a_1 + ... + a_t and c > 0; terms 0/0 are dropped",
+      .needs = {.rules = {"paper.adagrad-scalar"}, .reference_only = kRunsNoOptimizer},
+      .property = {generate,
+                   measure_sum_lemma,
+                   {online_case({1}, sums, 0, 1), online_case({1}, sums, 0, 10'000)},
+                   {{"S_{t-1} for S_t", online_case({0.1, 1}, sums, 0, 2), {.misstated = true}}}}};
 }
 
 }  // namespace

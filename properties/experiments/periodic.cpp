@@ -14,7 +14,7 @@ const char* const kWhyAdamFails =
     "it, and the small gradients that point the other way take full steps. The maximum does not "
     "forget.";
 
-struct Play {
+struct OnlineRun {
   io::Series x, regret, bound;
   double last = 0, average_regret = 0;
   double drift = 0;                   ///< of rounding
@@ -22,13 +22,13 @@ struct Play {
 };
 
 /// `bound` is that of amsgrad-regret, whether or not the rule meets its hypotheses.
-Play play(const Case& instance, const std::string& name, const Implementation& implementation,
-          const ReproduceOptions& options) {
+OnlineRun run_online(const Case& instance, const std::string& name,
+                     const Implementation& implementation, const ReproduceOptions& options) {
   const Rule& rule = instance.rule;
   const double low = rule.set.numbers.at(0).value();
   const double high = rule.set.numbers.at(1).value();
   const std::int64_t period = std::ssize(instance.gradients);
-  Play result{{name}, {name}, {"AMSGrad's guarantee", {}, io::Stroke::bound}};
+  OnlineRun result{{name}, {name}, {"AMSGrad's guarantee", {}, io::Stroke::bound}};
   Samples samples(options, name, instance.steps, Samples::Spacing::logarithmic, period);
   Run<double> run(instance, implementation);
   Vector<double> g(1);
@@ -61,10 +61,10 @@ Play play(const Case& instance, const std::string& name, const Implementation& i
 }
 
 /// One method's run beside another's.
-class Duel {
+class Comparison {
  public:
   /// The run is as long as the case or the options say, in whole periods.
-  Duel(Case instance, const ReproduceOptions& options)
+  Comparison(Case instance, const ReproduceOptions& options)
       : case_(std::move(instance)), options_(options) {
     const std::int64_t period = std::ssize(case_.gradients);
     case_.steps = ((options.steps.value_or(case_.steps) - 1) / period + 1) * period;
@@ -73,11 +73,11 @@ class Duel {
   }
 
   [[nodiscard]] const Case& instance() const { return case_; }
-  /// Whether the accused is at the worst point, and the repaired method is not.
+  /// Whether the original method is at the worst point, and the repaired method is not.
   [[nodiscard]] bool has_parted() const { return parted_; }
 
-  void run_accused(const std::string& name) {
-    const Play run = play(case_, name, options_.implementation, options_);
+  void run_original(const std::string& name) {
+    const OnlineRun run = run_online(case_, name, options_.implementation, options_);
     add(run, "");
     const double low = case_.rule.set.numbers[0].value();
     const double high = case_.rule.set.numbers[1].value();
@@ -92,7 +92,7 @@ class Duel {
     Case repaired = case_;
     repaired.rule = rule;
     repaired.per_step = {};
-    const Play run = play(repaired, name, {}, options_);
+    const OnlineRun run = run_online(repaired, name, {}, options_);
     add(run, "repaired_");
     parted_ = parted_ && run.last < shown.figures.at(0).second;
     if (options_.search) return;
@@ -125,7 +125,7 @@ class Duel {
   Reproduction shown{.explanation = kWhyAdamFails};
 
  private:
-  void add(const Play& run, const std::string& prefix) {
+  void add(const OnlineRun& run, const std::string& prefix) {
     shown.observations.push_back(fmt::format("{} ends at x = {:.6g}, with regret/T = {:.6g}.",
                                              run.x.name, run.last, run.average_regret));
     shown.figures.emplace_back(prefix + "x", run.last);
@@ -165,9 +165,9 @@ Case periodic_case(const std::string& rule, std::vector<Row> gradients, double s
                 options.implementation.rule);
 }
 
-void run_adam_and_amsgrad(Duel& duel) {
-  duel.run_accused("Adam");
-  duel.run_repaired("AMSGrad", with_the_maximum(duel.instance().rule).value());
+void run_adam_and_amsgrad(Comparison& comparison) {
+  comparison.run_original("Adam");
+  comparison.run_repaired("AMSGrad", with_the_maximum(comparison.instance().rule).value());
 }
 
 std::string period_text(std::int64_t c) {
@@ -179,14 +179,14 @@ std::int64_t period_to_run(const Rule& rule, std::int64_t least) {
   return spike_drifts_up(circuit_of(rule), 2 * least) ? 2 * least : least;
 }
 
-void describe_the_period(Duel& duel, std::int64_t least) {
-  const std::int64_t c = std::ssize(duel.instance().gradients);
-  duel.shown.observations.push_back(fmt::format(
+void describe_the_period(Comparison& comparison, std::int64_t least) {
+  const std::int64_t c = std::ssize(comparison.instance().gradients);
+  comparison.shown.observations.push_back(fmt::format(
       "C = {} makes the steady drift point to the worst point, and C = {} does not. The run has "
       "C = {}.",
       least, least - 1, c));
-  duel.shown.figures.insert(duel.shown.figures.end(), {{"least_C", least}, {"C", c}});
-  duel.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
+  comparison.shown.figures.insert(comparison.shown.figures.end(), {{"least_C", least}, {"C", c}});
+  comparison.draw_the_floor("the cost of the worst point, 2/C", 2.0 / static_cast<double>(c));
 }
 
 Reproduction search_for_a_period(const ReproduceOptions& options) {
@@ -195,31 +195,34 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
   const std::int64_t c = least ? period_to_run(rule, *least) : 60;
   rule.schedule = Schedule::inverse_sqrt;
   rule.set = {SetKind::box, {Number::binary(-1), Number::binary(1)}};
-  Duel duel({.rule = rule, .start = {1}, .steps = 300'000, .gradients = period_of(c)}, options);
-  duel.run_accused(short_name(rule));
+  Comparison comparison({.rule = rule, .start = {1}, .steps = 300'000, .gradients = period_of(c)},
+                        options);
+  comparison.run_original(short_name(rule));
   if (const auto repaired = with_the_maximum(rule)) {
-    duel.run_repaired("the same with the maximum", *repaired);
+    comparison.run_repaired("the same with the maximum", *repaired);
   }
-  duel.shown.found = least.has_value();
-  if (!least || !forgets_a_spike(rule)) duel.shown.explanation.clear();
-  const auto certificate = least ? certify_period(duel.instance()) : std::nullopt;
+  comparison.shown.found = least.has_value();
+  if (!least || !forgets_a_spike(rule)) comparison.shown.explanation.clear();
+  const auto certificate = least ? certify_period(comparison.instance()) : std::nullopt;
   if (!least) {
-    duel.shown.observations.push_back(
+    comparison.shown.observations.push_back(
         fmt::format("No C was found: at each power of two up to {} the steady drift points to the "
                     "optimum. That is no proof of convergence. The run has C = {}.",
                     grouped(kLargestPeriod), c));
   } else {
-    describe_the_period(duel, *least);
+    describe_the_period(comparison, *least);
     if (certificate) {
-      duel.add_certificate(certificate);
+      comparison.add_certificate(certificate);
     } else {
-      duel.shown.observations.emplace_back("No certificate was found, so that is tested only.");
+      comparison.shown.observations.emplace_back(
+          "No certificate was found, so that is tested only.");
     }
-    if (!duel.has_parted()) {
-      duel.shown.observations.emplace_back("The run needs more --steps to show the long term.");
+    if (!comparison.has_parted()) {
+      comparison.shown.observations.emplace_back(
+          "The run needs more --steps to show the long term.");
     }
   }
-  Reproduction shown = duel.finished(
+  Reproduction shown = comparison.finished(
       search_title(options.implementation.rule.value(), least.has_value(), certificate.has_value()),
       period_text(c));
   shown.setting += std::string(". ") + kBareRule;
@@ -230,24 +233,24 @@ Reproduction search_for_a_period(const ReproduceOptions& options) {
 
 Reproduction show_reddi_1(const ReproduceOptions& options) {
   if (options.search) return search_for_a_period(options);
-  Duel duel(periodic_case(
-                fmt::format("paper.adam lr=0.5 beta1=0 beta2={}{}", 1.0 / 17, kOnReddisInterval),
-                {{4}, {-1}, {-1}}, 1, 30'000, options),
-            options);
-  run_adam_and_amsgrad(duel);
-  duel.draw_the_floor("Adam's floor, (2C - 4)/3", 4.0 / 3);
+  Comparison comparison(periodic_case(fmt::format("paper.adam lr=0.5 beta1=0 beta2={}{}", 1.0 / 17,
+                                                  kOnReddisInterval),
+                                      {{4}, {-1}, {-1}}, 1, 30'000, options),
+                        options);
+  run_adam_and_amsgrad(comparison);
+  comparison.draw_the_floor("Adam's floor, (2C - 4)/3", 4.0 / 3);
 
-  Case first_period = duel.instance();
+  Case first_period = comparison.instance();
   first_period.steps = 3;
   const auto first = enclose_run(first_period);
-  duel.shown.checks.push_back(
+  comparison.shown.checks.push_back(
       {"the first period ends at exactly 1", first && first->last.lo == 1, Basis::enclosed});
   PerSlot<Enclosure> box;
   box[Slot::m] = {-1, -1};
   box[Slot::v] = {0, 16};
-  duel.add_certificate(certify_box(duel.instance(), box, 1));
-  return duel.finished("Adam keeps returning to the worst point (Reddi et al., Theorem 1)",
-                       "(4, -1, -1), repeated");
+  comparison.add_certificate(certify_box(comparison.instance(), box, 1));
+  return comparison.finished("Adam keeps returning to the worst point (Reddi et al., Theorem 1)",
+                             "(4, -1, -1), repeated");
 }
 
 Reproduction show_reddi_2(const ReproduceOptions& options) {
@@ -258,46 +261,49 @@ Reproduction show_reddi_2(const ReproduceOptions& options) {
   const std::string rule = adam("beta1=0.9 beta2=0.99");
   const std::int64_t least = find_period(parse_rule(rule)).value();
   const std::int64_t c = period_to_run(parse_rule(rule), least);
-  Duel duel(periodic_case(rule, period_of(c), 1, 300'000, options), options);
-  run_adam_and_amsgrad(duel);
-  describe_the_period(duel, least);
-  duel.add_certificate(certify_period(duel.instance()));
+  Comparison comparison(periodic_case(rule, period_of(c), 1, 300'000, options), options);
+  run_adam_and_amsgrad(comparison);
+  describe_the_period(comparison, least);
+  comparison.add_certificate(certify_period(comparison.instance()));
   for (const char* betas : {"beta1=0 beta2=0.5", "beta1=0.5 beta2=0.9", "beta1=0.9 beta2=0.99",
                             "beta1=0.9 beta2=0.999"}) {
     const std::int64_t enough = find_period(parse_rule(adam(betas))).value();
-    duel.shown.checks.push_back(
+    comparison.shown.checks.push_back(
         {fmt::format("x also tends to the worst point with C = {} and {}", enough, betas),
          certify_period(periodic_case(adam(betas), period_of(enough), 1, 1, options)).has_value(),
          Basis::enclosed});
   }
-  return duel.finished("Momentum does not save Adam (Reddi et al., Theorem 2)", period_text(c));
+  return comparison.finished("Momentum does not save Adam (Reddi et al., Theorem 2)",
+                             period_text(c));
 }
 
 Reproduction show_reddi_synthetic(const ReproduceOptions& options) {
   if (options.search) return search_for_a_period(options);
   std::vector<Row> gradients(101, Row{-10});
   gradients[0] = {1010};
-  Duel duel(periodic_case(std::string("paper.adam lr=0.5 beta2=0.99") + kOnReddisInterval,
-                          gradients, 0, 1'010'000, options),
-            options);
-  run_adam_and_amsgrad(duel);
-  duel.draw_the_floor("Adam's floor, 20/101", 20.0 / 101);
+  Comparison comparison(
+      periodic_case(std::string("paper.adam lr=0.5 beta2=0.99") + kOnReddisInterval, gradients, 0,
+                    1'010'000, options),
+      options);
+  run_adam_and_amsgrad(comparison);
+  comparison.draw_the_floor("Adam's floor, 20/101", 20.0 / 101);
   PerSlot<Enclosure> box;
   box[Slot::m] = {-10, -9.99};
   box[Slot::v] = {5900, 6000};
-  const auto certificate = certify_box(duel.instance(), box, 5);
-  duel.add_certificate(certificate);
+  const auto certificate = certify_box(comparison.instance(), box, 5);
+  comparison.add_certificate(certificate);
   if (certificate) {
-    duel.shown.observations.push_back(
+    comparison.shown.observations.push_back(
         fmt::format("In each period, Adam goes down for {} steps by {:.4g} eta_t, and then up by "
                     "{:.4g} eta_t.",
                     certificate->steps_down, certificate->down, certificate->up));
-    duel.shown.figures.insert(duel.shown.figures.end(), {{"steps_down", certificate->steps_down},
-                                                         {"down", certificate->down},
-                                                         {"up", certificate->up}});
+    comparison.shown.figures.insert(comparison.shown.figures.end(),
+                                    {{"steps_down", certificate->steps_down},
+                                     {"down", certificate->down},
+                                     {"up", certificate->up}});
   }
-  return duel.finished("Adam converges to the worst point; AMSGrad to the best",
-                       "(1010, -10, ..., -10) in periods of 101 steps");
+  return comparison.finished("Adam converges to the worst point; AMSGrad to the best",
+                             "(1010, -10, ..., -10) in periods of 101 steps");
 }
 
 Reproduction show_schedule_regret(const ReproduceOptions& options) {
@@ -305,17 +311,17 @@ Reproduction show_schedule_regret(const ReproduceOptions& options) {
       periodic_case("paper.amsgrad lr=0.25 beta2=0.99 eps=0 schedule=inverse-sqrt set=box(0,1)",
                     {{4}, {-1}, {-1}}, 1, 90'000, options);
   instance.per_step[Setting::beta1] = {Number::decimal("0.9"), Number(), Number()};
-  Duel duel(instance, options);
-  duel.run_accused("AMSGrad with beta1 = (0.9, 0, 0)");
-  duel.run_repaired("AMSGrad with beta1 = 0.9", instance.rule);
-  duel.draw_the_floor("the cost of the worst point, 2/3", 2.0 / 3);
-  duel.add_certificate(certify_period(duel.instance()));
-  duel.shown.explanation =
+  Comparison comparison(instance, options);
+  comparison.run_original("AMSGrad with beta1 = (0.9, 0, 0)");
+  comparison.run_repaired("AMSGrad with beta1 = 0.9", instance.rule);
+  comparison.draw_the_floor("the cost of the worst point, 2/3", 2.0 / 3);
+  comparison.add_certificate(certify_period(comparison.instance()));
+  comparison.shown.explanation =
       "The large gradient arrives when beta1 is 0.9, so only a tenth of it enters m, and the next "
       "step, with beta1 = 0, wipes that out. m is never positive again, whatever H is. These "
       "gradients are not those of one f, so this says nothing against the lecture's theorem.";
-  Reproduction shown =
-      duel.finished("A schedule of beta1 can give AMSGrad linear regret", "(4, -1, -1), repeated");
+  Reproduction shown = comparison.finished("A schedule of beta1 can give AMSGrad linear regret",
+                                           "(4, -1, -1), repeated");
   shown.setting += "; but beta1_t = (0.9, 0, 0), repeated";
   return shown;
 }

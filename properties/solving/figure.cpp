@@ -123,8 +123,8 @@ std::string add_path(io::Figure& figure, const Runs& runs, const std::vector<boo
   io::GridValues grid;
   const std::size_t lines = grid_lines(runs.shared().problem);
   const auto lay_out = [&](Span& span, io::Scale& scale, std::vector<long double>& places) {
-    const long double reach = 0.625L * (is_equal ? side : span.width());
-    span = {span.middle() - reach, span.middle() + reach};
+    const long double half_width = 0.625L * (is_equal ? side : span.width());
+    span = {span.middle() - half_width, span.middle() + half_width};
     scale.ends = {span.low, span.high};
     for (std::size_t j = 0; j < lines; ++j)
       places.push_back(span.low + span.width() * j / (lines - 1));

@@ -48,8 +48,8 @@ TYPED_TEST(GeneralPower, IsWithinItsStatedErrorOverItsRange) {
   std::mt19937_64 random(1);
   const auto fraction = [&] { return std::ldexp(static_cast<double>(random() >> 11), -53); };
   for (int i = 0; i < 20000; ++i) {
-    const int reach = i % 2 == 0 ? -kLowest : 2;
-    const auto h = static_cast<T>(std::exp2(reach * (2 * fraction() - 1)));
+    const int largest_exponent = i % 2 == 0 ? -kLowest : 2;
+    const auto h = static_cast<T>(std::exp2(largest_exponent * (2 * fraction() - 1)));
     const auto gamma = static_cast<T>(fraction());
     ASSERT_LE(this->error_in_units(h, gamma), kStatedPowerError)
         << std::hexfloat << h << " ^ " << gamma;

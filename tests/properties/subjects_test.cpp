@@ -72,15 +72,15 @@ TEST_P(SubjectBound, NeverAccusesAnHonestProgramOnAShortTightCase) {
 TEST_P(SubjectBound, StillRejectsItsPlantedFaultsInFloat32) {
   for (const Fault& fault : claim().property.faults) {
     Faulty subject;
-    if (fault.tampering.impostor.empty()) {
+    if (fault.tampering.substitute.empty()) {
       EXPECT_TRUE(evaluate(claim(), fault.instance, {&subject}, fault.tampering).violation)
           << fault.description;
       continue;
     }
-    Rule impostor = parse_rule(fault.tampering.impostor);
-    impostor.set = fault.instance.rule.set;
-    subject.on_rule = [=](Rule& rule) { rule = impostor; };
-    subject.on_settings = [=](Settings& settings) { settings = impostor.settings; };
+    Rule substitute = parse_rule(fault.tampering.substitute);
+    substitute.set = fault.instance.rule.set;
+    subject.on_rule = [=](Rule& rule) { rule = substitute; };
+    subject.on_settings = [=](Settings& settings) { settings = substitute.settings; };
     // The suite must run the subject on the fault's case, and that alone must expose it.
     Claim alone = generated_part(claim());
     alone.property.faults = {fault};

@@ -52,11 +52,11 @@ def _summary(task: Task, cell: Cell, listed: list[Finding], notes: _Notes) -> st
         hazards = [hazard["name"] for hazard in cell.data.get("hazards", [])]
         return cell.verdict + note + (f"; *{', '.join(hazards)}*" if hazards else "")
     found = {case: finding_for(task, case) for case in cell.failed_cases}
-    marks = [f"finding {k}" for k, one in enumerate(listed, start=1) if one in found.values()]
+    references = [f"finding {k}" for k, one in enumerate(listed, start=1) if one in found.values()]
     if others := [case for case, one in found.items() if one not in listed]:
         text = f"**Not confirmed:** {others[0]} fails. {as_text(cell.data['diagnosis'])}."
-        marks.append(f"note {notes.number(text)}")
-    return f"**fail** ({', '.join(marks)})"
+        references.append(f"note {notes.number(text)}")
+    return f"**fail** ({', '.join(references)})"
 
 
 def _findings(listed: list[Finding], versions: Mapping[str, str]) -> list[str]:
