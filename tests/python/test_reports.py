@@ -119,7 +119,7 @@ def test_the_faulty_line_is_marked(root):
     keras = ts.check(root / "examples/traces/keras-adam.safetensors", "torch.adam")
     # Keras's decay differs too, but it is 0 here.
     assert marked(keras) == {"differs": ["h", "x"], "instead": ["h", "x"]}
-    typed = ts.check(run(has_eps_under_the_root), ts.formula(TYPED))
+    typed = ts.check(run(has_eps_under_the_root, np.float64), ts.formula(TYPED))
     assert [cause["line"] for cause in typed.causes] == [6]
     assert marked(typed) == {"differs": ["d"], "instead": ["d"]}
 
