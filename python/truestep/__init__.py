@@ -1,5 +1,7 @@
 """Does this optimizer compute the update that it claims?
 
+`probe` runs an optimizer on chosen inputs, `check` judges a run that you recorded, and `watch`
+samples a training job. Each holds the optimizer to a rule, such as "torch.adamw lr=1e-3".
 PyTorch, JAX and Keras are imported only when they are used.
 """
 

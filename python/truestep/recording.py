@@ -12,7 +12,11 @@ from truestep.errors import InputError
 
 
 class Recorder:
-    """Keeps a copy of each row in memory, and writes the file whole when it is closed."""
+    """Collects a run's arrays, step by step. `record` makes one.
+
+    It keeps a copy of each in memory, and writes the file whole when it is closed. A `with`
+    block closes it, also after an exception.
+    """
 
     def __init__(self, path: PathLike, rule: str | None) -> None:
         self._path = path_from(path).absolute()
@@ -24,7 +28,15 @@ class Recorder:
         core.require_writable(self._path)
 
     def add(self, named: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        """Appends a row to each array. A nested dict names a tensor: {"bias": {"grad": g}}."""
+        """Appends one step's value to each array that is named.
+
+        Args:
+            named: Arrays by name. A nested dict names a tensor: `{"bias": {"grad": g}}`.
+            **more: The same as keywords: `add(param=x, grad=g)`.
+
+        Raises:
+            InputError: An array's shape or dtype has changed, or the file is already written.
+        """
         if self._is_closed:
             raise InputError(f"{self._path} is already written")
         if twice := sorted(set(named or {}) & set(more)):
@@ -36,6 +48,11 @@ class Recorder:
             self._rows.setdefault(name, []).append(arrays.Raw(row.dtype, row.bits.copy()))
 
     def close(self) -> None:
+        """Writes the file, unless it is written already.
+
+        Raises:
+            InputError: Nothing was added.
+        """
         if self._is_closed:
             return
         if not self._rows:
@@ -57,5 +74,26 @@ class Recorder:
 
 
 def record(path: PathLike, rule: str | None = None) -> Recorder:
-    """Begins a trace. Use it in a `with` block, and `add` arrays as the run goes."""
+    """Begins a trace: a file of a run's parameters and gradients, for `check`.
+
+    Args:
+        path: The file to write. Its name must end in `.safetensors`.
+        rule: The rule to store in it, so that `check` needs none.
+
+    Returns:
+        A recorder, for a `with` block.
+
+    Example:
+        >>> import numpy as np
+        >>> import truestep
+        >>> x = np.array([1.0, -2.0, 3.0])
+        >>> with truestep.record("run.safetensors", "torch.sgd lr=0.1") as trace:
+        ...     trace.add(param=x)
+        ...     for _ in range(5):
+        ...         grad = 2 * x
+        ...         x -= 0.1 * grad
+        ...         trace.add(grad=grad, param=x)
+        >>> truestep.check("run.safetensors").verdict
+        'pass'
+    """
     return Recorder(path, rule)

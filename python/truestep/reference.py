@@ -40,7 +40,24 @@ def _needs_rows(rule: core.Rule, shape: tuple[int, ...]) -> bool:
 
 
 class Reference:
-    """Steps one tensor. Every digit is confirmed by a second run at twice the precision."""
+    """A rule's exact steps on one tensor, to compare an optimizer with.
+
+    Every digit is confirmed by a second run at twice the precision. A float stands for the
+    binary number that it holds; write "0.1" as text, or as a `Decimal`, to mean a tenth.
+
+    Args:
+        rule: The rule, with its settings.
+        x0: The parameter before the first step: an array, or a list of numbers.
+        digits: How many significant digits to confirm.
+
+    Example:
+        >>> import truestep
+        >>> exact = truestep.Reference("torch.adam lr=0.1", ["1"], digits=20)
+        >>> exact.step(["0.5"]).tolist()
+        [0.900000002]
+        >>> exact.digits()
+        ['0.90000000199999996']
+    """
 
     def __init__(self, rule: str, x0: Any, digits: int = 50) -> None:
         parsed = rule_from(rule)
@@ -52,7 +69,14 @@ class Reference:
         self._run = core.ConfirmedRun(parsed, start, whole_number("digits", digits, 1, 20000))
 
     def step(self, grad: Any) -> npt.NDArray[np.float64]:
-        """Takes one step, and returns the new iterate, rounded. The run keeps the exact one."""
+        """Takes one step.
+
+        Args:
+            grad: The gradient, in the shape of `x0`.
+
+        Returns:
+            The new parameter, rounded to float64. The run goes on from the exact one.
+        """
         shape, numbers = exact_numbers("the gradient", grad)
         if shape != self._shape:
             raise InputError(f"the gradient has shape {shape}, and x0 has {self._shape}")
@@ -61,12 +85,14 @@ class Reference:
 
     @property
     def x(self) -> npt.NDArray[np.float64]:
+        """The parameter now, rounded to float64."""
         return np.array(self._run.values).reshape(self._shape)
 
     @property
     def steps(self) -> int:
+        """How many steps were taken."""
         return self._run.steps
 
     def digits(self) -> list[str]:
-        """The iterate's elements in row-major order, each with all its digits."""
+        """Returns the parameter's elements as decimals, in row-major order."""
         return self._run.digits

@@ -13,7 +13,7 @@ from truestep.reports import Illustrated, Result
 
 
 class Refutation(Result):
-    """From `refute`."""
+    """What `refute` found. Print it for the report; a notebook shows its plot too."""
 
     def __init__(self, found: core.Refutation) -> None:
         super().__init__(found.text, json.loads(found.json))
@@ -21,11 +21,16 @@ class Refutation(Result):
 
     @property
     def found(self) -> bool:
+        """Whether a problem defeats the rule. False is no proof that the rule converges."""
         return bool(self.data["found"])
 
     @property
     def problem(self) -> dict[str, Any] | None:
-        """Its `gradients`, `interval` and `start`; or `values` and `probabilities`."""
+        """The problem, or None if none was found.
+
+        It has the `interval` that x is clipped to, and x's `start`. Gradients that repeat are in
+        `gradients`; random ones are in `values` and `probabilities`.
+        """
         problem = self.data["problem"]
         return dict(problem) if problem else None
 
@@ -34,7 +39,15 @@ class Refutation(Result):
         return dict(zip((".svg", ".csv"), self._found.figure(), strict=True))
 
     def save(self, path: PathLike) -> None:
-        """Writes .json, the plot as .svg or .csv, the gradients as .txt, or the proof as .v."""
+        """Writes one file, of the kind that its suffix names.
+
+        Args:
+            path: A name that ends in `.json` for the report, `.svg` or `.csv` for the plot, `.txt`
+                for one period of the gradients, or `.v` for a proof that Coq checks.
+
+        Raises:
+            InputError: The suffix is another, or this result has no such file.
+        """
         file = path_from(path)
         no_plot = "" if self.found else "no problem was found"
         writers: dict[str, tuple[str, Callable[[], str]]] = {
@@ -56,17 +69,38 @@ class Refutation(Result):
 
 
 def refute(rule: str, *, random: bool = False, seed: int = 1) -> Refutation:
-    """Looks for a convex problem that defeats the rule, and certifies it for all time.
+    """Looks for a convex problem on which a rule never nears the optimum.
 
-    With `random`, only independent random gradients are tried. A notebook shows the plot.
+    The problem has one variable. If its gradients repeat, interval arithmetic shows that the
+    rule fails for all time. The report's `basis` says whether a result is so enclosed, or tested.
+
+    Args:
+        rule: The rule, with its settings. Without an lr it is given 1e-3.
+        random: Try only independent random gradients, and none that repeat.
+        seed: Decides the random gradients' draws.
+
+    Returns:
+        The problem and its report, or a report of where the search looked.
+
+    Example:
+        >>> import truestep
+        >>> lion = truestep.refute("optax.lion")
+        >>> lion.found, lion.problem["gradients"]
+        (True, [9.0, -2.0, -2.0, -2.0, -2.0])
     """
     return Refutation(core.refute(rule_from(rule), bool(random), whole_number("seed", seed, 0)))
 
 
 def refutation_map(rule: str) -> Illustrated:
-    """The smallest problem that defeats the rule, for each of 64 pairs of beta1 and beta2.
+    """Finds the smallest problem that defeats a rule, for each of 64 pairs of beta1 and beta2.
 
-    The result saves .json, or its picture as .svg.
+    That is 64 searches, so it takes far longer than `refute`.
+
+    Args:
+        rule: A rule that has both betas, such as "paper.adam".
+
+    Returns:
+        A result that prints as a table, and whose `save` writes `.json`, or a picture as `.svg`.
     """
     text, data, svg = core.map_betas(rule_from(rule))
     return Illustrated(text, json.loads(data), {".json": data + "\n", ".svg": svg})

@@ -15,11 +15,15 @@ from truestep.reports import Illustrated
 
 
 class Solution(Illustrated):
-    """From `solve`."""
+    """What `solve` computed. Print it for the report; a notebook shows its plot too."""
 
     @property
     def runs(self) -> list[dict[str, Any]]:
-        """One for each rule: `x`, `f` and `average` as decimal strings, or else an `error`."""
+        """A dict for each rule, in order.
+
+        It has the last iterate `x`, its value `f` and the `average` of the iterates, as decimal
+        strings. A run that diverged has an `error` in their place.
+        """
         return list(self.data["runs"])
 
 
@@ -67,9 +71,37 @@ def solve(
     digits: int = 50,
     plot: bool = True,
 ) -> Solution:
-    """Runs a rule, or each of a list, as the command `solve` does. A notebook shows the plot.
+    """Runs rules on a small problem, in as many digits as you ask for.
 
-    `gradients` and `step_sizes` are files, or arrays with an entry or a row for each step.
+    Give one of `objective`, `problem` and `gradients`. Each run is repeated at a higher
+    precision until two agree.
+
+    Args:
+        rule: A rule, or a list of rules to compare.
+        objective: A function to minimise, in the formula language: "sum((x - 1)^4)".
+        problem: A built-in one: "quartic", "quadratic", "least-squares" or "logistic".
+        gradients: A file of gradients, or an array with a number or a row for each step.
+        data: A LIBSVM file, for "least-squares" or "logistic".
+        start: One number for every coordinate, or a list. A float stands for the decimal that
+            it prints as.
+        dimension: The number of coordinates.
+        noise: The standard deviation of noise that is added to each entry of each gradient.
+        seed: Decides the noise, the batches and a made-up matrix.
+        steps: By default 100, or all of a longer list of gradients.
+        step_sizes: A file or an array with the lr of each step.
+        rows: The number of rows in the matrix of "least-squares", without `data`.
+        batch: How many rows each gradient is estimated from. By default it is exact.
+        digits: The significant digits of each result.
+        plot: Whether to keep the curves, which `save` needs for `.svg` and `.csv`.
+
+    Returns:
+        Each rule's last iterate, and the plot.
+
+    Example:
+        >>> import truestep
+        >>> sgd = truestep.solve("torch.sgd lr=0.25", objective="(x - 1)^2", start=3, steps=2)
+        >>> sgd.runs[0]["x"], sgd.runs[0]["f"]
+        (['1.5'], '0.25')
     """
     asked = core.SolveArguments()
     rules = rule if isinstance(rule, Iterable) and not isinstance(rule, str) else [rule]

@@ -21,7 +21,11 @@ from truestep.subjects.base import Setup
 
 
 class Findings(Judgement, Illustrated):
-    """From `claims`, which saves JUnit .xml too, and from `reproduce`."""
+    """The verdict of `claims` or `reproduce`. Only a pass is true.
+
+    `save` writes `.json`; for `claims` also JUnit's `.xml`, and for `reproduce` the plot as `.svg`
+    or `.csv`.
+    """
 
     def __init__(self, verdict: str, text: str, data: str, files: dict[str, str]) -> None:
         super().__init__(verdict, text, json.loads(data))
@@ -54,9 +58,26 @@ def claims(
     seed: int = 1,
     cases: int = 100,
 ) -> Findings:
-    """Checks all claims, or those in `ids`, on a subject or else on the exact reference.
+    """Tests published claims about optimizers, such as regret bounds, on generated problems.
 
-    With a rule, its `claim` lines and general properties are tested too, on the exact reference.
+    Args:
+        subject: The optimizer to test, as `probe` takes it. By default, the exact reference.
+        rule: The rule that the subject claims. Its `claim` lines and general properties are
+            tested too, on the exact reference.
+        ids: One claim's id, or a list. By default, all that apply.
+        dtype: The format that the subject is run in; by default float32.
+        options: More arguments for the subject's constructor.
+        device: Where a framework's tensors are put.
+        seed: Decides the problems.
+        cases: How many problems each claim gets.
+
+    Returns:
+        The verdict, with each claim's result in `data`.
+
+    Example:
+        >>> import truestep
+        >>> truestep.claims(ids="amsgrad-regret", cases=5).verdict
+        'pass'
     """
     if not isinstance(ids, Iterable | None):
         raise InputError(f"ids is a claim's name or a list of them, not {kind_of(ids)}")
@@ -84,7 +105,26 @@ def reproduce(
     seed: int = 1,
     steps: int | None = None,
 ) -> Findings:
-    """Runs a counterexample or an experiment, such as "reddi-1". A notebook shows its plot."""
+    """Runs a published counterexample or experiment.
+
+    Args:
+        claim: Its id, such as "reddi-1", where Adam goes to the worst point of an interval.
+        subject: The optimizer to run, as `probe` takes it. By default, the exact reference.
+        rule: The rule that the subject claims.
+        dtype: The format that the subject is run in; by default float32.
+        options: More arguments for the subject's constructor.
+        device: Where a framework's tensors are put.
+        seed: Decides any random gradients.
+        steps: The length of the run, in place of the experiment's own.
+
+    Returns:
+        A pass if the run shows what was claimed. A notebook shows the plot.
+
+    Example:
+        >>> import truestep
+        >>> truestep.reproduce("reddi-1").verdict
+        'pass'
+    """
     verdict, text, data, svg, csv = core.reproduce(
         str(claim),
         *_chosen(subject, rule, dtype, options, device),

@@ -1,4 +1,17 @@
-"""Drop-in torch.optim classes on truestep's kernels. See docs/optim.md."""
+"""Optimizers that replace `torch.optim`'s, and run on truestep's kernels.
+
+They give the same bits on every CPU, and in 16 bits they follow float32's training on average.
+
+Example:
+    >>> import torch
+    >>> import truestep.optim
+    >>> x = torch.nn.Parameter(torch.ones(2))
+    >>> optimizer = truestep.optim.SGD([x], lr=0.25)
+    >>> x.square().sum().backward()
+    >>> optimizer.step()
+    >>> x.tolist()
+    [0.5, 0.5]
+"""
 
 from truestep.optim._classes import SGD, Adagrad, AdagradScalar, Adam, Adamix, AdamW, Lion, RMSprop
 from truestep.optim._optimizer import Optimizer

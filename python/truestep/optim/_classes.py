@@ -16,7 +16,22 @@ Params = Iterable[Any]
 
 
 class SGD(Optimizer):
-    """torch.optim.SGD: the rule torch.sgd."""
+    """Stochastic gradient descent with momentum, as `torch.optim.SGD`. Its rule is `torch.sgd`.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        momentum: The decay factor of the momentum buffer; 0 keeps no buffer.
+        dampening: The gradient joins the buffer times 1 minus this.
+        weight_decay: This multiple of the parameter is added to the gradient.
+        nesterov: Use Nesterov's momentum. It needs a momentum, and no dampening.
+        maximize: Step up the gradient.
+        foreach: Has no effect.
+        differentiable: Must be False.
+        fused: Keep the step counts on a CUDA device, and let the step itself unscale and skip for
+            `GradScaler`.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+    """
 
     def __init__(
         self,
@@ -48,7 +63,25 @@ class SGD(Optimizer):
 
 
 class Adagrad(Optimizer):
-    """torch.optim.Adagrad: the rule torch.adagrad. Its state exists from the start."""
+    """AdaGrad, as `torch.optim.Adagrad`. Its rule is `torch.adagrad`.
+
+    It divides each coordinate by the root of its sum of squared gradients. That sum exists as soon
+    as the optimizer is built.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        lr_decay: Step t has the learning rate `lr / (1 + (t - 1) * lr_decay)`.
+        weight_decay: This multiple of the parameter is added to the gradient.
+        initial_accumulator_value: The sum before the first step. A group may have its own.
+        eps: Added to the divisor, outside its root.
+        foreach: Has no effect.
+        maximize: Step up the gradient.
+        differentiable: Must be False.
+        fused: Keep the step counts on a CUDA device, and let the step itself unscale and skip for
+            `GradScaler`.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+    """
 
     def __init__(
         self,
@@ -77,6 +110,7 @@ class Adagrad(Optimizer):
         return Recipe("torch.adagrad", storage, settings, {"v": "sum"}, options, initial_v=initial)
 
     def add_param_group(self, param_group: Group) -> None:
+        """Adds a group of parameters, and makes their sums."""
         super().add_param_group(param_group)
         recipe = self._recipe(param_group)
         for param in param_group["params"]:
@@ -92,7 +126,22 @@ class Adagrad(Optimizer):
 
 
 class RMSprop(Optimizer):
-    """torch.optim.RMSprop: the rule torch.rmsprop."""
+    """RMSProp, as `torch.optim.RMSprop`. Its rule is `torch.rmsprop`.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        alpha: The decay factor of the squared gradient's average.
+        eps: Added to the divisor, outside its root.
+        weight_decay: This multiple of the parameter is added to the gradient.
+        momentum: The decay factor of the momentum buffer; 0 keeps no buffer.
+        centered: Divide by the gradient's standard deviation, in place of its root mean square.
+        capturable: Keep the step counts on a CUDA device, so that a graph can capture the step.
+        foreach: Has no effect.
+        maximize: Step up the gradient.
+        differentiable: Must be False.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+    """
 
     def __init__(
         self,
@@ -132,7 +181,23 @@ def _adam_keys(group: Group) -> dict[str, str]:
 
 
 class Adam(Optimizer):
-    """torch.optim.Adam: the rule torch.adam, or torch.adamw if its decay is decoupled."""
+    """Adam, as `torch.optim.Adam`. Its rule is `torch.adam`.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        betas: The decay factors of the gradient's average and of its square's.
+        eps: Added to the divisor, outside its root.
+        weight_decay: This multiple of the parameter is added to the gradient.
+        amsgrad: Divide by the largest second moment so far.
+        foreach: Has no effect.
+        maximize: Step up the gradient.
+        capturable: Keep the step counts on a CUDA device, so that a graph can capture the step.
+        differentiable: Must be False.
+        fused: As `capturable`, and the step itself unscales and skips for `GradScaler`.
+        decoupled_weight_decay: Decay as `AdamW` does. The rule is then `torch.adamw`.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+    """
 
     def __init__(
         self,
@@ -165,7 +230,31 @@ class Adam(Optimizer):
 
 
 class AdamW(Adam):
-    """torch.optim.AdamW: the rule torch.adamw."""
+    """Adam with decoupled weight decay, as `torch.optim.AdamW`. Its rule is `torch.adamw`.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        betas: The decay factors of the gradient's average and of its square's.
+        eps: Added to the divisor, outside its root.
+        weight_decay: Each step first multiplies the parameter by `1 - lr * weight_decay`.
+        amsgrad: Divide by the largest second moment so far.
+        maximize: Step up the gradient.
+        foreach: Has no effect.
+        capturable: Keep the step counts on a CUDA device, so that a graph can capture the step.
+        differentiable: Must be False.
+        fused: As `capturable`, and the step itself unscales and skips for `GradScaler`.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+
+    Example:
+        >>> import torch
+        >>> import truestep.optim
+        >>> x = torch.nn.Parameter(torch.ones(2))
+        >>> x.grad = torch.tensor([3.0, -4.0])
+        >>> truestep.optim.AdamW([x], lr=0.1, weight_decay=0.5).step()
+        >>> [round(value, 4) for value in x.tolist()]
+        [0.85, 1.05]
+    """
 
     _kept_on_load = (*Adam._kept_on_load, "decoupled_weight_decay")
 
@@ -203,7 +292,30 @@ class AdamW(Adam):
 
 
 class Adamix(Optimizer):
-    """The rule paper.adamix: Adam without bias correction, its divisor raised to `gamma`."""
+    """Adam without bias correction, and with its divisor raised to the power `gamma`.
+
+    Its rule is `paper.adamix`: `x -= lr * m / (sqrt(v) + eps)**gamma`.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        betas: The decay factors of the gradient's average and of its square's.
+        eps: Added to the root, inside the power.
+        gamma: From 0, which is SGD on the averaged gradient, to 1, which is Adam.
+        amsgrad: Divide by the largest second moment so far.
+        capturable: Keep the step counts on a CUDA device, so that a graph can capture the step.
+        fused: As `capturable`, and the step itself unscales and skips for `GradScaler`.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+
+    Example:
+        >>> import torch
+        >>> import truestep.optim
+        >>> x = torch.nn.Parameter(torch.ones(2))
+        >>> x.grad = torch.tensor([4.0, -9.0])
+        >>> truestep.optim.Adamix([x], lr=0.1, betas=(0, 0), gamma=0.5).step()
+        >>> [round(value, 4) for value in x.tolist()]
+        [0.8, 1.3]
+    """
 
     def __init__(
         self,
@@ -229,9 +341,27 @@ class Adamix(Optimizer):
 
 
 class AdagradScalar(Optimizer):
-    """The rule paper.adagrad-scalar: one step size, from the gradient's norm.
+    """AdaGrad with one step size for all coordinates, from the gradient's norm.
 
-    A "global" norm covers every group that has that scope, and every shard.
+    Its rule is `paper.adagrad-scalar`.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        eps: Keeps the divisor from 0.
+        initial_accumulator_value: The sum of squared norms before the first step.
+        norm_scope: "global" takes one norm over every group that has that scope, and over every
+            shard. "tensor" takes each tensor's own.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+
+    Example:
+        >>> import torch
+        >>> import truestep.optim
+        >>> x = torch.nn.Parameter(torch.ones(2))
+        >>> x.grad = torch.tensor([3.0, -4.0])
+        >>> truestep.optim.AdagradScalar([x], lr=1).step()
+        >>> [round(value, 4) for value in x.tolist()]
+        [0.4, 1.8]
     """
 
     _holds_one_partition = False
@@ -251,6 +381,7 @@ class AdagradScalar(Optimizer):
         super().__init__(params, defaults, storage)
 
     def add_param_group(self, param_group: Group) -> None:
+        """Adds a group. A global norm under `ZeroRedundancyOptimizer` raises `Unsupported`."""
         if self._holds_one_partition and (self.defaults | param_group)["norm_scope"] == "global":
             raise Unsupported(
                 "ZeroRedundancyOptimizer gives each rank only some tensors, and a global norm "
@@ -270,7 +401,28 @@ class AdagradScalar(Optimizer):
 
 
 class Lion(Optimizer):
-    """The rule optax.lion, with Optax's default decay, which is decoupled."""
+    """Lion: a step of fixed size against a mix of the gradient and its average.
+
+    Its rule is `optax.lion`, whose default weight decay it has.
+
+    Args:
+        params: The tensors, named tensors or groups to step.
+        lr: The learning rate.
+        betas: The average's share in the mix, and its decay factor.
+        weight_decay: Each step also takes `lr * weight_decay` times the parameter off it.
+        capturable: Keep the step counts on a CUDA device, so that a graph can capture the step.
+        fused: As `capturable`, and the step itself unscales and skips for `GradScaler`.
+        **storage: `state_dtype`, `rounding`, `master_weights` and `seed`; see `Optimizer`.
+
+    Example:
+        >>> import torch
+        >>> import truestep.optim
+        >>> x = torch.nn.Parameter(torch.ones(2))
+        >>> x.grad = torch.tensor([3.0, -4.0])
+        >>> truestep.optim.Lion([x], lr=0.1, weight_decay=0).step()
+        >>> [round(value, 4) for value in x.tolist()]
+        [0.9, 1.1]
+    """
 
     def __init__(
         self,

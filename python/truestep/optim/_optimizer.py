@@ -31,8 +31,18 @@ def _stays_on_device(group: Group) -> bool:
 
 
 class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
-    """The base of truestep's optimizers. Each also takes `state_dtype`, `rounding`,
-    `master_weights` and `seed`, for all groups or for one."""
+    """The base of truestep's optimizers, and a `torch.optim.Optimizer`.
+
+    Every subclass takes these options, for all groups or in one.
+
+    Keyword Args:
+        state_dtype: The dtype of the state, such as `torch.bfloat16` to halve float32's. By
+            default it is the parameter's, except where that is too narrow for the rule.
+        rounding: How 16-bit values are stored: "stochastic", the default, or "nearest", which
+            is PyTorch's way and loses small changes.
+        master_weights: Step a float32 copy of each 16-bit parameter.
+        seed: Decides the noise of stochastic rounding. By default each tensor draws its own.
+    """
 
     _kept_on_load: ClassVar[tuple[str, ...]] = ("capturable", "differentiable")
 
@@ -49,20 +59,45 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
             self._step_supports_amp_scaling = True
 
     def rule(self, group: Group, dtype: torch.dtype | None = None) -> str:
-        """The complete rule string of a group at its present settings, with the profile of its
-        parameters of `dtype`. By default that is the narrowest that the group has."""
+        """Says what a group computes, as a rule for `truestep.check` or `truestep.probe`.
+
+        Args:
+            group: One of `param_groups`, whose present settings are taken.
+            dtype: The parameters whose rounding the rule states. By default, the group's narrowest.
+
+        Returns:
+            The complete rule string.
+
+        Example:
+            >>> import torch
+            >>> import truestep.optim
+            >>> optimizer = truestep.optim.AdamW([torch.nn.Parameter(torch.ones(2))], lr=0.5)
+            >>> optimizer.rule(optimizer.param_groups[0]).split()[:2]
+            ['torch.adamw', 'lr=0.5']
+        """
         dtypes = (param.dtype for param in group.get("params", ()) if param.dtype in FORMATS)
         narrowest = min(dtypes, key=lambda one: one.itemsize, default=torch.float32)
         return self._recipe(group).rule(dtype or narrowest)
 
     def add_param_group(self, param_group: Group) -> None:
+        """Adds a group of parameters. A setting that is out of range raises `InputError`."""
         if isinstance(param_group, dict):
             self._recipe(self.defaults | param_group).rule()
         super().add_param_group(param_group)
         name_the_state_dtype(param_group)
 
     def step(self, closure: Callable[[], Loss] | None = None) -> Loss | None:
-        """Steps each parameter that has a gradient. A step that is refused changes nothing."""
+        """Steps each parameter that has a gradient.
+
+        Args:
+            closure: Computes the loss and its gradients, before the step.
+
+        Returns:
+            What the closure returned, if there is one.
+
+        Raises:
+            InputError: A setting or a tensor is refused. Nothing has then changed.
+        """
         loss = None
         if closure is not None:
             with torch.enable_grad():
@@ -71,7 +106,11 @@ class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
         return loss
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        """Loads a copy of ours or PyTorch's, and does not cast it to the parameters' dtypes."""
+        """Loads a copy of a checkpoint. Unlike PyTorch, it does not cast to the parameters' dtypes.
+
+        Args:
+            state_dict: From this class, or from PyTorch's class of the same name.
+        """
         # PyTorch runs the user's hooks and installs the groups. The state goes around its cast.
         states = {}
 
