@@ -14,6 +14,7 @@ declare -A stage_packages=(
   [proofs]="coq libcoq-flocq make"
   [lint]="clang-format clang-tidy libclang-dev llvm-dev libomp-dev shellcheck"
   [more_lint]="clang-tidy libclang-dev llvm-dev libomp-dev"
+  [manual]="doxygen"
   [compilers]="gcc clang"
   [fuzz]="clang libclang-rt-dev libomp-dev"
   [arm]="g++-aarch64-linux-gnu qemu-user"
@@ -77,7 +78,7 @@ build_for_stages() {
       proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
     build_preset dev
     finish_background coq
-  elif [[ ! $* =~ ^(sanitize|more_sanitize|kit)$ ]]; then
+  elif [[ ! $* =~ ^(sanitize|more_sanitize|kit|manual)$ ]]; then
     build_preset dev
   fi
 }
@@ -110,7 +111,7 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    kit/run scripts/gpu-kit scripts/fuzz scripts/libraries scripts/tidy scripts/wheel \
+    kit/run scripts/gpu-kit scripts/fuzz scripts/libraries scripts/manual scripts/tidy scripts/wheel \
     proofs-notes/build-proofs proofs-notes/verify studies/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
@@ -144,6 +145,11 @@ set_up_frameworks() {
 stage_frameworks() {
   set_up_frameworks
   PYTHONPATH=$package_path build/frameworks/bin/python -m pytest tests/frameworks -m 'not bulk'
+}
+
+stage_manual() {
+  scripts/manual
+  "$venv/bin/python" -m pytest tests/manual
 }
 
 stage_compilers() {
