@@ -7,21 +7,23 @@ from functools import cached_property
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PROPERTIES = property, cached_property
 
 
 def public_objects(module, names):
-    """Each named object, and the public methods and properties that our classes give it."""
+    """Each named object, and the public methods and properties that our classes add to it. A hook
+    that a framework defines and calls is not ours to describe."""
     found = {}
     for name in names:
         one = found[f"{module.__name__}.{name}"] = getattr(module, name)
-        for base in reversed(one.__mro__) if inspect.isclass(one) else ():
-            if not base.__module__.startswith("truestep"):
-                continue
+        bases = one.__mro__ if inspect.isclass(one) else ()
+        ours = [base for base in bases if base.__module__.startswith("truestep")]
+        foreign = {key for base in bases if base not in ours for key in vars(base)}
+        for base in reversed(ours):
             for key, member in vars(base).items():
-                is_code = inspect.isroutine(member) or isinstance(
-                    member, property | cached_property
-                )
-                if is_code and not key.startswith("_"):
+                is_code = inspect.isroutine(member) or isinstance(member, PROPERTIES)
+                is_a_hook = key in foreign and not member.__doc__
+                if is_code and not key.startswith("_") and not is_a_hook:
                     found[f"{module.__name__}.{name}.{key}"] = member
     return found
 
@@ -35,9 +37,11 @@ def unlisted(page, names):
     return sorted(set(names) - set(listed))
 
 
-def run_examples(objects, **given):
-    """Returns how many examples failed, and how many ran. A failure is printed."""
+def run_examples(objects):
+    """Returns how many examples failed, and how many ran. A failure is printed. An example that
+    imports nothing is a fragment of the reader's program, and is not run."""
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
     for text, name in {one.__doc__ or "": name for name, one in objects.items()}.items():
-        runner.run(doctest.DocTestParser().get_doctest(text, given, name, None, 0))
+        if re.search(r">>> (import|from) ", text):
+            runner.run(doctest.DocTestParser().get_doctest(text, {}, name, None, 0))
     return runner.failures, runner.tries

@@ -3,13 +3,10 @@
 import gc
 import sys
 from pathlib import Path
-from typing import Union
-
-from sphinx.ext.autodoc._dynamic._mock import _MockObject
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-sys.path[:0] = [str(HERE), str(ROOT / "python")]
+sys.path[:0] = [str(HERE), str(HERE / "stand_ins"), str(ROOT / "python")]
 gc.disable()  # the pages are kept to the end, so collecting only takes time
 
 project = "truestep"
@@ -21,6 +18,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.napoleon",
     "headers",
+    "mocks",
     "navigation",
     "source_pages",
 ]
@@ -32,9 +30,7 @@ smartquotes = False
 highlight_language = "none"
 
 # The docstrings are read without building the core or installing a framework.
-autodoc_mock_imports = ["_truestep", "lightning", "numpy", "torch", "transformers"]
-_MockObject.__or__ = lambda one, other: Union[one, other]  # noqa: UP007
-_MockObject.__ror__ = lambda one, other: Union[other, one]  # noqa: UP007
+autodoc_mock_imports = ["_truestep", "numpy", "torch", "transformers"]
 autodoc_default_options = {"members": True}
 autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True

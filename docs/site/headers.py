@@ -37,7 +37,8 @@ def escaped(words: str | None) -> str:
 
 
 def listing(code: str) -> str:
-    return f"\n\n::\n\n{textwrap.indent(code, '   ')}\n\n"
+    """It ends in an escape, so that a blank after it does not indent the next words into it."""
+    return f"\n\n::\n\n{textwrap.indent(code, '   ')}\n\n\\ "
 
 
 def marked_up(element: Element) -> str:

@@ -18,8 +18,20 @@ _CODE_PATH = re.compile(r"\b(fused|foreach)\s*[=:]\s*(true|false)\b", re.IGNOREC
 
 
 def formula(text: str) -> str:
-    """The rule that these equations state. It goes wherever a rule's name does, and settings may
-    follow it: `formula(text) + " lr=0.1"`."""
+    """Makes a rule from its equations.
+
+    Args:
+        text: The equations, as a `.rule` file would have them.
+
+    Returns:
+        A string that goes wherever a rule's name does. Settings may follow it.
+
+    Example:
+        >>> import truestep
+        >>> sign_descent = truestep.formula("settings lr\\nx = x - lr * sign(g)")
+        >>> truestep.Reference(sign_descent + " lr=0.25", [1.0]).step([3.0]).tolist()
+        [0.75]
+    """
     if not isinstance(text, str):
         raise InputError(f"a formula is a string of equations, not {kind_of(text)}")
     rule = "{" + text + "}"

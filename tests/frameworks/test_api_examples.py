@@ -4,6 +4,7 @@ import pytest
 import truestep as ts
 import truestep.callbacks
 import truestep.optim
+import truestep.watching
 from docstrings import public_objects, run_examples, undocumented, unlisted
 
 MODULES = {"optim.rst": ts.optim, "callbacks.rst": ts.callbacks}
@@ -11,8 +12,8 @@ MODULES = {"optim.rst": ts.optim, "callbacks.rst": ts.callbacks}
 
 @pytest.fixture(scope="module")
 def public():
-    found = public_objects(ts, [*ts.__all__, "watch"])
-    for module in MODULES.values():
+    found = public_objects(ts, ts.__all__)
+    for module in [*MODULES.values(), ts.watching]:
         found |= {module.__name__: module} | public_objects(module, module.__all__)
     return found
 
@@ -28,5 +29,5 @@ def test_every_public_name_is_in_the_reference(page):
 
 def test_the_examples_hold(public, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failed, ran = run_examples(public, truestep=ts)
+    failed, ran = run_examples(public)
     assert failed == 0 < ran

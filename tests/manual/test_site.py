@@ -120,3 +120,9 @@ def test_every_file_of_the_library_leads_to_the_papers_that_it_cites():
         [row] = (row for row in rows if f"/{file.name})" in row)
         cited = re.search(r"(?m)^cite (.*)", file.read_text())[1]
         assert re.findall(r"\[([^\]]*)\]\(http", row) == re.findall(r'"(.*?)"', cited), file.name
+
+
+def test_a_class_on_a_mocked_framework_shows_its_own_defaults():
+    text = re.sub(r"<.*?>", "", (SITE / "docs/api/optim.html").read_text())
+    assert "gamma=0.5," in text
+    assert "**kwargs" not in text

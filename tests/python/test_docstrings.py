@@ -22,13 +22,14 @@ def test_the_examples_hold(tmp_path, monkeypatch):
     plain = {
         k: one for k, one in PUBLIC.items() if not any(map(str(one.__doc__).count, frameworks))
     }
-    failed, ran = run_examples(plain, truestep=ts)
+    failed, ran = run_examples(plain)
     assert failed == 0 < ran
 
 
 def test_a_missing_docstring_and_a_wrong_example_are_found():
     class Planted:
-        """>>> 1 + 1
+        """>>> import math
+        >>> math.floor(2.5)
         3"""
 
         __module__ = "truestep.planted"
@@ -41,5 +42,5 @@ def test_a_missing_docstring_and_a_wrong_example_are_found():
     module.Planted = Planted
     objects = public_objects(module, ["Planted"])
     assert undocumented(objects) == ["planted.Planted.bare"]
-    assert run_examples(objects) == (1, 1)
+    assert run_examples(objects) == (1, 2)
     assert unlisted("python.rst", ["Planted", "probe"]) == ["Planted"]
