@@ -1,6 +1,8 @@
 """AdamW as a Triton kernel, and a probe of it. Without a GPU it runs in Triton's interpreter.
 
 python3 examples/triton_adamw.py [--gpu]
+
+docs/kernel-guide.md explains it.
 """
 
 import argparse
@@ -24,16 +26,19 @@ BLOCK = 1024
 @triton.jit  # type: ignore[untyped-decorator, unused-ignore]
 def adamw_kernel(  # type: ignore[no-untyped-def]  # Triton reads annotations as its own types
     param, grad, exp_avg, exp_avg_sq, size,
-    keep, step_size, beta1, rest1, beta2, rest2, root_of_c2, eps,
+    lr, beta1, beta2, eps, weight_decay, c1, c2,
     block: tl.constexpr,
 ):  # fmt: skip
     i = tl.program_id(0).to(tl.int64) * block + tl.arange(0, block)
     inside = i < size
+    x = tl.load(param + i, inside).to(tl.float32)
     g = tl.load(grad + i, inside).to(tl.float32)
-    m = beta1 * tl.load(exp_avg + i, inside).to(tl.float32) + rest1 * g
-    v = beta2 * tl.load(exp_avg_sq + i, inside).to(tl.float32) + rest2 * g * g
-    x = keep * tl.load(param + i, inside).to(tl.float32)
-    tl.store(param + i, x - step_size * (m / (tl.sqrt(v) / root_of_c2 + eps)), inside)
+    m = tl.load(exp_avg + i, inside).to(tl.float32)
+    v = tl.load(exp_avg_sq + i, inside).to(tl.float32)
+    m = beta1 * m + (1 - beta1) * g
+    v = beta2 * v + (1 - beta2) * g * g
+    x = x * (1 - lr * weight_decay) - lr * (m / c1) / (tl.sqrt(v / c2) + eps)
+    tl.store(param + i, x, inside)
     tl.store(exp_avg + i, m, inside)
     tl.store(exp_avg_sq + i, v, inside)
 
@@ -64,11 +69,9 @@ class TritonAdamW(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
         if param.dtype == torch.float64 or not all(array.is_contiguous() for array in arrays):
             raise NotImplementedError("the kernel takes contiguous tensors of at most 32 bits")
         t = state["step"] = state.get("step", 0) + 1
-        lr, (beta1, beta2) = group["lr"], group["betas"]
-        scalars = (
-            *(1 - lr * group["weight_decay"], lr / (1 - beta1**t)),
-            *(beta1, 1 - beta1, beta2, 1 - beta2, (1 - beta2**t) ** 0.5, group["eps"]),
-        )
+        beta1, beta2 = group["betas"]
+        c1, c2 = 1 - beta1**t, 1 - beta2**t
+        scalars = group["lr"], beta1, beta2, group["eps"], group["weight_decay"], c1, c2
         grid = (triton.cdiv(param.numel(), BLOCK),)
         adamw_kernel[grid](*arrays, param.numel(), *map(float, scalars), BLOCK)
 
@@ -78,11 +81,15 @@ def main() -> int:
     parser.add_argument("--gpu", action="store_true", help="refuses to use the interpreter")
     if parser.parse_args().gpu and not torch.cuda.is_available():
         parser.error("PyTorch has no GPU to use")
-    dtypes, device = {"float32": ""}, None
-    if torch.cuda.is_available():  # the interpreter does not round to 16 bits as a GPU does
-        dtypes |= {"bfloat16": "compute=float32", "float16": "compute=float32"}
-        device = "cuda"
-    report = truestep.probe(TritonAdamW, "torch.adamw", dtypes=dtypes, device=device)
+    if torch.cuda.is_available():
+        report = truestep.probe(
+            TritonAdamW,
+            "torch.adamw compute=float32 approximate=2",
+            dtypes=["float32", "bfloat16", "float16"],
+            device="cuda",
+        )
+    else:  # the interpreter divides exactly, and does not round to bfloat16 as a GPU does
+        report = truestep.probe(TritonAdamW, "torch.adamw")
     print(report)
     return {"pass": 0, "fail": 1, "inconclusive": 3}[report.verdict]
 
