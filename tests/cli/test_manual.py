@@ -13,10 +13,8 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("proofs-notes/*
 pytestmark = pytest.mark.long
 
 # They have tests of their own, or need a file of the reader's or gigabytes of memory.
-ELSEWHERE = re.compile(r"mine\.|--huge|--version|^\./run *(#|$)|^\./run claims *(#|--builtin)")
-EXPECTED_TO_DIFFER = re.compile(
-    r"run diff |run check examples/traces/keras|run claims .*ratio\.rule"
-)
+ELSEWHERE = re.compile(r"mine\.|--huge|--version|^\./run *(#|$)|^\S+ claims *(#|--builtin)")
+EXPECTED_TO_DIFFER = re.compile(r"^\S+ (diff |check examples/traces/keras|claims .*ratio\.rule)")
 
 
 def commands_in(page):

@@ -1,4 +1,7 @@
+import runpy
+
 import pytest
+from planted_kernels import edited
 
 
 @pytest.fixture
@@ -9,3 +12,16 @@ def verdict(truestep, tmp_path):
         return truestep.check(trace.save(tmp_path / "t.safetensors"), rule)["verdict"]
 
     return of
+
+
+@pytest.fixture
+def triton_adamw(tmp_path, monkeypatch):
+    """The example's optimizer after some edits, in Triton's interpreter."""
+    monkeypatch.setenv("TRITON_INTERPRET", "1")
+
+    def after(edits=None):
+        path = tmp_path / "kernel.py"  # Triton reads a kernel's source from its file
+        path.write_text(edited("Triton", edits or {}))
+        return runpy.run_path(str(path))["TritonAdamW"]
+
+    return after

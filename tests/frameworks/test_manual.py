@@ -3,6 +3,7 @@
 import ast
 import html
 import re
+import shlex
 import subprocess
 from collections import Counter
 from decimal import Decimal, localcontext
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 import torch
 import truestep as ts
+from planted_kernels import EDITS, is_part_of
 from watched_job import adamw, network, started, train
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -152,6 +154,51 @@ def test_a_resume_in_a_fresh_process(code, is_loaded, reason):
     with names["w"] as w:
         train(model, loaded if is_loaded else adamw(model), 3)
     assert reason in w.report().data["reason"]
+
+
+@block("docs/kernel-guide.md", 1)
+def test_the_kernel_is_the_examples(code):
+    assert is_part_of("Triton", code)
+
+
+@block("docs/kernel-guide.md", 2)
+def test_the_wrapper_is_the_examples(code):
+    assert is_part_of("Triton", code)
+
+
+@pytest.mark.bulk
+@block("docs/kernel-guide.md", 3)
+def test_the_triton_kernel_passes(code, triton_adamw):
+    names, _ = run(code, truestep=ts, TritonAdamW=triton_adamw())
+    names["report"].assert_ok()
+
+
+@block("docs/kernel-guide.md", 4)
+def test_a_bug_in_the_triton_kernel(code, triton_adamw, capsys):
+    run(code, truestep=ts, TritonAdamW=triton_adamw(EDITS["Triton"][0]))
+    assert capsys.readouterr().out == code.rpartition("  # ")[2]
+
+
+@block("docs/kernel-guide.md", 5)
+def test_the_probe_on_a_gpu_is_the_examples(code):
+    assert is_part_of("Triton", code)
+
+
+@block("docs/traces.md", 1)
+def test_a_trace_from_numpy(code, truestep):
+    run(code)
+    command = re.search(r"truestep (check .*)", (ROOT / "docs/traces.md").read_text())[1]
+    assert truestep.json(*shlex.split(command))["verdict"] == "pass"
+
+
+@block("docs/vectors.md", 1)
+def test_stepping_the_vectors(code, truestep):
+    truestep("vectors", "--rule", "torch.adamw", "--dtype", "float32", "-o", "vectors.safetensors")
+    run(code)
+    report = truestep.check("vectors.safetensors", None, "--outputs", "results.npz")
+    assert report["verdict"] == "pass"
+    with pytest.raises(AssertionError):
+        run(code.replace("+ eps", "+ 2 * eps"))
 
 
 @block("docs/formulas.md", 1)
