@@ -20,6 +20,7 @@ from truestep.solving import Solution, solve
 from truestep.theorems import Findings, claims, reproduce
 
 if TYPE_CHECKING:
+    from truestep import callbacks as callbacks
     from truestep import optim as optim
     from truestep.watching import watch as watch
 
@@ -53,8 +54,8 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name == "optim":
-            return importlib.import_module("truestep.optim")
+        if name in ("callbacks", "optim"):
+            return importlib.import_module(f"truestep.{name}")
         if name == "watch":
             return importlib.import_module("truestep.watching").watch
         raise AttributeError(f"module 'truestep' has no attribute {name!r}")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import torch
 import truestep as ts
-from watched_job import adamw, network, started, train
+from watched_job import adamw, network, started, totals, train
 
 ROOT = Path(__file__).resolve().parents[2]
 FENCED = re.compile(r"^( *)(`{3,}|~{3,}) *(\w*).*\n((?s:.*?))^ *\2", re.MULTILINE)
@@ -137,6 +137,28 @@ def test_a_step_of_our_adamw(code, capsys):
 
 
 @block("docs/watch.md", 1)
+def test_the_trainers_callback(code):
+    from trainer_jobs import hf_trainer
+
+    usual = hf_trainer("out", [])
+    usual.train()
+    given = {"model": usual.model, "args": usual.args, "data": usual.train_dataset}
+    usual.args.max_steps += 3
+    names, _ = run(code, Trainer=type(usual), **given)
+    assert totals(names["watch"].report())["resumes"] == 1
+
+
+@block("docs/watch.md", 2)
+def test_lightnings_callback(code):
+    from trainer_jobs import Module, fit, lightning_trainer, loader
+
+    fit(Path(), [], 4).rename("last.ckpt")
+    given = {"module": Module(), "loader": loader()}
+    names, _ = run(code, Trainer=lambda callbacks: lightning_trainer(".", callbacks, 8), **given)
+    assert totals(names["watch"].report())["resumes"] == 1
+
+
+@block("docs/watch.md", 3)
 def test_watching(code, capsys):
     model, optimizer = started()
     names, _ = run(code, lambda: train(model, optimizer, 3), truestep=ts, model=model)
@@ -144,14 +166,16 @@ def test_watching(code, capsys):
     assert capsys.readouterr().out.startswith("pass ")
 
 
-@block("docs/watch.md", 2)
-@pytest.mark.parametrize(("is_loaded", "reason"), [(True, "every sampled"), (False, "not loaded")])
-def test_a_resume_in_a_fresh_process(code, is_loaded, reason):
-    model, loaded = started(4)
-    names, _ = run(code, truestep=ts, model=model, checkpoint={"step": 4})
+@block("docs/watch.md", 4)
+@pytest.mark.parametrize(("is_loaded", "verdict"), [(True, "pass"), (False, "fail")])
+def test_a_resume_in_a_fresh_process(code, is_loaded, verdict):
+    model, optimizer = started(4)
+    with ts.watch(model) as w:
+        given = {"w": w, "model": model, "optimizer": optimizer, "step": 4, "checkpoint": {}}
+        names, _ = run(code, truestep=ts, **given)
     with names["w"] as w:
-        train(model, loaded if is_loaded else adamw(model), 3)
-    assert reason in w.report().data["reason"]
+        train(model, optimizer if is_loaded else adamw(model), 3)
+    assert w.report().verdict == verdict
 
 
 @block("docs/formulas.md", 1)

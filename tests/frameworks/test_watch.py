@@ -93,7 +93,7 @@ def test_a_kernel_that_skips_its_tail_is_found_at_the_real_index(monkeypatch, ca
     assert (report.verdict, report.data["outside"]) == ("fail", 3)
     assert (witness["tensor"], witness["index"], witness["step"]) == ("0.weight", [28, 36], 5)
     assert json.loads(json.dumps(report.data)) == report.data
-    with pytest.raises(AssertionError, match=r"0.weight/param, index \[28, 36\]"):
+    with pytest.raises(AssertionError, match=r"0.weight., index \[28, 36\]"):
         report.assert_ok()
 
 
@@ -275,7 +275,7 @@ def test_a_fault_of_the_watch_spares_the_job_and_is_no_pass(monkeypatch):
     model, optimizer = started()
     with watch(model, every=1) as w:
         train(model, optimizer, 3)
-        monkeypatch.setattr("truestep.watching.window.check", None)
+        monkeypatch.setattr("truestep.watching.judging.check", None)
         train(model, optimizer, 4)
     assert optimizer.state[model[0].bias]["step"] == 11
     assert w.report().verdict == "inconclusive"

@@ -54,7 +54,7 @@ def report_of(options, unwatched=0, rule="torch.adamw", **arguments):
 def test_state_with_another_meaning_is_inconclusive(options, unwatched):
     report = report_of(options, unwatched)
     assert report.verdict == "inconclusive"
-    assert "state=True" in report.data["diagnosis"]
+    assert "state=True" in report.data["findings"][0]["next"]
 
 
 @pytest.mark.parametrize(("state", "verdict"), [(True, "fail"), (False, "pass")])
@@ -256,7 +256,7 @@ class HandWritten(torch.optim.Optimizer):
     [
         ("torch.adam", "step", "pass", "every sampled step"),
         ("paper.adam eps=1e-8", "step", "fail", "wrong step"),
-        (None, "step", "inconclusive", "give rule="),
+        (None, "step", "inconclusive", "does not say what it computes"),
         ("torch.adam", "clock", "inconclusive", "has no 'step'"),
     ],
 )

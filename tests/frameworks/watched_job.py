@@ -78,3 +78,7 @@ def with_eps(kernel, eps):
 def totals(report):
     (entry,) = report.data["optimizers"]
     return entry
+
+
+def found_in(report):
+    return [(one["verdict"], one["id"]) for one in report.data["findings"]]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from truestep.watching.findings import WRONG_STEP
 from truestep.watching.wording import counted
 
 Cause = dict[str, str]
@@ -89,7 +90,7 @@ def conclude(
 ) -> tuple[list[Cause], list[str]]:
     """The causes and the evidence, from the watch's own findings and each optimizer's windows."""
     is_known = is_complete and all(one.is_known for one in windows.values())
-    own = [one for one in findings if one["verdict"] == "fail" and one["id"]]
+    own = [one for one in findings if one["verdict"] == "fail" and one["id"] != WRONG_STEP]
     causes = [{"id": one["id"], "text": one["diagnosis"]} for one in own]
     evidence = [] if is_known else [cause["text"] for cause in causes]
     for label, one in windows.items():

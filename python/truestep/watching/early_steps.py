@@ -33,6 +33,16 @@ def _is_zero(tensors: list[torch.Tensor]) -> bool:
     return bool(tensors) and not any(opaque_kind(one) or local(one).any() for one in tensors)
 
 
+def _all_state(optimizer: Optimizer) -> list[torch.Tensor]:
+    return [t for param in params_of(optimizer) for t in state_tensors(optimizer, param).values()]
+
+
+def has_only_zeros(optimizer: Optimizer) -> bool:
+    """In all of its state, if it has any, and not only in the values of a fingerprint."""
+    state = _all_state(optimizer)
+    return not state or _is_zero(state)
+
+
 def _has_an_lr(optimizer: Optimizer) -> bool:
     return any(group.get("lr") != 0 for group in optimizer.param_groups)
 
@@ -81,8 +91,7 @@ class Allocations:
                 f"and nothing was loaded over the state that it left{late}"
             )
             return EarlyStep(text, had_an_lr)
-        state = [t for p in params_of(optimizer) for t in state_tensors(optimizer, p).values()]
-        if count and not has_state(held) and _is_zero(state):
+        if count and not has_state(held) and _is_zero(_all_state(optimizer)):
             text = f"the counter has {counted(count, 'step')} that left all the state zero{late}"
             return EarlyStep(text)
         return None

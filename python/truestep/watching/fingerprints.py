@@ -11,8 +11,8 @@ from torch.optim import Optimizer
 
 from truestep import codes
 from truestep.watching.copies import Batch, Part, local
-from truestep.watching.live_rule import Claim
 from truestep.watching.opaque import opaque_kind, state_of
+from truestep.watching.spec import OptimizerSpec
 
 _VALUES = 8
 _COUNTERS = ("step", "t")
@@ -69,7 +69,7 @@ def _diagonal(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[tuple[i
     return (length,), (sum(max(n - 1, 0) // gaps * s for n, s in zip(shape, strides, strict=True)),)
 
 
-def _glimpse(tensor: torch.Tensor, batch: Batch) -> Part:
+def _few_values(tensor: torch.Tensor, batch: Batch) -> Part:
     tensor = local(tensor)
     return batch.add(tensor.as_strided(*_diagonal(tensor.shape, tensor.stride())))
 
@@ -93,7 +93,7 @@ def is_constant(values: bytes) -> bool:
 class Snapshot:
     """An optimizer just before or after a step. Nothing is fetched until it is asked for."""
 
-    glimpses: list[tuple[str, float | Part, Part, list[tuple[str, Part]]]]
+    entries: list[tuple[str, float | Part, Part, list[tuple[str, Part]]]]
     with_gradient: set[str]
     with_own_counter: set[str]
     with_counter: set[str]
@@ -102,7 +102,7 @@ class Snapshot:
 
     @property
     def is_on_host(self) -> bool:
-        return all(weights.lane.joined.is_cpu for _, _, weights, _ in self.glimpses)
+        return all(weights.lane.joined.is_cpu for _, _, weights, _ in self.entries)
 
     @property
     def is_skipped(self) -> bool:
@@ -111,7 +111,7 @@ class Snapshot:
 
     def fingerprints(self) -> Fingerprints:
         prints = {}
-        for name, counter, weights, parts in self.glimpses:
+        for name, counter, weights, parts in self.entries:
             count = _number(counter)
             unstepped = count == 0 and name in self.with_counter
             state = {}
@@ -134,21 +134,21 @@ def state_tensors(
     }
 
 
-def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim | None) -> Snapshot:
-    """Without a claim, of all the state."""
+def snapshot_of(optimizer: Optimizer, tensors: list[Held], spec: OptimizerSpec | None) -> Snapshot:
+    """Without a spec, of all the state."""
     batch = Batch()
     found_inf = getattr(optimizer, "found_inf", None)
     snapshot = Snapshot(
         [], set(), set(), set(), 0.0 if found_inf is None else _read(found_inf, batch)
     )
-    used = None if claim is None else claim.uses({})
-    has_a_codec = claim is not None and claim.has_a_codec
+    used = None if spec is None else spec.uses({})
+    has_a_codec = spec is not None and spec.has_a_codec
     for name, param, group in tensors:
-        counter, parts = group.get("step" if claim is None else claim.group_counter), []
+        counter, parts = group.get("step" if spec is None else spec.group_counter), []
         state = state_of(optimizer, param, has_a_codec)
         coded = codes.scale_keys(state) if has_a_codec else {}
-        if claim is not None and claim.may_rename:
-            used = claim.uses(state)
+        if spec is not None and spec.may_rename:
+            used = spec.uses(state)
         for key, value in state.items():
             if key in _COUNTERS:
                 counter = value
@@ -156,16 +156,16 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], claim: Claim | None) 
             elif used is not None and key not in used:
                 continue
             elif key in coded:
-                parts.append((key, _glimpse(value.view(torch.uint8), batch)))
+                parts.append((key, _few_values(value.view(torch.uint8), batch)))
             elif opaque_kind(value):
                 snapshot.has_opaque_state = True
             elif isinstance(value, torch.Tensor):
-                parts.append((key, _glimpse(value, batch)))
+                parts.append((key, _few_values(value, batch)))
         if counter is not None:
             snapshot.with_counter.add(name)
         if param.grad is not None:
             snapshot.with_gradient.add(name)
         count = 0.0 if counter is None else _read(counter, batch)
-        snapshot.glimpses.append((name, count, _glimpse(param, batch), parts))
+        snapshot.entries.append((name, count, _few_values(param, batch), parts))
     batch.seal()
     return snapshot

@@ -6,8 +6,8 @@ An optimizer from elsewhere may store its moments corrected for bias, say, and s
 import itertools
 from dataclasses import replace
 
+from truestep.watching.judging import Outcome, Row, Trace, judge
 from truestep.watching.samples import Sample
-from truestep.watching.window import Outcome, Row, Trace, judge
 
 _MOST_TRIED_ALONE = 4  # a check that fails is slow
 

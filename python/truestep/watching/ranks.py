@@ -6,6 +6,7 @@ from typing import Any
 import torch.distributed as dist
 
 from truestep.watching.ledger import Ledger
+from truestep.watching.wording import Doubt
 
 _ARRIVALS = "truestep/watch/arrivals"
 _POLL_SECONDS = 0.01
@@ -39,14 +40,17 @@ def _leaves(store: Any, arrived: int) -> bool:
     return int(seen) == arrived and store.compare_set(_ARRIVALS, seen, fewer).decode() == fewer
 
 
-def gather(ledger: Ledger, ranks_watched: int, timeout: float) -> tuple[dict[int, Ledger], str]:
+def gather(
+    ledger: Ledger, ranks_watched: int, timeout: float
+) -> tuple[dict[int, Ledger], Doubt | None]:
     """The ledgers by rank, and the reason if some are missing."""
     if count() == 1:
         why = "the process group was destroyed before report() was called"
-        return {ledger.rank: ledger}, why if ranks_watched > 1 else ""
+        doubt = Doubt(why, "Call report() before that, on every rank.")
+        return {ledger.rank: ledger}, doubt if ranks_watched > 1 else None
     if not _all_arrive(timeout):
         why = f"not every rank called report() within {timeout:g} s"
-        return {own(): ledger}, f"{why}; call it on all, or pass merge=False"
+        return {own(): ledger}, Doubt(why, "Call it on every rank, or give merge=False.")
     ledgers: list[Any] = [None] * count()
     dist.all_gather_object(ledgers, ledger)
-    return dict(enumerate(ledgers)), ""
+    return dict(enumerate(ledgers)), None

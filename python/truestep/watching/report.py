@@ -1,112 +1,105 @@
-"""The report of a watch, for a person."""
+"""The report of a watch."""
 
-import textwrap
-from collections.abc import Iterator
+import json
+import tempfile
+from pathlib import Path
 
 from _truestep import core
 
+from truestep.arguments import PathLike, path_from
+from truestep.errors import InputError
 from truestep.reports import Diagnosed
+from truestep.watching import rendering
+from truestep.watching.findings import FailingRun
 from truestep.watching.ledger import Ledger
-from truestep.watching.summary import Data, headline, optimizer_name, summarize
-from truestep.watching.wording import counted
-
-_LABEL_WIDTH, _WIDTH = 15, 100
-Lines = Iterator[tuple[str, str]]
-_MOST_RIVALS = 8
-_BASES = {
-    "proved": "the part of the envelope that is proved in Coq",
-    "tested": "the part of the envelope that is only tested: no proof covers ",
-    "observed": "what was observed, and no rounding bound",
-}
+from truestep.watching.rows import rows_of
+from truestep.watching.summary import Data, ordered_findings, summarize
+from truestep.watching.wording import Doubt
 
 
 class WatchReport(Diagnosed):
-    """What a watch found, and what it did not look at. docs/watch.md lists the keys of `data`."""
+    """What a watch found, and what it did not look at. It prints as five rows, and is true if `ok`.
+
+    Attributes:
+        verdict: "pass", "fail" or "inconclusive".
+        data: All of it as JSON would hold it. docs/watch.md lists the keys.
+
+    Example:
+        >>> report = w.report()
+        >>> report.save("watch.html")
+        >>> report.assert_ok()
+    """
+
+    def __init__(self, data: Data, failing_run: FailingRun | None = None) -> None:
+        super().__init__(data["verdict"], rendering.as_text(rows_of(data)), data)
+        self._failing_run = failing_run
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def ok(self) -> bool:
+        """Whether it is a pass, or would be one without the findings that were allowed."""
+        return bool(self.data["ok"])
+
+    @property
+    def diagnosis(self) -> str:
+        """What the first finding found, or nothing."""
+        return str(self.data.get("diagnosis", ""))
+
+    @property
+    def details(self) -> str:
+        """The full text: every finding, each optimizer's totals, and all that was not checked."""
+        return rendering.as_text(rows_of(self.data, details=True))
+
+    def save(self, path: PathLike) -> None:
+        """Writes the report, or the evidence of a wrong step, by the ending of `path`.
+
+        Args:
+            path: A .json, .html, .md or JUnit .xml file. After a wrong step, also .safetensors for
+                the smallest run that fails, or .v for a Coq proof that it fails.
+
+        Raises:
+            InputError: The ending is another, or this report has no such evidence.
+        """
+        file = path_from(path)
+        if file.suffix == ".json":
+            core.write_text(file, json.dumps(self.data) + "\n")
+        elif file.suffix in (".html", ".md"):
+            render = rendering.as_html if file.suffix == ".html" else rendering.as_markdown
+            summary = rows_of(self.data)
+            details = [row for row in rows_of(self.data, details=True) if row not in summary]
+            core.write_text(file, render(f"truestep watch: {self.verdict}", summary, details))
+        elif file.suffix == ".xml":
+            message = f"{self.verdict}: {self.diagnosis or self.data['reason']}"
+            core.write_text(file, rendering.as_junit(self.ok, message, self.details))
+        elif file.suffix in (".safetensors", ".v"):
+            self._save_failing_run(file)
+        else:
+            raise InputError(f"{file} must end in .html, .md, .json, .xml, .v or .safetensors")
+
+    def _save_failing_run(self, file: Path) -> None:
+        run = self._failing_run
+        if run is None or run.safetensors is None:
+            raise InputError(f"only a wrong step can be saved as {file.suffix}, and none was found")
+        if file.suffix == ".safetensors":
+            with tempfile.TemporaryDirectory() as folder:
+                copy = Path(folder, "run.safetensors")
+                copy.write_bytes(run.safetensors)
+                core.read_arrays(copy, None).write(file)  # which is atomic
+        elif run.certificate is None:
+            raise InputError(run.why_no_certificate)
+        else:
+            core.write_text(file, run.certificate)
 
 
-def _range(bounds: list[float | str]) -> str:
-    return str(bounds[0]) if bounds[0] == bounds[1] else f"[{bounds[0]}, {bounds[1]}]"
-
-
-def _witness(witness: Data) -> Lines:
-    where = f"{witness['tensor']}/{witness['array']}, index {witness['index']}"
-    yield "first outside", f"{where}, at watched step {witness['watched_step']}"
-    if witness["inputs"]:
-        yield "  inputs", ", ".join(f"{k} {_range(v)}" for k, v in witness["inputs"].items())
-    yield "  seen", str(witness["seen"])
-    yield "  allowed", _range(witness["allowed"])
-
-
-def _findings(data: Data) -> Lines:
-    for i, finding in enumerate(data["findings"]):
-        if i > 0:
-            yield finding["verdict"], headline(finding, data["world_size"])
-        is_a_cause = bool(data["causes"]) and finding["verdict"] == "fail"
-        yield "cause" if is_a_cause else "found", finding["diagnosis"]
-        oracle = finding["oracle"] or {}
-        if is_a_cause and oracle.get("also_fits"):
-            yield "also fits", "; ".join(oracle["also_fits"])
-        if "first_outside" in oracle:
-            yield from _witness(oracle["first_outside"])
-        if finding["times"] > 1:
-            yield "again", counted(finding["times"] - 1, "more time")
-
-
-def _coverage(entry: Data, world: int) -> Lines:
-    yield "optimizer", optimizer_name(entry, world)
-    if entry["rule"]:
-        yield "  rule", entry["rule"]
-        yield "  arithmetic", entry["arithmetic"]
-    continuity = f"{counted(entry['steps'], 'step')} of {counted(entry['tensors'], 'tensor')}"
-    if entry["instances"] > 1:
-        continuity += f", in {entry['instances']} optimizers"
-    if entry["resumes"]:
-        continuity += f"; {counted(entry['resumes'], 'correct resume')}"
-    if entry["skipped_steps"]:
-        continuity += f"; {entry['skipped_steps']:,} skipped by GradScaler"
-    yield "  continuity", continuity
-    sizes = (
-        f"{counted(entry['judged_tensors'], 'tensor')}, {counted(entry['sampled_steps'], 'step')}"
-    )
-    if entry["sampled_steps"]:
-        sizes += f" up to watched step {entry['last_sampled_step']}"
-    outcome = f"{entry['outside']:,} outside, {entry['unjudged']:,} unjudged"
-    yield "  checked", f"{counted(entry['checked'], 'element-step')} ({sizes}); {outcome}"
-    if entry["lr_resolution"]:
-        yield "  resolution", f"a relative error of {entry['lr_resolution']:g} in lr would show"
-    if rivals := entry["not_ruled_out"]:
-        more = len(rivals) - _MOST_RIVALS
-        yield "  rivals left", ", ".join(rivals[:_MOST_RIVALS]) + f", and {more} more" * (more > 0)
-
-
-def _lines(data: Data) -> Lines:
-    yield data["verdict"], data["reason"]
-    yield from _findings(data)
-    for line in data["evidence"]:
-        yield "evidence", line
-    for hazard in data["hazards"]:
-        yield "hazard", f"{hazard['name']}: {hazard['description']}"
-    for entry in data["optimizers"]:
-        yield from _coverage(entry, data["world_size"])
-    if data["basis"] != "nothing":
-        yield "rests on", _BASES[data["basis"]] + ", or ".join(data["unproved"])
-    for gap in data["not_checked"]:
-        yield "not checked", gap
-    for note in data["notes"]:
-        yield "note", note
-
-
-def report_of(ledgers: dict[int, Ledger], world: int, why_not_all: str = "") -> WatchReport:
-    data = summarize(ledgers, world, why_not_all)
-    paragraphs = [
-        textwrap.fill(
-            core.printable(text),
-            _WIDTH,
-            initial_indent=label.ljust(_LABEL_WIDTH),
-            subsequent_indent=" " * _LABEL_WIDTH,
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        for label, text in _lines(data)
-    ]
-    return WatchReport(data["verdict"], "\n".join(paragraphs), data)
+def report_of(
+    ledgers: dict[int, Ledger],
+    world: int,
+    allow: frozenset[str],
+    missing_ranks: Doubt | None = None,
+) -> WatchReport:
+    findings = [finding for _, finding in ordered_findings(ledgers)]
+    findings.sort(key=lambda finding: allow.issuperset(finding.ids))
+    run = next((finding.run for finding in findings if finding.run), None)
+    return WatchReport(summarize(ledgers, world, allow, missing_ranks), run)

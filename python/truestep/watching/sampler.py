@@ -1,29 +1,22 @@
 """Picks the steps of one optimizer that the oracle judges, and enters its answers in the ledger."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from torch.optim import Optimizer
 
 from truestep.watching import meaning
 from truestep.watching.causes import Explanation
+from truestep.watching.findings import DOUBTFUL_STEP, WRONG_STEP, Finding
 from truestep.watching.fingerprints import Held
-from truestep.watching.ledger import WRONG_STEP, Finding, Ledger, remark
-from truestep.watching.live_rule import Claim
+from truestep.watching.judging import Outcome, failing_run
+from truestep.watching.ledger import Ledger, keep_first
 from truestep.watching.pieces import Placement
 from truestep.watching.samples import StepSample
 from truestep.watching.schedule import WINDOW_STEPS, is_in_a_window
-from truestep.watching.window import Outcome, Window, rows_of
-from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, opaque_state
-
-_GUESSED = (
-    ". But the rule's default was assumed for {}, found neither in param_groups nor in rule=; "
-    "give the value in rule="
-)
-_DONE_OUTSIDE = (
-    ". But a watch reads the gradient after any clipping, and lr after any scheduler, so leave {} "
-    "out of rule= unless the optimizer's own step does that"
-)
-_UNSPELLED = ". But its class's rule does not cover its {}; give rule= to hold it to one"
+from truestep.watching.spec import OptimizerSpec
+from truestep.watching.window import Window, rows_of
+from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, Doubt, opaque_state, plainly
 
 
 def _explanation(failed: Outcome, counted: dict[str, Any], watched_step: int) -> Explanation:
@@ -38,8 +31,8 @@ def _explanation(failed: Outcome, counted: dict[str, Any], watched_step: int) ->
 
 
 class Sampler:
-    def __init__(self, claim: Claim, label: str, ledger: Ledger, every: int) -> None:
-        self._claim, self._label, self._ledger, self._every = claim, label, ledger, every
+    def __init__(self, spec: OptimizerSpec, label: str, ledger: Ledger, every: int) -> None:
+        self._spec, self._label, self._ledger, self._every = spec, label, ledger, every
         self._account = ledger.accounts[label]
         self._window = Window()
         self._offered: set[str] = set()  # tensors that had a gradient in some sampled step
@@ -56,9 +49,9 @@ class Sampler:
             self._wait = WINDOW_STEPS
         if self._to_sample == 0 and self._is_due(with_gradient):
             self._to_sample, self._since_window_began = WINDOW_STEPS, 0
-        if self._to_sample == 0 or self._claim.dialect is None:
+        if self._to_sample == 0 or self._spec.dialect is None:
             return None
-        return StepSample(optimizer, tensors, self._claim, self._placement)
+        return StepSample(optimizer, tensors, self._spec, self._placement)
 
     def end(self, optimizer: Optimizer, sample: StepSample | None) -> None:
         if sample is not None:
@@ -116,14 +109,14 @@ class Sampler:
         self._account.unspelled |= sample.unspelled
         for key in sorted(map(str, sample.unused_keys)):
             text = f"{self._label}: {key} in its state, which the rule does not use"
-            remark(self._ledger.not_checked, text, text)
+            keep_first(self._ledger.not_checked, text, text)
         if sample.overridden:
             text = f"{', '.join(sorted(sample.overridden))} came from its groups, not from rule="
-            remark(self._ledger.notes, f"overridden {self._label}", f"{self._label}: {text}")
+            keep_first(self._ledger.notes, f"overridden {self._label}", f"{self._label}: {text}")
 
     def _enter(self, outcome: Outcome) -> None:
         """Enters the oracle's answer in the ledger."""
-        standing = self._standing_failure(outcome) if outcome.verdict == "fail" else outcome
+        confirmed = self._confirmed_failure(outcome) if outcome.verdict == "fail" else outcome
         account, data = self._account, outcome.data
         if outcome.resolved and account.state_is_the_rules is None:
             account.state_is_the_rules = True
@@ -131,43 +124,61 @@ class Sampler:
             account.obstacles |= dict.fromkeys(outcome.tensors, outcome.refusal)
             return
         # With state of an unknown meaning, only what is wrong with the weights is counted.
-        counted = (standing or outcome).data or data
+        counted = (confirmed or outcome).data or data
         account.add(outcome.tensors, outcome.resolved, counted)
         for hazard in data["hazards"]:
-            remark(self._ledger.hazards, hazard["name"], hazard["description"])
+            keep_first(self._ledger.hazards, hazard["name"], hazard["description"])
         if data["verdict"] != "fail" and data["outside"] == 0:
             return
         number = counted.get("first_outside", {}).get("watched_step", account.last_sampled_step)
-        verdict, text = "inconclusive", data["reason"]
-        if data["verdict"] == "fail":
-            text = f"the step does not follow {data['rule'].split()[0]}: {data['diagnosis']}"
-            if doubt := self._doubt(outcome, stands=standing is not None):
-                text += doubt
-            else:
-                verdict = "fail"
-                account.explanations.add(_explanation(outcome, counted, number))
-        self._ledger.add(Finding(verdict, WRONG_STEP, self._label, number, text, counted))
+        if data["verdict"] != "fail":
+            text = plainly(data["reason"])
+            self._ledger.add(
+                Finding("inconclusive", DOUBTFUL_STEP, self._label, number, text, counted)
+            )
+            return
+        text = f"the step does not follow {data['rule'].split()[0]}: {plainly(data['diagnosis'])}"
+        finding = Finding("fail", WRONG_STEP, self._label, number, text, counted)
+        for doubt in self._doubts(outcome, is_confirmed=confirmed is not None):
+            finding = doubt.applied_to(finding)
+            finding.id = DOUBTFUL_STEP
+        if finding.verdict == "fail":
+            account.explanations.add(explanation := _explanation(outcome, counted, number))
+            finding.cause_ids = explanation.ids
+            is_first = not self._ledger.has(finding)
+            self._ledger.add(finding)  # before its files, which may not come about
+            if is_first:
+                finding.run = failing_run(outcome.trace)
+        else:
+            self._ledger.add(finding)
 
-    def _doubt(self, failed: Outcome, stands: bool) -> str:
-        """Why a failure may not be the optimizer's fault, or nothing."""
-        if self._claim.is_foreign:
-            for sample in (one for one in failed.samples if one.opaque):
-                return f". But {opaque_state(sample.opaque)}"
-        doubt = RULE_ASSUMED if self._claim.is_assumed else "" if stands else OTHER_MEANING
-        if guessed := self._account.guessed:
-            doubt += _GUESSED.format(" and ".join(sorted(guessed)))
-        if unspelled := self._account.unspelled:
-            doubt += _UNSPELLED.format(" and ".join(sorted(unspelled)))
-        if outside := self._claim.done_outside_the_step:
-            doubt += _DONE_OUTSIDE.format(" and ".join(outside))
-        return doubt
+    def _doubts(self, failed: Outcome, is_confirmed: bool) -> Iterator[Doubt]:
+        """Why a failure may not be the optimizer's fault."""
+        opaque = next((one.opaque for one in failed.samples if one.opaque), "")
+        if self._spec.is_foreign and opaque:
+            yield Doubt(opaque_state(opaque), "Give a rule= that names its codec.")
+            return
+        if self._spec.is_assumed:
+            yield RULE_ASSUMED
+        elif not is_confirmed:
+            yield OTHER_MEANING
+        if guessed := " and ".join(sorted(self._account.guessed)):
+            why = f"the rule's default was assumed for {guessed}, which nothing gave"
+            yield Doubt(why, f"Give {guessed} in rule=.")
+        if unspelled := " and ".join(sorted(self._account.unspelled)):
+            why = f"its class's rule does not cover its {unspelled}"
+            yield Doubt(why, "Give rule= to hold it to one.")
+        if outside := " and ".join(self._spec.done_outside_the_step):
+            why = "a watch reads the gradient after any clipping, and lr after any scheduler"
+            advice = f"Unless the optimizer's own step does that, leave {outside} out of rule=."
+            yield Doubt(why, advice)
 
-    def _standing_failure(self, failed: Outcome) -> Outcome | None:
+    def _confirmed_failure(self, failed: Outcome) -> Outcome | None:
         """None if another meaning of the state may be all that is wrong."""
-        claim, known = self._claim, self._account.state_is_the_rules
-        if known or claim.is_assumed or not claim.may_mean_other_state:
+        spec, known = self._spec, self._account.state_is_the_rules
+        if known or spec.is_assumed or not spec.may_mean_other_state:
             return failed
-        standing = meaning.failure_in_any_meaning(failed) if known is None else None
-        if standing is None:
+        confirmed = meaning.failure_in_any_meaning(failed) if known is None else None
+        if confirmed is None:
             self._account.state_is_the_rules = False
-        return standing
+        return confirmed

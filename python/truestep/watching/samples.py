@@ -10,17 +10,16 @@ from truestep import codes
 from truestep.errors import InputError
 from truestep.watching.copies import Batch, Part, local
 from truestep.watching.fingerprints import Held, state_tensors
-from truestep.watching.live_rule import Claim, LiveRule
-from truestep.watching.opaque import DTYPES, opaque_kind, opaque_parts, state_of
+from truestep.watching.live_rule import LiveRule
+from truestep.watching.opaque import DTYPES, opaque_parts, state_of
 from truestep.watching.pieces import Piece, Placement, whole_piece
+from truestep.watching.sample_arrays import Values, cut_piece, named_arrays, plain_numbers
+from truestep.watching.spec import OptimizerSpec
 
 #: The most elements of a step that are copied for a rule that needs whole tensors.
 WHOLE_BUDGET = 1 << 20
 
 _BOOKS = {"qmap1", "qmap2"}  # of bitsandbytes: codes are held to the codec's own
-SCALES = "_scale"  # after a slot whose values are codes
-
-Values = dict[str, tuple[Part, tuple[int, ...]]]  # by "param" or slot, with the shape
 
 
 @dataclass
@@ -35,24 +34,6 @@ class Sample:
 
 def _dense(grad: torch.Tensor) -> torch.Tensor:
     return grad.coalesce().to_dense() if grad.is_sparse else grad
-
-
-def _plain_numbers(
-    optimizer: Optimizer, held: Held, rule: LiveRule, claim: Claim
-) -> dict[str, torch.Tensor]:
-    """A formula's state that is kept as Python floats, with the tensor's or in its group.
-
-    Before the first step a group may hold a mere placeholder.
-    """
-    if rule.rule.is_on_axes:
-        return {}
-    has_stepped = held.group.get(claim.group_counter, 1)
-    places = (held.group if has_stepped else {}) | optimizer.state.get(held.param, {})
-    return {
-        key: torch.tensor(value, dtype=torch.float64)
-        for key, value in places.items()
-        if isinstance(value, float) and key not in rule.settings and rule.slot_of(key)
-    }
 
 
 def _obstacle(param: torch.Tensor, rule: LiveRule) -> str | None:
@@ -74,24 +55,28 @@ def _obstacle(param: torch.Tensor, rule: LiveRule) -> str | None:
 class StepSample:
     """Built before the step, and finished after it."""
 
-    def __init__(self, optimizer: Optimizer, tensors: list[Held], claim: Claim, where: Placement):
+    def __init__(
+        self, optimizer: Optimizer, tensors: list[Held], spec: OptimizerSpec, where: Placement
+    ):
         self.samples: list[Sample] = []
         self.not_checked: dict[str, str] = {}  # why, by tensor
         self.overridden: set[str] = set()
         self.guessed: set[str] = set()
         self.unspelled: set[str] = set()
         self.unused_keys: set[str] = set()
-        self._claim = claim
+        self._spec = spec
         scale = getattr(optimizer, "grad_scale", None)
         self.grad_scale = scale.detach().clone() if isinstance(scale, torch.Tensor) else None
         self._open: list[tuple[Held, list[Sample]]] = []
 
         batch = Batch()
-        for held, rule, pieces in self._choose(optimizer, tensors, claim, where):
+        for held, rule, pieces in self._choose(optimizer, tensors, spec, where):
             grad = local(_dense(held.param.grad))
             arrays = self._arrays(optimizer, held, rule, pieces[0])
             samples = [
-                Sample(piece, rule, batch.add(piece.cut(grad)), _cut(arrays, piece, rule, batch))
+                Sample(
+                    piece, rule, batch.add(piece.cut(grad)), cut_piece(arrays, piece, rule, batch)
+                )
                 for piece in pieces
             ]
             self._open.append((held, samples))
@@ -101,12 +86,15 @@ class StepSample:
         batch = Batch()
         for held, samples in self._open:
             arrays = self._arrays(optimizer, held, samples[0].rule, samples[0].piece)
-            has_a_codec = self._claim.has_a_codec
+            has_a_codec = self._spec.has_a_codec
             state = state_of(optimizer, held.param, has_a_codec)
             opaque = opaque_parts(held.param, state, has_a_codec)
             rule = self._rule_of_pieces(samples[0], has_codes=bool(codes.scale_keys(state)))
             for sample in samples:
-                sample.after, sample.opaque = _cut(arrays, sample.piece, sample.rule, batch), opaque
+                sample.after, sample.opaque = (
+                    cut_piece(arrays, sample.piece, sample.rule, batch),
+                    opaque,
+                )
                 sample.rule = rule
             self.samples += samples
         batch.seal()
@@ -116,7 +104,7 @@ class StepSample:
         rule, codec = sample.rule, sample.rule.rule.codec
         if codec is None:
             return rule
-        if not self._claim.chooses_what_to_quantise:
+        if not self._spec.chooses_what_to_quantise:
             has_codes = codec.quantises(math.prod(sample.piece.shape))
         return rule.for_coded_pieces if has_codes else rule.for_plain_pieces
 
@@ -135,16 +123,16 @@ class StepSample:
         self, optimizer: Optimizer, held: Held, rule: LiveRule, piece: Piece
     ) -> dict[str, torch.Tensor]:
         param = held.param
-        state = _plain_numbers(optimizer, held, rule, self._claim) | state_tensors(
-            optimizer, param, self._claim.has_a_codec
+        state = plain_numbers(optimizer, held, rule, self._spec) | state_tensors(
+            optimizer, param, self._spec.has_a_codec
         )
-        if (used := self._claim.uses(state)) is not None:
+        if (used := self._spec.uses(state)) is not None:
             self.unused_keys |= state.keys() - used - _BOOKS
             state = {key: tensor for key, tensor in state.items() if key in used}
-        return _named_arrays(param, state if self._claim.reads_state else {}, rule, piece)
+        return named_arrays(param, state if self._spec.reads_state else {}, rule, piece)
 
     def _choose(
-        self, optimizer: Optimizer, tensors: list[Held], claim: Claim, where: Placement
+        self, optimizer: Optimizer, tensors: list[Held], spec: OptimizerSpec, where: Placement
     ) -> list[tuple[Held, LiveRule, list[Piece]]]:
         rules: dict[tuple[int, torch.dtype], LiveRule] = {}
         chosen, needed_whole = [], []
@@ -155,10 +143,10 @@ class StepSample:
             key = id(group), local(param).dtype
             try:
                 if key not in rules:
-                    rules[key] = claim.rule_for(optimizer, group, key[1])
-                    self.overridden.update(claim.overridden(rules[key]))
-                    self.guessed |= claim.guessed(group)
-                    self.unspelled |= claim.beyond_the_rule(group, key[1])
+                    rules[key] = spec.rule_for(optimizer, group, key[1])
+                    self.overridden.update(spec.overridden(rules[key]))
+                    self.guessed |= spec.guessed(group)
+                    self.unspelled |= spec.beyond_the_rule(group, key[1])
             except InputError as error:
                 self.not_checked[name] = f"the settings are not a valid rule ({error})"
                 continue
@@ -194,46 +182,3 @@ class StepSample:
                 room -= sizes[i]
                 chosen.append(candidates[i])
         return chosen
-
-
-def _named_arrays(
-    param: torch.Tensor, state: dict[str, torch.Tensor], rule: LiveRule, piece: Piece
-) -> dict[str, torch.Tensor]:
-    """The parameter, and the state that the oracle can read, under the oracle's names."""
-    arrays = {"param": local(param)}
-    codec, size = rule.rule.codec, math.prod(piece.shape)
-    scale_keys = codes.scale_keys(state) if codec else {}
-    for key, tensor in state.items():
-        slot = rule.slot_of(key)
-        scales = state[scale_keys[key]] if key in scale_keys else None
-        if (
-            slot
-            and codec
-            and scales is not None
-            and codes.have_the_layout(tensor, scales, size, codec)
-        ):
-            arrays |= {slot: tensor, slot + SCALES: scales}
-        if slot is None or opaque_kind(tensor):
-            continue
-        tensor, shape = local(tensor), rule.rule.state_shape(slot, list(piece.shape))
-        if shape is None or tensor.dtype not in DTYPES or tensor.numel() != math.prod(shape):
-            continue
-        if piece.order is None or tensor.shape == piece.shape or not shape:
-            arrays[slot] = tensor.reshape(shape)
-    return arrays
-
-
-def _cut(arrays: dict[str, torch.Tensor], piece: Piece, rule: LiveRule, batch: Batch) -> Values:
-    values, codec = {}, rule.rule.codec
-    for key, tensor in arrays.items():
-        if codec and key + SCALES in arrays:
-            part, shape = piece.cut_codes(tensor), piece.sample_shape
-        elif codec and key.removesuffix(SCALES) in arrays.keys() - {key}:
-            part = piece.cut_scales(tensor, codec)
-            shape = (len(part),)
-        elif piece.order is None or tensor.ndim == 0:  # one number serves each piece
-            part, shape = tensor.reshape(-1), tuple(tensor.shape)
-        else:
-            part, shape = piece.cut(tensor), piece.sample_shape
-        values[key] = batch.add(part), shape
-    return values

@@ -1,11 +1,19 @@
 """Which optimizers a watch is about, and what their tensors are called."""
 
 import weakref
+from typing import Any
 
 import torch
 from torch.optim import Optimizer
 
 Named = list[tuple[str, torch.Tensor]]
+
+
+def innermost(optimizer: Any) -> Any:
+    """Accelerate and Lightning hand out wrappers, whose own steps run no hooks."""
+    inner = getattr(optimizer, "optimizer", None)
+    is_wrapper = isinstance(optimizer, Optimizer) and isinstance(inner, Optimizer)
+    return innermost(inner) if is_wrapper and inner is not optimizer else optimizer
 
 
 def _names_in_groups(optimizer: Optimizer) -> Named:
@@ -49,7 +57,7 @@ class Scope:
         """Takes in the tensors of a rebuilt model."""
         self._adopted = list((dict(self._adopted) | dict(tensors)).items())
 
-    def disown(self) -> None:
+    def forget_adopted(self) -> None:
         self._adopted = []
 
     def covers(self, optimizer: Optimizer) -> bool:

@@ -1,15 +1,50 @@
 """Phrases that the findings and the report share."""
 
-#: Why a failure is left open; each follows its diagnosis.
-RULE_ASSUMED = (
-    ". The rule was assumed from a base class, but this class has a step of its own; "
-    "give rule= to hold it to one"
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from truestep.watching.findings import Finding
+
+_PLAIN = {
+    "element-step": "update",
+    "the envelope does not cover": "no rounding bound covers",
+    "this envelope": "that arithmetic",
+    "the envelope": "what rounding can explain",
+}
+
+
+class Doubt(NamedTuple):
+    """Why there is no verdict, and what would give one."""
+
+    why: str
+    next: str
+
+    def applied_to(self, finding: Finding) -> Finding:
+        """The failure is left open."""
+        return replace(
+            finding,
+            verdict="inconclusive",
+            diagnosis=f"{finding.diagnosis}. But {self.why}",
+            next=f"{finding.next} {self.next}".strip(),
+        )
+
+
+RULE_ASSUMED = Doubt(
+    "the rule was assumed from a base class, and this class has a step of its own",
+    "Give rule= to hold it to one.",
 )
-OTHER_MEANING = (
-    ". But this class may mean something else by its state, such as moments corrected for bias, "
-    "and nothing else was shown to be wrong. state=True requires the rule's state, and "
-    "state=False judges the weights alone, from step 1"
+OTHER_MEANING = Doubt(
+    "this class may mean something else by its state, such as moments corrected for bias, and "
+    "nothing else was shown to be wrong",
+    "Give state=True to require the rule's state, or state=False to judge the weights alone, from "
+    "step 1.",
 )
+
+
+def plainly(reason: str) -> str:
+    """The oracle's reason, without its terms of art."""
+    return re.sub("|".join(_PLAIN), lambda found: _PLAIN[found[0]], reason)
 
 
 def opaque_state(parts: str) -> str:

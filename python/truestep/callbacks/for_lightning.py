@@ -1,0 +1,78 @@
+"""The callback for Lightning, under both of its names."""
+
+import importlib
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from torch.optim import Optimizer
+
+from truestep.callbacks.base import WatchCallback
+from truestep.callbacks.job import KEY, Job
+from truestep.watching.resume import Resume
+
+_SECOND_FIT = "each fit() builds new optimizers, and this one was given no ckpt_path"
+
+
+def _callback_classes() -> list[type]:
+    """Each package has a Callback of its own, and its trainer asks for that one."""
+    packages = {"lightning": "lightning.pytorch", "pytorch_lightning": "pytorch_lightning"}
+    installed = [module for name, module in packages.items() if importlib.util.find_spec(name)]
+    if not installed:
+        raise ModuleNotFoundError("LightningWatch needs lightning or pytorch_lightning")
+    return [importlib.import_module(module).Callback for module in installed]
+
+
+_Callback = object
+if not TYPE_CHECKING:
+    _Callback = type("_Callback", tuple(_callback_classes()), {})
+
+
+def _job(trainer: Any, module: Any) -> Job:
+    schedulers = [
+        config.scheduler
+        for config in trainer.lr_scheduler_configs
+        if (config.interval, config.frequency, config.reduce_on_plateau) == ("step", 1, False)
+        and module.automatic_optimization
+        and hasattr(config.scheduler, "last_epoch")
+    ]
+    optimizers = [one for one in trainer.optimizers if isinstance(one, Optimizer)]
+    scaler = getattr(trainer.precision_plugin, "scaler", None)
+    return Job(module, trainer.global_step, optimizers, schedulers, scaler)
+
+
+class LightningWatch(WatchCallback, _Callback):
+    """Watches the optimizers of a Lightning `Trainer`, and checks that a resume has their state.
+
+    It serves `lightning.pytorch` and `pytorch_lightning`. A failure is logged at once, and the
+    report is printed when training ends. It takes the options of `WatchCallback`.
+
+    Example:
+        >>> watch = LightningWatch()
+        >>> Trainer(callbacks=[watch]).fit(module, loader, ckpt_path="last.ckpt")
+        >>> watch.report().assert_ok()
+    """
+
+    _loaded: object = None  # from the checkpoint of the coming run
+
+    def on_load_checkpoint(self, trainer: Any, pl_module: Any, checkpoint: dict[str, Any]) -> None:
+        self._loaded = checkpoint.get(KEY)
+
+    def on_save_checkpoint(self, trainer: Any, pl_module: Any, checkpoint: dict[str, Any]) -> None:
+        checkpoint[KEY] = _job(trainer, pl_module).resume_info()
+
+    def on_train_start(self, trainer: Any, pl_module: Any) -> None:
+        job = _job(trainer, pl_module)
+        if trainer.ckpt_path is None:
+            self._begin(job, Resume(job.step, why_blank_may_be_right=_SECOND_FIT))
+        else:
+            self._begin(job, job.resume(self._loaded))
+        self._loaded = None
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        self._after_step()
+
+    def on_train_end(self, trainer: Any, pl_module: Any) -> None:
+        self._finish(trainer.is_global_zero)
+
+    def on_exception(self, trainer: Any, pl_module: Any, exception: BaseException) -> None:
+        self.close()

@@ -1,0 +1,80 @@
+"""The callback for the Hugging Face Trainer."""
+
+from typing import Any
+
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LRScheduler, ReduceLROnPlateau
+from transformers import TrainerCallback
+
+from truestep.callbacks.base import WatchCallback
+from truestep.callbacks.job import KEY, Job
+from truestep.watching import hooks
+from truestep.watching.scope import innermost
+
+_NOT_SAVED = (
+    "Resume from a checkpoint that has both optimizer.pt and scheduler.pt: if one is missing the "
+    "Trainer loads neither, and save_only_model=True saves neither."
+)
+
+
+def _job(state: Any, model: Any, optimizer: Any, lr_scheduler: Any, **_: Any) -> Job:
+    inner = innermost(optimizer)
+    scheduler = getattr(lr_scheduler, "scheduler", lr_scheduler)  # Accelerate's wrapper
+    follows_steps = isinstance(scheduler, LRScheduler) and not isinstance(
+        scheduler, ReduceLROnPlateau
+    )
+    return Job(
+        model,
+        state.global_step,
+        [inner] * isinstance(inner, Optimizer),
+        [scheduler] * follows_steps,
+        getattr(optimizer, "scaler", None),
+    )
+
+
+class TrainerWatch(WatchCallback, TrainerCallback):  # type: ignore[misc]
+    """Watches the optimizer of a Hugging Face `Trainer`, and checks that a resume has its state.
+
+    A failure is logged at once, and the report is printed when training ends. It takes the options
+    of `WatchCallback`.
+
+    Example:
+        >>> watch = TrainerWatch()
+        >>> Trainer(model, args, train_dataset=data, callbacks=[watch]).train()
+        >>> watch.report().assert_ok()
+    """
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        job = _job(state, **parts)
+        resume = job.resume(state.stateful_callbacks.get(KEY))
+        resume.next_if_lost = _NOT_SAVED
+        hooks.stop_listening(self._begin(job, resume))
+
+    # The Trainer tells no callback of an exception, so the hooks are in place only for the step.
+    def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self._watch is not None:
+            hooks.listen(self._watch)
+
+    def on_optimizer_step(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self._watch is not None:
+            hooks.stop_listening(self._watch)
+        self._after_step()
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        if control.should_save:
+            self._prepare_for_a_checkpoint(state, parts)
+
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        self._prepare_for_a_checkpoint(state, parts)
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        self._prepare_for_a_checkpoint(state, parts)  # a best result may be saved
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._finish(state.is_world_process_zero)
+
+    def _prepare_for_a_checkpoint(self, state: Any, parts: dict[str, Any]) -> None:
+        """This goes into trainer_state.json. The Trainer would replace an ExportableState with a
+        new object on restoring it, and the user's would then have no report."""
+        if self._watch is not None:
+            state.stateful_callbacks[KEY] = _job(state, **parts).resume_info()

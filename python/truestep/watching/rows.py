@@ -1,0 +1,157 @@
+"""A watch's data as labelled rows. The first five are for someone who has read nothing."""
+
+from truestep.watching.details import Rows, bracketed_ids, detail_rows
+from truestep.watching.findings import TYPES, WRONG_STEP
+from truestep.watching.summary import Data, optimizer_name
+from truestep.watching.wording import counted, plainly, some
+
+_DETAILS = "report.details"
+
+
+def rows_of(data: Data, details: bool = False) -> list[tuple[str, str]]:
+    """Each is a label and its text. With `details`, all the rest follows the summary."""
+    findings = data["findings"]
+    # What is new matters more than what is known.
+    of_the_verdict = [one for one in findings if one["verdict"] == data["verdict"]]
+    main = min(of_the_verdict, key=lambda one: one["allowed"], default=None)
+    if data["verdict"] == "pass":
+        rows = list(_pass(data))
+    elif data["verdict"] == "fail" and main is not None:
+        rows = list(_failure(data, main))
+    else:
+        rows = list(_inconclusive(data, main))
+    if data["allowed"]:
+        rows.append(("allowed", f"{', '.join(data['allowed'])}; {_after_allowing(data)}"))
+    if details:
+        return rows + list(detail_rows(data))
+    others = [one for one in findings if main and one["ids"] != main["ids"]]
+    also = {f"{TYPES[one['id']].headline} {bracketed_ids(one)}": None for one in others}
+    return rows + [("also", text) for text in also]
+
+
+def _total(data: Data, key: str) -> int:
+    """Every rank takes the same steps."""
+    entries = [one for one in data["optimizers"] if one["rank"] == data["optimizers"][0]["rank"]]
+    return sum(one[key] for one in entries)
+
+
+def _checked(data: Data) -> str:
+    if not data["optimizers"]:
+        return "nothing"
+    names = ", ".join(dict.fromkeys(one["optimizer"] for one in data["optimizers"]))
+    text = f"{names}: the state before each of {counted(_total(data, 'steps'), 'step')}"
+    if resumes := _total(data, "resumes"):
+        text += f", with {counted(resumes, 'correct resume')}"
+    if data["checked"]:
+        sampled = counted(_total(data, "sampled_steps"), "step")
+        text += f"; {counted(data['checked'], 'update')} (one weight at one step) in {sampled}"
+    return text + (f", on {counted(len(data['ranks']), 'rank')}" if data["world_size"] > 1 else "")
+
+
+def _not_covered(data: Data) -> str:
+    if not data["checked"]:
+        return f"the arithmetic of every step; see {_DETAILS}"
+    entries = data["optimizers"]
+    left_out = sum(
+        one["tensors"] - one["judged_tensors"]
+        for one in entries
+        if one["rank"] == entries[0]["rank"]
+    )
+    gaps = ["updates outside the samples", *[counted(left_out, "tensor")] * bool(left_out)]
+    gaps += ["state loading"] * data["has_an_unknown_past"]
+    return f"{', '.join(gaps)}; see {_DETAILS}"
+
+
+def _pass(data: Data) -> Rows:
+    yield "pass", data["reason"]
+    yield "checked", _checked(data)
+    resolutions = [one["lr_resolution"] for one in data["optimizers"]]
+    if all(resolutions):
+        yield "would show", f"an error of {100 * max(resolutions):g}% in lr, in the samples"
+    else:
+        yield "would show", "a step that does nothing, or ignores the gradient, in the samples"
+    yield "not covered", _not_covered(data)
+    if data["hazards"]:
+        yield "next", f"Read about the hazards in {_DETAILS}: the rule itself may harm training."
+    elif data["has_an_unknown_past"]:
+        yield "next", "If this job resumed from a checkpoint, give resumed_at= to check that too."
+    else:
+        yield "next", "Nothing to do."
+
+
+def _inconclusive(data: Data, finding: Data | None) -> Rows:
+    if finding is None:
+        yield "inconclusive", "nothing wrong was found, but too little was checked for a pass"
+        why, advice = data["doubts"][0]["why"], data["doubts"][0]["next"]
+    else:
+        kind = TYPES[finding["id"]]
+        yield "inconclusive", kind.if_doubtful or kind.headline
+        why, advice = f"{finding['diagnosis']} {bracketed_ids(finding)}", _next(finding)
+    yield "checked", _checked(data)
+    yield "why", why
+    yield "not covered", _not_covered(data)
+    yield "next", advice
+
+
+def _failure(data: Data, finding: Data) -> Rows:
+    yield "fail", TYPES[finding["id"]].headline
+    yield "cause", _cause(data, finding)
+    yield "where", _where(data, finding)
+    yield "how much", _how_much(data, finding)
+    rules = [one["rule"] for one in data["causes"] if "rule" in one and one["id"] in finding["ids"]]
+    yield "next", _next(finding) + (f" If it is meant, give rule={rules[0]!r}." if rules else "")
+
+
+def _cause(data: Data, finding: Data) -> str:
+    if finding["id"] != WRONG_STEP:
+        text = f"{finding['diagnosis']} {bracketed_ids(finding)}"
+        return text if data["causes"] else f"unknown for a wrong step; apart from that, {text}"
+    causes = {one["id"]: one["text"] for one in data["causes"] if one["id"] in finding["ids"]}
+    stated = "; ".join(f"{plainly(text)} [{name}]" for name, text in causes.items())
+    return stated or f"unknown {bracketed_ids(finding)}"
+
+
+def _where(data: Data, finding: Data) -> str:
+    optimizer = optimizer_name(finding, data["world_size"])
+    when = f"at watched step {finding['watched_step']:,}"
+    if finding["resumed_at"] is not None:
+        return f"{optimizer}, on resuming at step {finding['resumed_at']:,}"
+    if value := (finding["oracle"] or {}).get("first_outside"):
+        place = f"'{value['tensor']}', index {value['index']}"
+        return f"{place}, at watched step {value['watched_step']:,} of {optimizer}"
+    tensors = f"{some(finding['tensors'])}, " if finding["tensors"] else ""
+    return f"{tensors}{when} of {optimizer}"
+
+
+def _how_much(data: Data, finding: Data) -> str:
+    (entry,) = (
+        one
+        for one in data["optimizers"]
+        if (one["optimizer"], one["rank"]) == (finding["optimizer"], finding["rank"])
+    )
+    if finding["oracle"] is None:
+        tensors = len(finding["tensors"]) or entry["tensors"]
+        steps = f"{finding['times']:,} of {counted(entry['steps'], 'watched step')}"
+        return finding["how_much"] or f"{tensors:,} of {entry['tensors']:,} tensors, at {steps}"
+    text = f"{entry['outside']:,} of {counted(entry['checked'], 'sampled update')} are wrong"
+    value = finding["oracle"].get("first_outside")
+    if value is None:
+        return plainly(finding["oracle"]["reason"])
+    name = "weight" if value["array"] == "param" else value["array"]
+    low, high = (f"{float(bound):.9g}" for bound in value["allowed"])
+    explained = f"rounding can explain {f'only {low}' if low == high else f'{low} to {high}'}"
+    return f"{text}. That {name} became {float(value['seen']):.9g}, and {explained}"
+
+
+def _next(finding: Data) -> str:
+    if finding["allowed"]:
+        return str(finding["next"])
+    return f"{finding['next']} To let it through, give allow={finding['ids']}."
+
+
+def _after_allowing(data: Data) -> str:
+    if data["ok"]:
+        return "the rest passes, so the report is ok"
+    if all(one["allowed"] for one in data["findings"]):
+        return f"the report is still not ok, since {data['doubts'][0]['why']}"
+    return "other findings are not allowed"
