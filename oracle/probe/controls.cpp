@@ -26,10 +26,10 @@ std::optional<Cause> by_layout(Subject& subject, const Script& script) {
           fmt::format("layout/{}-alignment", id),
           fmt::format("it takes {} to be aligned: the same run passes where it is", array)};
     }
-    return Cause{fmt::format("layout/{}-strides", id),
-                 fmt::format("strides are ignored or misread: the same run passes where {} is "
-                             "contiguous",
-                             array)};
+    return Cause{
+        fmt::format("layout/{}-strides", id),
+        fmt::format("{} is read with the wrong strides: the same run passes where it is contiguous",
+                    array)};
   }
   return std::nullopt;
 }

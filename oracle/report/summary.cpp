@@ -12,11 +12,12 @@
 namespace truestep::oracle {
 namespace {
 
-/// To two digits: "0.031%", "250%", "1.2e+04 times".
+/// To two digits: "0.031%", "250%", "1.2e+04 of its size".
 std::string as_a_share(double share) {
-  if (share >= 100) return fmt::format("{:.2g} times", share);
-  const double percent = std::stod(fmt::format("{:.2g}", 100 * share));
-  return fmt::format("{:g}%", percent);
+  if (share >= 100) return fmt::format("{:.2g} times its size", share);
+  if (share > 0 && share < 1e-6) return fmt::format("{:.2g} of its size", share);
+  const double unit = share > 0 ? std::pow(10, std::floor(std::log10(share)) + 1) : 1;
+  return fmt::format("{:g}%", unit * std::round(100 * share / unit));
 }
 
 const ProbeCase* case_named(const ProbeDetails& probe, const std::string& id) {
@@ -85,9 +86,10 @@ std::string after_a_failure(const Report& report) {
   if (!report.allowed.too_little_left.empty())
     return "mend it. It is allowed, but a new fault might not show: " +
            report.allowed.too_little_left;
-  const std::string alone =
-      report.probe ? fmt::format("--only {} runs that case alone", report.probe->first_failure)
-                   : "";
+  const std::string alone = report.probe
+                                ? fmt::format("--only {} (only= in Python) runs that case alone",
+                                              report.probe->first_failure)
+                                : "";
   if (report.causes.empty()) {
     return report.probe ? "compare your code with the equations on the inputs below; " + alone
                         : "make sure that the rule and its settings are the optimizer's, which "
@@ -179,10 +181,9 @@ std::string in_words(const ErrorSize& size) {
     clauses.push_back(is_param ? "weights move that should stand still"
                                : size.array + " should be 0");
   } else if (size.typical > 0) {
-    clauses.push_back(fmt::format(
-        "a typical wrong {} is off by {} ({} can be rounding)", is_param ? "update" : size.array,
-        as_a_share(size.typical) + (size.typical >= 100 ? " its size" : ""),
-        as_a_share(size.rounding)));
+    clauses.push_back(fmt::format("a typical wrong {} is off by {} ({} can be rounding)",
+                                  is_param ? "update" : size.array, as_a_share(size.typical),
+                                  as_a_share(size.rounding)));
   }
   if (size.of_a_whole_step && std::isfinite(*size.of_a_whole_step) && std::isfinite(size.typical)) {
     clauses.back() += ", and a tensor's whole step by up to " + as_a_share(*size.of_a_whole_step);

@@ -73,7 +73,7 @@ nb::tuple identify_subject(const nb::object& given, const std::optional<Rule>& h
 
 void bind_oracle(nb::module_& module) {
   module.def("check", check_arrays, "arrays"_a, "rule"_a, "dtype"_a.none(), "strict"_a,
-             "with_evidence"_a, "allow"_a = std::vector<std::string>());
+             "with_evidence"_a, "allow"_a);
   module.def("probe", probe_subject, "subject"_a, "rule"_a, "dtype"_a, "seed"_a, "huge"_a, "only"_a,
              "shapes"_a, "allow"_a);
   module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());

@@ -52,6 +52,7 @@ void bind_reports(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def_prop_ro("json", [](const Report& self) { return to_str(to_json(self)); })
       .def_prop_ro("smallest_case", [](const Report& self) { return self.smallest_case; })
+      .def_rw("plotted", &Report::plotted)
       .def_ro("certificate", &Report::certificate)
       .def_ro("why_no_certificate", &Report::why_no_certificate)
       .def("presentation", &oracle::presentation_of, nb::keep_alive<0, 1>())
@@ -73,6 +74,11 @@ void bind_reports(nb::module_& module) {
   module.def("html_page", [](const Presentations& parts) { return to_str(to_html_page(parts)); });
   module.def("html_element",
              [](const Presentations& parts) { return to_str(to_html_element(parts)); });
+  module.def("junit_of_a_verdict", [](const std::string& suite, bool is_ok,
+                                      const std::string& message, const std::string& details) {
+    const auto result = is_ok ? io::TestResult::passed : io::TestResult::failed;
+    return to_str(io::to_junit({suite, {{"verdict", result, message, details}}}));
+  });
   module.def("junit", [](const std::vector<std::pair<std::string, const Report*>>& parts) {
     return to_str(junit_of(parts));
   });

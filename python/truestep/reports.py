@@ -2,6 +2,7 @@
 
 import html
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, cast
 
@@ -76,19 +77,27 @@ class Judgement(Result):
             raise AssertionError(f"truestep's verdict is {self.verdict}\n{self}")
 
 
-class Diagnosed(Judgement):
+class Diagnosed(Judgement, ABC):
     """A verdict on an optimizer, with what is wrong. A notebook shows it as its HTML page."""
 
-    def __init__(
-        self, data: dict[str, Any], shown: Sequence[core.Presentation], found: Sequence[core.Report]
-    ) -> None:
-        self._shown, self._found = list(shown), list(found)
-        super().__init__(data["verdict"], self._as_text(with_details=False), data)
+    def __init__(self, data: dict[str, Any]) -> None:
+        super().__init__(data["verdict"], "", data)
+        self.text = self._as_text(with_details=False)
+
+    @abstractmethod
+    def _presentations(self, with_evidence: bool) -> list[core.Presentation]: ...
+
+    @abstractmethod
+    def _evidence(self) -> Sequence[core.Report]:
+        """The reports that have the smallest failing run and the certificate, the worst first."""
+
+    @abstractmethod
+    def _junit(self) -> str: ...
 
     def _as_text(self, with_details: bool) -> str:
         return "\n".join(
             f"== {part.heading}\n" * bool(part.heading) + part.text(with_details)
-            for part in self._shown
+            for part in self._presentations(with_evidence=False)
         )
 
     @property
@@ -120,8 +129,8 @@ class Diagnosed(Judgement):
         """
         file = path_from(path)
         texts: dict[str, Callable[[], str]] = {
-            ".html": lambda: core.html_page(self._shown),
-            ".md": lambda: core.markdown(self._shown),
+            ".html": lambda: core.html_page(self._presentations(with_evidence=True)),
+            ".md": lambda: core.markdown(self._presentations(with_evidence=True)),
             ".json": lambda: json.dumps(self.data) + "\n",
             ".xml": self._junit,
             ".v": self._certificate,
@@ -130,23 +139,21 @@ class Diagnosed(Judgement):
             return core.write_text(file, texts[file.suffix]())
         if file.suffix != ".safetensors":
             raise InputError(f"{file} must end in {', '.join(texts)} or .safetensors")
-        for found in self._found:
+        for found in self._evidence():
             if smallest := found.smallest_case:
                 return smallest.write(file)
         raise InputError("this report has no run with a wrong value to save")
 
-    def _junit(self) -> str:
-        raise NotImplementedError
-
     def _certificate(self) -> str:
-        for found in self._found:
+        reports = self._evidence()
+        for found in reports:
             if found.certificate:
                 return found.certificate
-        why = self._found[0].why_no_certificate if self._found else "no single value is wrong"
+        why = reports[0].why_no_certificate if reports else "no single value is wrong"
         raise InputError(f"there is no certificate, since {why}")
 
     def _repr_html_(self) -> str:
-        return core.html_element(self._shown)
+        return core.html_element(self._presentations(with_evidence=True))
 
 
 class Report(Diagnosed):
@@ -155,14 +162,20 @@ class Report(Diagnosed):
     def __init__(self, parts: Mapping[str, core.Report]) -> None:
         self._parts = dict(parts)
         data = {dtype: json.loads(part.json) for dtype, part in parts.items()}
-        order = sorted(data, key=lambda d: (data[d]["ok"], _WORST_FIRST.index(data[d]["verdict"])))
-        shown = [parts[dtype].presentation() for dtype in order]
-        worst = data[order[0]]
-        if len(parts) > 1:
-            worst = worst | {"by_dtype": data}
-            for dtype, part in zip(order, shown, strict=True):
-                part.heading = dtype
-        super().__init__(worst, shown, [parts[dtype] for dtype in order])
+        self._worst_first = sorted(
+            data, key=lambda dtype: (data[dtype]["ok"], _WORST_FIRST.index(data[dtype]["verdict"]))
+        )
+        worst = data[self._worst_first[0]]
+        super().__init__(worst if len(parts) == 1 else worst | {"by_dtype": data})
+
+    def _evidence(self) -> Sequence[core.Report]:
+        return [self._parts[dtype] for dtype in self._worst_first]
+
+    def _presentations(self, with_evidence: bool) -> list[core.Presentation]:
+        shown = [part.presentation() for part in self._evidence()]
+        for dtype, part in zip(self._worst_first, shown, strict=True):
+            part.heading = dtype if len(shown) > 1 else ""
+        return shown
 
     @property
     def by_dtype(self) -> dict[str, "Report"]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from truestep.watching.causes import Explanations
-from truestep.watching.wording import plainly
 
 
 @dataclass
@@ -85,4 +84,4 @@ class Account:
         if report["verdict"] == "fail" or report["outside"]:
             self.with_faults |= tensors
         elif not (report["rivals"] and report["unresolved_tensors"]) and not resolved:
-            self.obstacles |= dict.fromkeys(tensors, plainly(report["reason"]))
+            self.obstacles |= dict.fromkeys(tensors, report["reason"])

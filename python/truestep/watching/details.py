@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 
+from _truestep import core
+
 from truestep.watching.summary import Data, headline, optimizer_name
 from truestep.watching.wording import counted
 
 Rows = Iterator[tuple[str, str]]
 
 _MOST_RIVALS = 8
-_BASES = {
-    "proved": "the part of the envelope that is proved in Coq",
-    "tested": "the part of the envelope that is only tested: no proof covers ",
-    "observed": "what was observed, and no rounding bound",
-}
 
 
 def bracketed_ids(finding: Data) -> str:
@@ -58,7 +55,7 @@ def _optimizer_in_full(entry: Data, world: int) -> Rows:
     )
     if entry["sampled_steps"]:
         sizes += f" up to watched step {entry['last_sampled_step']}"
-    outcome = f"{entry['outside']:,} outside, {entry['unjudged']:,} unjudged"
+    outcome = f"{entry['outside']:,} wrong, {entry['unjudged']:,} with no one right answer"
     yield "  checked", f"{counted(entry['checked'], 'update')} ({sizes}); {outcome}"
     if entry["lr_resolution"]:
         yield "  resolution", f"a relative error of {entry['lr_resolution']:g} in lr would show"
@@ -67,15 +64,19 @@ def _optimizer_in_full(entry: Data, world: int) -> Rows:
         yield "  also fit", ", ".join(rivals[:_MOST_RIVALS]) + f", and {more} more" * (more > 0)
 
 
+def further_rows(data: Data) -> Rows:
+    """Those that follow the summary unasked."""
+    yield from (("hazard", f"{one['name']}: {one['description']}") for one in data["hazards"])
+    if data["basis"] != "nothing":
+        yield "rests on", core.basis_in_words(data["basis"], data["unproved"])
+
+
 def detail_rows(data: Data) -> Rows:
     for finding in data["findings"]:
         yield from _finding_in_full(finding, data["world_size"])
     yield from (("evidence", line) for line in data["evidence"])
-    yield from (("hazard", f"{one['name']}: {one['description']}") for one in data["hazards"])
     for entry in data["optimizers"]:
         yield from _optimizer_in_full(entry, data["world_size"])
-    if data["basis"] != "nothing":
-        yield "rests on", _BASES[data["basis"]] + ", or ".join(data["unproved"])
     yield from (("doubt", one["why"]) for one in data["doubts"])
     yield from (("not checked", gap) for gap in data["not_checked"])
     yield from (("note", note) for note in data["notes"])

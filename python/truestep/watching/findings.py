@@ -1,5 +1,6 @@
 """What a watch can find. Each finding has a stable id; docs/watch.md lists them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -115,11 +116,10 @@ class Mismatch:
 
 @dataclass
 class FailingRun:
-    """The files of a wrong step."""
+    """The sample with a wrong step, as plain data that ranks can send."""
 
-    safetensors: bytes | None
-    certificate: str | None
-    why_no_certificate: str
+    arrays: Mapping[str, Any]
+    rule: str
 
 
 @dataclass

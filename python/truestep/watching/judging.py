@@ -1,10 +1,7 @@
 """Turns rows of samples into a trace, and hands it to the oracle."""
 
 import math
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -135,17 +132,5 @@ def judge(trace: Trace) -> Outcome:
 
 
 def failing_run(trace: Trace) -> FailingRun:
-    """Judges a trace that failed again, for its files. They are bytes, which ranks can send."""
     rule = next(iter(trace.values()))[0].sample.rule
-    report = check(_arrays(trace, rule.settings, False), rule.text)
-    run = FailingRun(None, None, "")
-    with tempfile.TemporaryDirectory() as folder:
-        with suppress(InputError):  # a bias, say, is in no single update
-            report.save(file := Path(folder, "run.safetensors"))
-            run.safetensors = file.read_bytes()
-        try:
-            report.save(file := Path(folder, "run.v"))
-            run.certificate = file.read_text(encoding="utf-8")
-        except InputError as error:
-            run.why_no_certificate = str(error)
-    return run
+    return FailingRun(_arrays(trace, rule.settings, False), rule.text)

@@ -1,15 +1,14 @@
 """The report of a watch."""
 
-import json
-import tempfile
-from pathlib import Path
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 from _truestep import core
 
-from truestep.arguments import PathLike, path_from
-from truestep.errors import InputError
+from truestep.checking import read_trace
 from truestep.reports import Diagnosed
-from truestep.watching import rendering
+from truestep.watching.details import detail_rows, further_rows
 from truestep.watching.findings import FailingRun
 from truestep.watching.ledger import Ledger
 from truestep.watching.rows import rows_of
@@ -18,7 +17,7 @@ from truestep.watching.wording import Doubt
 
 
 class WatchReport(Diagnosed):
-    """What a watch found, and what it did not look at. It prints as five rows, and is true if `ok`.
+    """What a watch found, and what it did not look at. It is true if it is `ok`.
 
     Attributes:
         verdict: "pass", "fail" or "inconclusive".
@@ -31,66 +30,34 @@ class WatchReport(Diagnosed):
     """
 
     def __init__(self, data: Data, failing_run: FailingRun | None = None) -> None:
-        super().__init__(data["verdict"], rendering.as_text(rows_of(data)), data)
         self._failing_run = failing_run
+        summary = [{"label": label, "text": text} for label, text in rows_of(data)[:5]]
+        super().__init__(data | {"summary": summary})
 
-    def __bool__(self) -> bool:
-        return self.ok
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WatchReport, (self.data, self._failing_run)
 
-    @property
-    def ok(self) -> bool:
-        """Whether it is a pass, or would be one without the findings that were allowed."""
-        return bool(self.data["ok"])
+    @cached_property
+    def _judged_again(self) -> list[core.Report]:
+        if self._failing_run is None:
+            return []
+        arrays, rule = read_trace(self._failing_run.arrays, None), self._failing_run.rule
+        report = core.check(arrays, core.Rule(rule), None, False, True, [])
+        report.plotted = "the first sample that failed"
+        return [report]
 
-    @property
-    def diagnosis(self) -> str:
-        """What the first finding found, or nothing."""
-        return str(self.data.get("diagnosis", ""))
+    def _evidence(self) -> Sequence[core.Report]:
+        return self._judged_again
 
-    @property
-    def details(self) -> str:
-        """The full text: every finding, each optimizer's totals, and all that was not checked."""
-        return rendering.as_text(rows_of(self.data, details=True))
+    def _presentations(self, with_evidence: bool) -> list[core.Presentation]:
+        rows, details = rows_of(self.data), list(detail_rows(self.data))
+        source = next(iter(self._evidence()), None) if with_evidence else None
+        rest = [*rows[5:], *further_rows(self.data)]
+        return [core.presentation(self.data["verdict"], self.ok, rows[:5], rest, details, source)]
 
-    def save(self, path: PathLike) -> None:
-        """Writes the report, or the evidence of a wrong step, by the ending of `path`.
-
-        Args:
-            path: A .json, .html, .md or JUnit .xml file. After a wrong step, also .safetensors for
-                the smallest run that fails, or .v for a Coq proof that it fails.
-
-        Raises:
-            InputError: The ending is another, or this report has no such evidence.
-        """
-        file = path_from(path)
-        if file.suffix == ".json":
-            core.write_text(file, json.dumps(self.data) + "\n")
-        elif file.suffix in (".html", ".md"):
-            render = rendering.as_html if file.suffix == ".html" else rendering.as_markdown
-            summary = rows_of(self.data)
-            details = [row for row in rows_of(self.data, details=True) if row not in summary]
-            core.write_text(file, render(f"truestep watch: {self.verdict}", summary, details))
-        elif file.suffix == ".xml":
-            message = f"{self.verdict}: {self.diagnosis or self.data['reason']}"
-            core.write_text(file, rendering.as_junit(self.ok, message, self.details))
-        elif file.suffix in (".safetensors", ".v"):
-            self._save_failing_run(file)
-        else:
-            raise InputError(f"{file} must end in .html, .md, .json, .xml, .v or .safetensors")
-
-    def _save_failing_run(self, file: Path) -> None:
-        run = self._failing_run
-        if run is None or run.safetensors is None:
-            raise InputError(f"only a wrong step can be saved as {file.suffix}, and none was found")
-        if file.suffix == ".safetensors":
-            with tempfile.TemporaryDirectory() as folder:
-                copy = Path(folder, "run.safetensors")
-                copy.write_bytes(run.safetensors)
-                core.read_arrays(copy, None).write(file)  # which is atomic
-        elif run.certificate is None:
-            raise InputError(run.why_no_certificate)
-        else:
-            core.write_text(file, run.certificate)
+    def _junit(self) -> str:
+        message = f"{self.verdict}: {self.diagnosis or self.data['reason']}"
+        return core.junit_of_a_verdict("truestep watch", self.ok, message, self.details)
 
 
 def report_of(

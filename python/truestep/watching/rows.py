@@ -1,15 +1,15 @@
 """A watch's data as labelled rows. The first five are for someone who has read nothing."""
 
-from truestep.watching.details import Rows, bracketed_ids, detail_rows
+from truestep.watching.details import Rows, bracketed_ids
 from truestep.watching.findings import TYPES, WRONG_STEP
 from truestep.watching.summary import Data, optimizer_name
-from truestep.watching.wording import counted, plainly, some
+from truestep.watching.wording import counted, some
 
 _DETAILS = "report.details"
 
 
-def rows_of(data: Data, details: bool = False) -> list[tuple[str, str]]:
-    """Each is a label and its text. With `details`, all the rest follows the summary."""
+def rows_of(data: Data) -> list[tuple[str, str]]:
+    """Each is a label and its text. After the five come what is allowed, and other findings."""
     findings = data["findings"]
     # What is new matters more than what is known.
     of_the_verdict = [one for one in findings if one["verdict"] == data["verdict"]]
@@ -22,8 +22,6 @@ def rows_of(data: Data, details: bool = False) -> list[tuple[str, str]]:
         rows = list(_inconclusive(data, main))
     if data["allowed"]:
         rows.append(("allowed", f"{', '.join(data['allowed'])}; {_after_allowing(data)}"))
-    if details:
-        return rows + list(detail_rows(data))
     others = [one for one in findings if main and one["ids"] != main["ids"]]
     also = {f"{TYPES[one['id']].headline} {bracketed_ids(one)}": None for one in others}
     return rows + [("also", text) for text in also]
@@ -72,7 +70,7 @@ def _pass(data: Data) -> Rows:
         yield "would show", "a step that does nothing, or ignores the gradient, in the samples"
     yield "not covered", _not_covered(data)
     if data["hazards"]:
-        yield "next", f"Read about the hazards in {_DETAILS}: the rule itself may harm training."
+        yield "next", "Read the hazards below: the rule itself may harm training."
     elif data["has_an_unknown_past"]:
         yield "next", "If this job resumed from a checkpoint, give resumed_at= to check that too."
     else:
@@ -107,7 +105,7 @@ def _cause(data: Data, finding: Data) -> str:
         text = f"{finding['diagnosis']} {bracketed_ids(finding)}"
         return text if data["causes"] else f"unknown for a wrong step; apart from that, {text}"
     causes = {one["id"]: one["text"] for one in data["causes"] if one["id"] in finding["ids"]}
-    stated = "; ".join(f"{plainly(text)} [{name}]" for name, text in causes.items())
+    stated = "; ".join(f"{text} [{name}]" for name, text in causes.items())
     return stated or f"unknown {bracketed_ids(finding)}"
 
 
@@ -118,7 +116,13 @@ def _where(data: Data, finding: Data) -> str:
         return f"{optimizer}, on resuming at step {finding['resumed_at']:,}"
     if value := (finding["oracle"] or {}).get("first_outside"):
         place = f"'{value['tensor']}', index {value['index']}"
-        return f"{place}, at watched step {value['watched_step']:,} of {optimizer}"
+        name = "the weight" if value["array"] == "param" else value["array"]
+        low, high = (f"{float(bound):.9g}" for bound in value["allowed"])
+        right = low if low == high else f"in [{low}, {high}]"
+        return (
+            f"{place}, at watched step {value['watched_step']:,} of {optimizer}: "
+            f"{name} is {float(value['seen']):.9g}, and should be {right}"
+        )
     tensors = f"{some(finding['tensors'])}, " if finding["tensors"] else ""
     return f"{tensors}{when} of {optimizer}"
 
@@ -134,13 +138,8 @@ def _how_much(data: Data, finding: Data) -> str:
         steps = f"{finding['times']:,} of {counted(entry['steps'], 'watched step')}"
         return finding["how_much"] or f"{tensors:,} of {entry['tensors']:,} tensors, at {steps}"
     text = f"{entry['outside']:,} of {counted(entry['checked'], 'sampled update')} are wrong"
-    value = finding["oracle"].get("first_outside")
-    if value is None:
-        return plainly(finding["oracle"]["reason"])
-    name = "weight" if value["array"] == "param" else value["array"]
-    low, high = (f"{float(bound):.9g}" for bound in value["allowed"])
-    explained = f"rounding can explain {f'only {low}' if low == high else f'{low} to {high}'}"
-    return f"{text}. That {name} became {float(value['seen']):.9g}, and {explained}"
+    size = {row["label"]: row["text"] for row in finding["oracle"]["summary"]}.get("how much")
+    return f"{text}; {size}" if size else text
 
 
 def _next(finding: Data) -> str:

@@ -16,7 +16,7 @@ from truestep.watching.samples import StepSample
 from truestep.watching.schedule import WINDOW_STEPS, is_in_a_window
 from truestep.watching.spec import OptimizerSpec
 from truestep.watching.window import Window, rows_of
-from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, Doubt, opaque_state, plainly
+from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED, Doubt, opaque_state
 
 
 def _explanation(failed: Outcome, counted: dict[str, Any], watched_step: int) -> Explanation:
@@ -132,12 +132,12 @@ class Sampler:
             return
         number = counted.get("first_outside", {}).get("watched_step", account.last_sampled_step)
         if data["verdict"] != "fail":
-            text = plainly(data["reason"])
+            text = data["reason"]
             self._ledger.add(
                 Finding("inconclusive", DOUBTFUL_STEP, self._label, number, text, counted)
             )
             return
-        text = f"the step does not follow {data['rule'].split()[0]}: {plainly(data['diagnosis'])}"
+        text = f"the step does not follow {data['rule'].split()[0]}: {data['diagnosis']}"
         finding = Finding("fail", WRONG_STEP, self._label, number, text, counted)
         for doubt in self._doubts(outcome, is_confirmed=confirmed is not None):
             finding = doubt.applied_to(finding)
@@ -145,12 +145,9 @@ class Sampler:
         if finding.verdict == "fail":
             account.explanations.add(explanation := _explanation(outcome, counted, number))
             finding.cause_ids = explanation.ids
-            is_first = not self._ledger.has(finding)
-            self._ledger.add(finding)  # before its files, which may not come about
-            if is_first:
+            if not self._ledger.has(finding):
                 finding.run = failing_run(outcome.trace)
-        else:
-            self._ledger.add(finding)
+        self._ledger.add(finding)
 
     def _doubts(self, failed: Outcome, is_confirmed: bool) -> Iterator[Doubt]:
         """Why a failure may not be the optimizer's fault."""

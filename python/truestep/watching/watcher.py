@@ -129,6 +129,7 @@ class Watch:
         return len(self._ledger.logged)
 
     def before_step(self, optimizer: Optimizer, closure_calls: int) -> None:
+        """The hook that runs before an optimizer's step. `watch` installs it."""
         with self._harmless(optimizer):
             if is_capturing():
                 return self._leave_to_a_graph(optimizer)
@@ -146,6 +147,7 @@ class Watch:
                 step.sample = None
 
     def after_step(self, optimizer: Optimizer) -> None:
+        """The hook that runs after an optimizer's step. `watch` installs it."""
         with self._harmless(optimizer):
             self._allocations.end(optimizer)
         follower = self._followers.follower_of(optimizer)

@@ -1,17 +1,9 @@
 """Phrases that the findings and the report share."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
 from truestep.watching.findings import Finding
-
-_PLAIN = {
-    "element-step": "update",
-    "the envelope does not cover": "no rounding bound covers",
-    "this envelope": "that arithmetic",
-    "the envelope": "what rounding can explain",
-}
 
 
 class Doubt(NamedTuple):
@@ -40,11 +32,6 @@ OTHER_MEANING = Doubt(
     "Give state=True to require the rule's state, or state=False to judge the weights alone, from "
     "step 1.",
 )
-
-
-def plainly(reason: str) -> str:
-    """The oracle's reason, without its terms of art."""
-    return re.sub("|".join(_PLAIN), lambda found: _PLAIN[found[0]], reason)
 
 
 def opaque_state(parts: str) -> str:
