@@ -1,5 +1,6 @@
 #include "truestep/cli/commands.h"
 #include "truestep/cli/progress.h"
+#include "truestep/io/torch_file.h"
 #include "truestep/oracle/check.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"
@@ -54,7 +55,8 @@ Outcome check(const CheckArguments& arguments, bool json) {
   if (arguments.rule) rule = parse_rule(*arguments.rule);
   require_writable(arguments.files, {arguments.trace, arguments.outputs.value_or(arguments.trace)});
   options.with_evidence = arguments.files.need_evidence();
-  io::Arrays arrays = io::read_arrays(arguments.trace, options.dtype, options.progress);
+  io::Arrays arrays = io::read_trace(arguments.trace, options.progress,
+                                     {"check", arguments.rule, arguments.dtype, arguments.strict});
   if (arguments.outputs) add_outputs(*arguments.outputs, options, arrays);
   return deliver(oracle::check(arrays, rule ? *rule : rule_in(arrays), options), arguments.files,
                  json);

@@ -1,5 +1,6 @@
 #include "truestep/cli/commands.h"
 #include "truestep/cli/progress.h"
+#include "truestep/io/torch_file.h"
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
 #include "truestep/rules/rule_string.h"
@@ -15,8 +16,9 @@ Outcome identify(const IdentifyArguments& arguments, bool json) {
   if (named.rule) options.hint = parse_rule(*named.rule);
   oracle::Identification found;
   if (arguments.trace) {
-    found = oracle::identify(io::read_arrays(*arguments.trace, options.dtype, options.progress),
-                             options);
+    found = oracle::identify(
+        io::read_trace(*arguments.trace, options.progress, {"identify", named.rule, named.dtype}),
+        options);
   } else {
     if (named.builtin && !named.rule)
       throw InputError("a built-in subject computes whatever it is told: add --rule");

@@ -5,8 +5,11 @@
 #include <iostream>
 
 #include "truestep/cli/commands.h"
+#include "truestep/cli/help.h"
+#include "truestep/cli/help_formatter.h"
 #include "truestep/cli/json_line.h"
 #include "truestep/cli/options.h"
+#include "truestep/cli/theorem_options.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_to_solve.h"
@@ -53,7 +56,8 @@ class Commands {
         &identify_.subject);
     CLI::App* diff_command =
         app.add_subcommand("diff", "Say how two rules differ, and how to make the second match");
-    diff_command->add_option("rules", words_, "Two rule strings, each in quotes")->required();
+    diff_command->add_option("rules", words_, "Two rules, each in quotes if it has settings")
+        ->required();
     add(diff_command, [=, this] {
       if (words_.size() != 2)
         throw InputError("diff takes two rules; one with settings needs quotes around it");
@@ -61,8 +65,10 @@ class Commands {
     });
     CLI::App* rules_command =
         app.add_subcommand("rules", "List the rules, or print one's equations");
-    rules_command->add_option("rule", words_, "A name or a .rule file, with settings if you like");
-    rules_command->add_flag("--formula", as_formula_, "Print the rule as a formula file, to edit");
+    rules_command->add_option(
+        "rule", words_, "A name or a .rule file, with any settings; leave it out for the list");
+    rules_command->add_flag("--formula", as_formula_,
+                            "Print the rule as a .rule file, which you can edit");
     add(rules_command, [=, this] {
       const auto rule = words_.empty() ? std::nullopt : std::optional(join(words_, " "));
       if (as_formula_) return rule_as_formula(rule, json);
@@ -82,8 +88,10 @@ class Commands {
     add(add_refute(app, refute_),
         [=, this] { return with_caveat(refute(refute_, json), refute_.rule, json); });
     CLI::App* serve_command =
-        app.add_subcommand("serve", "Answer JSON lines for a shared library, as --library does");
-    serve_command->add_option("--library", library_)->required();
+        app.add_subcommand("serve", "Run a shared library's optimizer as a program");
+    serve_command
+        ->add_option("--library", library_, "A shared library that exports truestep_get_subject")
+        ->required();
     add(serve_command, [this] { return serve(library_); });
   }
 
@@ -116,6 +124,7 @@ class Commands {
 
   void add(CLI::App* app, std::function<Outcome()> run, SubjectArguments* subject = nullptr) {
     add_json_flag(app);
+    app->footer(help_footer(app->get_name()));
     entries_.push_back({app, std::move(run), subject});
   }
 
@@ -136,8 +145,8 @@ class Commands {
 Outcome dispatch(std::vector<std::string> arguments, bool json) {
   CLI::App app("Does this optimizer compute the update that it claims?", "truestep");
   app.set_version_flag("--version", "truestep " TRUESTEP_VERSION);
-  app.footer(
-      "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive, 4 our own failure.");
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.footer(help_footer(""));
   app.require_subcommand(1);
   add_json_flag(&app);
   Commands commands(app, json);

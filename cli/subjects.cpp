@@ -4,8 +4,7 @@
 #include <array>
 #include <filesystem>
 
-#include "truestep/fast/cpu/step.h"
-#include "truestep/fast/cuda/emulated.h"
+#include "truestep/cli/kernels.h"
 #include "truestep/oracle/subjects/process.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/rule_string.h"
@@ -16,14 +15,6 @@ namespace truestep::cli {
 namespace {
 
 constexpr std::array<std::string_view, 3> kBuiltins{"reference", "cpu", "cuda"};
-
-std::unique_ptr<Subject> cpu_kernels() {
-#if TRUESTEP_CPU
-  return fast::cpu::make_subject();
-#else
-  return nullptr;
-#endif
-}
 
 std::string_view builtin_named(const std::string& name) {
   try {
@@ -65,7 +56,7 @@ void ChosenSubject::choose_builtin(const SubjectArguments& arguments, bool needs
     subject_ = cpu_kernels();
     if (!subject_) throw InputError("this truestep was built without the CPU kernels");
   } else if (builtin == "cuda") {
-    subject_ = fast::cuda::make_emulated_subject();
+    subject_ = emulated_cuda_kernels();
   } else if (arguments.dtype || needs_a_subject) {
     subject_ = reference::make_subject();
   } else if (implementation_.rule && adds_a_profile(*implementation_.rule)) {

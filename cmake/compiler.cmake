@@ -21,6 +21,8 @@ if(TRUESTEP_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
+  # For code that reads no file and no subject. ASan still sees each bad access there.
+  set(truestep_fewer_checks -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
 endif()
 if(TRUESTEP_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

@@ -35,5 +35,5 @@ if(truestep_needs_all)
   truestep_pkg_config(truestep-c "Probing an optimizer, for C" LIBS -ltruestep)
   truestep_pkg_config(truestep "${PROJECT_DESCRIPTION}, for C++20"
     REQUIRES "truestep-fast eigen3 fmt libzip mpfr gmp"
-    LIBS "-ltruestep_properties -ltruestep_oracle -ltruestep_reference -ltruestep_program -ltruestep_io -lrapidcheck -lmpfi -ldl")
+    LIBS "-ltruestep_properties -ltruestep_oracle -ltruestep_reference -ltruestep_exact -ltruestep_program -ltruestep_io -lrapidcheck -lmpfi -ldl")
 endif()

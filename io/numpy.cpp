@@ -6,6 +6,7 @@
 
 #include "truestep/io/npy_header.h"
 #include "truestep/io/text_lines.h"
+#include "truestep/io/torch_file.h"
 #include "truestep/io/transpose.h"
 #include "truestep/io/zip_archive.h"
 #include "truestep/rules/error.h"
@@ -147,14 +148,13 @@ Arrays read_npz(const std::filesystem::path& path, std::optional<Format> format,
     if (entry.name == "xl/workbook.xml" || entry.name == "content.xml") {
       throw InputError("it is a spreadsheet; save the sheet as CSV");
     }
+    if (entry.name.ends_with("/data.pkl")) throw TorchFile(*archive.unpack(entry));
     if (!is_npy(entry.name)) continue;
     collection.add(
         entry.name, [&] { return std::pair(archive.start_of(entry), entry.size); },
         [&] { return archive.unpack(entry); });
   }
-  return collection.finish(
-      "the archive has no .npy files; if torch.save wrote it, save the tensors with "
-      "safetensors.torch.save_file instead");
+  return collection.finish("the archive has no .npy files");
 }
 
 }  // namespace truestep::io

@@ -3,6 +3,7 @@
 #include "truestep/io/numpy.h"
 #include "truestep/io/safetensors.h"
 #include "truestep/io/text_lines.h"
+#include "truestep/io/torch_file.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 
@@ -22,6 +23,7 @@ Arrays read_any(const std::filesystem::path& path, std::optional<Format> format,
     throw InputError(
         "a .npy file holds one array; give the folder that has param.npy and grad.npy");
   }
+  refuse_legacy_torch_file(bytes);
   refuse_containers(start);
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".npz") return read_npz(path, format, progress);
@@ -39,6 +41,8 @@ Arrays read_arrays(const std::filesystem::path& path, std::optional<Format> form
     // Their numbers are read later, and that can fail too.
     for (auto& [name, array] : arrays.by_name) array = array.with_origin(origin);
     return arrays;
+  } catch (const TorchFile& file) {
+    throw TorchFile(*origin, file);
   } catch (const InputError& error) {
     throw InputError(*origin + error.what());
   } catch (const std::filesystem::filesystem_error& error) {

@@ -38,7 +38,8 @@ class OpenEntry {
 ZipArchive::ZipArchive(const std::filesystem::path& path, Progress progress)
     : archive_(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard),
       progress_(std::move(progress)) {
-  if (!archive_) throw InputError("it is not a readable .npz archive; it may have been cut short");
+  if (!archive_)
+    throw InputError("it is not a readable .npz or torch.save archive; it may have been cut short");
   const std::uint64_t most =
       (kFreeMebibytes << 20) + kMostGrowth * std::filesystem::file_size(path);
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {

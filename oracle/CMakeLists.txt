@@ -32,12 +32,22 @@ set(identifying compare/candidate.cpp compare/confirmation.cpp compare/deep_sear
 set(subjects subjects/callback.cpp subjects/placed_array.cpp
   subjects/process.cpp subjects/protocol.cpp subjects/serve.cpp)
 
+add_library(truestep_oracle_loops OBJECT ${lanes} ${stepping} ${judging})
+truestep_expose_headers(truestep_oracle_loops PRIVATE)
+target_link_libraries(truestep_oracle_loops PRIVATE
+  truestep::exact truestep::io fmt::fmt hwy::hwy OpenMP::OpenMP_CXX)
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS) # the linter and the mutants take these files one at a time
+  set_target_properties(truestep_oracle_loops PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${stepping} PROPERTIES UNITY_GROUP stepping)
+  set_source_files_properties(${judging} PROPERTIES UNITY_GROUP judging)
+endif()
+
 truestep_library(oracle
-  SOURCES ${lanes} ${stepping} ${judging} ${checking} ${witnessing} ${mutating} ${reporting}
+  SOURCES $<TARGET_OBJECTS:truestep_oracle_loops> ${checking} ${witnessing} ${mutating} ${reporting}
     ${diagnosis} ${catalogue} ${probing} ${comparing} ${identifying} ${subjects}
     witness/enclosed_step.cpp # the envelope's source again, so it can share no headers
     subjects/child.cpp # in an object of its own, which the fuzzer replaces
-  PUBLIC truestep::reference truestep::io
+  PUBLIC truestep::exact truestep::io
   PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX truestep::mpfi
     ${CMAKE_DL_LIBS})
 
@@ -48,8 +58,6 @@ foreach(group checking witnessing mutating reporting diagnosis catalogue probing
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_oracle PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(${lanes} ${stepping} ${judging} PROPERTIES
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # libtruestep: the C functions, and nothing else.
 add_library(truestep_c SHARED probe/c_api.cpp)

@@ -1,4 +1,12 @@
-set(solving solving/figure.cpp solving/frame.cpp solving/report.cpp solving/task.cpp)
+# `solve` needs none of the claims, so it can be built without them.
+add_library(truestep_solving OBJECT
+  solving/figure.cpp solving/frame.cpp solving/report.cpp solving/task.cpp)
+truestep_expose_headers(truestep_solving PUBLIC)
+target_link_libraries(truestep_solving PRIVATE
+  truestep::oracle truestep::reference fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+set_target_properties(truestep_solving PROPERTIES ${truestep_unity})
+target_compile_options(truestep_solving PRIVATE $<$<CONFIG:Release>:-O1>)
+
 set(plain case.cpp draw.cpp generators.cpp needs.cpp report_json.cpp report_text.cpp
   reproduction.cpp subject_run.cpp suite.cpp)
 set(claims calculus.cpp evaluate.cpp path.cpp registry.cpp trial.cpp
@@ -21,8 +29,8 @@ list(APPEND plain conjectures/agenda.cpp conjectures/drawing.cpp conjectures/exa
   conjectures/wording.cpp conjectures/wording_json.cpp)
 
 truestep_library(properties
-  SOURCES ${solving} ${plain} ${claims} ${experiments} ${refutation}
-  PUBLIC truestep::oracle rapidcheck
+  SOURCES $<TARGET_OBJECTS:truestep_solving> ${plain} ${claims} ${experiments} ${refutation}
+  PUBLIC truestep::oracle truestep::reference rapidcheck
   PRIVATE truestep::mpfi fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
 truestep_list_proofs(${PROJECT_SOURCE_DIR}/proofs-notes/manifest.json
@@ -31,7 +39,7 @@ target_include_directories(truestep_properties PRIVATE ${CMAKE_CURRENT_BINARY_DI
 
 # Most of a file's compile time is Boost, Eigen or RapidCheck, so each group is compiled as one.
 set_target_properties(truestep_properties PROPERTIES ${truestep_unity} UNITY_BUILD_MODE GROUP)
-foreach(group solving plain claims experiments refutation)
+foreach(group plain claims experiments refutation)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_compile_options(truestep_properties PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -234,38 +234,42 @@ stage_more_arm() {
   "${emulate[@]}" "$folder/honest_campaign" codecs 1e5
 }
 
-# run_sanitized EXCLUDED [PYTEST OPTION...]: ctest without the names that match, and tests/cli.
+# run_sanitized COMMAND NAMES LABELS [PYTEST OPTION...]: tests/cli on that program of build/sanitize,
+# and ctest without the names and the labels that match.
 # Always left out are most of the zoo and of the dialects, the campaign, and the claims' long cases
 # and runs on the kernels. They run the same code as the rest, many more times.
 run_sanitized() {
   local repeats='Each/(Zoo|HonestProbe).*[1-9]$|ZooKernel|EachKernel.Passes.*[1-9]$'
   repeats+='|Bound\.(Still|Rejects|HoldsOnTheCpu)|ShortTightCase|MeetsEveryClaim|EveryDialectMeets'
-  repeats+="|Each/Library.*[1-9]$|HonestProgramsRaiseNoAlarm|FindsOneWrongValue${1:+|$1}"
-  shift
-  build_preset sanitize
-  in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/truestep" \
-    "$venv/bin/python" -m pytest tests/cli -k 'not memory' -m 'not long and not bulk' "$@"
-  RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)" -E "$repeats"
+  repeats+="|Each/Library.*[1-9]$|HonestProgramsRaiseNoAlarm|FindsOneWrongValue${2:+|$2}"
+  in_background sanitize-cli env TRUESTEP="$PWD/build/sanitize/$1" \
+    "$venv/bin/python" -m pytest tests/cli -k 'not memory' -m 'not long and not bulk' "${@:4}"
+  RC_PARAMS="seed=1 max_success=25" ctest --preset sanitize -j "$(build_jobs)" -E "$repeats" \
+    ${3:+-LE "$3"}
   finish_background sanitize-cli
 }
 
-# All that reads a file or a subject, and a case or a few of each long family.
+# All that reads a file or a subject, and a case or a few of each long family. The claims, and
+# the commands and tests that need them, are not even compiled.
 stage_sanitize() {
   local slow='(Each/HonestProbe|EachKernel.PassesAProbe).*[1-9]0$|Each/Zoo.*/[^3]?0$'
   slow+='|UnlessTheBudgetsAreQuartered|FormulaProbe\.(TakesLate|HoldsASubject|FindsTheStep)'
   slow+='|Each/Library.*/([1-9]|[1-9].)$|Surroundings\.|AProbeCatchesRandomMutants'
-  slow+='|Bound\..*/[^g][^/]*$|AnyNumberOfThreads.*[1-9]$'
-  slow+='|^Huge\.|EveryTargetGives|KahanSummationPasses|Figures\.(Reddis|AdaGrad)|EverySibling'
-  slow+='|Profiles\.(AdafactorIsHeld|AProbeFindsOne)|TheExactAdafactor|Figures\.RmsProp|MyRmsProp\.IsNot'
-  slow+='|Iterations\.HonestSpellings'
-  local computing=(basis claims claims_snippet compare conjectures errata manual narrow_product refute
-    reproduce rules solve solve_figures solve_rules verdicts)
+  slow+='|AnyNumberOfThreads.*[1-9]$|^Huge\.|EveryTargetGives|KahanSummationPasses|EverySibling'
+  slow+='|Profiles\.(AdafactorIsHeld|AProbeFindsOne)|TheExactAdafactor|MyRmsProp\.IsNot'
+  slow+='|Iterations\.HonestSpellings|properties_tests_NOT_BUILT'
+  local computing=(basis claims claims_snippet compare conjectures errata help manual narrow_product
+    refute reproduce rules solve solve_figures solve_rules verdicts)
   computing=("${computing[@]/#/--ignore=tests/cli/test_}")
-  run_sanitized "$slow" "${computing[@]/%/.py}"
+  build_preset sanitize --target truestep_up_to_solve truestep_tests probe_tests fast_tests \
+    check_a_kernel
+  run_sanitized cli/truestep_up_to_solve "$slow" claims "${computing[@]/%/.py}" \
+    --deselect tests/cli/test_probe.py::test_an_output_does_not_replace_the_subject
 }
 
 stage_more_sanitize() {
-  run_sanitized ''
+  build_preset sanitize
+  run_sanitized truestep '' ''
 }
 
 stage_mutants() {

@@ -29,7 +29,7 @@ add_executable(truestep_tests
   oracle/formula_envelope_test.cpp oracle/witness_test.cpp
   reference/agreement_test.cpp reference/projection_test.cpp
   rules/formula_test.cpp rules/rule_string_test.cpp)
-target_link_libraries(truestep_tests PRIVATE test_main test_support)
+target_link_libraries(truestep_tests PRIVATE test_main test_support truestep::reference)
 # The tests' own code is not hot, and optimising it would double the build time.
 target_compile_options(truestep_tests PRIVATE -O0)
 set_target_properties(truestep_tests PROPERTIES ${truestep_unity})
@@ -45,7 +45,8 @@ target_compile_options(properties_tests PRIVATE -O0)
 set_target_properties(properties_tests PROPERTIES ${truestep_unity})
 set_source_files_properties(${PROJECT_SOURCE_DIR}/examples/claims_in_gtest.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
-gtest_discover_tests(properties_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(properties_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+  PROPERTIES LABELS claims)
 
 add_library(zoo STATIC zoo/adafactor.cpp zoo/kernel.cpp zoo/zoo.cpp)
 target_link_libraries(zoo PUBLIC test_support)

@@ -4,7 +4,7 @@ NB_MODULE(core, module) {
   using namespace truestep::python;
   module.doc() = "The C++ core. Use it through the package truestep.";
   module.attr("version") = TRUESTEP_VERSION;
-  translate_errors();
+  set_up_module();
   bind_rules(module);
   bind_solve(module);
   bind_traces(module);

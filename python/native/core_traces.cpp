@@ -4,6 +4,7 @@
 
 #include "truestep/io/atomic_file.h"
 #include "truestep/io/safetensors.h"
+#include "truestep/io/torch_file.h"
 #include "truestep/oracle/trace/trace.h"
 #include "truestep/python/native/core_call.h"
 #include "truestep/rules/rule_string.h"
@@ -86,12 +87,14 @@ void bind_traces(nb::module_& module) {
       });
   module.def(
       "read_arrays",
-      [](const std::filesystem::path& path, const std::optional<std::string>& dtype) {
-        const std::optional<Format> format = format_named(dtype);
+      [](const std::filesystem::path& path, const std::optional<std::string>& dtype,
+         const std::optional<std::string>& claimed, bool strict) {
         LongCall call;
-        return call.aside([&] { return io::read_arrays(path, format, call.progress()); });
+        return call.aside([&] {
+          return io::read_trace(path, call.progress(), {"check", claimed, dtype, strict});
+        });
       },
-      nb::arg("path"), nb::arg("dtype").none());
+      nb::arg("path"), nb::arg("dtype").none(), nb::arg("claimed").none(), nb::arg("strict"));
   module.def("write_text", io::write_text);
   module.def("require_writable",
              [](const std::filesystem::path& path) { const io::AtomicFile never_committed(path); });

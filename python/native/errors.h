@@ -18,8 +18,10 @@ inline nb::str to_str(std::string_view text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
-/// Each extension calls this once, so that our exceptions arrive as those classes.
-inline void translate_errors() {
+/// Each extension calls this once. Our exceptions then arrive as those classes.
+inline void set_up_module() {
+  // CPython does not free what a daemon thread or another extension, such as PyTorch, still holds.
+  nb::set_leak_warnings(false);
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
     const auto raise = [](const char* name, const std::exception& error) {
       PyErr_SetObject(error_class(name).ptr(), to_str(error.what()).ptr());

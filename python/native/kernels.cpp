@@ -106,7 +106,6 @@ void define(nb::module_& module) {
 
 NB_MODULE(kernels, module) {
   module.doc() = "The CPU and CUDA kernels, for truestep.optim.";
-  nanobind::set_leak_warnings(false);  // PyTorch keeps modules alive past the interpreter's end
-  truestep::python::translate_errors();
+  truestep::python::set_up_module();
   truestep::python::kernels::define(module);
 }

@@ -25,12 +25,15 @@ def is_trace(value: object) -> bool:
     return isinstance(value, str | Mapping) or hasattr(value, "__fspath__")
 
 
-def read_trace(trace: object, dtype: str | None) -> core.Arrays:
+def read_trace(
+    trace: object, dtype: str | None, rule: object = None, strict: bool = False
+) -> core.Arrays:
+    """`rule` and `strict` only go into the line of Python that a torch.save file is refused with."""
     if not is_trace(trace):
         raise InputError(f"a trace is a file's name or a dict of arrays, not {kind_of(trace)}")
     if isinstance(trace, Mapping):
         return arrays.to_core(arrays.by_name(trace))
-    return core.read_arrays(path_from(trace), dtype)
+    return core.read_arrays(path_from(trace), dtype, None if rule is None else str(rule), strict)
 
 
 def check(
@@ -49,7 +52,7 @@ def check(
     """
     claimed = optional_rule(rule)
     format_name = optional_dtype(dtype)
-    data = read_trace(trace, format_name)
+    data = read_trace(trace, format_name, rule, bool(strict))
     claimed = claimed or data.rule
     if claimed is None:
         raise InputError("the trace does not name its rule; add 'torch.adamw lr=1e-3' or the like")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -17,6 +18,31 @@ def test_run_passes_arguments_paths_and_exit_codes_through(root):
     arguments = "check", "keras-adam.safetensors", "--rule", "torch.adam lr=1e-3", "--json"
     result = run(root / "run", *arguments, cwd=root / "examples/traces")
     assert (result.returncode, json.loads(result.stdout)["verdict"]) == (1, "fail")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "probe --rule torch.sgd --only formula --builtin cpu",
+        "--json probe --rule torch.sgd --only formula --builtin=cuda",
+        "solve --rule paper.sgd --steps 1",
+        "--json claims --list",
+        "refute --help",
+    ],
+)
+def test_run_builds_each_part_that_is_asked_for(root, arguments):
+    result = run(root / "run", *arguments.split())
+    assert result.returncode in (0, 3), result.stderr
+
+
+def test_checking_compiles_no_claim_and_no_kernel(root):
+    succeed(root / "run", "rules")
+    commands = succeed(
+        "ninja", "-C", root / "build/release", "-t", "commands", "truestep_up_to_checks"
+    )
+    folders = set(re.findall(r" -o (\w+)/", commands))
+    assert folders == {"rules", "program", "reference", "io", "oracle", "cli"}
+    assert "rapidcheck" not in commands
 
 
 def test_a_failed_build_exits_4_and_lists_what_is_needed(root, tmp_path):
