@@ -1,7 +1,7 @@
-# cli_<name>: a part of the command, compiled once for all the programs below.
+# truestep_cli_<name>: a part of the command, compiled once for all the programs below.
 function(truestep_command_part name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;NEEDS")
-  set(target cli_${name})
+  set(target truestep_cli_${name})
   add_library(${target} OBJECT ${arg_SOURCES})
   set_target_properties(${target} PROPERTIES ${truestep_unity} UNITY_BUILD_BATCH_SIZE 0)
   truestep_expose_headers(${target} PRIVATE)
@@ -22,14 +22,15 @@ truestep_command_part(solve NEEDS truestep::reference SOURCES figure_files.cpp s
 truestep_command_part(theorems NEEDS truestep::properties SOURCES
   claims_command.cpp refute_command.cpp reproduce_command.cpp)
 truestep_command_part(absent SOURCES absent.cpp)
-target_compile_definitions(cli_checks PRIVATE TRUESTEP_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(cli_kernels PRIVATE TRUESTEP_CPU=$<BOOL:${TRUESTEP_CPU}>)
+target_compile_definitions(truestep_cli_checks PRIVATE TRUESTEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(truestep_cli_kernels PRIVATE TRUESTEP_CPU=$<BOOL:${TRUESTEP_CPU}>)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS "${truestep_fewer_checks}")
 
 add_executable(truestep_cli)
 add_executable(truestep::cli ALIAS truestep_cli)
-target_link_libraries(truestep_cli PRIVATE cli_checks cli_kernels cli_solve cli_theorems)
+target_link_libraries(truestep_cli PRIVATE
+  truestep_cli_checks truestep_cli_kernels truestep_cli_solve truestep_cli_theorems)
 set_target_properties(truestep_cli PROPERTIES
   OUTPUT_NAME truestep EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS truestep_cli EXPORT truestep_shared)
@@ -37,8 +38,9 @@ install(TARGETS truestep_cli EXPORT truestep_shared)
 # The same command without its later parts, which ./run builds where that will do.
 function(truestep_partial_command name)
   add_executable(truestep_up_to_${name} EXCLUDE_FROM_ALL)
-  target_link_libraries(truestep_up_to_${name} PRIVATE ${ARGN} cli_absent)
+  target_link_libraries(truestep_up_to_${name} PRIVATE ${ARGN} truestep_cli_absent)
 endfunction()
-truestep_partial_command(checks cli_checks)
-truestep_partial_command(kernels cli_checks cli_kernels)
-truestep_partial_command(solve cli_checks cli_kernels cli_solve truestep_solving)
+truestep_partial_command(checks truestep_cli_checks)
+truestep_partial_command(kernels truestep_cli_checks truestep_cli_kernels)
+truestep_partial_command(solve
+  truestep_cli_checks truestep_cli_kernels truestep_cli_solve truestep_solving)

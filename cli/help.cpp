@@ -104,7 +104,7 @@ Exit codes: 0 printed, 2 bad usage or input.)help"},
 
       {"claims",
        R"help(A claim is a published statement about an optimizer, such as a bound on its error. Each is
-tried on generated problems: in exact arithmetic, or on an optimizer named as for `probe`.
+tried on generated problems: in high precision, or on an optimizer named as for `probe`.
 
 Examples:
   # What is claimed; then one claim, tried on ten problems
@@ -114,7 +114,7 @@ Examples:
 Exit codes: 0 pass, 1 a claim is violated, 2 bad usage or input, 3 the cases cannot decide.)help"},
 
       {"reproduce",
-       R"help(Runs a published example, in exact arithmetic or on an optimizer named as for `probe`.
+       R"help(Runs a published example, in high precision or on an optimizer named as for `probe`.
 
 Example:
   # The problem of Reddi, Kale and Kumar, on which Adam goes to the worst point

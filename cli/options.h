@@ -46,21 +46,22 @@ inline CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
 
 inline std::vector<CLI::Option*> add_subject(CLI::App* command, SubjectArguments& arguments,
                                              const std::string& rule_help) {
-  return {command->add_option("--rule", arguments.rule, rule_help),
-          command->add_option("--builtin", arguments.builtin,
-                              "Run one of truestep's own optimizers: reference (high precision), "
-                              "cpu, or cuda (emulated, so it needs no GPU)"),
-          command->add_option("--library", arguments.library,
-                              "Run the optimizer in this shared library, which exports "
-                              "truestep_step. To run a program, end with -- COMMAND instead"),
-          command
-              ->add_option("--timeout", arguments.timeout,
-                           "Seconds to wait for each answer of the library or program")
-              ->check(CLI::Range(1e-3, 1e6).description(""))
-              ->capture_default_str(),
-          command->add_option("--dtype", arguments.dtype,
-                              "How the optimizer stores its parameters: float64, float32 (the "
-                              "default), bfloat16 or float16")};
+  return {
+      command->add_option("--rule", arguments.rule, rule_help),
+      command->add_option("--builtin", arguments.builtin,
+                          "Run one of truestep's own optimizers: reference (high precision), "
+                          "cpu, or cuda (emulated, so it needs no GPU)"),
+      command->add_option("--library", arguments.library,
+                          "Run the optimizer in this shared library, which exports "
+                          "truestep_get_subject. To run a program, end with -- COMMAND instead"),
+      command
+          ->add_option("--timeout", arguments.timeout,
+                       "Seconds to wait for each answer of the library or program")
+          ->check(CLI::Range(1e-3, 1e6).description(""))
+          ->capture_default_str(),
+      command->add_option("--dtype", arguments.dtype,
+                          "How the optimizer stores its parameters: float64, float32 (the "
+                          "default), bfloat16 or float16")};
 }
 
 inline CLI::App* add_probe(CLI::App& app, ProbeArguments& arguments) {

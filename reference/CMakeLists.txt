@@ -4,7 +4,7 @@ truestep_library(exact
     reference_subject.cpp
   PUBLIC truestep::program Boost::headers Eigen3::Eigen PkgConfig::truestep_mpfr)
 truestep_library(reference
-  SOURCES as_written.cpp confirmed_run.cpp problems.cpp solve.cpp solve_run.cpp
+  SOURCES as_written.cpp confirmed_run.cpp from_template.cpp problems.cpp solve.cpp solve_run.cpp
   PUBLIC truestep::exact)
 
 foreach(target truestep_exact truestep_reference)

@@ -37,7 +37,8 @@ class Subject:
 
     def step(self, param, grad, state, t, settings):
         self.kept.append((param, grad, state, t, settings))
-        raise self.error()
+        if len(self.kept) > 3:
+            raise self.error()
 
 
 def use_and_drop():
@@ -51,7 +52,7 @@ def use_and_drop():
         subject = Subject(error)
         with contextlib.suppress(KeyboardInterrupt):
             subject.kept.append(ts.probe(subject.step, "torch.sgd", only="formula"))
-        assert len(subject.kept) > 1
+        assert len(subject.kept) > 3
 
 
 def test_no_object_of_the_core_outlives_its_use():
