@@ -258,6 +258,7 @@ stage_sanitize() {
   slow+='|AnyNumberOfThreads.*[1-9]$|^Huge\.|EveryTargetGives|KahanSummationPasses|EverySibling'
   slow+='|Profiles\.(AdafactorIsHeld|AProbeFindsOne)|TheExactAdafactor|MyRmsProp\.IsNot'
   slow+='|Iterations\.HonestSpellings|properties_tests_NOT_BUILT'
+  slow+='|^Sets/EachSet|^Noise\.IsFair|^Agreement\.EachPaper|^GeneralPower\.|^Rounding\.'
   local computing=(basis claims claims_snippet compare conjectures errata help manual narrow_product
     refute reproduce rules solve solve_figures solve_rules verdicts)
   computing=("${computing[@]/#/--ignore=tests/cli/test_}")

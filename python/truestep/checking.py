@@ -28,7 +28,7 @@ def is_trace(value: object) -> bool:
 def read_trace(
     trace: object, dtype: str | None, rule: object = None, strict: bool = False
 ) -> core.Arrays:
-    """`rule` and `strict` only go into the line of Python that a torch.save file is refused with."""
+    """`rule` and `strict` only go into the line of Python that a torch.save file gets."""
     if not is_trace(trace):
         raise InputError(f"a trace is a file's name or a dict of arrays, not {kind_of(trace)}")
     if isinstance(trace, Mapping):

@@ -1,4 +1,4 @@
-"""torch.save's containers, written without PyTorch. tests/frameworks runs the lines that they get."""
+"""torch.save's containers, written without PyTorch. tests/frameworks runs the lines they get."""
 
 import pickle
 import zipfile

@@ -4,7 +4,6 @@ import os
 
 import pytest
 import torch
-
 import truestep as ts
 
 RULE = "torch.adamw lr=0.01"

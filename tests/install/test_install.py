@@ -25,7 +25,7 @@ def test_run_passes_arguments_paths_and_exit_codes_through(root):
     [
         "probe --rule torch.sgd --only formula --builtin cpu",
         "--json probe --rule torch.sgd --only formula --builtin=cuda",
-        "solve --rule paper.sgd --steps 1",
+        "solve --rule torch.sgd --steps 1",
         "--json claims --list",
         "refute --help",
     ],

@@ -7,9 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-from _truestep import core
-
 import truestep as ts
+from _truestep import core
 
 HELD_BY_A_THREAD = """
 import threading, truestep
