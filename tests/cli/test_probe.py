@@ -115,7 +115,7 @@ def test_a_failure_writes_its_three_files(truestep, script, tmp_path):
     replayed = truestep.check(saved)
     assert (replayed["verdict"], replayed["elements"], replayed["steps"]) == ("fail", 1, 1)
     html = ElementTree.fromstring(page.read_text().removeprefix("<!DOCTYPE html>"))
-    assert "<script>&" in html.find("body/pre").text
+    assert "<script>&" in "".join(html.find("body").itertext())
     assert len(html.findall(".//*[@class='panel']")) == 3
     assert not [node for node in html.iter() if {"src", "href"} & set(node.attrib)]
     failed = [c.get("name") for c in ElementTree.parse(junit).iter("testcase") if len(c)]
