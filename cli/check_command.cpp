@@ -1,6 +1,6 @@
 #include "truestep/cli/commands.h"
 #include "truestep/cli/progress.h"
-#include "truestep/io/torch_file.h"
+#include "truestep/io/arrays/torch_file.h"
 #include "truestep/oracle/check.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"

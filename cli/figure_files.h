@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "truestep/cli/output_files.h"
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 
 namespace truestep::cli {
 

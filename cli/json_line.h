@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 
 namespace truestep::cli {
 

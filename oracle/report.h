@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "truestep/io/array.h"
-#include "truestep/io/figure.h"
-#include "truestep/io/junit.h"
+#include "truestep/io/figures/figure.h"
+#include "truestep/io/text/junit.h"
 #include "truestep/oracle/diagnosis/cause.h"
 #include "truestep/oracle/judge/grounds.h"
 #include "truestep/oracle/judge/witness.h"

@@ -2,7 +2,7 @@
 
 // Results for a person, for a program and for a CI server. JSON is one object on one line.
 
-#include "truestep/io/junit.h"
+#include "truestep/io/text/junit.h"
 #include "truestep/properties/conjectures/finding.h"
 #include "truestep/properties/suite.h"
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 #include "truestep/oracle/report.h"
 #include "truestep/properties/implementation.h"
 #include "truestep/rules/progress.h"

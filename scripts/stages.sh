@@ -15,6 +15,7 @@ declare -A stage_packages=(
   [lint]="clang-format clang-tidy libclang-dev llvm-dev libomp-dev shellcheck"
   [more_lint]="clang-tidy libclang-dev llvm-dev libomp-dev"
   [manual]="doxygen"
+  [browser]="chromium chromium-driver"
   [compilers]="gcc clang"
   [fuzz]="clang libclang-rt-dev libomp-dev"
   [arm]="g++-aarch64-linux-gnu qemu-user"
@@ -145,6 +146,10 @@ set_up_frameworks() {
 stage_frameworks() {
   set_up_frameworks
   PYTHONPATH=$package_path build/frameworks/bin/python -m pytest tests/frameworks -m 'not bulk'
+}
+
+stage_browser() {
+  "$venv/bin/python" -m pytest tests/browser
 }
 
 stage_manual() {

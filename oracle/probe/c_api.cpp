@@ -1,7 +1,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/probe/probe.h"
 #include "truestep/oracle/subjects/callback.h"
 #include "truestep/rules/rule_string.h"

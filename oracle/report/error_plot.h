@@ -1,6 +1,6 @@
 #pragma once
 
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 #include "truestep/oracle/judge/case.h"
 
 namespace truestep::oracle {

@@ -6,7 +6,7 @@
 #include <array>
 #include <span>
 
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {

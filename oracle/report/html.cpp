@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 #include "truestep/oracle/report/equations.h"
 #include "truestep/oracle/report/glossary.h"
 #include "truestep/oracle/report/rows.h"

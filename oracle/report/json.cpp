@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/report/rows.h"
 
 namespace truestep::oracle {

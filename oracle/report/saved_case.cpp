@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/trace/formats.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_string.h"

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/subjects/external.h"
 #include "truestep/rules/text.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "truestep/io/printing.h"
+#include "truestep/io/text/printing.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {

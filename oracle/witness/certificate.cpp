@@ -7,7 +7,7 @@
 #include <cmath>
 #include <map>
 
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/oracle/witness/basis.h"
 #include "truestep/program/coq_term.h"

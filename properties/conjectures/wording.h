@@ -4,7 +4,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "truestep/io/junit.h"
+#include "truestep/io/text/junit.h"
 #include "truestep/properties/conjectures/finding.h"
 
 namespace truestep::properties::conjectures {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/properties/conjectures/wording.h"
 
 namespace truestep::properties::conjectures {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/report/page.h"
 #include "truestep/oracle/trace/chunks.h"
 #include "truestep/oracle/trace/wording.h"

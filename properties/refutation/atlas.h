@@ -2,7 +2,7 @@
 
 // Many searches at once: one rule over its betas, or every named rule at its defaults.
 
-#include "truestep/io/heat_map.h"
+#include "truestep/io/figures/heat_map.h"
 #include "truestep/properties/refutation/refute.h"
 
 namespace truestep::properties {

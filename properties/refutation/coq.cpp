@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 #include "truestep/properties/refutation/refute.h"
 #include "truestep/rules/rule_string.h"
 

@@ -2,7 +2,7 @@
 
 // A convex problem on which a rule goes the wrong way. docs/refute.md says what is shown.
 
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 #include "truestep/properties/refutation/period_search.h"
 #include "truestep/properties/refutation/spike_search.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/io/contours.h"
+#include "truestep/io/figures/contours.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/properties/solving/frame.h"
 #include "truestep/properties/solving/report.h"

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 
 namespace truestep::solving {
 

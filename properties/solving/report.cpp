@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/objective.h"

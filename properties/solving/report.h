@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 #include "truestep/properties/solving/task.h"
 
 namespace truestep::solving {

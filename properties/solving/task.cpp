@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "truestep/io/gradient_file.h"
-#include "truestep/io/libsvm.h"
-#include "truestep/io/text_lines.h"
+#include "truestep/io/arrays/gradient_file.h"
+#include "truestep/io/arrays/libsvm.h"
+#include "truestep/io/text/text_lines.h"
 #include "truestep/rules/formula/objective.h"
 #include "truestep/rules/rule_to_solve.h"
 #include "truestep/rules/rule_values.h"

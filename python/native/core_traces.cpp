@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include "truestep/io/arrays/torch_file.h"
 #include "truestep/io/atomic_file.h"
 #include "truestep/io/safetensors.h"
-#include "truestep/io/torch_file.h"
 #include "truestep/oracle/trace/trace.h"
 #include "truestep/python/native/core_call.h"
 #include "truestep/rules/rule_string.h"

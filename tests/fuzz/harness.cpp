@@ -8,8 +8,8 @@
 #include <map>
 
 #include "formulas.h"
-#include "truestep/io/gradient_file.h"
-#include "truestep/io/libsvm.h"
+#include "truestep/io/arrays/gradient_file.h"
+#include "truestep/io/arrays/libsvm.h"
 #include "truestep/oracle/subjects/child.h"
 #include "truestep/oracle/subjects/process.h"
 #include "truestep/oracle/trace/trace.h"

@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "support/errors.h"
+#include "truestep/io/arrays/transpose.h"
 #include "truestep/io/atomic_file.h"
 #include "truestep/io/safetensors.h"
-#include "truestep/io/transpose.h"
 
 namespace truestep::testing {
 namespace {

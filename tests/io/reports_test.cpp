@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <limits>
 
-#include "truestep/io/escape.h"
-#include "truestep/io/figure.h"
-#include "truestep/io/junit.h"
-#include "truestep/io/plot_axis.h"
-#include "truestep/io/svg_page.h"
+#include "truestep/io/figures/figure.h"
+#include "truestep/io/figures/plot_axis.h"
+#include "truestep/io/figures/svg_page.h"
+#include "truestep/io/text/escape.h"
+#include "truestep/io/text/junit.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::testing {

@@ -1,4 +1,4 @@
-#include "truestep/io/plot_axis.h"
+#include "truestep/io/figures/plot_axis.h"
 
 #include <algorithm>
 #include <array>

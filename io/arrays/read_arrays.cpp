@@ -1,9 +1,9 @@
 #include "truestep/io/array.h"
-#include "truestep/io/csv.h"
-#include "truestep/io/numpy.h"
+#include "truestep/io/arrays/csv.h"
+#include "truestep/io/arrays/numpy.h"
+#include "truestep/io/arrays/torch_file.h"
 #include "truestep/io/safetensors.h"
-#include "truestep/io/text_lines.h"
-#include "truestep/io/torch_file.h"
+#include "truestep/io/text/text_lines.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 

@@ -1,6 +1,6 @@
 // The text is read twice: for its steps, indices and digits, and then for its numbers.
 
-#include "truestep/io/csv.h"
+#include "truestep/io/arrays/csv.h"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 #include <cmath>
 #include <utility>
 
-#include "truestep/io/csv_grid.h"
-#include "truestep/io/csv_table.h"
-#include "truestep/io/printing.h"
+#include "truestep/io/arrays/csv_grid.h"
+#include "truestep/io/text/csv_table.h"
+#include "truestep/io/text/printing.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 

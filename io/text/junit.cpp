@@ -1,11 +1,11 @@
-#include "truestep/io/junit.h"
+#include "truestep/io/text/junit.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 
 namespace truestep::io {
 namespace {

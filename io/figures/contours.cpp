@@ -1,4 +1,4 @@
-#include "truestep/io/contours.h"
+#include "truestep/io/figures/contours.h"
 
 #include <algorithm>
 #include <array>

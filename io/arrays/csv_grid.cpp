@@ -1,4 +1,4 @@
-#include "truestep/io/csv_grid.h"
+#include "truestep/io/arrays/csv_grid.h"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 
 namespace truestep::io::svg {
 

@@ -1,4 +1,4 @@
-#include "truestep/io/escape.h"
+#include "truestep/io/text/escape.h"
 
 #include <array>
 

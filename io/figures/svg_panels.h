@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "truestep/io/figure.h"
-#include "truestep/io/svg_page.h"
+#include "truestep/io/figures/figure.h"
+#include "truestep/io/figures/svg_page.h"
 
 namespace truestep::io::svg {
 

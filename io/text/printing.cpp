@@ -1,4 +1,4 @@
-#include "truestep/io/printing.h"
+#include "truestep/io/text/printing.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <array>
 #include <numeric>
 
-#include "truestep/io/svg_panels.h"
+#include "truestep/io/figures/svg_panels.h"
 
 namespace truestep::io {
 namespace svg {

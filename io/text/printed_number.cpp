@@ -1,4 +1,4 @@
-#include "truestep/io/printed_number.h"
+#include "truestep/io/text/printed_number.h"
 
 #include <fmt/core.h>
 

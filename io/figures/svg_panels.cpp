@@ -1,9 +1,9 @@
-#include "truestep/io/svg_panels.h"
+#include "truestep/io/figures/svg_panels.h"
 
 #include <array>
 #include <cmath>
 
-#include "truestep/io/plot_axis.h"
+#include "truestep/io/figures/plot_axis.h"
 
 namespace truestep::io::svg {
 namespace {

@@ -1,4 +1,4 @@
-#include "truestep/io/text_lines.h"
+#include "truestep/io/text/text_lines.h"
 
 #include <fmt/core.h>
 #include <iconv.h>

@@ -1,11 +1,11 @@
-#include "truestep/io/csv_table.h"
+#include "truestep/io/text/csv_table.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "truestep/io/printed_number.h"
+#include "truestep/io/text/printed_number.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
 
 namespace truestep::io {
 

@@ -1,4 +1,4 @@
-#include "truestep/io/torch_file.h"
+#include "truestep/io/arrays/torch_file.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "truestep/io/zip_archive.h"
+#include "truestep/io/arrays/zip_archive.h"
 
 #include <fmt/core.h>
 #include <zip.h>

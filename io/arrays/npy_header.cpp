@@ -1,7 +1,7 @@
 // A .npy file is "\x93NUMPY", a version, a length, and a Python dict of that length with "descr",
 // "fortran_order" and "shape"; then the data.
 
-#include "truestep/io/npy_header.h"
+#include "truestep/io/arrays/npy_header.h"
 
 #include <algorithm>
 #include <charconv>

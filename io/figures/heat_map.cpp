@@ -1,8 +1,8 @@
-#include "truestep/io/heat_map.h"
+#include "truestep/io/figures/heat_map.h"
 
 #include <cmath>
 
-#include "truestep/io/svg_page.h"
+#include "truestep/io/figures/svg_page.h"
 
 namespace truestep::io {
 namespace {

@@ -2,8 +2,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "truestep/io/escape.h"
-#include "truestep/io/figure.h"
+#include "truestep/io/figures/figure.h"
+#include "truestep/io/text/escape.h"
 
 namespace truestep::io {
 namespace {

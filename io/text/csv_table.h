@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "truestep/io/text_lines.h"
+#include "truestep/io/text/text_lines.h"
 
 namespace truestep::io {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <limits>
 
-#include "truestep/io/printed_number.h"
+#include "truestep/io/text/printed_number.h"
 #include "truestep/rules/enum_array.h"
 #include "truestep/rules/format.h"
 

@@ -1,4 +1,4 @@
-#include "truestep/io/transpose.h"
+#include "truestep/io/arrays/transpose.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,11 +1,11 @@
-#include "truestep/io/libsvm.h"
+#include "truestep/io/arrays/libsvm.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "truestep/io/escape.h"
-#include "truestep/io/text_lines.h"
+#include "truestep/io/text/escape.h"
+#include "truestep/io/text/text_lines.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 

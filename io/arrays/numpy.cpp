@@ -1,14 +1,14 @@
-#include "truestep/io/numpy.h"
+#include "truestep/io/arrays/numpy.h"
 
 #include <sys/resource.h>
 
 #include <algorithm>
 
-#include "truestep/io/npy_header.h"
-#include "truestep/io/text_lines.h"
-#include "truestep/io/torch_file.h"
-#include "truestep/io/transpose.h"
-#include "truestep/io/zip_archive.h"
+#include "truestep/io/arrays/npy_header.h"
+#include "truestep/io/arrays/torch_file.h"
+#include "truestep/io/arrays/transpose.h"
+#include "truestep/io/arrays/zip_archive.h"
+#include "truestep/io/text/text_lines.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/text.h"
 

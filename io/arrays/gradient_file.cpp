@@ -1,10 +1,10 @@
-#include "truestep/io/gradient_file.h"
+#include "truestep/io/arrays/gradient_file.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "truestep/io/text_lines.h"
+#include "truestep/io/text/text_lines.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/text.h"

@@ -1,4 +1,4 @@
-#include "truestep/io/svg_page.h"
+#include "truestep/io/figures/svg_page.h"
 
 #include <algorithm>
 
