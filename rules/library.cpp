@@ -1,30 +1,12 @@
 #include "truestep/rules/library.h"
 
-#include <algorithm>
 #include <mutex>
 
 #include "truestep/rules/library_files.h"
-#include "truestep/rules/text.h"
+#include "truestep/rules/tagged_line.h"
 
 namespace truestep {
 namespace {
-
-struct TaggedLine {
-  explicit TaggedLine(std::string_view line) : text(line) {
-    if (!line.starts_with('[')) return;
-    const std::size_t end = line.find(']');
-    tags = split(line.substr(1, end - 1), ' ');
-    text = trim(line.substr(end + 1));
-  }
-
-  [[nodiscard]] bool belongs_to(std::string_view name) const {
-    return tags.empty() || std::ranges::count(tags, name) > 0 ||
-           std::ranges::count(tags, name.substr(0, name.find('.'))) > 0;
-  }
-
-  std::vector<std::string> tags;
-  std::string text;
-};
 
 /// A `source` line declares the rule that it is tagged with.
 const std::map<std::string, std::string_view, std::less<>>& files_by_rule() {

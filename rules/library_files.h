@@ -9,5 +9,6 @@ namespace truestep {
 
 std::vector<std::string_view> library_files();
 std::string_view not_modelled_file();
+std::string_view constructors_file();
 
 }  // namespace truestep

@@ -7,6 +7,7 @@
 #include "truestep/rules/given_settings.h"
 #include "truestep/rules/library.h"
 #include "truestep/rules/library_arguments.h"
+#include "truestep/rules/pasted_call.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
 #include "truestep/rules/rule_words.h"
@@ -369,8 +370,15 @@ std::optional<Rule> rule_with_its_text(std::string_view text, Noted given = null
                         text.substr(close + 1), given);
 }
 
+std::optional<Rule> pasted_rule(std::string_view text, Noted given = nullptr) {
+  if (path_length(text) > 0 || text.starts_with("x = ")) return std::nullopt;
+  const std::optional<std::string> words = rule_in_a_call(text);
+  return words ? std::optional(named_rule(*words, given)) : std::nullopt;
+}
+
 Rule any_rule(std::string_view text, Noted given) {
   text = trim(text);
+  if (std::optional<Rule> rule = pasted_rule(text, given)) return std::move(*rule);
   if (std::optional<Rule> rule = rule_with_its_text(text, given)) return std::move(*rule);
   const std::size_t path = path_length(text);
   if (path == 0 &&
@@ -400,6 +408,7 @@ std::set<std::string> settings_given_in(std::string_view rule) {
 
 Rule parse_carried_rule(std::string_view text, std::optional<std::string_view> formula) {
   text = trim(text);
+  if (std::optional<Rule> rule = pasted_rule(text)) return std::move(*rule);
   if (std::optional<Rule> rule = rule_with_its_text(text)) return std::move(*rule);
   const bool is_nameless = text.substr(0, text.find(' ')) == kNameless;
   const std::size_t name = is_nameless ? kNameless.size() : path_length(text);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "truestep/rules/error.h"
+#include "truestep/rules/python_text.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
@@ -79,6 +80,10 @@ std::vector<std::string> rule_words(std::string_view text) {
   if (rest.starts_with(':')) rest.remove_prefix(1);
   std::vector<std::string> words{dialect_name(name)};
   add_settings(without_the_calls_brackets(rest), words);
+  for (std::string& word : words) {  // 1_000
+    const std::size_t value = word.find('=') + 1;
+    word.replace(value, word.size(), python_text::bare(word.substr(value)));
+  }
   return words;
 }
 

@@ -56,11 +56,8 @@ std::string declarations(const Surroundings& around, const Dialect& inner) {
          (aliases.empty() ? "" : "alias" + aliases + "\n") + (around.is_lazy ? "axes first\n" : "");
 }
 
-/// PyTorch's clip_grad_norm_ adds 1e-6 to the norm.
 std::string clipping(const Surroundings& around, const Dialect& inner) {
-  constexpr std::array<std::string_view, 7> on_pytorch{
-      "torch", "timm", "optimi", "schedulefree", "transformers", "bitsandbytes", "deepspeed"};
-  const std::string guard = std::ranges::count(on_pytorch, inner.source()) > 0 ? " + 1e-6" : "";
+  const std::string guard = guards_its_clipping(inner) ? " + 1e-6" : "";
   std::string lines = around.has("clip_value") ? "g = clamp(g, -clip_value, clip_value)\n" : "";
   if (around.has("clip_norm"))
     lines += "g = g * clip_norm / max(norm(g)" + guard + ", clip_norm)\n";
@@ -164,6 +161,13 @@ std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
 }
 
 }  // namespace
+
+bool guards_its_clipping(const Dialect& dialect) {
+  constexpr std::array<std::string_view, 9> on_pytorch{
+      "torch", "timm", "optimi", "schedulefree", "transformers", "bitsandbytes", "deepspeed",
+      "torchao", "apex"};
+  return std::ranges::count(on_pytorch, dialect.source()) > 0;
+}
 
 std::vector<std::string> surrounding_keys() {
   std::vector<std::string> names{"lr_curve", "lazy"};

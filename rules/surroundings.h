@@ -25,6 +25,9 @@ struct Surroundings {
   [[nodiscard]] bool has(const std::string& key) const { return settings.contains(key); }
 };
 
+/// Whether its clipping adds 1e-6 to the norm, as PyTorch's clip_grad_norm_ does.
+bool guards_its_clipping(const Dialect& dialect);
+
 bool is_a_surrounding(std::string_view key);
 /// Without their other spellings.
 std::vector<std::string> surrounding_keys();

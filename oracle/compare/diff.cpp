@@ -7,6 +7,7 @@
 #include <map>
 
 #include "truestep/oracle/compare/diff_formulas.h"
+#include "truestep/oracle/compare/diff_surroundings.h"
 #include "truestep/oracle/compare/variants.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/variants/siblings.h"
@@ -264,23 +265,33 @@ void add_coarse_arithmetic(RuleDiff& found) {
       "at every step: the iterations magnify each rounding");
 }
 
-RuleDiff exact_diff(const Rule& first, const Rule& second) {
+RuleDiff diff_of_updates(const Rule& first, const Rule& second) {
+  RuleDiff found{first, second};
   if (first.formula || second.formula) {
-    RuleDiff found{first, second};
     compare_formulas(found);
-    found.as_given = gap_between(first, second);
-    found.translated = gap_between(first, found.translation.rule);
     return found;
   }
-  const Translation translation = translate(first, second.dialect);
-  const Rule ours = with_one_spelling_of_eps(first);
-  const Rule theirs = with_one_spelling_of_eps(second);
-  return {first,
-          second,
-          DifferenceList(ours, theirs).all,
-          translation,
-          gap_between(first, second),
-          gap_between(first, translation.rule)};
+  found.translation = translate(first, second.dialect);
+  found.translation.rule.profile.state = second.profile.state;
+  found.differences =
+      DifferenceList(with_one_spelling_of_eps(first), with_one_spelling_of_eps(second)).all;
+  return found;
+}
+
+RuleDiff exact_diff(const Rule& first, const Rule& second) {
+  RuleDiff found;
+  if (first.is_typed() || second.is_typed()) {
+    found = diff_of_updates(first, second);
+  } else {
+    const RuleAndSurroundings ours = taken_apart(first), theirs = taken_apart(second);
+    found = diff_of_updates(ours.inner, theirs.inner);
+    compare_surroundings(found, ours, theirs);
+    found.first = first;
+    found.second = second;
+  }
+  found.as_given = gap_between(first, second);
+  found.translated = gap_between(first, found.translation.rule);
+  return found;
 }
 
 }  // namespace
@@ -294,6 +305,18 @@ RuleDiff diff(Rule first, Rule second) {
   add_coarse_arithmetic(found);
   if (is_one_function && !found.differences.empty())
     found.as_given = found.translated = std::nullopt;
+  found.code = code_for({{found.translation.rule, {}}});
+  return found;
+}
+
+GroupedDiff diff(const std::vector<ParameterGroup>& first, const std::vector<Rule>& second) {
+  GroupedDiff found;
+  std::vector<ParameterGroup> translated;
+  for (std::size_t k = 0; k < first.size(); ++k) {
+    found.groups.push_back(diff(first[k].rule, second.at(k)));
+    translated.push_back({found.groups.back().translation.rule, first[k].ranks});
+  }
+  found.code = code_for(translated);
   return found;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "truestep/oracle/compare/code.h"
 #include "truestep/rules/rule.h"
 
 namespace truestep::oracle {
@@ -38,11 +39,21 @@ struct RuleDiff {
   /// False for one function in two spellings, which may round differently. Only a typed rule has
   /// that.
   bool is_one_spelling = true;
+  Code code;  ///< that builds the translation
+};
+
+/// An optimizer whose groups of parameters have rules of their own.
+struct GroupedDiff {
+  std::vector<RuleDiff> groups;
+  Code code;  ///< that builds all the translations as one optimizer
 };
 
 /// Compares the exact rules, their codecs and the formats of their iterations. A rule without an lr
 /// takes the other's.
 RuleDiff diff(Rule first, Rule second);
+
+/// Compares each group with the second's rule for the same tensors. There is at least one.
+GroupedDiff diff(const std::vector<ParameterGroup>& first, const std::vector<Rule>& second);
 
 /// Throws Unsupported for a typed rule.
 Translation translate(const Rule& rule, const std::string& dialect);
@@ -50,5 +61,7 @@ Translation translate(const Rule& rule, const std::string& dialect);
 std::string to_string(Agreement agreement);
 std::string to_text(const RuleDiff& found);
 std::string to_json(const RuleDiff& found);
+std::string to_text(const GroupedDiff& found);
+std::string to_json(const GroupedDiff& found);
 
 }  // namespace truestep::oracle

@@ -32,13 +32,12 @@ class FormulaComparison {
     for (const auto& [name, on] : first.options) adopt(name, on, nearest);
     const ExactMoves theirs = moves_of(nearest);
     const std::optional<ExactMoves::Gap> gap = ours.gap_to(theirs);
-    if (!gap) return;
+    if (!gap || finds_other_arguments(ours, nearest)) return;
     found_.translation.agreement = Agreement::impossible;
     found_.translation.remaining = {
-        "only settings and options of one name are carried over: a translation takes two named "
-        "rules"};
+        "their equations still differ, with A's value for each setting that has the same name"};
     Difference difference{"formula", "its lines", "other lines, which no one slip explains",
-                          "see the witness", gap->witness};
+                          "see the example", gap->witness};
     if (first.formula) name_the_line("A", first, theirs, difference);
     if (nearest.formula && difference.name == "formula")
       name_the_line("B", nearest, ours, difference);
@@ -53,6 +52,41 @@ class FormulaComparison {
   [[nodiscard]] ExactMoves moves_of(Rule rule) const {
     if (rule.schedule == Schedule::fixed_horizon && rule.horizon == 0) rule.horizon = 1;
     return {rule, thresholds_};
+  }
+
+  /// Tries a named rule's other options, and 0 for its settings that the first rule lacks.
+  bool finds_other_arguments(const ExactMoves& ours, Rule& nearest) {
+    if (nearest.is_typed() || found_.first.is_typed()) return false;
+    std::vector<Rule> trials{nearest};
+    for (const Setting setting : {Setting::weight_decay, Setting::momentum, Setting::eps_root}) {
+      if (accepts(nearest, setting) && !accepts(found_.first, setting) && nearest[setting] != 0)
+        trials.emplace_back(trials.back()).settings[setting] = Number::decimal("0");
+    }
+    for (const Rule& start : std::vector(trials)) {
+      for (const auto& [option, on] : start.options) {
+        Rule& trial = trials.emplace_back(start);
+        trial.options[option] = !on;
+        trial.axes = dialect_axes(trial);
+      }
+    }
+    for (const Rule& trial : std::span(trials).subspan(1)) {
+      const ExactMoves theirs = moves_of(trial);
+      if (ours.differs_from(theirs) || !theirs.is_defined_wherever(ours)) continue;
+      const std::optional<ExactMoves::Gap> gap = theirs.gap_to(moves_of(nearest));
+      const auto add = [&](const std::string& name, const char* first, const std::string& second) {
+        found_.differences.push_back({name, first, second, "see the example", gap ? gap->witness : ""});
+      };
+      for (const Setting setting : kSettings) {
+        if (accepts(trial, setting) && trial[setting] != nearest[setting])
+          add(trial.name_of(setting), "none", nearest.settings[setting].text());
+      }
+      for (const auto& [option, on] : trial.options) {
+        if (on != nearest.options.at(option)) add(option, on ? "as if on" : "as if off", on ? "off" : "on");
+      }
+      nearest = trial;
+      return true;
+    }
+    return false;
   }
 
   static bool has_one_program(const Rule& a, const Rule& b) {
@@ -76,18 +110,18 @@ class FormulaComparison {
     second.settings[*theirs] = first.settings[setting];
     if (const auto gap = moves_of(second).gap_to(moves_of(before)))
       found_.differences.push_back({name, first.settings[setting].text(),
-                                    before.settings[*theirs].text(), "see the witness",
+                                    before.settings[*theirs].text(), "see the example",
                                     gap->witness});
   }
 
   void adopt(const std::string& option, bool on, Rule& second) {
     const Rule before = second;
-    if (!second.formula) return;
     for (auto& [name, theirs] : second.options) theirs = name == option ? on : theirs;
     if (second.options == before.options) return;
+    second.axes = dialect_axes(second);
     if (const auto gap = moves_of(second).gap_to(moves_of(before)))
       found_.differences.push_back(
-          {option, on ? "on" : "off", on ? "off" : "on", "see the witness", gap->witness});
+          {option, on ? "on" : "off", on ? "off" : "on", "see the example", gap->witness});
   }
 
   void name_the_line(const std::string& side, const Rule& typed, const ExactMoves& other,

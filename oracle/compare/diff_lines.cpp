@@ -190,7 +190,7 @@ std::vector<Difference> differing_lines(const Rule& first, const Rule& second,
     names.insert(line.name);
     found.push_back(
         {"line for " + line.name, "`" + to_string(line) + "`", "`" + to_string(*other) + "`",
-         "see the witness, in which A has B's line and keeps its others", gap->witness});
+         "see the example, in which A has B's line and keeps its others", gap->witness});
   }
   if (moves_with_theirs_for(names).gap_to(moves_of(second))) return {};
   if (!ours.shape_conditions.empty() || !theirs.shape_conditions.empty())

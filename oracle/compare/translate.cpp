@@ -120,7 +120,7 @@ class Translator {
     if (const std::string why = approximation(axis.name, reached); !why.empty())
       return remark(Agreement::approximate, why);
     remark(Agreement::impossible,
-           fmt::format("in the first, {}; in {}, {}", axis.value_in(wanted_).meaning,
+           fmt::format("in A, {}; in {}, {}", axis.value_in(wanted_).meaning,
                        result.rule.dialect, axis.value_in(reached).meaning));
   }
 

@@ -117,6 +117,16 @@ void bind_oracle(nb::module_& module) {
     LongCall call;
     return text_and_json(call.aside([&] { return oracle::diff(first, second); }));
   });
+  module.def("diff_groups", [](const std::vector<std::tuple<Rule, Rule, std::vector<int>>>& given) {
+    std::vector<oracle::ParameterGroup> first;
+    std::vector<Rule> second;
+    for (const auto& [a, b, ranks] : given) {
+      first.push_back({a, ranks});
+      second.push_back(b);
+    }
+    LongCall call;
+    return text_and_json(call.aside([&] { return oracle::diff(first, second); }));
+  });
 }
 
 }  // namespace truestep::python

@@ -4,6 +4,7 @@
 #include "truestep/python/native/core_call.h"
 #include "truestep/python/native/core_numbers.h"
 #include "truestep/reference/confirmed_run.h"
+#include "truestep/rules/constructors.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/formula/specialization.h"
@@ -44,6 +45,11 @@ void bind_dialect(nb::module_& module) {
         return std::optional(self.typed != nullptr ? self.typed->state[*slot].name
                                                    : to_string(*slot));
       });
+  module.def("constructors", [] {
+    std::map<std::string, std::string> paths;
+    for (const auto& [rule, constructor] : constructors()) paths[rule] = constructor.path;
+    return paths;
+  });
   module.def("not_modelled", not_modelled);
   module.def("dialects", [] {
     std::vector<HeldDialect> all;

@@ -75,7 +75,7 @@ def probe(
     seed = whole_number("seed", seed, 0)
     if not isinstance(only, str | None):
         raise InputError(f"only is the name of one family or case, not {kind_of(only)}")
-    rules = {name: rule_from(f"{rule} {more}") for name, more in _profiles_from(dtypes).items()}
+    rules = {name: rule_from(f"{rule}\n{more}") for name, more in _profiles_from(dtypes).items()}
     patterns, parts = _shapes_from(shapes), {}
     for dtype, claimed in rules.items():
         given = options_from(options, rule)

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "truestep/io/json_line.h"
-#include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/compare/identify.h"
 #include "truestep/oracle/report/page.h"
 #include "truestep/oracle/trace/wording.h"
@@ -34,20 +33,6 @@ std::vector<std::string> caveats_of(const std::vector<Rule>& rules) {
 
 std::string with_its_options(const Rule& rule) { return rule.dialect + words_of_choices(rule); }
 
-std::string gap_text(const Gap& gap) {
-  const auto percent = [](double share) {
-    return share < 0.995 ? fmt::format("{:.2g}%", 100 * share)
-                         : fmt::format("{:.0f}%", 100 * share);
-  };
-  return fmt::format("{} at a constant lr, and {} in a warm-up", percent(gap.constant_lr),
-                     percent(gap.warm_up));
-}
-
-OrderedJson gap_json(const std::optional<Gap>& gap) {
-  return gap ? OrderedJson{{"constant_lr", gap->constant_lr}, {"warm_up", gap->warm_up}}
-             : OrderedJson();
-}
-
 using RunResult = Identification::Run::Result;
 
 std::vector<std::string> undetermined_names(const Identification& found) {
@@ -70,11 +55,11 @@ std::string run_text(const Identification::Run& run) {
 void add_no_match(Page& page, const Identification& found) {
   const bool broke_down = !found.runs.empty() && found.runs.back().result == RunResult::broke_down;
   page.add("no match",
-           broke_down ? "the subject broke down"
-                      : "the data pass as no dialect, at any settings that were found. It may be "
-                        "an algorithm that truestep has no rule for, or a Muon, which is tried "
-                        "only as a hint. If it claims a rule, `check` "
-                        "or `probe` says what is wrong");
+           broke_down ? "The optimizer crashed or stopped answering, so no rule was confirmed."
+                      : "No update rule that truestep knows gives these steps, at any settings "
+                        "that were tried. It may be another algorithm, a faulty one, or a Muon, "
+                        "which is tried only if you name it. If you know what it should compute, "
+                        "`check` or `probe` says what is wrong.");
   if (found.resembles) page.add("resembles", to_string(*found.resembles));
 }
 
@@ -102,16 +87,29 @@ void add_groups(Page& page, const Identification& found) {
       "elements share, such as a bias correction or a trust ratio, would be taken for part of it");
 }
 
+void add_finding(Page& page, const Identification& found) {
+  if (!found.matches.empty()) {
+    page.add("identified", "These are the steps of " + found.matches.front().dialect +
+                               ", apart from rounding, at the settings on the next line.");
+  } else if (found.groups.empty()) {
+    add_no_match(page, found);
+  } else {
+    page.add(found.explains_all() ? "identified" : "in part",
+             "No one rule with fixed settings gives these steps. Each rule below gives those of "
+             "some tensors, or does so with a changing lr.");
+  }
+}
+
 void add_settings(Page& page, const Identification& found) {
   std::vector<std::string> supplied;
   supplied.reserve(found.supplied.size());
   for (const auto& [setting, value] : found.supplied)
     supplied.push_back(to_string(setting) + "=" + value.text());
   if (!supplied.empty())
-    page.add("supplied", join(supplied, " ") + ": given to the subject, and not its own");
+    page.add("supplied", join(supplied, " ") + ": truestep gave the optimizer these, so they are not its own");
   if (!found.undetermined.empty()) {
     page.add("undetermined", join(undetermined_names(found), ", ") +
-                                 ": the data pass at quite different values too");
+                                 ": half or twice the value would give these steps too");
   }
 }
 
@@ -146,7 +144,7 @@ OrderedJson run_json(const Identification::Run& run) {
 
 std::string to_text(const Identification& found) {
   Page page;
-  if (found.matches.empty() && found.groups.empty()) add_no_match(page, found);
+  add_finding(page, found);
   add_groups(page, found);
   const auto marked = [](const Rule& rule, const std::string& text) {
     return text + (find_dialect(rule.dialect).tested ? "" : "*");
@@ -163,7 +161,7 @@ std::string to_text(const Identification& found) {
   if (found.matches.size() > 1) {
     page.add(
         "cannot tell",
-        fmt::format("these {} apart: the data pass as each. --json has the arguments of them all",
+        fmt::format("these {} apart: each gives the steps that were seen. --json has all their settings",
                     counted(found.matches.size(), "rule")));
   }
   if (!caveats_of(found.matches).empty())
@@ -193,70 +191,6 @@ std::string to_json(const Identification& found) {
   for (const Identification::Function& function : found.functions) {
     json["functions"].push_back(
         {{"rules", strings_of(function.rules)}, {"differences", function.differences}});
-  }
-  return io::on_one_line(json);
-}
-
-std::string to_string(Agreement agreement) {
-  if (agreement == Agreement::impossible) return "impossible";
-  return agreement == Agreement::exact ? "exact" : "approximate";
-}
-
-std::string to_text(const RuleDiff& found) {
-  Page page(22);
-  page.add(found.differences.empty() ? "the same" : "different",
-           found.differences.empty() ? "they are one function at these settings"
-                                     : "in " + counted(found.differences.size(), "way"));
-  if (found.differences.empty() && (found.first.formula || found.second.formula)) {
-    page.add("  basis",
-             found.is_one_spelling
-                 ? "one spelling, so one envelope; and their exact steps agree on seeded runs"
-                 : "tested: their exact steps agree on seeded runs. They are two spellings, which "
-                   "may round differently");
-  }
-  page.add("A", to_short_string(found.first));
-  page.add("B", to_short_string(found.second));
-  for (const Difference& difference : found.differences) {
-    page.add(difference.name, fmt::format("A: {}. B: {}.", difference.first, difference.second));
-    page.add("  matters", difference.matters);
-    if (!difference.witness.empty()) page.add("  witness", difference.witness);
-  }
-  if (!found.differences.empty()) {
-    const Translation& translation = found.translation;
-    if (found.as_given)
-      page.add("measured",
-               "on one run of 40 steps, the updates differ by up to " + gap_text(*found.as_given));
-    page.add("to make B match A",
-             to_string(translation.agreement) +
-                 (translation.agreement == Agreement::impossible ? "; the nearest is " : ": ") +
-                 to_short_string(translation.rule));
-    for (const std::string& why : translation.remaining) page.add("  but", why);
-    if (found.translated) page.add("  measured", gap_text(*found.translated));
-  }
-  for (const std::string& caveat : caveats_of({found.first, found.second}))
-    page.add("note", caveat);
-  return page.text();
-}
-
-std::string to_json(const RuleDiff& found) {
-  const Translation& translation = found.translation;
-  OrderedJson json{{"a", to_string(found.first)},
-                   {"b", to_string(found.second)},
-                   {"differences", OrderedJson::array()},
-                   {"gap", gap_json(found.as_given)},
-                   {"one_spelling", found.differences.empty() && found.is_one_spelling},
-                   {"match",
-                    {{"kind", to_string(translation.agreement)},
-                     {"rule", to_string(translation.rule)},
-                     {"remaining", translation.remaining},
-                     {"gap", gap_json(found.translated)}}},
-                   {"caveats", caveats_of({found.first, found.second})}};
-  for (const Difference& one : found.differences) {
-    json["differences"].push_back({{"name", one.name},
-                                   {"a", one.first},
-                                   {"b", one.second},
-                                   {"matters", one.matters},
-                                   {"witness", one.witness}});
   }
   return io::on_one_line(json);
 }

@@ -1,0 +1,204 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "truestep/io/json_line.h"
+#include "truestep/oracle/compare/diff.h"
+#include "truestep/oracle/report/page.h"
+#include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/rule_string.h"
+
+namespace truestep::oracle {
+namespace {
+
+constexpr std::size_t kDiffMargin = 20;
+
+std::string gap_text(const Gap& gap) {
+  const auto percent = [](double share) {
+    return share < 0.995 ? fmt::format("{:.2g}%", 100 * share)
+                         : fmt::format("{:.0f}%", 100 * share);
+  };
+  return fmt::format(
+      "in one sample run of 40 steps, the updates differ by up to {}, or {} if lr also rises "
+      "throughout",
+      percent(gap.constant_lr), percent(gap.warm_up));
+}
+
+nlohmann::ordered_json gap_json(const std::optional<Gap>& gap) {
+  if (!gap) return nullptr;
+  return {{"constant_lr", gap->constant_lr}, {"warm_up", gap->warm_up}};
+}
+
+std::vector<std::string> untested_rules_in(const RuleDiff& found) {
+  std::vector<std::string> caveats;
+  for (const Rule* rule : {&found.first, &found.second}) {
+    const std::string caveat = dialect_of(*rule).caveat();
+    if (!caveat.empty() && std::ranges::count(caveats, caveat) == 0) caveats.push_back(caveat);
+  }
+  return caveats;
+}
+
+std::string prospect(const std::string& name, Agreement agreement) {
+  if (agreement == Agreement::impossible)
+    return "No arguments were found that make " + name + " take A's steps.";
+  return "With the arguments below, " + name +
+         (agreement == Agreement::exact ? " takes exactly A's steps, apart from rounding."
+                                        : " comes close to A's steps, but not exactly.");
+}
+
+void add_headline(Page& page, const RuleDiff& found) {
+  if (found.differences.empty()) {
+    page.add("the same", "A and B take the same steps at these settings, apart from rounding.");
+    return;
+  }
+  std::vector<std::string> names;
+  for (const Difference& difference : found.differences) names.push_back(difference.name);
+  page.add("different",
+           fmt::format("As written, A and B differ in {}: {}.", counted(names.size(), "way"),
+                       join(names, ", ")));
+  page.add("", prospect(found.second.dialect, found.translation.agreement));
+}
+
+void add_translation(Page& page, const RuleDiff& found) {
+  const Translation& translation = found.translation;
+  if (found.differences.empty()) {
+    if (!found.first.formula && !found.second.formula) return;
+    page.add("how we know",
+             found.is_one_spelling
+                 ? "one spelling: they do the same operations, and their exact steps agree on "
+                   "sample runs"
+                 : "tested: their exact steps agree on sample runs. They are two spellings, which "
+                   "may round differently");
+  } else {
+    page.add(translation.agreement == Agreement::impossible ? "the nearest B" : "to make B match A",
+             to_short_string(translation.rule));
+  }
+  for (const std::string& why : translation.remaining) page.add("  but", why);
+  if (found.translated && translation.agreement != Agreement::exact)
+    page.add("  how far", gap_text(*found.translated));
+}
+
+std::string details_of(const RuleDiff& found) {
+  Page page(kDiffMargin);
+  for (const Difference& difference : found.differences) {
+    page.add(difference.name, fmt::format("A: {}. B: {}.", difference.first, difference.second));
+    page.add("  matters", difference.matters);
+    if (!difference.witness.empty()) page.add("  example", difference.witness);
+  }
+  if (!found.differences.empty() && found.as_given)
+    page.add("B as written", gap_text(*found.as_given));
+  for (const std::string& caveat : untested_rules_in(found)) page.add("note", caveat);
+  return page.text();
+}
+
+std::string summary_of(const RuleDiff& found) {
+  Page page(kDiffMargin);
+  add_headline(page, found);
+  page.add("A", to_short_string(found.first));
+  page.add("B", to_short_string(found.second));
+  add_translation(page, found);
+  return page.text();
+}
+
+/// At the left margin and unfolded, so that it can be pasted.
+std::string code_text(const Code& code, Agreement agreement) {
+  if (!code.expression.empty()) {
+    return std::string(agreement == Agreement::impossible
+                           ? "# The nearest B, which does not take A's steps:\n"
+                           : "") +
+           code.setup;
+  }
+  Page page(kDiffMargin);
+  page.add("no code", code.why_none);
+  return page.text();
+}
+
+std::string paragraphs(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return join(parts, "\n");
+}
+
+void add_code(nlohmann::ordered_json& json, const Code& code) {
+  const auto or_null = [](const std::string& text) {
+    return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
+  };
+  json["code"] = or_null(code.expression);
+  json["imports"] = code.imports;
+  json["setup"] = or_null(code.setup);
+  json["why_no_code"] = or_null(code.why_none);
+}
+
+nlohmann::ordered_json diff_json(const RuleDiff& found) {
+  const Translation& translation = found.translation;
+  nlohmann::ordered_json json{{"a", to_string(found.first)},
+                              {"b", to_string(found.second)},
+                              {"differences", nlohmann::ordered_json::array()},
+                              {"gap", gap_json(found.as_given)},
+                              {"one_spelling", found.differences.empty() && found.is_one_spelling},
+                              {"match",
+                               {{"kind", to_string(translation.agreement)},
+                                {"rule", to_string(translation.rule)},
+                                {"remaining", translation.remaining},
+                                {"gap", gap_json(found.translated)}}},
+                              {"caveats", untested_rules_in(found)}};
+  for (const Difference& one : found.differences) {
+    json["differences"].push_back({{"name", one.name},
+                                   {"a", one.first},
+                                   {"b", one.second},
+                                   {"matters", one.matters},
+                                   {"witness", one.witness}});
+  }
+  add_code(json, found.code);
+  return json;
+}
+
+/// The first of those that B matches least well.
+const RuleDiff& worst_of(const GroupedDiff& found) {
+  return *std::ranges::max_element(found.groups, {}, [](const RuleDiff& one) {
+    return std::pair(one.translation.agreement, !one.differences.empty());
+  });
+}
+
+}  // namespace
+
+std::string to_string(Agreement agreement) {
+  if (agreement == Agreement::impossible) return "impossible";
+  return agreement == Agreement::exact ? "exact" : "approximate";
+}
+
+std::string to_text(const RuleDiff& found) {
+  const bool shows_code = !found.second.is_typed();
+  return paragraphs({summary_of(found),
+                     shows_code ? code_text(found.code, found.translation.agreement) : "",
+                     details_of(found)});
+}
+
+std::string to_json(const RuleDiff& found) { return io::on_one_line(diff_json(found)); }
+
+std::string to_text(const GroupedDiff& found) {
+  const RuleDiff& worst = worst_of(found);
+  const std::string groups = counted(found.groups.size(), "group");
+  Page page(kDiffMargin);
+  if (worst.differences.empty()) {
+    page.add("the same", "A and B take the same steps in each of " + groups + " of parameters.");
+  } else {
+    page.add("different", "There are " + groups + " of parameters, and as written A and B differ.");
+    page.add("", prospect(worst.second.dialect, worst.translation.agreement));
+  }
+  std::vector<std::string> parts{page.text(), code_text(found.code, worst.translation.agreement)};
+  for (std::size_t k = 0; k < found.groups.size(); ++k)
+    parts.push_back(fmt::format("== group {}\n{}{}", k, summary_of(found.groups[k]),
+                                details_of(found.groups[k])));
+  return paragraphs(parts);
+}
+
+std::string to_json(const GroupedDiff& found) {
+  nlohmann::ordered_json json = diff_json(worst_of(found));
+  add_code(json, found.code);
+  for (const RuleDiff& group : found.groups) json["groups"].push_back(diff_json(group));
+  return io::on_one_line(json);
+}
+
+}  // namespace truestep::oracle

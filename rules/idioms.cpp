@@ -1,0 +1,225 @@
+#include "truestep/rules/idioms.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <vector>
+
+#include "truestep/rules/dialects.h"
+#include "truestep/rules/number.h"
+#include "truestep/rules/python_text.h"
+
+namespace truestep {
+namespace {
+
+/// In `code`, #key is that word's number, and $name is any name. A call lists its arguments in
+/// their order. #fall_steps is total_steps - warmup_steps, #end_share is end_lr / lr, and
+/// #rank_below is decay_min_rank - 1.
+struct Pattern {
+  std::string_view framework;
+  Idiom idiom;
+  std::string code;
+  std::string_view implied;  ///< further words
+};
+
+/// The first that fits is written; the later ones are other ways that people write the same.
+const std::vector<Pattern>& patterns() {
+  using enum Idiom;
+  constexpr std::string_view linear = "lr_curve=linear";
+  // clang-format off
+  static const std::string
+      keras = "keras.optimizers.schedules.",
+      rise = keras + "PolynomialDecay(initial_learning_rate=#start_lr, decay_steps=#warmup_steps, end_learning_rate=#lr)",
+      fall = keras + "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#total_steps, end_learning_rate=#end_lr",
+      cosine = keras + "CosineDecay(initial_learning_rate=#lr, decay_steps=#total_steps",
+      warm_cosine = keras + "CosineDecay(initial_learning_rate=#start_lr, decay_steps=#fall_steps",
+      warm = ", warmup_target=#lr, warmup_steps=#warmup_steps)",
+      own = "type(\"Schedule\", (" + keras + "LearningRateSchedule,), {\"get_config\": lambda self: {}, \"__call__\": lambda self, step: ",
+      optax_cosine = "optax.warmup_cosine_decay_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps, decay_steps=#total_steps";
+  static const std::vector<Pattern> all{
+      {"optax", schedule, "optax.constant_schedule(value=#lr)"},
+      {"optax", schedule, "optax.warmup_constant_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps)"},
+      {"optax", schedule, "optax.cosine_decay_schedule(init_value=#lr, decay_steps=#total_steps)"},
+      {"optax", schedule, "optax.cosine_decay_schedule(init_value=#lr, decay_steps=#total_steps, alpha=#end_lr / #lr)"},
+      {"optax", schedule, "optax.cosine_decay_schedule(init_value=#lr, decay_steps=#total_steps, alpha=#end_share)"},
+      {"optax", schedule, optax_cosine + ")"},
+      {"optax", schedule, optax_cosine + ", end_value=#end_lr)"},
+      {"optax", schedule, "optax.linear_schedule(init_value=#lr, end_value=#end_lr, transition_steps=#total_steps)", linear},
+      {"optax", schedule, "optax.join_schedules(schedules=["
+                          "optax.linear_schedule(init_value=#start_lr, end_value=#lr, transition_steps=#warmup_steps), "
+                          "optax.linear_schedule(init_value=#lr, end_value=#end_lr, transition_steps=#fall_steps)"
+                          "], boundaries=[#warmup_steps])", linear},
+      {"optax", schedule, "lambda $count: #lr / ($count + 1)", "schedule=inverse"},
+      {"optax", schedule, "lambda $count: #lr / ($count + 1) ** 0.5", "schedule=inverse-sqrt"},
+      {"optax", schedule, "lambda $count: #lr / #horizon ** 0.5", "schedule=fixed-horizon"},
+      {"optax", clipping, "optax.clip(max_delta=#clip_value)"},
+      {"optax", clipping, "optax.stateless_with_tree_map(lambda $g, $_: optax.projections.projection_l2_ball($g, #clip_norm))"},
+      {"optax", clipping, "optax.clip_by_global_norm(max_norm=#clip_global_norm)"},
+      {"optax", mask, "lambda $params: jax.tree.map(lambda $p: $p.ndim >= #decay_min_rank, $params)"},
+      {"optax", mask, "lambda $params: jax.tree.map(lambda $p: $p.ndim > #rank_below, $params)"},
+      {"optax", mask, "lambda $params: jax.tree_util.tree_map(lambda $p: $p.ndim >= #decay_min_rank, $params)"},
+      {"optax", mask, "lambda $params: jax.tree_util.tree_map(lambda $p: $p.ndim > #rank_below, $params)"},
+
+      {"keras", schedule, fall + ")", linear},
+      {"keras", schedule, fall + ", power=1.0)", linear},
+      {"keras", schedule, rise},
+      {"keras", schedule, cosine + ")"},
+      {"keras", schedule, cosine + ", alpha=#end_lr / #lr)"},
+      {"keras", schedule, cosine + ", alpha=#end_share)"},
+      {"keras", schedule, warm_cosine + warm},
+      {"keras", schedule, warm_cosine + ", alpha=#end_lr / #lr" + warm},
+      {"keras", schedule, warm_cosine + ", alpha=#end_share" + warm},
+      {"keras", schedule, own + "keras.ops.where(step < #warmup_steps, " + rise + "(step), " + keras +
+                          "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#fall_steps, end_learning_rate=#end_lr)"
+                          "(step - #warmup_steps))})()", linear},
+      {"keras", schedule, keras + "InverseTimeDecay(initial_learning_rate=#lr, decay_steps=1, decay_rate=1.0)", "schedule=inverse"},
+      {"keras", schedule, own + "#lr / keras.ops.sqrt(step + 1)})()", "schedule=inverse-sqrt"},
+      {"keras", schedule, own + "#lr / keras.ops.sqrt(#horizon)})()", "schedule=fixed-horizon"},
+
+      // It reads `params` once, since model.parameters() cannot be read again.
+      {"torch", mask, "(lambda $ps: [{\"params\": [$p for $p in $ps if $p.ndim >= #decay_min_rank]}, "
+                      "{\"params\": [$p for $p in $ps if $p.ndim < #decay_min_rank], \"weight_decay\": 0.0}])(list($params))"},
+  };
+  // clang-format on
+  return all;
+}
+
+std::string to_15_digits(double value) {
+  std::array<char, 32> digits{};
+  return {digits.begin(),
+          std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 15).ptr};
+}
+
+double number_for(const RuleWords& words, const std::string& key) {
+  return words.contains(key) ? python_text::number_in(words.at(key)).value_or(0) : 0;
+}
+
+class Matcher {
+ public:
+  /// The depth of its recursion is the pattern's, whatever the code is.
+  bool matches(std::string_view pattern, std::string_view code) {
+    const auto wanted = python_text::call_in(pattern);
+    if (wanted && wanted->rest.empty()) {
+      const auto given = python_text::call_in(code);
+      return given && given->rest.empty() && calls_match(*wanted, *given);
+    }
+    const auto ours = python_text::items_in(pattern, "[]");
+    if (!ours) return tokens_match(pattern, code);
+    const auto theirs = python_text::items_in(code, "[]");
+    return theirs && std::ranges::equal(*ours, *theirs, [&](const auto& one, const auto& other) {
+             return matches(one, other);
+           });
+  }
+
+  RuleWords numbers;
+
+ private:
+  bool calls_match(const python_text::Call& wanted, const python_text::Call& given) {
+    if (wanted.name() != given.name() || wanted.arguments.size() != given.arguments.size())
+      return false;
+    for (std::size_t k = 0; k < wanted.arguments.size(); ++k) {
+      const auto own = given.arguments[k].keyword.empty()
+                           ? given.arguments.begin() + static_cast<std::ptrdiff_t>(k)
+                           : std::ranges::find(given.arguments, wanted.arguments[k].keyword,
+                                               &python_text::Call::Argument::keyword);
+      if (own == given.arguments.end() || !matches(wanted.arguments[k].value, own->value))
+        return false;
+    }
+    return true;
+  }
+
+  /// A comma before a closing bracket says nothing.
+  static std::vector<std::string> plain_tokens(std::string_view text) {
+    std::vector<std::string> tokens;
+    for (std::string& token : python_text::tokens_of(text)) {
+      const bool closes = token == ")" || token == "]" || token == "}";
+      if (closes && !tokens.empty() && tokens.back() == ",") tokens.pop_back();
+      tokens.push_back(std::move(token));
+    }
+    return tokens;
+  }
+
+  bool tokens_match(std::string_view pattern, std::string_view code) {
+    return std::ranges::equal(
+        plain_tokens(pattern), plain_tokens(code),
+        [&](const std::string& wanted, const std::string& given) {
+          if (wanted[0] == '$') return names_.emplace(wanted, given).first->second == given;
+          const std::optional<double> number = python_text::number_in(given);
+          if (!number) return wanted == given;
+          if (wanted[0] != '#') return python_text::number_in(wanted) == number;
+          const auto held = numbers.emplace(wanted.substr(1), python_text::bare(given)).first;
+          return python_text::number_in(held->second) == number;
+        });
+  }
+
+  RuleWords names_;
+};
+
+RuleWords in_a_rules_keys(RuleWords words) {
+  const auto replace = [&](const char* from, const char* to, double value) {
+    if (words.erase(from) > 0) words[to] = to_15_digits(value);
+  };
+  const auto at = [&](const char* key) { return number_for(words, key); };
+  replace("fall_steps", "total_steps", at("fall_steps") + at("warmup_steps"));
+  replace("end_share", "end_lr", at("end_share") * at("lr"));
+  replace("rank_below", "decay_min_rank", at("rank_below") + 1);
+  if (at("warmup_steps") == 0) words.erase("start_lr");
+  // One line that rises is a warm-up.
+  if (words.contains("lr_curve") && !words.contains("warmup_steps") && at("end_lr") > at("lr")) {
+    return {
+        {"start_lr", words["lr"]}, {"lr", words["end_lr"]}, {"warmup_steps", words["total_steps"]}};
+  }
+  return words;
+}
+
+/// Nothing unless the pattern says each word, and needs no others.
+std::optional<std::string> filled_in(const Pattern& pattern, const RuleWords& words) {
+  RuleWords unsaid = words, known = words;
+  for (const Assignment& word : entries(pattern.implied)) {
+    if (unsaid.erase(word.key) == 0 || words.at(word.key) != word.value) return std::nullopt;
+  }
+  known.insert({{"start_lr", "0.0"}, {"end_lr", "0.0"}});
+  if (words.contains("total_steps"))
+    known["fall_steps"] =
+        to_15_digits(number_for(words, "total_steps") - number_for(words, "warmup_steps"));
+  std::string code;
+  for (std::size_t at = 0; at < pattern.code.size(); ++at) {
+    if (pattern.code[at] != '#') {
+      if (pattern.code[at] != '$') code += pattern.code[at];
+      continue;
+    }
+    const std::string key =
+        pattern.code.substr(at + 1, python_text::name_length(pattern.code.substr(at + 1)));
+    if (!known.contains(key)) return std::nullopt;
+    code += known[key];
+    unsaid.erase(key == "fall_steps" ? "total_steps" : key);
+    at += key.size();
+  }
+  return unsaid.empty() ? std::optional(code) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<RuleWords> read_idiom(std::string_view framework, Idiom idiom,
+                                    std::string_view code) {
+  for (const Pattern& pattern : patterns()) {
+    Matcher matcher;
+    if (pattern.framework != framework || pattern.idiom != idiom ||
+        !matcher.matches(pattern.code, code))
+      continue;
+    for (const Assignment& word : entries(pattern.implied)) matcher.numbers[word.key] = word.value;
+    return in_a_rules_keys(matcher.numbers);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> write_idiom(std::string_view framework, Idiom idiom,
+                                       const RuleWords& words) {
+  for (const Pattern& pattern : patterns()) {
+    if (pattern.framework != framework || pattern.idiom != idiom) continue;
+    if (std::optional<std::string> code = filled_in(pattern, words)) return code;
+  }
+  return std::nullopt;
+}
+
+}  // namespace truestep
