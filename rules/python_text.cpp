@@ -29,8 +29,10 @@ std::vector<std::string> between_commas(std::string_view text) {
   std::vector<std::string> items;
   while (!trim(text).empty()) {
     std::size_t end = find_outside(text, ',');
-    if (trim(text).starts_with("lambda ")) {  // its parameters have commas too
-      const std::size_t colon = std::min(find_outside(text, ':'), text.size());
+    const std::string_view item = text.substr(0, end);
+    const std::size_t lambda = item.rfind("lambda ");
+    if (lambda != kNowhere && item.find(':', lambda) == kNowhere) {  // a comma of its parameters
+      const std::size_t colon = std::min(text.find(':', lambda), text.size());
       end = find_outside(text.substr(colon), ',');
       if (end != kNowhere) end += colon;
     }

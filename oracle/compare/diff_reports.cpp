@@ -20,10 +20,9 @@ std::string gap_text(const Gap& gap) {
     return share < 0.995 ? fmt::format("{:.2g}%", 100 * share)
                          : fmt::format("{:.0f}%", 100 * share);
   };
-  return fmt::format(
-      "in one sample run of 40 steps, the updates differ by up to {}, or {} if lr also rises "
-      "throughout",
-      percent(gap.constant_lr), percent(gap.warm_up));
+  const std::string usual = percent(gap.constant_lr), rising = percent(gap.warm_up);
+  return "in one sample run of 40 steps, the updates differ by up to " + usual +
+         (rising == usual ? "" : ", or " + rising + " if lr also rises throughout");
 }
 
 nlohmann::ordered_json gap_json(const std::optional<Gap>& gap) {

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from _truestep import core as _core
 
 from truestep.arguments import formula
-from truestep.checking import check, diff
+from truestep.checking import check
 from truestep.errors import InputError, SubjectFailure, Unsupported
+from truestep.porting import diff
 from truestep.probing import identify, probe
 from truestep.recording import Recorder, record
 from truestep.reference import Reference

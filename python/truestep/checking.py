@@ -1,6 +1,5 @@
-"""Judges a recorded run, and compares rules."""
+"""Judges a recorded run."""
 
-import json
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -13,10 +12,9 @@ from truestep.arguments import (
     optional_dtype,
     optional_rule,
     path_from,
-    rule_from,
 )
 from truestep.errors import InputError
-from truestep.reports import Difference, Report
+from truestep.reports import Report
 
 Trace: TypeAlias = PathLike | Mapping[str, Any]
 
@@ -54,9 +52,3 @@ def check(
     if claimed is None:
         raise InputError("the trace does not name its rule; add 'torch.adamw lr=1e-3' or the like")
     return Report({"": core.check(data, claimed, format_name, bool(strict), bool(evidence))})
-
-
-def diff(first: str, second: str) -> Difference:
-    """Each way in which two rules differ, and the arguments that make the second agree."""
-    text, data = core.diff(rule_from(first), rule_from(second))
-    return Difference(text, json.loads(data))

@@ -176,3 +176,18 @@ class Difference(Result):
     def rule(self) -> str:
         """The second dialect, with the arguments that bring it nearest to the first rule."""
         return str(self.data["match"]["rule"])
+
+    @property
+    def code(self) -> str | None:
+        """An expression that builds `rule` in its library, or None. PyTorch's takes `params`."""
+        return cast(str | None, self.data["code"])
+
+    @property
+    def setup(self) -> str | None:
+        """A script: the imports, `optimizer = code`, and any scheduler, clipping or exclusions."""
+        return cast(str | None, self.data["setup"])
+
+    @property
+    def why_no_code(self) -> str | None:
+        """The reason, if `code` is None."""
+        return cast(str | None, self.data["why_no_code"])

@@ -38,6 +38,9 @@ seeds = {
     "libsvm": ["+1 qid:3 1:0.5 3:-2e-1 # note\r\n-1 0:0x1p-2\n", "1 1:1".encode("utf-16")],
     "rule": [
         "torch.optim.AdamW(lr = 1e-3, betas=(0.9, 0.95), amsgrad=True, fused=None)",
+        "import torch\nopt = optim.SGD([{'params': a, 'lr': 1_0}, dict(params=b)], 10,  # c\n)",
+        "optax.chain(optax.clip(1), optax.adamw(optax.cosine_decay_schedule(1e-3, 9, alpha=.1),"
+        " mask=lambda ps: jax.tree.map(lambda p: p.ndim > 1, ps))) compute=float32",
         "paper.adamix gamma=0.25 set=box(-inf,1) schedule=fixed-horizon horizon=9",
         "optax.adafactor state.m=bf16 rounding=stochastic master=float32 sum_depth=4",
         "paper.gd lr=0x1p-3 axis.decay=post weight_decay=0.1 set=halfspace(1,2,3)",

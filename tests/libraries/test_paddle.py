@@ -5,6 +5,7 @@ import re
 import paddle
 import pytest
 from paddle import optimizer as optim
+from ported import assert_code_runs, rules_of
 from rows import Row, RowTests, assert_covers, defaults_of
 
 LOUD = {"learning_rate": 0.23, "weight_decay": 0.37}
@@ -56,3 +57,8 @@ class TestRows(RowTests):
 
 def test_every_tested_row_and_state_name_is_covered():
     assert_covers("paddle", ROWS)
+
+
+@pytest.mark.parametrize("name", rules_of("paddle"))
+def test_the_code_that_diff_writes_builds_the_rule(name):
+    assert_code_runs(name)

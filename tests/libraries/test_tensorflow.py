@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import tensorflow as tf
+from ported import assert_code_runs, rules_of
 from rows import RATES, Row, RowTests, assert_covers, assert_passes, defaults_of, verdict
 from tensorflow.python.keras.optimizer_v2 import adagrad, gradient_descent
 
@@ -136,3 +137,8 @@ def test_adam_with_use_nesterov(loud, is_on):
     assert_passes(traces, RAW_ADAM.rule(arguments))
     assert verdict(traces[0], RAW_ADAM.rule(loud | {"use_nesterov": not is_on})) == "fail"
     assert verdict(traces[0], replace(RAW_ADAM, words="axis.numerator=nadam").rule(loud)) == "fail"
+
+
+@pytest.mark.parametrize("name", rules_of("tf"))
+def test_the_code_that_diff_writes_builds_the_rule(name):
+    assert_code_runs(name)

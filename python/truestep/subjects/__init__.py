@@ -17,7 +17,7 @@ _KINDS = (
 )
 
 
-def _framework_of(kind: type) -> str | None:
+def framework_of(kind: type) -> str | None:
     for base in kind.__mro__:
         package = base.__module__.partition(".")[0]
         if base.__name__ == "Optimizer" and package in ("torch", "keras"):
@@ -25,7 +25,7 @@ def _framework_of(kind: type) -> str | None:
     return None
 
 
-def _is_transformation(value: object) -> bool:
+def is_transformation(value: object) -> bool:
     return not isinstance(value, type) and hasattr(value, "init") and hasattr(value, "update")
 
 
@@ -58,8 +58,8 @@ def _kind_of_function(function: Callable[..., Any], setup: Setup) -> str:
         except Exception as error:
             errors.append(error)
             continue
-        if _is_transformation(made) or _framework_of(type(made)) == "keras":
-            return _framework_of(type(made)) or "optax"
+        if is_transformation(made) or framework_of(type(made)) == "keras":
+            return framework_of(type(made)) or "optax"
         raise InputError(f"{name_of(function)} returns {kind_of(made)}; give {_KINDS}")
     raise InputError(f"{name_of(function)} cannot be built: {first_line(errors[0])}") from errors[0]
 
@@ -72,14 +72,14 @@ def builtin(name: str, setup: Setup) -> str:
 
 
 def subject_from(given: Any, setup: Setup) -> Subject:
-    if _is_transformation(given):
+    if is_transformation(given):
         ready = given
 
         def given() -> Any:
             return ready
 
         given.__module__, given.__qualname__ = "optax", type(ready).__name__
-    if _framework_of(type(given)):
+    if framework_of(type(given)):
         raise InputError(
             f"give the class {type(given).__name__}, or a function that builds it, not an "
             "instance: each case needs a new optimizer"
@@ -87,7 +87,7 @@ def subject_from(given: Any, setup: Setup) -> Subject:
     if not callable(given):
         raise InputError(f"a subject is {_KINDS}, not {kind_of(given)}")
     inner = getattr(given, "func", given)
-    kind = _framework_of(inner) if isinstance(inner, type) else None
+    kind = framework_of(inner) if isinstance(inner, type) else None
     match kind or _kind_of_function(given, setup):
         case "torch":
             from truestep.subjects.torch_optimizer import TorchOptimizer

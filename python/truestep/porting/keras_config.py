@@ -1,0 +1,46 @@
+"""Reads a live Keras optimizer as the call that would build it."""
+
+from typing import Any
+
+from truestep.errors import InputError, Unsupported
+from truestep.porting.configuration import Configuration, Group, simplest, without_decay
+from truestep.porting.schedules import fit, shortest
+
+_FLOAT32_UNIT = 2.0**-24
+
+
+def _groups_by_decay(optimizer: Any, rule: str) -> list[Group]:
+    if not getattr(optimizer, "_exclude_from_weight_decay", None) and not getattr(
+        optimizer, "_exclude_from_weight_decay_pattern", None
+    ):
+        return [Group(rule)]
+    if not optimizer.built:
+        raise InputError(
+            "the optimizer excludes variables from decay, and has not seen them yet: first call "
+            "optimizer.build(model.trainable_variables)"
+        )
+    ranks: dict[str, set[int]] = {rule: set(), without_decay(rule): set()}
+    for variable in optimizer._trainable_variables:
+        own = rule if optimizer._use_weight_decay(variable) else without_decay(rule)
+        ranks[own].add(len(variable.shape))
+    return simplest([Group(own, sorted(some)) for own, some in ranks.items() if some])
+
+
+def read_keras(optimizer: Any, reads_the_schedule: bool) -> Configuration:
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)  # loss scaling is no part of it
+    name = type(optimizer).__name__
+    if not type(optimizer).__module__.startswith("keras."):
+        raise Unsupported(f"there is no rule for {name}; truestep.identify({name}) may find one")
+    schedule, words, notes = optimizer._learning_rate, "", []
+    if callable(schedule) and reads_the_schedule:
+        if not hasattr(schedule, "get_config"):
+            raise Unsupported("its lr is a function without a step. Give scheduler=False")
+        lr, words, note = fit(schedule, schedule, _FLOAT32_UNIT)
+        notes.append(note)
+    else:
+        lr = float(optimizer.learning_rate)
+        lr = shortest(lr, _FLOAT32_UNIT * lr)
+    given = optimizer.get_config() | {"learning_rate": lr, "name": None}
+    arguments = ", ".join(f"{key}={value!r}" for key, value in given.items())
+    rule = f"keras.optimizers.{name}({arguments}){words}"
+    return Configuration(_groups_by_decay(optimizer, rule), notes)

@@ -1,0 +1,136 @@
+"""Reads a live Optax transformation.
+
+It keeps its settings only in closures. So each constructor is called with marked values, and if
+the same chain comes out, the marks show where the settings are.
+"""
+
+import inspect
+import itertools
+import numbers
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import optax
+from _truestep import core
+
+from truestep.errors import Unsupported
+from truestep.porting.configuration import Configuration, Group
+from truestep.porting.schedules import fit
+
+Link = tuple[str, dict[str, Any]]  # a function's name, and the variables of its closure
+_CLIPPING = {"clip": ("clip_value", "max_delta"), "clip_by_global_norm": ("clip_global_norm", "max_norm")}
+_RANKS = range(6)
+
+
+def _links(update: Callable[..., Any]) -> list[Link]:
+    name = getattr(update, "__qualname__", "").partition(".")[0]
+    held = dict(inspect.getclosurevars(update).nonlocals) if inspect.isfunction(update) else {}
+    if name == "chain":
+        return [link for part in held["update_fns"] for link in _links(part)]
+    if name == "with_extra_args_support":
+        return _links(held["tx"].update)
+    if name == "masked" and [x for x, _ in _links(held["inner"].update)] == ["add_decayed_weights"]:
+        [(name, inner)] = _links(held["inner"].update)
+        return [(name, inner | {"mask": held["mask"]})]
+    return [] if name == "identity" else [(name, held)]
+
+
+def _variants(maker: Callable[..., Any]) -> Iterator[dict[str, Any]]:
+    """Its arguments with a different mark for each number, under each choice that may change the
+    chain."""
+    choices: dict[str, list[Any]] = {}
+    for k, (name, one) in enumerate(inspect.signature(maker).parameters.items()):
+        mark = 0.5 + (k + 1) / 1024
+        if isinstance(one.default, bool) and "mask" not in name:
+            choices[name] = [one.default, not one.default]
+        elif one.default is one.empty or isinstance(one.default, float):
+            choices[name] = [mark]
+        elif one.default is None and "dtype" not in name and "mask" not in name:
+            choices[name] = [None, mark]
+    for values in itertools.product(*choices.values()):
+        yield dict(zip(choices, values, strict=True))
+
+
+def _is_a_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _arguments_for(links: list[Link], maker: Callable[..., Any]) -> dict[str, Any] | None:
+    """Those with which the constructor gives just these links."""
+    for marked in _variants(maker):
+        try:
+            theirs = _links(maker(**marked).update)
+        except (TypeError, ValueError):
+            continue
+        if [(name, [*held]) for name, held in theirs] != [(name, [*held]) for name, held in links]:
+            continue
+        pairs = [(a[key], b[key]) for (_, a), (_, b) in zip(links, theirs, strict=True) for key in a]
+        values = {abs(b): abs(a) for a, b in pairs if _is_a_number(a) and _is_a_number(b)}
+        if not all(mark in values for mark in marked.values() if _is_a_number(mark)):
+            continue
+        found = {key: values[x] if _is_a_number(x) else x for key, x in marked.items()}
+        if _links(maker(**found).update) == links:
+            return found
+    return None
+
+
+def _mask_words(mask: Any) -> tuple[str, str]:
+    """What a mask that goes by names gives for unnamed tensors shows no threshold."""
+    try:
+        decayed = [*mask({f"x{n}": np.zeros((2,) * n) for n in _RANKS}).values()]
+    except Exception:  # it is a tree, or a function that needs the real one
+        decayed = []
+    if decayed != sorted(decayed) or len(set(decayed)) != 2:
+        raise Unsupported(
+            "its decay mask does not go by each tensor's number of axes, which is all that a rule "
+            "can say. Build it without the mask, and give around='decay_min_rank=2' if the mask "
+            "spares biases and norms"
+        )
+    note = "its mask was tried on unnamed tensors, so any choice that it makes by name is missed"
+    return f" decay_min_rank={decayed.index(True)}", note
+
+
+def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration | None:
+    words, notes = "", []
+    for name, (word, variable) in _CLIPPING.items():
+        if links and links[0][0] == name:
+            words += f" {word}={float(links.pop(0)[1][variable])!r}"
+    for k, (name, held) in enumerate(links):
+        if name == "add_decayed_weights" and (mask := held.pop("mask", None)) not in (None, True):
+            more, note = _mask_words(mask)
+            words, notes = words + more, [*notes, note]
+        if name == "scale_by_schedule":
+            rate = held["step_size_fn"]
+            lr = -float(rate(0))
+            if reads_the_schedule:
+                lr, more, note = fit(lambda step, rate=rate: -rate(step), rate, 2.0**-24)  # type: ignore[misc]
+                words, notes = words + more, [*notes, note]
+            links[k] = _links(optax.scale(-lr).update)[0]
+    for path in sorted(core.constructors().values(), key=len):
+        if not path.startswith("optax."):
+            continue
+        maker = operator.attrgetter(path.removeprefix("optax."))(optax)
+        if (found := _arguments_for(links, maker)) is not None:
+            arguments = ", ".join(f"{key}={value!r}" for key, value in found.items())
+            return Configuration([Group(f"{path}({arguments}){words}")], notes)
+    return None
+
+
+def read_optax(transformation: Any, reads_the_schedule: bool) -> Configuration:
+    if read := _read_closures(_links(transformation.update), reads_the_schedule):
+        return read
+    from truestep.probing import identify
+
+    found = identify(transformation)
+    if not found.matches:
+        raise Unsupported(f"the transformation's steps are those of no one rule:\n{found}")
+    steps = max(run["steps"] for run in found.data["runs"])
+    note = (
+        f"its settings could not be read, so they were fitted to its steps, as by identify. "
+        f"Whatever it does only after step {steps}, such as a late fall of lr, is missed"
+    )
+    if found.undetermined:
+        note += f". The steps do not fix {', '.join(found.undetermined)}"
+    return Configuration([Group(found.matches[0])], [note])

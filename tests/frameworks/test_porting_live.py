@@ -1,0 +1,112 @@
+"""`diff` on live optimizers."""
+
+import pytest
+import torch
+import truestep as ts
+from drivers import jax, keras, optax
+from ported import judged, trace_of
+from torch.optim import lr_scheduler as schedulers
+
+JOB = "lr=3e-4 weight_decay=0.1 warmup_steps=2000 total_steps=100000 end_lr=3e-5 decay_min_rank=2"
+
+
+def assert_reads_as(live, rule, **arguments):
+    found = ts.diff(live, rule, **arguments)
+    assert not found.differences, found
+    return found
+
+
+def adamw(second, shapes=((6, 5), (7,))):
+    a, b = (torch.nn.Parameter(torch.zeros(shape)) for shape in shapes)
+    groups = [{"params": [a]}, {"params": [b]} | second]
+    return torch.optim.AdamW(groups, lr=3e-4, weight_decay=0.1)
+
+
+def test_a_torch_job_is_read_in_the_middle_of_its_run_and_left_alone():
+    optimizer = adamw({"weight_decay": 0})
+    parts = [
+        schedulers.LinearLR(optimizer, 0.01, total_iters=2000),
+        schedulers.CosineAnnealingLR(optimizer, 98_000, eta_min=3e-5),
+    ]
+    scheduler = schedulers.SequentialLR(optimizer, parts, [2000])
+    optimizer.step()
+    scheduler.step()
+    before = scheduler.state_dict(), optimizer.state_dict()
+    rule = f"torch.adamw {JOB} start_lr=3e-6"
+    assert_reads_as(optimizer, rule)
+    assert_reads_as(scheduler, f"{rule} clip_global_norm=1", around="max_grad_norm=1")
+    assert (scheduler.state_dict(), optimizer.state_dict()) == before
+
+
+@pytest.mark.bulk
+@pytest.mark.parametrize("curve", ["linear", "cosine"])
+def test_the_schedules_of_transformers(curve):
+    import transformers
+
+    scheduler = transformers.get_scheduler(curve, adamw({}), 500, 20_000)
+    words = f"warmup_steps=500 total_steps=20000 lr_curve={curve}"
+    assert_reads_as(scheduler, f"torch.adamw lr=3e-4 weight_decay=0.1 {words}")
+
+
+@pytest.mark.parametrize(
+    "schedule",
+    [
+        lambda x: schedulers.StepLR(x, 50_000),
+        lambda x: schedulers.OneCycleLR(x, 0.1, 100),
+        lambda x: schedulers.LambdaLR(x, lambda k: min(k / 10, 1) * (0.1 if k > 70_000 else 1)),
+    ],
+)
+def test_a_schedule_without_words_is_refused_and_not_dropped(schedule):
+    scheduler = schedule(adamw({}))
+    with pytest.raises(ts.Unsupported):
+        ts.diff(scheduler, "optax.adamw")
+    assert ts.diff(scheduler, "optax.adamw", scheduler=False).code
+
+
+@pytest.mark.parametrize("shapes", [((6, 5), (7,)), ((7,), (7,))], ids=["by rank", "by number"])
+@pytest.mark.parametrize("name", ["torch.adam", "optax.adamw"])
+def test_each_group_is_ported_with_its_own_settings(name, shapes):
+    optimizer = adamw({"lr": 0.02, "betas": (0.5, 0.6)}, shapes)
+    scheduler = schedulers.LambdaLR(optimizer, lambda step: min(1, step / 3))
+    found = ts.diff(optimizer, name, scheduler=scheduler)
+    assert found.agreement == "exact"
+    with jax.enable_x64(False):
+        trace = trace_of(found.setup, name, shapes)
+    rules = [group["a"] for group in found.data["groups"]]
+    verdicts = [[judged(own, rule).verdict for rule in rules] for own in trace.values()]
+    assert verdicts == [["pass", "fail"], ["fail", "pass"]]
+    assert ts.diff(scheduler, "keras.adamw").code is None
+
+
+def test_a_keras_job():
+    keras.config.set_floatx("float32")
+    schedule = keras.optimizers.schedules.CosineDecay(
+        0.0, 98_000, 0.1, warmup_target=3e-4, warmup_steps=2000
+    )
+    optimizer = keras.optimizers.AdamW(schedule, 0.1, global_clipnorm=1)
+    optimizer.exclude_from_weight_decay(var_names=["bias"])
+    with pytest.raises(ts.InputError):
+        ts.diff(optimizer, "optax.adamw")
+    layer = keras.layers.Dense(2)
+    layer.build((1, 3))
+    optimizer.build(layer.trainable_variables)
+    assert_reads_as(optimizer, f"keras.adamw {JOB} clip_global_norm=1")
+    assert not ts.diff("keras.sgd lr=0.3 momentum=0.5", keras.optimizers.SGD(0.3, 0.5)).differences
+
+
+def test_an_optax_job_is_read_from_its_closures():
+    schedule = optax.warmup_cosine_decay_schedule(0, 3e-4, 2000, 100_000, 3e-5)
+    adam = optax.adamw(
+        schedule, b2=0.95, weight_decay=0.1, mask=lambda xs: jax.tree.map(lambda x: x.ndim > 1, xs)
+    )
+    chain = optax.chain(optax.clip_by_global_norm(1), adam)
+    assert_reads_as(chain, f"optax.adamw {JOB} beta2=0.95 clip_global_norm=1")
+    assert_reads_as(optax.sgd(0.1, 0.9, True), "optax.sgd lr=0.1 momentum=0.9 nesterov=true")
+    with pytest.raises(ts.Unsupported):
+        ts.diff(optax.adamw(1e-3, mask={"w": True, "b": False}), "torch.adamw")
+
+
+@pytest.mark.bulk
+def test_an_optax_transformation_that_cannot_be_read_is_identified():
+    hidden = optax.inject_hyperparams(optax.sgd)(0.125, momentum=0.5)
+    assert assert_reads_as(hidden, "optax.sgd lr=0.125 momentum=0.5").data["notes"]
