@@ -33,9 +33,12 @@ bool is_written_out(std::string_view value) {
 }
 
 bool is_one_value(std::string_view a, std::string_view b) {
-  const std::optional<double> number = python_text::number_in(a);
-  return number ? number == python_text::number_in(b)
-                : python_text::tokens_of(lower_case(a)) == python_text::tokens_of(lower_case(b));
+  return std::ranges::equal(
+      python_text::tokens_of(lower_case(a)), python_text::tokens_of(lower_case(b)),
+      [](const std::string& one, const std::string& other) {
+        const std::optional<double> number = python_text::number_in(one);
+        return number ? number == python_text::number_in(other) : one == other;
+      });
 }
 
 /// Turns one optimizer's call into a rule string.
@@ -115,11 +118,11 @@ class CallReader {
                                const Constructor::Argument& own) const {
     if (std::ranges::any_of(own.values, [&](auto& one) { return is_one_value(one, given.value); }))
       return;
-    throw InputError(written(given) + " is beyond the rule " + std::string(dialect_.name) +
-                     ", which holds only " +
-                     (own.values.empty() ? "without " + own.name
-                                         : "for " + own.name + "=" + own.values[0]) +
-                     ". Leave it out if it makes no difference, or type the update as a formula");
+    throw InputError(
+        written(given) + " is beyond the rule " + std::string(dialect_.name) +
+        ", which holds only " +
+        (own.values.empty() ? "without " + own.name : "for " + own.name + "=" + own.values[0]) +
+        ". Leave it out if it makes no difference, or type the update as a formula");
   }
 
   void read_a_mask(const Call::Argument& given) {
@@ -136,7 +139,8 @@ class CallReader {
   void read_a_word(const Call::Argument& given, const std::string& meaning) {
     has_an_lr_ = has_an_lr_ || meaning == "lr";
     const std::vector<std::string> names = split(meaning, ',');
-    const std::vector<std::string> values = tuple_in(given.value).value_or(std::vector{given.value});
+    const std::vector<std::string> values =
+        tuple_in(given.value).value_or(std::vector{given.value});
     std::string value = join(values, ",");
     if (meaning.starts_with("state.")) {  // jnp.bfloat16
       value = value.substr(value.rfind('.') + 1);
@@ -163,10 +167,11 @@ class CallReader {
     throw InputError(
         written(given) + " has no value that can be read, since nothing is evaluated. Write the " +
         "value itself after " + printable(given.keyword) + "=" +
-        (is_the_lr ? ", as in " + given.keyword +
-                         "=3e-4. For a schedule, give its peak, and after the call write words such "
-                         "as warmup_steps=100 total_steps=1000"
-                   : ", as a number, a tuple of numbers, True or False"));
+        (is_the_lr
+             ? ", as in " + given.keyword +
+                   "=3e-4. For a schedule, give its peak, and after the call write words such "
+                   "as warmup_steps=100 total_steps=1000"
+             : ", as a number, a tuple of numbers, True or False"));
   }
 
   static std::string written(const Call::Argument& given) {

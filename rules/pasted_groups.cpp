@@ -13,7 +13,8 @@ namespace {
 using PastedGroup = std::map<std::string, std::string>;
 
 constexpr std::string_view kOneRuleForEachGroup =
-    " A rule has one value for each setting: write `params` there, and give one group's settings as "
+    " A rule has one value for each setting: write `params` there, and give one group's settings "
+    "as "
     "arguments. If the groups only spare biases and norms from decay, write decay_min_rank=2 after "
     "the call. In Python, diff and watch take the optimizer itself, with all its groups";
 

@@ -30,9 +30,9 @@ std::string class_in(std::string_view path) { return lower_case(path.substr(path
   std::vector<std::string> paths;
   for (const auto& [rule, constructor] : constructors()) {
     if (class_in(constructor.path) == class_in(callee))
-      paths.insert(constructor.framework == rule.substr(0, rule.find('.')) ? paths.begin()
-                                                                           : paths.end(),
-                   constructor.path);
+      paths.insert(
+          constructor.framework == rule.substr(0, rule.find('.')) ? paths.begin() : paths.end(),
+          constructor.path);
   }
   throw InputError(quote(callee) +
                    " is ambiguous: libraries give one name to optimizers that differ. Write the "

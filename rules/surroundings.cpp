@@ -164,8 +164,8 @@ std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
 
 bool guards_its_clipping(const Dialect& dialect) {
   constexpr std::array<std::string_view, 9> on_pytorch{
-      "torch", "timm", "optimi", "schedulefree", "transformers", "bitsandbytes", "deepspeed",
-      "torchao", "apex"};
+      "torch",        "timm",      "optimi",  "schedulefree", "transformers",
+      "bitsandbytes", "deepspeed", "torchao", "apex"};
   return std::ranges::count(on_pytorch, dialect.source()) > 0;
 }
 

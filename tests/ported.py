@@ -23,6 +23,12 @@ SCHEDULES = [
 ]
 CLIPPING = ["clip_value=0.5", "clip_norm=2", "clip_global_norm=2"]
 JOB = "warmup_steps=3 start_lr=0.003 total_steps=7 clip_global_norm=2"
+# In the releases that tests/frameworks installs.
+_WITHOUT_AN_ARGUMENT = {
+    "optax.adafactor": ["min_scale"],
+    "optax.adabelief": ["weight_decay"],
+    "timm.nvnovograd": ["decoupled_decay", "corrected_weight_decay"],
+}
 
 
 def rules_of(*libraries):
@@ -33,12 +39,16 @@ def loud_rules(name):
     """The rule with all its numbers off their defaults; and with each option changed too."""
     rule, words = core.Rule(name), {"lr": 0.02}
     for key, value in rule.settings.items():
-        if key != "lr" and value < 1:
+        if key != "lr" and 0 <= value < 1:
             usual = {"weight_decay": 0.3, "momentum": 0.6}.get(key, 0)
             words[key] = float(f"{0.75 * value:.6g}") if value else usual
-    words = {key: x for key, x in words.items() if key != "min_scale" or name != "optax.adafactor"}
-    loud = " ".join([name, *(f"{key}={value}" for key, value in words.items())])
-    return [loud, *(f"{loud} {key}={not on}" for key, on in rule.options.items())]
+    words |= {"d0": 0.05} if "d0" in words else {}  # the default's steps are lost in float32
+    left_out = _WITHOUT_AN_ARGUMENT.get(name, ())
+    loud = " ".join([name, *(f"{key}={x}" for key, x in words.items() if key not in left_out)])
+    return [
+        loud,
+        *(f"{loud} {key}={not on}" for key, on in rule.options.items() if key not in left_out),
+    ]
 
 
 def _torch_steps(space, xs):
@@ -168,6 +178,9 @@ def assert_ports(first, second):
     assert found.code, found
     trace = trace_of(found.setup, found.rule.split()[0])
     report = judged(trace, found.data["a"] if found.agreement == "exact" else found.rule)
+    if found.rule.split()[0].endswith(".muon"):  # a trace cannot confirm an orthogonalisation
+        assert report.verdict != "fail", f"{found}\n{report}"
+        return found, trace
     assert report, f"{found}\n{report}"
     return found, trace
 

@@ -30,7 +30,8 @@ std::string folded(const std::string& line, const std::string& indent = "") {
                          .value_or(std::vector<std::string>{});
   const bool has_commas = items.size() > 1 || line[open + inside] == ',';
   std::string text = indent + line.substr(0, open + 1) + "\n";
-  for (const std::string& item : items) text += folded(item + (has_commas ? "," : ""), indent + "    ");
+  for (const std::string& item : items)
+    text += folded(item + (has_commas ? "," : ""), indent + "    ");
   return text + indent + line.substr(open + 1 + inside) + "\n";
 }
 
@@ -70,7 +71,8 @@ class CodeWriter {
     for (const auto& word : words) {
       if (word.first != "lr") keys.push_back(word.first);
     }
-    throw Unsupported("no code is written for " + join(keys, " with ") + " in " + constructor_.path);
+    throw Unsupported("no code is written for " + join(keys, " with ") + " in " +
+                      constructor_.path);
   }
 
   /// For libraries that take a schedule in place of the rate.
@@ -131,7 +133,8 @@ class CodeWriter {
 
   std::string optax_groups() {
     if (parts_[0].has_global_norm)
-      throw Unsupported("in groups, " + constructor_.path + " would take its norms over each alone");
+      throw Unsupported("in groups, " + constructor_.path +
+                        " would take its norms over each alone");
     std::vector<std::string> members;
     std::string label;
     for (std::size_t k = 0; k < groups_.size(); ++k) {
@@ -139,7 +142,8 @@ class CodeWriter {
       if (k > 0) label += fmt::format("{} if {} else ", k, rank_test(k));
     }
     const bool by_rank = ranks_tell_the_groups_apart();
-    if (!by_rank) before_ = "# labels is a tree like the parameters', of their groups' numbers in A\n";
+    if (!by_rank)
+      before_ = "# labels is a tree like the parameters', of their groups' numbers in A\n";
     return "optax.multi_transform({" + join(members, ", ") + "}, " +
            (by_rank ? "lambda params: jax.tree.map(lambda p: " + label + "0, params)" : "labels") +
            ")";
@@ -159,13 +163,15 @@ class CodeWriter {
     if (parts.clipping.size() > 1) throw Unsupported("Keras takes only one kind of clipping");
     Arguments arguments = scheduled(parts);
     for (const auto& [key, limit] : parts.clipping) {
-      const auto own = std::ranges::find(constructor_.arguments, key, &Constructor::Argument::meaning);
+      const auto own =
+          std::ranges::find(constructor_.arguments, key, &Constructor::Argument::meaning);
       arguments.emplace_back(own->name, limit);
     }
     if (!parts.mask.empty()) {
-      after_ += "# params is model.trainable_variables\n"
-                "optimizer.exclude_from_weight_decay(var_list=[p for p in params if len(p.shape) < " +
-                parts.mask.at("decay_min_rank") + "])\n";
+      after_ +=
+          "# params is model.trainable_variables\n"
+          "optimizer.exclude_from_weight_decay(var_list=[p for p in params if len(p.shape) < " +
+          parts.mask.at("decay_min_rank") + "])\n";
     }
     return call_text(constructor_.path, "", arguments);
   }

@@ -41,8 +41,8 @@ RuleWords words_in(const Rule& rule) {
       words["state." + rule.name_of(slot)] = to_string(*format);
   }
   // These describe the library's arithmetic, and ask nothing of it.
-  for (const char* key : {"compute", "scalars", "approximate", "narrow_product", "sum_depth",
-                          "iteration_rounding"})
+  for (const char* key :
+       {"compute", "scalars", "approximate", "narrow_product", "sum_depth", "iteration_rounding"})
     words.erase(key);
   if (rule.options.contains("relative_step") && rule.options.at("relative_step")) words.erase("lr");
   return words;
@@ -80,7 +80,9 @@ bool holds(const std::string& condition, const RuleWords& words) {
   const double value = python_text::number_in(text).value_or(1);
   if (mark == std::string::npos) return value != 0;
   const double limit = std::stod(condition.substr(mark + 1));
-  return condition[mark] == '=' ? value == limit : condition[mark] == '<' ? value < limit : value > limit;
+  return condition[mark] == '='   ? value == limit
+         : condition[mark] == '<' ? value < limit
+                                  : value > limit;
 }
 
 void require_a_willing_library(const CallParts& parts, RuleWords words) {
@@ -114,7 +116,8 @@ std::vector<std::pair<std::string, std::string>> arguments_to_write(
 
 /// The keys that come out otherwise when the call is read again.
 std::set<std::string> keys_lost(const CallParts& parts, const RuleWords& words) {
-  const RuleWords read = words_in(parse_rule(call_text(parts.constructor->path, "", parts.arguments)));
+  const RuleWords read =
+      words_in(parse_rule(call_text(parts.constructor->path, "", parts.arguments)));
   std::set<std::string> lost;
   for (const auto& [ours, theirs] : {std::pair{&words, &read}, {&read, &words}}) {
     for (const auto& [key, value] : *ours) {

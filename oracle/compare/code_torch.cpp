@@ -65,10 +65,10 @@ std::string clipping_lines(const CallParts& parts) {
                            key == "clip_value" ? "value" : "norm");
     lines += limit + ")\n";
   }
-  return lines.empty()
-             ? ""
-             : "    tensors = [p for group in optimizer.param_groups for p in group[\"params\"]]\n" +
-                   lines;
+  return lines.empty() ? ""
+                       : "    tensors = [p for group in optimizer.param_groups for p in "
+                         "group[\"params\"]]\n" +
+                             lines;
 }
 
 }  // namespace

@@ -74,14 +74,16 @@ class FormulaComparison {
       if (ours.differs_from(theirs) || !theirs.is_defined_wherever(ours)) continue;
       const std::optional<ExactMoves::Gap> gap = theirs.gap_to(moves_of(nearest));
       const auto add = [&](const std::string& name, const char* first, const std::string& second) {
-        found_.differences.push_back({name, first, second, "see the example", gap ? gap->witness : ""});
+        found_.differences.push_back(
+            {name, first, second, "see the example", gap ? gap->witness : ""});
       };
       for (const Setting setting : kSettings) {
         if (accepts(trial, setting) && trial[setting] != nearest[setting])
           add(trial.name_of(setting), "none", nearest.settings[setting].text());
       }
       for (const auto& [option, on] : trial.options) {
-        if (on != nearest.options.at(option)) add(option, on ? "as if on" : "as if off", on ? "off" : "on");
+        if (on != nearest.options.at(option))
+          add(option, on ? "as if on" : "as if off", on ? "off" : "on");
       }
       nearest = trial;
       return true;

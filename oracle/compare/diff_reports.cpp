@@ -54,9 +54,8 @@ void add_headline(Page& page, const RuleDiff& found) {
   }
   std::vector<std::string> names;
   for (const Difference& difference : found.differences) names.push_back(difference.name);
-  page.add("different",
-           fmt::format("As written, A and B differ in {}: {}.", counted(names.size(), "way"),
-                       join(names, ", ")));
+  page.add("different", fmt::format("As written, A and B differ in {}: {}.",
+                                    counted(names.size(), "way"), join(names, ", ")));
   page.add("", prospect(found.second.dialect, found.translation.agreement));
 }
 

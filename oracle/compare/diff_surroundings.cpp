@@ -48,6 +48,7 @@ bool clips_differently(const Rule& first, const Rule& second, const RuleWords& w
 /// Formulas are compared at a constant lr, so two that agree there may still part in a warm-up.
 bool parts_when_lr_changes(const Rule& first, const Rule& second) try {
   if (!first.formula && !second.formula) return false;
+  if (first.dialect == second.dialect && first.options == second.options) return false;
   const RuleWords falling{{"total_steps", "4"}, {"lr_curve", "linear"}};
   return exact_gap(put_together(first, falling), put_together(second, falling)).has_value();
 } catch (const InputError&) {
@@ -82,7 +83,8 @@ void compare_surroundings(RuleDiff& found, const RuleAndSurroundings& first,
       return words.contains(key) ? words.at(key) : key == "lr_curve" ? "not linear" : "none";
     };
     const std::string a = value_in(ours), b = value_in(theirs);
-    if (a == b || (python_text::number_in(a) && python_text::number_in(a) == python_text::number_in(b)))
+    if (a == b ||
+        (python_text::number_in(a) && python_text::number_in(a) == python_text::number_in(b)))
       continue;
     found.differences.push_back({key, a, b, when_a_surrounding_matters(key)});
   }

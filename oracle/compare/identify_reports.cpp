@@ -106,7 +106,8 @@ void add_settings(Page& page, const Identification& found) {
   for (const auto& [setting, value] : found.supplied)
     supplied.push_back(to_string(setting) + "=" + value.text());
   if (!supplied.empty())
-    page.add("supplied", join(supplied, " ") + ": truestep gave the optimizer these, so they are not its own");
+    page.add("supplied",
+             join(supplied, " ") + ": truestep gave the optimizer these, so they are not its own");
   if (!found.undetermined.empty()) {
     page.add("undetermined", join(undetermined_names(found), ", ") +
                                  ": half or twice the value would give these steps too");
@@ -161,8 +162,9 @@ std::string to_text(const Identification& found) {
   if (found.matches.size() > 1) {
     page.add(
         "cannot tell",
-        fmt::format("these {} apart: each gives the steps that were seen. --json has all their settings",
-                    counted(found.matches.size(), "rule")));
+        fmt::format(
+            "these {} apart: each gives the steps that were seen. --json has all their settings",
+            counted(found.matches.size(), "rule")));
   }
   if (!caveats_of(found.matches).empty())
     page.add("*", "never run against its library here, so its formula and defaults are assumed");

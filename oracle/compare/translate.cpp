@@ -119,9 +119,8 @@ class Translator {
   void bridge(const Axis& axis, const Axes& reached) {
     if (const std::string why = approximation(axis.name, reached); !why.empty())
       return remark(Agreement::approximate, why);
-    remark(Agreement::impossible,
-           fmt::format("in A, {}; in {}, {}", axis.value_in(wanted_).meaning,
-                       result.rule.dialect, axis.value_in(reached).meaning));
+    remark(Agreement::impossible, fmt::format("in A, {}; in {}, {}", axis.value_in(wanted_).meaning,
+                                              result.rule.dialect, axis.value_in(reached).meaning));
   }
 
   Rule from_;

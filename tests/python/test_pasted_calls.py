@@ -33,22 +33,37 @@ def meaning(text):
         ("\u201ctorch.optim.AdamW(ps, 3e-4, (0.9, 0.95))\u201d", ADAMW),
         ("optim.AdamW([{'params': a, 'lr': 3e-4}, dict(params=b)], 0.0003, (0.9, 0.95))", ADAMW),
         (GROUPS, "torch.adamw weight_decay=0.1 decay_min_rank=2"),
-        ("torch.optim.SGD(ps, 0.1, 0.9) warmup_steps=1_000", "torch.sgd lr=0.1 momentum=0.9 warmup_steps=1000"),
-        ("torch.optim.Muon(ps, adjust_lr_fn=\u2018match_rms_adamw\u2019)", "torch.muon match_rms_adamw=true"),
-        ("optax.adamw(3e-4, b1=0.8, mu_dtype=jnp.bfloat16)", "optax.adamw lr=3e-4 beta1=0.8 state.m=bfloat16"),
+        (
+            "torch.optim.SGD(ps, 0.1, 0.9) warmup_steps=1_000",
+            "torch.sgd lr=0.1 momentum=0.9 warmup_steps=1000",
+        ),
+        (
+            "torch.optim.Muon(ps, adjust_lr_fn=\u2018match_rms_adamw\u2019)",
+            "torch.muon match_rms_adamw=true",
+        ),
+        (
+            "optax.adamw(3e-4, b1=0.8, mu_dtype=jnp.bfloat16)",
+            "optax.adamw lr=3e-4 beta1=0.8 state.m=bfloat16",
+        ),
         (
             "optax.chain(optax.clip_by_global_norm(1.0), optax.adam(optax."
             "warmup_cosine_decay_schedule(0, 1e-3, decay_steps=10_000, warmup_steps=50)))",
             "optax.adam lr=1e-3 clip_global_norm=1 warmup_steps=50 total_steps=10000",
         ),
         ("optax.sgd(optax.linear_schedule(0, 0.1, 5))", "optax.sgd lr=0.1 warmup_steps=5"),
-        ("tf.keras.optimizers.AdamW(3e-4, 0.1, name='a#b', clipnorm=None)", "keras.adamw lr=3e-4 weight_decay=0.1"),
+        (
+            "tf.keras.optimizers.AdamW(3e-4, 0.1, name='a#b', clipnorm=None)",
+            "keras.adamw lr=3e-4 weight_decay=0.1",
+        ),
         ("tf.optimizers.Adam(use_ema=False)", "keras.adam"),
         ("timm.optim.Adafactor(ps)", "timm.adafactor relative_step=true"),
         ("bnb.optim.PagedAdamW8bit(ps, lr=1e-4)", "bitsandbytes.adamw8bit lr=1e-4"),
-        ("paper.gd(lr=0.1 set=box(0,1)) schedule=inverse", "paper.gd lr=0.1 set=box(0,1) schedule=inverse"),
+        (
+            "paper.gd(lr=0.1 set=box(0,1)) schedule=inverse",
+            "paper.gd lr=0.1 set=box(0,1) schedule=inverse",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_pasted_call_is_its_rule(pasted, meant):
     assert meaning(pasted) == meaning(meant)
 

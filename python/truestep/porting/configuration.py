@@ -20,7 +20,9 @@ class Configuration:
     def with_words(self, words: str) -> "Configuration":
         if not words:
             return self
-        return Configuration([Group(f"{x.rule}\n{words}", x.ranks) for x in self.groups], self.notes)
+        return Configuration(
+            [Group(f"{x.rule}\n{words}", x.ranks) for x in self.groups], self.notes
+        )
 
 
 def without_decay(rule: str) -> str:

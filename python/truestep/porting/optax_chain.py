@@ -20,7 +20,10 @@ from truestep.porting.configuration import Configuration, Group
 from truestep.porting.schedules import fit
 
 Link = tuple[str, dict[str, Any]]  # a function's name, and the variables of its closure
-_CLIPPING = {"clip": ("clip_value", "max_delta"), "clip_by_global_norm": ("clip_global_norm", "max_norm")}
+_CLIPPING = {
+    "clip": ("clip_value", "max_delta"),
+    "clip_by_global_norm": ("clip_global_norm", "max_norm"),
+}
 _RANKS = range(6)
 
 
@@ -66,7 +69,9 @@ def _arguments_for(links: list[Link], maker: Callable[..., Any]) -> dict[str, An
             continue
         if [(name, [*held]) for name, held in theirs] != [(name, [*held]) for name, held in links]:
             continue
-        pairs = [(a[key], b[key]) for (_, a), (_, b) in zip(links, theirs, strict=True) for key in a]
+        pairs = [
+            (a[key], b[key]) for (_, a), (_, b) in zip(links, theirs, strict=True) for key in a
+        ]
         values = {abs(b): abs(a) for a, b in pairs if _is_a_number(a) and _is_a_number(b)}
         if not all(mark in values for mark in marked.values() if _is_a_number(mark)):
             continue

@@ -88,7 +88,9 @@ def _curves(rate: Callable[[int], float], counts: list[int]) -> Iterator[Curve]:
 
 def _steps_within(curve: Curve) -> list[int]:
     ends = [0, curve.warmup, max(curve.warmup, curve.total)]
-    return [a + (b - a) * k // _SAMPLES for a, b in itertools.pairwise(ends) for k in range(_SAMPLES)]
+    return [
+        a + (b - a) * k // _SAMPLES for a, b in itertools.pairwise(ends) for k in range(_SAMPLES)
+    ]
 
 
 def fit(schedule: Callable[[int], Any], holder: Any, unit: float) -> Fitted:
