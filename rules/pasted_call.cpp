@@ -153,7 +153,7 @@ class CallReader {
     }
     // A pair such as "beta1,beta1" has a second member that the library does not read.
     if (names.size() == 2 && names[0] == names[1] && !values.empty())
-      text_ += ", " + names[0] + "=" + values[0];
+      text_ += ", " + names[0] + "=" + (values[0] == "None" ? "0" : values[0]);
     else
       text_ += ", " + given.keyword + "=" + (values.size() == 1 ? value : "(" + value + ")");
   }

@@ -56,7 +56,7 @@ def test_what_surrounds_a_rule_comes_through(name, words):
         ("torch.rmsprop momentum=0.5", "optax.rmsprop", "approximate"),
         ("torch.adagrad", "keras.adagrad", "approximate"),
         ("torch.adamw amsgrad=true warmup_steps=3", "timm.adamwlegacy", "exact"),
-        ("torch.adamw decay_min_rank=2", "optimi.adam", "exact"),
+        ("timm.adamwlegacy decay_min_rank=2", "torch.adam", "exact"),
         ("optax.adamax lr=0.01", "optax.adamaxw", "exact"),
         ("torch.adam weight_decay=0.1", "optax.adamw", "impossible"),
     ],

@@ -98,7 +98,8 @@ def _mask_words(mask: Any) -> tuple[str, str]:
 
 
 def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration | None:
-    words, notes = "", []
+    words = ""
+    notes: list[str] = []
     for name, (word, variable) in _CLIPPING.items():
         if links and links[0][0] == name:
             words += f" {word}={float(links.pop(0)[1][variable])!r}"
