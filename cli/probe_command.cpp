@@ -26,7 +26,12 @@ Outcome probe(const ProbeArguments& arguments, bool json) {
 
 Outcome serve(const std::string& library) {
   // What the library prints goes to standard error, so that it cannot pass for an answer.
-  std::ofstream answers("/proc/self/fd/" + std::to_string(dup(STDOUT_FILENO)), std::ios::app);
+#ifdef __APPLE__
+  const std::string descriptors = "/dev/fd/";
+#else
+  const std::string descriptors = "/proc/self/fd/";
+#endif
+  std::ofstream answers(descriptors + std::to_string(dup(STDOUT_FILENO)), std::ios::app);
   if (!answers || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
     throw InputError("standard output must be a pipe or a file");
   std::ios::sync_with_stdio(false);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 #include "truestep/fast/cpu/step.h"
 #include "truestep/fast/cuda/emulated.h"
@@ -31,6 +34,17 @@ std::string_view builtin_named(const std::string& name) {
   } catch (const InputError& error) {
     throw InputError(std::string("in --builtin: ") + error.what());
   }
+}
+
+std::string own_path() {
+#ifdef __APPLE__
+  std::array<char, 4096> path{};
+  std::uint32_t size = path.size();
+  _NSGetExecutablePath(path.data(), &size);
+  return path.data();
+#else
+  return std::filesystem::read_symlink("/proc/self/exe");
+#endif
 }
 
 }  // namespace
@@ -84,10 +98,10 @@ void ChosenSubject::choose_external(const SubjectArguments& arguments) {
     throw InputError("there is no command after --");
   arguments_ += arguments.library ? " --library" : " --";
   for (const std::string& word : arguments.files()) arguments_ += shell_word(word);
-  subject_ = oracle::process_subject(arguments.command.value_or(std::vector<std::string>{
-                                         std::filesystem::read_symlink("/proc/self/exe"), "serve",
-                                         "--library=" + arguments.library.value_or("")}),
-                                     arguments.timeout);
+  subject_ = oracle::process_subject(
+      arguments.command.value_or(std::vector<std::string>{
+          own_path(), "serve", "--library=" + arguments.library.value_or("")}),
+      arguments.timeout);
 }
 
 }  // namespace truestep::cli

@@ -11,6 +11,9 @@ function(truestep_expose_headers target visibility)
 endfunction()
 
 set(truestep_only_c_functions "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/c_functions.map")
+if(APPLE)
+  set(truestep_only_c_functions "LINKER:-exported_symbol,_truestep_*")
+endif()
 
 # How a unity file tells clang-tidy that it means to include sources.
 set(truestep_unity UNITY_BUILD ON

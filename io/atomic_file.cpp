@@ -31,9 +31,11 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(behind_links(path)) {
   const fs::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
   partial_ = folder / (".truestep-partial-" + std::to_string(std::random_device()()));
   constexpr mode_t anyone = 0666;
+#ifdef O_TMPFILE
   if (::access("/proc/self/fd", X_OK) == 0) {
     descriptor_ = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, anyone);
   }
+#endif
   if (descriptor_ >= 0) return;
   descriptor_ = ::open(partial_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, anyone);
   require(descriptor_ >= 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "truestep/rules/error.h"
 #include "truestep/rules/spellings.h"
@@ -78,9 +79,10 @@ void resolve_alias(std::string& key, std::string& value) {
   // A long double keeps 18 digits, so the result is exact for a decimal of up to 17. After 1 - a,
   // those are 18 places from the point.
   const auto convert = [&](std::string plain, long double offset, long double factor) {
-    const std::string text = Number::decimal(value).text();
+    std::istringstream text(Number::decimal(value).text());  // libc++ has no such from_chars
+    text.imbue(std::locale::classic());
     long double number = 0;
-    std::from_chars(text.data(), text.data() + text.size(), number);
+    text >> number;
     number = offset + factor * number;
     if (offset != 0) number = std::round(number * 1e18L) / 1e18L;
     std::array<char, 48> digits{};

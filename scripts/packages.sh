@@ -48,6 +48,16 @@ python_environment() {
   cp "$requirements" "$folder/installed.txt"
 }
 
+# conda_environment FOLDER PACKAGE...: unless it already has these.
+conda_environment() {
+  local folder=$1
+  shift
+  if grep -qsxF "$*" "$folder/requested.txt"; then return; fi
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels -c conda-forge "$@"
+  echo "$*" >"$folder/requested.txt"
+}
+
 # Prints the path of nvcc, and takes NVIDIA's wheels if there is none.
 find_nvcc() {
   local nvcc

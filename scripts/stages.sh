@@ -77,7 +77,7 @@ build_for_stages() {
       proofs-notes/build-proofs build/dev/proofs-notes/traced build/proofs
     build_preset dev
     finish_background coq
-  elif [[ ! $* =~ ^(sanitize|more_sanitize|kit)$ ]]; then
+  elif [[ ! $* =~ ^(sanitize|more_sanitize|kit|fresh)$ ]]; then
     build_preset dev
   fi
 }
@@ -110,12 +110,22 @@ stage_lint() {
   git ls-files -z --cached --others --exclude-standard '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' |
     xargs -0 clang-format --dry-run --Werror
   shellcheck --external-sources --check-sourced run test .ci/run bench/run scripts/stage \
-    kit/run scripts/gpu-kit scripts/fuzz scripts/libraries scripts/tidy scripts/wheel \
+    kit/run scripts/fresh scripts/gpu-kit scripts/fuzz scripts/libraries scripts/tidy scripts/wheel \
     proofs-notes/build-proofs proofs-notes/verify studies/adamix/run
   "$venv/bin/python" -m ruff format --check .
   "$venv/bin/python" -m ruff check .
   "$venv/bin/python" -m mypy
+  lint_workflows
   scripts/tidy
+}
+
+lint_workflows() {
+  if ! command -v micromamba >/dev/null; then
+    echo "The workflows are not linted: Debian has no actionlint, and there is no micromamba."
+    return
+  fi
+  conda_environment "$PWD/build/actionlint" actionlint=1.7.12
+  PATH=$PATH:$PWD/build/actionlint/bin "$venv/bin/python" -m pytest tests/workflows
 }
 
 stage_more_lint() {
@@ -274,6 +284,17 @@ stage_mutants() {
 
 stage_more_mutants() {
   "$venv/bin/python" -m pytest tests/mutants tests/proofs -m bulk
+}
+
+# The wheel that is published, on each Python and on glibc 2.17; then a newcomer's first minutes.
+stage_fresh() {
+  if ((EUID != 0)) || ! command -v micromamba; then
+    echo "This stage needs root, for chroot, and micromamba, for the wheel's compiler."
+    return 1
+  fi
+  "$venv/bin/python" -m pytest tests/portable
+  scripts/fresh wheel
+  scripts/fresh clone
 }
 
 # The GPU kit's bundle, offline in a minimal Debian that has only Python and the frameworks.

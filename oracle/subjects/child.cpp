@@ -7,6 +7,10 @@
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron())
+#endif
 
 #include <chrono>
 #include <csignal>
@@ -30,6 +34,26 @@ double seconds_since(Clock::time_point start) {
 
 void never_block(int descriptor) { fcntl(descriptor, F_SETFL, O_NONBLOCK); }
 
+/// pipe2(O_CLOEXEC), which macOS lacks.
+int open_pipe(int* ends) {
+#ifdef __APPLE__
+  if (pipe(ends) != 0) return -1;
+  return fcntl(ends[kRead], F_SETFD, FD_CLOEXEC) | fcntl(ends[kWrite], F_SETFD, FD_CLOEXEC);
+#else
+  return pipe2(ends, O_CLOEXEC);
+#endif
+}
+
+/// closefrom, which macOS lacks, as does glibc before 2.34.
+void close_from(int first) {
+#ifdef __linux__
+  constexpr long kCloseRange = 436;  // on x86-64 and Arm alike, since Linux 5.9
+  if (syscall(kCloseRange, first, ~0U, 0) == 0) return;
+#endif
+  for (int descriptor = first, end = getdtablesize(); descriptor < end; ++descriptor)
+    close(descriptor);
+}
+
 /// Appends what is there to read, up to a limit so that a flood cannot hold us.
 void append_available(int descriptor, std::string& text) {
   std::array<char, 65536> bytes;  // NOLINT(*-member-init): filled before it is read
@@ -51,8 +75,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 }  // namespace
 
 Child::Pipe::Pipe() {
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "pipe");
+  if (open_pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
 }
 
 Child::Pipe::~Pipe() {
@@ -89,7 +112,7 @@ void Child::start_guard() {
   }
   if (setpgid(0, 0) != 0) _exit(1);
   dup2(lifeline_.ends[kRead], STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+  close_from(STDIN_FILENO + 1);
   for (char byte = 0; read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR;) {
   }
   kill(0, SIGKILL);
@@ -162,10 +185,9 @@ std::string Child::last_words() const {
 
 void Child::report_its_end(std::size_t sent) {
   if (WIFSIGNALED(status_)) {
-    throw SubjectFailure(fmt::format(
-        "it crashed, on signal {} ({}){}", WTERMSIG(status_),
-        sigdescr_np(WTERMSIG(status_)) == nullptr ? "real-time" : sigdescr_np(WTERMSIG(status_)),
-        last_words()));
+    const char* const name = strsignal(WTERMSIG(status_));  // NOLINT(*-mt-unsafe): it is per thread
+    throw SubjectFailure(
+        fmt::format("it crashed, on signal {} ({}){}", WTERMSIG(status_), name, last_words()));
   }
   int waiting = 0;
   ioctl(input_.ends[kRead], FIONREAD, &waiting);

@@ -5,6 +5,7 @@ This file is installed as _truestep/__init__.py.
 
 import ctypes
 import re
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
@@ -25,8 +26,12 @@ def explain(loader_message: str) -> str:
     return f"truestep needs {loader_message.partition(':')[0]}, which is missing. {remedy}"
 
 
-for extension in FOLDER.glob("*.so"):
+# A wheel may hold an extension once for Python 3.11 and once for the stable ABI of the later ones.
+for module in "core", "kernels":
+    found = PathFinder.find_spec(module, [str(FOLDER)])
+    if found is None:
+        raise ImportError("this truestep was built for another Python, so install it again")
     try:
-        ctypes.CDLL(str(extension))
+        ctypes.CDLL(found.origin)
     except OSError as error:
         raise ImportError(explain(str(error))) from None

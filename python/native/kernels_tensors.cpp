@@ -67,7 +67,10 @@ bool View::lies_like(const View& other) const {
 
 Reader::Reader(const nb::tuple& plain_types, nb::handle exchange, nb::callable describe)
     : describe_(std::move(describe)), is_neg_(plain_types[0].attr("is_neg")) {
-  for (const nb::handle type : plain_types) plain_types_.push_back(nb::borrow(type));
+  for (const nb::handle type : plain_types) {
+    plain_types_.push_back(nb::borrow(type));
+    least_bytes_ = std::min(least_bytes_, nb::cast<std::size_t>(type.attr("__basicsize__")));
+  }
   constexpr const char* name = "dlpack_exchange_api";
   if (PyCapsule_IsValid(exchange.ptr(), name) == 0) return;
   const auto* table = static_cast<const ExchangeTable*>(PyCapsule_GetPointer(exchange.ptr(), name));
@@ -94,7 +97,7 @@ void Reader::prefetch(nb::handle tensor) const {
     const std::byte* description;
   };
   constexpr std::size_t kLine = 64, kLines = 4;
-  if (!is_plain(tensor) || Py_TYPE(tensor.ptr())->tp_basicsize < Py_ssize_t{sizeof(Head)}) return;
+  if (!is_plain(tensor) || least_bytes_ < sizeof(Head)) return;
   const std::byte* const description = reinterpret_cast<const Head*>(tensor.ptr())->description;
   for (std::size_t line = 0; line < kLines; ++line) __builtin_prefetch(description + line * kLine);
 }

@@ -56,6 +56,7 @@ class Reader {
   bool read_by_description(nb::handle tensor, View& view) const;
 
   std::vector<nb::object> plain_types_;
+  std::size_t least_bytes_ = SIZE_MAX;  ///< of an object of those types
   nb::callable describe_;
   nb::object is_neg_;
   Export export_ = nullptr;

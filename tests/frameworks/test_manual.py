@@ -166,6 +166,11 @@ def test_an_optax_chain_with_clipping_a_warm_up_and_a_mask(code, capsys):
     assert capsys.readouterr().out == "pass\n"
 
 
+@block("docs/ci.md", 1)
+def test_the_step_function_of_the_ci_recipe(code):
+    ts.probe(run(code)[0]["step"], "torch.sgd").assert_ok()
+
+
 @block("docs/muon.md", 1)
 def test_muon(code, capsys):
     run(code)

@@ -1,7 +1,6 @@
 """The Python package, from a wheel and from git, each in a clean environment."""
 
 import json
-import os
 import re
 import shutil
 import sys
@@ -9,52 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from commands import AUTHOR, run, succeed
+from commands import AUTHOR, Environment, succeed, without_the_checkout
 
 # What manylinux lets a wheel take from the system.
 ALWAYS_THERE = {"libc", "libm", "libstdc++", "libgcc_s", "libz", "libdl", "libpthread", "librt"}
-
-
-def without_the_checkout():
-    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-
-
-class Environment:
-    """A virtual environment that cannot see the checkout."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        succeed(sys.executable, "-m", "venv", folder / "a venv")
-        (self.packages,) = folder.glob("a venv/lib/python*/site-packages")
-        self.variables = without_the_checkout()
-        self.variables["PATH"] = f"{folder}/a venv/bin:{os.environ['PATH']}"
-
-    def run(self, *command, **variables):
-        return run(*command, cwd=self.folder, env=self.variables | variables)
-
-    def succeed(self, *command, **variables):
-        return succeed(*command, cwd=self.folder, env=self.variables | variables)
-
-    def libraries(self):
-        """The path of each shared library that the extensions and the command load."""
-        binaries = *self.packages.glob("_truestep/*.so"), self.packages / "_truestep/truestep"
-        assert len(binaries) == 3
-        return dict(re.findall(r"(\S+) => (.*) \(0x", self.succeed("ldd", *binaries)))
-
-
-@pytest.fixture(scope="module")
-def compilers(nvcc):
-    """Named as in the dev build, so that ccache has nearly every object."""
-    return {"CXX": "c++", "CUDACXX": nvcc}
-
-
-@pytest.fixture(scope="module")
-def wheel(root, compilers, tmp_path_factory):
-    made = Environment(tmp_path_factory.mktemp("wheel"))
-    path = succeed(root / "scripts/wheel", "dist", cwd=made.folder, env=os.environ | compilers)
-    assert "manylinux" in path
-    made.succeed("pip", "install", "--no-compile", path.strip())
-    return made
 
 
 @pytest.fixture(scope="module")
@@ -79,14 +36,10 @@ def put_aside(path):
         aside.replace(path)
 
 
-def test_the_readme_example_runs_on_numpy_alone(root, installed):
+def test_the_tutorial_runs_on_numpy_alone(root, installed):
     listed = json.loads(installed.succeed("pip", "list", "--format=json"))
     assert {entry["name"] for entry in listed} - {"pip", "setuptools"} == {"numpy", "truestep"}
-    section = (root / "README.md").read_text().partition("\n## From Python\n")[2]
-    example = re.search(r"```python\n(.*?)```", section, re.DOTALL)[1]
-    assert "import truestep" in example
-    (installed.folder / "example.py").write_text(example)
-    installed.succeed("python", "example.py")
+    installed.succeed("python", root / "tests/install/smoke.py")
 
 
 def test_the_command_is_on_the_path(root, installed):
@@ -100,7 +53,7 @@ def test_the_command_is_on_the_path(root, installed):
 
 def test_the_ci_recipe_runs_from_a_cached_wheel(root, wheel, tmp_path):
     page = (root / "docs/ci.md").read_text()
-    commands, job = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    commands, job = re.findall(r"```\w+\n(.*?)```", page.partition("\n## Other CI")[2], re.DOTALL)
     installing, *script = re.findall(r"^    - (.*)", job, re.MULTILINE)
     assert installing.startswith("apt-get")
     (tmp_path / "check-optimizer.sh").write_text(commands)
@@ -113,6 +66,14 @@ def test_the_ci_recipe_runs_from_a_cached_wheel(root, wheel, tmp_path):
     succeed("sh", "-ec", "\n".join(script), cwd=tmp_path, env=without_the_checkout())
     artifacts = re.findall(r"\w+\.\w+", job.partition("artifacts:")[2])
     assert [(tmp_path / name).exists() for name in artifacts] == [True] * 3
+
+
+def test_a_c_subject_builds_from_the_installed_header(root, wheel):
+    page = (root / "docs/install.md").read_text()
+    (build,) = re.findall(r"^cc .*", page, re.MULTILINE)
+    shutil.copy(root / "examples/adamw.c", wheel.folder / "mine.c")
+    wheel.succeed("sh", "-c", build)
+    wheel.succeed("truestep", "probe", "--rule=torch.adamw", "--library=mine.so")
 
 
 def test_a_type_checker_reads_the_stubs(installed):
