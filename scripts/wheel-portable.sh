@@ -26,6 +26,7 @@ build_static_libraries() {
   static_library highway -DHWY_ENABLE_{CONTRIB,EXAMPLES,TESTS}=OFF
   static_library libzip -DENABLE_{GNUTLS,MBEDTLS,OPENSSL,LZMA}=OFF \
     -DBUILD_{TOOLS,REGRESS,EXAMPLES,DOC}=OFF
+  sed -i '/^Libs:/s/$/ -lbz2 -lz/' "$toolchain/lib/pkgconfig/libzip.pc" # as a static library needs
   {
     dpkg-deb --showformat="\${source:Package}_\${source:Version}\n" --show "$folder"/*.deb
     basename -s .dsc "$folder"/*.dsc

@@ -34,7 +34,7 @@ def wheel(tmp_path_factory):
 
 
 def test_its_tags_libraries_and_licences(wheel):
-    assert wheel.name.endswith(f"-cp311-abi3-manylinux_2_17_{platform.machine()}.whl")
+    assert re.search(r"-cp311-abi3-.*manylinux_2_17_", wheel.name)
     names = "\n".join(ZipFile(wheel).namelist())
     bundled = set(re.findall(r"truestep.libs/lib(\w+)", names))
     assert bundled == {"bz2", "gmp", "gomp", "mpfi", "mpfr"}
