@@ -3,6 +3,7 @@
 
 portable=$PWD/build/portable
 toolchain=$portable/toolchain
+architecture=$(uname -m | sed s/x86_64/64/) # as conda names it
 header_packages=(libboost-headers=1.84 eigen=3.4 cli11=2.3 nlohmann_json=3.11)
 
 # conda-forge's C++ libraries need a newer libstdc++ than old systems have, and its libzip brings
@@ -60,9 +61,9 @@ set_up_toolchain() {
     export SDKROOT
   else
     conda_environment "$toolchain" "${packages[@]}" gxx=12.4 zlib bzip2 \
-      "sysroot_linux-$(uname -m | sed s/x86_64/64/)=2.17"
+      "sysroot_linux-$architecture=2.17"
     export CC=$toolchain/bin/gcc CXX=$toolchain/bin/g++ CFLAGS="" CXXFLAGS=""
-    export LDFLAGS="-static-libstdc++ -L$toolchain/lib -Wl,-rpath,$toolchain/lib"
+    export LDFLAGS="-s -static-libstdc++ -L$toolchain/lib -Wl,-rpath,$toolchain/lib"
     build_static_libraries
     rapidcheck_DIR=$(echo "$toolchain"/debian/usr/lib/*/cmake/rapidcheck)
     export rapidcheck_DIR
@@ -100,9 +101,10 @@ build_portable() {
   else
     LD_LIBRARY_PATH=$toolchain/lib bundle_libraries "$joined" "$toolchain/lib/libgomp.so.1" \
       --plat "manylinux_2_17_$(uname -m)" --only-plat
-    compiled_in+=(libstdcxx)
+    compiled_in+=("gcc_impl_linux-$architecture") # for libstdc++
     cp "$toolchain"/debian/licences/* "$licences"
   fi
   python scripts/wheel_licences.py "$toolchain" "$contents" "$licences" "${compiled_in[@]}"
+  python -m pip install --quiet abi3audit==0.0.26
   abi3audit --strict --assume-minimum-abi3 3.12 "$contents"/_truestep/*.abi3.so
 }

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def bundled_libraries(contents: Path) -> set[Path]:
-    """Their places in the environment, without the hash that auditwheel adds to a name."""
+    """Their places in an environment: auditwheel has added a hash to each name."""
     libraries = [*contents.glob("*.libs/*"), *contents.rglob("*.dylib")]
     return {Path("lib", re.sub(r"-[0-9a-f]{8}\.", ".", path.name)) for path in libraries}
 
@@ -30,8 +30,10 @@ def main() -> None:
 
     records = arguments.environment.glob("conda-meta/*.json")
     packages = {record["name"]: record for record in (json.loads(p.read_text()) for p in records)}
-    owners = {Path(file): name for name, package in packages.items() for file in package["files"]}
-    names = {owners[library] for library in bundled_libraries(arguments.contents)}
+    root = arguments.environment.resolve()
+    owners = {root / file: name for name, package in packages.items() for file in package["files"]}
+    # A link may belong to another package than its library.
+    names = {owners[(root / file).resolve()] for file in bundled_libraries(arguments.contents)}
     with (arguments.output / "SOURCES").open("a") as sources:
         for name in sorted(names.union(arguments.compiled_in)):
             package = packages[name]

@@ -91,21 +91,21 @@ def test_the_documented_workflow_passes_and_comments(project, github):
     assert project.summary.strip() in comment["body"]
 
 
-def test_a_finding_fails_the_job_until_it_is_allowed(project, github):
+@pytest.mark.bulk
+def test_a_commands_finding_fails_the_job_until_it_is_allowed(project, github):
     given = {"rule": "keras.adamw", "command": "python3 'examples/adamw.py'", "seed": "5"}
     assert project.probe(**given) == 1
     assert "formula/eps-scale" in project.summary
     assert project.uploaded() == {".html", ".md", ".xml"}
+    assert project.probe(**given, allow="setting/lr") == 1
     assert project.probe(**given, allow="formula/eps-scale,\nsetting/eps\n") == 0
     assert not github.comments
 
 
-@pytest.mark.bulk
 def test_a_python_finding_fails_the_job_until_it_is_allowed(project):
     given = {"rule": "torch.sgd", "python": "mine:doubled", "dtype": "float64"}
     assert project.probe(**given) == 1
     assert "setting/lr" in project.summary
-    assert project.probe(**given, allow="formula/eps-scale") == 1
     assert project.probe(**given, allow="setting/lr") == 0
 
 

@@ -39,8 +39,9 @@ def test_its_tags_libraries_and_licences(wheel):
     bundled = set(re.findall(r"truestep.libs/lib(\w+)", names))
     assert bundled == {"bz2", "gmp", "gomp", "mpfi", "mpfr"}
     licensed = set(re.findall(r"licenses/bundled/([^/\n]+)", names))
-    assert licensed >= {"bzip2", "gmp", "libgomp", "mpfi", "mpfr", "libstdcxx", "libboost-headers"}
+    assert licensed >= {"bzip2", "gmp", "libgomp", "mpfi", "mpfr", "libboost-headers"}
     assert licensed >= {"eigen", "cli11", "nlohmann_json", "nanobind", "rapidcheck", "fmtlib"}
+    assert re.search(r"licenses/bundled/gcc_impl.*/RUNTIME.LIBRARY.EXCEPTION", names)
     assert licensed >= {"highway", "libzip", "SOURCES"}
 
 
@@ -61,7 +62,7 @@ def test_the_workflows_trial(wheel, python, tmp_path):
 
 def test_on_glibc_2_17(wheel, tmp_path):
     """In a root that has only CentOS 7's C library, which the compiler links to, and Python."""
-    python = with_python(tmp_path / "python", "python=3.11")
+    python = with_python(tmp_path / "python", "python=3.11", "libstdcxx")  # NumPy needs that
     platform_tag = f"--platform=manylinux2014_{platform.machine()}"
     output_of(
         python,
