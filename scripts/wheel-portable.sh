@@ -52,7 +52,7 @@ set_up_toolchain() {
   export CCACHE_DIR=${CCACHE_DIR-$PWD/build/ccache} CCACHE_BASEDIR=$PWD
   if [[ $OSTYPE == darwin* ]]; then
     # The system's libc++ may have no from_chars for doubles, so conda-forge's is bundled.
-    conda_environment "$toolchain" "${packages[@]}" clangxx=20 llvm-openmp rapidcheck fmt=11 \
+    conda_environment "$toolchain" "${packages[@]}" clangxx=20 llvm-openmp rapidcheck fmt=10 \
       libhwy=1.1 libzip
     export CC=$toolchain/bin/clang CXX=$toolchain/bin/clang++ MACOSX_DEPLOYMENT_TARGET=13.0
     export CFLAGS="" CXXFLAGS=-D_LIBCPP_DISABLE_AVAILABILITY

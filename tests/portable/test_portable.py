@@ -45,9 +45,9 @@ def test_its_tags_libraries_and_licences(wheel):
     assert licensed >= {"highway", "libzip", "SOURCES"}
 
 
-@pytest.mark.parametrize("python", ["python=3.11", "python=3.12", "python>=3.15"])
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.14.*=*_cp314", "3.15.*=*_cp315"])
 def test_the_workflows_trial(wheel, python, tmp_path):
-    programs = with_python(tmp_path / "python", python, "python-gil" if ">" in python else "pip")
+    programs = with_python(tmp_path / "python", f"python={python}")
     (tmp_path / "tests").symlink_to(ROOT / "tests")
     (tmp_path / "dist").mkdir()
     shutil.copy(wheel, tmp_path / "dist")
