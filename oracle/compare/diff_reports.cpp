@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "truestep/io/json_line.h"
+#include "truestep/io/text/json_line.h"
 #include "truestep/oracle/compare/diff.h"
 #include "truestep/oracle/report/page.h"
 #include "truestep/oracle/trace/wording.h"

@@ -61,7 +61,7 @@ class SubjectIdentifier {
     try {
       if (!subject_.capabilities().any_shape && script.start.back().shape.size() > 1)
         throw Unsupported("it takes only vectors");
-      io::Arrays arrays = play(subject_, script).trace;
+      io::Arrays arrays = run_script(subject_, script).trace;
       std::erase_if(arrays.by_name, [&](const auto& entry) {
         const std::string name = entry.first.substr(entry.first.find('/') + 1);
         return std::ranges::any_of(kSlots, [&](Slot slot) {

@@ -25,7 +25,7 @@ struct JudgedTrace {
   /// What sets it apart from a plain run, as a clause: "lr is 0". Empty for a plain one.
   std::string condition;
   /// Faults that only its maker can know of.
-  std::vector<Hypothesis> suspects;
+  std::vector<Hypothesis> own_hypotheses;
 
   [[nodiscard]] const Tally& tally() const { return assessment.tally; }
   [[nodiscard]] bool fails() const { return assessment.is_outside(); }
@@ -51,7 +51,7 @@ struct JudgedTrace {
     hypothesis.apply(as, changed);
     JudgedTrace judged(std::move(changed), std::move(as), data.options);
     judged.condition = condition;
-    judged.suspects = suspects;
+    judged.own_hypotheses = own_hypotheses;
     return judged;
   }
 };

@@ -171,14 +171,14 @@ class CatalogueSearch {
 
   Explanation suggested_by(const JudgedTrace& seed) {
     if (options_.saved_causes) return best_of(as_saved(seed, *options_.saved_causes), seed);
-    Explanation suspected = best_of(seed.suspects, seed);
-    if (suspected.extent == Extent::everything) return suspected;
+    Explanation own = best_of(seed.own_hypotheses, seed);
+    if (own.extent == Extent::everything) return own;
     Explanation found = best_of(candidates(seed), seed);
     std::uint64_t errors = 0;
     for (const JudgedTrace* judged : failing_) errors += judged->tally().all.outside;
     if (!found.fitting.empty() && found.fitting.front().digits > 0 && errors < kFewestErrors)
       found.is_ambiguous = true;
-    return found.worth() > suspected.worth() ? found : suspected;
+    return found.worth() > own.worth() ? found : own;
   }
 
   Explanation best_of(const hypotheses::List& list, const JudgedTrace& seed) {
@@ -292,8 +292,8 @@ class CatalogueSearch {
 const Hypothesis* form_for(const JudgedTrace& judged, const Hypothesis& hypothesis,
                            JudgedTraces all) {
   const auto own_form = [&](const JudgedTrace* one) {
-    const auto own = std::ranges::find(one->suspects, hypothesis.text, &Hypothesis::text);
-    return own == one->suspects.end() ? nullptr : &*own;
+    const auto own = std::ranges::find(one->own_hypotheses, hypothesis.text, &Hypothesis::text);
+    return own == one->own_hypotheses.end() ? nullptr : &*own;
   };
   return std::ranges::any_of(all, own_form) ? own_form(&judged) : &hypothesis;
 }

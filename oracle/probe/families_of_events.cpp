@@ -78,7 +78,7 @@ void count_steps(Script& script) {
         call_of[{next.size() == 1 ? "" : std::to_string(j), next[j]++}] = call;
     }
   }
-  script.suspects = {hypotheses::counting(
+  script.own_hypotheses = {hypotheses::counting(
       "counter/counts-skipped",
       "the step counter advances for a tensor that is skipped, as when one counter serves all",
       [call_of](const std::string& tensor, std::int64_t t) {
@@ -182,7 +182,7 @@ Scripts resume_family(const ProbeContext& context) {
           return t <= saved_at ? t : t - saved_at - 1 + first;
         });
   };
-  script.suspects = {
+  script.own_hypotheses = {
       cast_on_load(Format::bfloat16, saved_at + 1),
       cast_on_load(Format::float16, saved_at + 1),
       counts_from(1),

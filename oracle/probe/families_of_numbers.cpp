@@ -65,11 +65,11 @@ bool is_too_much(const ProbeContext& context, std::size_t count) {
 void scale_gradients(Script& script) {
   constexpr double scale = 64;
   for (Script::Step& step : script.steps) step.request.grad_scale = scale;
-  script.suspects.push_back(hypotheses::distorting("gradient/unscaled-twice",
-                                                   "the gradient is unscaled twice",
-                                                   [](double g) { return g / scale; }));
-  script.suspects.push_back(hypotheses::distorting("gradient/not-unscaled", "grad_scale is ignored",
-                                                   [](double g) { return g * scale; }));
+  script.own_hypotheses.push_back(hypotheses::distorting("gradient/unscaled-twice",
+                                                         "the gradient is unscaled twice",
+                                                         [](double g) { return g / scale; }));
+  script.own_hypotheses.push_back(hypotheses::distorting(
+      "gradient/not-unscaled", "grad_scale is ignored", [](double g) { return g * scale; }));
 }
 
 std::string lacks(const std::string& capability) {

@@ -40,7 +40,7 @@ Hypothesis skipping_rows(std::string text, const std::set<std::string>& never_la
           {"lazy"}};
 }
 
-std::vector<Hypothesis> lazy_suspects(const Rule& rule) {
+std::vector<Hypothesis> lazy_hypotheses(const Rule& rule) {
   if (rule.is_typed() || !rule.is_element_wise() || (rule.formula && rule.formula->is_surrounded))
     return {};
   std::set<std::string> names;
@@ -78,7 +78,7 @@ void add_sparse_gradients(const ProbeContext& context, Scripts& scripts) {
 
   Script& gaps =
       scripts.emplace_back(script("storage/sparse-rows", "a sparse gradient lacks rows", rule));
-  gaps.suspects = lazy_suspects(rule);
+  gaps.own_hypotheses = lazy_hypotheses(rule);
   for (std::size_t k = 1; k < gaps.steps.size(); ++k) {
     for (std::size_t row = k % 3; row < rows; row += 3)
       std::ranges::fill(std::span(gaps.steps[k].grads[0].values).subspan(row * width, width), 0);
@@ -125,7 +125,7 @@ Script list_of(const ProbeContext& context, const std::string& name, const std::
                const std::vector<io::Shape>& shapes, const std::vector<Format>& formats = {}) {
   Script script = context.maker.script("lists/" + name, condition, context.loud, Data::ordinary,
                                        shapes, 3, formats);
-  script.suspects = {hypotheses::counting(
+  script.own_hypotheses = {hypotheses::counting(
       "counter/advances-per-tensor", "one step counter advances for each tensor of a list",
       [count = std::ssize(shapes)](const std::string& tensor, std::int64_t t) {
         return tensor.empty() ? t : (t - 1) * count + std::stoll(tensor) + 1;
@@ -154,12 +154,13 @@ Script groups(const ProbeContext& context) {
       own[Setting::lr] =
           step.request.turns[1].t < 3 ? other[Setting::lr] : Number::decimal("0.037");
   }
-  script.suspects = {{"setting/first-group", "the first tensor's settings serve every group",
-                      [](Rule& /*rule*/, Trace& trace) {
-                        for (TraceTensor& tensor : trace.tensors) {
-                          if (!tensor.name.empty()) tensor.columns = trace.tensors.front().columns;
-                        }
-                      }}};
+  script.own_hypotheses = {{"setting/first-group", "the first tensor's settings serve every group",
+                            [](Rule& /*rule*/, Trace& trace) {
+                              for (TraceTensor& tensor : trace.tensors) {
+                                if (!tensor.name.empty())
+                                  tensor.columns = trace.tensors.front().columns;
+                              }
+                            }}};
   return script;
 }
 

@@ -55,7 +55,7 @@ Rule without_variations(const ProbeRun& run, const ProbeContext& context,
 void excuse_missing_options(const ProbeContext& context, ProbeRuns& runs) {
   std::vector<ProbeRun*> tried;
   for (ProbeRun& run : runs) {
-    if (run.script.family == "options" && run.judged && run.script.suspects.empty())
+    if (run.script.family == "options" && run.judged && run.script.own_hypotheses.empty())
       tried.push_back(&run);
   }
   // A typed formula has only the options that its author wants.
@@ -160,7 +160,7 @@ bool has_no_answer_on(const Script& script) try {
   plain.told_profile = Profile();
   plain.resume_after = 0;
   plain.threads = 0;
-  const Outcome exact = play(*reference::make_subject(), plain);
+  const Outcome exact = run_script(*reference::make_subject(), plain);
   const Trace trace = bind_trace(exact.trace, exact.rule);
   return std::ranges::max(
              Judge(trace, exact.rule, {.threads = 1}).tally(all_chunks(trace)).all.doubts.values) >
@@ -201,7 +201,7 @@ ProbeRun run_of(Subject& subject, Script script) {
     run.script.not_run = outcome_of_control(subject, run.script);
   if (!run.script.not_run.empty()) return run;
   try {
-    run.outcome = play(subject, run.script);
+    run.outcome = run_script(subject, run.script);
   } catch (const Unsupported& refusal) {
     run.script.not_run = refusal.what();
     return run;
@@ -220,7 +220,7 @@ ProbeRun run_of(Subject& subject, Script script) {
   JudgedTrace& judged =
       run.judged.emplace(bind_trace(run.outcome.trace, rule), rule, JudgeOptions{.threads = 1});
   judged.condition = run.script.condition;
-  judged.suspects = run.script.suspects;
+  judged.own_hypotheses = run.script.own_hypotheses;
   if (judged.fails() && is_padded(run.script.placements[0].param)) {
     run.outcome.note = fmt::format(
         "in {}, indices count only the {} elements that have values: a third at the start, a third "

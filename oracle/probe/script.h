@@ -51,7 +51,7 @@ struct Script {
   int threads = 0;
   /// If set, it has no steps, and this is why.
   std::string not_run;
-  std::vector<Hypothesis> suspects;
+  std::vector<Hypothesis> own_hypotheses;
   /// Only runs like this one can rule these out, and a pass needs one to.
   std::vector<Hypothesis> rivals;
   bool keeps_its_shapes = false;  ///< the subject takes only some, so it is not cut down
@@ -74,6 +74,6 @@ struct Outcome {
 };
 
 /// Throws what the subject throws.
-Outcome play(Subject& subject, const Script& script);
+Outcome run_script(Subject& subject, const Script& script);
 
 }  // namespace truestep::oracle

@@ -8,8 +8,8 @@
 namespace truestep::oracle {
 namespace {
 
-// Wide enough for a kernel that runs on to a whole block of 4,096 floats. The pattern is an ordinary number in
-// every format, since a step would leave a NaN as it is.
+// Wide enough for a kernel that runs on to a whole block of 4,096 floats. The pattern is an
+// ordinary number in every format, since a step would leave a NaN as it is.
 constexpr std::size_t kGuardBytes = 16384;
 constexpr std::size_t kAlignment = 64;
 constexpr std::byte kGuard{0x3b};

@@ -35,9 +35,9 @@ struct Log {
   PerSlot<Pair> scales;  ///< of state that is shown as codes
 };
 
-class Player {
+class ScriptRunner {
  public:
-  Player(Subject& subject, const Script& script)
+  ScriptRunner(Subject& subject, const Script& script)
       : subject_(subject), script_(script), logs_(script.start.size()) {
     Rule& rule = result_.rule = script.rule;
     rule.schedule = rule.beta1_schedule = Schedule::constant;
@@ -154,7 +154,7 @@ class Player {
     Tensors params = result_.last;
     Tensors grads = sent;
     if (const std::string written = subject_.answer(request, params, grads); !written.empty())
-      blame({"memory/out-of-bounds", written});
+      note_fault({"memory/out-of-bounds", written});
     const auto same_size = [](const Tensor& a, const Tensor& b) {
       return a.values.size() == b.values.size();
     };
@@ -174,11 +174,12 @@ class Player {
         weigh_gradient(sent[j].values, step.grads[j].values, grads[j].values);
       } else if (!same_values(params[j].values, result_.last[j].values)) {
         result_.took_a_forbidden_step = true;
-        blame(request.overflow
-                  ? Cause{"gradient/overflow-ignored",
-                          "it ignores the overflow flag: the parameter changes in a step that must "
-                          "be skipped"}
-                  : Cause{"gradient/missing-ignored", "it changes a tensor that has no gradient"});
+        note_fault(
+            request.overflow
+                ? Cause{"gradient/overflow-ignored",
+                        "it ignores the overflow flag: the parameter changes in a step that must "
+                        "be skipped"}
+                : Cause{"gradient/missing-ignored", "it changes a tensor that has no gradient"});
       }
       // A NaN would leave every later step unjudged.
       for (std::size_t i = 0; i < params[j].values.size(); ++i) {
@@ -189,7 +190,7 @@ class Player {
     }
   }
 
-  void blame(Cause fault) {
+  void note_fault(Cause fault) {
     if (!result_.fault) result_.fault = std::move(fault);
   }
 
@@ -200,8 +201,9 @@ class Player {
     } else if (subject_.capabilities().has(Ability::writes_gradient)) {
       result_.note = "the subject changes the gradient, as it says that it may";
     } else {
-      blame({"gradient/overwritten",
-             "it overwrites the caller's gradient; if that is by design, declare writes_gradient"});
+      note_fault(
+          {"gradient/overwritten",
+           "it overwrites the caller's gradient; if that is by design, declare writes_gradient"});
     }
   }
 
@@ -297,6 +299,8 @@ class Player {
 
 }  // namespace
 
-Outcome play(Subject& subject, const Script& script) { return Player(subject, script).run(); }
+Outcome run_script(Subject& subject, const Script& script) {
+  return ScriptRunner(subject, script).run();
+}
 
 }  // namespace truestep::oracle
