@@ -14,7 +14,9 @@ pytestmark = pytest.mark.long
 
 # They have tests of their own, or need a file of the reader's or gigabytes of memory.
 ELSEWHERE = re.compile(r"mine\.|--huge|--version|^\./run *(#|$)|^\S+ claims *(#|--builtin)")
-EXPECTED_TO_DIFFER = re.compile(r"^\S+ (diff |check examples/traces/keras|claims .*ratio\.rule)")
+EXPECTED_TO_DIFFER = re.compile(
+    r"^\S+ (diff |check examples/traces/keras(?!.*--allow)|claims .*ratio\.rule)"
+)
 
 
 def commands_in(page):

@@ -1,7 +1,6 @@
 """Every Python block of every page runs as it is written, and its result is checked."""
 
 import ast
-import html
 import re
 import shlex
 import subprocess
@@ -14,7 +13,7 @@ import pytest
 import torch
 import truestep as ts
 from planted_kernels import EDITS, is_part_of
-from watched_job import adamw, network, started, totals, train
+from watched_job import adamw, started, totals, train
 
 ROOT = Path(__file__).resolve().parents[2]
 FENCED = re.compile(r"^( *)(`{3,}|~{3,}) *(\w*).*\n((?s:.*?))^ *\2", re.MULTILINE)
@@ -64,33 +63,40 @@ def test_every_block_has_a_test_here():
     assert Counter(found) == Counter(TESTED)
 
 
+def is_quoted_in(page, printed):
+    """Whether a text block of the page is how this begins, but for numbers that a libm may move."""
+    blocks = [
+        code for *_, kind, code in FENCED.findall((ROOT / page).read_text()) if kind == "text"
+    ]
+    printed, *blocks = (re.sub(r"\d[\d,.e-]*", "0", text) for text in (printed, *blocks))
+    return any(printed.startswith(quoted) for quoted in blocks)
+
+
 @block("README.md", 1)
-def test_a_step_function(code, capsys):
+def test_the_first_report(code, capsys):
     run(code)
-    assert "eps is added after bias correction" in capsys.readouterr().out
+    assert is_quoted_in("README.md", capsys.readouterr().out)
 
 
-@block("README.md", 2)
-def test_the_tour_of_real_optimizers(code):
-    x = torch.nn.Parameter(torch.randn(50))
-    optimizer, params, grads = torch.optim.AdamW([x]), [x.detach().clone()], torch.randn(5, 50)
-    for grad in grads:
-        x.grad = grad
-        optimizer.step()
-        params.append(x.detach().clone())
-    model = network()
-    names, (probed, checked) = run(
-        code, truestep=ts, torch=torch, params=params, grads=grads, model=model
-    )
-    # PyTorch's fused step ignores strides, and no test needs it to keep that fault.
-    cases = probed.data["cases"]
-    assert "events/overflow" in [case["id"] for case in cases]  # only the fused step has it
-    assert all(case["id"].startswith("storage/") for case in cases if "failure" in case)
-    checked.assert_ok()
-    assert isinstance(names["optimizer"], ts.optim.AdamW)
-    with names["watch"] as watch:
-        train(model, names["optimizer"], 3)
-    watch.report().assert_ok()
+TUTORIAL = [block("docs/tutorial.md", k).args[1][0] for k in range(1, 5)]
+
+
+def test_the_tutorial(capsys):
+    wrong, probing, mended, pinned = TUTORIAL
+    names, _ = run(wrong + probing + pinned)
+    assert [cause["id"] for cause in names["report"].causes] == ["formula/eps"]
+    assert is_quoted_in("docs/tutorial.md", capsys.readouterr().out)
+    assert Path("adam.html").exists()
+    with pytest.raises(AssertionError):
+        names["test_adam"]()
+    names, _ = run(wrong + mended + pinned)
+    assert is_quoted_in("docs/tutorial.md", capsys.readouterr().out)
+    names["test_adam"]()
+
+
+def test_the_report_that_the_page_on_reports_reads():
+    report = ts.check(ROOT / "examples/traces/keras-adam.safetensors", "torch.adam lr=1e-3")
+    assert is_quoted_in("docs/reports.md", report.text)
 
 
 @block("docs/python.md", 1)
@@ -108,7 +114,7 @@ def test_the_pytest_fixture(code):
     flags = "-p", "truestep.pytest_plugin", "--truestep-reports=reports", "--capture=no"
     assert pytest.main([*flags, "test_from_the_page.py"]) == pytest.ExitCode.OK
     [report] = Path("reports").iterdir()
-    assert "== float64\npass" in html.unescape(report.read_text())
+    assert "pass in float64" in report.read_text()
 
 
 @block("docs/python.md", 3)

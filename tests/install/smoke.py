@@ -15,10 +15,7 @@ def python_blocks(page):
 
 
 def tutorial():
-    page = ROOT / "docs/tutorial.md"
-    blocks = python_blocks(page) if page.exists() else python_blocks(ROOT / "README.md")[:1]
-    assert blocks
-    return "\n".join(blocks)
+    return "\n".join([*python_blocks(ROOT / "docs/tutorial.md"), "test_adam()"])
 
 
 def report_of(code, *arguments):

@@ -161,7 +161,7 @@ TEST(FormulaProbe, HoldsASubjectToACounter) {
 
 TEST(FormulaProbe, SaysWhichBranchItDidNotTake) {
   const std::string text = "settings lr=0.01\nx = x - lr * where(sqrt(t) > 1000, 0.1, 1) * g";
-  const std::string said = to_text(probe_of(text, text));
+  const std::string said = to_detailed_text(probe_of(text, text));
   EXPECT_NE(said.find("branches/step-1000000"), std::string::npos) << said;
   EXPECT_NE(said.find("not ruled out  line 2"), std::string::npos) << said;
 }

@@ -77,4 +77,4 @@ def probe_cell(task: Task) -> Cell:
         )
     except truestep.InputError as error:
         return Cell("does not run", str(error), {})
-    return Cell(report.verdict, report.text, report.data)
+    return Cell(report.verdict, report.details, report.data)

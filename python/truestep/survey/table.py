@@ -41,7 +41,7 @@ class _Notes:
 
 def _reason(cell: Cell) -> str:
     reason = cell.data.get("reason", cell.text)
-    reason = re.sub(r"^[\d,]+ of [\d,]+ (element-steps cannot be judged)", r"most \1", reason)
+    reason = re.sub(r"^[\d,]+ of [\d,]+ (weight updates cannot be judged)", r"most \1", reason)
     reason = re.sub(r"^\S+ (cannot take its first step)", r"it \1", reason)
     return as_text(reason[:1].upper() + reason[1:]).removesuffix(".") + "."
 
