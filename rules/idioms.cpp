@@ -34,7 +34,7 @@ const std::vector<Pattern>& patterns() {
       cosine = keras + "CosineDecay(initial_learning_rate=#lr, decay_steps=#total_steps",
       warm_cosine = keras + "CosineDecay(initial_learning_rate=#start_lr, decay_steps=#fall_steps",
       warm = ", warmup_target=#lr, warmup_steps=#warmup_steps)",
-      own = "type(\"Schedule\", (" + keras + "LearningRateSchedule,), {\"get_config\": lambda self: {}, \"__call__\": lambda self, step: ",
+      own = "type(\"Schedule\", (" + keras + R"(LearningRateSchedule,), {"get_config": lambda self: {}, "__call__": lambda self, step: )",
       optax_cosine = "optax.warmup_cosine_decay_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps, decay_steps=#total_steps";
   static const std::vector<Pattern> all{
       {"optax", schedule, "optax.constant_schedule(value=#lr)"},

@@ -190,7 +190,7 @@ def assert_code_runs(name):
     loud, *others = loud_rules(name)
     assert_ports(loud, loud)
     mask = " decay_min_rank=2" if "weight_decay" in core.Rule(name).settings else ""
-    has_no_room = "warmup_steps" in core.Rule(name).settings or name == "keras.muon"
+    has_no_room = "warmup_steps" in core.Rule(name).settings or name in ("keras.muon", "optax.muon")
     job = "" if has_no_room else JOB
     for rule in [*others, f"{loud} {job}", loud + mask]:
         if not truestep.diff(rule, rule).why_no_code:

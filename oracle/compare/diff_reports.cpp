@@ -104,7 +104,7 @@ std::string summary_of(const RuleDiff& found) {
 std::string code_text(const Code& code, Agreement agreement) {
   if (!code.expression.empty()) {
     return std::string(agreement == Agreement::impossible
-                           ? "# The nearest B, which does not take A's steps:\n"
+                           ? "# The nearest B, which was not found to take A's steps:\n"
                            : "") +
            code.setup;
   }

@@ -19,7 +19,7 @@ RULES = rules_of(
     "torch", "optax", "keras", "timm", "optimi", "schedulefree", "transformers", "sklearn"
 )
 ADAMS = ["torch.adamw", "optax.adamw", "keras.adamw"]
-IN_CI = ["torch.sgd", "optax.rmsprop", "keras.rmsprop", "timm.lamb", "schedulefree.sgdschedulefree"]
+IN_CI = ["torch.sgd", "optax.adagrad", "keras.lion", "schedulefree.sgdschedulefree"]
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,12 @@ def _float32():
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=[] if x in IN_CI else pytest.mark.bulk) for x in RULES]
+    "name",
+    [
+        pytest.param(name, marks=[] if name in IN_CI else pytest.mark.bulk)
+        for name in RULES
+        if name != "optax.yogi"  # its rule is a later release's, which tests/libraries has
+    ],
 )
 def test_the_code_builds_the_rule(name):
     assert_code_runs(name)

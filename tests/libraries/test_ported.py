@@ -4,7 +4,7 @@ import pytest
 from _truestep import core
 from ported import assert_code_runs, assert_signature_is_the_librarys, rules_of
 
-RULES = rules_of("bitsandbytes", "torchao", "deepspeed", "mlx", "tinygrad")
+RULES = [*rules_of("bitsandbytes", "torchao", "deepspeed", "mlx", "tinygrad"), "optax.yogi"]
 
 
 @pytest.mark.parametrize("name", [x for x in RULES if core.Rule(x).dialect.tested])
