@@ -23,6 +23,8 @@ SCHEDULES = [
 ]
 CLIPPING = ["clip_value=0.5", "clip_norm=2", "clip_global_norm=2"]
 JOB = "warmup_steps=3 start_lr=0.003 total_steps=7 clip_global_norm=2"
+# Their rules state the releases that tests/libraries installs.
+OF_LATER_RELEASES = ["optax.yogi", "timm.mars"]
 # In the releases that tests/frameworks installs.
 _WITHOUT_AN_ARGUMENT = {
     "optax.adafactor": ["min_scale"],

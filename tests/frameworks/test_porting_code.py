@@ -6,6 +6,7 @@ import pytest
 import truestep as ts
 from ported import (
     CLIPPING,
+    OF_LATER_RELEASES,
     SCHEDULES,
     assert_code_runs,
     assert_ports,
@@ -33,7 +34,7 @@ def _float32():
     [
         pytest.param(name, marks=[] if name in IN_CI else pytest.mark.bulk)
         for name in RULES
-        if name != "optax.yogi"  # its rule is a later release's, which tests/libraries has
+        if name not in OF_LATER_RELEASES
     ],
 )
 def test_the_code_builds_the_rule(name):

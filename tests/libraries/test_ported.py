@@ -2,9 +2,9 @@
 
 import pytest
 from _truestep import core
-from ported import assert_code_runs, assert_signature_is_the_librarys, rules_of
+from ported import OF_LATER_RELEASES, assert_code_runs, assert_signature_is_the_librarys, rules_of
 
-RULES = [*rules_of("bitsandbytes", "torchao", "deepspeed", "mlx", "tinygrad"), "optax.yogi"]
+RULES = [*rules_of("bitsandbytes", "torchao", "deepspeed", "mlx", "tinygrad"), *OF_LATER_RELEASES]
 
 
 @pytest.mark.parametrize("name", [x for x in RULES if core.Rule(x).dialect.tested])
