@@ -20,7 +20,7 @@ RULES = rules_of(
     "torch", "optax", "keras", "timm", "optimi", "schedulefree", "transformers", "sklearn"
 )
 ADAMS = ["torch.adamw", "optax.adamw", "keras.adamw"]
-IN_CI = ["torch.sgd", "optax.adagrad", "keras.lion", "schedulefree.sgdschedulefree"]
+IN_CI = ["torch.sgd", "optax.adagrad"]
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +41,7 @@ def test_the_code_builds_the_rule(name):
     assert_code_runs(name)
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize("name", RULES)
 def test_the_arguments_are_the_librarys(name):
     assert_signature_is_the_librarys(name)
@@ -56,6 +57,7 @@ def test_what_surrounds_a_rule_comes_through(name, words):
     assert judged(trace, f"{name} {plain}").verdict == "fail"
 
 
+@pytest.mark.sliced
 @pytest.mark.parametrize(
     ("first", "second", "agreement"),
     [
