@@ -23,6 +23,8 @@ SCHEDULES = [
 ]
 CLIPPING = ["clip_value=0.5", "clip_norm=2", "clip_global_norm=2"]
 JOB = "warmup_steps=3 start_lr=0.003 total_steps=7 clip_global_norm=2"
+# Their rules state the releases that tests/libraries installs.
+OF_LATER_RELEASES = ["optax.yogi", "timm.mars"]
 # In the releases that tests/frameworks installs.
 _WITHOUT_AN_ARGUMENT = {
     "optax.adafactor": ["min_scale"],
@@ -190,7 +192,7 @@ def assert_code_runs(name):
     loud, *others = loud_rules(name)
     assert_ports(loud, loud)
     mask = " decay_min_rank=2" if "weight_decay" in core.Rule(name).settings else ""
-    has_no_room = "warmup_steps" in core.Rule(name).settings or name == "keras.muon"
+    has_no_room = "warmup_steps" in core.Rule(name).settings or name in ("keras.muon", "optax.muon")
     job = "" if has_no_room else JOB
     for rule in [*others, f"{loud} {job}", loud + mask]:
         if not truestep.diff(rule, rule).why_no_code:

@@ -6,6 +6,7 @@ import pytest
 import truestep as ts
 from ported import (
     CLIPPING,
+    OF_LATER_RELEASES,
     SCHEDULES,
     assert_code_runs,
     assert_ports,
@@ -19,7 +20,7 @@ RULES = rules_of(
     "torch", "optax", "keras", "timm", "optimi", "schedulefree", "transformers", "sklearn"
 )
 ADAMS = ["torch.adamw", "optax.adamw", "keras.adamw"]
-IN_CI = ["torch.sgd", "optax.rmsprop", "keras.rmsprop", "timm.lamb", "schedulefree.sgdschedulefree"]
+IN_CI = ["torch.sgd", "optax.adagrad"]
 
 
 @pytest.fixture(autouse=True)
@@ -29,12 +30,18 @@ def _float32():
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=[] if x in IN_CI else pytest.mark.bulk) for x in RULES]
+    "name",
+    [
+        pytest.param(name, marks=[] if name in IN_CI else pytest.mark.bulk)
+        for name in RULES
+        if name not in OF_LATER_RELEASES
+    ],
 )
 def test_the_code_builds_the_rule(name):
     assert_code_runs(name)
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize("name", RULES)
 def test_the_arguments_are_the_librarys(name):
     assert_signature_is_the_librarys(name)
@@ -50,6 +57,7 @@ def test_what_surrounds_a_rule_comes_through(name, words):
     assert judged(trace, f"{name} {plain}").verdict == "fail"
 
 
+@pytest.mark.sliced
 @pytest.mark.parametrize(
     ("first", "second", "agreement"),
     [
