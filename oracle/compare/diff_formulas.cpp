@@ -31,7 +31,7 @@ class FormulaComparison {
     for (const Setting setting : kSettings) adopt(setting, nearest);
     for (const auto& [name, on] : first.options) adopt(name, on, nearest);
     const ExactMoves theirs = moves_of(nearest);
-    const std::optional<ExactMoves::Gap> gap = ours.gap_to(theirs);
+    const std::optional<ExactMoves::Gap> gap = real_gap(ours, theirs);
     if (!gap || finds_other_arguments(ours, nearest)) return;
     found_.translation.agreement = Agreement::impossible;
     found_.translation.remaining = {
@@ -54,6 +54,22 @@ class FormulaComparison {
     return {rule, thresholds_};
   }
 
+  /// A gap that opens only after a jump in the step count must show in an unbroken run too.
+  std::optional<ExactMoves::Gap> real_gap(const ExactMoves& ours, const ExactMoves& theirs) {
+    constexpr std::int64_t longest = 2000;
+    std::optional<ExactMoves::Gap> gap = ours.gap_to(theirs);
+    if (!gap || gap->step <= ExactMoves::kLastBeforeAJump || gap->step > longest) return gap;
+    std::int64_t last = gap->step;
+    for (const std::int64_t t : thresholds_) last = std::max(last, t < longest ? t + 1 : 0);
+    gap = ours.without_jumps(last).gap_to(theirs.without_jumps(last));
+    if (!gap && std::ranges::any_of(thresholds_, [&](std::int64_t t) { return t >= last; })) {
+      found_.translation.agreement = Agreement::approximate;
+      found_.translation.remaining = {
+          fmt::format("they were compared only up to step {}, and a choice turns later", last)};
+    }
+    return gap;
+  }
+
   /// Tries a named rule's other options, and 0 for its settings that the first rule lacks.
   bool finds_other_arguments(const ExactMoves& ours, Rule& nearest) {
     if (nearest.is_typed() || found_.first.is_typed()) return false;
@@ -71,7 +87,7 @@ class FormulaComparison {
     }
     for (const Rule& trial : std::span(trials).subspan(1)) {
       const ExactMoves theirs = moves_of(trial);
-      if (ours.differs_from(theirs) || !theirs.is_defined_wherever(ours)) continue;
+      if (!theirs.is_defined_wherever(ours) || real_gap(ours, theirs)) continue;
       const std::optional<ExactMoves::Gap> gap = theirs.gap_to(moves_of(nearest));
       const auto add = [&](const std::string& name, const char* first, const std::string& second) {
         found_.differences.push_back(

@@ -135,6 +135,13 @@ ExactMoves::ExactMoves(Rule rule, const std::vector<std::int64_t>& thresholds,
                        std::vector<std::vector<std::size_t>> shapes)
     : rule_(std::move(rule)), steps_(steps_to_take(thresholds)), shapes_(std::move(shapes)) {}
 
+ExactMoves ExactMoves::without_jumps(std::int64_t last_step) const {
+  ExactMoves moves(rule_, {}, shapes_);
+  moves.steps_.resize(last_step);
+  std::iota(moves.steps_.begin(), moves.steps_.end(), 1);
+  return moves;
+}
+
 ExactMoves::Run ExactMoves::take(std::size_t number, std::size_t most_steps) const {
   const reference::WorkingPrecision precision(kExactDigits);
   const ScaledRun& scaled = kScaledRuns.at(number);
@@ -186,12 +193,13 @@ bool ExactMoves::compare(const Run& ours, const Run& theirs, std::size_t number,
       size = std::fmax(size, std::abs(a));
       if (!(std::abs(a - b) > 0x1p-51 * std::abs(a) + ours[k].noise[i])) continue;
       apart = std::fmax(apart, std::abs(a - b));
-      if (gap.witness.empty())
-        gap.witness =
-            fmt::format("on a seeded run with {}, step {} moves an element by {} against {}",
-                        kScaledRuns.at(number).what, ours[k].t, a, b);
+      if (!gap.witness.empty()) continue;
+      gap.witness =
+          fmt::format("on a seeded run with {}, step {} moves an element by {} against {}",
+                      kScaledRuns.at(number).what, ours[k].t, a, b);
+      gap.step = ours[k].t;
     }
-    if (number == 0 && apart > 0 && ours[k].t <= 8)
+    if (number == 0 && apart > 0 && ours[k].t <= kLastBeforeAJump)
       gap.on_moderate_numbers = std::max(gap.on_moderate_numbers, apart / size);
   }
   return has_compared;

@@ -25,12 +25,17 @@ class ExactMoves {
   /// Two are comparable if they were made with the same thresholds and shapes.
   ExactMoves(Rule rule, const std::vector<std::int64_t>& thresholds,
              std::vector<std::vector<std::size_t>> shapes = {});
+  /// The same rule at every step up to this one. The others jump from step 8 to later ones, and
+  /// rules that scale their state differently do not agree across a jump.
+  [[nodiscard]] ExactMoves without_jumps(std::int64_t last_step) const;
+  static constexpr std::int64_t kLastBeforeAJump = 8;
 
   struct Gap {
     /// The largest difference of a step's moves on moderate numbers, as a share of the largest
     /// move.
     double on_moderate_numbers = 0;
-    std::string witness;  ///< the first move that differs
+    std::string witness;    ///< the first move that differs
+    std::int64_t step = 0;  ///< of that move
   };
   /// Nothing if they agree wherever both are defined, and that is somewhere.
   [[nodiscard]] std::optional<Gap> gap_to(const ExactMoves& other) const;

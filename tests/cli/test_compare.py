@@ -241,3 +241,12 @@ def test_the_planted_faults_of_the_acceptance_traces_are_named(truestep, shared)
         assert causes(report) == [cause]
     fused = truestep.check(shared / "traces/torch-sgd-fused-bf16.safetensors", "torch.sgd lr=0.5")
     assert causes(fused) == ["index/vector-body"]
+
+
+@pytest.mark.long
+def test_rules_that_scale_their_averages_differently_can_agree(truestep):
+    def agreement(first):
+        return json.loads(truestep("diff", first, "optimi.adamw", "--json").stdout)["match"]["kind"]
+
+    assert agreement("torch.adamw") == "exact"
+    assert agreement("torch.adamw amsgrad=true") == agreement("keras.adamw") == "impossible"

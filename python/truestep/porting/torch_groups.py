@@ -13,7 +13,7 @@ from truestep.arguments import kind_of
 from truestep.errors import InputError, Unsupported
 from truestep.porting.configuration import Configuration, Group, simplest
 from truestep.porting.schedules import fit
-from truestep.watching.live_rule import Claim as OptimizerSpec
+from truestep.watching.spec import OptimizerSpec
 
 _WAY_OUT = "Give scheduler=False to port the rest at the present lr"
 
