@@ -55,7 +55,7 @@ set_up_toolchain() {
     conda_environment "$toolchain" "${packages[@]}" clangxx=20 llvm-openmp rapidcheck fmt=10 \
       libhwy=1.1 libzip
     export CC=$toolchain/bin/clang CXX=$toolchain/bin/clang++ MACOSX_DEPLOYMENT_TARGET=13.0
-    export CFLAGS="" CXXFLAGS=-D_LIBCPP_DISABLE_AVAILABILITY
+    export CFLAGS="" CXXFLAGS="-D_LIBCPP_DISABLE_AVAILABILITY -include cstdio" # nanobind omits it
     export LDFLAGS="-L$toolchain/lib -Wl,-rpath,$toolchain/lib -Wl,-headerpad_max_install_names"
     SDKROOT=$(xcrun --show-sdk-path)
     export SDKROOT

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from commands import AUTHOR, Environment, succeed, without_the_checkout
+from smoke import tutorial
 
 # What manylinux lets a wheel take from the system.
 ALWAYS_THERE = {"libc", "libm", "libstdc++", "libgcc_s", "libz", "libdl", "libpthread", "librt"}
@@ -36,10 +37,11 @@ def put_aside(path):
         aside.replace(path)
 
 
-def test_the_tutorial_runs_on_numpy_alone(root, installed):
+def test_the_tutorial_runs_on_numpy_alone(installed):
     listed = json.loads(installed.succeed("pip", "list", "--format=json"))
     assert {entry["name"] for entry in listed} - {"pip", "setuptools"} == {"numpy", "truestep"}
-    installed.succeed("python", root / "tests/install/smoke.py")
+    (installed.folder / "tutorial.py").write_text(tutorial())
+    installed.succeed("python", "tutorial.py")
 
 
 def test_the_command_is_on_the_path(root, installed):
