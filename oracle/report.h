@@ -64,6 +64,7 @@ struct ProbeDetails {
   Format format = Format::float32;
   std::vector<ProbeCase> cases;
   std::string first_failure;  ///< the id of the case that the witness comes from
+  bool broke_down = false;    ///< the subject did, and the probe stopped
 };
 
 /// One tensor of a trace. The counts are of element-steps.

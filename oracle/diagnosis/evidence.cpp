@@ -109,7 +109,9 @@ std::vector<std::string> further_evidence(JudgedTraces traces) {
       !failing->rejects({.apply = [](Rule& /*rule*/, Trace& trace) {
         trace = with_hidden_state(trace).value();
       }})) {
-    add("with the state left out, nothing is wrong: the state may be kept in another form");
+    add(traces.size() > 1
+            ? "in the first run that fails, nothing is wrong with the state left out"
+            : "with the state left out, nothing is wrong: the state may be kept in another form");
   }
   if (errors.state_from[Slot::buffer] != Errors::kNever && dialect_of(failing->rule).negates_buffer)
     add("note that " + failing->rule.dialect + " stores its buffer negated");
@@ -139,7 +141,7 @@ std::optional<std::string> only_where(JudgedTraces traces) {
   const std::size_t more = conditions.size() - std::min(conditions.size(), shown);
   conditions.resize(conditions.size() - more);
   return "it fails only where " + join(conditions, ", where ") +
-         (more == 0 ? "" : ", and in " + counted(more, "more case"));
+         (more == 0 ? "" : ", and in " + counted(more, "more run"));
 }
 
 }  // namespace truestep::oracle

@@ -18,6 +18,13 @@ namespace {
 
 bool is_outside(const ProbeRun& run) { return run.judged && run.judged->fails(); }
 
+std::string headline_of(const Cause& fault) {
+  if (fault.id.starts_with("crash/")) return "the optimizer raises an error or crashes";
+  return fault.id.starts_with("arithmetic/")
+             ? "the optimizer's rounding is not random enough"
+             : "the optimizer changes something that it must leave alone";
+}
+
 class FailedProbe {
  public:
   FailedProbe(Subject& subject, const Rule& rule, const ProbeOptions& options,
@@ -65,12 +72,13 @@ class FailedProbe {
       report_.probe->first_failure = faulty->script.id();
     set_diagnosis(report_, std::move(diagnosis));
     const bool has_a_witness = report_.first_outside && !outside_.empty() && !advice;
+    report_.probe->broke_down = faulty->broke;
     conclude(report_, has_a_witness ? Grounds::outside : Grounds::misbehaved,
              faulty->broke ? "the optimizer broke down, so the probe stopped"
              : outside_.empty() || advice
-                 ? "the optimizer does what no step may do"
-                 : "the optimizer does what no step may do, and some of its weight updates are off "
-                   "by more than rounding can explain");
+                 ? headline_of(faulty->outcome.fault.value())
+                 : headline_of(faulty->outcome.fault.value()) +
+                       ", and some of its updates are off by more than rounding can explain");
   }
 
  private:

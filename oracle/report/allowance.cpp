@@ -16,9 +16,40 @@ void require_ids(const Ids& allow) {
                        " is not the id of one cause or one case, such as formula/eps-scale; allow "
                        "each by itself, as a report spells it");
     }
-    if (parts[0] == "crash")
-      throw InputError("allowing " + quote(id) + " would hide any new crash; allow its case by id");
+    if (is_too_broad_to_allow(id)) {
+      throw InputError("allowing " + quote(id) +
+                       " would hide any new one too; allow the cases in which it is known, as the "
+                       "report's line `to allow` does");
+    }
   }
+}
+
+bool is_too_broad_to_allow(const std::string& id) {
+  return id.starts_with("crash/") || id == "memory/out-of-bounds";
+}
+
+bool is_allowed(const ProbeCase& one, const Ids& allow) {
+  return std::ranges::count(allow, one.id()) + std::ranges::count(allow, one.family + "/*") > 0;
+}
+
+Ids ids_to_allow(const Report& report) {
+  Ids ids;
+  for (const Cause& cause : report.causes) ids.push_back(cause.id);
+  const bool causes_will_do = !ids.empty() && std::ranges::none_of(ids, is_too_broad_to_allow);
+  if (fails_a_plain_case(report))
+    return causes_will_do && report.causes_leave_a_check ? ids : Ids();
+  if (causes_will_do) return ids;
+  ids.clear();
+  for (const ProbeCase& one : report.probe.value().cases) {
+    if (!one.failure.empty()) ids.push_back(one.id());
+  }
+  return ids;
+}
+
+bool fails_a_plain_case(const Report& report) {
+  return std::ranges::any_of(report.probe.value().cases, [](const ProbeCase& one) {
+    return !one.failure.empty() && one.condition.empty();
+  });
 }
 
 Ids allowed_causes(const Report& report, const Ids& allow) {

@@ -25,6 +25,7 @@ constexpr auto kLabels = std::to_array<Entry>({
     {"first doubt", "wrong only if what was assumed is so"},
     {"its inputs", "of the first wrong value; a range where state is hidden"},
     {"allowed", "findings that you named as known"},
+    {"to allow", "ids for --allow, if CI is to go on while you mend it"},
     {"hazard", "follows the rule, and may still harm training"},
     {"rule", "the update that was claimed, with all its settings"},
     {"arithmetic", "the formats that it is taken to round in"},

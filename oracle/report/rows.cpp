@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "truestep/oracle/report/allowance.h"
 #include "truestep/oracle/report/equations.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/text.h"
@@ -35,15 +36,20 @@ void add_failure(Rows& rows, const Report& report) {
 void add_allowance(Rows& rows, const Report& report) {
   const Allowance& allowed = report.allowed;
   if (!allowed.found.empty()) rows.emplace_back("allowed", join(allowed.found, ", "));
-  if (!allowed.not_found.empty())
+  // Beside another fault, a known one may be there and go unnamed.
+  if (!allowed.not_found.empty() && report.ok())
     rows.emplace_back("not found", join(allowed.not_found, ", ") + ", though allowed");
+  const bool is_new =
+      report.verdict == Verdict::fail && !report.ok() && allowed.too_little_left.empty();
+  if (Ids ids = is_new && report.probe ? ids_to_allow(report) : Ids(); !ids.empty())
+    rows.emplace_back("to allow", join(ids, " "));
 }
 
 void add_basis(Rows& rows, const Report& report) {
   if (report.basis == Basis::nothing) return;
   std::string text = basis_in_words(report.basis, report.unproved);
   if (report.first_outside && report.basis != Basis::observed)
-    text += "; the first wrong value was judged twice";
+    text += "; a second computation confirms the first wrong value";
   rows.emplace_back("rests on", text);
 }
 
@@ -69,7 +75,7 @@ void add_cases(Rows& rows, const ProbeDetails& probe) {
   std::vector<std::string> passed, failed, missed, reasons;
   for (const ProbeCase& one : probe.cases) {
     if (!one.failure.empty()) {
-      failed.push_back(one.id() + ": " + one.failure);
+      failed.push_back(one.id() + ": " + (one.runs > 1 ? "first, " : "") + one.failure);
     } else if (one.not_run.empty()) {
       passed.push_back(one.id());
     } else if (std::ranges::count(reasons, one.not_run) == 0) {
@@ -115,7 +121,7 @@ std::string range_text(const Quantity& quantity) {
 }
 
 std::string basis_in_words(Basis basis, const std::set<std::string>& unproved) {
-  if (basis == Basis::observed) return "what was observed, and no bound on rounding";
+  if (basis == Basis::observed) return "direct observation, which needs no bound on rounding";
   if (basis == Basis::proved) return "a bound on rounding that is proved in Coq";
   return fmt::format("a bound on rounding that is derived and tested; no proof covers {}",
                      fmt::join(unproved, ", or "));

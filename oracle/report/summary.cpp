@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "truestep/oracle/report/allowance.h"
 #include "truestep/oracle/report/rows.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/text.h"
@@ -63,7 +64,7 @@ std::string how_much_of_a_probe(const ProbeDetails& probe, const std::string& si
   if (realistic != cases.end() && realistic->outside > 0)
     return size.empty() ? text : text + "; on realistic numbers, " + size;
   if (realistic != cases.end() && realistic->checked > 0 && realistic->failure.empty())
-    text += ", but not a short run on realistic numbers";
+    text += ", while a short, ordinary run is right";
   const ProbeCase* const shown = case_named(probe, probe.first_failure);
   if (size.empty() || shown == nullptr || shown->outside == 0) return text;
   return fmt::format("{}; in {}, {}", text, shown->id(), size);
@@ -90,6 +91,10 @@ std::string after_a_failure(const Report& report) {
                                 ? fmt::format("--only {} (only= in Python) runs that case alone",
                                               report.probe->first_failure)
                                 : "";
+  if (report.causes.empty() && report.probe && !fails_a_plain_case(report))
+    return "the plain cases are right, so look at what the failing ones share (see the "
+           "evidence); " +
+           alone;
   if (report.causes.empty()) {
     return report.probe ? "compare your code with the equations on the inputs below; " + alone
                         : "make sure that the rule and its settings are the optimizer's, which "
@@ -181,7 +186,7 @@ std::string in_words(const ErrorSize& size) {
     clauses.push_back(is_param ? "weights move that should stand still"
                                : size.array + " should be 0");
   } else if (size.typical > 0) {
-    clauses.push_back(fmt::format("a typical wrong {} is off by {} ({} can be rounding)",
+    clauses.push_back(fmt::format("a typical wrong {} is off by {} (rounding explains only {})",
                                   is_param ? "update" : size.array, as_a_share(size.typical),
                                   as_a_share(size.rounding)));
   }
@@ -206,6 +211,8 @@ std::string gaps_of(const Report& report) {
   } else {
     gaps.emplace_back("inputs that this trace does not have");
   }
+  if (!report.hidden_state.empty())
+    gaps.push_back(join(report.hidden_state, " and ") + ", except through the weights");
   if (report.unjudged > 0)
     gaps.push_back(counted(report.unjudged, "update") + " with no one right answer");
   for (const Rival& rival : report.rivals) {

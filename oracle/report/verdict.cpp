@@ -102,9 +102,11 @@ void set_diagnosis(Report& report, Diagnosis diagnosis) {
 void conclude_outside(Report& report, Diagnosis diagnosis,
                       const std::optional<std::string>& advice) {
   set_diagnosis(report, std::move(diagnosis));
+  const bool is_only_the_state = report.error_size && report.error_size->array != "param";
   const std::string outside =
       fmt::format("{} of {} {} off by more than rounding", grouped(report.outside),
-                  counted(report.checked, "weight update"), report.outside == 1 ? "is" : "are");
+                  counted(report.checked, is_only_the_state ? "update" : "weight update"),
+                  report.outside == 1 ? "is" : "are");
   if (advice) {
     conclude(report, Grounds::undeclared,
              outside + " explains in the arithmetic that was assumed, but " + *advice);

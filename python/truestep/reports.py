@@ -80,6 +80,8 @@ class Judgement(Result):
 class Diagnosed(Judgement, ABC):
     """A verdict on an optimizer, with what is wrong. A notebook shows it as its HTML page."""
 
+    _why_no_run = "no single value is wrong"
+
     def __init__(self, data: dict[str, Any]) -> None:
         super().__init__(data["verdict"], "", data)
         self.text = self._as_text(with_details=False)
@@ -142,14 +144,14 @@ class Diagnosed(Judgement, ABC):
         for found in self._evidence():
             if smallest := found.smallest_case:
                 return smallest.write(file)
-        raise InputError("this report has no run with a wrong value to save")
+        raise InputError(f"there is no run to save, since {self._why_no_run}")
 
     def _certificate(self) -> str:
         reports = self._evidence()
         for found in reports:
             if found.certificate:
                 return found.certificate
-        why = reports[0].why_no_certificate if reports else "no single value is wrong"
+        why = reports[0].why_no_certificate if reports else self._why_no_run
         raise InputError(f"there is no certificate, since {why}")
 
     def _repr_html_(self) -> str:

@@ -75,7 +75,7 @@ def test_the_python_example_passes_and_lists_what_it_lacks(truestep, script):
 
 @pytest.mark.long
 def test_a_probe_keeps_to_the_shapes_that_it_is_given(truestep):
-    arguments = "probe", "--rule", "torch.adamw", "--builtin", "cpu", "--shape"
+    arguments = "probe", "--details", "--rule", "torch.adamw", "--builtin", "cpu", "--shape"
     assert "takes only [8, 4] and [5]" in " ".join(
         truestep(*arguments, "8x4", "--shape", "5").stdout.split()
     )

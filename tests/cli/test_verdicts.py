@@ -129,7 +129,7 @@ def test_a_trace_is_checked_in_far_less_memory_than_it_takes(truestep, save):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
     )
     assert result.returncode == 0, result.stderr
-    assert "18,000,000 of 18,000,000" in result.stdout
+    assert "18,000,000 weight updates" in result.stdout
 
 
 def test_rows_that_are_separate_cases_need_no_continuity(truestep, save):

@@ -114,7 +114,7 @@ def test_a_setting_without_an_argument_is_held_to_the_claim():
 
     report = ts.probe(fixed, "torch.sgd lr=0.125")
     report.assert_ok()
-    assert "its constructor has no argument for lr" in str(report)
+    assert "its constructor has no argument for lr" in str(report.data["not_covered"])
     assert ts.probe(fixed, "torch.sgd lr=0.25").verdict == "fail"
 
 

@@ -83,7 +83,7 @@ TUTORIAL = [block("docs/tutorial.md", k).args[1][0] for k in range(1, 5)]
 
 def test_the_tutorial(capsys):
     wrong, probing, mended, pinned = TUTORIAL
-    names, _ = run(wrong + probing + pinned)
+    names, _ = run(wrong + probing + pinned, __name__="__main__")
     assert [cause["id"] for cause in names["report"].causes] == ["formula/eps"]
     assert is_quoted_in("docs/tutorial.md", capsys.readouterr().out)
     assert Path("adam.html").exists()
@@ -97,6 +97,14 @@ def test_the_tutorial(capsys):
 def test_the_report_that_the_page_on_reports_reads():
     report = ts.check(ROOT / "examples/traces/keras-adam.safetensors", "torch.adam lr=1e-3")
     assert is_quoted_in("docs/reports.md", report.text)
+
+
+@block("docs/compare.md", 1)
+def test_porting_a_live_optimizer(code):
+    names, _ = run(code)
+    ported = {}
+    exec(names["found"].setup, ported)
+    assert callable(ported["optimizer"].update)
 
 
 @block("docs/python.md", 1)

@@ -58,7 +58,7 @@ def test_five_plain_rows(watched, kernels, options, labels):
     assert [label for label, _ in rows_of(report.data)] == labels
     assert not re.search("envelope|rival|sibling|element-step", str(report))
     assert all(f"[{one['id']}]" in str(report) for one in report.causes)
-    assert report.details.startswith(str(report))
+    assert report.details.startswith(str(report).rpartition("\nmore ")[0])
     assert report.diagnosis == report.data.get("diagnosis", "")
 
 
@@ -82,8 +82,9 @@ def test_files_keep_a_tensors_name_as_text(watched, tmp_path):
     parser.handle_starttag = lambda tag, _: tags.add(tag)
     parser.feed(page := (tmp_path / "report.html").read_text())
     assert ("b" in tags, "&lt;b&gt;" in page) == (False, True)
-    lines = [line for line in (tmp_path / "report.md").read_text().splitlines() if line[:1] == "|"]
-    assert {len(re.findall(r"(?<!\\)[|<`]", line)) for line in lines} == {3}
+    assert page.count('class="panel"') == 3
+    pieces = re.split(r"(?m)^```.*$", (tmp_path / "report.md").read_text())
+    assert ["<b>" in piece for piece in pieces] == [False, True, False, True, False]
 
 
 @pytest.mark.parametrize("name", ["run.safetensors", "run.v", "report.txt", "no/report.json"])
@@ -102,7 +103,6 @@ def test_what_cannot_be_saved_is_not_written(watched, tmp_path, name):
         ([with_eps(KERNEL, 1e-3)], {}, [EPS], [EPS], True),
         ([with_eps(KERNEL, 1e-3)], {"resumed_at": 9}, [EPS], [EPS], False),
         ([with_eps(KERNEL, 1e-3), erratic], {}, [EPS], [], False),
-        ([erratic], {}, ["step/wrong"], ["step/wrong"], True),
     ],
 )
 def test_allowing(watched, tmp_path, kernels, options, allow, used, ok):
@@ -116,6 +116,11 @@ def test_allowing(watched, tmp_path, kernels, options, allow, used, ok):
     else:
         with pytest.raises(AssertionError):
             report.assert_ok()
+
+
+def test_any_wrong_step_at_all_cannot_be_allowed(watched):
+    with pytest.raises(InputError, match="step/wrong"):
+        watched(erratic, allow=["step/wrong"])
 
 
 def test_the_manual_lists_every_id():

@@ -97,7 +97,7 @@ TEST(Check, StrictRequiresTheSiblingsThatADefaultPassOnlyLists) {
   const io::Arrays trace = trace_of("torch.adamw");
   const oracle::Report report = check(trace, "torch.adamw");
   EXPECT_EQ(report.verdict, Verdict::pass);
-  EXPECT_NE(to_text(report).find("axis.decay=post"), std::string::npos);
+  EXPECT_NE(to_detailed_text(report).find("axis.decay=post"), std::string::npos);
   EXPECT_EQ(check(trace, "torch.adamw", true).verdict, Verdict::inconclusive);
 }
 

@@ -109,7 +109,7 @@ TEST(Basis, NamesWhatIsOnlyTested) {
     EXPECT_EQ(passing.unproved, Gaps{gap});
     const oracle::Report failing = report_on("torch.adamw lr=0.1 " + words, "maximize=true");
     EXPECT_EQ(failing.certificate, "");
-    EXPECT_EQ(failing.why_no_certificate, "the envelope's proof does not cover " + gap);
+    EXPECT_EQ(failing.why_no_certificate, "the proof of the rounding bound does not cover " + gap);
   }
 }
 

@@ -1,6 +1,7 @@
 """Known findings are allowed by id, and never hide a new one or an empty probe."""
 
 import json
+import re
 import sys
 from xml.etree import ElementTree
 
@@ -71,6 +72,24 @@ def test_the_report_is_of_the_new_finding():
     assert report.data["allowed"] == ["sizes/four-axes"]
 
 
+def test_a_family_is_allowed_whole_and_the_report_gives_ids_that_do():
+    step = raising_on(4)
+    [line] = re.findall(r"(?m)^to allow +(.*)", ts.probe(step, RULE).text)
+    assert line.split() == ["sizes/four-axes"]
+    assert ts.probe(step, RULE, allow=["sizes/*"]).ok
+    assert not ts.probe(step, RULE, allow=["events/*"]).ok
+
+
+def test_a_new_fault_is_reported_without_the_cases_of_a_known_cause():
+    def late_and_raising(param, grad, state, t, settings):
+        first = state.setdefault("first_lr", np.float64(settings["lr"]))
+        raising_on(4)(param, grad, state, t, settings | {"lr": float(first)})
+
+    report = ts.probe(late_and_raising, RULE, allow=["setting/lr-stale"])
+    assert (causes(report), report.data["allowed"]) == (["crash/subject"], ["setting/lr-stale"])
+    assert (report.data["first_failure"], report.ok) == ("sizes/four-axes", False)
+
+
 def test_a_probe_goes_on_after_an_allowed_crash(truestep, root, tmp_path):
     line = "    for i, g in"
     text = (root / "examples/adamw.py").read_text()
@@ -110,7 +129,9 @@ def test_a_pass_names_an_id_that_is_no_longer_needed():
     assert "counter/offset" in report.text
 
 
-@pytest.mark.parametrize("allow", [["eps"], ["a/b,c/d"], ["[a/b]"], ["crash/subject"], [1], 1])
+@pytest.mark.parametrize(
+    "allow", [["eps"], ["a/b,c/d"], ["[a/b]"], ["crash/subject"], ["memory/out-of-bounds"], [1], 1]
+)
 def test_what_is_no_id_is_refused(allow):
     with pytest.raises(ts.InputError):
         ts.check(run(), RULE, allow=allow)

@@ -70,7 +70,7 @@ def test_a_report_outlives_its_arrays_and_keeps_names_as_text(tmp_path):
     assert seen == report.data["first_outside"]["seen"]
     with pytest.raises(ts.InputError, match="must end in"):
         report.save(tmp_path / "report.txt")
-    with pytest.raises(ts.InputError, match="no run with a wrong value"):
+    with pytest.raises(ts.InputError, match="no run to save"):
         ts.check(run(), "torch.adamw").save(tmp_path / "none.safetensors")
 
 

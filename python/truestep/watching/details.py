@@ -61,7 +61,10 @@ def _optimizer_in_full(entry: Data, world: int) -> Rows:
         yield "  resolution", f"a relative error of {entry['lr_resolution']:g} in lr would show"
     if rivals := entry["not_ruled_out"]:
         more = len(rivals) - _MOST_RIVALS
-        yield "  also fit", ", ".join(rivals[:_MOST_RIVALS]) + f", and {more} more" * (more > 0)
+        yield (
+            "  not ruled out",
+            ", ".join(rivals[:_MOST_RIVALS]) + f", and {more} more" * (more > 0),
+        )
 
 
 def further_rows(data: Data) -> Rows:

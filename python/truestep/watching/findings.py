@@ -70,7 +70,7 @@ TYPES = {
     SCHEDULE_NOT_LOADED: FindingType(
         "schedule not loaded",
         "the learning-rate schedule did not resume where it stopped",
-        "Save the scheduler's state in each checkpoint, and load it with the weights.",
+        "See that the scheduler's state is saved, and loaded along with the optimizer's.",
     ),
     WRONG_STEP: FindingType(
         "wrong step",

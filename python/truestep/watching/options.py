@@ -1,11 +1,11 @@
 """The options that `watch` and the callbacks share, checked."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from truestep.arguments import kind_of, rule_from, whole_number
+from truestep.arguments import ids_from, rule_from, whole_number
 from truestep.errors import InputError
+from truestep.watching.findings import WRONG_STEP
 from truestep.watching.group_settings import stated_in
 from truestep.watching.spec import Declared
 
@@ -19,12 +19,11 @@ class Options(NamedTuple):
 
 
 def _ids_from(allow: object) -> frozenset[str]:
-    ids = [] if allow is None else [allow] if isinstance(allow, str) else allow
-    if not isinstance(ids, Iterable):
-        raise InputError(f"allow is a list of ids, not {kind_of(allow)}")
-    ids = list(ids)
+    ids = [] if allow is None else ids_from(allow)
+    if WRONG_STEP in ids:
+        raise InputError(f"allowing {WRONG_STEP!r} would hide any new wrong step; allow its cause")
     for one in ids:
-        if not isinstance(one, str) or not re.fullmatch(r"[a-z]+/[\w.-]+", one):
+        if not re.fullmatch(r"[a-z]+/[\w.-]+", one):
             raise InputError(f"allow takes ids such as 'state/not-loaded', and {one!r} is not one")
     return frozenset(ids)
 

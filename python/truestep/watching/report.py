@@ -29,6 +29,10 @@ class WatchReport(Diagnosed):
         >>> report.assert_ok()
     """
 
+    _why_no_run = (
+        "only a failure with a wrong step has one. If a step is in doubt, see the line `next`"
+    )
+
     def __init__(self, data: Data, failing_run: FailingRun | None = None) -> None:
         self._failing_run = failing_run
         summary = [{"label": label, "text": text} for label, text in rows_of(data)[:5]]
@@ -43,7 +47,9 @@ class WatchReport(Diagnosed):
             return []
         arrays, rule = read_trace(self._failing_run.arrays, None), self._failing_run.rule
         report = core.check(arrays, core.Rule(rule), None, False, True, [])
-        report.plotted = "the first sample that failed"
+        report.plotted = (
+            "the first sample that failed. It has pieces of tensors, each indexed from 0"
+        )
         return [report]
 
     def _evidence(self) -> Sequence[core.Report]:

@@ -84,7 +84,7 @@ def _inconclusive(data: Data, finding: Data | None) -> Rows:
     else:
         kind = TYPES[finding["id"]]
         yield "inconclusive", kind.if_doubtful or kind.headline
-        why, advice = f"{finding['diagnosis']} {bracketed_ids(finding)}", _next(finding)
+        why, advice = f"{finding['diagnosis']} {bracketed_ids(finding)}", _next(data, finding)
     yield "checked", _checked(data)
     yield "why", why
     yield "not covered", _not_covered(data)
@@ -97,7 +97,10 @@ def _failure(data: Data, finding: Data) -> Rows:
     yield "where", _where(data, finding)
     yield "how much", _how_much(data, finding)
     rules = [one["rule"] for one in data["causes"] if "rule" in one and one["id"] in finding["ids"]]
-    yield "next", _next(finding) + (f" If it is meant, give rule={rules[0]!r}." if rules else "")
+    yield (
+        "next",
+        _next(data, finding) + (f" If it is meant, give rule={rules[0]!r}." if rules else ""),
+    )
 
 
 def _cause(data: Data, finding: Data) -> str:
@@ -142,10 +145,11 @@ def _how_much(data: Data, finding: Data) -> str:
     return f"{text}; {size}" if size else text
 
 
-def _next(finding: Data) -> str:
-    if finding["allowed"]:
+def _next(data: Data, finding: Data) -> str:
+    ids = list(dict.fromkeys(name for one in data["findings"] for name in one["ids"]))
+    if all(one["allowed"] for one in data["findings"]) or WRONG_STEP in ids:
         return str(finding["next"])
-    return f"{finding['next']} To let it through, give allow={finding['ids']}."
+    return f"{finding['next']} To let this run through, give allow={ids}."
 
 
 def _after_allowing(data: Data) -> str:
