@@ -35,8 +35,7 @@ Report about_the_new_fault(Report failure, ProbeOptions options, Ids& found,
     return std::ranges::any_of(failure.probe.value().cases,
                                [&](const ProbeCase& one) { return is_allowed(one, {id}); });
   };
-  if (std::ranges::all_of(options.allow, is_a_case) || fails_a_plain_case(failure) ||
-      failure.probe.value().broke_down)
+  if (std::ranges::all_of(options.allow, is_a_case) || failure.probe.value().broke_down)
     return failure;
   const std::size_t before = options.set_aside.size();
   ProbeOptions alone = options;
@@ -45,6 +44,7 @@ Report about_the_new_fault(Report failure, ProbeOptions options, Ids& found,
     alone.only = id;
     const Report lone = probe_with(alone);
     if (!has_only_allowed_causes(lone, options.allow)) continue;
+    if (fails_a_plain_case(lone)) return failure;  // the known fault is in every step
     options.set_aside.insert(id);
     std::ranges::copy(allowed_causes(lone, options.allow), std::back_inserter(found));
   }
