@@ -89,3 +89,9 @@ build_preset() {
   is_configured "$preset" || cmake --preset "$preset" --fresh --log-level=WARNING || return
   cmake --build --preset "$preset" -j "$(build_jobs)" "$@"
 }
+
+# Prints where apt gets Debian 12's packages from, which is nothing on another system.
+debian_mirror() {
+  apt-get indextargets --no-release-info --format "\$(REPO_URI) \$(RELEASE)" |
+    awk '$2 == "bookworm" && !found++ {print $1}'
+}

@@ -323,7 +323,7 @@ stage_kit() {
   bundle=$(scripts/gpu-kit 3.12)
   if [[ ! -f $system/ready ]]; then
     rm -rf "$system"
-    mirror=$(apt-get indextargets --format "\$(REPO_URI)" 'Label: Debian' | sed -n 1p)
+    mirror=$(debian_mirror)
     debootstrap --variant=minbase bookworm "$system" "$mirror" >/dev/null
     micromamba create --quiet --yes --prefix "$system/python" -c conda-forge python=3.12 pip
     "$system/python/bin/python" -m pip install --quiet torch==2.11.0 jax

@@ -13,8 +13,7 @@ build_static_libraries() {
   if [[ -s $toolchain/debian/licences/SOURCES ]]; then return; fi
   install_packages dpkg-dev debian-archive-keyring
   rm -rf "$folder" && mkdir -p "$folder/lists/partial" "$folder/cache"
-  printf '%s [signed-by=%s] http://deb.debian.org/debian bookworm main\n' \
-    deb "$keys" deb-src "$keys" >"$folder/sources.list"
+  printf '%s\n' {deb,deb-src}" [signed-by=$keys] $(debian_mirror) bookworm main" >"$folder/sources.list"
   local apt=(apt-get -qq -o Dir::Etc::SourceList="$folder/sources.list" -o Dir::Etc::SourceParts=-
     -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder/cache"
     -o Dir::State::status=/dev/null)

@@ -21,8 +21,12 @@ jobs:
       matrix:
         system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
     runs-on: ${{ matrix.system }}
+    container: ${{ startsWith(matrix.system, 'ubuntu') && 'debian:12' || '' }}
     timeout-minutes: 60
     steps:
+      - name: Install what the actions need
+        if: runner.os == 'Linux'
+        run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v6
         with:
           persist-credentials: false

@@ -268,7 +268,7 @@ Scripts huge_family(const ProbeContext& context) {
   Script large = not_run("huge/2^22", lacks("large"));
   if (context.can.has(Ability::large)) {
     large = padded(context, "2^22", Layout::large, 2);
-    large.needs_no_failure = true;
+    large.is_slow = true;
   }
   if (!context.huge) return {large, not_run("huge/2^31", "it takes gigabytes, so it needs --huge")};
   if (!context.can.has(Ability::huge)) return {large, not_run("huge/2^31", lacks("huge"))};

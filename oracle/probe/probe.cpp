@@ -104,7 +104,7 @@ class ProbeReport {
                                  .condition = script.condition});
     ++same->runs;
     same->is_realistic |= script.purpose == Script::Purpose::hazards;
-    if (same->failure.empty() && run.fails()) {
+    if ((same->failure.empty() && run.fails()) || run.broke) {
       same->failure = failure_of(run);
       same->condition = script.condition;
     }

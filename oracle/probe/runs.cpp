@@ -262,7 +262,8 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
     for (Script& script : family.make(context)) {
       ids.push_back(script.id());
       if (!is_wanted(script)) continue;
-      if (script.needs_no_failure && std::ranges::any_of(runs, &ProbeRun::fails))
+      if ((script.needs_no_failure || (script.is_slow && options.allow.empty())) &&
+          std::ranges::any_of(runs, &ProbeRun::fails))
         script.not_run = "an earlier case has failed";
       if (options.set_aside.contains(script.id())) script.not_run = "its failure is allowed";
       if (std::ranges::any_of(runs, &ProbeRun::broke))

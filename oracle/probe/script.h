@@ -43,8 +43,10 @@ struct Script {
   /// A milder run. A subject that fails it cannot be held to this one, and `not_controlled` is why.
   std::shared_ptr<const Script> control;
   std::string not_controlled;
-  /// It is slow, or means nothing beside another fault, so it runs only if nothing has failed.
+  /// It means nothing beside another fault, so it runs only if nothing has failed.
   bool needs_no_failure = false;
+  /// The same, unless the earlier failure may be an allowed one.
+  bool is_slow = false;
   /// If set, a failure is this hazard, and no fault.
   std::optional<Hazard> hazard;
   /// If above 0, it runs in a new process with this many threads.

@@ -76,6 +76,7 @@ std::string to_json(const Report& report) {
             {"evidence", report.evidence}};
   for (const auto& [label, text] : summary_of(report))
     json["summary"].push_back({{"label", label}, {"text", text}});
+  if (!report.causes.empty()) json["causes_leave_a_check"] = report.causes_leave_a_check;
   if (report.error_size) json["error_size"] = size_json(*report.error_size);
   for (const Cause& cause : report.causes) {
     json["causes"].push_back({{"id", cause.id}, {"text", cause.text}});

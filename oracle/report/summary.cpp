@@ -8,6 +8,7 @@
 #include "truestep/oracle/report/allowance.h"
 #include "truestep/oracle/report/rows.h"
 #include "truestep/oracle/trace/wording.h"
+#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
@@ -49,7 +50,7 @@ std::string where_it_fails(const Report& report) {
   const ProbeCase* const one = case_named(*report.probe, report.probe->first_failure);
   if (one == nullptr) return "in no one case";
   // The run was cut down, perhaps to one element, whose index then says nothing.
-  const bool shows_a_value = witness && one->outside > 0;
+  const bool shows_a_value = witness && one->outside > 0 && !report.probe->broke_down;
   return fmt::format("in the case {}{}{}", one->id(),
                      one->condition.empty() ? "" : ", where " + one->condition,
                      shows_a_value ? ": " + wrong_value(*witness, witness->element > 0) : "");
@@ -66,7 +67,7 @@ std::string how_much_of_a_probe(const ProbeDetails& probe, const std::string& si
   if (realistic != cases.end() && realistic->checked > 0 && realistic->failure.empty())
     text += ", while a short, ordinary run is right";
   const ProbeCase* const shown = case_named(probe, probe.first_failure);
-  if (size.empty() || shown == nullptr || shown->outside == 0) return text;
+  if (size.empty() || shown == nullptr || shown->outside == 0 || probe.broke_down) return text;
   return fmt::format("{}; in {}, {}", text, shown->id(), size);
 }
 
@@ -81,6 +82,13 @@ std::string how_much(const Report& report) {
                                            counted(report.checked, "weight update"));
 }
 
+bool passes_the_plain_cases(const Report& report) {
+  return !fails_a_plain_case(report) &&
+         std::ranges::any_of(report.probe.value().cases, [](const ProbeCase& one) {
+           return one.condition.empty() && one.checked > 0;
+         });
+}
+
 std::string after_a_failure(const Report& report) {
   if (report.allowed.suffices)
     return "nothing: every finding is allowed. Take its id off the list once it is mended";
@@ -91,7 +99,7 @@ std::string after_a_failure(const Report& report) {
                                 ? fmt::format("--only {} (only= in Python) runs that case alone",
                                               report.probe->first_failure)
                                 : "";
-  if (report.causes.empty() && report.probe && !fails_a_plain_case(report))
+  if (report.causes.empty() && report.probe && passes_the_plain_cases(report))
     return "the plain cases are right, so look at what the failing ones share (see the "
            "evidence); " +
            alone;
@@ -155,11 +163,15 @@ std::string what_was_checked(const Report& report) {
 std::string what_would_show(const Report& report) {
   const auto nearby = std::ranges::count_if(
       report.rivals, [](const Rival& rival) { return rival.rejected && !rival.meaning.empty(); });
-  return fmt::format(
-      "an lr that is off by {}, a reversed gradient, {}no step at all{}",
-      report.lr_resolution ? as_a_share(*report.lr_resolution) : "an eighth",
-      nearby == 0 ? "or " : "",
-      nearby == 0 ? "" : ", or " + counted(nearby, "other mistake") + " in the formula");
+  std::vector<std::string> shown{"a reversed gradient", "no step at all"};
+  if (report.lr_resolution) {
+    shown.insert(shown.begin(), "an lr that is off by " + as_a_share(*report.lr_resolution));
+  } else if (report.claimed && uses(*report.claimed, Setting::lr)) {
+    shown.insert(shown.begin(), "an lr that is off by an eighth");
+  }
+  if (nearby > 0) shown.push_back(counted(nearby, "other mistake") + " in the formula");
+  shown.back().insert(0, "or ");
+  return join(shown, ", ");
 }
 
 }  // namespace
@@ -190,7 +202,7 @@ std::string in_words(const ErrorSize& size) {
                                   is_param ? "update" : size.array, as_a_share(size.typical),
                                   as_a_share(size.rounding)));
   }
-  if (size.of_a_whole_step && std::isfinite(*size.of_a_whole_step) && std::isfinite(size.typical)) {
+  if (size.of_a_whole_step && std::isfinite(*size.of_a_whole_step) && std::isnormal(size.typical)) {
     clauses.back() += ", and a tensor's whole step by up to " + as_a_share(*size.of_a_whole_step);
   }
   return join(clauses, "; ");

@@ -176,7 +176,11 @@ class PythonSubject final : public oracle::ExternalSubject {
     try {
       work();
     } catch (const nb::python_error& error) {
-      const auto message = [&] { return printable(nb::str(error.value()).c_str()); };
+      const auto message = [&] {
+        return printable(
+            nb::cast<nb::bytes>(nb::str(error.value()).attr("encode")("utf-8", "backslashreplace"))
+                .c_str());
+      };
       if (error.matches(error_class("Unsupported"))) throw Unsupported(message());
       if (error.matches(error_class("SubjectFailure"))) throw SubjectFailure(message());
       call_.stop();

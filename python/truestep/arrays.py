@@ -100,5 +100,6 @@ def by_name(arrays: Mapping[Any, Any]) -> dict[str, Raw]:
 def to_core(arrays: Mapping[str, Raw]) -> core.Arrays:
     result = core.Arrays()
     for name, (dtype, bits) in arrays.items():
+        name = name.encode(errors="backslashreplace").decode()
         result.add(name, bits.shape, dtype, np.ascontiguousarray(bits).reshape(-1).view(np.uint8))
     return result

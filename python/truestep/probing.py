@@ -148,7 +148,8 @@ def _probe_live(
         return report
     subject.abilities.discard("shows_state")
     unseen = run(subject)
-    if json.loads(unseen.json)["verdict"] == "fail":
+    without_state = json.loads(unseen.json)
+    if without_state["verdict"] == "fail" and not without_state["ok"]:
         if not is_whole:
             return report
         unseen.add_note("the optimizer's state is not the rule's either, and was left unread")

@@ -123,6 +123,17 @@ def test_any_wrong_step_at_all_cannot_be_allowed(watched):
         watched(erratic, allow=["step/wrong"])
 
 
+def test_an_optimizer_that_never_moves_cannot_be_allowed():
+    class Idle(torch.optim.SGD):
+        def step(self, closure=None):
+            pass
+
+    model, rule = network(), "torch.sgd lr=0.1 momentum=0 dampening=0 weight_decay=0"
+    with watch(model, rule=rule, allow=["formula/skipped-update"]) as w:
+        train(model, Idle(model.parameters(), lr=0.1), 3)
+    assert (w.report().data["allowed"], w.report().ok) == (["formula/skipped-update"], False)
+
+
 def test_the_manual_lists_every_id():
     manual = (Path(__file__).parents[2] / "docs/watch.md").read_text()
     assert [name for name in TYPES if f"`{name}`" not in manual] == []

@@ -90,6 +90,24 @@ def test_a_new_fault_is_reported_without_the_cases_of_a_known_cause():
     assert (report.data["first_failure"], report.ok) == ("sizes/four-axes", False)
 
 
+def test_an_allowed_fault_does_not_stop_the_large_case():
+    def wrong_when_large(param, grad, state, t, settings):
+        counts_from_two(param, grad, state, t, settings)
+        param += param.size > 2**21
+
+    assert not ts.probe(wrong_when_large, RULE, allow=["counter/offset"])
+
+
+def test_an_allowed_case_does_not_settle_a_doubt_about_the_state():
+    def doubles_m(param, grad, state, t, settings):
+        state["m"] = state.get("m", 0) / 2
+        adamw(param, grad, state, t, settings)
+        state["m"] = state["m"] * 2
+        param += param.ndim == 4
+
+    assert not ts.probe(doubles_m, RULE, allow=["sizes/four-axes"])
+
+
 def test_a_probe_goes_on_after_an_allowed_crash(truestep, root, tmp_path):
     line = "    for i, g in"
     text = (root / "examples/adamw.py").read_text()

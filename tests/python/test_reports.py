@@ -42,6 +42,12 @@ def overwrites_the_gradient(param, grad, state, t, settings):
     grad[...] = 0
 
 
+def raises_a_surrogate(param, grad, state, t, settings):
+    if param.ndim == 4:
+        raise ValueError("\udcff")
+    adamw(param, grad, state, t, settings)
+
+
 STILL = {"param": np.zeros((3, 4), np.float32), "grad": np.zeros((2, 4), np.float32)}
 REPORTS = {
     "pass": lambda: ts.check(run(), RULE),
@@ -50,6 +56,12 @@ REPORTS = {
     "empty": lambda: ts.check(STILL, RULE),
     "undeclared": lambda: ts.check(run(dtype=np.float16), "torch.adamw eps=1e-8"),
     "no bound": lambda: ts.check(run(), "torch.adamw set=ball(1)"),
+    "error below the least double": lambda: ts.check(
+        {"param": [[4, 4], [5e-324, 5e-324]], "grad": [[100.0, 100.0]]},
+        "paper.gd lr=1 set=box(0,8)",
+    ),
+    "name that is not UTF-8": lambda: ts.check({"\udcff": run(counts_from_two)}, RULE),
+    "error that is not UTF-8": lambda: ts.probe(raises_a_surrogate, RULE, only="sizes/four-axes"),
     "probed": lambda: ts.probe(adamw, RULE),
     "in part": lambda: ts.probe(adamw, RULE, only="range"),
     "no wrong value": lambda: ts.probe(overwrites_the_gradient, RULE, only="formula"),
@@ -87,6 +99,11 @@ def test_the_size_of_the_errors_is_that_of_the_planted_fault(factor):
     assert size["of_a_whole_step"] == pytest.approx(abs(factor - 1), rel=half_a_bin)
     assert 0 < size["rounding"] < size["typical"]
     assert not size["has_non_finite"]
+
+
+def test_a_pass_claims_nothing_of_an_lr_that_the_rule_lacks():
+    report = ts.probe("reference", ts.formula("x = x - 0.125 * g"))
+    assert (report.verdict, "lr" in report.data["summary"][2]["text"].split()) == ("pass", False)
 
 
 def test_a_nan_has_no_size():

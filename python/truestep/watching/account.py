@@ -26,6 +26,7 @@ class Account:
     unjudged: int = 0
     lr_resolution: float | None = None
     is_wrapper: bool = False
+    causes_leave_a_check: bool = False  # some failing sample passes as its causes say
     state_is_the_rules: bool | None = None  # in its meaning; None until a window shows
     unproved: set[str] = field(default_factory=set)  # parts of the envelope that it leaned on
     unspelled: set[str] = field(default_factory=set)  # arguments that the rule lacks
@@ -81,6 +82,7 @@ class Account:
             self.judged |= tensors
             self.explanations.judged += 1
         self.resolved |= resolved
+        self.causes_leave_a_check |= report.get("causes_leave_a_check", False)
         if report["verdict"] == "fail" or report["outside"]:
             self.with_faults |= tensors
         elif not (report["rivals"] and report["unresolved_tensors"]) and not resolved:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from truestep.arguments import ids_from, rule_from, whole_number
 from truestep.errors import InputError
-from truestep.watching.findings import WRONG_STEP
+from truestep.watching.findings import DOUBTFUL_STEP, WRONG_STEP
 from truestep.watching.group_settings import stated_in
 from truestep.watching.spec import Declared
 
@@ -20,8 +20,8 @@ class Options(NamedTuple):
 
 def _ids_from(allow: object) -> frozenset[str]:
     ids = [] if allow is None else ids_from(allow)
-    if WRONG_STEP in ids:
-        raise InputError(f"allowing {WRONG_STEP!r} would hide any new wrong step; allow its cause")
+    for one in {WRONG_STEP, DOUBTFUL_STEP} & set(ids):
+        raise InputError(f"allowing {one!r} would hide any new wrong step; allow its cause")
     for one in ids:
         if not re.fullmatch(r"[a-z]+/[\w.-]+", one):
             raise InputError(f"allow takes ids such as 'state/not-loaded', and {one!r} is not one")

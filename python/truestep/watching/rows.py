@@ -1,7 +1,7 @@
 """A watch's data as labelled rows. The first five are for someone who has read nothing."""
 
 from truestep.watching.details import Rows, bracketed_ids
-from truestep.watching.findings import TYPES, WRONG_STEP
+from truestep.watching.findings import DOUBTFUL_STEP, TYPES, WRONG_STEP
 from truestep.watching.summary import Data, optimizer_name
 from truestep.watching.wording import counted, some
 
@@ -147,7 +147,7 @@ def _how_much(data: Data, finding: Data) -> str:
 
 def _next(data: Data, finding: Data) -> str:
     ids = list(dict.fromkeys(name for one in data["findings"] for name in one["ids"]))
-    if all(one["allowed"] for one in data["findings"]) or WRONG_STEP in ids:
+    if all(one["allowed"] for one in data["findings"]) or {WRONG_STEP, DOUBTFUL_STEP} & set(ids):
         return str(finding["next"])
     return f"{finding['next']} To let this run through, give allow={ids}."
 

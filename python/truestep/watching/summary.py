@@ -17,6 +17,7 @@ _TOTALS = (
     *("sampled_steps", "last_sampled_step", "checked", "outside", "unjudged", "lr_resolution"),
 )
 _UNKNOWN = "the step does not follow {}, and no cause explains every window that failed"
+_NO_CHECK_LEFT = Doubt("no sample passes once the cause is allowed for", "Fix the optimizer.")
 _TOO_MANY = Doubt("there were more failures than a report keeps", "Fix the first ones.")
 
 
@@ -76,6 +77,12 @@ def _as_confirmed(finding: Finding, explanations: dict[str, Explanations]) -> Fi
     return replace(finding, diagnosis=diagnosis, cause_ids=())
 
 
+def _leaves_no_check(finding: Data, ledgers: dict[int, Ledger]) -> bool:
+    if not finding["allowed"] or finding["id"] != WRONG_STEP:
+        return False
+    return not ledgers[finding["rank"]].accounts[finding["optimizer"]].causes_leave_a_check
+
+
 def _basis(findings: list[Data], ledgers: dict[int, Ledger]) -> Data:
     """A failure rests on its first finding, and any other verdict on all windows."""
     if findings and findings[0]["verdict"] == "fail":
@@ -120,6 +127,8 @@ def summarize(
     is_complete = all(ledger.has_every_failure for ledger in ledgers.values())
     causes, evidence = conclude(findings, explanations, is_complete)
     doubts = [*filter(None, [missing_ranks]), *_doubts(ledgers), *[_TOO_MANY] * (not is_complete)]
+    if any(_leaves_no_check(one, ledgers) for one in findings):
+        doubts.append(_NO_CHECK_LEFT)
     hazards = {name: text for one in ledgers.values() for name, text in one.hazards.items()}
     optimizers = [
         _totals(label, rank, account)
