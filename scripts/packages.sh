@@ -90,8 +90,9 @@ build_preset() {
   cmake --build --preset "$preset" -j "$(build_jobs)" "$@"
 }
 
-# Prints where apt gets Debian 12's packages from, which is nothing on another system.
+# Prints where apt gets Debian's own packages from, which is nothing on another system.
 debian_mirror() {
-  apt-get indextargets --no-release-info --format "\$(REPO_URI) \$(RELEASE)" |
-    awk '$2 == "bookworm" && !found++ {print $1}'
+  grep -qsx ID=debian /etc/os-release || return 0
+  apt-get indextargets --no-release-info --format "\$(REPO_URI) \$(RELEASE) \$(COMPONENT)" |
+    awk '$2 !~ /-/ && $3 == "main" && !found++ {print $1}'
 }

@@ -8,7 +8,6 @@
 #include "truestep/oracle/report/allowance.h"
 #include "truestep/oracle/report/rows.h"
 #include "truestep/oracle/trace/wording.h"
-#include "truestep/rules/state.h"
 #include "truestep/rules/text.h"
 
 namespace truestep::oracle {
