@@ -25,8 +25,8 @@ Outcome identify(const IdentifyArguments& arguments, bool json) {
     const ChosenSubject chosen(named, ChosenSubject::Need::a_subject_of_any_rule);
     found = oracle::identify(*chosen.implementation().subject, options);
   }
-  return {json ? to_json(found) + "\n" : to_text(found),
-          found.explains_all() ? Exit::ok : Exit::fail};
+  const Exit fits = found.undecided.empty() ? Exit::ok : Exit::inconclusive;
+  return {json ? to_json(found) + "\n" : to_text(found), found.explains_all() ? fits : Exit::fail};
 }
 
 Outcome diff(const std::string& first, const std::string& second, bool json) {

@@ -62,14 +62,14 @@ Exit codes: 0 written, 2 bad usage or input.)help"},
 rules that fit, with their settings, and says which settings the data leave open.
 
 Examples:
-  # Two steps, written by hand. They are SGD's, with lr=0.5.
-  $ printf 'step,param,grad,new_param\n1,1.0,0.5,0.75\n2,0.75,-1.0,1.25\n' > steps.csv
+  # Three steps, written by hand. They are SGD's, with lr=0.5.
+  $ printf 'step,param,grad,new_param\n1,1,0.5,0.75\n2,0.75,-1,1.25\n3,1.25,4,-0.75\n' > steps.csv
   $ truestep identify steps.csv
   # A run of your own, and a program of your own
   $ truestep identify run.safetensors
   $ truestep identify -- python3 adamw.py
 
-Exit codes: 0 a rule fits, 1 none does, 2 bad usage or input.)help"},
+Exit codes: 0 a rule fits, 1 none does, 2 bad usage or input, 3 too few data to single one out.)help"},
 
       {"diff", R"help(Use it to move a training job from one library to another.
 

@@ -31,9 +31,10 @@ set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/fam
   probe/known_failures.cpp)
 set(comparing compare/diff.cpp compare/diff_formulas.cpp compare/diff_lines.cpp
   compare/diff_reports.cpp compare/diff_surroundings.cpp compare/inner_rule.cpp compare/code.cpp
-  compare/code_arguments.cpp compare/code_torch.cpp compare/translate.cpp vectors.cpp)
+  compare/code_arguments.cpp compare/code_torch.cpp compare/sample_run.cpp compare/translate.cpp
+  vectors.cpp)
 set(identifying compare/candidate.cpp compare/confirmation.cpp compare/deep_search.cpp
-  compare/identify_reports.cpp
+  compare/evidence.cpp compare/identify_reports.cpp
   compare/identify_subject.cpp compare/identify_trace.cpp compare/identifying_runs.cpp
   compare/matches.cpp compare/named_schedule.cpp compare/ranking.cpp compare/search.cpp
   variants/fit.cpp variants/lr_fit.cpp)

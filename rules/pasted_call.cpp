@@ -106,6 +106,7 @@ class CallReader {
       text_ += ", " + (keyword.empty() ? "" : given.keyword + "=") + given.value;
       return;
     }
+    if (framework() == "keras" && keyword == "decay") return read_an_old_decay(given);
     const auto* const own =
         constructor_ == nullptr ? nullptr : constructor_->argument_called(keyword);
     if (own == nullptr) return read_a_word(given, dialect_.canonical(keyword));
@@ -123,6 +124,17 @@ class CallReader {
         ", which holds only " +
         (own.values.empty() ? "without " + own.name : "for " + own.name + "=" + own.values[0]) +
         ". Leave it out if it makes no difference, or type the update as a formula");
+  }
+
+  static void read_an_old_decay(const Call::Argument& given) {
+    if (python_text::number_in(given.value) == 0) return;
+    throw InputError(
+        written(given) +
+        " belongs to Keras 2's old optimizers, where it divides lr by 1 + decay * (step - 1). It "
+        "is "
+        "not weight decay, and Keras 3 ignores it. If the job runs on Keras 3, leave it out. "
+        "Otherwise leave it out to port the rest, and carry that schedule over yourself; to check "
+        "a trace, record each step's lr");
   }
 
   void read_a_mask(const Call::Argument& given) {
@@ -197,13 +209,32 @@ std::string rule_in_a_chain(const Call& chain) {
     if (!words || place == std::string::npos || &link == &chain.arguments.back()) {
       throw InputError(quote(link.value) +
                        " cannot be read at this place in optax.chain. Write clipping, with its "
-                       "limit as a number, and then one optimizer such as optax.adamw(3e-4). In "
-                       "Python, identify and diff take any transformation itself");
+                       "limit as a number, and then one optimizer such as optax.adamw(3e-4). A "
+                       "rule has no words for other stages, or for clipping after the optimizer: "
+                       "leave those out, and carry them over yourself");
     }
     keys.erase(0, place + 1);
     clipping += as_rule_words(*words);
   }
   throw InputError("optax.chain() has no optimizer in it");
+}
+
+/// The optimizer's call in Keras's model.compile(...) or Flax's TrainState.create(...), which only
+/// hold it. Any other call is its own.
+Call optimizer_in(const Call& call) {
+  const bool compiles = call.callee.ends_with(".compile");
+  if (!compiles && !call.callee.ends_with("TrainState.create")) return call;
+  auto own =
+      std::ranges::find(call.arguments, compiles ? "optimizer" : "tx", &Call::Argument::keyword);
+  if (own == call.arguments.end() && !call.arguments.empty() && call.arguments[0].keyword.empty())
+    own = call.arguments.begin();
+  std::optional<Call> inner =
+      own == call.arguments.end() ? std::nullopt : python_text::call_in(own->value);
+  if (inner && inner->rest.empty()) return *inner;
+  throw InputError(quote(call.callee) +
+                   " does not build its optimizer here. Paste the call that does, such as " +
+                   (compiles ? "keras.optimizers.Adam(), which is what \"adam\" stands for"
+                             : "optax.adam(1e-3)"));
 }
 
 /// Without `return`, `optimizer =` or `self.optimizer: Optimizer =`.
@@ -242,8 +273,9 @@ std::optional<std::string> rule_in_a_call(std::string_view text) {
     code = trim(code.substr(1, code.size() - 2));
   const std::optional<Call> call = python_text::call_in(right_hand_side(code));
   if (!call) return std::nullopt;
+  const Call optimizer = optimizer_in(*call);
   const std::string rule =
-      call->callee == "optax.chain" ? rule_in_a_chain(*call) : CallReader(*call).text();
+      optimizer.callee == "optax.chain" ? rule_in_a_chain(optimizer) : CallReader(optimizer).text();
   require_only_words(call->rest);
   return rule + " " + call->rest;
 }

@@ -142,6 +142,7 @@ class Keys {
     if (dialect_.typed == nullptr || dialect_.typed->origin == formula::Origin::named)
       std::ranges::copy(surrounding_keys(), std::back_inserter(keys));
     std::string guess = nearest(key, keys);
+    if (!share_a_pair_of_letters(key, guess)) guess.clear();
     for (const Dialect& other : axes_dialects()) {  // another library's word for one of ours
       const std::string meant = other.canonical(key);
       if (!dialect_.takes(split(meant, ',')[0])) continue;
@@ -150,7 +151,14 @@ class Keys {
     }
     std::vector<std::string> own;
     for (const Assignment& entry : entries(dialect_.defaults)) own.push_back(entry.key);
-    return "did you mean " + guess + "? It takes " + join(own, ", ");
+    return (guess.empty() ? "it" : "did you mean " + guess + "? It") + " takes " + join(own, ", ");
+  }
+
+  static bool share_a_pair_of_letters(std::string_view a, std::string_view b) {
+    for (std::size_t k = 0; k + 1 < a.size(); ++k) {
+      if (b.find(a.substr(k, 2)) != std::string_view::npos) return true;
+    }
+    return false;
   }
 
   std::string name_;

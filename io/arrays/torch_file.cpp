@@ -84,7 +84,10 @@ std::string TorchFile::advice(const std::filesystem::path& path, const PythonCal
   }
   const bool is_a_list = contents_ == Contents::list_of_steps;
   const std::string load = load_expression(path);
-  const std::string trace = is_a_list ? "{k: [s[k] for s in steps] for k in steps[0]}" : load;
+  // The last entry may hold only the final weights.
+  const std::string trace =
+      is_a_list ? "{k: [s[k] for s in steps if k in s or s is not steps[-1]] for k in steps[0]}"
+                : load;
   return fmt::format("{}. To {}, run this in Python:\n\nimport torch, truestep; {}print({})",
                      kTorchFile,
                      call.rule && call.function == "check" ? "check it" : "find its rule",

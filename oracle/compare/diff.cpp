@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "truestep/oracle/compare/diff_formulas.h"
@@ -11,7 +12,6 @@
 #include "truestep/oracle/compare/variants.h"
 #include "truestep/oracle/probe/inputs.h"
 #include "truestep/oracle/variants/siblings.h"
-#include "truestep/reference/reference_subject.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 
@@ -45,30 +45,6 @@ std::string when_it_matters(const std::string& name) {
       {"beta2", "whenever the gradient's size changes"}};
   const auto found = table.find(name);
   return found == table.end() ? "at every step" : found->second;
-}
-
-/// Each step's move under the exact rule, with lr times `rates`. Nothing if it divides by zero.
-std::optional<std::vector<std::vector<double>>> moves_of(Rule rule, Tensor x, const Tensors& grads,
-                                                         const std::vector<double>& rates) {
-  rule.profile = {};
-  if (rule.schedule == Schedule::fixed_horizon && rule.horizon == 0)
-    rule.horizon = std::ssize(grads);
-  const auto subject = reference::make_subject(25);
-  std::vector<std::vector<double>> moves;
-  Tensors params{std::move(x)};
-  try {
-    subject->start(rule, Format::float64, params);
-    for (std::size_t k = 0; k < grads.size(); ++k) {
-      Settings settings = rule.settings;
-      if (rates[k] != 1) settings[Setting::lr] = Number::binary(rule[Setting::lr] * rates[k]);
-      std::vector<double>& move = moves.emplace_back(params[0].values);
-      subject->step(static_cast<std::int64_t>(k) + 1, settings, params, {grads[k]});
-      std::ranges::transform(params[0].values, move, move.begin(), std::minus());
-    }
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-  return moves;
 }
 
 /// A few steps from one number.
@@ -208,36 +184,6 @@ class DifferenceList {
   const Rule& second_;
 };
 
-std::optional<Gap> gap_between(const Rule& first, const Rule& second) {
-  constexpr std::size_t steps = 40;
-  const Script run =
-      ScriptMaker(Format::float64, 1)
-          .script("diff/run", "", parse_rule("paper.gd"), Data::realistic, {{6, 8}}, steps);
-  Tensors grads;
-  std::vector<double> warm_up;
-  for (const Script::Step& step : run.steps) {
-    grads.push_back(step.grads[0]);
-    for (double& g : grads.back().values) g *= grads.size() == 3 ? 64 : 1;  // so that v then falls
-    warm_up.push_back(static_cast<double>(grads.size()) / steps);
-  }
-  Gap gap;
-  for (const auto& [worst, rates] :
-       {std::pair{&gap.constant_lr, std::vector(steps, 1.0)}, {&gap.warm_up, warm_up}}) {
-    const auto ours = moves_of(first, run.start[0], grads, rates);
-    const auto theirs = moves_of(second, run.start[0], grads, rates);
-    if (!ours || !theirs) return std::nullopt;
-    for (std::size_t k = 0; k < steps; ++k) {
-      double apart = 0, size = 0;
-      for (std::size_t i = 0; i < (*ours)[k].size(); ++i) {
-        apart = std::hypot(apart, (*ours)[k][i] - (*theirs)[k][i]);
-        size = std::hypot(size, (*ours)[k][i]);
-      }
-      if (size > 0) *worst = std::max(*worst, apart / size);
-    }
-  }
-  return gap;
-}
-
 /// These are parts of a profile, but they change a step by far more than rounding does.
 void add_coarse_arithmetic(RuleDiff& found) {
   const auto add = [&](const char* name, const auto& words_for, const char* matters) {
@@ -265,16 +211,60 @@ void add_coarse_arithmetic(RuleDiff& found) {
       "at every step: the iterations magnify each rounding");
 }
 
+/// A conversion that is not exact may be worse than what the user wrote. Then the second rule takes
+/// only those converted settings that bring it no further from the first.
+void prefer_what_is_closer(RuleDiff& found) {
+  Translation& translation = found.translation;
+  if (translation.agreement == Agreement::exact) return;
+  const auto distance = [&](const Rule& rule) {
+    const std::optional<Gap> gap = gap_between(found.first, rule);
+    return gap ? gap->own_lr : std::numeric_limits<double>::infinity();
+  };
+  Rule best = found.second;
+  double least = distance(best);
+  if (least >= distance(translation.rule)) return;
+  for (const Setting setting : kSettings) {
+    if (!accepts(best, setting) || best[setting] == translation.rule[setting]) continue;
+    Rule trial = best;
+    trial.settings[setting] = translation.rule.settings[setting];
+    if (const double own = distance(trial); own <= least)
+      std::tie(best, least) = std::pair(trial, own);
+  }
+  std::vector<std::string> converted;
+  for (const Setting setting : kSettings) {
+    if (accepts(best, setting) && best[setting] != translation.rule[setting])
+      converted.push_back(best.name_of(setting) + "=" + translation.rule.settings[setting].text());
+  }
+  for (const auto& [option, on] : translation.rule.options) {
+    if (best.options.contains(option) && best.options.at(option) != on)
+      converted.push_back(option + (on ? "=true" : "=false"));
+  }
+  if (converted.empty()) return;
+  translation.rule = best;
+  if (translation.agreement == Agreement::approximate)
+    translation.remaining = {"their equations differ"};
+  translation.remaining.push_back(
+      fmt::format("A's settings convert to {}. B's own are kept, since they measure closer in the "
+                  "sample run, though they may not on your data",
+                  fmt::join(converted, " ")));
+}
+
 RuleDiff diff_of_updates(const Rule& first, const Rule& second) {
   RuleDiff found{first, second};
   if (first.formula || second.formula) {
     compare_formulas(found);
-    return found;
+  } else {
+    found.translation = translate(first, second.dialect);
+    found.translation.rule.profile.state = second.profile.state;
+    const Rule ours = with_one_spelling_of_eps(first), theirs = with_one_spelling_of_eps(second);
+    found.differences = DifferenceList(ours, theirs).all;
+    if (ours.axes.accumulator == Accumulator::sum &&
+        DifferenceList(with_eps_in_the_sum(ours), with_eps_in_the_sum(theirs)).all.empty()) {
+      found.differences.clear();
+      if (found.translation.agreement != Agreement::exact) found.translation = {.rule = second};
+    }
   }
-  found.translation = translate(first, second.dialect);
-  found.translation.rule.profile.state = second.profile.state;
-  found.differences =
-      DifferenceList(with_one_spelling_of_eps(first), with_one_spelling_of_eps(second)).all;
+  prefer_what_is_closer(found);
   return found;
 }
 
@@ -296,7 +286,7 @@ RuleDiff exact_diff(const Rule& first, const Rule& second) {
 
 }  // namespace
 
-RuleDiff diff(Rule first, Rule second) {
+RuleDiff diff(Rule first, Rule second, bool is_fitted) {
   const DefaultFloatEnvironment environment;
   if (!first.has_lr()) first.settings[Setting::lr] = with_an_lr(second).settings[Setting::lr];
   if (!second.has_lr()) second.settings[Setting::lr] = first.settings[Setting::lr];
@@ -305,15 +295,23 @@ RuleDiff diff(Rule first, Rule second) {
   add_coarse_arithmetic(found);
   if (is_one_function && !found.differences.empty())
     found.as_given = found.translated = std::nullopt;
+  found.is_fitted = is_fitted;
+  if (is_fitted) {
+    found.translation.agreement = std::max(found.translation.agreement, Agreement::approximate);
+    found.translation.remaining.emplace_back(
+        "a live optimizer could not be read, and its rule was only fitted to small sample runs. "
+        "Anything that they do not set off, such as clipping or a late schedule, is left out");
+  }
   found.code = code_for({{found.translation.rule, {}}});
   return found;
 }
 
-GroupedDiff diff(const std::vector<ParameterGroup>& first, const std::vector<Rule>& second) {
+GroupedDiff diff(const std::vector<ParameterGroup>& first, const std::vector<Rule>& second,
+                 bool is_fitted) {
   GroupedDiff found;
   std::vector<ParameterGroup> translated;
   for (std::size_t k = 0; k < first.size(); ++k) {
-    found.groups.push_back(diff(first[k].rule, second.at(k)));
+    found.groups.push_back(diff(first[k].rule, second.at(k), is_fitted));
     translated.push_back({found.groups.back().translation.rule, first[k].ranks});
   }
   found.code = code_for(translated);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "truestep/oracle/compare/code.h"
+#include "truestep/oracle/compare/sample_run.h"
 #include "truestep/rules/rule.h"
 
 namespace truestep::oracle {
@@ -24,11 +25,7 @@ struct Translation {
   Agreement agreement = Agreement::exact;
   Rule rule;
   std::vector<std::string> remaining;  ///< why it is not exact
-};
-
-/// The largest relative difference of the updates on one seeded run.
-struct Gap {
-  double constant_lr = 0, warm_up = 0;
+  bool needs_a_constant_lr = false;
 };
 
 struct RuleDiff {
@@ -39,6 +36,7 @@ struct RuleDiff {
   /// False for one function in two spellings, which may round differently. Only a typed rule has
   /// that.
   bool is_one_spelling = true;
+  bool is_fitted = false;
   Code code;  ///< that builds the translation
 };
 
@@ -49,11 +47,13 @@ struct GroupedDiff {
 };
 
 /// Compares the exact rules, their codecs and the formats of their iterations. A rule without an lr
-/// takes the other's.
-RuleDiff diff(Rule first, Rule second);
+/// takes the other's. `is_fitted` says that one of them was only fitted to an optimizer's steps,
+/// which may do more than the rule says.
+RuleDiff diff(Rule first, Rule second, bool is_fitted = false);
 
 /// Compares each group with the second's rule for the same tensors. There is at least one.
-GroupedDiff diff(const std::vector<ParameterGroup>& first, const std::vector<Rule>& second);
+GroupedDiff diff(const std::vector<ParameterGroup>& first, const std::vector<Rule>& second,
+                 bool is_fitted = false);
 
 /// Throws Unsupported for a typed rule.
 Translation translate(const Rule& rule, const std::string& dialect);

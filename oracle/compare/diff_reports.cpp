@@ -15,19 +15,18 @@ namespace {
 
 constexpr std::size_t kDiffMargin = 20;
 
+std::string as_a_percentage(double share) {
+  return share < 0.995 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+}
+
 std::string gap_text(const Gap& gap) {
-  const auto percent = [](double share) {
-    return share < 0.995 ? fmt::format("{:.2g}%", 100 * share)
-                         : fmt::format("{:.0f}%", 100 * share);
-  };
-  const std::string usual = percent(gap.constant_lr), rising = percent(gap.warm_up);
-  return "in one sample run of 40 steps, the updates differ by up to " + usual +
-         (rising == usual ? "" : ", or " + rising + " if lr also rises throughout");
+  return fmt::format("the updates differ by up to {} in a sample run of A's first {} steps",
+                     as_a_percentage(gap.own_lr), kSampleSteps);
 }
 
 nlohmann::ordered_json gap_json(const std::optional<Gap>& gap) {
   if (!gap) return nullptr;
-  return {{"constant_lr", gap->constant_lr}, {"warm_up", gap->warm_up}};
+  return {{"constant_lr", gap->own_lr}, {"warm_up", gap->warm_up}};
 }
 
 std::vector<std::string> untested_rules_in(const RuleDiff& found) {
@@ -39,29 +38,43 @@ std::vector<std::string> untested_rules_in(const RuleDiff& found) {
   return caveats;
 }
 
-std::string prospect(const std::string& name, Agreement agreement) {
-  if (agreement == Agreement::impossible)
-    return "No arguments were found that make " + name + " take A's steps.";
-  return "With the arguments below, " + name +
-         (agreement == Agreement::exact ? " takes exactly A's steps, apart from rounding."
-                                        : " comes close to A's steps, but not exactly.");
+std::string prospect(const RuleDiff& found) {
+  const std::string& name = found.second.dialect;
+  const Agreement agreement = found.translation.agreement;
+  const std::string with = "With the arguments below, " + name;
+  if (agreement == Agreement::exact) return with + " takes exactly A's steps, apart from rounding.";
+  const std::string gap = found.translated ? gap_text(*found.translated) : "";
+  if (agreement == Agreement::impossible) {
+    return "No arguments were found that make " + name + " take A's steps." +
+           (gap.empty() ? "" : " With the nearest, " + gap + ".");
+  }
+  if (found.is_fitted && found.translation.remaining.size() == 1)
+    return with + " agrees with the fit, which may have missed something.";
+  return with + " does not take exactly A's steps" + (gap.empty() ? "" : ": " + gap) + ".";
+}
+
+void add_no_difference(Page& page, const RuleDiff& found, const std::string& where) {
+  if (found.is_fitted)
+    page.add("unknown", "No difference was found, but the live optimizer could not be read.");
+  else
+    page.add("the same", "A and B take the same steps " + where + ", apart from rounding.");
 }
 
 void add_headline(Page& page, const RuleDiff& found) {
-  if (found.differences.empty()) {
-    page.add("the same", "A and B take the same steps at these settings, apart from rounding.");
-    return;
-  }
+  if (found.differences.empty()) return add_no_difference(page, found, "at these settings");
   std::vector<std::string> names;
   for (const Difference& difference : found.differences) names.push_back(difference.name);
   page.add("different", fmt::format("As written, A and B differ in {}: {}.",
                                     counted(names.size(), "way"), join(names, ", ")));
-  page.add("", prospect(found.second.dialect, found.translation.agreement));
+  page.add("", prospect(found));
 }
 
 void add_translation(Page& page, const RuleDiff& found) {
   const Translation& translation = found.translation;
-  if (found.differences.empty()) {
+  if (!found.differences.empty()) {
+    page.add(translation.agreement == Agreement::impossible ? "the nearest B" : "to make B match A",
+             to_short_string(translation.rule));
+  } else if (!found.is_fitted) {
     if (!found.first.formula && !found.second.formula) return;
     page.add("how we know",
              found.is_one_spelling
@@ -69,13 +82,16 @@ void add_translation(Page& page, const RuleDiff& found) {
                    "sample runs"
                  : "tested: their exact steps agree on sample runs. They are two spellings, which "
                    "may round differently");
-  } else {
-    page.add(translation.agreement == Agreement::impossible ? "the nearest B" : "to make B match A",
-             to_short_string(translation.rule));
   }
   for (const std::string& why : translation.remaining) page.add("  but", why);
-  if (found.translated && translation.agreement != Agreement::exact)
-    page.add("  how far", gap_text(*found.translated));
+  if (found.translated && translation.needs_a_constant_lr &&
+      translation.agreement == Agreement::approximate) {
+    page.add(
+        "  with a warm-up",
+        fmt::format(
+            "if you gave both a linear warm-up of {} steps, the updates would differ by up to {}",
+            kSampleSteps, as_a_percentage(found.translated->warm_up)));
+  }
 }
 
 std::string details_of(const RuleDiff& found) {
@@ -130,17 +146,19 @@ void add_code(nlohmann::ordered_json& json, const Code& code) {
 
 nlohmann::ordered_json diff_json(const RuleDiff& found) {
   const Translation& translation = found.translation;
-  nlohmann::ordered_json json{{"a", to_string(found.first)},
-                              {"b", to_string(found.second)},
-                              {"differences", nlohmann::ordered_json::array()},
-                              {"gap", gap_json(found.as_given)},
-                              {"one_spelling", found.differences.empty() && found.is_one_spelling},
-                              {"match",
-                               {{"kind", to_string(translation.agreement)},
-                                {"rule", to_string(translation.rule)},
-                                {"remaining", translation.remaining},
-                                {"gap", gap_json(found.translated)}}},
-                              {"caveats", untested_rules_in(found)}};
+  nlohmann::ordered_json json{
+      {"a", to_string(found.first)},
+      {"b", to_string(found.second)},
+      {"differences", nlohmann::ordered_json::array()},
+      {"gap", gap_json(found.as_given)},
+      {"one_spelling", found.differences.empty() && found.is_one_spelling && !found.is_fitted},
+      {"fitted", found.is_fitted},
+      {"match",
+       {{"kind", to_string(translation.agreement)},
+        {"rule", to_string(translation.rule)},
+        {"remaining", translation.remaining},
+        {"gap", gap_json(found.translated)}}},
+      {"caveats", untested_rules_in(found)}};
   for (const Difference& one : found.differences) {
     json["differences"].push_back({{"name", one.name},
                                    {"a", one.first},
@@ -155,7 +173,9 @@ nlohmann::ordered_json diff_json(const RuleDiff& found) {
 /// The first of those that B matches least well.
 const RuleDiff& worst_of(const GroupedDiff& found) {
   return *std::ranges::max_element(found.groups, {}, [](const RuleDiff& one) {
-    return std::pair(one.translation.agreement, !one.differences.empty());
+    return std::tuple(
+        one.translation.agreement, !one.differences.empty(),
+        one.translation.agreement == Agreement::exact ? 0 : one.translated.value_or(Gap()).own_lr);
   });
 }
 
@@ -180,10 +200,10 @@ std::string to_text(const GroupedDiff& found) {
   const std::string groups = counted(found.groups.size(), "group");
   Page page(kDiffMargin);
   if (worst.differences.empty()) {
-    page.add("the same", "A and B take the same steps in each of " + groups + " of parameters.");
+    add_no_difference(page, worst, "in each of " + groups + " of parameters");
   } else {
     page.add("different", "There are " + groups + " of parameters, and as written A and B differ.");
-    page.add("", prospect(worst.second.dialect, worst.translation.agreement));
+    page.add("", prospect(worst));
   }
   std::vector<std::string> parts{page.text(), code_text(found.code, worst.translation.agreement)};
   for (std::size_t k = 0; k < found.groups.size(); ++k)

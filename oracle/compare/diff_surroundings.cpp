@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "truestep/oracle/variants/equivalence.h"
+#include "truestep/oracle/variants/siblings.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/python_text.h"
@@ -20,10 +21,11 @@ std::optional<ExactMoves::Gap> exact_gap(const Rule& first, const Rule& second) 
 }
 
 std::string when_a_surrounding_matters(const std::string& key) {
-  if (key.starts_with("clip_")) return "whenever the gradient is over either limit";
+  if (key.starts_with("clip_")) return "whenever the gradient is large enough to be clipped";
   if (key == "decay_min_rank") return "for tensors with few axes, such as biases and norms";
   if (key == "lazy") return "for rows without a gradient";
-  return key == "warmup_steps" || key == "start_lr" ? "in the warm-up" : "after any warm-up";
+  return key == "warmup_steps" || key == "start_lr" ? "in the warm-up"
+                                                    : "while lr falls, and after";
 }
 
 /// Without a mask that has no decay to act on.
@@ -53,6 +55,13 @@ bool parts_when_lr_changes(const Rule& first, const Rule& second) try {
   return exact_gap(put_together(first, falling), put_together(second, falling)).has_value();
 } catch (const InputError&) {
   return false;  // one of them has no lr
+}
+
+bool has_a_changing_lr(const RuleAndSurroundings& rule) {
+  return rule.around.contains("warmup_steps") || rule.around.contains("total_steps") ||
+         rule.inner.schedule == Schedule::inverse ||
+         rule.inner.schedule == Schedule::inverse_sqrt ||
+         effective_value(rule.inner, Setting::lr_decay) != 0;
 }
 
 void surround(Translation& translation, const Rule& first, const RuleWords& words) {
@@ -99,10 +108,13 @@ void compare_surroundings(RuleDiff& found, const RuleAndSurroundings& first,
   if (translation.agreement == Agreement::exact &&
       parts_when_lr_changes(first.inner, translation.rule)) {
     add_remark(translation, Agreement::approximate, "they agree only while lr is constant");
+    translation.needs_a_constant_lr = true;
     if (found.differences.empty() && !ours.empty())
       found.differences.push_back(
           {"formula", "its lines", "other lines", "only when lr changes, as in a warm-up"});
   }
+  if (translation.needs_a_constant_lr && has_a_changing_lr(first))
+    add_remark(translation, Agreement::impossible, "A's own schedule changes lr");
   surround(translation, first.inner, ours);
 }
 

@@ -65,6 +65,8 @@ struct Identification {
   std::map<Setting, Number> supplied;
   /// Settings of the first match that the data do not fix to within a factor of 2.
   std::vector<Setting> undetermined;
+  /// Why a trace is too little to single out the rules that fit it. Empty if it is enough.
+  std::string undecided;
 
   [[nodiscard]] bool explains_all() const {
     return !matches.empty() || (!groups.empty() && unexplained_tensors.empty());

@@ -131,6 +131,20 @@ void add_runs(Page& page, const Identification& found) {
   }
 }
 
+std::string undecided_text(const Identification& found) {
+  Page page;
+  page.add("undecided",
+           "There is too little in the trace to single out a rule: " + found.undecided + ".");
+  if (!found.matches.empty()) {
+    page.add("fit", fmt::format("{}, which --json lists", counted(found.matches.size(), "rule")));
+  }
+  add_groups(page, found);
+  page.add("next",
+           "Record more steps of more weights, with gradients that vary. If you know which rule it "
+           "should be, `check` tests that.");
+  return page.text();
+}
+
 OrderedJson run_json(const Identification::Run& run) {
   constexpr std::array results{"confirmed", "no_match", "not_run", "broke_down"};
   OrderedJson json{{"id", run.id},
@@ -144,6 +158,7 @@ OrderedJson run_json(const Identification::Run& run) {
 }  // namespace
 
 std::string to_text(const Identification& found) {
+  if (!found.undecided.empty()) return undecided_text(found);
   Page page;
   add_finding(page, found);
   add_groups(page, found);
@@ -183,6 +198,7 @@ std::string to_json(const Identification& found) {
   for (const auto& [setting, value] : found.supplied)
     json["supplied"][to_string(setting)] = value.value();
   for (const Identification::Run& run : found.runs) json["runs"].push_back(run_json(run));
+  json["undecided"] = found.undecided.empty() ? OrderedJson() : OrderedJson(found.undecided);
   json["groups"] = OrderedJson::array();
   for (const Identification::Group& group : found.groups) {
     json["groups"].push_back({{"tensors", group.tensors}, {"rule", to_string(group.rule)}});

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "truestep/oracle/compare/evidence.h"
 #include "truestep/oracle/compare/matches.h"
 #include "truestep/oracle/compare/ranking.h"
 #include "truestep/oracle/compare/search.h"
 #include "truestep/oracle/trace/printed.h"
+#include "truestep/oracle/trace/wording.h"
 #include "truestep/rules/float_environment.h"
 #include "truestep/rules/rule_string.h"
 
@@ -30,7 +32,10 @@ class TraceIdentifier {
   Identification run() {
     Confirmation runs(options_.dtype);
     Identification found;
-    add_matches(found, search(with(runs, arrays_)), runs, options_);
+    std::vector<Rule> matches = search(with(runs, arrays_));
+    sort_best_first(matches, runs, options_);
+    if (!matches.empty()) found.undecided = why_undecided(matches, runs);
+    add_matches(found, std::move(matches), runs, options_);
     return found.explains_all() ? found : in_groups();
   }
 
@@ -105,6 +110,11 @@ class TraceIdentifier {
         members.push_back(tensor.name);
     }
     std::ranges::sort(members);
+    if (found.undecided.empty() && best[Setting::lr] != 0) {  // a frozen group has no rule to find
+      Confirmation all(options_.dtype);
+      const std::string why = why_undecided(matches, with(all, only(members)));
+      if (!why.empty()) found.undecided = "for " + some_quoted(members) + ", " + why;
+    }
     if (std::ranges::count(known, best.dialect, &Rule::dialect) == 0) known.push_back(best);
     Identification own;
     add_matches(own, {best}, runs, options_);
@@ -124,6 +134,7 @@ class TraceIdentifier {
       const Rule masked = parse_rule(text + " decay_min_rank=2");
       if (!runs.confirms(masked)) continue;
       Identification one;
+      one.undecided = found.undecided;
       add_matches(one, {masked}, runs, options_);
       return one;
     }

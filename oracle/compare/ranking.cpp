@@ -7,7 +7,6 @@
 #include "truestep/rules/dialects.h"
 
 namespace truestep::oracle {
-namespace {
 
 std::size_t count_arguments(const Rule& rule) {
   const Rule& defaults = defaults_of(find_dialect(rule.dialect));
@@ -18,6 +17,8 @@ std::size_t count_arguments(const Rule& rule) {
     count += setting != Setting::lr && rule[setting] != defaults[setting] ? 1 : 0;
   return count;
 }
+
+namespace {
 
 // At one lr, a rule can mimic another with settings such as lr=0.00100001, which nobody chose.
 bool has_round_settings(const Rule& rule) {

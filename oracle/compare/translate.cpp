@@ -90,6 +90,7 @@ class Translator {
       set(Setting::weight_decay,
           from_[Setting::weight_decay] *
               std::pow(from_[Setting::lr], wanted_.decay_scale == DecayScale::lr ? 1 : -1));
+      result.needs_a_constant_lr = true;
       return "only one scales its decay by lr, so they agree only while lr is constant";
     }
     if (axis == "eps" || axis == "floor" || axis == "start")
@@ -98,8 +99,10 @@ class Translator {
       return "one adds eps before bias correction, where at first it acts as eps/sqrt(1 - beta2); "
              "they agree as t grows";
     if (axis == "correction") return "their bias corrections differ; they agree as t grows";
-    if (axis == "lr")
+    if (axis == "lr") {
+      result.needs_a_constant_lr = true;
       return "only one accumulates lr into its buffer, so they agree only while lr is constant";
+    }
     if (axis == "first_step") return "only one dampens its first step; momentum forgets that";
     if (axis == "sign_of_zero") return "they differ where the sign's argument is exactly 0";
     if (axis == "decay" && decoupled)
@@ -133,8 +136,11 @@ Translation translate(const Rule& rule, const std::string& dialect) {
   require_axes(rule, "a translation");
   std::vector<Translation> tried;
   require_axes(defaults_of(find_dialect(dialect)), "a translation");
-  for (const Rule& variant : with_every_option(find_dialect(dialect)))
+  for (const Rule& variant : with_every_option(find_dialect(dialect))) {
     tried.push_back(Translator(rule, variant).result);
+    if (accepts(variant, Setting::initial_accumulator))
+      tried.push_back(Translator(with_eps_in_the_sum(rule), variant).result);
+  }
   return std::ranges::min(tried, {}, [](const Translation& one) {
     return std::pair(one.agreement, one.remaining.size());
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <utility>
 #include <vector>
@@ -38,6 +40,17 @@ inline Rule with_one_spelling_of_eps(Rule rule) {
     return rule;
   rule.axes.eps = EpsPlace::inside;
   rule.settings[Setting::eps] = std::exchange(rule.settings[Setting::eps_root], {});
+  return rule;
+}
+
+/// sqrt(v0 + sum g^2 + eps) is the root of a sum that starts at v0 + eps.
+inline Rule with_eps_in_the_sum(Rule rule) {
+  if (rule.axes.factored || rule.axes.accumulator != Accumulator::sum ||
+      rule.axes.eps != EpsPlace::inside || rule.axes.start != Start::zero)
+    return rule;
+  const double start = effective_value(rule, Setting::initial_accumulator) + rule[Setting::eps];
+  rule.settings[Setting::initial_accumulator] = Number::decimal(fmt::format("{:.15g}", start));
+  rule.settings[Setting::eps] = Number::decimal("0");
   return rule;
 }
 

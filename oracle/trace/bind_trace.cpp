@@ -105,11 +105,20 @@ class Binder {
       if ((scalar || rule_.has_rows()) && name != "param" && !given.empty() &&
           given[0] == wanted[0] && squeezed(given) == squeezed(wanted))
         return;
-      throw InputError(fmt::format("{} has the shape {}, but {} steps need {}{}", quote(which),
+      const std::string remedy =
+          after == nullptr && given == with_rows(rows, shape)
+              ? fmt::format(
+                    ". One row is missing. If yours are from before each step, add the value "
+                    "after the last step, or give each step's result as {}. If they are "
+                    "from after each step, put the starting value first",
+                    quote(after_name))
+              : "";
+      throw InputError(fmt::format("{} has the shape {}, but {} steps need {}{}{}", quote(which),
                                    io::to_string(given), rows, io::to_string(wanted),
                                    after != nullptr
                                        ? " when there is " + quote(after_name)
-                                       : ": its value before the first step, then after each"));
+                                       : ": its value before the first step, then after each",
+                                   remedy));
     };
     require_shape(before_name, *before);
     if (after == nullptr) return {before_name, *before, *before, !input_only, scalar, input_only};

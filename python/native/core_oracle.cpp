@@ -79,11 +79,12 @@ void bind_oracle(nb::module_& module) {
   module.def("identify_trace", identify_arrays, "arrays"_a, "hint"_a.none(), "dtype"_a.none());
   module.def("identify_subject", identify_subject, "subject"_a, "hint"_a.none(), "dtype"_a.none(),
              "tells_settings"_a, "libraries"_a, "supplied_lr"_a.none());
-  module.def("diff", [](const Rule& first, const Rule& second) {
+  module.def("diff", [](const Rule& first, const Rule& second, bool is_fitted) {
     LongCall call;
-    return text_and_json(call.aside([&] { return oracle::diff(first, second); }));
+    return text_and_json(call.aside([&] { return oracle::diff(first, second, is_fitted); }));
   });
-  module.def("diff_groups", [](const std::vector<std::tuple<Rule, Rule, std::vector<int>>>& given) {
+  module.def("diff_groups", [](const std::vector<std::tuple<Rule, Rule, std::vector<int>>>& given,
+                               bool is_fitted) {
     std::vector<oracle::ParameterGroup> first;
     std::vector<Rule> second;
     for (const auto& [a, b, ranks] : given) {
@@ -91,7 +92,7 @@ void bind_oracle(nb::module_& module) {
       second.push_back(b);
     }
     LongCall call;
-    return text_and_json(call.aside([&] { return oracle::diff(first, second); }));
+    return text_and_json(call.aside([&] { return oracle::diff(first, second, is_fitted); }));
   });
 }
 

@@ -1,7 +1,7 @@
 """Hands the arrays of NumPy, PyTorch, JAX and Keras to the core, with their bits unchanged."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,8 +85,23 @@ def flattened(arrays: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str
         elif isinstance(value, list | tuple) and value and all(map(codes.is_wrapped, value)):
             rows = [dict(codes.unwrapped([(name, row)])) for row in value]
             yield from ((part, raw(part, [row[part] for row in rows])) for part in rows[0])
+        elif isinstance(value, list | tuple) and any(isinstance(row, Mapping) for row in value):
+            for tensor, series in _series_by_tensor(name, value).items():
+                yield f"{prefix}{tensor}/{key}", series
         else:
             yield name, raw(name, value)
+
+
+def _series_by_tensor(name: str, steps: Sequence[Any]) -> dict[str, Raw]:
+    """From a list with one {tensor's name: array} for each step."""
+    rows = [by_name(step) if isinstance(step, Mapping) else {} for step in steps]
+    for number, row in enumerate(rows):
+        if odd := sorted(row.keys() ^ rows[0].keys()):
+            raise InputError(
+                f"only one of {name}[0] and {name}[{number}] has {odd[0]!r}; "
+                "every step needs the same tensors"
+            )
+    return {x: stacked(f"{x}/{name}", [row[x] for row in rows]) for x in rows[0]}
 
 
 def by_name(arrays: Mapping[Any, Any]) -> dict[str, Raw]:

@@ -208,6 +208,11 @@ class Identification(Result):
         return dict(self.data["supplied"])
 
     @property
+    def undecided(self) -> str | None:
+        """Why a trace is too little to single out any of the `matches`, or None if it is enough."""
+        return cast(str | None, self.data["undecided"])
+
+    @property
     def undetermined(self) -> list[str]:
         """The first match's settings that the data do not fix to within a factor of 2."""
         return list(self.data["undetermined"])

@@ -250,3 +250,55 @@ def test_rules_that_scale_their_averages_differently_can_agree(truestep):
 
     assert agreement("torch.adamw") == "exact"
     assert agreement("torch.adamw amsgrad=true") == agreement("keras.adamw") == "impossible"
+
+
+def diff_of(truestep, a, b):
+    return json.loads(truestep("diff", a, b, "--json").stdout)
+
+
+def test_a_schedule_breaks_an_agreement_that_needs_a_constant_lr(truestep):
+    first = "keras.sgd lr=0.1 momentum=0.9"
+    assert diff_of(truestep, first + " clip_value=1", "torch.sgd")["match"]["kind"] == "approximate"
+    result = truestep("diff", first + " total_steps=30", "torch.sgd")
+    assert "100%" in result.stdout.partition("\nA ")[0]
+    match = diff_of(truestep, first + " total_steps=30", "torch.sgd")["match"]
+    assert match["kind"] == "impossible"
+    assert "momentum=0.9" in match["rule"]
+
+
+def test_adagrads_eps_under_the_root_goes_into_the_initial_accumulator(truestep):
+    right = "torch.adagrad lr=0.1 initial_accumulator=0.1000001 eps=0"
+    match = diff_of(truestep, "optax.adagrad(0.1)", "torch.adagrad")["match"]
+    assert (match["kind"], complete(truestep, match["rule"])) == (
+        "exact",
+        complete(truestep, right),
+    )
+    assert truestep("diff", "optax.adagrad(0.1)", right).returncode == 0
+    assert truestep("diff", "optax.adagrad(0.1)", right.replace("0001", "0002")).returncode == 1
+
+
+def test_the_advice_is_no_worse_than_what_was_written(truestep):
+    found = diff_of(truestep, "keras.adamw", "torch.adamw eps=1e-6 weight_decay=0.005")
+    assert found["match"]["gap"]["constant_lr"] <= found["gap"]["constant_lr"]
+    assert complete(truestep, found["match"]["rule"])[1]["eps"] == 1e-6
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("size", [1, 50], ids=["one-update", "unrelated-rules"])
+def test_one_step_does_not_identify_adam(truestep, save, size):
+    grad = np.random.default_rng(0).normal(size=(1, size))
+    param = np.concatenate([0 * grad, -1e-3 * grad / (np.abs(grad) + 1e-8)])
+    result = truestep(
+        "identify", save({"param": np.float32(param), "grad": np.float32(grad)}), "--json"
+    )
+    assert result.returncode == 3
+    assert json.loads(result.stdout)["undecided"]
+
+
+@pytest.mark.long
+def test_sgd_is_identified_though_rmsprop_can_be_tuned_to_mimic_it(truestep, save):
+    grad = np.float32(np.random.default_rng(0).normal(size=(4, 30)) / 8)
+    param = np.cumsum(np.concatenate([grad[:1], -grad / 8]), axis=0)
+    found = truestep.json("identify", save({"param": param, "grad": grad}))
+    assert (found["undecided"], found["matches"][0]) == (None, "paper.gd lr=0.125")
+    assert any("rmsprop" in match for match in found["matches"])

@@ -109,4 +109,27 @@ def test_an_optax_job_is_read_from_its_closures():
 @pytest.mark.bulk
 def test_an_optax_transformation_that_cannot_be_read_is_identified():
     hidden = optax.inject_hyperparams(optax.sgd)(0.125, momentum=0.5)
-    assert assert_reads_as(hidden, "optax.sgd lr=0.125 momentum=0.5").data["notes"]
+    found = assert_reads_as(hidden, "optax.sgd lr=0.125 momentum=0.5")
+    assert (found.agreement, found.data["fitted"]) == ("approximate", True)
+    assert str(found).startswith("unknown ")
+
+
+def test_an_optax_state_dtype_is_read():
+    found = ts.diff(optax.adamw(1e-3, mu_dtype=jax.numpy.bfloat16), "torch.adamw")
+    assert found.data == ts.diff("optax.adamw(1e-3, mu_dtype=jnp.bfloat16)", "torch.adamw").data
+
+
+@pytest.mark.parametrize(
+    ("stages", "named"),
+    [
+        ([optax.adam(1e-3), optax.clip_by_global_norm(1.0)], "optax.clip_by_global_norm"),
+        ([optax.zero_nans(), optax.adam(1e-3)], "optax.zero_nans"),
+        (
+            [optax.clip(1e9), optax.add_decayed_weights(0.1), optax.sgd(0.1)],
+            "clip_value=1000000000",
+        ),
+    ],
+)
+def test_an_optax_stage_that_a_fit_could_miss_is_refused(stages, named):
+    with pytest.raises(ts.Unsupported, match=named):
+        ts.diff(optax.chain(*stages), "torch.adam")

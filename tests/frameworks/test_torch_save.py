@@ -63,6 +63,26 @@ def test_the_line_checks_the_trace(truestep, tmp_path, job, name, arrange, optio
     assert str(refusal.value) == message
 
 
+def test_the_line_reads_tensors_by_name_and_needs_the_last_weights(truestep, tmp_path, job):
+    def checked(content):
+        torch.save(content, tmp_path / "run.pt")
+        return pasted(truestep.error("check", tmp_path / "run.pt", "--rule", RULE))
+
+    steps = [{key: step[key] for key in ("param", "grad")} for step in job[2]]
+    last = job[2][-1]["new_param"]
+    with pytest.raises(ts.InputError, match="'new_param'"):
+        checked(steps)
+    assert checked([*steps, {"param": last}]).verdict == "pass"
+    named = {key: [{"a.w": x, "b": x[0]} for x in rows] for key, rows in lists(steps).items()}
+    named["param"].append({"b": last[0], "a.w": last})
+    assert checked(named).verdict == "pass"
+    named["param"][-1]["b"] = last[0] + 1
+    assert checked(named).verdict == "fail"
+    del named["grad"][2]["b"]
+    with pytest.raises(ts.InputError, match=r"grad\[2\]"):
+        checked(named)
+
+
 def test_the_line_keeps_what_was_asked(truestep, tmp_path, job):
     torch.save(stacked(job[2]), path := tmp_path / "run.pth")
     wrong = truestep.error("check", path, "--rule", "torch.adamw", "--dtype", "float32", "--strict")

@@ -22,6 +22,9 @@ def meaning(text):
     ("pasted", "meant"),
     [
         ("torch.optim.AdamW(model.parameters(), lr=3e-4, betas=(0.9, 0.95))", ADAMW),
+        ('model.compile(optimizer=keras.optimizers.Adam(2e-3), loss="mse")', "keras.adam lr=2e-3"),
+        ("model.compile(keras.optimizers.SGD(lr=0.5, decay=0.0), 'mse')", "keras.sgd lr=0.5"),
+        ("state = TrainState.create(params=p, tx=optax.sgd(0.5))", "optax.sgd lr=0.5"),
         ("self.opt: Optimizer = optim.AdamW(params, 3e-4, [.9, .95], fused=use_fused)", ADAMW),
         ("return torch.optim.AdamW(lr=3e-4, params=f(a, ')'), betas=(0.9, 0.95,),);", ADAMW),
         (
@@ -86,6 +89,8 @@ def test_a_pasted_call_is_its_rule(pasted, meant):
         ("AdamW(ps, lr=1e-3)", "keras.optimizers.AdamW"),
         ("keras.optimizers.Adam(use_ema=True)", "use_ema=True"),
         ("tf.keras.optimizers.legacy.Adam()", "legacy"),
+        ("tf.keras.optimizers.SGD(lr=0.01, decay=1e-6)", "decay=1e-6"),
+        ('model.compile(optimizer="adam")', "keras.optimizers.Adam()"),
         ("optax.adamw(schedule)", "learning_rate=schedule"),
         ("optax.adamw(1e-3, mask=no_bias)", "mask=no_bias"),
         ("optax.adam(optax.cosine_decay_schedule(1, 9, exponent=2))", "cosine_decay_schedule"),

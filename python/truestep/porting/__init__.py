@@ -38,7 +38,12 @@ def diff(first: Any, second: Any, *, scheduler: Any = None, around: str = "") ->
         raise InputError(f"around is words such as 'clip_global_norm=1', not {kind_of(around)}")
     a, b = _configuration_of(first, scheduler).with_words(around), _configuration_of(second, None)
     pairs = [(rule_from(x.rule), rule_from(y.rule), x.ranks) for x, y in _pairs(a, b)]
-    text, json_text = core.diff(*pairs[0][:2]) if len(pairs) == 1 else core.diff_groups(pairs)
+    is_fitted = a.is_fitted or b.is_fitted
+    text, json_text = (
+        core.diff(*pairs[0][:2], is_fitted)
+        if len(pairs) == 1
+        else core.diff_groups(pairs, is_fitted)
+    )
     notes = [f"{name}: {note}" for name, side in (("A", a), ("B", b)) for note in side.notes]
     text += "".join(f"\nnote on {core.printable(note)}" for note in notes)
     return Difference(text, json.loads(json_text) | {"notes": notes})

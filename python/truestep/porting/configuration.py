@@ -1,7 +1,7 @@
 """What is read from a live optimizer: a rule for each group of its tensors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from _truestep import core
@@ -16,13 +16,12 @@ class Group(NamedTuple):
 class Configuration:
     groups: list[Group]
     notes: list[str] = field(default_factory=list)
+    is_fitted: bool = False  # to sample runs, and not read from the optimizer
 
     def with_words(self, words: str) -> "Configuration":
         if not words:
             return self
-        return Configuration(
-            [Group(f"{x.rule}\n{words}", x.ranks) for x in self.groups], self.notes
-        )
+        return replace(self, groups=[Group(f"{x.rule}\n{words}", x.ranks) for x in self.groups])
 
 
 def without_decay(rule: str) -> str:

@@ -24,6 +24,7 @@ _CLIPPING = {
     "clip": ("clip_value", "max_delta"),
     "clip_by_global_norm": ("clip_global_norm", "max_norm"),
 }
+_ALWAYS_ACTING = ("trace", "ema", "add_decayed_weights", "inject_hyperparams")
 _RANKS = range(6)
 
 
@@ -40,7 +41,7 @@ def _links(update: Callable[..., Any]) -> list[Link]:
     return [] if name == "identity" else [(name, held)]
 
 
-def _variants(maker: Callable[..., Any]) -> Iterator[dict[str, Any]]:
+def _variants(maker: Callable[..., Any], dtypes: list[Any]) -> Iterator[dict[str, Any]]:
     """Its arguments with a different mark for each number, under each choice that may change the
     chain."""
     choices: dict[str, list[Any]] = {}
@@ -50,7 +51,9 @@ def _variants(maker: Callable[..., Any]) -> Iterator[dict[str, Any]]:
             choices[name] = [one.default, not one.default]
         elif one.default is one.empty or isinstance(one.default, float):
             choices[name] = [mark]
-        elif one.default is None and "dtype" not in name and "mask" not in name:
+        elif "dtype" in name:
+            choices[name] = [None, *dtypes] if one.default is None else [one.default, *dtypes]
+        elif one.default is None and "mask" not in name:
             choices[name] = [None, mark]
     for values in itertools.product(*choices.values()):
         yield dict(zip(choices, values, strict=True))
@@ -62,7 +65,8 @@ def _is_a_number(value: Any) -> bool:
 
 def _arguments_for(links: list[Link], maker: Callable[..., Any]) -> dict[str, Any] | None:
     """Those with which the constructor gives just these links."""
-    for marked in _variants(maker):
+    dtypes = [x for _, held in links for key, x in held.items() if "dtype" in key and x is not None]
+    for marked in _variants(maker, dtypes):
         try:
             theirs = _links(maker(**marked).update)
         except (TypeError, ValueError):
@@ -119,14 +123,48 @@ def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration
             continue
         maker = operator.attrgetter(path.removeprefix("optax."))(optax)
         if (found := _arguments_for(links, maker)) is not None:
-            arguments = ", ".join(f"{key}={value!r}" for key, value in found.items())
+            arguments = ", ".join(
+                f"{key}={np.dtype(x).name if 'dtype' in key and x is not None else x}"
+                for key, x in found.items()
+            )
             return Configuration([Group(f"{path}({arguments}){words}")], notes)
     return None
+
+
+def _require_only_what_a_fit_shows(links: list[Link]) -> None:
+    """A fit shows the stages that act at every step, and may miss those that wait for something."""
+    names = [name for name, _ in links]
+    for place, (name, held) in reversed([*enumerate(links)]):
+        if name in _CLIPPING and names[: place + 1] in ([name], [*_CLIPPING]):
+            word, variable = _CLIPPING[name]
+            remedy = f"Build it without, and give around='{word}={held[variable]}'"
+        elif name == "scale_by_schedule":
+            remedy = (
+                "Build it with the peak lr as a number, and give the schedule as words, such as "
+                "around='warmup_steps=100 total_steps=1000'"
+            )
+        elif "mask" in held:
+            remedy = "Build it without the mask; around='decay_min_rank=2' spares biases and norms"
+        elif name.startswith("scale") or name in _ALWAYS_ACTING or not hasattr(optax, name):
+            continue
+        elif name == "clip_by_block_rms" and names[place - 1] == "scale_by_factored_rms":
+            continue  # a line of Adafactor
+        else:
+            raise Unsupported(
+                f"a rule cannot express optax.{name} where it stands, as stage {place + 1} of "
+                f"{' > '.join(names)}. Build the transformation without it to port the rest, and "
+                "carry that stage over yourself"
+            )
+        raise Unsupported(
+            f"the stages {' > '.join(names)} are not those of one of Optax's optimizers, and a fit "
+            f"to their steps could miss what optax.{name} does. {remedy}"
+        )
 
 
 def read_optax(transformation: Any, reads_the_schedule: bool) -> Configuration:
     if read := _read_closures(_links(transformation.update), reads_the_schedule):
         return read
+    _require_only_what_a_fit_shows(_links(transformation.update))
     from truestep.probing import identify
 
     found = identify(transformation)
@@ -139,4 +177,4 @@ def read_optax(transformation: Any, reads_the_schedule: bool) -> Configuration:
     )
     if found.undetermined:
         note += f". The steps do not fix {', '.join(found.undetermined)}"
-    return Configuration([Group(found.matches[0])], [note])
+    return Configuration([Group(found.matches[0])], [note], is_fitted=True)
