@@ -116,7 +116,8 @@ def test_an_optax_transformation_that_cannot_be_read_is_identified():
 
 def test_an_optax_state_dtype_is_read():
     found = ts.diff(optax.adamw(1e-3, mu_dtype=jax.numpy.bfloat16), "torch.adamw")
-    assert found.data == ts.diff("optax.adamw(1e-3, mu_dtype=jnp.bfloat16)", "torch.adamw").data
+    assert (found.agreement, found.differences) == ("exact", ["weight_decay"])
+    assert "state.m=bfloat16" in found.data["a"]
 
 
 @pytest.mark.parametrize(
