@@ -28,7 +28,7 @@ set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/fam
   probe/family_of_blocks.cpp probe/family_of_branches.cpp probe/family_of_long_runs.cpp
   probe/family_of_matrices.cpp probe/patterns.cpp probe/shapes.cpp probe/found_profile.cpp
   probe/inputs.cpp probe/run_script.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp
-  probe/known_failures.cpp)
+  probe/known_failures.cpp probe/deciding_course.cpp)
 set(comparing compare/diff.cpp compare/diff_formulas.cpp compare/diff_lines.cpp
   compare/diff_reports.cpp compare/diff_surroundings.cpp compare/inner_rule.cpp compare/code.cpp
   compare/code_arguments.cpp compare/code_torch.cpp compare/translate.cpp vectors.cpp)

@@ -20,6 +20,9 @@ List misread_gradients(const Symptoms& symptoms);
 List wrong_codec(const Symptoms& symptoms);
 List wrong_iteration(const Symptoms& symptoms);
 
+/// The slips in the formula of a rule on the axes. They are tried only if nothing else fits.
+List wrong_lines_of_axes(const Symptoms& symptoms);
+
 /// These have a number that is fitted to the data. Of one id, the shortest come first.
 List fitted_settings(const Symptoms& symptoms);
 List fitted_constants(const Symptoms& symptoms);

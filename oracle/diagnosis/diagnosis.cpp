@@ -14,6 +14,8 @@
 namespace truestep::oracle {
 namespace {
 
+constexpr int kMostFurtherFaults = 2;
+
 std::string in_words(const Hypothesis& hypothesis) {
   std::string text = hypothesis.text;
   for (const Cause& other : hypothesis.besides) text += ", and " + other.text;
@@ -138,6 +140,15 @@ Diagnosis explain(JudgedTraces traces, const DiagnosisOptions& options, int more
   }
   if (const std::optional<Hypothesis> wider = told_widening(traces))
     return stated({.extent = Extent::everything, .fitting = {*wider}}, traces, options);
+  // There are so many slips that one is believed only as the whole story.
+  if (more_faults == kMostFurtherFaults && found.extent < Extent::every_failure) {
+    Explanation slip = search_lines_of_axes(traces, options);
+    if (slip.extent == Extent::everything && !slip.is_ambiguous) {
+      slip.fitting.front().line = 0;  // of a text that the report does not show
+      slip.fitting.front().instead.clear();
+      return stated(slip, traces, options);
+    }
+  }
   return {.evidence = partial_fits(found, traces)};
 }
 
@@ -160,7 +171,7 @@ Diagnosis diagnose(JudgedTraces traces, const DiagnosisOptions& options) {
   Diagnosis diagnosis;
   const bool is_outside = std::ranges::any_of(traces, &JudgedTrace::fails);
   if (is_outside) {
-    diagnosis = explain(traces, options, 2);
+    diagnosis = explain(traces, options, kMostFurtherFaults);
     std::vector<std::string> evidence = where_errors_lie(traces);
     std::ranges::move(diagnosis.evidence, std::back_inserter(evidence));
     if (diagnosis.causes.empty())

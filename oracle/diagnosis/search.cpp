@@ -100,6 +100,20 @@ class CatalogueSearch {
     return other.worth() > found.worth() ? other : found;
   }
 
+  /// Such a slip must explain every run, so one seed is enough.
+  Explanation best_line_of_axes() {
+    const auto seed = std::ranges::find_if(
+        failing_, [](const JudgedTrace* one) { return one->tally().first_outside.has_value(); });
+    if (seed == failing_.end()) return {};
+    hypotheses::List list = hypotheses::wrong_lines_of_axes(symptoms_of(**seed));
+    if (const auto& saved = options_.saved_causes) {
+      std::erase_if(list, [&](const Hypothesis& one) {
+        return saved->empty() || one.id != saved->front().id || one.text != saved->front().text;
+      });
+    }
+    return best_of(list, **seed);
+  }
+
  private:
   const Symptoms& symptoms_of(const JudgedTrace& judged) {
     return symptoms_.try_emplace(&judged, judged).first->second;
@@ -300,6 +314,10 @@ const Hypothesis* form_for(const JudgedTrace& judged, const Hypothesis& hypothes
 
 bool is_one_dense_run(JudgedTraces traces) {
   return traces.size() == 1 && traces.front()->tally().all.dense > 0;
+}
+
+Explanation search_lines_of_axes(JudgedTraces traces, const SearchOptions& options) {
+  return CatalogueSearch(traces, options).best_line_of_axes();
 }
 
 Explanation search_catalogue(JudgedTraces traces, const SearchOptions& options) {

@@ -43,6 +43,9 @@ bool is_one_dense_run(JudgedTraces traces);
 
 Explanation search_catalogue(JudgedTraces traces, const SearchOptions& options);
 
+/// The same for the slips in one line of a rule on the axes.
+Explanation search_lines_of_axes(JudgedTraces traces, const SearchOptions& options);
+
 /// The hypothesis as this trace has it. Each has its own form of a suspect, or none.
 const Hypothesis* form_for(const JudgedTrace& judged, const Hypothesis& hypothesis,
                            JudgedTraces all);

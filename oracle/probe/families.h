@@ -53,6 +53,9 @@ bool is_too_much(const ProbeContext& context, std::size_t count);
 /// Gives every step a loss scale.
 void scale_gradients(Script& script);
 
+/// A comparison, a sign, min, max or clamp.
+bool has_a_branch(const formula::Formula& typed);
+
 /// It may then do one thing to a vector and another to a matrix.
 bool reads_the_rank(const Rule& rule);
 

@@ -13,17 +13,6 @@ namespace {
 
 constexpr std::int64_t kLongestRun = 20000, kLargestSize = 1 << 20;
 
-bool has_a_branch(const formula::Formula& typed) {
-  using formula::Operator;
-  for (formula::Id id = 0; id < typed.graph.size(); ++id) {
-    const formula::Node& node = typed.graph[id];
-    if (node.is_comparison() || node.op == Operator::min || node.op == Operator::max ||
-        node.op == Operator::clamp || node.op == Operator::sign)
-      return true;
-  }
-  return false;
-}
-
 class BranchScripts {
  public:
   explicit BranchScripts(const ProbeContext& context)
@@ -149,6 +138,17 @@ class BranchScripts {
 };
 
 }  // namespace
+
+bool has_a_branch(const formula::Formula& typed) {
+  using formula::Operator;
+  for (formula::Id id = 0; id < typed.graph.size(); ++id) {
+    const formula::Node& node = typed.graph[id];
+    if (node.is_comparison() || node.op == Operator::min || node.op == Operator::max ||
+        node.op == Operator::clamp || node.op == Operator::sign)
+      return true;
+  }
+  return false;
+}
 
 Scripts branches_family(const ProbeContext& context) {
   if (!context.rule.formula || !has_a_branch(*context.rule.formula)) return {};

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "truestep/oracle/judge/excerpt.h"
+#include "truestep/oracle/probe/deciding_course.h"
 #include "truestep/oracle/trace/wording.h"
 #include "truestep/reference/reference_subject.h"
 #include "truestep/rules/text.h"
@@ -17,6 +19,8 @@ namespace {
 struct Family {
   std::string_view name;
   Scripts (*make)(const ProbeContext&);
+  /// Its runs are short, and are about where values lie, so a fault may touch a single element.
+  bool is_about_places = false;
 };
 
 // The formula comes first: a process says what else it can do only in an answer.
@@ -26,15 +30,15 @@ constexpr std::array<Family, 15> kFamilies{{{"formula", formula_family},
                                             {"blocks", blocks_family},
                                             {"range", range_family},
                                             {"branches", branches_family},
-                                            {"sizes", sizes_family},
-                                            {"storage", storage_family},
-                                            {"lists", lists_family},
+                                            {"sizes", sizes_family, true},
+                                            {"storage", storage_family, true},
+                                            {"lists", lists_family, true},
                                             {"long", long_family},
                                             {"events", events_family},
-                                            {"resume", resume_family},
-                                            {"repeats", repeats_family},
+                                            {"resume", resume_family, true},
+                                            {"repeats", repeats_family, true},
                                             {"rounding", rounding_family},
-                                            {"huge", huge_family}}};
+                                            {"huge", huge_family, true}}};
 
 /// The run's rule without the variations in `ignored`, which has a bit for each.
 Rule without_variations(const ProbeRun& run, const ProbeContext& context,
@@ -169,6 +173,13 @@ bool has_no_answer_on(const Script& script) try {
   return true;
 }
 
+PerSlot<bool> hidden_in(const ProbeRun& run) {
+  PerSlot<bool> is_hidden;
+  for (const Slot slot : kSlots)
+    is_hidden[slot] = !run.judged || !run.judged->trace->tensors.front().state[slot];
+  return is_hidden;
+}
+
 void turn_into_a_hazard(ProbeRun& run) {
   run.judged.reset();
   run.outcome = {};
@@ -247,8 +258,18 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
   const auto is_wanted = [&](const Script& script) {
     return options.only.empty() || options.only == script.family || options.only == script.id();
   };
+  std::optional<PerSlot<bool>> is_hidden;  // as the first run finds it
+  std::map<std::size_t, Course> courses;
+  const auto let_hidden_state_decide = [&](Script& script) {
+    if (script.steps.size() < 2) return;  // no step of it reads what another has stored
+    const std::size_t lead = std::max<std::size_t>(script.resume_after, 1);
+    if (!courses.contains(lead))
+      courses[lead] = deciding_course(context.loud, is_hidden.value(), lead);
+    follow(courses[lead], script);
+  };
   if (!options.only.empty() && !options.only.starts_with("formula")) {  // to learn what it can do
     ProbeRun greeting = run_of(subject, first_steps(formula_family(context).front(), 1));
+    is_hidden = hidden_in(greeting);
     if (greeting.broke) runs.push_back(std::move(greeting));
   }
   for (const Family& family : kFamilies) {
@@ -267,7 +288,9 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
       if (options.set_aside.contains(script.id())) script.not_run = "its failure is allowed";
       if (std::ranges::any_of(runs, &ProbeRun::broke))
         script.not_run = "the subject had broken down";
+      if (family.is_about_places && script.not_run.empty()) let_hidden_state_decide(script);
       ProbeRun& run = runs.emplace_back(run_of(subject, std::move(script)));
+      if (!is_hidden) is_hidden = hidden_in(run);
       if (run.script.hazard && run.fails()) turn_into_a_hazard(run);
     }
     if (family.make == options_family) excuse_missing_options(context, runs);

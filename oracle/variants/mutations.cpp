@@ -29,11 +29,17 @@ std::string text_with(const formula::Formula& original, const Slip& slip) {
   return join(lines, "\n") + (kinds.empty() ? "" : "kind" + kinds + "\n");
 }
 
+std::vector<std::string> new_lines_of(const Slip& slip) {
+  std::vector<std::string> lines;
+  for (const auto& entry : slip.statements)
+    std::ranges::copy(split(entry.second, '\n'), std::back_inserter(lines));
+  return lines;
+}
+
 /// Without a formula if the slip leaves none, or one whose state has other shapes.
 Mutation checked(const formula::Formula& original, const Slip& slip) {
   Mutation mutation = slip.mutation;
-  for (const auto& entry : slip.statements)
-    std::ranges::copy(split(entry.second, '\n'), std::back_inserter(mutation.new_lines));
+  mutation.new_lines = new_lines_of(slip);
   mutation.rewritten = "`" + join(mutation.new_lines, "`, `") + "`";
   try {
     auto changed = std::make_shared<const formula::Formula>("formula", text_with(original, slip));
@@ -85,6 +91,29 @@ std::shared_ptr<const std::vector<Mutation>> mutations_of(const formula::Formula
   if (by_text.size() == most_remembered) by_text.clear();
   return by_text[original.text] =
              std::make_shared<const std::vector<Mutation>>(all_mutations(original));
+}
+
+const formula::Statement& statement_at(const formula::Formula& original, int line) {
+  return *std::ranges::find(original.syntax.lines, line,
+                            [](const formula::Statement& one) { return one.place.line; });
+}
+
+std::optional<Mutation> counterpart_in(const formula::Formula& other, const Mutation& mutation,
+                                       const formula::Formula& original) {
+  // With amsgrad, the divisor's line reads vmax where it read v.
+  const auto change = [](const formula::Formula& in, int line, std::vector<std::string> lines) {
+    lines.push_back(to_string(statement_at(in, line)));
+    std::string text = join(lines, "\n");
+    for (std::size_t at = 0; (at = text.find("vmax", at)) != std::string::npos;)
+      text.replace(at, 4, "v");
+    return text;
+  };
+  const std::string wanted = change(original, mutation.line, mutation.new_lines);
+  for (const Slip& slip : slips_in(other)) {
+    if (change(other, slip.mutation.line, new_lines_of(slip)) != wanted) continue;
+    if (Mutation same = checked(other, slip); same.formula) return same;
+  }
+  return std::nullopt;
 }
 
 std::vector<Literal> literals_of(const formula::Formula& original) {

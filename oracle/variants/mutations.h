@@ -31,6 +31,14 @@ inline constexpr std::size_t kMostMutations = 800;
 /// In the order of the likelihood of their kinds. Remembered for the latest few formulas.
 std::shared_ptr<const std::vector<Mutation>> mutations_of(const formula::Formula& original);
 
+/// The same slip in the formula that a rule on the axes has with other options. Nothing if that
+/// lacks the line.
+std::optional<Mutation> counterpart_in(const formula::Formula& other, const Mutation& mutation,
+                                       const formula::Formula& original);
+
+/// The statement that starts in this line.
+const formula::Statement& statement_at(const formula::Formula& original, int line);
+
 /// A number in a line, and the formula with another in its place.
 struct Literal {
   double value = 0;

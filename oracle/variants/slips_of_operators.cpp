@@ -48,6 +48,8 @@ void SlipFinder::in_a_function(const Expression& e, const Expression& a) {
   if (e.op == Operator::sqrt || e.op == Operator::abs || e.op == Operator::sign ||
       e.op == Operator::exp || e.op == Operator::log || e.op == Operator::cos)
     offer_instead("missing-function", a);
+  if (e.op == Operator::sqrt && a.op == Operator::divide)
+    offer_instead("root", of(a.op, {of(e.op, {a.operands[0]}), a.operands[1]}), false);
   if (e.op == Operator::abs) offer_instead("power", square, false);
   if (e.op == Operator::old) offer("early-value", "reads " + a.name + " after its update", a);
   if (e.op != Operator::sum && e.op != Operator::mean && e.op != Operator::norm) return;

@@ -121,3 +121,43 @@ def test_a_pass_with_hazards_says_so_in_its_first_line():
 def test_an_array_that_looks_like_a_setting_is_refused(name):
     with pytest.raises(ts.InputError, match="looks like a setting"):
         ts.check(run() | {name: (0.8, 0.9) if name == "betas" else 0.5}, "torch.adamw")
+
+
+def uncorrected_root(param, grad, state, t, settings):
+    s = settings
+    grad = -grad if s.get("maximize") else grad
+    m = state["m"] = s["beta1"] * state.get("m", 0) + (1 - s["beta1"]) * grad
+    v = state["v"] = s["beta2"] * state.get("v", 0) + (1 - s["beta2"]) * grad * grad
+    if s.get("amsgrad"):
+        v = state["vmax"] = np.maximum(state.get("vmax", 0), v)
+    h = np.sqrt(v) / (1 - s["beta2"] ** t) + s["eps"]
+    param -= s["lr"] * (m / (1 - s["beta1"] ** t) / h + s["weight_decay"] * param)
+
+
+def test_a_slip_in_a_line_of_a_rule_on_the_axes_is_named_and_quoted(tmp_path):
+    report = ts.probe(uncorrected_root, "torch.adamw")
+    assert causes(report) == ["formula/root"]
+    assert "`sqrt(v) / c2`" in report.causes[0]["text"]
+    report.save(tmp_path / "case.safetensors")
+    assert causes(ts.check(tmp_path / "case.safetensors")) == ["formula/root"]
+    assert causes(ts.check(run(uncorrected_root), "torch.adamw")) == ["formula/root"]
+
+
+def test_a_slip_is_no_cause_while_another_fault_is_left():
+    def both(param, grad, state, t, settings):
+        uncorrected_root(param, grad, state, t, settings)
+        if param.size == 100:
+            param[-1] += 1
+
+    assert "formula/root" not in causes(ts.probe(both, "torch.adamw"))
+
+
+@pytest.mark.parametrize("name", ["m", "hidden"])
+def test_a_lion_that_updates_its_momentum_first_is_named(name):
+    def early(param, grad, state, t, settings):
+        s = settings
+        m = state[name] = s["beta2"] * state.get(name, 0) + (1 - s["beta2"]) * grad
+        sign = np.sign(s["beta1"] * m + (1 - s["beta1"]) * grad)
+        param -= s["lr"] * (sign + s["weight_decay"] * param)
+
+    assert causes(ts.probe(early, "optax.lion")) == ["formula/early-value"]

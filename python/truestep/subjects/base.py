@@ -16,6 +16,7 @@ from truestep import arrays, codes
 from truestep.errors import InputError, SubjectFailure, Unsupported
 from truestep.subjects.shown_codes import Shown, shown_codes
 from truestep.subjects.state_formats import NO_CODEC, unmodelled_format
+from truestep.subjects.state_names import entries_for
 
 Told: TypeAlias = dict[str, float | bool]  # every setting and option, by its name in a rule
 _HUGE = 2**31
@@ -153,14 +154,13 @@ class Subject(ABC):
         return [one and one.scales for one in self._shown(slot)]
 
     def _shown(self, slot: str) -> Iterator[Shown | None]:
-        """Only state under the rule's own names is shown: another name may mean something else."""
-        dialect, codec = self._rule.dialect, self._rule.codec
+        codec = self._rule.codec
         for j, tensor in enumerate(self._tensors):
             size = math.prod(tensor.param.shape)
             if size > _HUGE:
                 raise Unsupported("the state of a huge tensor is not read")
             entries = codes.unwrapped(self._state(j))
-            found = [entry for entry in entries if dialect.slot_named(entry[0]) == slot]
+            found = entries_for(slot, entries, self._rule)
             name, value = found[0] if len(found) == 1 else ("", None)
             if codes.holds_codes(value):
                 state = dict(entries)
