@@ -23,6 +23,9 @@ List wrong_iteration(const Symptoms& symptoms);
 /// The slips in the formula of a rule on the axes. They are tried only if nothing else fits.
 List wrong_lines_of_axes(const Symptoms& symptoms);
 
+/// That slip, in an optimizer that takes the option to be as `usual` whatever it is told.
+Hypothesis also_ignoring(const std::string& option, bool usual, Hypothesis slip);
+
 /// These have a number that is fitted to the data. Of one id, the shortest come first.
 List fitted_settings(const Symptoms& symptoms);
 List fitted_constants(const Symptoms& symptoms);

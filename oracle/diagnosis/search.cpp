@@ -111,7 +111,18 @@ class CatalogueSearch {
         return saved->empty() || one.id != saved->front().id || one.text != saved->front().text;
       });
     }
-    return best_of(list, **seed);
+    Explanation found = best_of(list, **seed);
+    if (found.extent != Extent::some_failures || found.is_ambiguous) return found;
+    // A subclass of a library's optimizer takes all its options, and may well read none.
+    Hypothesis with_options = found.fitting.front();
+    for (const auto& [option, usual] : (*seed)->rule.options) {
+      const Hypothesis more = hypotheses::also_ignoring(option, usual, with_options);
+      Explanation wider = weighed(more, **seed);
+      if (wider.worth() <= found.worth()) continue;
+      with_options = more;
+      found = std::move(wider);
+    }
+    return found;
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "truestep/oracle/diagnosis/free_number.h"
 #include "truestep/oracle/variants/equivalence.h"
 #include "truestep/oracle/variants/mutations.h"
+#include "truestep/rules/dialects.h"
 
 namespace truestep::oracle::hypotheses {
 namespace {
@@ -132,6 +133,20 @@ List wrong_lines_of_axes(const Symptoms& symptoms) {
   if (!symptoms.refute({.apply = [&](Rule& as, Trace& /*trace*/) { as = typed; }})) return {};
   return slips_of(typed, symptoms,
                   [&](const Mutation& one) { return supposing_on_axes(one, rule, typed.formula); });
+}
+
+Hypothesis also_ignoring(const std::string& option, bool usual, Hypothesis slip) {
+  slip.besides.push_back({"formula/option", "it ignores " + option});
+  slip.apply = [=, apply = slip.apply](Rule& rule, Trace& trace) {
+    const Axes before = dialect_axes(rule);
+    rule.options[option] = usual;
+    const Axes after = dialect_axes(rule);
+    for (const Axis& axis : axes_of(rule.axes)) {
+      if (axis.get(before) != axis.get(after)) axis.set(rule.axes, axis.get(after));
+    }
+    apply(rule, trace);
+  };
+  return slip;
 }
 
 List fitted_constants(const Symptoms& symptoms) {

@@ -12,9 +12,7 @@ namespace truestep::oracle {
 namespace {
 
 // These choose inputs, and no more: the envelope judges what comes of them.
-// A state that is off by kOff moves a threshold over three rungs. The middle one is a whole rung
-// from the true threshold, which leaves room for 16-bit rounding.
-constexpr double kRung = 1.125, kOff = kRung * kRung * kRung;
+constexpr double kRung = 1.125;
 constexpr double kFalling = 0.25, kVisibleShare = 1.0 / 64;
 constexpr std::size_t kMostFurtherSteps = 3;  // Optax's Rprop needs so many
 
@@ -85,6 +83,16 @@ std::vector<Course> continued(const Course& course, const std::vector<double>& n
   return courses;
 }
 
+/// State that is off by this factor moves a threshold over some rungs, and the middle one is taken.
+/// Coarse arithmetic leaves either side open near the threshold, so it needs more of them.
+double factor_to_show(const Profile& profile, Format format) {
+  const auto is_narrow = [](std::optional<Format> one) { return one && info(*one).bytes == 2; };
+  const bool is_coarse = is_narrow(format) || is_narrow(profile.compute) ||
+                         is_narrow(profile.scalars) || profile.codec ||
+                         std::ranges::any_of(profile.state.values, is_narrow);
+  return std::pow(kRung, is_coarse ? 15 : 3);
+}
+
 /// A gradient that falls, and then a ladder of those that turn.
 std::vector<double> next_gradients() {
   std::vector<double> next{kFalling, -1.0 / 32};
@@ -95,13 +103,15 @@ std::vector<double> next_gradients() {
 }  // namespace
 
 // Step by step, it takes the gradient that shows the most faults which have not yet shown.
-Course deciding_course(const Rule& rule, const PerSlot<bool>& is_hidden, std::size_t lead) try {
+Course deciding_course(const Rule& rule, Format format, const PerSlot<bool>& is_hidden,
+                       std::size_t lead) try {
+  const double off = factor_to_show(rule.profile, format);
   std::vector<StateFault> faults;
   for (const Slot slot : kSlots) {
     if (!is_hidden[slot] || !affects_the_step(rule, slot) ||
         state_shape(rule, slot, {2}) != io::Shape{2})
       continue;
-    for (const double factor : {0.0, 1 / kOff, kOff}) faults.push_back({slot, factor});
+    for (const double factor : {0.0, 1 / off, off}) faults.push_back({slot, factor});
   }
   if (faults.empty() || rule.orthogonalises() || !has_a_branch(*formula::formula_of(rule)))
     return {};

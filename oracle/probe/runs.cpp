@@ -264,7 +264,7 @@ ProbeRuns run_families(Subject& subject, const Rule& rule, const ProbeOptions& o
     if (script.steps.size() < 2) return;  // no step of it reads what another has stored
     const std::size_t lead = std::max<std::size_t>(script.resume_after, 1);
     if (!courses.contains(lead))
-      courses[lead] = deciding_course(context.loud, is_hidden.value(), lead);
+      courses[lead] = deciding_course(context.loud, options.format, is_hidden.value(), lead);
     follow(courses[lead], script);
   };
   if (!options.only.empty() && !options.only.starts_with("formula")) {  // to learn what it can do

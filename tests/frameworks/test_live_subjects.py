@@ -297,3 +297,20 @@ def test_the_reference_takes_a_tensor_of_integers_as_written():
 def test_bad_input_names_its_cause(subject, arguments, message):
     with pytest.raises(ts.InputError, match=message):
         ts.probe(subject, "torch.adamw", **arguments)
+
+
+def test_a_slip_is_named_in_a_subclass_that_ignores_its_options():
+    class Mine(torch.optim.AdamW):
+        @torch.no_grad()
+        def step(self, closure=None):
+            [group] = self.param_groups
+            (beta1, beta2), [param] = group["betas"], group["params"]
+            own = self.state[param]
+            t = own["step"] = own.get("step", 0) + 1
+            m = own["m"] = beta1 * own.get("m", 0) + (1 - beta1) * param.grad
+            v = own["v"] = beta2 * own.get("v", 0) + (1 - beta2) * param.grad**2
+            h = v.sqrt() / (1 - beta2**t) + group["eps"]
+            param -= group["lr"] * (m / (1 - beta1**t) / h + group["weight_decay"] * param)
+
+    found = [cause["id"] for cause in ts.probe(Mine, "torch.adamw", only="options").causes]
+    assert found == ["formula/root", "formula/option", "formula/option"]

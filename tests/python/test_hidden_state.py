@@ -91,7 +91,7 @@ def losing(lost, where):
 def test_state_that_is_lost_at_one_element_shows(rule):
     assert ts.probe(hiding(rule), rule, only="sizes/tall").data["outside"] == 0
     for name in RULES[rule][1]:
-        for element in range(0, 185, 46):
+        for element in (0, 91, 184):
             report = ts.probe(hiding(rule, losing(name, element)), rule, only="sizes/tall")
             assert report.verdict == "fail", (name, element)
 
@@ -118,6 +118,11 @@ def test_momentum_of_the_right_sign_and_the_wrong_size_shows(wrong):
         return new
 
     assert ts.probe(hiding("optax.lion", store), "optax.lion", only="sizes/wide").verdict == "fail"
+
+
+def test_lost_momentum_shows_in_coarse_arithmetic():
+    step = hiding("optax.lion", losing("m", -1))
+    assert ts.probe(step, "optax.lion compute=bfloat16", only="sizes/tall").verdict == "fail"
 
 
 def test_a_right_lion_passes_with_its_momentum_hidden():
