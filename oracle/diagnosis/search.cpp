@@ -100,6 +100,31 @@ class CatalogueSearch {
     return other.worth() > found.worth() ? other : found;
   }
 
+  /// Such a slip must explain every run, so one seed is enough.
+  Explanation best_line_of_axes() {
+    const auto seed = std::ranges::find_if(
+        failing_, [](const JudgedTrace* one) { return one->tally().first_outside.has_value(); });
+    if (seed == failing_.end()) return {};
+    hypotheses::List list = hypotheses::wrong_lines_of_axes(symptoms_of(**seed));
+    if (const auto& saved = options_.saved_causes) {
+      std::erase_if(list, [&](const Hypothesis& one) {
+        return saved->empty() || one.id != saved->front().id || one.text != saved->front().text;
+      });
+    }
+    Explanation found = best_of(list, **seed);
+    if (found.extent != Extent::some_failures || found.is_ambiguous) return found;
+    // A subclass of a library's optimizer takes all its options, and may well read none.
+    Hypothesis with_options = found.fitting.front();
+    for (const auto& [option, usual] : (*seed)->rule.options) {
+      const Hypothesis more = hypotheses::also_ignoring(option, usual, with_options);
+      Explanation wider = weighed(more, **seed);
+      if (wider.worth() <= found.worth()) continue;
+      with_options = more;
+      found = std::move(wider);
+    }
+    return found;
+  }
+
  private:
   const Symptoms& symptoms_of(const JudgedTrace& judged) {
     return symptoms_.try_emplace(&judged, judged).first->second;
@@ -300,6 +325,10 @@ const Hypothesis* form_for(const JudgedTrace& judged, const Hypothesis& hypothes
 
 bool is_one_dense_run(JudgedTraces traces) {
   return traces.size() == 1 && traces.front()->tally().all.dense > 0;
+}
+
+Explanation search_lines_of_axes(JudgedTraces traces, const SearchOptions& options) {
+  return CatalogueSearch(traces, options).best_line_of_axes();
 }
 
 Explanation search_catalogue(JudgedTraces traces, const SearchOptions& options) {
