@@ -169,7 +169,7 @@ class CodeWriter {
     }
     if (!parts.mask.empty()) {
       after_ +=
-          "# params is model.trainable_variables\n"
+          "# params is model.trainable_variables. Keras does not save this exclusion with a model\n"
           "optimizer.exclude_from_weight_decay(var_list=[p for p in params if len(p.shape) < " +
           parts.mask.at("decay_min_rank") + "])\n";
     }

@@ -66,7 +66,9 @@ void add_counts(Rows& rows, const Report& report) {
     state.push_back(join(report.hidden_state, ", ") +
                     " hidden, so seen only through the parameter");
   }
-  if (!state.empty()) rows.emplace_back("state", join(state, "; "));
+  if (!state.empty())
+    rows.emplace_back("state",
+                      (report.probe ? "with the rule's own options, " : "") + join(state, "; "));
 }
 
 /// A row for the cases that passed, for each that failed, and for each reason that some did not
