@@ -143,7 +143,7 @@ Course deciding_course(const Rule& rule, Format format, const PerSlot<bool>& is_
 void follow(const Course& course, Script& script) {
   if (course.empty() || script.steps.empty()) return;
   while (script.steps.size() < course.size()) {
-    script.steps.push_back(Script::Step(script.steps.back()));
+    script.steps.push_back(script.steps.back());
     for (Turn& turn : script.steps.back().request.turns) ++turn.t;
   }
   for (std::size_t j = 0; j < script.start.size(); ++j) {

@@ -71,7 +71,7 @@ std::string how_much_of_a_probe(const ProbeDetails& probe, const std::string& si
 }
 
 std::string how_much(const Report& report) {
-  const std::string size = report.error_size ? in_words(*report.error_size) : "";
+  std::string size = report.error_size ? in_words(*report.error_size) : "";
   if (report.probe) return how_much_of_a_probe(*report.probe, size);
   if (!size.empty()) return size;
   if (report.grounds == Grounds::state_break)
