@@ -38,7 +38,7 @@ FAULTS = {
     "tail skipped": ("lr", {"index/tail", "index/last-element", "formula/skipped-update"}),
     "state swapped": ("m", {"state/swapped"}),
     "state not copied": ("lr", {"state/not-copied"}),
-    "eps is a floor": ("eps", set()),
+    "eps is a floor": ("eps", {"formula/eps"}),
     "stale divisor": ("v", set()),
     "v of the surprise": ("m", set()),
     "cautious mask": ("lr", {"formula/skipped-update"}),
