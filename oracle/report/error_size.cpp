@@ -32,6 +32,7 @@ class MedianShare {
 struct WrongValues {
   MedianShare error, rounding;
   bool has_non_finite = false;
+  std::uint64_t count = 0, stride = 1;  ///< the medians take every stride-th value
 
   /// Shares are of the distance from `origin`. Returns the error, or 0 for a right value.
   double add(double lo, double hi, double seen, double origin) {
@@ -39,6 +40,7 @@ struct WrongValues {
     has_non_finite |= !std::isfinite(seen);
     if (!std::isfinite(seen)) return 0;
     const double right = lo / 2 + hi / 2;
+    if (count++ % stride != 0) return seen - right;
     error.add(std::abs(seen - right) / std::abs(right - origin));
     if (right != origin) rounding.add((hi - lo) / 2 / std::abs(right - origin));
     return seen - right;
@@ -58,6 +60,13 @@ struct SquaredNorms {
 std::optional<ErrorSize> size_of_errors(const JudgedTrace& judged) {
   WrongValues param;
   PerSlot<WrongValues> state;
+  // A median needs no more than about 2^16 values. An odd stride does not keep to the same lanes.
+  const std::uint64_t stride =
+      1 | (judged.tally().all.outside * count_elements(judged.data.sample) /
+               count_elements(judged.data.all) >>
+           16);
+  param.stride = stride;
+  for (WrongValues& values : state.values) values.stride = stride;
   std::map<std::pair<std::size_t, std::size_t>, SquaredNorms> by_tensor_and_row;
   const auto is_bounded = [](const Range& range, std::size_t i) {
     return std::isfinite(range.lo[i]) && std::isfinite(range.hi[i]);
