@@ -189,8 +189,7 @@ class TraceReport {
     return fmt::format(
         "nothing is wrong, but in {} of {} tensors ({}) the gradient was not seen to do its "
         "work: it is zero, or its steps cannot be judged or are lost to rounding. Record more "
-        "steps, or "
-        "leave those tensors out",
+        "steps, or leave those tensors out",
         names.size(), report_.tensors, some_of(names, 4));
   }
 

@@ -7,14 +7,6 @@
 namespace truestep::oracle {
 namespace {
 
-Ids failing_cases(const Report& report) {
-  Ids ids;
-  for (const ProbeCase& one : report.probe.value().cases) {
-    if (!one.failure.empty()) ids.push_back(one.id());
-  }
-  return ids;
-}
-
 /// The failing cases that the options allow by their own ids. `found` gets the ids that did so.
 Ids allowed_cases(const Report& report, const Ids& allow, Ids& found) {
   Ids ids;

@@ -38,8 +38,11 @@ Ids ids_to_allow(const Report& report) {
   const bool causes_will_do = !ids.empty() && std::ranges::none_of(ids, is_too_broad_to_allow);
   if (fails_a_plain_case(report))
     return causes_will_do && report.causes_leave_a_check ? ids : Ids();
-  if (causes_will_do) return ids;
-  ids.clear();
+  return causes_will_do ? ids : failing_cases(report);
+}
+
+Ids failing_cases(const Report& report) {
+  Ids ids;
   for (const ProbeCase& one : report.probe.value().cases) {
     if (!one.failure.empty()) ids.push_back(one.id());
   }

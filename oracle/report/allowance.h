@@ -17,6 +17,8 @@ bool is_too_broad_to_allow(const std::string& id);
 /// Whether the case is among these, by its id or as family/*.
 bool is_allowed(const ProbeCase& one, const Ids& allow);
 
+Ids failing_cases(const Report& report);
+
 /// Whether a probe fails where nothing but the formula is tried.
 bool fails_a_plain_case(const Report& report);
 

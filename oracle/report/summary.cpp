@@ -55,9 +55,10 @@ std::string where_it_fails(const Report& report) {
                      shows_a_value ? ": " + wrong_value(*witness, witness->element > 0) : "");
 }
 
-std::string how_much_of_a_probe(const ProbeDetails& probe, const std::string& size) {
+std::string how_much_of_a_probe(const Report& report, const std::string& size) {
+  const ProbeDetails& probe = report.probe.value();
   const std::vector<ProbeCase>& cases = probe.cases;
-  const std::size_t failed = cases.size() - std::ranges::count(cases, "", &ProbeCase::failure);
+  const std::size_t failed = failing_cases(report).size();
   std::string text = fmt::format("{} of {} {}", failed, counted(count_run(probe), "case"),
                                  failed == 1 ? "fails" : "fail");
   const auto realistic = std::ranges::find(cases, true, &ProbeCase::is_realistic);
@@ -72,7 +73,7 @@ std::string how_much_of_a_probe(const ProbeDetails& probe, const std::string& si
 
 std::string how_much(const Report& report) {
   std::string size = report.error_size ? in_words(*report.error_size) : "";
-  if (report.probe) return how_much_of_a_probe(*report.probe, size);
+  if (report.probe) return how_much_of_a_probe(report, size);
   if (!size.empty()) return size;
   if (report.grounds == Grounds::state_break)
     return counted(report.outside, "weight") + " went on from other state than the last step left";

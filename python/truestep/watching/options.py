@@ -20,9 +20,9 @@ class Options(NamedTuple):
 
 def _ids_from(allow: object) -> frozenset[str]:
     ids = [] if allow is None else ids_from(allow)
-    for one in {WRONG_STEP, DOUBTFUL_STEP} & set(ids):
-        raise InputError(f"allowing {one!r} would hide any new wrong step; allow its cause")
     for one in ids:
+        if one in (WRONG_STEP, DOUBTFUL_STEP):
+            raise InputError(f"allowing {one!r} would hide any new wrong step; allow its cause")
         if not re.fullmatch(r"[a-z]+/[\w.-]+", one):
             raise InputError(f"allow takes ids such as 'state/not-loaded', and {one!r} is not one")
     return frozenset(ids)
