@@ -31,7 +31,8 @@ set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/fam
   probe/known_failures.cpp probe/deciding_course.cpp)
 set(comparing compare/diff.cpp compare/diff_formulas.cpp compare/diff_lines.cpp
   compare/diff_reports.cpp compare/diff_surroundings.cpp compare/inner_rule.cpp compare/code.cpp
-  compare/code_arguments.cpp compare/code_torch.cpp compare/sample_run.cpp compare/translate.cpp
+  compare/code_arguments.cpp compare/code_keras.cpp compare/code_torch.cpp
+  compare/coupled_decay.cpp compare/sample_run.cpp compare/translate.cpp
   vectors.cpp)
 set(identifying compare/candidate.cpp compare/confirmation.cpp compare/deep_search.cpp
   compare/evidence.cpp compare/identify_reports.cpp

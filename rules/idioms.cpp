@@ -35,6 +35,10 @@ const std::vector<Pattern>& patterns() {
       warm_cosine = keras + "CosineDecay(initial_learning_rate=#start_lr, decay_steps=#fall_steps",
       warm = ", warmup_target=#lr, warmup_steps=#warmup_steps)",
       own = "type(\"Schedule\", (" + keras + R"(LearningRateSchedule,), {"get_config": lambda self: {}, "__call__": lambda self, step: )",
+      triangle = "keras.ops.where(step < #warmup_steps, " + rise + "(step), " + keras +
+                 "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#fall_steps, end_learning_rate=#end_lr)(step - #warmup_steps))",
+      inverse_sqrt = "#lr / keras.ops.sqrt(step + 1)",
+      fixed_horizon = "#lr / keras.ops.sqrt(#horizon)",
       optax_cosine = "optax.warmup_cosine_decay_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps, decay_steps=#total_steps";
   static const std::vector<Pattern> all{
       {"optax", schedule, "optax.constant_schedule(value=#lr)"},
@@ -69,12 +73,13 @@ const std::vector<Pattern>& patterns() {
       {"keras", schedule, warm_cosine + warm},
       {"keras", schedule, warm_cosine + ", alpha=#end_lr / #lr" + warm},
       {"keras", schedule, warm_cosine + ", alpha=#end_share" + warm},
-      {"keras", schedule, own + "keras.ops.where(step < #warmup_steps, " + rise + "(step), " + keras +
-                          "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#fall_steps, end_learning_rate=#end_lr)"
-                          "(step - #warmup_steps))})()", linear},
       {"keras", schedule, keras + "InverseTimeDecay(initial_learning_rate=#lr, decay_steps=1, decay_rate=1.0)", "schedule=inverse"},
-      {"keras", schedule, own + "#lr / keras.ops.sqrt(step + 1)})()", "schedule=inverse-sqrt"},
-      {"keras", schedule, own + "#lr / keras.ops.sqrt(#horizon)})()", "schedule=fixed-horizon"},
+      {"keras", schedule, own + triangle + "})()", linear},
+      {"keras", schedule, own + inverse_sqrt + "})()", "schedule=inverse-sqrt"},
+      {"keras", schedule, own + fixed_horizon + "})()", "schedule=fixed-horizon"},
+      {"keras", rate, triangle, linear},
+      {"keras", rate, inverse_sqrt, "schedule=inverse-sqrt"},
+      {"keras", rate, fixed_horizon, "schedule=fixed-horizon"},
 
       // It reads `params` once, since model.parameters() cannot be read again.
       {"torch", mask, "(lambda $ps: [{\"params\": [$p for $p in $ps if $p.ndim >= #decay_min_rank]}, "

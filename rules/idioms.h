@@ -1,6 +1,6 @@
 #pragma once
 
-// How each framework writes a schedule, clipping and a mask on the decay. One pattern serves both
+// How each framework writes a schedule, clipping, and a mask on the decay. One pattern serves both
 // to read pasted code and to write it.
 
 #include <cstdint>
@@ -11,7 +11,12 @@
 
 namespace truestep {
 
-enum class Idiom : std::uint8_t { schedule, clipping, mask };
+enum class Idiom : std::uint8_t {
+  schedule,
+  rate,  ///< a schedule that the framework has no class for, as an expression of `step`
+  clipping,
+  mask,
+};
 
 /// Words of a rule string, by their keys.
 using RuleWords = std::map<std::string, std::string>;

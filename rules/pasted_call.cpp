@@ -9,6 +9,7 @@
 #include "truestep/rules/pasted_groups.h"
 #include "truestep/rules/pasted_name.h"
 #include "truestep/rules/python_text.h"
+#include "truestep/rules/rule_string.h"
 #include "truestep/rules/surroundings.h"
 #include "truestep/rules/text.h"
 
@@ -196,21 +197,60 @@ class CallReader {
   bool has_an_lr_ = false;
 };
 
-/// optax.chain of clipping, in the order that a rule has it, and then one optimizer.
+/// The rule of an optimizer that comes after optax.add_decayed_weights.
+std::string after_decay(const std::string& rule, const Call& decay) {
+  std::string amount = "0", mask = "None";
+  for (std::size_t k = 0; k < decay.arguments.size(); ++k) {
+    const auto& [keyword, value] = decay.arguments[k];
+    (keyword == "mask" || (keyword.empty() && k == 1) ? mask : amount) = value;
+  }
+  const std::optional<RuleWords> masked =
+      mask == "None" ? RuleWords{} : read_idiom("optax", Idiom::mask, mask);
+  if (!masked || !python_text::number_in(amount)) {
+    throw InputError(quote(masked ? amount : mask) +
+                     " in optax.add_decayed_weights cannot be read, since nothing is evaluated. "
+                     "Give the decay as a "
+                     "number. In place of a mask that leaves vectors undecayed, write "
+                     "decay_min_rank=2 after the call");
+  }
+  const std::string words = ", coupled_decay=" + python_text::bare(amount),
+                    mask_words = as_rule_words(*masked);
+  const bool has_a_mask = rule.find("decay_min_rank=") != std::string::npos;
+  if (has_a_mask && !masked->empty() && (rule + ",").find(mask_words + ",") != std::string::npos)
+    return rule + words;
+  if (has_a_mask || (!masked->empty() && parse_rule(rule)[Setting::weight_decay] != 0))
+    throw InputError(
+        "optax.add_decayed_weights and the optimizer after it decay different tensors, "
+        "and a rule has one mask");
+  return rule + words + mask_words;
+}
+
+/// optax.chain of clipping and then decay, in the order that a rule has them, and one optimizer.
 std::string rule_in_a_chain(const Call& chain) {
   std::string clipping, keys = "clip_value clip_norm clip_global_norm";
+  std::optional<Call> decay;
   for (const Call::Argument& link : chain.arguments) {
     const auto call = python_text::call_in(link.value);
-    if (&link == &chain.arguments.back() && call && call->rest.empty() &&
-        !call->name().starts_with("scale") && !call->name().starts_with("clip"))
-      return CallReader(*call).text() + clipping;
+    const bool is_last = &link == &chain.arguments.back();
+    const std::string name = call && call->rest.empty() ? call->name() : "";
+    if (call && name == "add_decayed_weights" && !is_last && !decay) {
+      decay = call;
+      keys.clear();
+      continue;
+    }
+    if (call && is_last && !name.empty() && !name.starts_with("scale") &&
+        !name.starts_with("clip") && name != "add_decayed_weights") {
+      const std::string rule = CallReader(*call).text();
+      return (decay ? after_decay(rule, *decay) : rule) + clipping;
+    }
     const auto words = read_idiom("optax", Idiom::clipping, link.value);
     const std::size_t place = words ? keys.find(words->begin()->first) : std::string::npos;
-    if (!words || place == std::string::npos || &link == &chain.arguments.back()) {
+    if (!words || place == std::string::npos || is_last) {
       throw InputError(quote(link.value) +
-                       " cannot be read at this place in optax.chain. Write clipping, with its "
-                       "limit as a number, and then one optimizer such as optax.adamw(3e-4). A "
-                       "rule has no words for other stages, or for clipping after the optimizer: "
+                       " cannot be read at this place in optax.chain. Write any clipping, with its "
+                       "limit as a number, then any add_decayed_weights, and then one optimizer "
+                       "such as optax.adamw(3e-4). A "
+                       "rule has no words for other stages, or for these after the optimizer: "
                        "leave those out, and carry them over yourself");
     }
     keys.erase(0, place + 1);

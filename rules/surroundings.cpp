@@ -17,10 +17,11 @@ struct Key {
   const char* aliases;  ///< in Keras, Optax and transformers
 };
 
-constexpr std::array<Key, 8> kKeys{{
+constexpr std::array<Key, 9> kKeys{{
     {"clip_value", "rate", "0.5", "clipvalue"},
     {"clip_norm", "rate", "1", "clipnorm"},
     {"clip_global_norm", "rate", "1", "global_clipnorm max_grad_norm clip_grad_norm"},
+    {"coupled_decay", "rate", "0.01", ""},
     {"warmup_steps", "count", "100", "num_warmup_steps"},
     {"total_steps", "count", "1000", "num_training_steps"},
     {"start_lr", "rate", "0", "init_value"},
@@ -66,6 +67,13 @@ std::string clipping(const Surroundings& around, const Dialect& inner) {
   return lines;
 }
 
+std::string coupled_decay(const Surroundings& around) {
+  if (!around.has("coupled_decay")) return "";
+  return around.has("decay_min_rank")
+             ? "g = g + where(rank(x) >= decay_min_rank, coupled_decay, 0) * x\n"
+             : "g = g + coupled_decay * x\n";
+}
+
 // The warm-up counts down from lr, as Optax's does. That rounds worse than counting up, so it
 // admits both.
 std::string schedule(const Surroundings& around) {
@@ -94,8 +102,8 @@ std::string schedule(const Surroundings& around) {
 
 std::string steps_of(const formula::Formula& inner, const Surroundings& around) {
   std::string text = around.is_lazy ? "has_gradient = row_sum(g != 0) > 0\n" : "";
-  text += clipping(around, inner.dialect) + schedule(around);
-  if (around.has("decay_min_rank"))
+  text += clipping(around, inner.dialect) + coupled_decay(around) + schedule(around);
+  if (around.has("decay_min_rank") && inner.dialect.takes("weight_decay"))
     text += "masked_decay = where(rank(x) >= decay_min_rank, weight_decay, 0)\n";
   std::vector<formula::Statement> lines = inner.syntax.lines;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
@@ -120,7 +128,8 @@ void require_a_fit(const Rule& rule, const Surroundings& around) {
   };
   require("start_lr", around.has("warmup_steps"), "warmup_steps");
   require("end_lr", around.has("total_steps"), "total_steps");
-  require("decay_min_rank", accepts(rule, Setting::weight_decay), "a rule with weight_decay");
+  require("decay_min_rank", accepts(rule, Setting::weight_decay) || around.has("coupled_decay"),
+          "coupled_decay, or a rule with weight_decay");
   for (const char* key : {"warmup_steps", "total_steps"})
     require(key, uses(rule, Setting::lr), "a rule with an lr");
   if (around.has("warmup_steps") && around.has("total_steps")) {

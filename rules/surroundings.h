@@ -1,7 +1,7 @@
 #pragma once
 
-// What a training job puts around a named rule: clipping, a schedule, a mask on the decay, and
-// lazy rows. They become lines of its formula.
+// What a training job puts around a named rule: clipping, decay through the gradient, a schedule, a
+// mask on the decay, and lazy rows. They become lines of its formula.
 
 #include <map>
 #include <set>

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "truestep/oracle/compare/code_arguments.h"
+#include "truestep/oracle/compare/code_keras.h"
 #include "truestep/oracle/compare/code_torch.h"
 #include "truestep/rules/error.h"
 #include "truestep/rules/python_text.h"
@@ -13,27 +14,6 @@
 
 namespace truestep::oracle {
 namespace {
-
-/// A line that is too long is broken inside its widest brackets, with one item on a line.
-std::string folded(const std::string& line, const std::string& indent = "") {
-  constexpr std::size_t width = 96;
-  constexpr std::string_view opening = "([{", closing = ")]}";
-  std::size_t open = 0, inside = 0;
-  for (std::size_t at = 0; (at = line.find_first_of(opening, at)) != std::string::npos;) {
-    const std::size_t length =
-        python_text::find_outside(line.substr(at + 1), closing[opening.find(line[at])]);
-    if (length > inside) std::tie(open, inside) = std::pair(at, length);
-    at += length + 2;
-  }
-  if (indent.size() + line.size() <= width || inside == 0) return indent + line + "\n";
-  const auto items = python_text::items_in("(" + line.substr(open + 1, inside) + ")", "()")
-                         .value_or(std::vector<std::string>{});
-  const bool has_commas = items.size() > 1 || line[open + inside] == ',';
-  std::string text = indent + line.substr(0, open + 1) + "\n";
-  for (const std::string& item : items)
-    text += folded(item + (has_commas ? "," : ""), indent + "    ");
-  return text + indent + line.substr(open + 1 + inside) + "\n";
-}
 
 class CodeWriter {
  public:
@@ -56,34 +36,12 @@ class CodeWriter {
 
  private:
   using Role = Constructor::Argument::Role;
-  using Arguments = std::vector<std::pair<std::string, std::string>>;
 
   static std::vector<CallParts> parts_of(const std::vector<ParameterGroup>& groups) {
     std::vector<CallParts> parts;
     parts.reserve(groups.size());
     for (const ParameterGroup& group : groups) parts.emplace_back(group.rule);
     return parts;
-  }
-
-  [[nodiscard]] std::string idiom(Idiom kind, const RuleWords& words) const {
-    if (auto text = write_idiom(constructor_.framework, kind, words)) return std::move(*text);
-    std::vector<std::string> keys;
-    for (const auto& word : words) {
-      if (word.first != "lr") keys.push_back(word.first);
-    }
-    throw Unsupported("no code is written for " + join(keys, " with ") + " in " +
-                      constructor_.path);
-  }
-
-  /// For libraries that take a schedule in place of the rate.
-  [[nodiscard]] Arguments scheduled(const CallParts& parts) const {
-    Arguments arguments = parts.arguments;
-    if (parts.schedule.empty()) return arguments;
-    const std::string schedule = idiom(Idiom::schedule, parts.schedule);
-    for (auto& [key, value] : arguments) {
-      if (constructor_.argument_called(key)->meaning == "lr") value = schedule;
-    }
-    return arguments;
   }
 
   [[nodiscard]] bool ranks_tell_the_groups_apart() const {
@@ -106,7 +64,8 @@ class CodeWriter {
   }
 
   std::string for_torch() {
-    std::string parameters = parts_[0].mask.empty() ? "params" : idiom(Idiom::mask, parts_[0].mask);
+    std::string parameters =
+        parts_[0].mask.empty() ? "params" : parts_[0].idiom(Idiom::mask, parts_[0].mask);
     if (groups_.size() > 1) {
       const bool by_rank = ranks_tell_the_groups_apart();
       std::vector<std::string> members;
@@ -121,14 +80,28 @@ class CodeWriter {
     return call_text(constructor_.path, parameters, parts_[0].arguments);
   }
 
-  [[nodiscard]] std::string optax_call(const CallParts& parts) const {
-    Arguments arguments = scheduled(parts);
+  static std::string chain_of(const std::vector<std::string>& links) {
+    return links.size() == 1 ? links[0] : "optax.chain(" + join(links, ", ") + ")";
+  }
+
+  /// The optimizer, after any decay through the gradient.
+  [[nodiscard]] std::vector<std::string> optax_links(const CallParts& parts) const {
+    std::vector<std::string> links;
+    if (!parts.coupled_decay.empty()) {
+      Arguments decay{{"weight_decay", parts.coupled_decay}};
+      if (!parts.coupled_min_rank.empty())
+        decay.emplace_back("mask",
+                           parts.idiom(Idiom::mask, {{"decay_min_rank", parts.coupled_min_rank}}));
+      links.push_back(call_text("optax.add_decayed_weights", "", decay));
+    }
+    Arguments arguments = parts.scheduled();
     if (!parts.mask.empty()) {
       const auto* const mask = constructor_.argument_for(Role::mask);
       if (mask == nullptr) throw Unsupported(constructor_.path + " has no mask for all its decay");
-      arguments.emplace_back(mask->name, idiom(Idiom::mask, parts.mask));
+      arguments.emplace_back(mask->name, parts.idiom(Idiom::mask, parts.mask));
     }
-    return call_text(constructor_.path, "", arguments);
+    links.push_back(call_text(constructor_.path, "", arguments));
+    return links;
   }
 
   std::string optax_groups() {
@@ -138,7 +111,7 @@ class CodeWriter {
     std::vector<std::string> members;
     std::string label;
     for (std::size_t k = 0; k < groups_.size(); ++k) {
-      members.push_back(fmt::format("{}: {}", k, optax_call(parts_[k])));
+      members.push_back(fmt::format("{}: {}", k, chain_of(optax_links(parts_[k]))));
       if (k > 0) label += fmt::format("{} if {} else ", k, rank_test(k));
     }
     const bool by_rank = ranks_tell_the_groups_apart();
@@ -152,36 +125,27 @@ class CodeWriter {
   std::string for_optax() {
     std::vector<std::string> links;
     for (const auto& [key, limit] : parts_[0].clipping)
-      links.push_back(idiom(Idiom::clipping, {{key, limit}}));
-    links.push_back(groups_.size() == 1 ? optax_call(parts_[0]) : optax_groups());
-    return links.size() == 1 ? links[0] : "optax.chain(" + join(links, ", ") + ")";
+      links.push_back(parts_[0].idiom(Idiom::clipping, {{key, limit}}));
+    std::ranges::move(groups_.size() == 1 ? optax_links(parts_[0]) : std::vector{optax_groups()},
+                      std::back_inserter(links));
+    return chain_of(links);
   }
 
   std::string for_keras() {
     if (groups_.size() > 1) throw Unsupported("a Keras optimizer has no parameter groups");
-    const CallParts& parts = parts_[0];
-    if (parts.clipping.size() > 1) throw Unsupported("Keras takes only one kind of clipping");
-    Arguments arguments = scheduled(parts);
-    for (const auto& [key, limit] : parts.clipping) {
-      const auto own =
-          std::ranges::find(constructor_.arguments, key, &Constructor::Argument::meaning);
-      arguments.emplace_back(own->name, limit);
-    }
-    if (!parts.mask.empty()) {
-      after_ +=
-          "# params is model.trainable_variables. Keras does not save this exclusion with a model\n"
-          "optimizer.exclude_from_weight_decay(var_list=[p for p in params if len(p.shape) < " +
-          parts.mask.at("decay_min_rank") + "])\n";
-    }
-    return call_text(constructor_.path, "", arguments);
+    KerasCode own = keras_code(parts_[0]);
+    before_ = std::move(own.classes);
+    in_the_setup_ = std::move(own.call);
+    return own.expression;
   }
 
   [[nodiscard]] std::string for_another_library() const {
     const CallParts& parts = parts_[0];
     if (groups_.size() > 1 || !parts.schedule.empty() || !parts.clipping.empty() ||
-        !parts.mask.empty()) {
+        !parts.mask.empty() || !parts.coupled_decay.empty()) {
       throw Unsupported(
-          "groups, schedules, clipping and masks are written only for PyTorch, Optax and Keras");
+          "groups, schedules, clipping, masks and coupled_decay are written only for PyTorch, "
+          "Optax and Keras");
     }
     const auto* const parameters = constructor_.argument_for(Role::parameters);
     return call_text(constructor_.path, parameters == nullptr ? "" : parameters->name + "=params",
@@ -198,13 +162,17 @@ class CodeWriter {
     }
     code.imports.assign(modules.begin(), modules.end());
     for (const std::string& name : modules) code.setup += "import " + name + "\n";
-    code.setup += "\n" + before_ + folded("optimizer = " + code.expression) + after_;
+    code.setup +=
+        "\n" + before_ +
+        folded("optimizer = " + (in_the_setup_.empty() ? code.expression : in_the_setup_)) + after_;
   }
 
   const std::vector<ParameterGroup>& groups_;
   std::vector<CallParts> parts_;
   const Constructor& constructor_;
   std::string before_, after_;
+  /// What the script has in place of the expression, if it defines classes.
+  std::string in_the_setup_;
 };
 
 }  // namespace

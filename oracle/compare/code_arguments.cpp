@@ -98,9 +98,9 @@ void require_a_willing_library(const CallParts& parts, RuleWords words) {
   }
 }
 
-std::vector<std::pair<std::string, std::string>> arguments_to_write(
-    const CallParts& parts, const RuleWords& usual, const std::set<std::string>& needed) {
-  std::vector<std::pair<std::string, std::string>> written;
+Arguments arguments_to_write(const CallParts& parts, const RuleWords& usual,
+                             const std::set<std::string>& needed) {
+  Arguments written;
   for (const Constructor::Argument& argument : parts.constructor->arguments) {
     if (argument.role == Role::idle && !argument.values.empty())
       written.emplace_back(argument.name, argument.values[0]);
@@ -135,13 +135,21 @@ CallParts::CallParts(const Rule& rule)
     throw Unsupported(rule.dialect + " is not built by a call in a Python library");
   auto [inner, around] = taken_apart(rule);
   has_global_norm = inner.has_global_norm();
+  has_weight_decay = inner[Setting::weight_decay] != 0;
   RuleWords words = words_in(inner);
   for (const auto& [key, text] : around) {
     if (key == "lazy") throw Unsupported(constructor->path + " has no argument for lazy=true");
     const bool is_a_count = key.ends_with("_steps") || key == "decay_min_rank";
     const std::optional<double> number = python_text::number_in(text);
     const std::string value = number ? python_number(*number, is_a_count) : text;
-    if (!key.starts_with("clip_")) (key == "decay_min_rank" ? mask : schedule)[key] = value;
+    if (key == "coupled_decay")
+      coupled_decay = value;
+    else if (!key.starts_with("clip_"))
+      (key == "decay_min_rank" ? mask : schedule)[key] = value;
+  }
+  if (!coupled_decay.empty() && !mask.empty()) {
+    coupled_min_rank = mask.at("decay_min_rank");
+    if (!has_weight_decay) mask.clear();
   }
   for (const char* key : {"clip_value", "clip_norm", "clip_global_norm"}) {
     if (around.contains(key))
@@ -170,12 +178,53 @@ CallParts::CallParts(const Rule& rule)
     throw Unsupported(constructor->path + " has no argument for " + join(lost, ", "));
 }
 
+std::string CallParts::idiom(Idiom kind, const RuleWords& words) const {
+  if (auto text = write_idiom(constructor->framework, kind, words)) return std::move(*text);
+  std::vector<std::string> keys;
+  for (const auto& word : words) {
+    if (word.first != "lr") keys.push_back(word.first);
+  }
+  throw Unsupported("no code is written for " + join(keys, " with ") + " in " + constructor->path);
+}
+
+Arguments CallParts::scheduled() const {
+  return schedule.empty() ? arguments : with_rate(idiom(Idiom::schedule, schedule));
+}
+
+Arguments CallParts::with_rate(const std::string& rate) const {
+  Arguments changed = arguments;
+  for (auto& [key, value] : changed) {
+    if (constructor->argument_called(key)->meaning == "lr") value = rate;
+  }
+  return changed;
+}
+
 std::string call_text(const std::string& callee, const std::string& first,
-                      const std::vector<std::pair<std::string, std::string>>& arguments) {
+                      const Arguments& arguments) {
   std::vector<std::string> items;
   if (!first.empty()) items.push_back(first);
   for (const auto& [key, value] : arguments) items.push_back(fmt::format("{}={}", key, value));
   return callee + "(" + join(items, ", ") + ")";
+}
+
+std::string folded(const std::string& line, const std::string& indent) {
+  constexpr std::size_t width = 96;
+  constexpr std::string_view opening = "([{", closing = ")]}";
+  std::size_t open = 0, inside = 0;
+  for (std::size_t at = 0; (at = line.find_first_of(opening, at)) != std::string::npos;) {
+    const std::size_t length =
+        python_text::find_outside(line.substr(at + 1), closing[opening.find(line[at])]);
+    if (length > inside) std::tie(open, inside) = std::pair(at, length);
+    at += length + 2;
+  }
+  if (indent.size() + line.size() <= width || inside == 0) return indent + line + "\n";
+  const auto items = python_text::items_in("(" + line.substr(open + 1, inside) + ")", "()")
+                         .value_or(std::vector<std::string>{});
+  const bool has_commas = items.size() > 1 || line[open + inside] == ',';
+  std::string text = indent + line.substr(0, open + 1) + "\n";
+  for (const std::string& item : items)
+    text += folded(item + (has_commas ? "," : ""), indent + "    ");
+  return text + indent + line.substr(open + 1 + inside) + "\n";
 }
 
 }  // namespace truestep::oracle

@@ -55,7 +55,8 @@ std::string scheduler_lines(const std::vector<CallParts>& groups) {
          (bodies.size() == 1 ? names[0] : "[" + join(names, ", ") + "]") + ")\n";
 }
 
-std::string clipping_lines(const CallParts& parts) {
+/// What is done to the gradients before the step.
+std::string gradient_lines(const CallParts& parts) {
   std::string lines;
   for (const auto& [key, limit] : parts.clipping) {
     if (key == "clip_norm")
@@ -64,6 +65,13 @@ std::string clipping_lines(const CallParts& parts) {
       lines += fmt::format("    torch.nn.utils.clip_grad_{}_(tensors, ",
                            key == "clip_value" ? "value" : "norm");
     lines += limit + ")\n";
+  }
+  if (!parts.coupled_decay.empty()) {
+    lines += fmt::format(
+        "    for p in tensors:\n        if p.grad is not None{}:\n"
+        "            p.grad.add_(p.detach(), alpha={})\n",
+        parts.coupled_min_rank.empty() ? "" : " and p.ndim >= " + parts.coupled_min_rank,
+        parts.coupled_decay);
   }
   return lines.empty() ? ""
                        : "    tensors = [p for group in optimizer.param_groups for p in "
@@ -100,10 +108,12 @@ std::string torch_groups(const std::vector<CallParts>& groups,
 std::string torch_statements(const std::vector<CallParts>& groups) {
   const bool is_scheduled =
       std::ranges::any_of(groups, [](const CallParts& one) { return !one.schedule.empty(); });
-  const std::string clipping = clipping_lines(groups[0]);
-  if (!is_scheduled && clipping.empty()) return "";
+  const std::string before = gradient_lines(groups[0]);
+  if (std::ranges::any_of(groups, [&](const auto& one) { return gradient_lines(one) != before; }))
+    throw Unsupported("no code is written for groups that differ in coupled_decay");
+  if (!is_scheduled && before.empty()) return "";
   return (is_scheduled ? scheduler_lines(groups) : "") +
-         "\ndef optimizer_step():  # call this in place of optimizer.step()\n" + clipping +
+         "\ndef optimizer_step():  # call this in place of optimizer.step()\n" + before +
          "    optimizer.step()\n" + (is_scheduled ? "    scheduler.step()\n" : "");
 }
 

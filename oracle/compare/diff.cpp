@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 
+#include "truestep/oracle/compare/coupled_decay.h"
 #include "truestep/oracle/compare/diff_formulas.h"
 #include "truestep/oracle/compare/diff_surroundings.h"
 #include "truestep/oracle/compare/variants.h"
@@ -268,17 +269,62 @@ RuleDiff diff_of_updates(const Rule& first, const Rule& second) {
   return found;
 }
 
-RuleDiff exact_diff(const Rule& first, const Rule& second) {
+RuleDiff diff_of_parts(const RuleAndSurroundings& first, const RuleAndSurroundings& second) {
+  RuleDiff found = diff_of_updates(first.inner, second.inner);
+  compare_surroundings(found, first, second);
+  return found;
+}
+
+/// Optax and Keras leave decay through the gradient to the code around the optimizer.
+void try_the_decay_outside(RuleDiff& found, const Rule& first, const RuleAndSurroundings& second) {
+  const std::string_view library = dialect_of(second.inner).source();
+  if (found.translation.agreement != Agreement::impossible ||
+      (library != "optax" && library != "keras"))
+    return;
+  const RuleAndSurroundings moved = with_decay_outside(taken_apart(first));
+  if (!moved.around.contains("coupled_decay")) return;
+  const auto distance = [&](const Translation& one) {
+    const std::optional<Gap> gap = gap_between(first, one.rule);
+    return std::pair(one.agreement, gap ? gap->own_lr : std::numeric_limits<double>::infinity());
+  };
+  found.translation =
+      std::ranges::min(found.translation, diff_of_parts(moved, second).translation, {}, distance);
+}
+
+RuleDiff diff_of_named_rules(const Rule& first, const Rule& second) {
+  const RuleAndSurroundings ours = taken_apart(first), theirs = taken_apart(second);
   RuleDiff found;
-  if (first.is_typed() || second.is_typed()) {
-    found = diff_of_updates(first, second);
+  if (ours.around.contains("coupled_decay") || theirs.around.contains("coupled_decay")) {
+    found = diff_of_parts(with_decay_outside(ours), with_decay_outside(theirs));
+    const auto [inner, around] = with_decay_inside(taken_apart(found.translation.rule));
+    found.translation.rule = put_together(inner, around);
   } else {
-    const RuleAndSurroundings ours = taken_apart(first), theirs = taken_apart(second);
-    found = diff_of_updates(ours.inner, theirs.inner);
-    compare_surroundings(found, ours, theirs);
-    found.first = first;
-    found.second = second;
+    found = diff_of_parts(ours, theirs);
+    try_the_decay_outside(found, first, theirs);
   }
+  found.first = first;
+  found.second = second;
+  return found;
+}
+
+/// Another optimizer of the second's library that is exact where the second is not.
+std::string better_choice(const RuleDiff& found) {
+  const Rule first = taken_apart(found.first).inner, second = taken_apart(found.second).inner;
+  if (found.translation.agreement != Agreement::impossible || first.formula || second.formula)
+    return "";
+  std::vector<std::string> exact;
+  for (const Dialect& other : axes_dialects()) {
+    if (other.source() == dialect_of(second).source() &&
+        translate(first, std::string(other.name)).agreement == Agreement::exact)
+      exact.emplace_back(other.name);
+  }
+  return exact.empty() || std::ranges::count(exact, second.dialect) > 0 ? "" : exact.front();
+}
+
+RuleDiff exact_diff(const Rule& first, const Rule& second) {
+  RuleDiff found = first.is_typed() || second.is_typed() ? diff_of_updates(first, second)
+                                                         : diff_of_named_rules(first, second);
+  found.better_choice = better_choice(found);
   found.as_given = gap_between(first, second);
   found.translated = gap_between(first, found.translation.rule);
   return found;

@@ -33,10 +33,12 @@ struct RuleDiff {
   std::vector<Difference> differences;
   Translation translation;
   std::optional<Gap> as_given, translated;  ///< unless the run divides by zero
-  /// False for one function in two spellings, which may round differently. Only a typed rule has
-  /// that.
-  bool is_one_spelling = true;
+  /// False for one function in two spellings, which may round differently. It is known only where
+  /// formulas were compared.
+  std::optional<bool> is_one_spelling;
   bool is_fitted = false;
+  /// If the translation is impossible: a rule of the same library that has the first's equations.
+  std::string better_choice;
   Code code;  ///< that builds the translation
 };
 

@@ -46,10 +46,13 @@ std::string prospect(const RuleDiff& found) {
   const std::string gap = found.translated ? gap_text(*found.translated) : "";
   if (agreement == Agreement::impossible) {
     return "No arguments were found that make " + name + " take A's steps." +
-           (gap.empty() ? "" : " With the nearest, " + gap + ".");
+           (gap.empty() ? "" : " With the nearest, " + gap + ".") +
+           (found.better_choice.empty() ? "" : " Try " + found.better_choice + " as B.");
   }
   if (found.is_fitted && found.translation.remaining.size() == 1)
     return with + " agrees with the fit, which may have missed something.";
+  if (found.translation.needs_a_constant_lr && found.translation.remaining.size() == 1)
+    return with + " takes A's steps, apart from rounding, as long as lr is constant.";
   return with + " does not take exactly A's steps" + (gap.empty() ? "" : ": " + gap) + ".";
 }
 
@@ -75,9 +78,9 @@ void add_translation(Page& page, const RuleDiff& found) {
     page.add(translation.agreement == Agreement::impossible ? "the nearest B" : "to make B match A",
              to_short_string(translation.rule));
   } else if (!found.is_fitted) {
-    if (!found.first.formula && !found.second.formula) return;
+    if (!found.is_one_spelling) return;
     page.add("how we know",
-             found.is_one_spelling
+             *found.is_one_spelling
                  ? "one spelling: they do the same operations, and their exact steps agree on "
                    "sample runs"
                  : "tested: their exact steps agree on sample runs. They are two spellings, which "
@@ -151,7 +154,7 @@ nlohmann::ordered_json diff_json(const RuleDiff& found) {
       {"b", to_string(found.second)},
       {"differences", nlohmann::ordered_json::array()},
       {"gap", gap_json(found.as_given)},
-      {"one_spelling", found.differences.empty() && found.is_one_spelling && !found.is_fitted},
+      {"one_spelling", found.differences.empty() && found.is_one_spelling == true && !found.is_fitted},
       {"fitted", found.is_fitted},
       {"match",
        {{"kind", to_string(translation.agreement)},

@@ -14,15 +14,10 @@
 namespace truestep::oracle {
 namespace {
 
-std::optional<ExactMoves::Gap> exact_gap(const Rule& first, const Rule& second) {
-  std::vector<std::int64_t> thresholds = step_thresholds(first);
-  std::ranges::copy(step_thresholds(second), std::back_inserter(thresholds));
-  return ExactMoves(first, thresholds).gap_to(ExactMoves(second, thresholds));
-}
-
 std::string when_a_surrounding_matters(const std::string& key) {
   if (key.starts_with("clip_")) return "whenever the gradient is large enough to be clipped";
   if (key == "decay_min_rank") return "for tensors with few axes, such as biases and norms";
+  if (key == "coupled_decay") return "wherever the parameter is not 0";
   if (key == "lazy") return "for rows without a gradient";
   return key == "warmup_steps" || key == "start_lr" ? "in the warm-up"
                                                     : "while lr falls, and after";
@@ -31,7 +26,8 @@ std::string when_a_surrounding_matters(const std::string& key) {
 /// Without a mask that has no decay to act on.
 RuleWords words_that_act(const RuleAndSurroundings& rule) {
   RuleWords words = rule.around;
-  if (rule.inner[Setting::weight_decay] == 0) words.erase("decay_min_rank");
+  if (rule.inner[Setting::weight_decay] == 0 && !words.contains("coupled_decay"))
+    words.erase("decay_min_rank");
   return words;
 }
 
@@ -67,7 +63,8 @@ bool has_a_changing_lr(const RuleAndSurroundings& rule) {
 void surround(Translation& translation, const Rule& first, const RuleWords& words) {
   const Rule inner = translation.rule;
   RuleWords taken = words;
-  if (!accepts(inner, Setting::weight_decay)) taken.erase("decay_min_rank");
+  if (!accepts(inner, Setting::weight_decay) && !words.contains("coupled_decay"))
+    taken.erase("decay_min_rank");
   try {
     translation.rule = put_together(inner, taken);
   } catch (const InputError& error) {

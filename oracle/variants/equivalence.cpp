@@ -225,4 +225,10 @@ bool ExactMoves::differs_from(const ExactMoves& other) const {
   return !gap.witness.empty() || gap_to(other);
 }
 
+std::optional<ExactMoves::Gap> exact_gap(const Rule& first, const Rule& second) {
+  std::vector<std::int64_t> thresholds = step_thresholds(first);
+  std::ranges::copy(step_thresholds(second), std::back_inserter(thresholds));
+  return ExactMoves(first, thresholds).gap_to(ExactMoves(second, thresholds));
+}
+
 }  // namespace truestep::oracle

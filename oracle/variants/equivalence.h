@@ -61,4 +61,7 @@ class ExactMoves {
   mutable std::optional<Run> first_steps_;
 };
 
+/// Nothing if the two are one function.
+std::optional<ExactMoves::Gap> exact_gap(const Rule& first, const Rule& second);
+
 }  // namespace truestep::oracle

@@ -103,6 +103,8 @@ def test_a_command_may_refuse_a_shape_but_not_crash_on_one(truestep, root, tmp_p
         ("torch.adamw", "optax.adamw", {"weight_decay"}, "exact", "weight_decay=1e-2"),
         ("torch.adam", "keras.adam", {"axis.eps_scale", "eps"}, "approximate", "eps=1e-8"),
         ("torch.adam weight_decay=0.1", "optax.adamw weight_decay=0.1", {"axis.decay"},
+         "exact", "weight_decay=0 coupled_decay=0.1"),
+        ("torch.adam weight_decay=0.1", "torch.adamw weight_decay=0.1", {"axis.decay"},
          "impossible", ""),
         ("torch.sgd lr=0.01 momentum=0.9", "keras.sgd momentum=0.9", {"axis.lr"}, "approximate",
          "momentum=0.9"),
@@ -302,3 +304,12 @@ def test_sgd_is_identified_though_rmsprop_can_be_tuned_to_mimic_it(truestep, sav
     found = truestep.json("identify", save({"param": param, "grad": grad}))
     assert (found["undecided"], found["matches"][0]) == (None, "paper.gd lr=0.125")
     assert any("rmsprop" in match for match in found["matches"])
+
+
+def test_diff_names_the_optimizer_that_would_match(truestep):
+    assert "Try optax.adamw as B" in " ".join(
+        truestep("diff", "torch.adamw", "optax.adam").stdout.split()
+    )
+    assert "Try" not in truestep("diff", "torch.adamw", "sklearn.sgd").stdout
+    constant = " ".join(truestep("diff", "torch.sgd momentum=0.9", "keras.sgd").stdout.split())
+    assert "takes A's steps, apart from rounding, as long as lr is constant" in constant

@@ -2,6 +2,8 @@
 
 import drivers  # noqa: F401 (it chooses Keras's back end)
 import jax
+import keras
+import numpy as np
 import pytest
 import truestep as ts
 from ported import (
@@ -66,7 +68,8 @@ def test_what_surrounds_a_rule_comes_through(name, words):
         ("torch.adamw amsgrad=true warmup_steps=3", "timm.adamwlegacy", "exact"),
         ("timm.adamwlegacy decay_min_rank=2", "torch.adam", "exact"),
         ("optax.adamax lr=0.01", "optax.adamaxw", "exact"),
-        ("torch.adam weight_decay=0.1", "optax.adamw", "impossible"),
+        ("torch.adam weight_decay=0.1", "optax.adamw", "exact"),
+        ("torch.adamw", "optax.adam", "impossible"),
     ],
 )
 def test_a_port_between_libraries(first, second, agreement):
@@ -78,3 +81,50 @@ def test_the_judge_sees_an_argument_that_is_left_out():
     assert found.setup.count(found.code) == 1
     trace = trace_of(found.setup.replace(", weight_decay=0.01", ""), "optax.adamw")
     assert judged(trace, found.data["a"]).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("torch.sgd momentum=0.9 weight_decay=0.3 clip_value=0.5 decay_min_rank=2", "optax.sgd"),
+        ("torch.sgd momentum=0.9 weight_decay=0.3 clip_value=0.5 decay_min_rank=2", "keras.sgd"),
+        ("optax.adam eps=0.1 coupled_decay=0.3 clip_value=0.5 decay_min_rank=2", "torch.adamw"),
+        ("optax.sgd momentum=0.9 coupled_decay=0.3 decay_min_rank=2", "torch.sgd"),
+    ],
+)
+def test_decay_through_the_gradient_comes_through(first, second):
+    first += " lr=0.02"
+    found = ts.diff(first, second)
+    assert ("coupled_decay" in found.rule) == (second != "torch.sgd")
+    scripts = [found.setup] + [f"import keras\noptimizer = {found.code}"] * (second == "keras.sgd")
+    for script in scripts:
+        trace = trace_of(script, second)
+        assert judged(trace, found.rule if second == "keras.sgd" else first)
+        assert judged(trace, found.rule.replace("decay=0.3", "decay=0.03")).verdict == "fail"
+    assert found.data["match"]["gap"]["constant_lr"] < np.finfo("float32").eps
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("torch.adamw warmup_steps=1 total_steps=9 lr_curve=linear", "keras.adamw"),
+        pytest.param("torch.sgd momentum=0.9", "keras.sgd", marks=pytest.mark.bulk),
+    ],
+)
+def test_a_saved_keras_model_goes_on_as_it_would_have(first, second, tmp_path):
+    space = {}
+    found = ts.diff(f"{first} lr=0.1 weight_decay=0.3 decay_min_rank=2", second)
+    exec(found.setup, space)
+    model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2, bias_initializer="ones")])
+    model.compile(space["optimizer"], "mse")
+
+    def stepped(own):
+        own.optimizer.apply([keras.ops.ones(x.shape) for x in own.weights], own.weights)
+        return np.concatenate([x.ravel() for x in own.get_weights()]).tolist()
+
+    stepped(model)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras")
+    assert stepped(loaded) == stepped(model)
+    if second == "keras.adamw":
+        assert not ts.diff(loaded.optimizer, found.rule).differences

@@ -106,6 +106,24 @@ def test_an_optax_job_is_read_from_its_closures():
         ts.diff(optax.adamw(1e-3, mask={"w": True, "b": False}), "torch.adamw")
 
 
+def test_decay_before_an_optax_optimizer_is_read_live_and_pasted():
+    mask = "mask=lambda xs: jax.tree.map(lambda x: x.ndim > 1, xs)"
+    decay = "optax.add_decayed_weights(0.1"
+    read = {
+        f"optax.clip(2.0), {decay}), optax.sgd(0.5)": "sgd lr=0.5 clip_value=2",
+        f"{decay}, {mask}), optax.adam(0.5)": "adam lr=0.5 decay_min_rank=2",
+        f"{decay}, {mask}), optax.adamw(0.5, {mask})": "adamw lr=0.5 decay_min_rank=2",
+    }
+    refused = [f"{decay}, {mask}), optax.adamw(0.5)", f"{decay}), optax.adamw(0.5, {mask})"]
+    for stages in [*read, *refused]:
+        for given in (f"optax.chain({stages})", eval(f"optax.chain({stages})")):
+            if stages in read:
+                assert_reads_as(given, f"optax.{read[stages]} coupled_decay=0.1")
+                continue
+            with pytest.raises((ts.InputError, ts.Unsupported), match="one mask"):
+                ts.diff(given, "torch.adam")
+
+
 @pytest.mark.bulk
 def test_an_optax_transformation_that_cannot_be_read_is_identified():
     hidden = optax.inject_hyperparams(optax.sgd)(0.125, momentum=0.5)
@@ -126,7 +144,7 @@ def test_an_optax_state_dtype_is_read():
         ([optax.adam(1e-3), optax.clip_by_global_norm(1.0)], "optax.clip_by_global_norm"),
         ([optax.zero_nans(), optax.adam(1e-3)], "optax.zero_nans"),
         (
-            [optax.clip(1e9), optax.add_decayed_weights(0.1), optax.sgd(0.1)],
+            [optax.clip(1e9), optax.trace(0.5), optax.adam(0.1)],
             "clip_value=1000000000",
         ),
     ],

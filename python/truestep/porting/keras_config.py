@@ -1,5 +1,6 @@
 """Reads a live Keras optimizer as the call that would build it."""
 
+import inspect
 from typing import Any
 
 from truestep.errors import InputError, Unsupported
@@ -9,14 +10,25 @@ from truestep.porting.schedules import fit, shortest
 _FLOAT32_UNIT = 2.0**-24
 
 
+def _is_keras_own(kind: type) -> bool:
+    return kind.__module__.startswith("keras.")
+
+
+def _class_that_steps(kind: type) -> type:
+    """A subclass that only defines `build`, as the one that diff writes, steps as its base."""
+    methods = {key for key, value in vars(kind).items() if inspect.isroutine(value)}
+    if not _is_keras_own(kind) and methods <= {"build"} and len(kind.__bases__) == 1:
+        return _class_that_steps(kind.__bases__[0])
+    return kind
+
+
 def _groups_by_decay(optimizer: Any, rule: str) -> list[Group]:
-    if not getattr(optimizer, "_exclude_from_weight_decay", None) and not getattr(
-        optimizer, "_exclude_from_weight_decay_pattern", None
-    ):
+    marks = ("_exclude_from_weight_decay", "_exclude_from_weight_decay_pattern")
+    if _is_keras_own(type(optimizer)) and not any(getattr(optimizer, x, None) for x in marks):
         return [Group(rule)]
     if not optimizer.built:
         raise InputError(
-            "the optimizer excludes variables from decay, and has not seen them yet: first call "
+            "the optimizer may exclude variables from decay, and has not seen them yet: first call "
             "optimizer.build(model.trainable_variables)"
         )
     ranks: dict[str, set[int]] = {rule: set(), without_decay(rule): set()}
@@ -28,9 +40,13 @@ def _groups_by_decay(optimizer: Any, rule: str) -> list[Group]:
 
 def read_keras(optimizer: Any, reads_the_schedule: bool) -> Configuration:
     optimizer = getattr(optimizer, "inner_optimizer", optimizer)  # loss scaling is no part of it
-    name = type(optimizer).__name__
-    if not type(optimizer).__module__.startswith("keras."):
-        raise Unsupported(f"there is no rule for {name}; truestep.identify({name}) may find one")
+    kind = _class_that_steps(type(optimizer))
+    name = kind.__name__
+    if not _is_keras_own(kind):
+        raise Unsupported(
+            f"{name} has methods of its own, which cannot be read. truestep.probe({name}, rule) "
+            f"tests it against a rule, and truestep.identify({name}) may find one"
+        )
     schedule, words, notes = optimizer._learning_rate, "", []
     if callable(schedule) and reads_the_schedule:
         if not hasattr(schedule, "get_config"):

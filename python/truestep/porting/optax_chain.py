@@ -26,6 +26,7 @@ _CLIPPING = {
 }
 _ALWAYS_ACTING = ("trace", "ema", "add_decayed_weights", "inject_hyperparams")
 _RANKS = range(6)
+_UNNAMED = "its mask was tried on unnamed tensors, so any choice that it makes by name is missed"
 
 
 def _links(update: Callable[..., Any]) -> list[Link]:
@@ -85,7 +86,7 @@ def _arguments_for(links: list[Link], maker: Callable[..., Any]) -> dict[str, An
     return None
 
 
-def _mask_words(mask: Any) -> tuple[str, str]:
+def _mask_words(mask: Any) -> str:
     """What a mask that goes by names gives for unnamed tensors shows no threshold."""
     try:
         decayed = [*mask({f"x{n}": np.zeros((2,) * n) for n in _RANKS}).values()]
@@ -97,27 +98,10 @@ def _mask_words(mask: Any) -> tuple[str, str]:
             "can say. Build it without the mask, and give around='decay_min_rank=2' if the mask "
             "spares biases and norms"
         )
-    note = "its mask was tried on unnamed tensors, so any choice that it makes by name is missed"
-    return f" decay_min_rank={decayed.index(True)}", note
+    return f" decay_min_rank={decayed.index(True)}"
 
 
-def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration | None:
-    words = ""
-    notes: list[str] = []
-    for name, (word, variable) in _CLIPPING.items():
-        if links and links[0][0] == name:
-            words += f" {word}={float(links.pop(0)[1][variable])!r}"
-    for k, (name, held) in enumerate(links):
-        if name == "add_decayed_weights" and (mask := held.pop("mask", None)) not in (None, True):
-            more, note = _mask_words(mask)
-            words, notes = words + more, [*notes, note]
-        if name == "scale_by_schedule":
-            rate = held["step_size_fn"]
-            lr = -float(rate(0))
-            if reads_the_schedule:
-                lr, more, note = fit(lambda step, rate=rate: -rate(step), rate, 2.0**-24)  # type: ignore[misc]
-                words, notes = words + more, [*notes, note]
-            links[k] = _links(optax.scale(-lr).update)[0]
+def _call_that_gives(links: list[Link]) -> str | None:
     for path in sorted(core.constructors().values(), key=len):
         if not path.startswith("optax."):
             continue
@@ -127,8 +111,39 @@ def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration
                 f"{key}={np.dtype(x).name if 'dtype' in key and x is not None else x}"
                 for key, x in found.items()
             )
-            return Configuration([Group(f"{path}({arguments}){words}")], notes)
+            return f"{path}({arguments})"
     return None
+
+
+def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration | None:
+    words = ""
+    notes: list[str] = []
+    masks = set()
+    for name, (word, variable) in _CLIPPING.items():
+        if links and links[0][0] == name:
+            words += f" {word}={float(links.pop(0)[1][variable])!r}"
+    for k, (name, held) in enumerate(links):
+        if name == "add_decayed_weights":
+            mask = held.pop("mask", None)
+            if held["weight_decay"] != 0:
+                masks.add("" if mask in (None, True) else _mask_words(mask))
+        if name == "scale_by_schedule":
+            rate = held["step_size_fn"]
+            lr = -float(rate(0))
+            if reads_the_schedule:
+                lr, more, note = fit(lambda step, rate=rate: -rate(step), rate, 2.0**-24)  # type: ignore[misc]
+                words, notes = words + more, [*notes, note]
+            links[k] = _links(optax.scale(-lr).update)[0]
+    if len(masks) > 1:
+        raise Unsupported("its two decays are of different tensors, and a rule has one mask")
+    if any(masks):
+        words, notes = words + masks.pop(), [_UNNAMED, *notes]
+    call = _call_that_gives(links)
+    if call is None and links and links[0][0] == "add_decayed_weights":
+        decay = links[0][1]["weight_decay"]
+        if _is_a_number(decay):
+            call, words = _call_that_gives(links[1:]), f"{words} coupled_decay={decay}"
+    return None if call is None else Configuration([Group(call + words)], notes)
 
 
 def _require_only_what_a_fit_shows(links: list[Link]) -> None:

@@ -65,6 +65,7 @@ def _numbers_in(held: Any, depth: int = _DEPTH) -> Iterator[float]:
         parts = [*itertools.islice(held.values() if isinstance(held, Mapping) else held, 64)]
     elif not isinstance(held, types.ModuleType | type):
         parts = [x for name, x in getattr(held, "__dict__", {}).items() if name != "optimizer"]
+        parts.append(vars(type(held)).get("__call__"))
     for part in parts if depth else ():
         yield from _numbers_in(part, depth - 1)
 

@@ -24,7 +24,8 @@ _SLOTS = core.Rule("torch.adam").slots
 _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
 
-_LOOPS_WORDS = {"clip_value", "clip_norm", "clip_global_norm", "warmup_steps", "total_steps"}
+_CLIPPING = {"clip_value", "clip_norm", "clip_global_norm"}
+_LOOPS_WORDS = _CLIPPING | {"coupled_decay", "warmup_steps", "total_steps"}
 
 
 def _dialect_of(kind: type, optimizer: Optimizer) -> core.Dialect | None:
