@@ -96,6 +96,15 @@ def test_a_failure_is_logged_at_once_and_can_stop_the_job(checkpoint, caplog):
     assert any(NOT_LOADED in text for text in warnings)
 
 
+def test_a_later_checkpoint_does_not_hide_a_failure(checkpoint):
+    (checkpoint / "optimizer.pt").unlink()
+    resumed(checkpoint)
+    later = checkpoint.parent / "out" / "checkpoint-6"
+    report = resumed(later)
+    assert found_in(report) == [("fail", "state/earlier-finding")]
+    assert f"resumed at step {SAVED}" in report.diagnosis and NOT_LOADED in report.diagnosis
+
+
 def test_allowed_failures_do_not_stop_it(checkpoint):
     (checkpoint / "optimizer.pt").unlink()
     report = resumed(checkpoint, stop_on_failure=True, allow=[NOT_LOADED, SCHEDULE])

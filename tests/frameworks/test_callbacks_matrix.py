@@ -15,6 +15,7 @@ from processes import HERE, environment, run_on_two_ranks
 from trainer_jobs import (
     SAVED,
     STEPS,
+    TOKENS,
     Module,
     edited,
     fit,
@@ -97,7 +98,7 @@ def test_skipped_steps_are_never_a_failure(tmp_path, optimizer, had_the_callback
     [
         ({}, [LOST, ("fail", SCHEDULE)]),
         ({"optim": "sgd"}, [("fail", SCHEDULE)]),
-        ({"optim": "sgd", "lr_scheduler_type": "constant"}, [("inconclusive", SCHEDULE)]),
+        ({"optim": "sgd", "lr_scheduler_type": "constant"}, [("fail", SCHEDULE)]),
     ],
 )
 def test_saving_only_the_model(tmp_path, job, expected):
@@ -110,6 +111,33 @@ def test_info_that_a_job_without_the_callback_carried_along_is_ignored(tmp_path)
     watched_trainer(tmp_path)
     hf_trainer(tmp_path / "b", []).train(str(tmp_path / "checkpoint-2"))
     watched_trainer(tmp_path / "c", resume=tmp_path / "b" / f"checkpoint-{SAVED}").assert_ok()
+
+
+class SavesUnasked(transformers.TrainerCallback):
+    """As the Trainer does on SIGTERM."""
+
+    def on_step_begin(self, args, state, control, model, **_):
+        if state.global_step == 3:
+            self.trainer._save_checkpoint(model, trial=None)
+
+
+def test_a_checkpoint_that_no_callback_was_told_of_has_its_entry(tmp_path):
+    trainer = hf_trainer(tmp_path, [TrainerWatch(), saver := SavesUnasked()])
+    saver.trainer = trainer
+    trainer.train()
+    report = watched_trainer(tmp_path / "out", resume=tmp_path / "checkpoint-3")
+    assert (report.verdict, report.data["unchecked_in_the_resume"]) == ("pass", [])
+
+
+def test_a_finished_job_that_is_run_again(tmp_path):
+    epoch = {"per_device_train_batch_size": len(TOKENS) // STEPS}
+    watched_trainer(tmp_path, **epoch)
+    _, path = watched_fit(tmp_path, SAVED)
+    trainer = watched_trainer(tmp_path / "out", resume=tmp_path / f"checkpoint-{STEPS}", **epoch)
+    for report in (trainer, watched_fit(tmp_path, SAVED, path)[0]):
+        assert found_in(report) == [("inconclusive", "watch/no-step-left")]
+    fit(tmp_path, [watch := LightningWatch(allow=["watch/no-step-left"])], SAVED, path)
+    watch.report().assert_ok()
 
 
 def test_a_second_train_keeps_the_optimizer_and_restarts_the_step(tmp_path):
@@ -159,6 +187,16 @@ def test_lightning(name, tmp_path):
     assert found_in(resumed(optimizer_states=stale)) == [STALE]
     assert found_in(resumed(optimizer_states=[])) == [LOST]
     assert found_in(resumed(optimizer_states=[], truestep=None)) == [LOST]
+
+
+def test_lightning_stops_before_it_trains_on_from_an_earlier_failure(tmp_path):
+    _, path = watched_fit(tmp_path, 2)
+    _, path = watched_fit(tmp_path, SAVED, edited(path, optimizer_states=[]))
+    with pytest.raises(AssertionError, match="state/earlier-finding"):
+        fit(tmp_path, [watch := LightningWatch(stop_on_failure=True)], STEPS, path)
+    assert watch.report().data["optimizers"] == []
+    path = fit(tmp_path, [LightningWatch(allow=["state/earlier-finding"])], 6, path)
+    watched_fit(tmp_path, STEPS, path)[0].assert_ok()
 
 
 def test_lightning_loads_only_one_of_two_optimizers(tmp_path):

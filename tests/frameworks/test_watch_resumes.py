@@ -10,6 +10,7 @@ from watched_job import adamw, checkpoint, found_in, network, restore, totals, t
 
 LOST, STALE = ("fail", "state/not-loaded"), ("fail", "state/changed")
 UNSURE = "inconclusive", "counter/unexpected"
+OTHER_WEIGHTS, EARLIER = ("inconclusive", "state/other-weights"), "state/earlier-finding"
 KINDS = {
     "adamw": torch.optim.AdamW,
     "adagrad": functools.partial(torch.optim.Adagrad, initial_accumulator_value=0.1),
@@ -31,8 +32,7 @@ def saved(kind, steps, job_step=4):
 def resumed(kind, state, resumed_at, edit=lambda _: None, **options):
     model = network()
     optimizer = kind(model.parameters(), lr=0.01)
-    if state is not None:
-        restore(state, model, optimizer)
+    restore(state, model, optimizer if state[1] else None)
     edit(optimizer)
     with watch(model, resumed_at=resumed_at, **options) as w:
         train(model, optimizer, 3)
@@ -46,8 +46,8 @@ def test_right_missing_and_stale_state(name, has_info):
     (state, info), (stale, _) = saved(kind, 4), saved(kind, 2)
     at = info if has_info else 4
     resumed(kind, state, at).assert_ok()
-    assert found_in(resumed(kind, None, at)) == [LOST] * (name != "sgd")
-    report = resumed(kind, stale, at)
+    assert found_in(resumed(kind, (state[0], None), at)) == [LOST] * (name != "sgd")
+    report = resumed(kind, (state[0], stale[1]), at)
     counts = any("step" in one for one in state[1]["state"].values())
     if name != "sgd" and (has_info or counts):
         assert found_in(report) == [STALE if has_info else UNSURE]
@@ -76,6 +76,78 @@ def test_state_that_was_loaded_in_part(edit, cause):
     state, info = saved(torch.optim.AdamW, 4)
     report = resumed(torch.optim.AdamW, state, info, lambda optimizer: edit(optimizer.state))
     assert found_in(report) == [("fail", cause)]
+
+
+def test_weights_that_are_not_the_checkpoints():
+    (state, info), (stale, _) = saved(torch.optim.AdamW, 4), saved(torch.optim.AdamW, 2)
+    assert found_in(resumed(torch.optim.AdamW, (stale[0], state[1]), info)) == [OTHER_WEIGHTS]
+    report = resumed(torch.optim.AdamW, (stale[0], state[1]), 4)
+    assert report.ok and "the resumed weights" in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize("watches_first", [True, False])
+def test_a_forward_pass_may_move_the_weights_and_a_load_may_follow_the_watch(watches_first):
+    def embedding():
+        torch.manual_seed(0)
+        model = torch.nn.Embedding(3, 5, max_norm=None if watches_first else 0.5)
+        return model, adamw(model)
+
+    def step(model, optimizer):
+        optimizer.zero_grad()
+        (model(torch.arange(3)) * -model.weight.detach()).sum().backward()
+        optimizer.step()
+
+    with watch((job := embedding())[0]) as w:
+        step(*job)
+    state, info, job = checkpoint(*job), w.resume_info(1, job[1]), embedding()
+    if not watches_first:
+        restore(state, *job)
+    with watch(job[0], resumed_at=info) as w:
+        restore(state, *job)
+        for _ in range(3):
+            step(*job)
+    w.report().assert_ok()
+
+
+def test_parameters_in_another_order_get_each_others_state():
+    def job(order):
+        torch.manual_seed(0)
+        model = torch.nn.Sequential(*(torch.nn.Linear(37, 37, bias=False) for _ in range(2)))
+        return model, torch.optim.AdamW(list(model.parameters())[::order])
+
+    with watch((first := job(1))[0]) as w:
+        train(*first, 2)
+    restore(checkpoint(*first), *(second := job(-1)))
+    with watch(second[0], resumed_at=w.resume_info(2, first[1])) as w:
+        train(*second, 1)
+    assert found_in(w.report()) == [STALE] and "each other's" in w.report().diagnosis
+
+
+@pytest.mark.parametrize("steps", [0, 2])
+@pytest.mark.parametrize("allow", [[], [LOST[1]]])
+def test_a_checkpoint_saved_after_a_loss_of_state_does_not_hide_it(steps, allow):
+    (state, info), model = saved(torch.optim.AdamW, 4), network()
+    restore(state, model)
+    with watch(model, resumed_at=info, allow=allow) as w:
+        train(model, optimizer := adamw(model), steps)
+    later = checkpoint(model, optimizer), w.resume_info(4 + steps, optimizer)
+    found = [LOST] if steps == 0 else [("fail", EARLIER)] * (not allow)
+    assert found_in(resumed(torch.optim.AdamW, *later)) == found
+    resumed(torch.optim.AdamW, *later, allow=[LOST[1]]).assert_ok()
+
+
+def test_a_loop_can_stop_at_a_failure_and_only_at_one():
+    state, info = saved(torch.optim.AdamW, 4)
+    restore(state, model := network())
+    with (
+        watch(model, resumed_at=info) as strict,
+        watch(model, resumed_at=info, allow=[LOST[1]]) as lenient,
+    ):
+        strict.raise_on_failure()
+        train(model, adamw(model), 1)
+        lenient.raise_on_failure()
+        with pytest.raises(AssertionError, match=LOST[1]):
+            strict.raise_on_failure()
 
 
 def test_a_compiled_model_has_the_same_tensors():

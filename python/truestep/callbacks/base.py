@@ -1,5 +1,6 @@
 """What both callbacks do: one watch for each run of a trainer."""
 
+import weakref
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,7 @@ from truestep.callbacks.job import Job
 from truestep.callbacks.mailbox import Mailbox
 from truestep.errors import InputError
 from truestep.watching import Watch, WatchReport, ranks
+from truestep.watching.entry import Handover
 from truestep.watching.ledger import Ledger
 from truestep.watching.options import options_from
 from truestep.watching.report import report_of
@@ -52,7 +54,8 @@ class WatchCallback:
         self._reports: list[WatchReport] = []
         self._mailbox = Mailbox()
         self._watch: Watch | None = None
-        self._findings_seen = 0
+        self._model: weakref.ref[Any] | None = None  # of the latest run
+        self._last_handover = Handover()
 
     @property
     def reports(self) -> list[WatchReport]:
@@ -79,31 +82,40 @@ class WatchCallback:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the options and the finished reports. It watches nothing until it is run."""
-        return vars(self) | {"_watch": None, "_reports": self.reports}
+        return vars(self) | {"_watch": None, "_model": None, "_reports": self.reports}
 
     def _begin(self, job: Job, resume: Resume) -> Watch:
         self.close()
         expected = None if self.reports else self._expect_step
         options = options_from(self._rule, self._every, self._state, self._allow, expected)
-        self._watch, self._findings_seen = Watch(job.scope(), options, resume, job.optimizers), 0
+        self._watch = Watch(job.scope(), options, resume, job.optimizers)
+        self._model = weakref.ref(job.model)
         return self._watch
 
-    def _after_step(self) -> None:
-        watch = self._watch
-        if self._stop_on_failure and watch and watch.distinct_findings != self._findings_seen:
-            self._findings_seen = watch.distinct_findings
-            if _has_a_new_failure(watch.report(merge=False)):
-                self.close()
-                self.report().assert_ok()
+    def _entry(self, job: Job) -> dict[str, Any] | None:
+        """A checkpoint may also be saved after the run, or because it raised."""
+        if self._watch is not None:
+            return job.entry(self._watch._handover())
+        is_the_same_job = self._model is not None and self._model() is job.model
+        return job.entry(self._last_handover if is_the_same_job else Handover())
 
-    def _finish(self, is_main_process: bool) -> None:
+    def _stop_if_failed(self) -> None:
+        if self._stop_on_failure and self._watch is not None:
+            try:
+                self._watch.raise_on_failure()
+            except AssertionError:
+                self.close()
+                raise
+
+    def _finish(self, step: int, is_main_process: bool) -> None:
         """Every rank must call it."""
         if self._watch is None:
             return
+        self._watch._ends_at(step)
         self._end(merge=True)
         if is_main_process:
             print(f"truestep watched this run:\n{self.report()}", flush=True)
-        if self._stop_on_failure and _has_a_new_failure(self.report()):
+        if self._stop_on_failure and self.report().has_a_new_failure:
             self.report().assert_ok()
 
     def _end(self, merge: bool) -> None:
@@ -111,10 +123,7 @@ class WatchCallback:
             watch, self._watch = self._watch, None
             watch.close()
             self._reports.append(report := watch.report(merge=merge))
+            self._last_handover = watch._handover()
             # Without a merge, the rank that failed has more to say than the first.
             if ranks.own() == 0 or (not merge and report.verdict == "fail"):
                 self._mailbox.send(report)
-
-
-def _has_a_new_failure(report: WatchReport) -> bool:
-    return any(one["verdict"] == "fail" and not one["allowed"] for one in report.data["findings"])

@@ -8,6 +8,7 @@ from torch.optim import Optimizer
 
 from truestep.callbacks.base import WatchCallback
 from truestep.callbacks.job import KEY, Job
+from truestep.watching.entry import Entry
 from truestep.watching.resume import Resume
 
 _SECOND_FIT = "each fit() builds new optimizers, and this one was given no ckpt_path"
@@ -28,16 +29,17 @@ if not TYPE_CHECKING:
 
 
 def _job(trainer: Any, module: Any) -> Job:
-    schedulers = [
+    configs = trainer.lr_scheduler_configs
+    of_each_step = [
         config.scheduler
-        for config in trainer.lr_scheduler_configs
+        for config in configs
         if (config.interval, config.frequency, config.reduce_on_plateau) == ("step", 1, False)
         and module.automatic_optimization
-        and hasattr(config.scheduler, "last_epoch")
     ]
+    schedulers = [config.scheduler for config in configs]
     optimizers = [one for one in trainer.optimizers if isinstance(one, Optimizer)]
     scaler = getattr(trainer.precision_plugin, "scaler", None)
-    return Job(module, trainer.global_step, optimizers, schedulers, scaler)
+    return Job(module, trainer.global_step, optimizers, schedulers, of_each_step, scaler)
 
 
 class LightningWatch(WatchCallback, _Callback):
@@ -53,26 +55,36 @@ class LightningWatch(WatchCallback, _Callback):
     """
 
     _loaded: object = None  # from the checkpoint of the coming run
+    _has_begun = False
 
     def on_load_checkpoint(self, trainer: Any, pl_module: Any, checkpoint: dict[str, Any]) -> None:
         self._loaded = checkpoint.get(KEY)
 
     def on_save_checkpoint(self, trainer: Any, pl_module: Any, checkpoint: dict[str, Any]) -> None:
-        checkpoint[KEY] = _job(trainer, pl_module).resume_info()
+        checkpoint[KEY] = self._entry(_job(trainer, pl_module))
+
+    def on_fit_start(self, trainer: Any, pl_module: Any) -> None:
+        self._has_begun = False
 
     def on_train_start(self, trainer: Any, pl_module: Any) -> None:
         job = _job(trainer, pl_module)
         if trainer.ckpt_path is None:
-            self._begin(job, Resume(job.step, why_blank_may_be_right=_SECOND_FIT))
+            self._begin(job, Resume(Entry(job.step), _SECOND_FIT, schedule_mismatches=[]))
         else:
             self._begin(job, job.resume(self._loaded))
-        self._loaded = None
+        self._loaded, self._has_begun = None, True
+        self._stop_if_failed()
 
     def on_train_batch_end(self, *_: Any, **__: Any) -> None:
-        self._after_step()
+        self._stop_if_failed()
 
     def on_train_end(self, trainer: Any, pl_module: Any) -> None:
-        self._finish(trainer.is_global_zero)
+        self._finish(trainer.global_step, trainer.is_global_zero)
+
+    def on_fit_end(self, trainer: Any, pl_module: Any) -> None:
+        if not self._has_begun:  # Lightning skips both hooks if the job is already at its end
+            self.on_train_start(trainer, pl_module)
+            self.on_train_end(trainer, pl_module)
 
     def on_exception(self, trainer: Any, pl_module: Any, exception: BaseException) -> None:
         self.close()

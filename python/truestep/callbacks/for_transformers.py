@@ -1,5 +1,6 @@
 """The callback for the Hugging Face Trainer."""
 
+from collections.abc import Callable
 from typing import Any
 
 from torch.optim import Optimizer
@@ -27,9 +28,27 @@ def _job(state: Any, model: Any, optimizer: Any, lr_scheduler: Any, **_: Any) ->
         model,
         state.global_step,
         [inner] * isinstance(inner, Optimizer),
+        [scheduler] * (scheduler is not None),
         [scheduler] * follows_steps,
         getattr(optimizer, "scaler", None),
     )
+
+
+class _CurrentEntry(dict[str, Any]):
+    """Describes the job at the moment that trainer_state.json is written. No callback is told of a
+    save in advance, as of one on SIGTERM. And the Trainer would replace an ExportableState with a
+    new object on restoring it, so that the user's had no report."""
+
+    describe: Callable[[], dict[str, Any] | None] | None = None
+
+    def items(self) -> Any:
+        """`dataclasses.asdict` and `json` read a subclass of dict through this."""
+        if self.describe is not None:
+            self.update(self.describe() or {})
+        return super().items()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
 
 
 class TrainerWatch(WatchCallback, TrainerCallback):  # type: ignore[misc]
@@ -49,6 +68,9 @@ class TrainerWatch(WatchCallback, TrainerCallback):  # type: ignore[misc]
         resume = job.resume(state.stateful_callbacks.get(KEY))
         resume.next_if_lost = _NOT_SAVED
         hooks.stop_listening(self._begin(job, resume))
+        entry = state.stateful_callbacks[KEY] = _CurrentEntry(resume.entry.data())
+        entry.describe = lambda: self._entry(_job(state, **parts))
+        self._stop_if_failed()
 
     # The Trainer tells no callback of an exception, so the hooks are in place only for the step.
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -58,23 +80,10 @@ class TrainerWatch(WatchCallback, TrainerCallback):  # type: ignore[misc]
     def on_optimizer_step(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if self._watch is not None:
             hooks.stop_listening(self._watch)
-        self._after_step()
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
-        if control.should_save:
-            self._prepare_for_a_checkpoint(state, parts)
-
-    def on_epoch_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
-        self._prepare_for_a_checkpoint(state, parts)
-
-    def on_evaluate(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
-        self._prepare_for_a_checkpoint(state, parts)  # a best result may be saved
+        self._stop_if_failed()
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._finish(state.is_world_process_zero)
-
-    def _prepare_for_a_checkpoint(self, state: Any, parts: dict[str, Any]) -> None:
-        """This goes into trainer_state.json. The Trainer would replace an ExportableState with a
-        new object on restoring it, and the user's would then have no report."""
-        if self._watch is not None:
-            state.stateful_callbacks[KEY] = _job(state, **parts).resume_info()
+        try:
+            self._finish(state.global_step, state.is_world_process_zero)
+        finally:  # a plain copy lets go of the model and the optimizer
+            state.stateful_callbacks[KEY] = dict(state.stateful_callbacks.get(KEY, {}).items())

@@ -2,24 +2,35 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
 from torch.optim import Optimizer
 
+from truestep.watching.digests import digest_of
+from truestep.watching.entry import Entry, Handover
 from truestep.watching.findings import SCHEDULE_NOT_LOADED, Mismatch
-from truestep.watching.resume import Resume, digest_of, resume_info
+from truestep.watching.resume import Resume
 from truestep.watching.scope import Scope
 
-#: Under which a checkpoint holds `Job.resume_info`.
+#: Under which a checkpoint holds `Job.entry`.
 KEY = "truestep"
 _FIRST_SCALE = 2.0**16  # GradScaler's default
 
 
-def _lrs(optimizer: Optimizer) -> list[float]:
-    """Adafactor's may be None."""
-    return [float(group.get("lr") or 0) for group in optimizer.param_groups]
+def _position(scheduler: Any) -> dict[str, Any]:
+    """Adafactor's lr may be None."""
+    lrs = [float(group.get("lr") or 0) for group in scheduler.optimizer.param_groups]
+    return {"step": int(scheduler.last_epoch), "lr": lrs}
+
+
+def _moved(was: dict[str, Any], now: dict[str, Any]) -> Mismatch:
+    text = f"the scheduler was saved at its step {was['step']:,}, and is at {now['step']:,}"
+    how_much = "lr is right at this step, but every later one comes from the wrong place"
+    if changes := [(a, b) for a, b in zip(was["lr"], now["lr"], strict=False) if a != b]:
+        how_much = "lr was {:g} at the checkpoint, and is {:g}".format(*changes[0])
+    return Mismatch("fail", SCHEDULE_NOT_LOADED, text, how_much=how_much)
 
 
 @dataclass
@@ -27,7 +38,8 @@ class Job:
     model: torch.nn.Module
     step: int
     optimizers: list[Optimizer]
-    schedulers: list[Any]  # those that step whenever the optimizer does
+    schedulers: list[Any]
+    schedulers_of_each_step: list[Any]  # those of them that step whenever the optimizer does
     scaler: Any
 
     def scope(self) -> Scope:
@@ -37,36 +49,34 @@ class Job:
             return Scope(self.model, self.optimizers[0])
         return scope
 
-    def resume_info(self) -> dict[str, Any] | None:
+    def entry(self, handover: Handover) -> dict[str, Any] | None:
         """A fault here must not cost the job its checkpoint."""
         try:
-            info = resume_info(self.scope(), self.step, self.optimizers)
-            return info | {"schedules": self._schedules()}
+            now = Entry.describing(self.scope(), self.step, self.optimizers)
+            return handover.applied_to(replace(now, schedules=self._positions())).data()
         except Exception as error:
             text = "truestep could not describe the optimizer's state for a checkpoint (%r)"
             logging.getLogger("truestep").warning(text, error)
             return None
 
-    def resume(self, info: object) -> Resume:
-        """`info` is what the checkpoint held. A job without the callback may have carried it along
+    def resume(self, saved: object) -> Resume:
+        """`saved` is what the checkpoint held. A job without the callback may have carried it along
         from an earlier step."""
         try:
-            return self._resume(info)
+            return self._resume(saved)
         except Exception as error:
             text = "truestep knows only the step of this resume (%r)"
             logging.getLogger("truestep").warning(text, error)
-            return Resume(self.step)
+            return Resume(Entry(self.step))
 
-    def _resume(self, info: object) -> Resume:
-        if isinstance(info, Mapping) and info.get("step") == self.step:
-            resume, saved = Resume.of(info), info.get("schedules")
-        else:
-            resume, saved = Resume(self.step), None
-            if self._may_have_skipped_every_step():
-                resume.why_blank_may_be_right = "GradScaler may have skipped every step so far"
+    def _resume(self, saved: object) -> Resume:
+        entry = Entry.of(saved if isinstance(saved, Mapping) and self.step else self.step)
+        resume = Resume(entry if entry.step == self.step else Entry(self.step))
+        if not resume.entry.optimizers and self._may_have_skipped_every_step():
+            resume.why_blank_may_be_right = "GradScaler may have skipped every step so far"
         if len(self.optimizers) > 1:
             self._allow_for_several_optimizers(resume)
-        resume.other_mismatches = self._schedules_that_moved(saved)
+        resume.schedule_mismatches = self._schedules_that_moved(resume.entry.schedules)
         return resume
 
     def _allow_for_several_optimizers(self, resume: Resume) -> None:
@@ -84,27 +94,18 @@ class Job:
             state["scale"] <= _FIRST_SCALE * state["backoff_factor"] ** self.step
         )
 
-    def _schedules(self) -> list[dict[str, Any]]:
-        return [{"step": int(one.last_epoch), "lr": _lrs(one.optimizer)} for one in self.schedulers]
+    def _positions(self) -> list[dict[str, Any]] | None:
+        """None if some scheduler does not count as PyTorch's do."""
+        counts = all(hasattr(one, "last_epoch") for one in self.schedulers)
+        return list(map(_position, self.schedulers)) if counts else None
 
-    def _schedules_that_moved(self, saved: list[dict[str, Any]] | None) -> list[Mismatch]:
-        """It is a failure only where lr is seen to differ: a constant schedule loses nothing."""
-        found, mismatches = self._schedules(), []
-        if saved is None or len(saved) != len(found):
-            has_run = self.step > 0 and not self._may_have_skipped_every_step()
-            if has_run and any(one["step"] == 0 for one in found):
-                text = f"the job resumed at step {self.step:,}, and its scheduler is at step 0"
-                mismatches.append(Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text))
-            return mismatches
-        for was, now in zip(saved, found, strict=True):
-            if was["step"] == now["step"]:
-                continue
-            text = f"the scheduler was saved at its step {was['step']:,}, and is at {now['step']:,}"
-            changes = [(a, b) for a, b in zip(was["lr"], now["lr"], strict=False) if a != b]
-            if changes:
-                how_much = "lr was {:g} at the checkpoint, and is {:g}".format(*changes[0])
-                mismatches.append(Mismatch("fail", SCHEDULE_NOT_LOADED, text, how_much=how_much))
-            else:
-                text += ". lr is the same for now, so a constant schedule would come to no harm"
-                mismatches.append(Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text))
-        return mismatches
+    def _schedules_that_moved(self, saved: list[dict[str, Any]] | None) -> list[Mismatch] | None:
+        found = self._positions()
+        if saved is not None and found is not None and len(saved) == len(found):
+            pairs = zip(saved, found, strict=True)
+            return [_moved(was, now) for was, now in pairs if was["step"] != now["step"]]
+        positions = [getattr(one, "last_epoch", None) for one in self.schedulers_of_each_step]
+        if self.step > 0 and 0 in positions and not self._may_have_skipped_every_step():
+            text = f"the job resumed at step {self.step:,}, and its scheduler is at step 0"
+            return [Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text)]
+        return None if self.schedulers or saved else []

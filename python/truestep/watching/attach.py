@@ -7,6 +7,7 @@ import torch
 from torch.optim import Optimizer
 
 from truestep.errors import InputError
+from truestep.watching.entry import Entry
 from truestep.watching.options import options_from
 from truestep.watching.resume import Resume
 from truestep.watching.scope import Scope, innermost
@@ -57,5 +58,5 @@ def watch(
         given = given or type(optimizer).__name__
         raise InputError(f"optimizer must be a torch.optim.Optimizer, not {given}")
     options = options_from(rule, every, state, allow, expect_step)
-    resume = None if resumed_at is None else Resume.of(resumed_at)
+    resume = None if resumed_at is None else Resume(Entry.of(resumed_at))
     return Watch(Scope(model, innermost(optimizer)), options, resume)

@@ -8,7 +8,7 @@ from truestep.watching.findings import CHANGED, EARLY_STEP, NOT_LOADED, TYPES, F
 from truestep.watching.fingerprints import Fingerprints, Snapshot, has_state, highest_count
 from truestep.watching.history import History
 from truestep.watching.ledger import Ledger, keep_first
-from truestep.watching.resume import Resume, StateDigest
+from truestep.watching.resume import ResumedState
 from truestep.watching.samples import StepSample
 from truestep.watching.spec import OptimizerSpec
 from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED
@@ -18,6 +18,11 @@ _IF_MEANT = {
     CHANGED: " If an edit is meant, call accept_state() after it.",
     EARLY_STEP: " If the step is meant, call accept_state() after it.",
 }
+_NO_CHECKPOINT = (
+    "The job began at step 0. Give the trainer its checkpoint, as resume_from_checkpoint= or "
+    "ckpt_path=: loading the weights alone starts a new job."
+)
+_VALUES, _WEIGHTS = "state values", "weights"
 _OPAQUE = ". But some of the state is quantised or packed, and could not be compared"
 
 
@@ -32,15 +37,6 @@ class Step:
     expected: int | None = None
     is_accepted: bool = False
     early: EarlyStep | None = None
-
-
-@dataclass
-class ResumedState:
-    """What an optimizer held before its first step in a resumed job."""
-
-    resume: Resume
-    key: str
-    digest: StateDigest
 
 
 def _allowing_for_opaque_state(found: Mismatch | None, step: Step) -> Mismatch | None:
@@ -68,7 +64,10 @@ class Continuity:
         assert step.end is not None
         while self._provisional:  # the newer optimizer runs beside this one
             self._ledger.withdraw(self._provisional.pop())
+        resumed = self.resumed
         self._check_start(step, before, after, departs)
+        if resumed is not None:
+            self._check_the_rest_of_the_resume(resumed, step)
         if self._spec.dialect is not None:
             found = counting.within_step(step.start, step.end, before, after)
             self._record(found, step, rests_on_rule=True)
@@ -78,8 +77,11 @@ class Continuity:
     def _check_start(
         self, step: Step, before: Fingerprints, after: Fingerprints, departs: bool
     ) -> None:
-        if step.is_accepted or step.expected is not None:  # which say more than the job's step
-            self.resumed = None
+        if self.resumed is None and step.expected and not self.history.left:
+            self._ledger.unchecked_in_the_resume |= {_VALUES, _WEIGHTS, "schedule"}
+        if self.resumed is not None and (step.is_accepted or step.expected is not None):
+            self.resumed = None  # they say more than the job's step
+            self._ledger.unchecked_in_the_resume.add(_VALUES)
         is_first = not self.history.left and step.expected is None and self.resumed is None
         is_taken_as_given = step.is_accepted or step.expected == 0
         if is_taken_as_given:
@@ -123,31 +125,48 @@ class Continuity:
         lacks_state = has_state(after) and not has_state(before)
         found = counting.against_expectation(before, step.expected, has_counter, lacks_state)
         if found is not None:
+            if self._ledger.starts_afresh and not self.history.left and found.id == NOT_LOADED:
+                found = replace(found, next=_NO_CHECKPOINT)
             self._ledger.add(self._finding(found, step))
         elif not has_counter:
             self._not_checked("expected", "the expected step, since it keeps no step counter")
         return found is not None
 
+    def _check_the_rest_of_the_resume(self, resumed: ResumedState, step: Step) -> None:
+        """The weights and the schedule. Unlike the state, they never wait for a later step."""
+        if self._has_stepped:
+            return
+        resume = resumed.resume
+        weights = None if step.is_accepted else resumed.weights_mismatch()
+        for one in filter(None, [*(resume.schedule_mismatches or ()), weights]):
+            self._ledger.add(replace(self._finding(one, step), resumed_at=resume.step))
+        if resume.schedule_mismatches is None:
+            self._ledger.unchecked_in_the_resume.add("schedule")
+        else:
+            resume.schedule_mismatches.clear()
+        if step.is_accepted or not resumed.compares_weights:
+            self._ledger.unchecked_in_the_resume.add(_WEIGHTS)
+
     def _resumes_wrongly(self, step: Step, after: Fingerprints) -> bool:
         assert step.end is not None
-        if self.resumed is None:
-            return False
-        resume, key, digest = self.resumed.resume, self.resumed.key, self.resumed.digest
+        resumed = self.resumed
         makes_state = has_state(after) or (step.end.has_opaque_state and not step.start.is_skipped)
-        found = None
-        if makes_state or not resume.needs_a_step_first(digest, key):
-            self.resumed, found = None, resume.compare(digest, key)
-            if found is not None and found.id == CHANGED:
-                found = _allowing_for_opaque_state(found, step)
-            elif found is None and resume.can_date(digest, key):
-                self._account.resumes += 1
-            elif found is None:
-                text = "which step its loaded state is from, since it keeps no step counter"
-                self._not_checked("resumed", text)
-        for one in filter(None, [found, *resume.other_mismatches]):
-            self._ledger.add(replace(self._finding(one, step), resumed_at=resume.step))
-        resume.other_mismatches.clear()
-        return found is not None
+        if resumed is None or (resumed.needs_a_step_first and not makes_state):
+            return False
+        self.resumed, found = None, resumed.state_mismatch()
+        if found is not None and found.id == CHANGED:
+            found = _allowing_for_opaque_state(found, step)
+        if found is not None:
+            self._ledger.add(replace(self._finding(found, step), resumed_at=resumed.resume.step))
+            return True
+        if not resumed.compares_values:
+            self._ledger.unchecked_in_the_resume.add(_VALUES)
+        if not resumed.can_be_dated:
+            text = "which step its loaded state is from, since it keeps no step counter"
+            self._not_checked("resumed", text)
+        elif resumed.weights_mismatch() is None:
+            self._account.resumes += 1
+        return False
 
     def _note_unknown_past(self, before: Fingerprints) -> None:
         count = highest_count(before)

@@ -1,6 +1,7 @@
 """What a watch left unchecked, and whether that is too much for a pass."""
 
 from truestep.watching.account import Account
+from truestep.watching.findings import NO_STEP_LEFT
 from truestep.watching.ledger import Ledger
 from truestep.watching.wording import Doubt, counted, some
 
@@ -21,7 +22,7 @@ _ZERO_GRADIENT = Doubt(
 _NO_STEP = Doubt(
     "no optimizer stepped the watched tensors",
     "Train while the watch is open. If the optimizer holds copies of the weights, such as master "
-    "weights, give optimizer=.",
+    "weights, give optimizer=. After load_state_dict(assign=True), build the optimizer again.",
 )
 _FIND_GRADIENTS = "Check that the loss reaches the tensors that the optimizer holds."
 
@@ -69,7 +70,7 @@ def doubts_of(ledger: Ledger) -> list[Doubt]:
     """Why this rank cannot pass, apart from its findings."""
     doubts = [_doubt_about(*entry) for entry in ledger.stepping.items()]
     if not doubts:
-        return [_NO_STEP]
+        return [] if any(one.id == NO_STEP_LEFT for one in ledger.findings) else [_NO_STEP]
     if ledger.stranded:
         why = (
             f"the model has replaced {some(ledger.stranded)}, as load_state_dict(assign=True) "
@@ -126,6 +127,11 @@ def not_checked(ledgers: dict[int, Ledger], world: int) -> list[str]:
             for rank, ledger in ledgers.items()
         }
     )
+    if parts := sorted(set.intersection(*(o.unchecked_in_the_resume for o in ledgers.values()))):
+        gaps.append(
+            f"the resumed {', '.join(parts)}. The state and the weights are compared with the "
+            "checkpoint's truestep entry, if it has one; only a callback can compare the schedule"
+        )
     held = {name for one in ledgers.values() for a in one.stepping.values() for name in a.sizes}
     if unheld := sorted(set().union(*(one.trainable for one in ledgers.values())) - held):
         gaps.append(f"{some(unheld)}: trainable, but in no watched optimizer that stepped")

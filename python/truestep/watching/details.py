@@ -46,7 +46,7 @@ def _optimizer_in_full(entry: Data, world: int) -> Rows:
     if entry["instances"] > 1:
         continuity += f", in {entry['instances']} optimizers"
     if entry["resumes"]:
-        continuity += f"; {counted(entry['resumes'], 'correct resume')}"
+        continuity += f"; {counted(entry['resumes'], 'resume')}"
     if entry["skipped_steps"]:
         continuity += f"; {entry['skipped_steps']:,} skipped by GradScaler"
     yield "  continuity", continuity

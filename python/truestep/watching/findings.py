@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 NOT_LOADED = "state/not-loaded"
 CHANGED = "state/changed"
 EARLY_STEP = "state/early-step"
+OTHER_WEIGHTS = "state/other-weights"
+EARLIER_FINDING = "state/earlier-finding"
 UNEXPECTED_COUNT = "counter/unexpected"
 SCHEDULE_NOT_LOADED = "setting/schedule-not-loaded"
 WRONG_STEP = "step/wrong"
@@ -14,6 +16,7 @@ DOUBTFUL_STEP = "step/doubtful"
 NAN = "step/nan"
 CAPTURED = "watch/captured"
 NOT_FOLLOWED = "watch/not-followed"
+NO_STEP_LEFT = "watch/no-step-left"
 
 
 class FindingType(NamedTuple):
@@ -21,6 +24,9 @@ class FindingType(NamedTuple):
     headline: str
     next: str
     if_doubtful: str = ""  # the headline of an inconclusive one, where that differs
+
+    def headline_if(self, verdict: str) -> str:
+        return self.headline if verdict == "fail" else self.if_doubtful or self.headline
 
 
 _COUNTER, _NOT_SKIPPED = "wrong step counter", "step not skipped"
@@ -43,6 +49,18 @@ TYPES = {
         "a step was counted before training began",
         "Clear optimizer.state after such a step, or load a checkpoint over it.",
         "a step may have been counted before training began",
+    ),
+    OTHER_WEIGHTS: FindingType(
+        "other weights",
+        "the job did not resume with the checkpoint's weights",
+        "Load the weights from the same checkpoint, and look at the keys that load_state_dict() "
+        "says are missing.",
+    ),
+    EARLIER_FINDING: FindingType(
+        "earlier finding",
+        "the checkpoint was saved after a failure",
+        "Resume from a checkpoint that was saved before that.",
+        "the checkpoint was saved after a doubtful resume",
     ),
     "counter/reset": FindingType(_COUNTER, "the step counter went back to 0", _RESTORE_COUNTER),
     "counter/moved": FindingType(_COUNTER, "the step counter jumped", _RESTORE_COUNTER),
@@ -71,6 +89,7 @@ TYPES = {
         "schedule not loaded",
         "the learning-rate schedule did not resume where it stopped",
         "See that the scheduler's state is saved, and loaded along with the optimizer's.",
+        "the learning-rate schedule may not have resumed where it stopped",
     ),
     WRONG_STEP: FindingType(
         "wrong step",
@@ -97,6 +116,11 @@ TYPES = {
         "not followed",
         "truestep could not follow this optimizer",
         "Check the optimizer outside the job, with truestep.probe.",
+    ),
+    NO_STEP_LEFT: FindingType(
+        "no step left",
+        "the job had already finished, so there was no step to watch",
+        "The report of the run that finished it still holds.",
     ),
 }
 

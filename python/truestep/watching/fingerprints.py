@@ -74,6 +74,14 @@ def _few_values(tensor: torch.Tensor, batch: Batch) -> Part:
     return batch.add(tensor.as_strided(*_diagonal(tensor.shape, tensor.stride())))
 
 
+def few_values_of(tensors: list[tuple[str, torch.Tensor]]) -> dict[str, bytes]:
+    """As a fingerprint would hold them."""
+    batch = Batch()
+    parts = {name: _few_values(tensor, batch) for name, tensor in tensors}
+    batch.seal()
+    return {name: part.doubles() for name, part in parts.items()}
+
+
 def _read(value: Any, batch: Batch) -> float | Part:
     """A scalar that may live on a device."""
     if isinstance(value, torch.Tensor) and not value.is_cpu:

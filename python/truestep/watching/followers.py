@@ -4,12 +4,11 @@ import weakref
 
 from torch.optim import Optimizer
 
-from truestep.watching.continuity import ResumedState
 from truestep.watching.fingerprints import held_by, params_of, snapshot_of
 from truestep.watching.follower import Follower
 from truestep.watching.ledger import Ledger, keep_first
 from truestep.watching.options import Options
-from truestep.watching.resume import Resume, digest_of, key_of
+from truestep.watching.resume import Resume
 from truestep.watching.scope import Scope
 from truestep.watching.spec import OptimizerSpec
 
@@ -23,7 +22,7 @@ class Followers:
         self.side_by_side: weakref.WeakSet[Optimizer] = weakref.WeakSet()
         self._scope, self._ledger = scope, ledger
         self._rule, self._every, self._state = options.rule, options.every, options.state
-        self._resume = resume if resume is not None and resume.step else None
+        self._resume = resume
         self._class_of_rule: type | None = None
         self._followers: weakref.WeakKeyDictionary[Optimizer, Follower | None]
         self._followers = weakref.WeakKeyDictionary()  # None for one that is not watched
@@ -128,8 +127,7 @@ class Followers:
             )
             keep_first(self._ledger.notes, f"other parameters {follower.label}", text)
         elif self._resume is not None:
-            key, digest = key_of(optimizer, follower.names), digest_of(optimizer, follower.names)
-            follower.continuity.resumed = ResumedState(self._resume, key, digest)
+            follower.continuity.resumed = self._resume.state_of(optimizer, follower.names)
         for other in sharing:
             if other.is_replaced and other.alive() is None:
                 del self.latest[other]

@@ -7,6 +7,7 @@ from _truestep import core
 
 from truestep.watching.account import Account
 from truestep.watching.findings import TYPES, Finding
+from truestep.watching.wording import at_step
 
 _MOST_REMARKS = 32
 _MOST_FINDINGS = 32
@@ -18,6 +19,7 @@ class Ledger:
     rank: int = 0
     starts_afresh: bool = False  # the job says so
     has_an_unknown_past: bool = False
+    unchecked_in_the_resume: set[str] = field(default_factory=set)  # "weights", "schedule"
     trainable: set[str] = field(default_factory=set)  # the model's, by name
     stranded: list[str] = field(default_factory=list)  # replaced in the model alone
     busy_steps: int = 0  # of any optimizer, with some gradient
@@ -53,10 +55,10 @@ class Ledger:
         """Logged, since `warnings.warn` raises where warnings are errors."""
         logging.getLogger("truestep").log(
             logging.INFO if self.allow.issuperset(finding.ids) else logging.WARNING,
-            "truestep.watch: %s: %s, watched step %d: %s [%s]. %s",
+            "truestep.watch: %s: %s, %s: %s [%s]. %s",
             finding.verdict,
             finding.optimizer,
-            finding.watched_step,
+            at_step(finding.watched_step),
             core.printable(finding.diagnosis),
             ", ".join(finding.ids),
             finding.data()["next"],

@@ -41,6 +41,11 @@ class WatchReport(Diagnosed):
     def __reduce__(self) -> tuple[Any, ...]:
         return WatchReport, (self.data, self._failing_run)
 
+    @property
+    def has_a_new_failure(self) -> bool:
+        """Whether some failure is not allowed."""
+        return any(one["verdict"] == "fail" and not one["allowed"] for one in self.data["findings"])
+
     @cached_property
     def _judged_again(self) -> list[core.Report]:
         if self._failing_run is None:

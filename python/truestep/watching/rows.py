@@ -23,8 +23,12 @@ def rows_of(data: Data) -> list[tuple[str, str]]:
     if data["allowed"]:
         rows.append(("allowed", f"{', '.join(data['allowed'])}; {_after_allowing(data)}"))
     others = [one for one in findings if main and one["ids"] != main["ids"]]
-    also = {f"{TYPES[one['id']].headline} {bracketed_ids(one)}": None for one in others}
+    also = {f"{_headline(one)} {bracketed_ids(one)}": None for one in others}
     return rows + [("also", text) for text in also]
+
+
+def _headline(finding: Data) -> str:
+    return TYPES[finding["id"]].headline_if(finding["verdict"])
 
 
 def _total(data: Data, key: str) -> int:
@@ -39,7 +43,7 @@ def _checked(data: Data) -> str:
     names = ", ".join(dict.fromkeys(one["optimizer"] for one in data["optimizers"]))
     text = f"{names}: the state before each of {counted(_total(data, 'steps'), 'step')}"
     if resumes := _total(data, "resumes"):
-        text += f", with {counted(resumes, 'correct resume')}"
+        text += f", across {counted(resumes, 'resume')}"
     if data["checked"]:
         sampled = counted(_total(data, "sampled_steps"), "step")
         text += f"; {counted(data['checked'], 'update')} (one weight at one step) in {sampled}"
@@ -57,6 +61,7 @@ def _not_covered(data: Data) -> str:
     )
     gaps = ["updates outside the samples", *[counted(left_out, "tensor")] * bool(left_out)]
     gaps += ["state loading"] * data["has_an_unknown_past"]
+    gaps += [f"the resumed {part}" for part in data["unchecked_in_the_resume"]]
     return f"{', '.join(gaps)}; see {_DETAILS}"
 
 
@@ -82,8 +87,7 @@ def _inconclusive(data: Data, finding: Data | None) -> Rows:
         yield "inconclusive", "nothing wrong was found, but too little was checked for a pass"
         why, advice = data["doubts"][0]["why"], data["doubts"][0]["next"]
     else:
-        kind = TYPES[finding["id"]]
-        yield "inconclusive", kind.if_doubtful or kind.headline
+        yield "inconclusive", _headline(finding)
         why, advice = f"{finding['diagnosis']} {bracketed_ids(finding)}", _next(data, finding)
     yield "checked", _checked(data)
     yield "why", why
@@ -92,7 +96,7 @@ def _inconclusive(data: Data, finding: Data | None) -> Rows:
 
 
 def _failure(data: Data, finding: Data) -> Rows:
-    yield "fail", TYPES[finding["id"]].headline
+    yield "fail", _headline(finding)
     yield "cause", _cause(data, finding)
     yield "where", _where(data, finding)
     yield "how much", _how_much(data, finding)
@@ -131,6 +135,8 @@ def _where(data: Data, finding: Data) -> str:
 
 
 def _how_much(data: Data, finding: Data) -> str:
+    if finding["how_much"] and finding["oracle"] is None:
+        return str(finding["how_much"])
     (entry,) = (
         one
         for one in data["optimizers"]
@@ -139,7 +145,7 @@ def _how_much(data: Data, finding: Data) -> str:
     if finding["oracle"] is None:
         tensors = len(finding["tensors"]) or entry["tensors"]
         steps = f"{finding['times']:,} of {counted(entry['steps'], 'watched step')}"
-        return finding["how_much"] or f"{tensors:,} of {entry['tensors']:,} tensors, at {steps}"
+        return f"{tensors:,} of {entry['tensors']:,} tensors, at {steps}"
     text = f"{entry['outside']:,} of {counted(entry['checked'], 'sampled update')} are wrong"
     size = {row["label"]: row["text"] for row in finding["oracle"]["summary"]}.get("how much")
     return f"{text}; {size}" if size else text

@@ -46,6 +46,9 @@ class Scope:
     def trainable(self) -> set[str]:
         return {name for name, param in self._in_model() if param.requires_grad}
 
+    def trainable_tensors(self) -> Named:
+        return [(n, p) for n, p in self._in_model() or self._given if p.requires_grad]
+
     def remember(self, optimizer: Optimizer) -> None:
         self._held.update({id(param): param for _, param in _names_in_groups(optimizer)})
 

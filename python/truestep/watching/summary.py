@@ -8,7 +8,7 @@ from truestep.watching.causes import Explanations, conclude
 from truestep.watching.coverage import by_ranks, doubts_of, not_checked
 from truestep.watching.findings import WRONG_STEP, Finding
 from truestep.watching.ledger import Ledger
-from truestep.watching.wording import Doubt, counted
+from truestep.watching.wording import Doubt, at_step, counted
 
 Data = dict[str, Any]
 
@@ -26,7 +26,7 @@ def optimizer_name(entry: Data, world: int) -> str:
 
 
 def headline(finding: Data, world: int) -> str:
-    where = f"{optimizer_name(finding, world)}, at watched step {finding['watched_step']}"
+    where = f"{optimizer_name(finding, world)}, {at_step(finding['watched_step'])}"
     return f"{finding['kind']}: {where}"
 
 
@@ -150,6 +150,9 @@ def summarize(
         "world_size": world,
         "not_checked": not_checked(ledgers, world),
         "has_an_unknown_past": any(one.has_an_unknown_past for one in ledgers.values()),
+        "unchecked_in_the_resume": sorted(
+            set.intersection(*(one.unchecked_in_the_resume for one in ledgers.values()))
+        ),
         "hazards": [{"name": name, "description": text} for name, text in hazards.items()],
         "notes": by_ranks({rank: _notes(ledger) for rank, ledger in ledgers.items()}),
     }

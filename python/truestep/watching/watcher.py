@@ -1,7 +1,7 @@
 """Attaches to a job, and passes each of its steps to the optimizer's follower."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import torch
@@ -13,13 +13,15 @@ from truestep.graphs import is_capturing
 from truestep.watching import hooks, ranks
 from truestep.watching.continuity import Step
 from truestep.watching.early_steps import Allocations
-from truestep.watching.findings import CAPTURED, NOT_FOLLOWED, Finding
+from truestep.watching.entry import Entry, Handover, as_one_finding, handover_of
+from truestep.watching.findings import CAPTURED, NO_STEP_LEFT, NOT_FOLLOWED, Finding
+from truestep.watching.fingerprints import few_values_of
 from truestep.watching.follower import Follower
 from truestep.watching.followers import Followers
 from truestep.watching.ledger import Ledger
 from truestep.watching.options import Options
 from truestep.watching.report import WatchReport, report_of
-from truestep.watching.resume import Resume, resume_info
+from truestep.watching.resume import Resume
 from truestep.watching.scope import Scope, innermost
 
 #: Steps whose copies may stay on an accelerator, so that it is seldom waited for.
@@ -46,7 +48,8 @@ class Watch:
     ) -> None:
         starts_afresh = resume is not None and resume.step == 0
         self._scope, self._ledger = scope, Ledger(options.allow, starts_afresh=starts_afresh)
-        self._followers = Followers(scope, self._ledger, options, resume)
+        self._resume = None if starts_afresh else resume
+        self._followers = Followers(scope, self._ledger, options, self._resume)
         self._followers.side_by_side.update(side_by_side)
         self._allocations = Allocations()
         self._is_closed = False
@@ -55,6 +58,9 @@ class Watch:
         self._steps = 0
         self._request = None if options.expect_step is None else _Request(options.expect_step)
         self._ranks = ranks.count()
+        self._findings_passed = 0
+        if self._resume is not None:
+            self._take_over(self._resume)
         hooks.listen(self)
 
     def expect_step(self, step: int) -> None:
@@ -87,7 +93,23 @@ class Watch:
         """
         if not optimizers or not all(isinstance(one, Optimizer) for one in optimizers):
             raise InputError("resume_info takes the job's step, and then its optimizers")
-        return resume_info(self._scope, whole_number("step", step, 0), map(innermost, optimizers))
+        step = whole_number("step", step, 0)
+        now = Entry.describing(self._scope, step, map(innermost, optimizers))
+        return self._handover().applied_to(now).data()
+
+    def raise_on_failure(self) -> None:
+        """Raises AssertionError if this rank has found a failure that is not allowed.
+
+        It is cheap enough to call after every step, before a checkpoint is saved.
+
+        Example:
+            >>> optimizer.step()
+            >>> w.raise_on_failure()
+        """
+        if len(self._ledger.logged) != self._findings_passed:
+            if (report := self.report(merge=False)).has_a_new_failure:
+                report.assert_ok()
+            self._findings_passed = len(self._ledger.logged)
 
     def report(self, *, merge: bool = True, timeout: float = 60) -> WatchReport:
         """Everything found so far. The watch goes on.
@@ -122,11 +144,6 @@ class Watch:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @property
-    def distinct_findings(self) -> int:
-        """How many different findings there have been. It is cheap enough for every step."""
-        return len(self._ledger.logged)
 
     def before_step(self, optimizer: Optimizer, closure_calls: int) -> None:
         """The hook that runs before an optimizer's step. `watch` installs it."""
@@ -167,6 +184,24 @@ class Watch:
             is_cheap_or_due = step.sample or step.start.is_on_host or step.number == 1
             if is_cheap_or_due or len(self._unread) >= _MOST_UNREAD:
                 self._read()
+
+    def _take_over(self, resume: Resume) -> None:
+        if past := resume.entry.findings_outside(self._ledger.allow):
+            self._ledger.add(as_one_finding(past, resume.step))
+        if resume.entry.optimizers:
+            with suppress(Exception), torch.no_grad():  # lazy or meta tensors have none yet
+                resume.first_weights = few_values_of(self._scope.trainable_tensors())
+
+    def _handover(self) -> Handover:
+        with self._harmless(None):
+            self._read()
+        return handover_of(self._ledger, None if self._resume is None else self._resume.entry)
+
+    def _ends_at(self, step: int) -> None:
+        """A trainer says so."""
+        if self._resume is not None and (self._resume.step, self._steps) == (step, 0):
+            text = f"the job resumed at step {step:,}, and ended there"
+            self._ledger.add(Finding("inconclusive", NO_STEP_LEFT, "the job", 0, text))
 
     @contextmanager
     def _harmless(self, optimizer: Optimizer | None) -> Iterator[None]:

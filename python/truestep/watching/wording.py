@@ -38,6 +38,10 @@ def opaque_state(parts: str) -> str:
     return f"the rule has no codec for these quantised or packed values: {parts}"
 
 
+def at_step(watched_step: int) -> str:
+    return f"at watched step {watched_step}" if watched_step else "before any watched step"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
