@@ -25,6 +25,7 @@ set(catalogue diagnosis/free_number.cpp diagnosis/other_rules.cpp diagnosis/wron
   diagnosis/wrong_gradients.cpp diagnosis/wrong_lines.cpp diagnosis/wrong_schedule.cpp
   diagnosis/wrong_settings.cpp diagnosis/wrong_state.cpp)
 set(probing probe/families_of_events.cpp probe/families_of_numbers.cpp probe/families_of_tensors.cpp
+  probe/families_of_options.cpp probe/followed_options.cpp probe/run_families.cpp
   probe/family_of_blocks.cpp probe/family_of_branches.cpp probe/family_of_long_runs.cpp
   probe/family_of_matrices.cpp probe/patterns.cpp probe/shapes.cpp probe/found_profile.cpp
   probe/inputs.cpp probe/run_script.cpp probe/probe.cpp probe/runs.cpp probe/explain.cpp probe/controls.cpp

@@ -70,7 +70,8 @@ std::optional<Cause> cause_by_control(Subject& subject, const ProbeRun& failing)
     control.resume_after = 0;
     if (!is_right(subject, control)) return std::nullopt;
     return Cause{"state/resume",
-                 "something is not saved, or not loaded: the same run passes without the resume"};
+                 "something is not saved, not loaded, or cast on the way: the same run passes "
+                 "without the resume"};
   }
   if (script.start.size() == 1 || script.rule.has_global_norm()) return std::nullopt;
   for (std::size_t j = 0; j < script.start.size(); ++j) {

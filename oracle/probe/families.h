@@ -6,6 +6,15 @@
 
 namespace truestep::oracle {
 
+/// A way in which the options family departs from the user's rule.
+struct Variation {
+  std::string name;    ///< "amsgrad", "no-momentum"
+  std::string clause;  ///< "amsgrad is on"
+  /// A subject that was written for the user's rule alone may not have it.
+  bool is_optional = false;
+  std::function<void(Rule&)> apply, undo;
+};
+
 /// What a family's scripts are made from.
 struct ProbeContext {
   ScriptMaker maker{Format::float32, 1};
@@ -13,6 +22,8 @@ struct ProbeContext {
   Rule loud;
   Capabilities can;
   bool huge = false;
+  /// Optional variations that the subject has followed, alone and in each pair.
+  std::vector<Variation> followed;
 
   [[nodiscard]] Settings loud_settings(LoudValues value_of) const {
     Settings settings = oracle::loud(rule, value_of).settings;
@@ -35,6 +46,7 @@ Scripts lists_family(const ProbeContext& context);
 Scripts long_family(const ProbeContext& context);
 Scripts events_family(const ProbeContext& context);
 Scripts resume_family(const ProbeContext& context);
+Scripts all_options_family(const ProbeContext& context);
 Scripts repeats_family(const ProbeContext& context);
 Scripts rounding_family(const ProbeContext& context);
 Scripts huge_family(const ProbeContext& context);
@@ -59,21 +71,20 @@ bool has_a_branch(const formula::Formula& typed);
 /// It may then do one thing to a vector and another to a matrix.
 bool reads_the_rank(const Rule& rule);
 
+/// Whether it orthogonalises matrices, and steps the vectors that it takes in another way.
+bool routes_vectors(const ProbeContext& context);
+
 Rule with_setting(Rule rule, Setting setting, const Number& value);
 
-/// A way in which the options family departs from the user's rule.
-struct Variation {
-  std::string name;    ///< "amsgrad", "no-momentum"
-  std::string clause;  ///< "amsgrad is on"
-  /// A subject that was written for the user's rule alone may not have it.
-  bool is_optional = false;
-  std::function<void(Rule&)> apply;
-};
-
-/// Each pair of them is run, and each set of them may be missing.
+/// Each pair of variations is run, and each set of them may be missing.
 inline constexpr std::size_t kMostVariations = 10;
 
 /// A script of that family is named for its variations, with "+" between them.
 std::vector<Variation> variations_of(const Rule& rule);
+
+Rule varied(Rule rule, const std::vector<Variation>& chosen);
+
+/// Other data and settings, for a variation whose effect the options family does not bring out.
+Scripts further_runs_of(const ProbeContext& context, const Variation& variation);
 
 }  // namespace truestep::oracle

@@ -1,4 +1,4 @@
-// The families that vary the numbers: settings, options, ranges and rounding.
+// The families that vary the numbers: settings, ranges and rounding.
 
 #include <fmt/format.h>
 
@@ -9,54 +9,8 @@
 #include "truestep/oracle/probe/patterns.h"
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/formula/formula.h"
-#include "truestep/rules/text.h"
 
 namespace truestep::oracle {
-namespace {
-
-/// Sets the option, and keeps the rule's own overrides of other axes.
-void flip(Rule& rule, const std::string& option) {
-  const Axes before = dialect_axes(rule);
-  rule.options[option] = !rule.options[option];
-  const Axes after = dialect_axes(rule);
-  for (const Axis& axis : axes_of(rule.axes)) {
-    if (axis.get(before) != axis.get(after)) axis.set(rule.axes, axis.get(after));
-  }
-}
-
-/// Whether it orthogonalises matrices, and steps the vectors that it takes in another way.
-bool routes_vectors(const ProbeContext& context) {
-  return context.rule.orthogonalises() && context.maker.takes({67}) &&
-         !iterates_on(context.rule, {67});
-}
-
-void add_loss_scaling(const ProbeContext& context, Scripts& scripts) {
-  if (!context.can.has(Ability::loss_scaling))
-    return scripts.push_back(not_run("options/grad-scale", lacks("loss_scaling")));
-  scale_gradients(scripts.emplace_back(context.maker.script(
-      "options/grad-scale", "the gradients are scaled", context.loud, Data::ordinary, {{67}}, 4)));
-}
-
-}  // namespace
-
-bool is_contradictory(const Rule& rule) {
-  if (rule.formula) {
-    // One argument chooses among the words of an alias.
-    return std::ranges::any_of(entries(rule.formula->dialect.aliases),
-                               [&](const Assignment& alias) {
-                                 const auto is_on = [&](const std::string& word) {
-                                   return rule.options.contains(word) && rule.options.at(word);
-                                 };
-                                 return std::ranges::count_if(split(alias.value, '|'), is_on) > 1;
-                               });
-  }
-  const bool no_momentum = rule[Setting::momentum] == 0;
-  const bool dampened = rule[Setting::dampening] != 0;
-  const auto relative = rule.options.find("relative_step");
-  return (rule.axes.momentum == Momentum::nesterov && (no_momentum || dampened)) ||
-         (no_momentum && dampened) ||
-         (relative != rule.options.end() && !relative->second && rule.options.at("warmup_init"));
-}
 
 bool is_too_much(const ProbeContext& context, std::size_t count) {
   return count * io::count_elements(context.maker.shape_for(context.rule, {19})) > (1 << 21);
@@ -74,6 +28,11 @@ void scale_gradients(Script& script) {
 
 std::string lacks(const std::string& capability) {
   return "the subject does not declare " + capability;
+}
+
+bool routes_vectors(const ProbeContext& context) {
+  return context.rule.orthogonalises() && context.maker.takes({67}) &&
+         !iterates_on(context.rule, {67});
 }
 
 bool reads_the_rank(const Rule& rule) {
@@ -109,62 +68,6 @@ Scripts formula_family(const ProbeContext& context) {
                                    with_setting(context.rule, Setting::weight_decay, {}),
                                    Data::mixed, {shape}, 16));
   }
-  return scripts;
-}
-
-std::vector<Variation> variations_of(const Rule& rule) {
-  std::vector<Variation> all;
-  using enum Setting;
-  std::vector<Setting> varied{weight_decay,        momentum,   dampening, lr_decay, eps, eps_root,
-                              initial_accumulator, post_decay, beta1};
-  if (rule.formula) varied.assign(kSettings.begin() + 1, kSettings.end());
-  for (const Setting setting : varied) {
-    const std::string name = rule.name_of(setting);
-    if (!dialect_of(rule).takes(name) || !uses(rule, setting) ||
-        rule.kind_of(setting) == Kind::size)
-      continue;
-    if (rule[setting] == 0) {
-      all.push_back({name, name + " is set", true,
-                     [=](Rule& r) { r.settings[setting] = loud_value(r, setting); }});
-    } else if (setting == weight_decay || setting == momentum) {
-      all.push_back(
-          {"no-" + name, name + " is 0", false, [=](Rule& r) { r.settings[setting] = {}; }});
-    }
-  }
-  for (const auto& [option, on] : rule.options) {
-    if (!dialect_of(rule).takes(option)) continue;  // its formula has it built in
-    all.push_back({(on ? "no-" : "") + option, option + (on ? " is off" : " is on"), true,
-                   [option = option](Rule& r) { flip(r, option); }});
-  }
-  all.resize(std::min(all.size(), kMostVariations));
-  return all;
-}
-
-Scripts options_family(const ProbeContext& context) {
-  Scripts scripts;
-  const std::vector<Variation> all = variations_of(context.rule);
-  const auto add = [&](const std::vector<const Variation*>& chosen) {
-    Rule rule = context.loud;
-    std::string name, condition;
-    for (const Variation* variation : chosen) {
-      variation->apply(rule);
-      name += (name.empty() ? "" : "+") + variation->name;
-      condition += (condition.empty() ? "" : " and ") + variation->clause;
-    }
-    const io::Shape shape = rule.has_rows() || (context.can.any_shape && reads_the_rank(rule))
-                                ? io::Shape{7, 11}
-                                : io::Shape{67};
-    if (is_contradictory(rule)) return;
-    std::vector<io::Shape> shapes{shape};
-    if (routes_vectors(context) && context.can.tensor_lists) shapes.push_back({67});
-    scripts.push_back(context.maker.with_vectors().script("options/" + name, condition, rule,
-                                                          Data::ordinary, shapes, 6));
-  };
-  for (const Variation& one : all) add({&one});
-  for (std::size_t k = 0; k < all.size(); ++k) {
-    for (std::size_t l = k + 1; l < all.size(); ++l) add({&all[k], &all[l]});
-  }
-  add_loss_scaling(context, scripts);
   return scripts;
 }
 

@@ -178,7 +178,8 @@ class ProbeReport {
         if (is_rejected) settled.insert(rival.text);
         sum_.add_rival({"that " + rival.text, "", true, is_rejected});
       }
-      if (!run.judged || run.judged->rule.axes != rule_.axes ||
+      if (!run.judged || run.script.family == "all-options" ||
+          run.judged->rule.axes != rule_.axes ||
           (rule_.formula && run.judged->rule.options != rule_.options))
         continue;
       const JudgedTrace& judged = *run.judged;

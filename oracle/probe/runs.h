@@ -21,6 +21,8 @@ struct ProbeRun {
 
 using ProbeRuns = std::deque<ProbeRun>;
 
+Script first_steps(Script script, std::size_t count);
+
 /// One tensor of the script, and one element of it unless `element` is empty.
 Script part_of(Script script, std::size_t j, std::optional<std::size_t> element);
 

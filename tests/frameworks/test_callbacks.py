@@ -102,7 +102,8 @@ def test_a_later_checkpoint_does_not_hide_a_failure(checkpoint):
     later = checkpoint.parent / "out" / "checkpoint-6"
     report = resumed(later)
     assert found_in(report) == [("fail", "state/earlier-finding")]
-    assert f"resumed at step {SAVED}" in report.diagnosis and NOT_LOADED in report.diagnosis
+    assert f"resumed at step {SAVED}" in report.diagnosis
+    assert NOT_LOADED in report.diagnosis
 
 
 def test_allowed_failures_do_not_stop_it(checkpoint):

@@ -82,7 +82,8 @@ def test_weights_that_are_not_the_checkpoints():
     (state, info), (stale, _) = saved(torch.optim.AdamW, 4), saved(torch.optim.AdamW, 2)
     assert found_in(resumed(torch.optim.AdamW, (stale[0], state[1]), info)) == [OTHER_WEIGHTS]
     report = resumed(torch.optim.AdamW, (stale[0], state[1]), 4)
-    assert report.ok and "the resumed weights" in " ".join(str(report).split())
+    assert report.ok
+    assert "the resumed weights" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize("watches_first", [True, False])
@@ -120,7 +121,8 @@ def test_parameters_in_another_order_get_each_others_state():
     restore(checkpoint(*first), *(second := job(-1)))
     with watch(second[0], resumed_at=w.resume_info(2, first[1])) as w:
         train(*second, 1)
-    assert found_in(w.report()) == [STALE] and "each other's" in w.report().diagnosis
+    assert found_in(w.report()) == [STALE]
+    assert "each other's" in w.report().diagnosis
 
 
 @pytest.mark.parametrize("steps", [0, 2])
