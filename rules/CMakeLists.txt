@@ -4,7 +4,8 @@ truestep_library(rules UNITY SOURCES
   dialects.cpp format.cpp library.cpp library_arguments.cpp number.cpp rule.cpp rule_parser.cpp
   rule_printer.cpp rule_to_solve.cpp rule_values.cpp rule_words.cpp settings.cpp shapes.cpp state.cpp
   surroundings.cpp text.cpp unknown_dialect.cpp
-  constructors.cpp idioms.cpp pasted_call.cpp pasted_groups.cpp pasted_name.cpp python_text.cpp
+  constructors.cpp idioms.cpp pasted_call.cpp pasted_groups.cpp pasted_name.cpp pasted_old_keras.cpp
+  python_text.cpp
   formula/analysis.cpp formula/axes_formula.cpp formula/checker.cpp formula/cursor.cpp
   formula/declarations.cpp formula/formula.cpp formula/graph.cpp formula/grid.cpp formula/kinds.cpp
   formula/objective.cpp formula/parser.cpp formula/printer.cpp formula/specialization.cpp)

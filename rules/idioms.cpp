@@ -67,6 +67,7 @@ const std::vector<Pattern>& patterns() {
       {"keras", schedule, fall + ")", linear},
       {"keras", schedule, fall + ", power=1.0)", linear},
       {"keras", schedule, rise},
+      {"keras", schedule, keras + "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#total_steps)", "lr_curve=linear end_lr=0.0001"},
       {"keras", schedule, cosine + ")"},
       {"keras", schedule, cosine + ", alpha=#end_lr / #lr)"},
       {"keras", schedule, cosine + ", alpha=#end_share)"},

@@ -8,6 +8,7 @@
 #include "truestep/rules/idioms.h"
 #include "truestep/rules/pasted_groups.h"
 #include "truestep/rules/pasted_name.h"
+#include "truestep/rules/pasted_old_keras.h"
 #include "truestep/rules/python_text.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/surroundings.h"
@@ -132,8 +133,7 @@ class CallReader {
     throw InputError(
         written(given) +
         " belongs to Keras 2's old optimizers, where it divides lr by 1 + decay * (step - 1). It "
-        "is "
-        "not weight decay, and Keras 3 ignores it. If the job runs on Keras 3, leave it out. "
+        "is not weight decay, and Keras 3 ignores it. If the job runs on Keras 3, leave it out. "
         "Otherwise leave it out to port the rest, and carry that schedule over yourself; to check "
         "a trace, record each step's lr");
   }
@@ -313,7 +313,7 @@ std::optional<std::string> rule_in_a_call(std::string_view text) {
     code = trim(code.substr(1, code.size() - 2));
   const std::optional<Call> call = python_text::call_in(right_hand_side(code));
   if (!call) return std::nullopt;
-  const Call optimizer = optimizer_in(*call);
+  const Call optimizer = in_todays_keras(optimizer_in(*call));
   const std::string rule =
       optimizer.callee == "optax.chain" ? rule_in_a_chain(optimizer) : CallReader(optimizer).text();
   require_only_words(call->rest);

@@ -138,6 +138,10 @@ class Keys {
     if (key == "mask" || key == "weight_decay_mask")
       return "decay_min_rank=2 leaves vectors undecayed, and a trace can give each tensor its own "
              "settings/weight_decay";
+    if (key == "milestones" || key == "boundaries" || key == "step_size")
+      return "a rule has no words for a schedule that falls in steps. Leave it out: a trace can "
+             "give "
+             "each step its own lr, and a port that diff calls exact holds under any schedule";
     std::vector<std::string> keys = known_;
     if (dialect_.typed == nullptr || dialect_.typed->origin == formula::Origin::named)
       std::ranges::copy(surrounding_keys(), std::back_inserter(keys));

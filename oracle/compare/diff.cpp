@@ -106,6 +106,10 @@ std::string witness_of(const Rule& first, const Rule& changed) {
       ->second;
 }
 
+bool ignores_lr(const Rule& rule) {
+  return rule.axes.step_size == StepSize::relative || rule.axes.step_size == StepSize::warm_up;
+}
+
 class DifferenceList {
  public:
   DifferenceList(const Rule& first, const Rule& second) : first_(first), second_(second) {
@@ -159,6 +163,7 @@ class DifferenceList {
       const bool both_read = uses(essential_axes(first_, true), setting) &&
                              uses(essential_axes(second_, true), setting);
       if (!both_read || first_[setting] == second_[setting]) continue;
+      if (setting == Setting::lr && (ignores_lr(first_) || ignores_lr(second_))) continue;
       Rule changed = first_;
       changed.settings[setting] = second_.settings[setting];
       add(to_string(setting), first_.settings[setting].text(), second_.settings[setting].text(),
@@ -213,7 +218,8 @@ void add_coarse_arithmetic(RuleDiff& found) {
 }
 
 /// A conversion that is not exact may be worse than what the user wrote. Then the second rule takes
-/// only those converted settings that bring it no further from the first.
+/// only those converted settings that bring it no further from the first. It always takes lr, since
+/// a rule that hardly moves is never much more than 100% off.
 void prefer_what_is_closer(RuleDiff& found) {
   Translation& translation = found.translation;
   if (translation.agreement == Agreement::exact) return;
@@ -222,6 +228,7 @@ void prefer_what_is_closer(RuleDiff& found) {
     return gap ? gap->own_lr : std::numeric_limits<double>::infinity();
   };
   Rule best = found.second;
+  best.settings[Setting::lr] = translation.rule.settings[Setting::lr];
   double least = distance(best);
   if (least >= distance(translation.rule)) return;
   for (const Setting setting : kSettings) {

@@ -70,13 +70,20 @@ class FormulaComparison {
     return gap;
   }
 
-  /// Tries a named rule's other options, and 0 for its settings that the first rule lacks.
+  /// Tries a named rule's other options, and 0 or 1 for its settings that the first rule lacks.
   bool finds_other_arguments(const ExactMoves& ours, Rule& nearest) {
     if (nearest.is_typed() || found_.first.is_typed()) return false;
     std::vector<Rule> trials{nearest};
     for (const Setting setting : {Setting::weight_decay, Setting::momentum, Setting::eps_root}) {
       if (accepts(nearest, setting) && !accepts(found_.first, setting) && nearest[setting] != 0)
         trials.emplace_back(trials.back()).settings[setting] = Number::decimal("0");
+    }
+    for (const Setting setting : kSettings) {
+      const std::string name = nearest.name_of(setting);
+      if (accepts(nearest, setting) && !dialect_of(found_.first).takes(name) &&
+          nearest[setting] != 0 && nearest[setting] != 1 &&
+          is_in_range(nearest.kind_of(setting), 1))
+        trials.emplace_back(nearest).settings[setting] = Number::decimal("1");
     }
     for (const Rule& start : std::vector(trials)) {
       for (const auto& [option, on] : start.options) {
@@ -95,7 +102,8 @@ class FormulaComparison {
       };
       for (const Setting setting : kSettings) {
         if (accepts(trial, setting) && trial[setting] != nearest[setting])
-          add(trial.name_of(setting), "none", nearest.settings[setting].text());
+          add(trial.name_of(setting), trial[setting] == 0 ? "none" : "as if 1",
+              nearest.settings[setting].text());
       }
       for (const auto& [option, on] : trial.options) {
         if (on != nearest.options.at(option))

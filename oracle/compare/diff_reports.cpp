@@ -38,12 +38,21 @@ std::vector<std::string> untested_rules_in(const RuleDiff& found) {
   return caveats;
 }
 
+bool has_a_longer_schedule_than_the_sample(const Rule& rule) {
+  return std::ranges::any_of(kSettings, [&](Setting setting) {
+    const std::string name = rule.name_of(setting);
+    return (name == "total_steps" || name == "warmup_steps") && rule[setting] > kSampleSteps;
+  });
+}
+
 std::string prospect(const RuleDiff& found) {
   const std::string& name = found.second.dialect;
   const Agreement agreement = found.translation.agreement;
   const std::string with = "With the arguments below, " + name;
   if (agreement == Agreement::exact) return with + " takes exactly A's steps, apart from rounding.";
-  const std::string gap = found.translated ? gap_text(*found.translated) : "";
+  std::string gap = found.translated ? gap_text(*found.translated) : "";
+  if (!gap.empty() && has_a_longer_schedule_than_the_sample(found.first))
+    gap += ", which are only the start of its schedule";
   if (agreement == Agreement::impossible) {
     return "No arguments were found that make " + name + " take A's steps." +
            (gap.empty() ? "" : " With the nearest, " + gap + ".") +
@@ -154,7 +163,8 @@ nlohmann::ordered_json diff_json(const RuleDiff& found) {
       {"b", to_string(found.second)},
       {"differences", nlohmann::ordered_json::array()},
       {"gap", gap_json(found.as_given)},
-      {"one_spelling", found.differences.empty() && found.is_one_spelling == true && !found.is_fitted},
+      {"one_spelling",
+       found.differences.empty() && found.is_one_spelling == true && !found.is_fitted},
       {"fitted", found.is_fitted},
       {"match",
        {{"kind", to_string(translation.agreement)},

@@ -119,7 +119,16 @@ class Translator {
     return "";
   }
 
+  /// In the long run, a heavy ball multiplies decay through the gradient by 1 / (1 - momentum).
+  void allow_for_momentum_in_the_decay(const Axes& reached) {
+    if (wanted_.decouples_decay() && wanted_.decay_scale == DecayScale::lr &&
+        reached.decay == Decay::l2 && reached.accumulator == Accumulator::none &&
+        from_[Setting::momentum] < 1)
+      set(Setting::weight_decay, from_[Setting::weight_decay] * (1 - from_[Setting::momentum]));
+  }
+
   void bridge(const Axis& axis, const Axes& reached) {
+    if (axis.name == "decay") allow_for_momentum_in_the_decay(reached);
     if (const std::string why = approximation(axis.name, reached); !why.empty())
       return remark(Agreement::approximate, why);
     remark(Agreement::impossible, fmt::format("in A, {}; in {}, {}", axis.value_in(wanted_).meaning,

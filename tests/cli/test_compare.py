@@ -313,3 +313,19 @@ def test_diff_names_the_optimizer_that_would_match(truestep):
     assert "Try" not in truestep("diff", "torch.adamw", "sklearn.sgd").stdout
     constant = " ".join(truestep("diff", "torch.sgd momentum=0.9", "keras.sgd").stdout.split())
     assert "takes A's steps, apart from rounding, as long as lr is constant" in constant
+
+
+def test_the_nearest_rule_has_the_lr_and_the_long_run_decay(truestep):
+    found = diff_of(truestep, "keras.sgd lr=0.1 momentum=0.9 weight_decay=1e-2", "torch.sgd")
+    assert found["code"] == "torch.optim.SGD(params, lr=0.1, momentum=0.9, weight_decay=0.001)"
+
+
+def test_a_setting_that_one_library_has_built_in_is_found(truestep):
+    match = diff_of(truestep, "keras.nadam lr=1e-2", "torch.nadam")["match"]
+    assert match["kind"] == "exact"
+    assert {"lr=1e-2", "momentum_decay=1"} <= set(match["rule"].split())
+
+
+def test_an_lr_that_is_ignored_is_no_difference(truestep):
+    found = diff_of(truestep, "transformers.adafactor lr=0.02", "transformers.adafactor")
+    assert found["differences"] == []

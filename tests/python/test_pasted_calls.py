@@ -15,7 +15,8 @@ GROUPS = """torch.optim.AdamW([
 def meaning(text):
     rule = core.Rule(text)
     choices = {word for word in rule.words.split() if word.split("=")[0] not in rule.settings}
-    return rule.dialect.name, rule.settings, rule.options, choices
+    settings = rule.settings | ({"lr": None} if rule.options.get("relative_step") else {})
+    return rule.dialect.name, settings, rule.options, choices
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,11 @@ def meaning(text):
         ("torch.optim.AdamW(model.parameters(), lr=3e-4, betas=(0.9, 0.95))", ADAMW),
         ('model.compile(optimizer=keras.optimizers.Adam(2e-3), loss="mse")', "keras.adam lr=2e-3"),
         ("model.compile(keras.optimizers.SGD(lr=0.5, decay=0.0), 'mse')", "keras.sgd lr=0.5"),
+        ("keras.optimizers.Adam(lr=0.5, epsilon=None, decay=0.0)", "keras.adam lr=0.5"),
+        (
+            "keras.optimizers.SGD(keras.optimizers.schedules.PolynomialDecay(0.5, 40))",
+            "keras.sgd lr=0.5 total_steps=40 end_lr=1e-4 lr_curve=linear",
+        ),
         ("state = TrainState.create(params=p, tx=optax.sgd(0.5))", "optax.sgd lr=0.5"),
         ("self.opt: Optimizer = optim.AdamW(params, 3e-4, [.9, .95], fused=use_fused)", ADAMW),
         ("return torch.optim.AdamW(lr=3e-4, params=f(a, ')'), betas=(0.9, 0.95,),);", ADAMW),
@@ -89,6 +95,10 @@ def test_a_pasted_call_is_its_rule(pasted, meant):
         ("AdamW(ps, lr=1e-3)", "keras.optimizers.AdamW"),
         ("keras.optimizers.Adam(use_ema=True)", "use_ema=True"),
         ("tf.keras.optimizers.legacy.Adam()", "legacy"),
+        ("tf.keras.optimizers.RMSprop(lr=1e-4)", "'torch.rmsprop alpha=0.9 eps=1e-7'"),
+        ("tf.keras.optimizers.legacy.Adagrad(0.1)", "'tf.adagradv2'"),
+        ("optimizers.Nadam(0.1, schedule_decay=0.004)", "'torch.nadam eps=1e-7'"),
+        ("torch.optim.SGD(ps, 0.1) step_size=30", "falls in steps"),
         ("tf.keras.optimizers.SGD(lr=0.01, decay=1e-6)", "decay=1e-6"),
         ('model.compile(optimizer="adam")', "keras.optimizers.Adam()"),
         ("optax.adamw(schedule)", "learning_rate=schedule"),
