@@ -126,7 +126,7 @@ def test_a_checkpoint_that_no_callback_was_told_of_has_its_entry(tmp_path):
     saver.trainer = trainer
     trainer.train()
     report = watched_trainer(tmp_path / "out", resume=tmp_path / "checkpoint-3")
-    assert (report.verdict, report.data["unchecked_in_the_resume"]) == ("pass", [])
+    assert (report.verdict, report.data["unchecked_in_the_resume"]) == ("pass", ["settings"])
 
 
 def test_a_finished_job_that_is_run_again(tmp_path):
@@ -197,6 +197,13 @@ def test_lightning_stops_before_it_trains_on_from_an_earlier_failure(tmp_path):
     assert watch.report().data["optimizers"] == []
     path = fit(tmp_path, [LightningWatch(allow=["state/earlier-finding"])], 6, path)
     watched_fit(tmp_path, STEPS, path)[0].assert_ok()
+
+
+def test_a_scheduler_that_is_gone_after_a_resume(tmp_path, monkeypatch):
+    _, path = watched_fit(tmp_path, SAVED)
+    whole = Module.configure_optimizers
+    monkeypatch.setattr(Module, "configure_optimizers", lambda module: whole(module)[0])
+    assert found_in(watched_fit(tmp_path, STEPS, path)[0]) == [("inconclusive", SCHEDULE)]
 
 
 def test_lightning_loads_only_one_of_two_optimizers(tmp_path):

@@ -44,7 +44,8 @@ def test_a_resume(rebuilt, steps_lost, fault):
         train(model, optimizer, 1)
     entry = totals(w.report())
     assert found(w) == ([("fail", fault, 5 + steps_lost)] if fault else [])
-    assert (entry["instances"], entry["sampled_steps"], entry["resumes"]) == (2, 4, fault is None)
+    assert (entry["instances"], entry["resumes"]) == (2, fault is None)
+    assert entry["sampled_steps"] == 4 - (fault == "counter/reset")
     assert w.report().verdict == ("fail" if fault else "pass")
 
 

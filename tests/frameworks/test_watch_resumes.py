@@ -4,6 +4,8 @@ import functools
 import json
 
 import pytest
+import schedulefree
+import timm.optim
 import torch
 from truestep import InputError, optim, watch
 from watched_job import adamw, checkpoint, found_in, network, restore, totals, train
@@ -24,8 +26,7 @@ def saved(kind, steps, job_step=4):
     model = network()
     optimizer = kind(model.parameters(), lr=0.01)
     with watch(model, every=1000) as w:
-        pass
-    train(model, optimizer, steps)
+        train(model, optimizer, steps)
     return checkpoint(model, optimizer), json.loads(json.dumps(w.resume_info(job_step, optimizer)))
 
 
@@ -83,7 +84,77 @@ def test_weights_that_are_not_the_checkpoints():
     assert found_in(resumed(torch.optim.AdamW, (stale[0], state[1]), info)) == [OTHER_WEIGHTS]
     report = resumed(torch.optim.AdamW, (stale[0], state[1]), 4)
     assert report.ok
-    assert "the resumed weights" in " ".join(str(report).split())
+    assert "(schedule, settings, state values, weights)" in " ".join(str(report).split())
+
+
+def test_weights_that_are_overwritten_after_the_load():
+    (state, info), model = saved(torch.optim.AdamW, 4), network()
+    restore(state, model, optimizer := adamw(model))
+    with watch(model, resumed_at=info) as w:
+        model[0].reset_parameters()
+        train(model, optimizer, 3)
+    assert found_in(w.report()) == [OTHER_WEIGHTS]
+    assert "were loaded, and something changed them" in w.report().diagnosis
+
+
+def test_what_no_entry_covers_is_named():
+    (state, info), model = saved(torch.optim.AdamW, 4), network()
+    restore(state, model, optimizer := adamw(model))
+    model.register_buffer("mean", torch.zeros(1))
+    model.register_parameter("table", torch.nn.Parameter(torch.zeros(1), requires_grad=False))
+    with watch(model, resumed_at=info) as w:
+        train(model, optimizer, 3)
+    unchecked = w.report().data["unchecked_in_the_resume"]
+    assert unchecked == ["buffers", "frozen weights", "schedule", "settings"]
+
+
+def test_the_entry_of_a_wrapper_describes_the_optimizer_inside():
+    def wrapped(parameters, lr):
+        return timm.optim.Lookahead(torch.optim.AdamW(parameters, lr))
+
+    (state, info), (stale, _) = saved(wrapped, 4), saved(wrapped, 2)
+    assert found_in(resumed(wrapped, state, info)) == []
+    assert found_in(resumed(wrapped, (stale[0], state[1]), info)) == [OTHER_WEIGHTS]
+
+
+def test_state_that_loading_casts_to_the_dtype_of_the_weights():
+    model = network().bfloat16()
+    with watch(model) as w:
+        train(model, optimizer := torch.optim.NAdam(model.parameters()), 2)
+    info = w.resume_info(2, optimizer)
+    restore(checkpoint(model, optimizer), model, optimizer)
+    with watch(model, resumed_at=info) as w:
+        train(model, optimizer, 1)
+    assert ("fail", "state/cast-on-load") in found_in(w.report())
+
+
+@pytest.mark.parametrize(
+    ("watches_first", "loses_groups", "found"),
+    [
+        (False, False, []),
+        (True, False, [OTHER_WEIGHTS]),
+        (False, True, [("fail", "counter/reset")]),
+    ],
+)
+def test_a_schedule_free_resume(watches_first, loses_groups, found):
+    def job():
+        return (model := network()), schedulefree.AdamWScheduleFree(model.parameters(), lr=0.01)
+
+    (first := job())[1].train()
+    with watch(first[0]) as w:
+        train(*first, 4)
+    first[1].eval()
+    (weights, state), info, second = checkpoint(*first), w.resume_info(4, first[1]), job()
+    if loses_groups:
+        state["param_groups"] = second[1].state_dict()["param_groups"]
+    if not watches_first:
+        restore((weights, state), *second)
+    with watch(second[0], resumed_at=info) as w:
+        restore((weights, state), *second)
+        second[1].train()
+        train(*second, 3)
+    assert found_in(w.report()) == found
+    assert not watches_first or "Start the watch after" in " ".join(str(w.report()).split())
 
 
 @pytest.mark.parametrize("watches_first", [True, False])
@@ -100,7 +171,8 @@ def test_a_forward_pass_may_move_the_weights_and_a_load_may_follow_the_watch(wat
 
     with watch((job := embedding())[0]) as w:
         step(*job)
-    state, info, job = checkpoint(*job), w.resume_info(1, job[1]), embedding()
+        step(*job)
+    state, info, job = checkpoint(*job), w.resume_info(2, job[1]), embedding()
     if not watches_first:
         restore(state, *job)
     with watch(job[0], resumed_at=info) as w:

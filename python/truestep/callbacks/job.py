@@ -13,6 +13,7 @@ from truestep.watching.entry import Entry, Handover
 from truestep.watching.findings import SCHEDULE_NOT_LOADED, Mismatch
 from truestep.watching.resume import Resume
 from truestep.watching.scope import Scope
+from truestep.watching.wording import counted
 
 #: Under which a checkpoint holds `Job.entry`.
 KEY = "truestep"
@@ -27,7 +28,7 @@ def _position(scheduler: Any) -> dict[str, Any]:
 
 def _moved(was: dict[str, Any], now: dict[str, Any]) -> Mismatch:
     text = f"the scheduler was saved at its step {was['step']:,}, and is at {now['step']:,}"
-    how_much = "lr is right at this step, but every later one comes from the wrong place"
+    how_much = "lr is right at this step, but later ones may not be"
     if changes := [(a, b) for a, b in zip(was["lr"], now["lr"], strict=False) if a != b]:
         how_much = "lr was {:g} at the checkpoint, and is {:g}".format(*changes[0])
     return Mismatch("fail", SCHEDULE_NOT_LOADED, text, how_much=how_much)
@@ -104,6 +105,10 @@ class Job:
         if saved is not None and found is not None and len(saved) == len(found):
             pairs = zip(saved, found, strict=True)
             return [_moved(was, now) for was, now in pairs if was["step"] != now["step"]]
+        if saved is not None and len(saved) > len(self.schedulers):
+            had, has = counted(len(saved), "scheduler"), len(self.schedulers)
+            text = f"the job had {had} when the checkpoint was saved, and now has {has}"
+            return [Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text)]
         positions = [getattr(one, "last_epoch", None) for one in self.schedulers_of_each_step]
         if self.step > 0 and 0 in positions and not self._may_have_skipped_every_step():
             text = f"the job resumed at step {self.step:,}, and its scheduler is at step 0"

@@ -78,7 +78,7 @@ class Continuity:
         self, step: Step, before: Fingerprints, after: Fingerprints, departs: bool
     ) -> None:
         if self.resumed is None and step.expected and not self.history.left:
-            self._ledger.unchecked_in_the_resume |= {_VALUES, _WEIGHTS, "schedule"}
+            self._ledger.unchecked_in_the_resume |= {_VALUES, _WEIGHTS, "schedule", "settings"}
         if self.resumed is not None and (step.is_accepted or step.expected is not None):
             self.resumed = None  # they say more than the job's step
             self._ledger.unchecked_in_the_resume.add(_VALUES)
@@ -144,7 +144,9 @@ class Continuity:
             self._ledger.unchecked_in_the_resume.add("schedule")
         else:
             resume.schedule_mismatches.clear()
-        if step.is_accepted or not resumed.compares_weights:
+        self._ledger.unchecked_in_the_resume |= resume.never_compared
+        is_excused = weights is None and resumed.moved_after_loading
+        if step.is_accepted or is_excused or not resumed.compares_weights:
             self._ledger.unchecked_in_the_resume.add(_WEIGHTS)
 
     def _resumes_wrongly(self, step: Step, after: Fingerprints) -> bool:

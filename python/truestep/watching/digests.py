@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class StateDigest(NamedTuple):
     names: str
     values: str
     unnamed_values: str  # the same, whichever tensor has which
+    values_if_cast: str  # to each parameter's dtype, as load_state_dict() does
     weights: str
 
 
@@ -40,12 +42,27 @@ def key_of(optimizer: Optimizer, names: list[str]) -> str:
     return f"{type(optimizer).__name__} of {_WRAPPERS.sub('', names[0])}"
 
 
+def _cast(state: dict[str, bytes], dtype: torch.dtype) -> dict[str, bytes]:
+    cast = {
+        key: array("d", torch.tensor(array("d", values), dtype=torch.float64).to(dtype).tolist())
+        for key, values in state.items()
+    }
+    return {key: bytes(values) for key, values in cast.items() if bytes(values).strip(b"\0")}
+
+
+def _in_order(states: dict[str, dict[str, bytes]]) -> dict[str, list[tuple[str, bytes]]]:
+    return {name: sorted(state.items(), key=str) for name, state in states.items() if state}
+
+
 def digest_of(optimizer: Optimizer, names: list[str]) -> StateDigest:
+    tensors = held_by(optimizer, names)
     with torch.no_grad():
-        snapshot = snapshot_of(optimizer, held_by(optimizer, names), None)
+        snapshot = snapshot_of(optimizer, tensors, None)
     prints = snapshot.fingerprints()
     steps = int(highest_count(prints)) if snapshot.with_counter else None
-    states = {name: sorted(one.state.items(), key=str) for name, one in prints.items() if one.state}
+    states = _in_order({name: one.state for name, one in prints.items()})
+    dtypes = {name: param.dtype for name, param, _ in tensors if param.is_floating_point()}
+    cast = _in_order({name: _cast(prints[name].state, dtype) for name, dtype in dtypes.items()})
     is_blank = not states and (
         steps == 0 or (not snapshot.has_opaque_state and has_only_zeros(optimizer))
     )
@@ -56,5 +73,6 @@ def digest_of(optimizer: Optimizer, names: list[str]) -> StateDigest:
         names=hash_by_name((name, None) for name in names),
         values=hash_by_name(states.items()),
         unnamed_values=_hash(states.values()),
+        values_if_cast=hash_by_name(cast.items()),
         weights=hash_by_name((name, one.weights) for name, one in prints.items()),
     )

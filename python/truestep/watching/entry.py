@@ -12,7 +12,7 @@ from truestep.watching import ranks
 from truestep.watching.digests import StateDigest, digest_of, key_of
 from truestep.watching.findings import EARLIER_FINDING, TYPES, Finding
 from truestep.watching.ledger import Ledger
-from truestep.watching.scope import Scope
+from truestep.watching.scope import Scope, with_those_inside
 
 _MOST_PAST_FINDINGS = 8
 
@@ -54,10 +54,12 @@ class Entry:
     optimizers: dict[str, StateDigest] = field(default_factory=dict)
     findings: list[PastFinding] = field(default_factory=list)
     schedules: list[dict[str, Any]] | None = None  # only a callback knows them
+    only_steps_move_weights: bool = False  # as far as the saving run saw
 
     @classmethod
     def describing(cls, scope: Scope, step: int, optimizers: Iterable[Optimizer]) -> "Entry":
-        named = [(one, names) for one in optimizers if (names := scope.names(one))]
+        every = dict.fromkeys(one for given in optimizers for one in with_those_inside(given))
+        named = [(one, names) for one in every if (names := scope.names(one))]
         keys = [key_of(*pair) for pair in named]
         pairs = zip(keys, named, strict=True)
         digests = {key: digest_of(*pair) for key, pair in pairs if keys.count(key) == 1}
@@ -76,6 +78,7 @@ class Entry:
                 {key: StateDigest(**one) for key, one in given["optimizers"].items()},
                 [PastFinding(**one) for one in given["findings"]],
                 given["schedules"],
+                given["only_steps_move_weights"],
             )
         except (KeyError, TypeError, AttributeError) as error:
             text = "resumed_at must be a step, or the dict that resume_info() returned"
@@ -112,9 +115,11 @@ class Handover:
     findings: list[PastFinding] = field(default_factory=list)
     unjudged: Entry | None = None  # that it resumed from, until a step has changed the state
     has_skipped_steps: bool = False
+    only_steps_move_weights: bool = False
 
     def applied_to(self, now: Entry) -> Entry:
         loaded = self.unjudged
+        now = replace(now, only_steps_move_weights=self.only_steps_move_weights)
         if loaded is not None and self.has_skipped_steps:
             now = replace(loaded, step=now.step, schedules=now.schedules)
         elif loaded is not None and loaded.step == now.step:
@@ -122,7 +127,7 @@ class Handover:
         return replace(now, findings=self.findings)
 
 
-def handover_of(ledger: Ledger, resumed_from: Entry | None) -> Handover:
+def handover_of(ledger: Ledger, resumed_from: Entry | None, weights_moved: bool) -> Handover:
     """A finding that is allowed goes no further. Nor does a doubt that a later run meets itself."""
     began_at = 0 if resumed_from is None else resumed_from.step
     findings = [
@@ -136,4 +141,5 @@ def handover_of(ledger: Ledger, resumed_from: Entry | None) -> Handover:
         findings = resumed_from.findings_outside(ledger.allow) + findings
     unjudged = None if ledger.busy_steps else resumed_from
     findings.sort(key=lambda one: one.verdict != "fail")
-    return Handover(findings[:_MOST_PAST_FINDINGS], unjudged, bool(ledger.stepping))
+    saw_no_move = ledger.busy_steps > 1 and not weights_moved
+    return Handover(findings[:_MOST_PAST_FINDINGS], unjudged, bool(ledger.stepping), saw_no_move)

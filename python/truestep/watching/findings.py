@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 NOT_LOADED = "state/not-loaded"
 CHANGED = "state/changed"
+CAST_ON_LOAD = "state/cast-on-load"
 EARLY_STEP = "state/early-step"
 OTHER_WEIGHTS = "state/other-weights"
 EARLIER_FINDING = "state/earlier-finding"
@@ -50,9 +51,14 @@ TYPES = {
         "Clear optimizer.state after such a step, or load a checkpoint over it.",
         "a step may have been counted before training began",
     ),
+    CAST_ON_LOAD: FindingType(
+        "state cast",
+        "the optimizer's state was rounded when it was loaded",
+        "After load_state_dict(), put the checkpoint's own tensors back into optimizer.state.",
+    ),
     OTHER_WEIGHTS: FindingType(
         "other weights",
-        "the job did not resume with the checkpoint's weights",
+        "the job may not have resumed from the checkpoint's weights",
         "Load the weights from the same checkpoint, and look at the keys that load_state_dict() "
         "says are missing.",
     ),

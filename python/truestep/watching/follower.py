@@ -14,7 +14,7 @@ from truestep.watching.fingerprints import (
     snapshot_of,
     with_nan,
 )
-from truestep.watching.history import History
+from truestep.watching.history import History, reset_counter
 from truestep.watching.ledger import Ledger
 from truestep.watching.sampler import Sampler
 from truestep.watching.spec import OptimizerSpec
@@ -99,7 +99,9 @@ class Follower:
             self._ledger.busy_steps += 1
         else:
             self._count_idle_step()
-        if step.sample is not None:
+        # A rule says how step 1 makes its state, and not what it does with state from later on.
+        is_reset = self.spec.needs_its_counter and reset_counter(before, step.start.with_counter)
+        if step.sample is not None and not is_reset:
             self._enter_nan(step.sample.with_nan(), step.number)
             counts = {name: int(before[name].steps) for name in step.end.with_counter}
             self.sampler.add(step.sample, counts, step.start.with_gradient, step.number)

@@ -42,7 +42,7 @@ def _is_blank(prints: Fingerprints) -> bool:
     return not any(one.state or one.steps for one in prints.values())
 
 
-def _reset_counter(prints: Fingerprints, counted: set[str]) -> Mismatch | None:
+def reset_counter(prints: Fingerprints, counted: set[str]) -> Mismatch | None:
     names = [
         name
         for name, one in prints.items()
@@ -81,6 +81,7 @@ class History:
 
     def __init__(self) -> None:
         self.left: Fingerprints = {}
+        self.has_seen_weights_move = False  # between steps
         self._points: deque[_Point] = deque(maxlen=MOST_POINTS)
         self._start: dict[str, bytes] | None = None  # the weights before the first step, if seen
 
@@ -103,6 +104,7 @@ class History:
         """For a step without departures. Clamping and averaging do this, so it is only noted."""
         left = self.left
         if moved := [n for n in found if n in left and found[n].weights != left[n].weights]:
+            self.has_seen_weights_move = True
             text = (
                 f"something other than the optimizer changed {some(moved)}, and the state carried "
                 "on. If that was a checkpoint, the optimizer's state was not loaded with it"
@@ -137,7 +139,7 @@ class History:
     def explain(self, found: Fingerprints, counted: set[str]) -> Mismatch | None:
         """Judges a first step, or one with departures. None is a correct start or resume."""
         if not self.left:
-            return _reset_counter(found, counted)
+            return reset_counter(found, counted)
         names, now = self.departures(found), _point(found)
         if not names:
             return None
@@ -151,16 +153,16 @@ class History:
         if has_state(found) and same_state and all(p.counts != now.counts for p in same_state):
             count = highest_count(found)
             text = f"the step counter is {count:.0f}, but the state is from another step"
-            return _reset_counter(found, counted) or Mismatch("fail", "counter/moved", text)
+            return reset_counter(found, counted) or Mismatch("fail", "counter/moved", text)
         if any(point.weights == now.weights for point in self._points):
             if not has_state(found):
                 text = "the state was not loaded: the weights went back to an earlier step, alone"
                 return Mismatch("fail", NOT_LOADED, text)
             text = "the weights went back to an earlier step, but the state is not that step's"
-            return _reset_counter(found, counted) or Mismatch("fail", CHANGED, text)
+            return reset_counter(found, counted) or Mismatch("fail", CHANGED, text)
         if has_state(found) and same_state:
             return None  # a rollback, after which something else changed the weights
-        return _reset_counter(found, counted) or self._with_unknown_weights(found, names)
+        return reset_counter(found, counted) or self._with_unknown_weights(found, names)
 
     def _is_the_start(self, found: Fingerprints) -> bool:
         start = self._start

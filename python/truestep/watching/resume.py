@@ -12,6 +12,7 @@ from torch.optim import Optimizer
 from truestep.watching.digests import StateDigest, digest_of, hash_by_name, key_of
 from truestep.watching.entry import Entry
 from truestep.watching.findings import (
+    CAST_ON_LOAD,
     CHANGED,
     NOT_LOADED,
     OTHER_WEIGHTS,
@@ -32,8 +33,29 @@ _EDITED = Mismatch(
     "fail",
     CHANGED,
     "the state is not what the optimizer held when the checkpoint was saved. It is from another "
-    "step or run, or was edited, or was cast to another dtype",
+    "step or run, or was edited",
     how_much="not measured: only a digest was saved",
+)
+_CAST = Mismatch(
+    "fail",
+    CAST_ON_LOAD,
+    "the state is the checkpoint's, cast to the dtype of the weights, as PyTorch's "
+    "load_state_dict() does",
+    how_much="one rounding of each value, to that dtype",
+)
+_OVERWRITTEN = Mismatch(
+    "inconclusive",
+    OTHER_WEIGHTS,
+    "the checkpoint's weights were loaded, and something changed them before the first step",
+    next="Look for code that sets weights when training begins, such as loading pretrained or "
+    "averaged ones, and skip it on a resume.",
+)
+_OTHER_OR_MOVED = Mismatch(
+    "inconclusive",
+    OTHER_WEIGHTS,
+    "the checkpoint's weights were not seen. That may be right, if they were loaded and then moved "
+    "outside a step, as by a schedule-free optimizer's train()",
+    next="Start the watch after the weights are loaded, and before anything moves them.",
 )
 _OTHER_WEIGHTS = Mismatch(
     "inconclusive",
@@ -58,6 +80,8 @@ class Resume:
     schedule_mismatches: list[Mismatch] | None = None
     #: When the watch began. A forward pass or a schedule-free optimizer may move them afterwards.
     first_weights: dict[str, bytes] = field(default_factory=dict)
+    #: A job may change its settings at any step, so a resume is not held to the saved ones.
+    never_compared: set[str] = field(default_factory=lambda: {"settings"})
 
     @property
     def step(self) -> int:
@@ -67,9 +91,9 @@ class Resume:
         found = digest_of(optimizer, names)
         saved = self.entry.digest_for(key_of(optimizer, names), found)
         first = hash_by_name((name, self.first_weights.get(name)) for name in names)
-        if saved is not None and saved.weights == first:
-            found = found._replace(weights=first)
-        return ResumedState(self, found, saved)
+        has_modes = any("train_mode" in group for group in optimizer.param_groups)
+        may_move = has_modes or not self.entry.only_steps_move_weights
+        return ResumedState(self, found, saved, first, may_move)
 
 
 class ResumedState(NamedTuple):
@@ -78,6 +102,8 @@ class ResumedState(NamedTuple):
     resume: Resume
     found: StateDigest
     saved: StateDigest | None
+    first_weights: str
+    weights_may_move: bool  # between steps, by the job's design
 
     @property
     def needs_a_step_first(self) -> bool:
@@ -98,8 +124,17 @@ class ResumedState(NamedTuple):
         return self.found.is_blank or self.found.steps is not None or self.compares_values
 
     def weights_mismatch(self) -> Mismatch | None:
-        differ = self.saved is not None and self.saved.weights != self.found.weights
-        return _OTHER_WEIGHTS if differ and self.compares_weights else None
+        saved = self.saved
+        if saved is None or not self.compares_weights or saved.weights == self.found.weights:
+            return None
+        if saved.weights == self.first_weights:
+            return None if self.weights_may_move else _OVERWRITTEN
+        return _OTHER_OR_MOVED if self.weights_may_move else _OTHER_WEIGHTS
+
+    @property
+    def moved_after_loading(self) -> bool:
+        saved = self.saved
+        return saved is not None and self.first_weights == saved.weights != self.found.weights
 
     def state_mismatch(self) -> Mismatch | None:
         resume = self.resume
@@ -131,6 +166,8 @@ class ResumedState(NamedTuple):
             return Mismatch("fail", cause, text, how_much=how_much)
         if is_same or not self.compares_values:
             return None
+        if found.values == saved.values_if_cast:
+            return _CAST
         if found.unnamed_values == saved.unnamed_values:
             return _SWAPPED if found.names == saved.names else None  # else they were renamed
         if found.tensors < saved.tensors and found.steps is not None:

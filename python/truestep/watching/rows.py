@@ -61,7 +61,8 @@ def _not_covered(data: Data) -> str:
     )
     gaps = ["updates outside the samples", *[counted(left_out, "tensor")] * bool(left_out)]
     gaps += ["state loading"] * data["has_an_unknown_past"]
-    gaps += [f"the resumed {part}" for part in data["unchecked_in_the_resume"]]
+    if parts := data["unchecked_in_the_resume"]:
+        gaps.append(f"some of what was resumed ({', '.join(parts)})")
     return f"{', '.join(gaps)}; see {_DETAILS}"
 
 

@@ -16,6 +16,12 @@ def innermost(optimizer: Any) -> Any:
     return innermost(inner) if is_wrapper and inner is not optimizer else optimizer
 
 
+def with_those_inside(optimizer: Optimizer) -> list[Optimizer]:
+    """Lookahead and SAM leave the step, and its state, to another optimizer."""
+    inner = [one for one in vars(optimizer).values() if isinstance(one, Optimizer)]
+    return list(dict.fromkeys([optimizer, *inner]))
+
+
 def _names_in_groups(optimizer: Optimizer) -> Named:
     return [
         (group["param_names"][i] if "param_names" in group else f"group{g}.{i}", param)
@@ -48,6 +54,14 @@ class Scope:
 
     def trainable_tensors(self) -> Named:
         return [(n, p) for n, p in self._in_model() or self._given if p.requires_grad]
+
+    def untrained_parts(self) -> set[str]:
+        """The kinds of tensor that the model has, and no optimizer's digest covers."""
+        has = {
+            "frozen weights": any(not param.requires_grad for _, param in self._in_model()),
+            "buffers": self._model is not None and any(True for _ in self._model.buffers()),
+        }
+        return {kind for kind, is_there in has.items() if is_there}
 
     def remember(self, optimizer: Optimizer) -> None:
         self._held.update({id(param): param for _, param in _names_in_groups(optimizer)})

@@ -188,6 +188,7 @@ class Watch:
     def _take_over(self, resume: Resume) -> None:
         if past := resume.entry.findings_outside(self._ledger.allow):
             self._ledger.add(as_one_finding(past, resume.step))
+        resume.never_compared |= self._scope.untrained_parts()
         if resume.entry.optimizers:
             with suppress(Exception), torch.no_grad():  # lazy or meta tensors have none yet
                 resume.first_weights = few_values_of(self._scope.trainable_tensors())
@@ -195,7 +196,9 @@ class Watch:
     def _handover(self) -> Handover:
         with self._harmless(None):
             self._read()
-        return handover_of(self._ledger, None if self._resume is None else self._resume.entry)
+        moved = any(one.history.has_seen_weights_move for one in self._followers.latest)
+        loaded = None if self._resume is None else self._resume.entry
+        return handover_of(self._ledger, loaded, weights_moved=moved)
 
     def _ends_at(self, step: int) -> None:
         """A trainer says so."""
