@@ -17,6 +17,11 @@ std::optional<Cause> by_layout(Subject& subject, const Script& script) {
         {"state", "the state", &Placement::state}}) {
     Script control = script;
     for (Placement& placement : control.placements) placement.*layout = Layout::contiguous;
+    // State gets its layout through a load, which may be what is wrong.
+    if (layout == &Placement::state && subject.capabilities().has(Ability::checkpoints)) {
+      control.resume_after = 1;
+      control.built_with = control.rule.settings;
+    }
     const Layout own = script.placements.front().*layout;
     // The control of a padded or a sparse array differs in more than its strides.
     if (own == Layout::contiguous || is_padded(own) || own == Layout::sparse) continue;
@@ -70,8 +75,8 @@ std::optional<Cause> cause_by_control(Subject& subject, const ProbeRun& failing)
     control.resume_after = 0;
     if (!is_right(subject, control)) return std::nullopt;
     return Cause{"state/resume",
-                 "something is not saved, not loaded, or cast on the way: the same run passes "
-                 "without the resume"};
+                 "some state, setting or option is not saved, not taken from the checkpoint, or "
+                 "cast on the way: the same run passes without the resume"};
   }
   if (script.start.size() == 1 || script.rule.has_global_norm()) return std::nullopt;
   for (std::size_t j = 0; j < script.start.size(); ++j) {

@@ -1,6 +1,7 @@
 // The families that depart from the rule's own options.
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "truestep/oracle/probe/families.h"
@@ -120,6 +121,17 @@ Scripts further_runs_of(const ProbeContext& context, const Variation& variation)
   for (const Rule* rule : {&context.loud, &context.rule}) {
     scripts.push_back(plain_run(context, "options/" + variation.name, variation.clause,
                                 varied(*rule, {variation}), Data::mixed, 24));
+  }
+  const Format format = context.maker.format();
+  const int far = format == Format::float16 ? 4 : 12;
+  for (const int exponent : {far, -far}) {
+    Script& script =
+        scripts.emplace_back(plain_run(context, "options/" + variation.name, variation.clause,
+                                       varied(context.loud, {variation}), Data::ordinary, 6));
+    for (Script::Step& step : script.steps) {
+      for (Tensor& grad : step.grads)
+        for (double& g : grad.values) g = round_to(format, std::ldexp(g, exponent));
+    }
   }
   return scripts;
 }

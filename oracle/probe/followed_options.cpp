@@ -56,6 +56,7 @@ void bring_out(Subject& subject, const ProbeContext& context, const Variation& v
   for (ProbeRun& run : runs) {
     if (!is_its_own(run)) continue;
     run.script.not_run = "no run was found whose steps show that " + variation.clause;
+    run.script.unshown = variation.clause;
     run.judged.reset();
   }
 }

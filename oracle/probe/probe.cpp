@@ -68,6 +68,10 @@ class ProbeReport {
   /// `found` is the profile that the runs are judged under, if the user did not declare it.
   void write(const LooserProfile* found = nullptr) {
     for (const ProbeRun& run : runs_) count(run);
+    for (const std::string& feature : unproved_in_other_formats_) {
+      if (!report_.unproved.contains(feature))
+        report_.unproved.insert(feature + " (only in a list of mixed dtypes)");
+    }
     describe();
     if (std::ranges::any_of(runs_, &ProbeRun::fails))
       return explain_failure(subject_, rule_, options_, runs_, report_);
@@ -117,7 +121,10 @@ class ProbeReport {
     same->outside += counts.outside;
     sum_.tally.all.add(counts, 0);
     sum_.noise = std::max(sum_.noise, run.judged->assessment.noise);
-    report_.unproved.merge(unproved_in(run.judged->judge()));
+    const bool is_mixed = std::ranges::any_of(
+        script.placements, [&](const Placement& one) { return one.format != options_.format; });
+    (is_mixed ? unproved_in_other_formats_ : report_.unproved)
+        .merge(unproved_in(run.judged->judge()));
     report_.tensors += run.judged->trace->tensors.size();
     report_.elements += count_elements(run.judged->data.all);
     report_.steps = std::max(report_.steps, script.steps.size());
@@ -172,6 +179,7 @@ class ProbeReport {
     const std::vector<io::Shape> shapes = miniatures_of(options_.shapes);
     Standing standing(loud(rule_), shapes), at_its_own_settings(rule_, shapes);
     for (const ProbeRun& run : runs_) {
+      if (!run.script.unshown.empty()) sum_.add_rival({"ignoring that " + run.script.unshown, ""});
       for (const Hypothesis& rival : run.script.rivals) {
         const bool is_settled = settled.contains(rival.text);
         const bool is_rejected = is_settled || (run.judged && run.judged->rejects(rival));
@@ -245,6 +253,7 @@ class ProbeReport {
   Report& report_;
   std::vector<const JudgedTrace*> traces_;
   Assessment sum_;
+  std::set<std::string> unproved_in_other_formats_;
 };
 
 Report probe_once(Subject& subject, const Rule& rule, const ProbeOptions& options) {

@@ -187,7 +187,30 @@ class FamilyRunner {
     for (Script& script : std::span(scripts).subspan(1)) {
       if (!is_wanted(script) || has_not_passed(script.repeats)) continue;
       if (script.name != "events") hidden.let_it_decide(loud, script);
-      add(std::move(script));
+      if (add(std::move(script)).fails() && !has_broken()) drop_needless_options();
+    }
+  }
+
+  /// Replaces the last run, which has failed, by its twin with the fewest options that fails too.
+  void drop_needless_options() {
+    ProbeContext fewer = context_;
+    for (const Variation& spared : context_.followed) {
+      ProbeContext trial = fewer;
+      std::erase_if(trial.followed, [&](const Variation& one) { return one.name == spared.name; });
+      if (is_contradictory(varied(trial.loud, trial.followed))) continue;
+      const Script& failing = runs.back().script;
+      for (Script& twin : all_options_family(trial)) {
+        if (twin.repeats != failing.repeats || twin.placements != failing.placements ||
+            !std::ranges::equal(twin.start, failing.start, {}, &Tensor::shape, &Tensor::shape))
+          continue;
+        if (ProbeRun run = run_of(subject_, std::move(twin)); run.fails()) {
+          runs.pop_back();
+          runs.push_back(std::move(run));
+          fewer = trial;
+        }
+        break;
+      }
+      if (has_broken()) return;
     }
   }
 

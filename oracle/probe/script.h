@@ -43,6 +43,8 @@ struct Script {
   /// A milder run. A subject that fails it cannot be held to this one, and `not_controlled` is why.
   std::shared_ptr<const Script> control;
   std::string not_controlled;
+  /// What it was to show, as a clause, if no run of its case does.
+  std::string unshown;
   /// The case that it repeats with other options. It is left out if that has failed.
   std::string repeats;
   /// It means nothing beside another fault, so it runs only if nothing has failed.

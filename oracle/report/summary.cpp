@@ -65,7 +65,7 @@ std::string how_much_of_a_probe(const Report& report, const std::string& size) {
   if (realistic != cases.end() && realistic->outside > 0)
     return size.empty() ? text : text + "; on realistic numbers, " + size;
   if (realistic != cases.end() && realistic->checked > 0 && realistic->failure.empty())
-    text += ", while a short, ordinary run is right";
+    text += ", though the one with numbers as in training passes";
   const ProbeCase* const shown = case_named(probe, probe.first_failure);
   if (size.empty() || shown == nullptr || shown->outside == 0 || probe.broke_down) return text;
   return fmt::format("{}; in {}, {}", text, shown->id(), size);
@@ -198,9 +198,10 @@ std::string in_words(const ErrorSize& size) {
     clauses.push_back(is_param ? "weights move that should stand still"
                                : size.array + " should be 0");
   } else if (size.typical > 0) {
-    clauses.push_back(fmt::format("a typical wrong {} is off by {} (rounding explains only {})",
-                                  is_param ? "update" : size.array, as_a_share(size.typical),
-                                  as_a_share(size.rounding)));
+    clauses.push_back(
+        fmt::format("a typical wrong {} is off by {} (rounding explains {})",
+                    is_param ? "update" : size.array, as_a_share(size.typical),
+                    size.rounding > 0 ? "only " + as_a_share(size.rounding) : "none of it"));
   }
   if (size.of_a_whole_step && std::isfinite(*size.of_a_whole_step) && std::isnormal(size.typical)) {
     clauses.back() += ", and a tensor's whole step by up to " + as_a_share(*size.of_a_whole_step);

@@ -152,7 +152,11 @@ def _probe_live(
     if without_state["verdict"] == "fail" and not without_state["ok"]:
         if not is_whole:
             return report
-        unseen.add_note("the optimizer's state is not the rule's either, and was left unread")
+        name = found["first_outside"]["array"].rpartition("/")[2]
+        unseen.add_note(
+            f"the optimizer's {name} is not the rule's either. It may mean something else, so all "
+            "state was left unread; state=True judges it, and may find the cause"
+        )
         return unseen
     report.leave_open(
         "the optimizer's state is not the rule's, but no step of its parameters is wrong. "

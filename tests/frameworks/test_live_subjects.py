@@ -314,3 +314,28 @@ def test_a_slip_is_named_in_a_subclass_that_ignores_its_options():
 
     found = [cause["id"] for cause in ts.probe(Mine, "torch.adamw", only="options").causes]
     assert found == ["formula/root", "formula/option", "formula/option"]
+
+
+def test_an_option_that_is_read_from_the_constructor_fails_a_resume():
+    class Stale(torch.optim.SGD):
+        def step(self):
+            self.param_groups[0]["maximize"] = self.defaults["maximize"]
+            super().step()
+
+    assert ts.probe(Stale, "torch.sgd", only="resume").verdict == "fail"
+
+
+def test_state_that_a_load_drops_is_not_blamed_on_its_layout():
+    class Drops(torch.optim.RMSprop):
+        def load_state_dict(self, saved):
+            super().load_state_dict(saved)
+            for state in self.state.values():
+                del state["square_avg"]
+
+        def step(self):
+            for param, state in self.state.items():
+                state.setdefault("square_avg", torch.zeros_like(param))
+            super().step()
+
+    assert ts.probe(Drops, "torch.rmsprop", only="storage").data["outside"] == 0
+    assert ts.probe(Drops, "torch.rmsprop", only="resume").verdict == "fail"

@@ -29,7 +29,7 @@ def sgd(fault=lambda param, direction: None):
     """The fault is in the path that only weight decay takes."""
 
     def step(param, grad, state, t, s):
-        direction = grad + s["weight_decay"] * param
+        direction = (-grad if s["maximize"] else grad) + s["weight_decay"] * param
         if s["weight_decay"]:
             fault(param, direction)
         param -= s["lr"] * direction
@@ -47,13 +47,26 @@ def test_an_option_that_is_ignored_behind_a_clamp_fails():
     assert "options/keeps_top" in passed(right)
 
 
+def floored(floor):
+    rule = "settings lr=1e-3 eps=1e-8 floor=0\nx = x - max(lr / (abs(g) + eps), {}) * g"
+
+    def forgets_the_floor(param, grad, state, t, s):
+        param -= s["lr"] / (np.abs(grad) + s["eps"]) * grad
+
+    return ts.probe(forgets_the_floor, ts.formula(rule.format(floor)))
+
+
+def test_a_floor_that_only_steep_gradients_reach():
+    assert floored("floor * lr / 100").data["first_failure"] == "options/floor"
+
+
 def test_a_fault_that_needs_an_option_and_a_size_is_found():
     def stops_at_a_block(param, direction):
         direction.reshape(-1)[65536:] = 0
 
     report = ts.probe(sgd(stops_at_a_block), "torch.sgd")
     assert report.data["first_failure"] == "all-options/sizes"
-    assert "weight_decay is set" in " ".join(str(report).split())
+    assert "65,603, and weight_decay is set:" in " ".join(str(report).split())
     assert ts.probe(sgd(stops_at_a_block), "torch.sgd", only="all-options/sizes").verdict == "fail"
     right = ts.probe(sgd(), "torch.sgd")
     assert right.ok

@@ -201,6 +201,10 @@ class Spelling:
         """By default, so that a constructor which may lack the argument need not be given it."""
         return self._rule is not None and self._rule.dialect.defaults.get(name) in ("0", "false")
 
+    def switches(self, arguments: dict[str, Any]) -> list[str]:
+        """Those of the arguments that turn one of the rule's options on or off."""
+        return [key for key in self._meaning if isinstance(arguments.get(key), bool)]
+
     def with_options(self, told: Told) -> dict[str, Any]:
         return self.arguments(told) | self._options
 

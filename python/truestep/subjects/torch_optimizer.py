@@ -4,7 +4,7 @@ import copy
 import inspect
 import io
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 import torch
@@ -103,6 +103,7 @@ class TorchOptimizer(Constructed):
     def __init__(self, maker: Callable[..., Any], setup: Setup) -> None:
         super().__init__(maker, setup, _ABILITIES, skipped=1)
         self._device = _device_from(setup.device)
+        self._will_load = False
 
     def _start(self) -> None:
         self._homes = [_Mirror(tensor.param, self._device) for tensor in self._tensors]
@@ -177,9 +178,13 @@ class TorchOptimizer(Constructed):
                 | {key: value for key, value in own.items() if first.get(key) != value}
                 for group, own in zip(self._members, [first, *others], strict=True)
             ]
-        optimizer = self._construct(params, **self._spelling.with_options(self._told[0]))
+        arguments = self._spelling.with_options(self._told[0])
+        optimizer = self._construct(params, **arguments)
         if not all(hasattr(optimizer, name) for name in ("step", "param_groups", "state_dict")):
             raise InputError(f"{self.name} returns a {type(optimizer).__name__}, not an optimizer")
+        if self._will_load and not others:
+            optimizer = self._built_with_other_options(optimizer, arguments)
+        self._will_load = False
         if others:
             defaults = getattr(optimizer, "defaults", {})
             for group, own in zip(optimizer.param_groups, [first, *others], strict=False):
@@ -196,6 +201,18 @@ class TorchOptimizer(Constructed):
         closure = inspect.signature(optimizer.step).parameters.get("closure")
         self._needs_a_closure = closure is not None and closure.default is closure.empty
         self._optimizer = optimizer
+
+    def _built_with_other_options(self, optimizer: Any, arguments: dict[str, Any]) -> Any:
+        """An option that its groups hold is the checkpoint's, whatever the constructor was told."""
+        saved, group = optimizer.state_dict(), optimizer.param_groups[0]
+        for key in self._spelling.switches(arguments):
+            if group.get(key) is not arguments[key]:
+                continue
+            with suppress(Exception):  # it may refuse that choice
+                other = self._maker(self._params, **(flipped := arguments | {key: not group[key]}))
+                other.load_state_dict(copy.deepcopy(saved))
+                optimizer, arguments = other, flipped
+        return optimizer
 
     @staticmethod
     def _require_in_groups(keys: set[str], group: dict[str, Any]) -> None:
@@ -251,7 +268,9 @@ class TorchOptimizer(Constructed):
         for param, state in zip(self._params, meant, strict=True):
             # What a load loses is put back: that is for the resume case to find.
             loaded = self._optimizer.state[param]
-            loaded |= {name: x for name, x in state.items() if _has_changed(x, loaded.get(name, x))}
+            for name, x in state.items():
+                if name not in loaded or _has_changed(x, loaded[name]):
+                    loaded[name] = x
 
     def _state(self, j: int) -> list[tuple[str, Any]]:
         state = getattr(self._optimizer, "state", {}).get(self._params[j], {})
@@ -286,6 +305,7 @@ class TorchOptimizer(Constructed):
     def _save(self) -> Any:
         file = io.BytesIO()
         torch.save(self._optimizer.state_dict(), file)
+        self._will_load = True
         return file.getvalue(), list(self._told)
 
     def _load(self, checkpoint: Any) -> None:
