@@ -9,7 +9,12 @@ import pytest
 import timm.optim
 import torch
 import transformers
-from lightning.pytorch.callbacks import Callback, LambdaCallback, LearningRateFinder
+from lightning.pytorch.callbacks import (
+    Callback,
+    LambdaCallback,
+    LearningRateFinder,
+    StochasticWeightAveraging,
+)
 from lightning.pytorch.tuner import Tuner
 from processes import HERE, environment, run_on_two_ranks
 from trainer_jobs import (
@@ -126,7 +131,7 @@ def test_a_checkpoint_that_no_callback_was_told_of_has_its_entry(tmp_path):
     saver.trainer = trainer
     trainer.train()
     report = watched_trainer(tmp_path / "out", resume=tmp_path / "checkpoint-3")
-    assert (report.verdict, report.data["unchecked_in_the_resume"]) == ("pass", ["settings"])
+    assert (report.verdict, report.data["unchecked_in_the_resume"]) == ("pass", [])
 
 
 def test_a_finished_job_that_is_run_again(tmp_path):
@@ -204,6 +209,19 @@ def test_a_scheduler_that_is_gone_after_a_resume(tmp_path, monkeypatch):
     whole = Module.configure_optimizers
     monkeypatch.setattr(Module, "configure_optimizers", lambda module: whole(module)[0])
     assert found_in(watched_fit(tmp_path, STEPS, path)[0]) == [("inconclusive", SCHEDULE)]
+
+
+def test_stochastic_weight_averaging_brings_its_scheduler_late(tmp_path):
+    def run(path, saves_at=None):
+        def save(trainer, *_):
+            if trainer.global_step == saves_at:
+                trainer.save_checkpoint(tmp_path / "averaging.ckpt")
+
+        more = [StochasticWeightAveraging(0.01, 1), LambdaCallback(on_train_batch_end=save)]
+        return watched_fit(tmp_path, 12, path, more)[0]
+
+    run(None, saves_at=5)
+    run(tmp_path / "averaging.ckpt").assert_ok()
 
 
 def test_lightning_loads_only_one_of_two_optimizers(tmp_path):

@@ -3,11 +3,13 @@
 import functools
 import json
 
+import optimi
 import pytest
 import schedulefree
 import timm.optim
 import torch
 from truestep import InputError, optim, watch
+from truestep.watching.checksums import checksum
 from watched_job import adamw, checkpoint, found_in, network, restore, totals, train
 
 LOST, STALE = ("fail", "state/not-loaded"), ("fail", "state/changed")
@@ -105,7 +107,42 @@ def test_what_no_entry_covers_is_named():
     with watch(model, resumed_at=info) as w:
         train(model, optimizer, 3)
     unchecked = w.report().data["unchecked_in_the_resume"]
-    assert unchecked == ["buffers", "frozen weights", "schedule", "settings"]
+    assert unchecked == ["buffers", "frozen weights", "schedule"]
+
+
+def test_settings_that_change_and_tensors_that_freeze_are_told_and_pass():
+    (state, info), model = saved(torch.optim.AdamW, 4), network()
+    restore(state, model, optimizer := adamw(model))
+    optimizer.param_groups[0]["lr"] = 0.05
+    model[0].bias.requires_grad_(False)
+    with watch(model, resumed_at=info) as w:
+        train(model, optimizer, 3)
+    assert w.report().ok
+    assert w.report().data["changed_at_the_resume"] == [
+        "in AdamW (torch.adamw), lr went from 0.01 to 0.05, it trains 1 tensor fewer"
+    ]
+    assert resumed(torch.optim.AdamW, state, info).data["changed_at_the_resume"] == []
+
+
+@pytest.mark.parametrize(("lost", "found"), [("weight", OTHER_WEIGHTS), ("exp_avg", STALE)])
+def test_one_element_that_is_lost_shows(lost, found):
+    state, info = saved(torch.optim.AdamW, 4)
+    (state[0]["0.weight"] if lost == "weight" else state[1]["state"][0][lost])[1, 0] = 0
+    assert found_in(resumed(torch.optim.AdamW, state, info)) == [found]
+
+
+def test_a_checksum_is_of_the_values_alone():
+    large = torch.randn(3, 1 << 21).bfloat16()
+    assert checksum(large) == checksum(large.double().t().contiguous())
+    assert checksum(large) == large.float().view(torch.int32).sum()
+
+
+def test_a_counter_that_is_lost_with_the_groups():
+    state, info = saved(optimi.AdamW, 4)
+    state[1]["param_groups"] = optimi.AdamW(network().parameters(), 0.01).state_dict()[
+        "param_groups"
+    ]
+    assert ("fail", "counter/reset") in found_in(resumed(optimi.AdamW, state, info))
 
 
 def test_the_entry_of_a_wrapper_describes_the_optimizer_inside():

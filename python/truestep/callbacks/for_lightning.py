@@ -42,6 +42,11 @@ def _job(trainer: Any, module: Any) -> Job:
     return Job(module, trainer.global_step, optimizers, schedulers, of_each_step, scaler)
 
 
+def _brings_a_scheduler_later(trainer: Any) -> bool:
+    """StochasticWeightAveraging restores its own only when the next epoch begins."""
+    return any(hasattr(one, "swa_start") for one in trainer.callbacks)
+
+
 class LightningWatch(WatchCallback, _Callback):
     """Watches the optimizers of a Lightning `Trainer`, and checks that a resume has their state.
 
@@ -71,7 +76,10 @@ class LightningWatch(WatchCallback, _Callback):
         if trainer.ckpt_path is None:
             self._begin(job, Resume(Entry(job.step), _SECOND_FIT, schedule_mismatches=[]))
         else:
-            self._begin(job, job.resume(self._loaded))
+            resume = job.resume(self._loaded)
+            if not job.schedulers and _brings_a_scheduler_later(trainer):
+                resume.schedule_mismatches = None
+            self._begin(job, resume)
         self._loaded, self._has_begun = None, True
         self._stop_if_failed()
 

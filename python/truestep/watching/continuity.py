@@ -145,6 +145,11 @@ class Continuity:
         else:
             resume.schedule_mismatches.clear()
         self._ledger.unchecked_in_the_resume |= resume.never_compared
+        if resumed.saved is None:
+            self._ledger.unchecked_in_the_resume.add("settings")
+        elif changes := resumed.changes():
+            text = f"in {self._label}, {', '.join(changes)}"
+            keep_first(self._ledger.changed_at_the_resume, self._label, text)
         is_excused = weights is None and resumed.moved_after_loading
         if step.is_accepted or is_excused or not resumed.compares_weights:
             self._ledger.unchecked_in_the_resume.add(_WEIGHTS)

@@ -130,7 +130,8 @@ def not_checked(ledgers: dict[int, Ledger], world: int) -> list[str]:
     if parts := sorted(set.intersection(*(o.unchecked_in_the_resume for o in ledgers.values()))):
         gaps.append(
             f"some of what was resumed ({', '.join(parts)}). A checkpoint's truestep entry covers "
-            "the optimizer's state and weights, and under a callback the position of each scheduler"
+            "the optimizer's state, settings and weights, and under a callback the position of "
+            "each scheduler"
         )
     held = {name for one in ledgers.values() for a in one.stepping.values() for name in a.sizes}
     if unheld := sorted(set().union(*(one.trainable for one in ledgers.values())) - held):

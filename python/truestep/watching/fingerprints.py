@@ -69,15 +69,18 @@ def _diagonal(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[tuple[i
     return (length,), (sum(max(n - 1, 0) // gaps * s for n, s in zip(shape, strides, strict=True)),)
 
 
-def _few_values(tensor: torch.Tensor, batch: Batch) -> Part:
+def _few_values(tensor: torch.Tensor, batch: Batch, cast_to: torch.dtype | None = None) -> Part:
     tensor = local(tensor)
-    return batch.add(tensor.as_strided(*_diagonal(tensor.shape, tensor.stride())))
+    few = tensor.as_strided(*_diagonal(tensor.shape, tensor.stride()))
+    return batch.add(few if cast_to is None else few.to(cast_to))
 
 
-def few_values_of(tensors: list[tuple[str, torch.Tensor]]) -> dict[str, bytes]:
+def few_values_of(
+    tensors: list[tuple[str, torch.Tensor]], cast_to: torch.dtype | None = None
+) -> dict[str, bytes]:
     """As a fingerprint would hold them."""
     batch = Batch()
-    parts = {name: _few_values(tensor, batch) for name, tensor in tensors}
+    parts = {name: _few_values(tensor, batch, cast_to) for name, tensor in tensors}
     batch.seal()
     return {name: part.doubles() for name, part in parts.items()}
 
@@ -152,7 +155,8 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], spec: OptimizerSpec |
     used = None if spec is None else spec.uses({})
     has_a_codec = spec is not None and spec.has_a_codec
     for name, param, group in tensors:
-        counter, parts = group.get("step" if spec is None else spec.group_counter), []
+        usual = "k" if "weight_sum" in group else "step"  # schedule-free ones count in k
+        counter, parts = group.get(usual if spec is None else spec.group_counter), []
         state = state_of(optimizer, param, has_a_codec)
         coded = codes.scale_keys(state) if has_a_codec else {}
         if spec is not None and spec.may_rename:

@@ -20,6 +20,7 @@ class Ledger:
     starts_afresh: bool = False  # the job says so
     has_an_unknown_past: bool = False
     unchecked_in_the_resume: set[str] = field(default_factory=set)  # "weights", "schedule"
+    changed_at_the_resume: dict[str, str] = field(default_factory=dict)
     trainable: set[str] = field(default_factory=set)  # the model's, by name
     stranded: list[str] = field(default_factory=list)  # replaced in the model alone
     busy_steps: int = 0  # of any optimizer, with some gradient

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from torch.optim import Optimizer
 
-from truestep.watching.digests import StateDigest, digest_of, hash_by_name, key_of
+from truestep.watching.digests import Mark, StateDigest, digest_of, hash_by_name, key_of
 from truestep.watching.entry import Entry
 from truestep.watching.findings import (
     CAST_ON_LOAD,
@@ -19,6 +19,7 @@ from truestep.watching.findings import (
     UNEXPECTED_COUNT,
     Mismatch,
 )
+from truestep.watching.resumed_settings import changed_settings
 from truestep.watching.wording import counted
 
 _SWAPPED = Mismatch(
@@ -79,9 +80,9 @@ class Resume:
     #: Found by a callback, and reported at the first step. None if it could not tell.
     schedule_mismatches: list[Mismatch] | None = None
     #: When the watch began. A forward pass or a schedule-free optimizer may move them afterwards.
-    first_weights: dict[str, bytes] = field(default_factory=dict)
-    #: A job may change its settings at any step, so a resume is not held to the saved ones.
-    never_compared: set[str] = field(default_factory=lambda: {"settings"})
+    first_weights: dict[str, Mark] = field(default_factory=dict)
+    #: The kinds of tensor that the model has, and that no entry describes.
+    never_compared: set[str] = field(default_factory=set)
 
     @property
     def step(self) -> int:
@@ -136,6 +137,15 @@ class ResumedState(NamedTuple):
         saved = self.saved
         return saved is not None and self.first_weights == saved.weights != self.found.weights
 
+    def changes(self) -> list[str]:
+        """A job may change its settings, or freeze tensors, at any step. So this is no finding."""
+        if self.saved is None:
+            return []
+        changes = changed_settings(self.saved.settings, self.found.settings)
+        if (frozen := self.saved.trainable - self.found.trainable) > 0:
+            changes.append(f"it trains {counted(frozen, 'tensor')} fewer")
+        return changes
+
     def state_mismatch(self) -> Mismatch | None:
         resume = self.resume
         if not self.found.is_blank and not resume.why_blank_may_be_right:
@@ -155,6 +165,8 @@ class ResumedState(NamedTuple):
         if found.is_blank:
             return None if saved.is_blank else self._lost(saved.steps)
         is_same = found.values == saved.values
+        if found.steps is None and saved.steps and is_same:  # it went with param_groups
+            found = found._replace(steps=0)
         if found.steps != saved.steps and None not in (found.steps, saved.steps):
             text = f"the optimizer had counted {saved.steps:,} steps when the checkpoint was saved"
             how_much = f"its counter is {found.steps:,}, and should be {saved.steps:,}"

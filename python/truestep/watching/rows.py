@@ -9,7 +9,7 @@ _DETAILS = "report.details"
 
 
 def rows_of(data: Data) -> list[tuple[str, str]]:
-    """Each is a label and its text. After the five come what is allowed, and other findings."""
+    """Each is a label and its text. After the five come changes, and the other findings."""
     findings = data["findings"]
     # What is new matters more than what is known.
     of_the_verdict = [one for one in findings if one["verdict"] == data["verdict"]]
@@ -20,6 +20,7 @@ def rows_of(data: Data) -> list[tuple[str, str]]:
         rows = list(_failure(data, main))
     else:
         rows = list(_inconclusive(data, main))
+    rows += [("changed", f"since the checkpoint: {one}") for one in data["changed_at_the_resume"]]
     if data["allowed"]:
         rows.append(("allowed", f"{', '.join(data['allowed'])}; {_after_allowing(data)}"))
     others = [one for one in findings if main and one["ids"] != main["ids"]]
@@ -79,6 +80,8 @@ def _pass(data: Data) -> Rows:
         yield "next", "Read the hazards below: the rule itself may harm training."
     elif data["has_an_unknown_past"]:
         yield "next", "If this job resumed from a checkpoint, give resumed_at= to check that too."
+    elif data["changed_at_the_resume"]:
+        yield "next", "Nothing, if you meant what changed at the resume: see the next line."
     else:
         yield "next", "Nothing to do."
 

@@ -153,6 +153,9 @@ def summarize(
         "unchecked_in_the_resume": sorted(
             set.intersection(*(one.unchecked_in_the_resume for one in ledgers.values()))
         ),
+        "changed_at_the_resume": by_ranks(
+            {rank: list(one.changed_at_the_resume.values()) for rank, one in ledgers.items()}
+        ),
         "hazards": [{"name": name, "description": text} for name, text in hazards.items()],
         "notes": by_ranks({rank: _notes(ledger) for rank, ledger in ledgers.items()}),
     }

@@ -12,10 +12,10 @@ from truestep.errors import InputError
 from truestep.graphs import is_capturing
 from truestep.watching import hooks, ranks
 from truestep.watching.continuity import Step
+from truestep.watching.digests import marks_of_weights
 from truestep.watching.early_steps import Allocations
 from truestep.watching.entry import Entry, Handover, as_one_finding, handover_of
 from truestep.watching.findings import CAPTURED, NO_STEP_LEFT, NOT_FOLLOWED, Finding
-from truestep.watching.fingerprints import few_values_of
 from truestep.watching.follower import Follower
 from truestep.watching.followers import Followers
 from truestep.watching.ledger import Ledger
@@ -191,7 +191,7 @@ class Watch:
         resume.never_compared |= self._scope.untrained_parts()
         if resume.entry.optimizers:
             with suppress(Exception), torch.no_grad():  # lazy or meta tensors have none yet
-                resume.first_weights = few_values_of(self._scope.trainable_tensors())
+                resume.first_weights = marks_of_weights(self._scope.trainable_tensors())
 
     def _handover(self) -> Handover:
         with self._harmless(None):
