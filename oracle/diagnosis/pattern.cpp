@@ -52,7 +52,12 @@ class IndexPatterns {
       return Cause{"index/first-dimension",
                    "only as many elements as the first dimension counts are right; the rest"};
     }
-    if (sharp_edges(last) > 0 && best_powers(2, 2, tail).empty()) {
+    // Only an even length tells the last element from the tail after vectors of 2.
+    const bool has_an_even_length = std::ranges::any_of(traces_, [](const JudgedTrace* judged) {
+      return std::ranges::any_of(judged->trace->tensors,
+                                 [](const TraceTensor& tensor) { return tensor.size % 2 == 0; });
+    });
+    if (sharp_edges(last) > 0 && (!has_an_even_length || best_powers(2, 2, tail).empty())) {
       return Cause{"index/last-element",
                    "all but the last element of each tensor are right; the last ones"};
     }

@@ -102,12 +102,13 @@ void add_missing_gradients(const ProbeContext& context, Scripts& scripts) {
   // The rule does not say what a shared count does at such a step, so the run ends with it.
   if (context.rule.formula && context.rule.formula->syntax.shares_its_counter) {
     if (context.can.tensor_lists && !context.rule.has_global_norm())
-      add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}}, {{5, 1}});
+      add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}, {13}},
+          {{5, 1}});
     return add("all-gradients-missing", "a step has no gradient at all", {{35}}, {{5, 0}});
   }
   if (context.can.tensor_lists && !context.rule.has_global_norm())
-    add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}},
-        {{0, 1}, {2, 1}, {3, 1}});
+    add("one-gradient-missing", "one tensor's gradient is withheld", {{21}, {34}, {13}},
+        {{0, 1}, {2, 1}, {3, 2}, {4, 0}});
   add("all-gradients-missing", "a step has no gradient at all", {{35}}, {{2, 0}});
   add("first-gradient-missing", "the first step has no gradient", {{35}}, {{0, 0}});
 }

@@ -148,8 +148,9 @@ Scripts all_options_family(const ProbeContext& context) {
        {sizes_family, storage_family, lists_family, events_family, resume_family}) {
     for (Script& script : family(all)) {
       const bool is_a_length = script.name == "twelve-lengths";
+      const bool compiles_little = script.id() == "sizes/large" || script.family == "resume";
       if (!script.not_run.empty() || script.placements[0].grad == Layout::sparse ||
-          (context.can.compiles_each_shape && script.family == "sizes" && script.name != "large"))
+          (context.can.compiles_each_shape && !compiles_little))
         continue;
       script.repeats = is_a_length ? "sizes/1-to-130" : script.id();
       script.name = std::exchange(script.family, "all-options");

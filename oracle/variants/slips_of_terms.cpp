@@ -65,7 +65,7 @@ void SlipFinder::around_decay(const Expression& e) {
           of(e.op, {e.operands[0], of(Operator::multiply, {e.operands[1], called(earlier.name)})}),
           false);
   }
-  moved(lines_[index_].name == "g" ? "added to the gradient first, ahead of the lines above it"
+  moved(lines_[index_].name == "g" ? "added to the gradient before anything else is done to it"
                                    : "added to the gradient",
         0, "g = g + " + rate + " * x\n", "");
   moved("before the step", 0, shrink + "\n", "");

@@ -150,7 +150,10 @@ def _probe_live(
     unseen = run(subject)
     without_state = json.loads(unseen.json)
     if without_state["verdict"] == "fail" and not without_state["ok"]:
-        if not is_whole:
+        case = next(one for one in found["cases"] if one["id"] == found["first_failure"])
+        if (
+            not is_whole or 2 * case["outside"] < case["checked"]
+        ):  # then it means what the rule does
             return report
         name = found["first_outside"]["array"].rpartition("/")[2]
         unseen.add_note(

@@ -1,6 +1,7 @@
 """probe, identify and claims on the real libraries, however the user hands them over."""
 
 import functools
+import itertools
 
 import pytest
 import torch
@@ -339,3 +340,14 @@ def test_state_that_a_load_drops_is_not_blamed_on_its_layout():
 
     assert ts.probe(Drops, "torch.rmsprop", only="storage").data["outside"] == 0
     assert ts.probe(Drops, "torch.rmsprop", only="resume").verdict == "fail"
+
+
+def test_a_loop_that_ends_at_a_tensor_without_a_gradient_fails():
+    class Breaks(torch.optim.SGD):
+        def step(self):
+            group = self.param_groups[0]
+            for param in itertools.takewhile(lambda one: one.grad is not None, group["params"]):
+                param.data -= group["lr"] * param.grad
+
+    report = ts.probe(Breaks, "torch.sgd", only="events")
+    assert report.data["first_failure"] == "events/one-gradient-missing"

@@ -195,3 +195,22 @@ def test_a_built_in_subject_gets_the_commands_report(truestep):
 
 def test_identify_finds_a_step_functions_rule():
     assert ts.identify(adamw).matches[0].startswith("torch.adamw ")
+
+
+def test_state_that_is_wrong_at_the_last_element_alone_is_read_and_named():
+    def loses_the_last(param, grad, state, t, settings):
+        adamw(param, grad, state, t, settings)
+        state["m"].reshape(-1)[-1] = 0
+
+    report = ts.probe(loses_the_last, "torch.adamw")
+    assert [cause["id"] for cause in report.causes] == ["index/last-element"]
+    assert report.data["first_outside"]["array"] == "m"
+
+
+def test_odd_lengths_alone_do_not_blame_a_vector_width():
+    def spoils_the_last(param, grad, state, t, settings):
+        adamw(param, grad, state, t, settings)
+        param.reshape(-1)[-1] += 1
+
+    report = ts.probe(spoils_the_last, "torch.adamw", only="formula")
+    assert [cause["id"] for cause in report.causes] == ["index/last-element"]
