@@ -17,7 +17,7 @@ class Finding(NamedTuple):
     summary: str
     optimizers: str  # these three are shell patterns
     dtypes: str = "*"
-    cases: str = ""  # none, if no probe fails for it
+    cases: str = ""  # any number of them; none, if no probe fails for it
     devices: tuple[str, ...] = ("cpu",)  # on which the script has shown it
 
     @property
@@ -26,8 +26,11 @@ class Finding(NamedTuple):
 
     def covers(self, task: Task, case: str) -> bool:
         entry, dtype, _ = task
-        patterns = self.optimizers, self.dtypes, self.cases
-        return all(map(fnmatchcase, (f"{entry.library} {entry.name}", dtype, case), patterns))
+        return (
+            fnmatchcase(f"{entry.library} {entry.name}", self.optimizers)
+            and fnmatchcase(dtype, self.dtypes)
+            and any(fnmatchcase(case, pattern) for pattern in self.cases.split())
+        )
 
 
 FINDINGS = [
@@ -178,7 +181,7 @@ FINDINGS = [
         "The Closure optimizers move a parameter that has no gradient, in every step.",
         "schedulefree *Closure",
         "*",
-        "events/*gradient*-missing",
+        "events/*gradient*-missing all-options/events",
     ),
     Finding(
         "deepspeed_fused_adam_step_count",
