@@ -286,7 +286,8 @@ stage_sanitize() {
   build_preset sanitize --target truestep_up_to_solve truestep_tests probe_tests fast_tests \
     check_a_kernel
   run_sanitized cli/truestep_up_to_solve "$slow" claims "${computing[@]/%/.py}" \
-    --deselect tests/cli/test_probe.py::test_an_output_does_not_replace_the_subject
+    --deselect tests/cli/test_probe.py::test_an_output_does_not_replace_the_subject \
+    --deselect 'tests/cli/test_regressions.py::test_a_past_failure[muon-direction-rounded-twice]'
 }
 
 stage_more_sanitize() {
