@@ -151,9 +151,8 @@ def _probe_live(
     without_state = json.loads(unseen.json)
     if without_state["verdict"] == "fail" and not without_state["ok"]:
         case = next(one for one in found["cases"] if one["id"] == found["first_failure"])
-        if (
-            not is_whole or 2 * case["outside"] < case["checked"]
-        ):  # then it means what the rule does
+        is_mostly_right = 2 * case["outside"] < case["checked"]  # so it means what the rule does
+        if not is_whole or (is_mostly_right and (found["causes"] or not without_state["causes"])):
             return report
         name = found["first_outside"]["array"].rpartition("/")[2]
         unseen.add_note(
