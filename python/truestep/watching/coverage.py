@@ -119,6 +119,11 @@ def by_ranks(texts: dict[int, list[str]]) -> list[str]:
     ]
 
 
+def unchecked_in_the_resume(ledgers: dict[int, Ledger]) -> list[str]:
+    """What no rank compared with the checkpoint."""
+    return sorted(set.intersection(*(one.unchecked_in_the_resume for one in ledgers.values())))
+
+
 def not_checked(ledgers: dict[int, Ledger], world: int) -> list[str]:
     gaps = by_ranks(
         {
@@ -127,7 +132,7 @@ def not_checked(ledgers: dict[int, Ledger], world: int) -> list[str]:
             for rank, ledger in ledgers.items()
         }
     )
-    if parts := sorted(set.intersection(*(o.unchecked_in_the_resume for o in ledgers.values()))):
+    if parts := unchecked_in_the_resume(ledgers):
         gaps.append(
             f"some of what was resumed ({', '.join(parts)}). A checkpoint's truestep entry covers "
             "the optimizer's state, settings and weights, and under a callback the position of "

@@ -100,8 +100,9 @@ class Follower:
         else:
             self._count_idle_step()
         # A rule says how step 1 makes its state, and not what it does with state from later on.
-        is_reset = self.spec.needs_its_counter and reset_counter(before, step.start.with_counter)
-        if step.sample is not None and not is_reset:
+        if step.sample is not None and not (
+            self.spec.needs_its_counter and reset_counter(before, step.start.with_counter)
+        ):
             self._enter_nan(step.sample.with_nan(), step.number)
             counts = {name: int(before[name].steps) for name in step.end.with_counter}
             self.sampler.add(step.sample, counts, step.start.with_gradient, step.number)

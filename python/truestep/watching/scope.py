@@ -19,7 +19,7 @@ def innermost(optimizer: Any) -> Any:
 def with_those_inside(optimizer: Optimizer) -> list[Optimizer]:
     """Lookahead and SAM leave the step, and its state, to another optimizer."""
     inner = [one for one in vars(optimizer).values() if isinstance(one, Optimizer)]
-    return list(dict.fromkeys([optimizer, *inner]))
+    return [optimizer, *inner]
 
 
 def _names_in_groups(optimizer: Optimizer) -> Named:

@@ -5,7 +5,7 @@ from typing import Any
 
 from truestep.watching.account import Account
 from truestep.watching.causes import Explanations, conclude
-from truestep.watching.coverage import by_ranks, doubts_of, not_checked
+from truestep.watching.coverage import by_ranks, doubts_of, not_checked, unchecked_in_the_resume
 from truestep.watching.findings import WRONG_STEP, Finding
 from truestep.watching.ledger import Ledger
 from truestep.watching.wording import Doubt, at_step, counted
@@ -150,9 +150,7 @@ def summarize(
         "world_size": world,
         "not_checked": not_checked(ledgers, world),
         "has_an_unknown_past": any(one.has_an_unknown_past for one in ledgers.values()),
-        "unchecked_in_the_resume": sorted(
-            set.intersection(*(one.unchecked_in_the_resume for one in ledgers.values()))
-        ),
+        "unchecked_in_the_resume": unchecked_in_the_resume(ledgers),
         "changed_at_the_resume": by_ranks(
             {rank: list(one.changed_at_the_resume.values()) for rank, one in ledgers.items()}
         ),
