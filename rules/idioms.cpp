@@ -8,13 +8,14 @@
 #include "truestep/rules/dialects.h"
 #include "truestep/rules/number.h"
 #include "truestep/rules/python_text.h"
+#include "truestep/rules/text.h"
 
 namespace truestep {
 namespace {
 
 /// In `code`, #key is that word's number, and $name is any name. A call lists its arguments in
 /// their order. #fall_steps is total_steps - warmup_steps, #end_share is end_lr / lr, and
-/// #rank_below is decay_min_rank - 1.
+/// #rank_below is decay_min_rank - 1. The keys of lists_for stand for whole lists.
 struct Pattern {
   std::string_view framework;
   Idiom idiom;
@@ -25,7 +26,7 @@ struct Pattern {
 /// The first that fits is written; the later ones are other ways that people write the same.
 const std::vector<Pattern>& patterns() {
   using enum Idiom;
-  constexpr std::string_view linear = "lr_curve=linear";
+  constexpr std::string_view linear = "lr_curve=linear", stairs = "staircase=true";
   // clang-format off
   static const std::string
       keras = "keras.optimizers.schedules.",
@@ -35,10 +36,21 @@ const std::vector<Pattern>& patterns() {
       warm_cosine = keras + "CosineDecay(initial_learning_rate=#start_lr, decay_steps=#fall_steps",
       warm = ", warmup_target=#lr, warmup_steps=#warmup_steps)",
       own = "type(\"Schedule\", (" + keras + R"(LearningRateSchedule,), {"get_config": lambda self: {}, "__call__": lambda self, step: )",
-      triangle = "keras.ops.where(step < #warmup_steps, " + rise + "(step), " + keras +
+      warms = "keras.ops.where(step < #warmup_steps, " + rise + "(step), ",
+      exponential = keras + "ExponentialDecay(initial_learning_rate=#lr, decay_steps=#lr_period, decay_rate=#lr_factor",
+      pieces = keras + "PiecewiseConstantDecay(boundaries=#boundaries, values=#rates)",
+      warm_exponential = warms + exponential + ")(step - #warmup_steps))",
+      warm_stairs = warms + exponential + ", staircase=True)(step - #warmup_steps))",
+      warm_pieces = warms + pieces + "(step))",
+      triangle = warms + keras +
                  "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#fall_steps, end_learning_rate=#end_lr)(step - #warmup_steps))",
       inverse_sqrt = "#lr / keras.ops.sqrt(step + 1)",
       fixed_horizon = "#lr / keras.ops.sqrt(#horizon)",
+      optax_rise = "optax.linear_schedule(init_value=#start_lr, end_value=#lr, transition_steps=#warmup_steps)",
+      optax_pieces = "optax.piecewise_constant_schedule(init_value=#lr, boundaries_and_scales=#scales)",
+      optax_exponential = "optax.exponential_decay(init_value=#lr, transition_steps=#lr_period, decay_rate=#lr_factor",
+      optax_warm_exponential = "optax.warmup_exponential_decay_schedule(init_value=#start_lr, peak_value=#lr, "
+                               "warmup_steps=#warmup_steps, transition_steps=#lr_period, decay_rate=#lr_factor",
       optax_cosine = "optax.warmup_cosine_decay_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps, decay_steps=#total_steps";
   static const std::vector<Pattern> all{
       {"optax", schedule, "optax.constant_schedule(value=#lr)"},
@@ -49,10 +61,16 @@ const std::vector<Pattern>& patterns() {
       {"optax", schedule, optax_cosine + ")"},
       {"optax", schedule, optax_cosine + ", end_value=#end_lr)"},
       {"optax", schedule, "optax.linear_schedule(init_value=#lr, end_value=#end_lr, transition_steps=#total_steps)", linear},
-      {"optax", schedule, "optax.join_schedules(schedules=["
-                          "optax.linear_schedule(init_value=#start_lr, end_value=#lr, transition_steps=#warmup_steps), "
+      {"optax", schedule, "optax.join_schedules(schedules=[" + optax_rise + ", "
                           "optax.linear_schedule(init_value=#lr, end_value=#end_lr, transition_steps=#fall_steps)"
                           "], boundaries=[#warmup_steps])", linear},
+      {"optax", schedule, optax_pieces},
+      {"optax", schedule, "optax.join_schedules(schedules=[" + optax_rise + ", " + optax_pieces + "], boundaries=[#warmup_steps])"},
+      {"optax", schedule, optax_exponential + ")"},
+      {"optax", schedule, optax_exponential + ", staircase=False)"},
+      {"optax", schedule, optax_exponential + ", staircase=True)", stairs},
+      {"optax", schedule, optax_warm_exponential + ")"},
+      {"optax", schedule, optax_warm_exponential + ", staircase=True)", stairs},
       {"optax", schedule, "lambda $count: #lr / ($count + 1)", "schedule=inverse"},
       {"optax", schedule, "lambda $count: #lr / ($count + 1) ** 0.5", "schedule=inverse-sqrt"},
       {"optax", schedule, "lambda $count: #lr / #horizon ** 0.5", "schedule=fixed-horizon"},
@@ -75,9 +93,19 @@ const std::vector<Pattern>& patterns() {
       {"keras", schedule, warm_cosine + ", alpha=#end_lr / #lr" + warm},
       {"keras", schedule, warm_cosine + ", alpha=#end_share" + warm},
       {"keras", schedule, keras + "InverseTimeDecay(initial_learning_rate=#lr, decay_steps=1, decay_rate=1.0)", "schedule=inverse"},
+      {"keras", schedule, pieces},
+      {"keras", schedule, exponential + ")"},
+      {"keras", schedule, exponential + ", staircase=False)"},
+      {"keras", schedule, exponential + ", staircase=True)", stairs},
+      {"keras", schedule, own + warm_pieces + "})()"},
+      {"keras", schedule, own + warm_exponential + "})()"},
+      {"keras", schedule, own + warm_stairs + "})()", stairs},
       {"keras", schedule, own + triangle + "})()", linear},
       {"keras", schedule, own + inverse_sqrt + "})()", "schedule=inverse-sqrt"},
       {"keras", schedule, own + fixed_horizon + "})()", "schedule=fixed-horizon"},
+      {"keras", rate, warm_pieces},
+      {"keras", rate, warm_exponential},
+      {"keras", rate, warm_stairs, stairs},
       {"keras", rate, triangle, linear},
       {"keras", rate, inverse_sqrt, "schedule=inverse-sqrt"},
       {"keras", rate, fixed_horizon, "schedule=fixed-horizon"},
@@ -100,6 +128,55 @@ double number_for(const RuleWords& words, const std::string& key) {
   return words.contains(key) ? python_text::number_in(words.at(key)).value_or(0) : 0;
 }
 
+/// Milestones as Optax lists them, from the end of the warm-up, and as Keras does, by the last step
+/// before each.
+RuleWords lists_for(const RuleWords& words) {
+  if (!words.contains("milestones")) return {};
+  double rate = number_for(words, "lr");
+  const auto as_a_float = [](const std::string& text) {
+    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+  };
+  std::vector<std::string> scales, boundaries, rates{words.at("lr")};
+  for (const std::string& item : split(words.at("milestones"), ',')) {
+    const double steps = python_text::number_in(item).value_or(0);
+    scales.push_back(to_15_digits(steps - number_for(words, "warmup_steps")) + ": " +
+                     words.at("lr_factor"));
+    boundaries.push_back(to_15_digits(steps - 1));
+    rate *= number_for(words, "lr_factor");
+    rates.push_back(as_a_float(to_15_digits(rate)));
+  }
+  return {{"scales", "{" + join(scales, ", ") + "}"},
+          {"boundaries", "[" + join(boundaries, ", ") + "]"},
+          {"rates", "[" + join(rates, ", ") + "]"}};
+}
+
+std::vector<double> numbers_in(std::string_view list) {
+  std::vector<double> numbers;
+  for (const std::string& token : python_text::tokens_of(list)) {
+    if (const auto number = python_text::number_in(token)) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// The words that would give these lists, if any do.
+RuleWords milestones_in(const RuleWords& lists, RuleWords words) {
+  std::vector<std::string> milestones;
+  if (lists.contains("scales")) {
+    const std::vector<double> numbers = numbers_in(lists.at("scales"));
+    for (std::size_t k = 0; k + 1 < numbers.size(); k += 2) {
+      milestones.push_back(to_15_digits(numbers[k] + number_for(words, "warmup_steps")));
+      words["lr_factor"] = to_15_digits(numbers[k + 1]);
+    }
+  } else if (const std::vector<double> rates = numbers_in(lists.at("rates")); rates.size() > 1) {
+    for (const double last : numbers_in(lists.at("boundaries")))
+      milestones.push_back(to_15_digits(last + 1));
+    words.insert(
+        {{"lr", to_15_digits(rates[0])}, {"lr_factor", to_15_digits(rates[1] / rates[0])}});
+  }
+  if (!milestones.empty()) words["milestones"] = join(milestones, ",");
+  return words;
+}
+
 class Matcher {
  public:
   /// The depth of its recursion is the pattern's, whatever the code is.
@@ -115,6 +192,16 @@ class Matcher {
     return theirs && std::ranges::equal(*ours, *theirs, [&](const auto& one, const auto& other) {
              return matches(one, other);
            });
+  }
+
+  /// Turns the lists that were met into words. False if no words give them.
+  bool reads_its_lists() {
+    if (lists_.empty()) return true;
+    numbers = milestones_in(lists_, numbers);
+    const RuleWords written = lists_for(numbers);
+    return !written.empty() && std::ranges::all_of(lists_, [&](const auto& list) {
+      return tokens_match(written.at(list.first), list.second);
+    });
   }
 
   RuleWords numbers;
@@ -145,20 +232,33 @@ class Matcher {
     return tokens;
   }
 
-  bool tokens_match(std::string_view pattern, std::string_view code) {
-    return std::ranges::equal(
-        plain_tokens(pattern), plain_tokens(code),
-        [&](const std::string& wanted, const std::string& given) {
-          if (wanted[0] == '$') return names_.emplace(wanted, given).first->second == given;
-          const std::optional<double> number = python_text::number_in(given);
-          if (!number) return wanted == given;
-          if (wanted[0] != '#') return python_text::number_in(wanted) == number;
-          const auto held = numbers.emplace(wanted.substr(1), python_text::bare(given)).first;
-          return python_text::number_in(held->second) == number;
-        });
+  bool token_matches(const std::string& wanted, const std::string& given) {
+    if (wanted[0] == '$') return names_.emplace(wanted, given).first->second == given;
+    const std::optional<double> number = python_text::number_in(given);
+    if (!number) return wanted == given;
+    if (wanted[0] != '#') return python_text::number_in(wanted) == number;
+    const auto held = numbers.emplace(wanted.substr(1), python_text::bare(given)).first;
+    return python_text::number_in(held->second) == number;
   }
 
-  RuleWords names_;
+  bool tokens_match(std::string_view pattern, std::string_view code) {
+    const std::vector<std::string> tokens = plain_tokens(code);
+    auto next = tokens.begin();
+    for (const std::string& wanted : plain_tokens(pattern)) {
+      if (next == tokens.end()) return false;
+      if (wanted == "#scales" || wanted == "#boundaries" || wanted == "#rates") {
+        const auto last = std::find(next, tokens.end(), *next == "{" ? "}" : "]");
+        if (last == tokens.end()) return false;
+        lists_[wanted.substr(1)] = join(std::vector(next, last + 1), " ");
+        next = last + 1;
+      } else if (!token_matches(wanted, *next++)) {
+        return false;
+      }
+    }
+    return next == tokens.end();
+  }
+
+  RuleWords names_, lists_;
 };
 
 RuleWords in_a_rules_keys(RuleWords words) {
@@ -188,6 +288,8 @@ std::optional<std::string> filled_in(const Pattern& pattern, const RuleWords& wo
   if (words.contains("total_steps"))
     known["fall_steps"] =
         to_15_digits(number_for(words, "total_steps") - number_for(words, "warmup_steps"));
+  const RuleWords lists = lists_for(words);
+  known.insert(lists.begin(), lists.end());
   std::string code;
   for (std::size_t at = 0; at < pattern.code.size(); ++at) {
     if (pattern.code[at] != '#') {
@@ -199,6 +301,9 @@ std::optional<std::string> filled_in(const Pattern& pattern, const RuleWords& wo
     if (!known.contains(key)) return std::nullopt;
     code += known[key];
     unsaid.erase(key == "fall_steps" ? "total_steps" : key);
+    if (lists.contains(key)) {
+      for (const char* said : {"lr", "lr_factor", "milestones"}) unsaid.erase(said);
+    }
     at += key.size();
   }
   return unsaid.empty() ? std::optional(code) : std::nullopt;
@@ -211,7 +316,7 @@ std::optional<RuleWords> read_idiom(std::string_view framework, Idiom idiom,
   for (const Pattern& pattern : patterns()) {
     Matcher matcher;
     if (pattern.framework != framework || pattern.idiom != idiom ||
-        !matcher.matches(pattern.code, code))
+        !matcher.matches(pattern.code, code) || !matcher.reads_its_lists())
       continue;
     for (const Assignment& word : entries(pattern.implied)) matcher.numbers[word.key] = word.value;
     return in_a_rules_keys(matcher.numbers);

@@ -138,10 +138,9 @@ class Keys {
     if (key == "mask" || key == "weight_decay_mask")
       return "decay_min_rank=2 leaves vectors undecayed, and a trace can give each tensor its own "
              "settings/weight_decay";
-    if (key == "milestones" || key == "boundaries" || key == "step_size")
-      return "a rule has no words for a schedule that falls in steps. Leave it out: a trace can "
-             "give "
-             "each step its own lr, and a port that diff calls exact holds under any schedule";
+    if (key == "boundaries" || key == "step_size")
+      return "a schedule that falls in steps is lr_factor=0.1 with milestones=300,600, or with "
+             "lr_period=300 staircase=true. Those count optimizer steps, and not epochs";
     std::vector<std::string> keys = known_;
     if (dialect_.typed == nullptr || dialect_.typed->origin == formula::Origin::named)
       std::ranges::copy(surrounding_keys(), std::back_inserter(keys));

@@ -5,6 +5,7 @@
 #include "truestep/rules/formula/formula.h"
 #include "truestep/rules/rule_string.h"
 #include "truestep/rules/rule_values.h"
+#include "truestep/rules/schedule_lines.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
@@ -17,7 +18,7 @@ struct Key {
   const char* aliases;  ///< in Keras, Optax and transformers
 };
 
-constexpr std::array<Key, 9> kKeys{{
+constexpr std::array<Key, 11> kKeys{{
     {"clip_value", "rate", "0.5", "clipvalue"},
     {"clip_norm", "rate", "1", "clipnorm"},
     {"clip_global_norm", "rate", "1", "global_clipnorm max_grad_norm clip_grad_norm"},
@@ -26,8 +27,34 @@ constexpr std::array<Key, 9> kKeys{{
     {"total_steps", "count", "1000", "num_training_steps"},
     {"start_lr", "rate", "0", "init_value"},
     {"end_lr", "rate", "0", "end_value"},
+    {"lr_factor", "fraction", "0.1", ""},
+    {"lr_period", "count", "1000", ""},
     {"decay_min_rank", "size", "2", ""},
 }};
+
+/// The words that are no settings.
+constexpr std::array<std::string_view, 4> kChoices{"lr_curve", "staircase", "milestones", "lazy"};
+
+std::vector<std::int64_t> milestones_in(std::string_view text) {
+  constexpr std::size_t most = 32;
+  std::vector<std::int64_t> steps;
+  for (const std::string& item : rule_values::list(text))
+    steps.push_back(rule_values::positive_integer(item));
+  if (steps.size() > most) throw InputError("there may be " + std::to_string(most) + " at most");
+  if (std::ranges::adjacent_find(steps, std::greater_equal{}) != steps.end())
+    throw InputError("each must be later than the one before");
+  return steps;
+}
+
+void read_a_choice(Surroundings& around, const std::string& key, const std::string& value) {
+  constexpr std::array<std::string_view, 2> curves{"cosine", "linear"};
+  if (key == "lr_curve")
+    around.is_linear = rule_values::choice(value, curves) == 1;
+  else if (key == "milestones")
+    around.milestones = milestones_in(value);
+  else
+    (key == "lazy" ? around.is_lazy : around.is_staircase) = rule_values::boolean(value);
+}
 
 const Key* key_called(std::string_view word) {
   const auto* const found = std::ranges::find_if(kKeys, [&](const Key& key) {
@@ -74,41 +101,16 @@ std::string coupled_decay(const Surroundings& around) {
              : "g = g + coupled_decay * x\n";
 }
 
-// The warm-up counts down from lr, as Optax's does. That rounds worse than counting up, so it
-// admits both.
-std::string schedule(const Surroundings& around) {
-  const bool warms = around.has("warmup_steps");
-  std::string lines, rate = "lr";
-  if (around.has("total_steps")) {
-    lines = warms
-                ? "progress = min(1, (t - 1 - warmup_steps) / max(1, total_steps - warmup_steps))\n"
-                : "progress = min(1, (t - 1) / total_steps)\n";
-    rate =
-        std::string(around.has("end_lr") ? "end_lr + (lr - end_lr)" : "lr") +
-        (around.is_linear ? " * (1 - progress)" : " * (1 + cos(3.141592653589793 * progress)) / 2");
-  }
-  // The bounds of 1 + cos(pi) reach below 0. Libraries form end_lr as a share of lr.
-  if (around.has("total_steps")) {
-    rate = std::string("where(t > total_steps, ") +
-           (around.has("end_lr") ? "lr * (end_lr / lr)" : "0") + ", " + rate + ")";
-  }
-  if (warms) {
-    rate = std::string("where(t <= warmup_steps, lr - ") +
-           (around.has("start_lr") ? "(lr - start_lr)" : "lr") +
-           " * (1 - (t - 1) / warmup_steps), " + rate + ")";
-  }
-  return rate == "lr" ? "" : lines + "scheduled_lr = " + rate + "\n";
-}
-
 std::string steps_of(const formula::Formula& inner, const Surroundings& around) {
   std::string text = around.is_lazy ? "has_gradient = row_sum(g != 0) > 0\n" : "";
-  text += clipping(around, inner.dialect) + coupled_decay(around) + schedule(around);
+  const std::string schedule = schedule_lines(around);
+  text += clipping(around, inner.dialect) + coupled_decay(around) + schedule;
   if (around.has("decay_min_rank") && inner.dialect.takes("weight_decay"))
     text += "masked_decay = where(rank(x) >= decay_min_rank, weight_decay, 0)\n";
   std::vector<formula::Statement> lines = inner.syntax.lines;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     const std::string& name = line->name;
-    if (!schedule(around).empty()) rename(line->value, "lr", "scheduled_lr");
+    if (!schedule.empty()) rename(line->value, "lr", "scheduled_lr");
     if (around.has("decay_min_rank")) rename(line->value, "weight_decay", "masked_decay");
     const auto slot = inner.slot_named(name);
     const bool has_rows = name == "x" || (slot && inner.state[*slot].extent == formula::kElement);
@@ -123,22 +125,12 @@ std::string steps_of(const formula::Formula& inner, const Surroundings& around) 
 }
 
 void require_a_fit(const Rule& rule, const Surroundings& around) {
-  const auto require = [&](const std::string& key, bool holds, const std::string& what) {
-    if (around.has(key) && !holds) throw InputError(key + " needs " + what);
-  };
-  require("start_lr", around.has("warmup_steps"), "warmup_steps");
-  require("end_lr", around.has("total_steps"), "total_steps");
-  require("decay_min_rank", accepts(rule, Setting::weight_decay) || around.has("coupled_decay"),
-          "coupled_decay, or a rule with weight_decay");
-  for (const char* key : {"warmup_steps", "total_steps"})
-    require(key, uses(rule, Setting::lr), "a rule with an lr");
-  if (around.has("warmup_steps") && around.has("total_steps")) {
-    require("total_steps",
-            around.settings.at("total_steps").value() > around.settings.at("warmup_steps").value(),
-            "to be more than warmup_steps, which it includes");
-  }
-  if (around.is_linear && !around.has("total_steps"))
-    throw InputError("lr_curve needs total_steps");
+  require_one_schedule(around);
+  if (!schedule_lines(around).empty() && !uses(rule, Setting::lr))
+    throw InputError("a schedule needs a rule with an lr");
+  if (around.has("decay_min_rank") && !accepts(rule, Setting::weight_decay) &&
+      !around.has("coupled_decay"))
+    throw InputError("decay_min_rank needs coupled_decay, or a rule with weight_decay");
   if (around.is_lazy && !rule.is_element_wise())
     throw InputError("lazy=true needs a rule in which each element steps by itself");
 }
@@ -152,9 +144,9 @@ std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
   head.resize(inner.syntax.lines.front().place.line - 1);
   const std::string text = std::string(trim(join(head, "\n"))) + "\n" +
                            declarations(around, inner.dialect) + "\n" + steps_of(inner, around);
-  const std::string built_in = (rule.formula ? "" : words_of_choices(rule)) +
-                               (around.is_linear ? " lr_curve=linear" : "") +
-                               (around.is_lazy ? " lazy=true" : "");
+  std::string built_in = rule.formula ? "" : words_of_choices(rule);
+  for (const auto& [key, value] : around.choices())
+    built_in.append(" ").append(key).append("=").append(value);
   // Programs are remembered by formula, and `watch` reads one rule again at every step.
   thread_local std::shared_ptr<formula::Formula> latest;
   if (latest && latest->name == rule.dialect && latest->text == text &&
@@ -171,6 +163,16 @@ std::shared_ptr<const formula::Formula> formula_around(const Rule& rule,
 
 }  // namespace
 
+std::map<std::string, std::string> Surroundings::choices() const {
+  std::map<std::string, std::string> words;
+  if (is_linear) words["lr_curve"] = "linear";
+  if (is_staircase) words["staircase"] = "true";
+  if (is_lazy) words["lazy"] = "true";
+  for (const std::int64_t steps : milestones)
+    words["milestones"] += (steps == milestones[0] ? "" : ",") + std::to_string(steps);
+  return words;
+}
+
 bool guards_its_clipping(const Dialect& dialect) {
   constexpr std::array<std::string_view, 9> on_pytorch{
       "torch",        "timm",      "optimi",  "schedulefree", "transformers",
@@ -179,13 +181,13 @@ bool guards_its_clipping(const Dialect& dialect) {
 }
 
 std::vector<std::string> surrounding_keys() {
-  std::vector<std::string> names{"lr_curve", "lazy"};
+  std::vector<std::string> names(kChoices.begin(), kChoices.end());
   std::ranges::transform(kKeys, std::back_inserter(names), &Key::name);
   return names;
 }
 
 bool is_a_surrounding(std::string_view key) {
-  return key == "lazy" || key == "lr_curve" || key_called(key) != nullptr;
+  return std::ranges::count(kChoices, key) > 0 || key_called(key) != nullptr;
 }
 
 Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& dialect) {
@@ -203,11 +205,8 @@ Surroundings take_surroundings(std::vector<std::string>& words, const Dialect& d
     try {
       if (!seen.insert(key == nullptr ? name : key->name).second)
         throw InputError("that is set twice");
-      if (name == "lr_curve") {
-        around.is_linear =
-            rule_values::choice(value, std::array<std::string_view, 2>{"cosine", "linear"}) == 1;
-      } else if (key == nullptr) {
-        around.is_lazy = rule_values::boolean(value);
+      if (key == nullptr) {
+        read_a_choice(around, name, value);
       } else if (dialect.takes(key->name)) {
         throw InputError(std::string(dialect.name) + " has a " + key->name + " of its own");
       } else if (lower_case(value) != "none" && Number::decimal(value).value() != 0) {

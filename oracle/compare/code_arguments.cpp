@@ -139,7 +139,8 @@ CallParts::CallParts(const Rule& rule)
   RuleWords words = words_in(inner);
   for (const auto& [key, text] : around) {
     if (key == "lazy") throw Unsupported(constructor->path + " has no argument for lazy=true");
-    const bool is_a_count = key.ends_with("_steps") || key == "decay_min_rank";
+    const bool is_a_count = key.ends_with("_steps") || key == "lr_period" || key == "milestones" ||
+                            key == "decay_min_rank";
     const std::optional<double> number = python_text::number_in(text);
     const std::string value = number ? python_number(*number, is_a_count) : text;
     if (key == "coupled_decay")

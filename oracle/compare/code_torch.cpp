@@ -14,7 +14,7 @@ namespace {
 std::string lr_factor(const RuleWords& words) {
   if (words.empty()) return "    return 1\n";
   const auto has = [&](const char* key) { return words.contains(key); };
-  if (has("schedule") && (has("warmup_steps") || has("total_steps")))
+  if (has("schedule") && (has("warmup_steps") || has("total_steps") || has("lr_factor")))
     throw Unsupported("no code is written for two schedules at once");
   if (has("horizon")) return "    return 1 / " + words.at("horizon") + "**0.5\n";
   if (has("schedule"))
@@ -29,6 +29,17 @@ std::string lr_factor(const RuleWords& words) {
   if (has("warmup_steps")) {
     body = fmt::format("    if step < {}:\n        return {}\n", words.at("warmup_steps"),
                        from("start_lr", "step / " + words.at("warmup_steps")));
+  }
+  if (has("milestones")) {
+    return body + fmt::format("    return {} ** sum(step >= milestone for milestone in [{}])\n",
+                              words.at("lr_factor"),
+                              join(split(words.at("milestones"), ','), ", "));
+  }
+  if (has("lr_period")) {
+    return body +
+           fmt::format("    return {} ** ({} {} {})\n", words.at("lr_factor"),
+                       has("warmup_steps") ? "(step - " + words.at("warmup_steps") + ")" : "step",
+                       has("staircase") ? "//" : "/", words.at("lr_period"));
   }
   if (!has("total_steps")) return body + "    return 1\n";
   body += has("warmup_steps") ? fmt::format("    progress = min(1, (step - {0}) / ({1} - {0}))\n",

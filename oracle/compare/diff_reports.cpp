@@ -19,9 +19,21 @@ std::string as_a_percentage(double share) {
   return share < 0.995 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
 }
 
-std::string gap_text(const Gap& gap) {
-  return fmt::format("the updates differ by up to {} in a sample run of A's first {} steps",
-                     as_a_percentage(gap.own_lr), kSampleSteps);
+bool has_a_longer_schedule_than_the_sample(const Rule& rule) {
+  return std::ranges::any_of(kSettings, [&](Setting setting) {
+    const std::string name = rule.name_of(setting);
+    return name == "lr_factor" ||
+           ((name == "total_steps" || name == "warmup_steps") && rule[setting] > kSampleSteps);
+  });
+}
+
+std::string gap_text(const Gap& gap, const Rule& first) {
+  return fmt::format(
+      "the updates {} in a sample run of A's first {} steps{}",
+      gap.own_lr == 0 ? "do not differ" : "differ by up to " + as_a_percentage(gap.own_lr),
+      kSampleSteps,
+      has_a_longer_schedule_than_the_sample(first) ? ", which are only the start of its schedule"
+                                                   : "");
 }
 
 nlohmann::ordered_json gap_json(const std::optional<Gap>& gap) {
@@ -38,21 +50,12 @@ std::vector<std::string> untested_rules_in(const RuleDiff& found) {
   return caveats;
 }
 
-bool has_a_longer_schedule_than_the_sample(const Rule& rule) {
-  return std::ranges::any_of(kSettings, [&](Setting setting) {
-    const std::string name = rule.name_of(setting);
-    return (name == "total_steps" || name == "warmup_steps") && rule[setting] > kSampleSteps;
-  });
-}
-
 std::string prospect(const RuleDiff& found) {
   const std::string& name = found.second.dialect;
   const Agreement agreement = found.translation.agreement;
   const std::string with = "With the arguments below, " + name;
   if (agreement == Agreement::exact) return with + " takes exactly A's steps, apart from rounding.";
-  std::string gap = found.translated ? gap_text(*found.translated) : "";
-  if (!gap.empty() && has_a_longer_schedule_than_the_sample(found.first))
-    gap += ", which are only the start of its schedule";
+  const std::string gap = found.translated ? gap_text(*found.translated, found.first) : "";
   if (agreement == Agreement::impossible) {
     return "No arguments were found that make " + name + " take A's steps." +
            (gap.empty() ? "" : " With the nearest, " + gap + ".") +
@@ -114,7 +117,7 @@ std::string details_of(const RuleDiff& found) {
     if (!difference.witness.empty()) page.add("  example", difference.witness);
   }
   if (!found.differences.empty() && found.as_given)
-    page.add("B as written", gap_text(*found.as_given));
+    page.add("B as written", gap_text(*found.as_given, found.first));
   for (const std::string& caveat : untested_rules_in(found)) page.add("note", caveat);
   return page.text();
 }

@@ -55,7 +55,7 @@ bool parts_when_lr_changes(const Rule& first, const Rule& second) try {
 
 bool has_a_changing_lr(const RuleAndSurroundings& rule) {
   return rule.around.contains("warmup_steps") || rule.around.contains("total_steps") ||
-         rule.inner.schedule == Schedule::inverse ||
+         rule.around.contains("lr_factor") || rule.inner.schedule == Schedule::inverse ||
          rule.inner.schedule == Schedule::inverse_sqrt ||
          effective_value(rule.inner, Setting::lr_decay) != 0;
 }

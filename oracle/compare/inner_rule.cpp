@@ -13,10 +13,8 @@ RuleAndSurroundings taken_apart(const Rule& rule) {
   if (!rule.formula || !rule.formula->is_surrounded || rule.is_typed()) return {rule, {}};
   std::vector<std::string> words = rule_words(to_string(rule));
   const Surroundings around = take_surroundings(words, find_dialect(rule.dialect));
-  RuleAndSurroundings parts{parse_rule(join(words, " ")), {}};
+  RuleAndSurroundings parts{parse_rule(join(words, " ")), around.choices()};
   for (const auto& [key, number] : around.settings) parts.around[key] = number.text();
-  if (around.is_linear) parts.around["lr_curve"] = "linear";
-  if (around.is_lazy) parts.around["lazy"] = "true";
   return parts;
 }
 

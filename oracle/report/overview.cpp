@@ -98,7 +98,7 @@ Report overview(const Trace& trace, const Rule& rule, const Judge& judge) {
       std::ranges::count(report.per_step_settings, "lr") > 0)
     report.notes.emplace_back(
         "the rule's schedule is applied to the trace's own lr; if that is already scheduled, leave "
-        "warmup_steps and total_steps out of the rule");
+        "the schedule's words out of the rule");
   return report;
 }
 

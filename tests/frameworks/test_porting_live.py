@@ -33,8 +33,9 @@ def test_a_torch_job_is_read_in_the_middle_of_its_run_and_left_alone():
     scheduler.step()
     before = scheduler.state_dict(), optimizer.state_dict()
     rule = f"torch.adamw {JOB} start_lr=3e-6"
-    assert_reads_as(optimizer, rule)
-    assert_reads_as(scheduler, f"{rule} clip_global_norm=1", around="max_grad_norm=1")
+    assert_reads_as(optimizer, rule, scheduler_interval=1)
+    clipped = f"{rule} clip_global_norm=1"
+    assert_reads_as(scheduler, clipped, around="max_grad_norm=1", scheduler_interval=1)
     assert (scheduler.state_dict(), optimizer.state_dict()) == before
 
 
@@ -49,11 +50,60 @@ def test_the_schedules_of_transformers(curve):
 
 
 @pytest.mark.parametrize(
+    ("schedule", "interval", "words"),
+    [
+        (lambda x: schedulers.StepLR(x, 30), 391, "lr_factor=0.1 lr_period=11730 staircase=true"),
+        (lambda x: schedulers.MultiStepLR(x, [3, 5], 0.2), 100, "lr_factor=0.2 milestones=300,500"),
+        (lambda x: schedulers.MultiStepLR(x, [80]), 1, "lr_factor=0.1 milestones=80"),
+        (lambda x: schedulers.ExponentialLR(x, 0.9999), 1, "lr_factor=0.9999 lr_period=1"),
+        (lambda x: schedulers.ExponentialLR(x, 0.9), 50, "lr_factor=0.9 lr_period=50 staircase=1"),
+        (
+            lambda x: schedulers.LambdaLR(x, lambda k: min(k / 10, 1) * (0.1 if k > 700 else 1)),
+            None,
+            "warmup_steps=10 lr_factor=0.1 milestones=701",
+        ),
+    ],
+)
+def test_a_schedule_that_falls_by_a_factor(schedule, interval, words):
+    rule = f"torch.adamw lr=3e-4 weight_decay=0.1 {words}"
+    assert_reads_as(schedule(adamw({})), rule, scheduler_interval=interval)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "lr_factor=0.3 milestones=300,900,901",
+        "lr_factor=0.9999 lr_period=7",
+        "lr_factor=0.96 lr_period=1000 staircase=true",
+        "lr_factor=0.5 milestones=900 warmup_steps=100",
+        "lr_factor=0.5 lr_period=500 staircase=true warmup_steps=100",
+    ],
+)
+@pytest.mark.parametrize("name", ["optax.adam", "keras.adam"])
+@pytest.mark.sliced
+def test_written_factors_are_read_back_live_and_pasted(name, words):
+    rule, space = f"{name} lr=0.003 {words}", {}
+    found = ts.diff(rule, name)
+    with jax.enable_x64(False):
+        exec(found.setup, space)
+        assert_reads_as(space["optimizer"], rule)
+    assert_reads_as(found.code, rule)
+
+
+def test_epochs_are_not_taken_for_steps():
+    scheduler = schedulers.CosineAnnealingLR(adamw({}), 200)
+    with pytest.raises(ts.InputError, match="may count epochs"):
+        ts.diff(scheduler, "optax.adamw")
+    with pytest.raises(ts.Unsupported, match="total_steps=78200"):
+        ts.diff(scheduler, "optax.adamw", scheduler_interval=391)
+
+
+@pytest.mark.parametrize(
     "schedule",
     [
-        lambda x: schedulers.StepLR(x, 50_000),
         lambda x: schedulers.OneCycleLR(x, 0.1, 100),
-        lambda x: schedulers.LambdaLR(x, lambda k: min(k / 10, 1) * (0.1 if k > 70_000 else 1)),
+        lambda x: schedulers.LambdaLR(x, lambda k: min(k / 10, 1) * (1.5 if k > 70_000 else 1)),
+        lambda x: schedulers.LambdaLR(x, lambda k: 1 if k < 30 else 0.1 if k < 60 else 0.02),
     ],
 )
 def test_a_schedule_without_words_is_refused_and_not_dropped(schedule):

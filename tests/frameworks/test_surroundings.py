@@ -127,3 +127,26 @@ def test_the_steps_after_a_cosine_has_ended_are_judged(end_lr):
     rule = f"optax.adam lr=3e-3 warmup_steps=3 total_steps=20 end_lr={end_lr}"
     report = ts.probe(job, rule, only="formula/given")
     assert (report.data["outside"], report.data["unjudged"]) == (0, 0), report
+
+
+def falling(words, late=0):
+    """Optax's SGD, whose lr falls so many steps later than the words say."""
+
+    def at_milestones(learning_rate, lr_factor):
+        scales = {3 + late: lr_factor, 70 + late: lr_factor}
+        return optax.sgd(optax.piecewise_constant_schedule(learning_rate, scales))
+
+    def by_periods(learning_rate, lr_factor, lr_period):
+        stairs = "staircase" in words
+        rate = optax.exponential_decay(learning_rate, int(lr_period), lr_factor, late, stairs)
+        return optax.sgd(rate)
+
+    return at_milestones if "milestones" in words else by_periods
+
+
+@pytest.mark.sliced
+@pytest.mark.parametrize("words", ["milestones=3,70", "lr_period=5", "lr_period=5 staircase=true"])
+def test_a_fall_by_a_factor_passes_and_fails_a_step_late(words):
+    rule = f"optax.sgd lr=0.1 lr_factor=0.8 {words}"
+    ts.probe(falling(words), rule).assert_ok()
+    assert ts.probe(falling(words, late=1), rule, only="formula").verdict == "fail"

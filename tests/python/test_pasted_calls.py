@@ -99,6 +99,8 @@ def test_a_pasted_call_is_its_rule(pasted, meant):
         ("tf.keras.optimizers.legacy.Adagrad(0.1)", "'tf.adagradv2'"),
         ("optimizers.Nadam(0.1, schedule_decay=0.004)", "'torch.nadam eps=1e-7'"),
         ("torch.optim.SGD(ps, 0.1) step_size=30", "falls in steps"),
+        ("optax.sgd(optax.piecewise_constant_schedule(1, {3: 0.1, 6: 0.2}))", "can be read"),
+        ("keras.optimizers.SGD(PiecewiseConstantDecay([3, 6], [1, 0.1, 0.02]))", "can be read"),
         ("tf.keras.optimizers.SGD(lr=0.01, decay=1e-6)", "decay=1e-6"),
         ('model.compile(optimizer="adam")', "keras.optimizers.Adam()"),
         ("optax.adamw(schedule)", "learning_rate=schedule"),

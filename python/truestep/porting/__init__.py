@@ -6,14 +6,21 @@ from typing import Any
 
 from _truestep import core
 
-from truestep.arguments import kind_of, rule_from
+from truestep.arguments import kind_of, rule_from, whole_number
 from truestep.errors import InputError
 from truestep.porting.configuration import Configuration, Group
 from truestep.reports import Difference
 from truestep.subjects import framework_of, is_transformation
 
 
-def diff(first: Any, second: Any, *, scheduler: Any = None, around: str = "") -> Difference:
+def diff(
+    first: Any,
+    second: Any,
+    *,
+    scheduler: Any = None,
+    scheduler_interval: int | None = None,
+    around: str = "",
+) -> Difference:
     """Says how two optimizers differ, and how to make the second take the first's steps.
 
     Either may be a rule string, a pasted call, or a live object: a PyTorch optimizer or its LR
@@ -24,6 +31,8 @@ def diff(first: Any, second: Any, *, scheduler: Any = None, around: str = "") ->
         second: B. A bare name, such as "optax.adamw", ports A to that optimizer.
         scheduler: The LR scheduler of a PyTorch A. By default the one that was built on it is
             found. False ignores any schedule of A's, and takes its present lr.
+        scheduler_interval: How many optimizer steps lie between two calls of `scheduler.step()`:
+            1, or the steps in an epoch.
         around: Words for what your loop does around A, such as "clip_global_norm=1".
 
     Returns:
@@ -36,7 +45,12 @@ def diff(first: Any, second: Any, *, scheduler: Any = None, around: str = "") ->
     """
     if not isinstance(around, str):
         raise InputError(f"around is words such as 'clip_global_norm=1', not {kind_of(around)}")
-    a, b = _configuration_of(first, scheduler).with_words(around), _configuration_of(second, None)
+    if scheduler_interval is not None:
+        scheduler_interval = whole_number("scheduler_interval", scheduler_interval, 1)
+        if not (_is_torch(first) or _is_torch(second)):
+            raise InputError("scheduler_interval is for a live PyTorch optimizer or scheduler")
+    a = _configuration_of(first, scheduler, scheduler_interval).with_words(around)
+    b = _configuration_of(second, None, scheduler_interval)
     pairs = [(rule_from(x.rule), rule_from(y.rule), x.ranks) for x, y in _pairs(a, b)]
     is_fitted = a.is_fitted or b.is_fitted
     text, json_text = (
@@ -49,14 +63,18 @@ def diff(first: Any, second: Any, *, scheduler: Any = None, around: str = "") ->
     return Difference(text, json.loads(json_text) | {"notes": notes})
 
 
-def _configuration_of(given: Any, scheduler: Any) -> Configuration:
+def _is_torch(given: Any) -> bool:
+    return hasattr(given, "get_last_lr") or framework_of(type(given)) == "torch"
+
+
+def _configuration_of(given: Any, scheduler: Any, interval: int | None) -> Configuration:
     if hasattr(given, "get_last_lr"):
         given, scheduler = given.optimizer, given if scheduler is None else scheduler
     framework = framework_of(type(given))
     if framework == "torch":
         from truestep.porting.torch_groups import read_torch
 
-        return read_torch(given, scheduler)
+        return read_torch(given, scheduler, interval)
     if scheduler not in (None, False):
         raise InputError("scheduler is for a PyTorch optimizer; others hold their schedules")
     if framework == "keras":

@@ -17,7 +17,7 @@ from _truestep import core
 
 from truestep.errors import Unsupported
 from truestep.porting.configuration import Configuration, Group
-from truestep.porting.schedules import fit
+from truestep.porting.schedules import fit, variables_of
 
 Link = tuple[str, dict[str, Any]]  # a function's name, and the variables of its closure
 _CLIPPING = {
@@ -31,7 +31,7 @@ _UNNAMED = "its mask was tried on unnamed tensors, so any choice that it makes b
 
 def _links(update: Callable[..., Any]) -> list[Link]:
     name = getattr(update, "__qualname__", "").partition(".")[0]
-    held = dict(inspect.getclosurevars(update).nonlocals) if inspect.isfunction(update) else {}
+    held = variables_of(update) if inspect.isfunction(update) else {}
     if name == "chain":
         return [link for part in held["update_fns"] for link in _links(part)]
     if name == "with_extra_args_support":

@@ -7,7 +7,7 @@ import gc
 from typing import Any
 
 import torch
-from torch.optim.lr_scheduler import LambdaLR, LRScheduler, SequentialLR
+from torch.optim.lr_scheduler import LambdaLR, LinearLR, LRScheduler, SequentialLR
 
 from truestep.arguments import kind_of
 from truestep.errors import InputError, Unsupported
@@ -16,6 +16,7 @@ from truestep.porting.schedules import fit
 from truestep.watching.spec import OptimizerSpec
 
 _WAY_OUT = "Give scheduler=False to port the rest at the present lr"
+_EVERY_STEP = ". It is taken to advance at each optimizer step; if not, give scheduler_interval"
 
 
 def _scheduler_of(optimizer: Any) -> Any:
@@ -46,7 +47,20 @@ def _lr_at(scheduler: Any, group: int, step: int) -> float:
     return float(later._get_closed_form_lr()[group])
 
 
-def read_torch(optimizer: Any, scheduler: Any) -> Configuration:
+def _interval_of(scheduler: Any, given: int | None) -> int:
+    """Most of PyTorch's schedulers are made to count epochs, and nothing shows whether one does."""
+    if given is not None:
+        return given
+    for part in getattr(scheduler, "_schedulers", [scheduler]):
+        if type(part) not in (LambdaLR, LinearLR) and "_get_closed_form_lr" in vars(type(part)):
+            raise InputError(
+                f"{type(part).__name__} may count epochs or steps. Give scheduler_interval=1 if "
+                "scheduler.step() follows every optimizer step, and else the steps in an epoch"
+            )
+    return 1
+
+
+def read_torch(optimizer: Any, scheduler: Any, interval: int | None) -> Configuration:
     while isinstance(getattr(optimizer, "optimizer", None), torch.optim.Optimizer):
         optimizer = optimizer.optimizer  # Accelerate's wrapper
     if scheduler is None:
@@ -67,9 +81,10 @@ def read_torch(optimizer: Any, scheduler: Any) -> Configuration:
             )
         words = ""
         if scheduler:
-            lr, words, note = fit(functools.partial(_lr_at, scheduler, k), scheduler, 2.0**-53)
+            rate = functools.partial(_lr_at, scheduler, k)
+            lr, words, note = fit(rate, scheduler, 2.0**-53, _interval_of(scheduler, interval))
             group = group | {"lr": lr}
-            notes.append(f"{note}. It is taken to advance once for each optimizer step")
+            notes.append(note + (_EVERY_STEP if interval is None else ""))
         rule = spec.rule_for(optimizer, group, torch.float32).text + words
         groups.append(Group(rule, sorted({x.ndim for x in group["params"]})))
     return Configuration(simplest(groups), list(dict.fromkeys(notes)))

@@ -25,7 +25,7 @@ _NARROW = {torch.bfloat16: "bfloat16", torch.float16: "float16"}
 _PROFILE_KEYS = {"compute", "scalars", "rounding", "master", "kahan"}
 
 _CLIPPING = {"clip_value", "clip_norm", "clip_global_norm"}
-_LOOPS_WORDS = _CLIPPING | {"coupled_decay", "warmup_steps", "total_steps"}
+_LOOPS_WORDS = _CLIPPING | {"coupled_decay", "warmup_steps", "total_steps", "lr_factor"}
 
 
 def _dialect_of(kind: type, optimizer: Optimizer) -> core.Dialect | None:
