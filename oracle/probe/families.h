@@ -65,6 +65,9 @@ bool is_too_much(const ProbeContext& context, std::size_t count);
 /// Gives every step a loss scale.
 void scale_gradients(Script& script);
 
+/// Numbers that are 2 to this power larger or smaller are far from the usual, yet well in range.
+constexpr int far_exponent(Format format) { return format == Format::float16 ? 4 : 12; }
+
 /// A comparison, a sign, min, max or clamp.
 bool has_a_branch(const formula::Formula& typed);
 

@@ -123,7 +123,7 @@ Scripts further_runs_of(const ProbeContext& context, const Variation& variation)
                                 varied(*rule, {variation}), Data::mixed, 24));
   }
   const Format format = context.maker.format();
-  const int far = format == Format::float16 ? 4 : 12;
+  const int far = far_exponent(format);
   for (const int exponent : {far, -far}) {
     Script& script =
         scripts.emplace_back(plain_run(context, "options/" + variation.name, variation.clause,
@@ -144,11 +144,12 @@ Scripts all_options_family(const ProbeContext& context) {
   all.can.compiles_each_shape = true;  // twelve lengths, and not the sweep
   const std::string clauses = clauses_of(context.followed);
   Scripts scripts{plain_run(all, "all-options/plain", clauses, all.loud, Data::ordinary, 6)};
-  for (const auto family :
-       {sizes_family, storage_family, lists_family, events_family, resume_family}) {
+  for (const auto family : {branches_family, sizes_family, storage_family, lists_family,
+                            events_family, resume_family}) {
     for (Script& script : family(all)) {
       const bool is_a_length = script.name == "twelve-lengths";
-      const bool compiles_little = script.id() == "sizes/large" || script.family == "resume";
+      const bool compiles_little =
+          script.id() == "sizes/large" || script.family == "resume" || script.family == "branches";
       if (!script.not_run.empty() || script.placements[0].grad == Layout::sparse ||
           (context.can.compiles_each_shape && !compiles_little))
         continue;

@@ -41,7 +41,7 @@ class BranchScripts {
 
  private:
   void take_each_side(const io::Shape& shape) {
-    const int far = format_ == Format::float16 ? 4 : 12;
+    const int far = far_exponent(format_);
     shape_ = context_.maker.shape_for(context_.rule, shape);
     for (const Rule* rule : {&context_.rule, &context_.loud}) {
       add("steep", "the gradients are far larger than the weights", *rule, -far, far,

@@ -39,6 +39,10 @@ constexpr std::array<Family, 16> kFamilies{{{"formula", formula_family},
                                             {"rounding", rounding_family},
                                             {"huge", huge_family, true}}};
 
+bool is_about_places(std::string_view family) {
+  return std::ranges::find(kFamilies, family, &Family::name)->is_about_places;
+}
+
 std::size_t count_differences(const Tensor& a, const Tensor& b) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < a.values.size(); ++i) count += a.values[i] != b.values[i] ? 1 : 0;
@@ -152,7 +156,7 @@ class FamilyRunner {
 
   [[nodiscard]] bool has_not_passed(const std::string& id) const {
     return std::ranges::any_of(runs, [&](const ProbeRun& run) {
-      return run.script.id() == id && (run.fails() || options_.set_aside.contains(id));
+      return run.script.id() == id && (run.fails() || !run.script.not_run.empty());
     });
   }
 
@@ -186,7 +190,7 @@ class FamilyRunner {
     HiddenState hidden(plain, options_.format);
     for (Script& script : std::span(scripts).subspan(1)) {
       if (!is_wanted(script) || has_not_passed(script.repeats)) continue;
-      if (script.name != "events") hidden.let_it_decide(loud, script);
+      if (is_about_places(script.name)) hidden.let_it_decide(loud, script);
       if (add(std::move(script)).fails() && !has_broken()) drop_needless_options();
     }
   }

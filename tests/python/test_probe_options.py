@@ -81,3 +81,13 @@ def test_a_subject_without_options_is_not_held_to_them(only):
     report = ts.probe(plain, "torch.sgd", only=only)
     assert (report.verdict, report.data["cases"]) == ("inconclusive", [])
     assert "no option was seen to be followed" in " ".join(report.details.split())
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(5, "pass"), (np.inf, "fail")])
+def test_a_clamp_that_only_an_option_reaches(limit, verdict):
+    rule = ts.formula("settings lr=0.1 decay=0\nx = x - lr * (g + clamp(decay * x, -5, 5))")
+
+    def step(param, grad, state, t, settings):
+        param -= settings["lr"] * (grad + np.clip(settings["decay"] * param, -limit, limit))
+
+    assert ts.probe(step, rule).verdict == verdict
