@@ -10,9 +10,20 @@ import sys
 
 import pytest
 import torch
+from lightning.pytorch.callbacks import ModelCheckpoint
 from processes import HERE, environment
 from torch.optim import optimizer as torch_optimizer
-from trainer_jobs import PACKAGES, SAVED, STEPS, edited, fit, hf_trainer
+from trainer_jobs import (
+    PACKAGES,
+    SAVED,
+    STEPS,
+    Module,
+    edited,
+    fit,
+    hf_trainer,
+    lightning_trainer,
+    loader,
+)
 from truestep import InputError
 from truestep.callbacks import LightningWatch, TrainerWatch
 from watched_job import found_in, totals
@@ -85,6 +96,17 @@ def test_a_stale_optimizer_file(saved, checkpoint, had_the_callback):
     assert found_in(resumed(checkpoint)) == [expected]
 
 
+def test_a_longer_schedule_is_told_and_passes(checkpoint):
+    hf_trainer(checkpoint.parent / "out", [watch := TrainerWatch()], max_steps=9).train(
+        str(checkpoint)
+    )
+    assert watch.report().ok
+    assert watch.report().data["changed_at_the_resume"] == [
+        "in the scheduler, num_training_steps went from 8 to 9"
+    ]
+    assert resumed(checkpoint).data["changed_at_the_resume"] == []
+
+
 def test_a_failure_is_logged_at_once_and_can_stop_the_job(checkpoint, caplog):
     (checkpoint / "optimizer.pt").unlink()
     watch = TrainerWatch(stop_on_failure=True)
@@ -138,6 +160,26 @@ def test_lightning_stops_on_request(saved, tmp_path):
     with pytest.raises(AssertionError, match=NOT_LOADED):
         fit(tmp_path, [watch := LightningWatch(stop_on_failure=True)], STEPS, path)
     assert totals(watch.report())["steps"] == 1
+
+
+def test_the_epoch_that_lightning_keeps_from_a_plateau_is_told(tmp_path):
+    class OnAPlateau(Module):
+        def on_train_epoch_end(self):
+            self.log("loss", 1.0)
+
+        def configure_optimizers(self):
+            optimizer = torch.optim.AdamW(self.parameters())
+            self.plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer)
+            return {"optimizer": optimizer, "lr_scheduler": self.plateau, "monitor": "loss"}
+
+    watch, saving = LightningWatch(), ModelCheckpoint(tmp_path)
+    trainer = lightning_trainer(tmp_path, [watch, saving], 4, enable_checkpointing=True)
+    trainer.fit(module := OnAPlateau(), loader())
+    assert (module.plateau.last_epoch, "of a new job" in str(watch.report())) == (2, True)
+    trainer = lightning_trainer(tmp_path, [watch], 8)
+    trainer.fit(module := OnAPlateau(), loader(), ckpt_path=saving.best_model_path)
+    assert module.plateau.last_epoch == 3
+    assert "has seen 1 of 2 epochs" in watch.report().data["changed_at_the_resume"][0]
 
 
 def test_jobs_that_raise_leave_a_report_and_no_hook(tmp_path):

@@ -261,6 +261,41 @@ def test_a_loop_can_stop_at_a_failure_and_only_at_one():
             strict.raise_on_failure()
 
 
+def test_a_loop_can_stop_at_a_doubt_too():
+    (state, info), model = saved(torch.optim.AdamW, 4), network()
+    (optimizer := adamw(model)).load_state_dict(state[1])
+    with watch(model, resumed_at=info) as w:
+        train(model, optimizer, 1)
+        w.raise_on_failure()
+        with pytest.raises(AssertionError, match="state/other-weights"):
+            w.raise_on_failure(or_doubt=True)
+
+
+@pytest.mark.parametrize("is_loaded", [True, False])
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_a_plain_loops_scheduler(is_loaded, is_shown):
+    def job(steps, state=None):
+        model = network()
+        optimizer = adamw(model)
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: 1 / (1 + step))
+        shown = scheduler if is_shown else None
+        if state:
+            restore(state[0], model, optimizer)
+        with watch(model, scheduler=shown, resumed_at=state[2] if state else 0) as w:
+            if state and is_loaded:
+                scheduler.load_state_dict(state[1])
+            for _ in range(steps):
+                train(model, optimizer, 1)
+                scheduler.step()
+        info = json.loads(json.dumps(w.resume_info(steps, optimizer)))
+        return w.report(), (checkpoint(model, optimizer), scheduler.state_dict(), info)
+
+    report, _ = job(3, job(4)[1])
+    lost = is_shown and not is_loaded
+    assert found_in(report) == [("fail", "setting/schedule-not-loaded")] * lost
+    assert ("scheduler=" in str(report)) == (not is_shown)
+
+
 def test_a_compiled_model_has_the_same_tensors():
     state, info = saved(torch.optim.AdamW, 3)
     model = network()

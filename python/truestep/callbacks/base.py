@@ -34,6 +34,8 @@ class WatchCallback:
             step of the first run. It takes the place of the trainer's own step.
         stop_on_failure: Raise AssertionError at the first failure that is not allowed, before the
             trainer can save a checkpoint of that step. Otherwise it is logged as a warning.
+        stop_on_doubt: Stop also at an inconclusive finding, such as weights that are not the
+            checkpoint's.
     """
 
     def __init__(
@@ -45,12 +47,15 @@ class WatchCallback:
         allow: Iterable[str] = (),
         expect_step: int | None = None,
         stop_on_failure: bool = False,
+        stop_on_doubt: bool = False,
     ) -> None:
-        if not isinstance(stop_on_failure, bool):
-            raise InputError(f"stop_on_failure must be True or False, not {stop_on_failure!r}")
+        for name, flag in (("stop_on_failure", stop_on_failure), ("stop_on_doubt", stop_on_doubt)):
+            if not isinstance(flag, bool):
+                raise InputError(f"{name} must be True or False, not {flag!r}")
         self._allow = options_from(rule, every, state, allow, expect_step).allow
         self._rule, self._every, self._state = rule, every, state  # a parsed rule is not pickled
-        self._expect_step, self._stop_on_failure = expect_step, stop_on_failure
+        self._expect_step, self._stop_on_doubt = expect_step, stop_on_doubt
+        self._stop_on_failure = stop_on_failure or stop_on_doubt
         self._reports: list[WatchReport] = []
         self._mailbox = Mailbox()
         self._watch: Watch | None = None
@@ -88,6 +93,7 @@ class WatchCallback:
         self.close()
         expected = None if self.reports else self._expect_step
         options = options_from(self._rule, self._every, self._state, self._allow, expected)
+        resume.is_a_trainers = True
         self._watch = Watch(job.scope(), options, resume, job.optimizers)
         self._model = weakref.ref(job.model)
         return self._watch
@@ -102,7 +108,7 @@ class WatchCallback:
     def _stop_if_failed(self) -> None:
         if self._stop_on_failure and self._watch is not None:
             try:
-                self._watch.raise_on_failure()
+                self._watch.raise_on_failure(or_doubt=self._stop_on_doubt)
             except AssertionError:
                 self.close()
                 raise

@@ -10,6 +10,8 @@ from truestep.callbacks.base import WatchCallback
 from truestep.callbacks.job import KEY, Job
 from truestep.watching.entry import Entry
 from truestep.watching.resume import Resume
+from truestep.watching.schedulers import ScheduleComparison
+from truestep.watching.wording import counted
 
 _SECOND_FIT = "each fit() builds new optimizers, and this one was given no ckpt_path"
 
@@ -47,6 +49,19 @@ def _brings_a_scheduler_later(trainer: Any) -> bool:
     return any(hasattr(one, "swa_start") for one in trainer.callbacks)
 
 
+def _epochs_that_plateaus_missed(trainer: Any) -> list[str]:
+    """Lightning saves before it steps such a scheduler, and does not step it on resuming."""
+    return [
+        f"ReduceLROnPlateau has seen {config.scheduler.last_epoch:,} of "
+        f"{counted(trainer.current_epoch, 'epoch')}. Lightning drops the one that a checkpoint "
+        "ends, so lr may fall later than without the restart"
+        for config in trainer.lr_scheduler_configs
+        if (config.interval, config.frequency, config.reduce_on_plateau) == ("epoch", 1, True)
+        and trainer.lightning_module.automatic_optimization
+        and config.scheduler.last_epoch < trainer.current_epoch
+    ]
+
+
 class LightningWatch(WatchCallback, _Callback):
     """Watches the optimizers of a Lightning `Trainer`, and checks that a resume has their state.
 
@@ -74,11 +89,15 @@ class LightningWatch(WatchCallback, _Callback):
     def on_train_start(self, trainer: Any, pl_module: Any) -> None:
         job = _job(trainer, pl_module)
         if trainer.ckpt_path is None:
-            self._begin(job, Resume(Entry(job.step), _SECOND_FIT, schedule_mismatches=[]))
+            self._begin(
+                job, Resume(Entry(job.step), _SECOND_FIT, schedule=ScheduleComparison([], []))
+            )
         else:
             resume = job.resume(self._loaded)
             if not job.schedulers and _brings_a_scheduler_later(trainer):
-                resume.schedule_mismatches = None
+                resume.schedule = None
+            if resume.schedule is not None:
+                resume.schedule.changes.extend(_epochs_that_plateaus_missed(trainer))
             self._begin(job, resume)
         self._loaded, self._has_begun = None, True
         self._stop_if_failed()

@@ -10,28 +10,19 @@ from torch.optim import Optimizer
 
 from truestep.watching.digests import digest_of
 from truestep.watching.entry import Entry, Handover
-from truestep.watching.findings import SCHEDULE_NOT_LOADED, Mismatch
 from truestep.watching.resume import Resume
+from truestep.watching.schedulers import (
+    Position,
+    ScheduleComparison,
+    compare_schedules,
+    look_for_a_restart,
+    positions_of,
+)
 from truestep.watching.scope import Scope
-from truestep.watching.wording import counted
 
 #: Under which a checkpoint holds `Job.entry`.
 KEY = "truestep"
 _FIRST_SCALE = 2.0**16  # GradScaler's default
-
-
-def _position(scheduler: Any) -> dict[str, Any]:
-    """Adafactor's lr may be None."""
-    lrs = [float(group.get("lr") or 0) for group in scheduler.optimizer.param_groups]
-    return {"step": int(scheduler.last_epoch), "lr": lrs}
-
-
-def _moved(was: dict[str, Any], now: dict[str, Any]) -> Mismatch:
-    text = f"the scheduler was saved at its step {was['step']:,}, and is at {now['step']:,}"
-    how_much = "lr is right at this step, but later ones may not be"
-    if changes := [(a, b) for a, b in zip(was["lr"], now["lr"], strict=False) if a != b]:
-        how_much = "lr was {:g} at the checkpoint, and is {:g}".format(*changes[0])
-    return Mismatch("fail", SCHEDULE_NOT_LOADED, text, how_much=how_much)
 
 
 @dataclass
@@ -54,7 +45,7 @@ class Job:
         """A fault here must not cost the job its checkpoint."""
         try:
             now = Entry.describing(self.scope(), self.step, self.optimizers)
-            return handover.applied_to(replace(now, schedules=self._positions())).data()
+            return handover.applied_to(replace(now, schedules=positions_of(self.schedulers))).data()
         except Exception as error:
             text = "truestep could not describe the optimizer's state for a checkpoint (%r)"
             logging.getLogger("truestep").warning(text, error)
@@ -77,7 +68,7 @@ class Job:
             resume.why_blank_may_be_right = "GradScaler may have skipped every step so far"
         if len(self.optimizers) > 1:
             self._allow_for_several_optimizers(resume)
-        resume.schedule_mismatches = self._schedules_that_moved(resume.entry.schedules)
+        resume.schedule = self._schedules_against(resume.entry.schedules)
         return resume
 
     def _allow_for_several_optimizers(self, resume: Resume) -> None:
@@ -95,22 +86,11 @@ class Job:
             state["scale"] <= _FIRST_SCALE * state["backoff_factor"] ** self.step
         )
 
-    def _positions(self) -> list[dict[str, Any]] | None:
-        """None if some scheduler does not count as PyTorch's do."""
-        counts = all(hasattr(one, "last_epoch") for one in self.schedulers)
-        return list(map(_position, self.schedulers)) if counts else None
-
-    def _schedules_that_moved(self, saved: list[dict[str, Any]] | None) -> list[Mismatch] | None:
-        found = self._positions()
-        if saved is not None and found is not None and len(saved) == len(found):
-            pairs = zip(saved, found, strict=True)
-            return [_moved(was, now) for was, now in pairs if was["step"] != now["step"]]
-        if saved is not None and len(saved) > len(self.schedulers):
-            had, has = counted(len(saved), "scheduler"), len(self.schedulers)
-            text = f"the job had {had} when the checkpoint was saved, and now has {has}"
-            return [Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text)]
-        positions = [getattr(one, "last_epoch", None) for one in self.schedulers_of_each_step]
-        if self.step > 0 and 0 in positions and not self._may_have_skipped_every_step():
-            text = f"the job resumed at step {self.step:,}, and its scheduler is at step 0"
-            return [Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text)]
-        return None if self.schedulers or saved else []
+    def _schedules_against(self, saved: list[Position] | None) -> ScheduleComparison | None:
+        if found := compare_schedules(saved, self.schedulers):
+            return found
+        if not self.schedulers:
+            return ScheduleComparison([], [])
+        if self._may_have_skipped_every_step():
+            return None
+        return look_for_a_restart(self.step, self.schedulers_of_each_step)

@@ -15,9 +15,10 @@ import numpy as np
 import optax
 from _truestep import core
 
+from truestep.closures import variables_of
 from truestep.errors import Unsupported
 from truestep.porting.configuration import Configuration, Group
-from truestep.porting.schedules import fit, variables_of
+from truestep.porting.schedules import fit
 
 Link = tuple[str, dict[str, Any]]  # a function's name, and the variables of its closure
 _CLIPPING = {

@@ -1,6 +1,5 @@
 """Finds a rule's words for a schedule that is given as a function."""
 
-import contextlib
 import functools
 import itertools
 import math
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from truestep.closures import variables_of
 from truestep.errors import Unsupported
 from truestep.porting.curves import Curve, Fall, Milestones, Periods
 
@@ -25,16 +25,6 @@ class Fitted(NamedTuple):
     lr: float
     words: str
     note: str
-
-
-def variables_of(function: Any) -> dict[str, Any]:
-    """Those that a closure holds. One that was never assigned has an empty cell."""
-    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    held = {}
-    for name, cell in cells:
-        with contextlib.suppress(ValueError):
-            held[name] = cell.cell_contents
-    return held
 
 
 def _numbers_in(held: Any, depth: int = _DEPTH) -> Iterator[float]:

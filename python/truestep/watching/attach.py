@@ -10,14 +10,26 @@ from truestep.errors import InputError
 from truestep.watching.entry import Entry
 from truestep.watching.options import options_from
 from truestep.watching.resume import Resume
+from truestep.watching.schedulers import positions_of
 from truestep.watching.scope import Scope, innermost
 from truestep.watching.watcher import Watch
+
+
+def _schedulers_in(given: Any) -> list[Any] | None:
+    if given is None:
+        return None
+    listed = given if isinstance(given, list | tuple) else [given]
+    schedulers = [getattr(one, "scheduler", one) for one in listed]  # Accelerate's wrapper
+    if positions_of(schedulers) is None:
+        raise InputError("scheduler must count its steps in last_epoch, as PyTorch's own do")
+    return schedulers
 
 
 def watch(
     model: torch.nn.Module | Optimizer | None = None,
     optimizer: Optimizer | None = None,
     *,
+    scheduler: Any = None,
     rule: str | None = None,
     every: int = 100,
     resumed_at: int | Mapping[str, Any] | None = None,
@@ -30,6 +42,7 @@ def watch(
     Args:
         model: Every optimizer that holds any of its parameters is watched.
         optimizer: Watch only this one, and those of its class that replace it.
+        scheduler: The LR scheduler, or a list of them. A resume must then restore it too.
         rule: What the optimizer should compute, if its class does not say.
         every: The arithmetic of about three steps in this many is checked.
         resumed_at: The step that the job resumed at, by its own count, or 0 for a new job. Better,
@@ -59,4 +72,6 @@ def watch(
         raise InputError(f"optimizer must be a torch.optim.Optimizer, not {given}")
     options = options_from(rule, every, state, allow, expect_step)
     resume = None if resumed_at is None else Resume(Entry.of(resumed_at))
-    return Watch(Scope(model, innermost(optimizer)), options, resume)
+    return Watch(
+        Scope(model, innermost(optimizer)), options, resume, schedulers=_schedulers_in(scheduler)
+    )

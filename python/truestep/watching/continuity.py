@@ -138,12 +138,14 @@ class Continuity:
             return
         resume = resumed.resume
         weights = None if step.is_accepted else resumed.weights_mismatch()
-        for one in filter(None, [*(resume.schedule_mismatches or ()), weights]):
+        mismatches, changes = resume.schedule or ([], [])
+        for one in filter(None, [*mismatches, weights]):
             self._ledger.add(replace(self._finding(one, step), resumed_at=resume.step))
-        if resume.schedule_mismatches is None:
+        mismatches.clear()  # or each optimizer would report them
+        for text in changes:
+            keep_first(self._ledger.changed_at_the_resume, text, text)
+        if resume.schedule is None:
             self._ledger.unchecked_in_the_resume.add("schedule")
-        else:
-            resume.schedule_mismatches.clear()
         self._ledger.unchecked_in_the_resume |= resume.never_compared
         if resumed.saved is None:
             self._ledger.unchecked_in_the_resume.add("settings")

@@ -53,7 +53,7 @@ class Entry:
     world_size: int | None = None
     optimizers: dict[str, StateDigest] = field(default_factory=dict)
     findings: list[PastFinding] = field(default_factory=list)
-    schedules: list[dict[str, Any]] | None = None  # only a callback knows them
+    schedules: list[dict[str, Any]] | None = None  # None if the watch was not shown them
     only_steps_move_weights: bool = False  # as far as the saving run saw
 
     @classmethod

@@ -19,6 +19,7 @@ class Ledger:
     rank: int = 0
     starts_afresh: bool = False  # the job says so
     has_an_unknown_past: bool = False
+    has_an_unseen_scheduler: bool = False  # in a plain loop that resumed
     unchecked_in_the_resume: set[str] = field(default_factory=set)  # "weights", "schedule"
     changed_at_the_resume: dict[str, str] = field(default_factory=dict)
     trainable: set[str] = field(default_factory=set)  # the model's, by name

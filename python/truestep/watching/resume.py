@@ -20,6 +20,7 @@ from truestep.watching.findings import (
     Mismatch,
 )
 from truestep.watching.resumed_settings import changed_settings
+from truestep.watching.schedulers import ScheduleComparison
 from truestep.watching.wording import counted
 
 _SWAPPED = Mismatch(
@@ -77,8 +78,10 @@ class Resume:
     counters_add_up: bool = False
     #: What to do about state that was not loaded, in the words of this job's trainer.
     next_if_lost: str = ""
-    #: Found by a callback, and reported at the first step. None if it could not tell.
-    schedule_mismatches: list[Mismatch] | None = None
+    #: Reported at the first step. None if nothing shows where the schedule should be.
+    schedule: ScheduleComparison | None = None
+    #: A callback has looked at the schedulers.
+    is_a_trainers: bool = False
     #: When the watch began. A forward pass or a schedule-free optimizer may move them afterwards.
     first_weights: dict[str, Mark] = field(default_factory=dict)
     #: The kinds of tensor that the model has, and that no entry describes.

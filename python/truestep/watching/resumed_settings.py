@@ -1,5 +1,6 @@
 """What a job may rightly change at a resume, and its user would still want to be told of."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -23,15 +24,16 @@ def _as_text(value: Any) -> str | None:
     return f"{float(value):g}" if is_a_number else None
 
 
+def numbers_in(values: Mapping[Any, Any]) -> GroupSettings:
+    return {
+        str(key): text
+        for key, value in values.items()
+        if key not in _NO_SETTINGS and (text := _as_text(value)) is not None
+    }
+
+
 def settings_of(optimizer: Optimizer) -> list[GroupSettings]:
-    return [
-        {
-            str(key): text
-            for key, value in group.items()
-            if key not in _NO_SETTINGS and (text := _as_text(value)) is not None
-        }
-        for group in optimizer.param_groups
-    ]
+    return list(map(numbers_in, optimizer.param_groups))
 
 
 def changed_settings(saved: list[GroupSettings], found: list[GroupSettings]) -> list[str]:

@@ -45,6 +45,8 @@ def _checked(data: Data) -> str:
     text = f"{names}: the state before each of {counted(_total(data, 'steps'), 'step')}"
     if resumes := _total(data, "resumes"):
         text += f", across {counted(resumes, 'resume')}"
+    elif data["is_a_new_job"]:
+        text += " of a new job"
     if data["checked"]:
         sampled = counted(_total(data, "sampled_steps"), "step")
         text += f"; {counted(data['checked'], 'update')} (one weight at one step) in {sampled}"
@@ -82,6 +84,11 @@ def _pass(data: Data) -> Rows:
         yield "next", "If this job resumed from a checkpoint, give resumed_at= to check that too."
     elif data["changed_at_the_resume"]:
         yield "next", "Nothing, if you meant what changed at the resume: see the next line."
+    elif data["has_an_unseen_scheduler"]:
+        yield (
+            "next",
+            "Give the watch scheduler= in each run, to check that the schedule resumes too.",
+        )
     else:
         yield "next", "Nothing to do."
 

@@ -149,7 +149,9 @@ def summarize(
         "ranks": sorted(ledgers),
         "world_size": world,
         "not_checked": not_checked(ledgers, world),
+        "is_a_new_job": all(one.starts_afresh for one in ledgers.values()),
         "has_an_unknown_past": any(one.has_an_unknown_past for one in ledgers.values()),
+        "has_an_unseen_scheduler": any(one.has_an_unseen_scheduler for one in ledgers.values()),
         "unchecked_in_the_resume": unchecked_in_the_resume(ledgers),
         "changed_at_the_resume": by_ranks(
             {rank: list(one.changed_at_the_resume.values()) for rank, one in ledgers.items()}

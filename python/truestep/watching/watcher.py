@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, Self
 
 import torch
@@ -22,6 +23,7 @@ from truestep.watching.ledger import Ledger
 from truestep.watching.options import Options
 from truestep.watching.report import WatchReport, report_of
 from truestep.watching.resume import Resume
+from truestep.watching.schedulers import compare_schedules, look_for_a_restart, positions_of
 from truestep.watching.scope import Scope, innermost
 
 #: Steps whose copies may stay on an accelerator, so that it is seldom waited for.
@@ -45,20 +47,21 @@ class Watch:
         options: Options,
         resume: Resume | None,
         side_by_side: Iterable[Optimizer] = (),
+        schedulers: list[Any] | None = None,
     ) -> None:
         starts_afresh = resume is not None and resume.step == 0
         self._scope, self._ledger = scope, Ledger(options.allow, starts_afresh=starts_afresh)
         self._resume = None if starts_afresh else resume
         self._followers = Followers(scope, self._ledger, options, self._resume)
         self._followers.side_by_side.update(side_by_side)
-        self._allocations = Allocations()
+        self._schedulers, self._allocations = schedulers, Allocations()
         self._is_closed = False
         self._open: dict[Follower, tuple[Step, int]] = {}  # with the steps ended before it began
         self._unread: list[tuple[Follower, Step]] = []
         self._steps = 0
         self._request = None if options.expect_step is None else _Request(options.expect_step)
         self._ranks = ranks.count()
-        self._findings_passed = 0
+        self._findings_passed = 0, False
         if self._resume is not None:
             self._take_over(self._resume)
         hooks.listen(self)
@@ -95,21 +98,29 @@ class Watch:
             raise InputError("resume_info takes the job's step, and then its optimizers")
         step = whole_number("step", step, 0)
         now = Entry.describing(self._scope, step, map(innermost, optimizers))
+        if self._schedulers is not None:
+            now = replace(now, schedules=positions_of(self._schedulers))
         return self._handover().applied_to(now).data()
 
-    def raise_on_failure(self) -> None:
+    def raise_on_failure(self, *, or_doubt: bool = False) -> None:
         """Raises AssertionError if this rank has found a failure that is not allowed.
 
         It is cheap enough to call after every step, before a checkpoint is saved.
+
+        Args:
+            or_doubt: Also raise at an inconclusive finding, such as weights that are not the
+                checkpoint's.
 
         Example:
             >>> optimizer.step()
             >>> w.raise_on_failure()
         """
-        if len(self._ledger.logged) != self._findings_passed:
-            if (report := self.report(merge=False)).has_a_new_failure:
+        if (seen := (len(self._ledger.logged), or_doubt)) != self._findings_passed and seen[0]:
+            report = self.report(merge=False)
+            is_in_doubt = not all(one["allowed"] for one in report.data["findings"])
+            if report.has_a_new_failure or (or_doubt and is_in_doubt):
                 report.assert_ok()
-            self._findings_passed = len(self._ledger.logged)
+            self._findings_passed = len(self._ledger.logged), or_doubt
 
     def report(self, *, merge: bool = True, timeout: float = 60) -> WatchReport:
         """Everything found so far. The watch goes on.
@@ -154,6 +165,8 @@ class Watch:
                 return
             if (follower := self._follower_of(optimizer)) is None:
                 return
+            if self._steps == 0:
+                self._look_at_the_schedulers(optimizer)
             if closure_calls <= 1:
                 step, counts = follower.begin(optimizer), follower.spec.needs_its_counter
                 step.early = self._allocations.early_step(optimizer, follower.is_new, counts)
@@ -192,6 +205,17 @@ class Watch:
         if resume.entry.optimizers:
             with suppress(Exception), torch.no_grad():  # lazy or meta tensors have none yet
                 resume.first_weights = marks_of_weights(self._scope.trainable_tensors())
+
+    def _look_at_the_schedulers(self, optimizer: Optimizer) -> None:
+        """At the first step, since they may be loaded after the watch has begun."""
+        resume, schedulers = self._resume, self._schedulers
+        if resume is None or resume.is_a_trainers:
+            return
+        if schedulers is not None:
+            found = compare_schedules(resume.entry.schedules, schedulers)
+            resume.schedule = found or look_for_a_restart(resume.step, schedulers)
+        is_scheduled = "initial_lr" in optimizer.param_groups[0]
+        self._ledger.has_an_unseen_scheduler = is_scheduled and resume.schedule is None
 
     def _handover(self) -> Handover:
         with self._harmless(None):
