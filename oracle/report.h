@@ -65,6 +65,8 @@ struct ProbeDetails {
   std::vector<ProbeCase> cases;
   std::string first_failure;  ///< the id of the case that the witness comes from
   bool broke_down = false;    ///< the subject did, and the probe stopped
+  /// The witness is from a smaller run, and at another step than the case's own first failure.
+  bool fails_elsewhere_when_cut = false;
 };
 
 /// One tensor of a trace. The counts are of element-steps.

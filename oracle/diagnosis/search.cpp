@@ -27,8 +27,8 @@ bool share_a_part(const Hypothesis& a, const Hypothesis& b) {
   return std::ranges::any_of(a.parts, [&](const auto& part) { return b.parts.contains(part); });
 }
 
-/// State may go unchecked under a hypothesis only if it never changes, or was right all along and
-/// the other rule has no use for it.
+/// State may go unchecked under a hypothesis only if it never changes and the other rule does not
+/// write it, or if it was right all along and the other rule has no use for it.
 bool accounts_for_state(const JudgedTrace& claimed, const JudgedTrace& supposed) {
   const Judge judge = supposed.judge();
   for (std::size_t j = 0; j < claimed.trace->tensors.size(); ++j) {
@@ -39,7 +39,10 @@ bool accounts_for_state(const JudgedTrace& claimed, const JudgedTrace& supposed)
       const bool is_checked_or_right =
           judge.models()[j].keeps(slot) ? tensor.state[slot].has_value()
                                         : claimed.tally().errors.state_from[slot] == Errors::kNever;
-      if (!is_checked_or_right && !shown->never_changes()) return false;
+      if (is_checked_or_right) continue;
+      const bool would_change_unread = !judge.models()[j].keeps(slot) && supposed.rule.formula &&
+                                       formula::writes(supposed.rule, slot);
+      if (!shown->never_changes() || would_change_unread) return false;
     }
   }
   return true;

@@ -155,8 +155,11 @@ class FailedProbe {
         can_rerun_ && whole.tally().first_outside ? shrunk(subject_, failing) : failing;
     const JudgedTrace& judged = smallest.judged.value();
     report_.probe->first_failure = failing.script.id();
-    if (const auto& position = judged.tally().first_outside)
+    if (const auto& position = judged.tally().first_outside) {
       set_witness(report_, judged, *position, options_.with_evidence);
+      report_.probe->fails_elsewhere_when_cut =
+          position->row != whole.tally().first_outside.value().row;
+    }
     const auto realistic = std::ranges::find_if(runs_, [](const ProbeRun& run) {
       return run.script.purpose == Script::Purpose::hazards && run.judged &&
              run.judged->tally().first_outside;

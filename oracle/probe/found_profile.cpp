@@ -51,6 +51,27 @@ std::optional<FoundProfile> find_profile(Subject& subject, const Rule& rule,
   return std::nullopt;
 }
 
+std::optional<LooserProfile> profile_beside_a_fault(const Rule& rule, const ProbeOptions& options,
+                                                    const ProbeRuns& runs) {
+  if (info(options.format).bytes != 2 || !declares_no_profile(rule) || rule.orthogonalises())
+    return std::nullopt;
+  const auto is_outside = [](const ProbeRun& run) { return run.judged && run.judged->fails(); };
+  const std::vector<LooserProfile> profiles = looser_profiles(options.format);
+  std::optional<LooserProfile> best;
+  auto fewest = std::ranges::count_if(runs, is_outside);
+  for (const LooserProfile& profile : profiles) {
+    const auto left = std::ranges::count_if(runs, [&](const ProbeRun& run) {
+      return is_outside(run) && run.judged->rejects(declaring(profile));
+    });
+    if (2 * left <= fewest && left < fewest) std::tie(best, fewest) = std::pair(profile, left);
+  }
+  if (best) return best;
+  const LooserProfile& usual =
+      *std::ranges::find_if(profiles, &LooserProfile::rounds_each_operation);
+  return one_fault_fits_the_first_failure(judged_under(usual, runs)) ? std::optional(usual)
+                                                                     : std::nullopt;
+}
+
 bool one_fault_fits_the_first_failure(const ProbeRuns& runs) {
   const auto first = std::ranges::find_if(runs, &ProbeRun::fails);
   return first != runs.end() && first->judged &&

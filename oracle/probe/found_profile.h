@@ -24,4 +24,9 @@ ProbeRuns judged_under(const LooserProfile& profile, const ProbeRuns& runs);
 /// A quick sign that a whole diagnosis, which is slow when it finds nothing, may find a cause.
 bool one_fault_fits_the_first_failure(const ProbeRuns& runs);
 
+/// For a 16-bit subject whose own rounding may drown a fault: a profile that clears most of the
+/// failing runs, or under which one fault fits.
+std::optional<LooserProfile> profile_beside_a_fault(const Rule& rule, const ProbeOptions& options,
+                                                    const ProbeRuns& runs);
+
 }  // namespace truestep::oracle

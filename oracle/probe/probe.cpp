@@ -307,7 +307,14 @@ Report probe_once(Subject& subject, const Rule& rule, const ProbeOptions& option
     Report under_it = report_on(profile.declared_in(runnable), again, notes, nullptr);
     if (!under_it.causes.empty()) return under_it;
   }
-  return *assumed;
+  if (assumed->verdict != Verdict::fail || !assumed->causes.empty()) return *assumed;
+  const std::optional<LooserProfile> profile = profile_beside_a_fault(runnable, options, runs);
+  if (!profile) return *assumed;
+  notes.push_back("it was judged under " + profile->words +
+                  ", so that what may be its own rounding is not blamed");
+  Report under_it =
+      report_on(profile->declared_in(runnable), judged_under(*profile, runs), notes, nullptr);
+  return under_it.verdict == Verdict::fail ? under_it : *assumed;
 }
 
 }  // namespace

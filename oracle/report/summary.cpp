@@ -50,9 +50,10 @@ std::string where_it_fails(const Report& report) {
   if (one == nullptr) return "in no one case";
   // The run was cut down, perhaps to one element, whose index then says nothing.
   const bool shows_a_value = witness && one->outside > 0 && !report.probe->broke_down;
+  const char* const cut = report.probe->fails_elsewhere_when_cut ? ": once it is cut down, " : ": ";
   return fmt::format("in the case {}{}{}", one->id(),
                      one->condition.empty() ? "" : ", where " + one->condition,
-                     shows_a_value ? ": " + wrong_value(*witness, witness->element > 0) : "");
+                     shows_a_value ? cut + wrong_value(*witness, witness->element > 0) : "");
 }
 
 std::string how_much_of_a_probe(const Report& report, const std::string& size) {
@@ -104,9 +105,14 @@ std::string after_a_failure(const Report& report) {
            "evidence); " +
            alone;
   if (report.causes.empty()) {
-    return report.probe ? "compare your code with the equations on the inputs below; " + alone
-                        : "make sure that the rule and its settings are the optimizer's, which "
-                          "`truestep identify` searches for; `truestep probe` finds more causes";
+    const std::string show = report.hidden_state.empty() ? ""
+                                                         : ", or let the probe judge " +
+                                                               join(report.hidden_state, " and ") +
+                                                               ", which finds more causes";
+    return report.probe
+               ? "compare your code with the equations on the inputs below" + show + "; " + alone
+               : "make sure that the rule and its settings are the optimizer's, which "
+                 "`truestep identify` searches for; `truestep probe` finds more causes";
   }
   const std::string mend =
       report.probe ? "mend that" : "mend that, in the optimizer or the recording";
@@ -205,6 +211,8 @@ std::string in_words(const ErrorSize& size) {
   }
   if (size.of_a_whole_step && std::isfinite(*size.of_a_whole_step) && std::isnormal(size.typical)) {
     clauses.back() += ", and a tensor's whole step by up to " + as_a_share(*size.of_a_whole_step);
+    if (size.typical > 2 * *size.of_a_whole_step)
+      clauses.back() += ", as the wrong updates are few or small";
   }
   return join(clauses, "; ");
 }

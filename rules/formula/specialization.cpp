@@ -153,4 +153,11 @@ SpecialGraph specialize(const Formula& formula, const Specialization& how) {
   return special;
 }
 
+bool writes(const Rule& rule, Slot slot) {
+  Specialization run = for_a_run(*rule.formula, rule, rule.settings, 0, nullptr);
+  run.kept = ~SlotSet{0};
+  const Graph graph = specialize(*rule.formula, run).graph;
+  return graph.new_state[slot] != kNone && graph[graph.new_state[slot]].op != Operator::state;
+}
+
 }  // namespace truestep::formula

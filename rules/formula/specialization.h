@@ -65,4 +65,7 @@ struct SpecialGraph {
 /// not kept.
 SpecialGraph specialize(const Formula& formula, const Specialization& how);
 
+/// Whether the rule's lines give the state a new value, be it ever read or not.
+bool writes(const Rule& rule, Slot slot);
+
 }  // namespace truestep::formula

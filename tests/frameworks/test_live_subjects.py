@@ -351,3 +351,16 @@ def test_a_loop_that_ends_at_a_tensor_without_a_gradient_fails():
 
     report = ts.probe(Breaks, "torch.sgd", only="events")
     assert report.data["first_failure"] == "events/one-gradient-missing"
+
+
+def test_undeclared_16_bit_rounding_is_not_blamed_beside_a_fault():
+    class AlwaysDescending(torch.optim.SGD):
+        def step(self):
+            for group in self.param_groups:
+                group["maximize"] = False
+            super().step()
+
+    rule = "torch.sgd lr=0.1 momentum=0.9 weight_decay=0.1"
+    report = ts.probe(AlwaysDescending, rule, dtypes=["bfloat16"], only="options")
+    assert report.verdict == "fail"
+    assert report.data["first_failure"] == "options/maximize", report

@@ -91,3 +91,21 @@ def test_a_clamp_that_only_an_option_reaches(limit, verdict):
         param -= settings["lr"] * (grad + np.clip(settings["decay"] * param, -limit, limit))
 
     assert ts.probe(step, rule).verdict == verdict
+
+
+def test_a_cause_does_not_say_that_state_is_written_which_stands_still():
+    def step(param, grad, state, t, settings):
+        state["v"] = settings["beta2"] * state.get("v", 0) + (1 - settings["beta2"]) * grad**2
+        state["top"] = np.zeros_like(param)
+        param -= settings["lr"] * grad / (np.sqrt(state["v"]) + settings["eps"])
+
+    rule = ts.formula("""
+        settings lr=1e-3 beta2=0.999 eps=1e-8
+        state v=0 top=0
+        v = beta2 * v + (1 - beta2) * g^2
+        top = max(top, v)
+        x = x - lr * g / (sqrt(top) + eps)
+    """)
+    report = ts.probe(step, rule, state=True, only="formula")
+    assert [cause["id"] for cause in report.causes] == ["state/never-written"], report
+    assert "also fits" not in str(report)
