@@ -275,7 +275,7 @@ run_sanitized() {
 stage_sanitize() {
   local slow='(Each/HonestProbe|EachKernel.PassesAProbe).*[1-9]0$|Each/Zoo.*/[^3]?0$'
   slow+='|UnlessTheBudgetsAreQuartered|FormulaProbe\.(TakesLate|HoldsASubject|FindsTheStep)'
-  slow+='|Each/Library.*/([1-9]|[1-9].)$|Surroundings\.|AProbeCatchesRandomMutants'
+  slow+='|Each/(SomeOfThe)?Library.*/([1-9]|[1-9].)$|Surroundings\.|AProbeCatchesRandomMutants'
   slow+='|AnyNumberOfThreads.*[1-9]$|^Huge\.|EveryTargetGives|KahanSummationPasses|EverySibling'
   slow+='|Profiles\.(AdafactorIsHeld|AProbeFindsOne)|TheExactAdafactor|MyRmsProp\.IsNot'
   slow+='|Iterations\.HonestSpellings|properties_tests_NOT_BUILT'

@@ -64,7 +64,8 @@ add_executable(probe_tests
   ${PROJECT_SOURCE_DIR}/examples/probe_in_gtest.cpp
   oracle/library_test.cpp oracle/probe_test.cpp oracle/profiles_test.cpp zoo/zoo_test.cpp)
 target_link_libraries(probe_tests PRIVATE test_main zoo GTest::gmock)
-target_compile_options(probe_tests PRIVATE -O0)
+# The linker keeps these copies of the zoo's inline functions, so they must not be slow.
+target_compile_options(probe_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 set_target_properties(probe_tests PROPERTIES ${truestep_unity})
 gtest_discover_tests(probe_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 

@@ -12,6 +12,12 @@
 namespace truestep::testing {
 namespace {
 
+std::vector<std::string> every_fifth(const std::vector<std::string>& names) {
+  std::vector<std::string> some;
+  for (std::size_t k = 0; k < names.size(); k += 5) some.push_back(names[k]);
+  return some;
+}
+
 class Library : public ::testing::TestWithParam<std::string> {
  protected:
   const Rule rule_ = oracle::with_an_lr(parse_rule(GetParam()));
@@ -32,7 +38,7 @@ class Library : public ::testing::TestWithParam<std::string> {
 };
 INSTANTIATE_TEST_SUITE_P(Each, Library, ::testing::ValuesIn(library_names()));
 
-TEST_P(Library, IsWellFormedAndTellsAnHonestProgramFromASlip) {
+TEST_P(Library, IsWellFormedAndPassesAnHonestProgram) {
   EXPECT_THAT(rule_.formula->warnings, ::testing::IsEmpty()) << GetParam();
   EXPECT_NE(rule_.formula->syntax.citation, "") << GetParam();
   EXPECT_EQ(to_string(parse_rule(to_string(rule_))), to_string(rule_));
@@ -41,7 +47,13 @@ TEST_P(Library, IsWellFormedAndTellsAnHonestProgramFromASlip) {
   const oracle::Report honest = oracle::probe(*make_honest_formula(1), rule_, quick);
   EXPECT_EQ(honest.outside, 0U) << to_text(honest);
   EXPECT_GT(honest.checked, honest.unjudged) << to_text(honest);
+}
 
+/// Every fifth rule. The whole probe below takes them all.
+class SomeOfTheLibrary : public Library {};
+INSTANTIATE_TEST_SUITE_P(Each, SomeOfTheLibrary, ::testing::ValuesIn(every_fifth(library_names())));
+
+TEST_P(SomeOfTheLibrary, FailsASlip) {
   const Rule mutant = with_a_plain_slip(1);
   oracle::Report slipped =
       oracle::probe(*make_honest_formula(1, mutant), rule_, {.only = "formula"});

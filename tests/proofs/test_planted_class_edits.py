@@ -114,7 +114,7 @@ def copy(root, tmp_path_factory):
 @pytest.mark.parametrize(
     "edit",
     [
-        pytest.param(name, marks=() if file == "as_written.cpp" else ONLY_WITH_LONG)
+        pytest.param(name, marks=pytest.mark.long if file == "as_written.cpp" else ONLY_WITH_LONG)
         for name, (file, *_) in CLASS_EDITS.items()
     ],
 )

@@ -141,6 +141,7 @@ def require_a_break(copy, file, old, new, source, proof, rule):
     assert rule is None or re.search(rf"\bRules\.{rule}\b", result.stderr), result.stderr
 
 
+@pytest.mark.sliced
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_breaks_a_proof(copy, edit):
     require_a_break(copy, *EDITS[edit])

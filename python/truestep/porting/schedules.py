@@ -72,7 +72,8 @@ class _Reading:
     def curves(self) -> Iterator[Curve]:
         for warmup in [0, *self._counts]:
             rise = (self.rate(0), self.rate(warmup), warmup)
-            if rise[1] > 0 and (not warmup or rise[0] < rise[1]):
+            rises = rise[0] < rise[1] and self.error(Curve(*rise), warmup) < math.inf
+            if rise[1] > 0 and (not warmup or rises):
                 yield Curve(*rise)
                 yield from self._milestones(*rise)
                 yield from self._falls(*rise)
@@ -93,9 +94,15 @@ class _Reading:
         later = sorted(
             {n + shift for n in self._steps for shift in (0, warmup) if n + shift > warmup}
         )
-        drops = tuple(n for n in later if self.rate(n) != self.rate(n - 1))
+        drops, level = [], peak
+        for step in later:
+            if self.rate(step - 1) != level:
+                return  # it has moved at some other step
+            if self.rate(step) != level:
+                drops.append(step)
+                level = self.rate(step)
         if drops and 0 < (ratio := self.rate(drops[0]) / peak) < 1:
-            yield Milestones(start, peak, warmup, self._factor_near(ratio), drops)
+            yield Milestones(start, peak, warmup, self._factor_near(ratio), tuple(drops))
 
     def _periods(self, start: float, peak: float, warmup: int) -> Iterator[Curve]:
         for period in reversed(self._counts):
