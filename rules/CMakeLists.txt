@@ -1,11 +1,12 @@
 truestep_library(rules UNITY SOURCES
   axes.cpp codec.cpp dataset.cpp dialect_table.cpp dialect_table_others.cpp
   dialect_table_quantised.cpp dialect_table_untested.cpp
-  dialects.cpp format.cpp library.cpp library_arguments.cpp number.cpp rule.cpp rule_parser.cpp
+  dialects.cpp format.cpp library.cpp library_arguments.cpp number.cpp rule.cpp rule_keys.cpp
+  rule_parser.cpp
   rule_printer.cpp rule_to_solve.cpp rule_values.cpp rule_words.cpp settings.cpp shapes.cpp state.cpp
   schedule_lines.cpp surroundings.cpp text.cpp unknown_dialect.cpp
-  constructors.cpp idioms.cpp pasted_call.cpp pasted_groups.cpp pasted_name.cpp pasted_old_keras.cpp
-  python_text.cpp
+  constructors.cpp idiom_patterns.cpp idioms.cpp pasted_call.cpp pasted_groups.cpp pasted_name.cpp
+  pasted_old_keras.cpp python_text.cpp
   formula/analysis.cpp formula/axes_formula.cpp formula/checker.cpp formula/cursor.cpp
   formula/declarations.cpp formula/formula.cpp formula/graph.cpp formula/grid.cpp formula/kinds.cpp
   formula/objective.cpp formula/parser.cpp formula/printer.cpp formula/specialization.cpp)

@@ -6,117 +6,13 @@
 #include <vector>
 
 #include "truestep/rules/dialects.h"
+#include "truestep/rules/idiom_patterns.h"
 #include "truestep/rules/number.h"
 #include "truestep/rules/python_text.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
 namespace {
-
-/// In `code`, #key is that word's number, and $name is any name. A call lists its arguments in
-/// their order. #fall_steps is total_steps - warmup_steps, #end_share is end_lr / lr, and
-/// #rank_below is decay_min_rank - 1. The keys of lists_for stand for whole lists.
-struct Pattern {
-  std::string_view framework;
-  Idiom idiom;
-  std::string code;
-  std::string_view implied;  ///< further words
-};
-
-/// The first that fits is written; the later ones are other ways that people write the same.
-const std::vector<Pattern>& patterns() {
-  using enum Idiom;
-  constexpr std::string_view linear = "lr_curve=linear", stairs = "staircase=true";
-  // clang-format off
-  static const std::string
-      keras = "keras.optimizers.schedules.",
-      rise = keras + "PolynomialDecay(initial_learning_rate=#start_lr, decay_steps=#warmup_steps, end_learning_rate=#lr)",
-      fall = keras + "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#total_steps, end_learning_rate=#end_lr",
-      cosine = keras + "CosineDecay(initial_learning_rate=#lr, decay_steps=#total_steps",
-      warm_cosine = keras + "CosineDecay(initial_learning_rate=#start_lr, decay_steps=#fall_steps",
-      warm = ", warmup_target=#lr, warmup_steps=#warmup_steps)",
-      own = "type(\"Schedule\", (" + keras + R"(LearningRateSchedule,), {"get_config": lambda self: {}, "__call__": lambda self, step: )",
-      warms = "keras.ops.where(step < #warmup_steps, " + rise + "(step), ",
-      exponential = keras + "ExponentialDecay(initial_learning_rate=#lr, decay_steps=#lr_period, decay_rate=#lr_factor",
-      pieces = keras + "PiecewiseConstantDecay(boundaries=#boundaries, values=#rates)",
-      warm_exponential = warms + exponential + ")(step - #warmup_steps))",
-      warm_stairs = warms + exponential + ", staircase=True)(step - #warmup_steps))",
-      warm_pieces = warms + pieces + "(step))",
-      triangle = warms + keras +
-                 "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#fall_steps, end_learning_rate=#end_lr)(step - #warmup_steps))",
-      inverse_sqrt = "#lr / keras.ops.sqrt(step + 1)",
-      fixed_horizon = "#lr / keras.ops.sqrt(#horizon)",
-      optax_rise = "optax.linear_schedule(init_value=#start_lr, end_value=#lr, transition_steps=#warmup_steps)",
-      optax_pieces = "optax.piecewise_constant_schedule(init_value=#lr, boundaries_and_scales=#scales)",
-      optax_exponential = "optax.exponential_decay(init_value=#lr, transition_steps=#lr_period, decay_rate=#lr_factor",
-      optax_warm_exponential = "optax.warmup_exponential_decay_schedule(init_value=#start_lr, peak_value=#lr, "
-                               "warmup_steps=#warmup_steps, transition_steps=#lr_period, decay_rate=#lr_factor",
-      optax_cosine = "optax.warmup_cosine_decay_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps, decay_steps=#total_steps";
-  static const std::vector<Pattern> all{
-      {"optax", schedule, "optax.constant_schedule(value=#lr)"},
-      {"optax", schedule, "optax.warmup_constant_schedule(init_value=#start_lr, peak_value=#lr, warmup_steps=#warmup_steps)"},
-      {"optax", schedule, "optax.cosine_decay_schedule(init_value=#lr, decay_steps=#total_steps)"},
-      {"optax", schedule, "optax.cosine_decay_schedule(init_value=#lr, decay_steps=#total_steps, alpha=#end_lr / #lr)"},
-      {"optax", schedule, "optax.cosine_decay_schedule(init_value=#lr, decay_steps=#total_steps, alpha=#end_share)"},
-      {"optax", schedule, optax_cosine + ")"},
-      {"optax", schedule, optax_cosine + ", end_value=#end_lr)"},
-      {"optax", schedule, "optax.linear_schedule(init_value=#lr, end_value=#end_lr, transition_steps=#total_steps)", linear},
-      {"optax", schedule, "optax.join_schedules(schedules=[" + optax_rise + ", "
-                          "optax.linear_schedule(init_value=#lr, end_value=#end_lr, transition_steps=#fall_steps)"
-                          "], boundaries=[#warmup_steps])", linear},
-      {"optax", schedule, optax_pieces},
-      {"optax", schedule, "optax.join_schedules(schedules=[" + optax_rise + ", " + optax_pieces + "], boundaries=[#warmup_steps])"},
-      {"optax", schedule, optax_exponential + ")"},
-      {"optax", schedule, optax_exponential + ", staircase=False)"},
-      {"optax", schedule, optax_exponential + ", staircase=True)", stairs},
-      {"optax", schedule, optax_warm_exponential + ")"},
-      {"optax", schedule, optax_warm_exponential + ", staircase=True)", stairs},
-      {"optax", schedule, "lambda $count: #lr / ($count + 1)", "schedule=inverse"},
-      {"optax", schedule, "lambda $count: #lr / ($count + 1) ** 0.5", "schedule=inverse-sqrt"},
-      {"optax", schedule, "lambda $count: #lr / #horizon ** 0.5", "schedule=fixed-horizon"},
-      {"optax", clipping, "optax.clip(max_delta=#clip_value)"},
-      {"optax", clipping, "optax.stateless_with_tree_map(lambda $g, $_: optax.projections.projection_l2_ball($g, #clip_norm))"},
-      {"optax", clipping, "optax.clip_by_global_norm(max_norm=#clip_global_norm)"},
-      {"optax", mask, "lambda $params: jax.tree.map(lambda $p: $p.ndim >= #decay_min_rank, $params)"},
-      {"optax", mask, "lambda $params: jax.tree.map(lambda $p: $p.ndim > #rank_below, $params)"},
-      {"optax", mask, "lambda $params: jax.tree_util.tree_map(lambda $p: $p.ndim >= #decay_min_rank, $params)"},
-      {"optax", mask, "lambda $params: jax.tree_util.tree_map(lambda $p: $p.ndim > #rank_below, $params)"},
-
-      {"keras", schedule, fall + ")", linear},
-      {"keras", schedule, fall + ", power=1.0)", linear},
-      {"keras", schedule, rise},
-      {"keras", schedule, keras + "PolynomialDecay(initial_learning_rate=#lr, decay_steps=#total_steps)", "lr_curve=linear end_lr=0.0001"},
-      {"keras", schedule, cosine + ")"},
-      {"keras", schedule, cosine + ", alpha=#end_lr / #lr)"},
-      {"keras", schedule, cosine + ", alpha=#end_share)"},
-      {"keras", schedule, warm_cosine + warm},
-      {"keras", schedule, warm_cosine + ", alpha=#end_lr / #lr" + warm},
-      {"keras", schedule, warm_cosine + ", alpha=#end_share" + warm},
-      {"keras", schedule, keras + "InverseTimeDecay(initial_learning_rate=#lr, decay_steps=1, decay_rate=1.0)", "schedule=inverse"},
-      {"keras", schedule, pieces},
-      {"keras", schedule, exponential + ")"},
-      {"keras", schedule, exponential + ", staircase=False)"},
-      {"keras", schedule, exponential + ", staircase=True)", stairs},
-      {"keras", schedule, own + warm_pieces + "})()"},
-      {"keras", schedule, own + warm_exponential + "})()"},
-      {"keras", schedule, own + warm_stairs + "})()", stairs},
-      {"keras", schedule, own + triangle + "})()", linear},
-      {"keras", schedule, own + inverse_sqrt + "})()", "schedule=inverse-sqrt"},
-      {"keras", schedule, own + fixed_horizon + "})()", "schedule=fixed-horizon"},
-      {"keras", rate, warm_pieces},
-      {"keras", rate, warm_exponential},
-      {"keras", rate, warm_stairs, stairs},
-      {"keras", rate, triangle, linear},
-      {"keras", rate, inverse_sqrt, "schedule=inverse-sqrt"},
-      {"keras", rate, fixed_horizon, "schedule=fixed-horizon"},
-
-      // It reads `params` once, since model.parameters() cannot be read again.
-      {"torch", mask, "(lambda $ps: [{\"params\": [$p for $p in $ps if $p.ndim >= #decay_min_rank]}, "
-                      "{\"params\": [$p for $p in $ps if $p.ndim < #decay_min_rank], \"weight_decay\": 0.0}])(list($params))"},
-  };
-  // clang-format on
-  return all;
-}
 
 std::string to_15_digits(double value) {
   std::array<char, 32> digits{};
@@ -279,7 +175,7 @@ RuleWords in_a_rules_keys(RuleWords words) {
 }
 
 /// Nothing unless the pattern says each word, and needs no others.
-std::optional<std::string> filled_in(const Pattern& pattern, const RuleWords& words) {
+std::optional<std::string> filled_in(const IdiomPattern& pattern, const RuleWords& words) {
   RuleWords unsaid = words, known = words;
   for (const Assignment& word : entries(pattern.implied)) {
     if (unsaid.erase(word.key) == 0 || words.at(word.key) != word.value) return std::nullopt;
@@ -313,7 +209,7 @@ std::optional<std::string> filled_in(const Pattern& pattern, const RuleWords& wo
 
 std::optional<RuleWords> read_idiom(std::string_view framework, Idiom idiom,
                                     std::string_view code) {
-  for (const Pattern& pattern : patterns()) {
+  for (const IdiomPattern& pattern : idiom_patterns()) {
     Matcher matcher;
     if (pattern.framework != framework || pattern.idiom != idiom ||
         !matcher.matches(pattern.code, code) || !matcher.reads_its_lists())
@@ -326,7 +222,7 @@ std::optional<RuleWords> read_idiom(std::string_view framework, Idiom idiom,
 
 std::optional<std::string> write_idiom(std::string_view framework, Idiom idiom,
                                        const RuleWords& words) {
-  for (const Pattern& pattern : patterns()) {
+  for (const IdiomPattern& pattern : idiom_patterns()) {
     if (pattern.framework != framework || pattern.idiom != idiom) continue;
     if (std::optional<std::string> code = filled_in(pattern, words)) return code;
   }

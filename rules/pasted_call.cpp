@@ -108,7 +108,6 @@ class CallReader {
       text_ += ", " + (keyword.empty() ? "" : given.keyword + "=") + given.value;
       return;
     }
-    if (framework() == "keras" && keyword == "decay") return read_an_old_decay(given);
     const auto* const own =
         constructor_ == nullptr ? nullptr : constructor_->argument_called(keyword);
     if (own == nullptr) return read_a_word(given, dialect_.canonical(keyword));
@@ -126,16 +125,6 @@ class CallReader {
         ", which holds only " +
         (own.values.empty() ? "without " + own.name : "for " + own.name + "=" + own.values[0]) +
         ". Leave it out if it makes no difference, or type the update as a formula");
-  }
-
-  static void read_an_old_decay(const Call::Argument& given) {
-    if (python_text::number_in(given.value) == 0) return;
-    throw InputError(
-        written(given) +
-        " belongs to Keras 2's old optimizers, where it divides lr by 1 + decay * (step - 1). It "
-        "is not weight decay, and Keras 3 ignores it. If the job runs on Keras 3, leave it out. "
-        "Otherwise leave it out to port the rest, and carry that schedule over yourself; to check "
-        "a trace, record each step's lr");
   }
 
   void read_a_mask(const Call::Argument& given) {

@@ -43,12 +43,17 @@ std::string class_in(std::string_view path) { return lower_case(path.substr(path
 
 }  // namespace
 
-std::string rule_built_by(std::string_view callee) {
-  if (callee.find('.') == std::string_view::npos) refuse_a_bare_name(callee);
+std::string full_path_of(std::string_view callee) {
   std::string path = lower_case(callee);
   for (const auto& [imported, meant] : kUsualImports) {
     if (path.starts_with(imported)) path.replace(0, imported.size(), meant);
   }
+  return path;
+}
+
+std::string rule_built_by(std::string_view callee) {
+  if (callee.find('.') == std::string_view::npos) refuse_a_bare_name(callee);
+  std::string path = full_path_of(callee);
   if (path.starts_with("bitsandbytes.") && path.ends_with("32bit")) path.resize(path.size() - 5);
   const std::string library = path.substr(0, path.find('.') + 1);
   // Keras 2's legacy classes have the names of today's, and other steps.

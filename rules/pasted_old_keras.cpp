@@ -4,6 +4,7 @@
 #include <array>
 
 #include "truestep/rules/error.h"
+#include "truestep/rules/pasted_name.h"
 #include "truestep/rules/text.h"
 
 namespace truestep {
@@ -27,13 +28,26 @@ bool is_of_keras_2(const python_text::Call::Argument& given) {
          has_no_epsilon(given);
 }
 
+void drop_the_old_decay(python_text::Call& call) {
+  const auto decay =
+      std::ranges::find(call.arguments, "decay", &python_text::Call::Argument::keyword);
+  if (decay == call.arguments.end()) return;
+  if (python_text::number_in(decay->value) != 0) {
+    throw InputError(
+        quote("decay=" + decay->value) +
+        " belongs to Keras 2's old optimizers, where it divides lr by 1 + decay * (step - 1). It "
+        "is not weight decay, and Keras 3 ignores it. If the job runs on Keras 3, leave it out. "
+        "Otherwise leave it out to port the rest, and carry that schedule over yourself; to check "
+        "a trace, record each step's lr");
+  }
+  call.arguments.erase(decay);
+}
+
 }  // namespace
 
 python_text::Call in_todays_keras(python_text::Call call) {
-  const std::string path = lower_case(call.callee);
-  const bool is_keras = path.find("keras.optimizers.") != std::string::npos ||
-                        path.starts_with("optimizers.") || path.starts_with("tf.optimizers.");
-  if (!is_keras) return call;
+  const std::string path = full_path_of(call.callee);
+  if (path.find("keras.optimizers.") == std::string::npos) return call;
   const auto old = std::ranges::find_if(call.arguments, is_of_keras_2);
   const bool is_legacy = path.find(".legacy.") != std::string::npos;
   for (const auto& [name, rule] : kChangedInKeras) {
@@ -47,6 +61,7 @@ python_text::Call in_todays_keras(python_text::Call call) {
                      "Keras 3 does, as in learning_rate=1e-3");
   }
   std::erase_if(call.arguments, has_no_epsilon);  // which stood for the default
+  drop_the_old_decay(call);
   return call;
 }
 

@@ -280,8 +280,8 @@ stage_sanitize() {
   slow+='|Profiles\.(AdafactorIsHeld|AProbeFindsOne)|TheExactAdafactor|MyRmsProp\.IsNot'
   slow+='|Iterations\.HonestSpellings|properties_tests_NOT_BUILT'
   slow+='|^Sets/EachSet|^Noise\.IsFair|^Agreement\.EachPaper|^GeneralPower\.|^Rounding\.'
-  local computing=(basis claims claims_snippet compare conjectures errata help manual narrow_product
-    refute reproduce rules solve solve_figures solve_rules verdicts)
+  local computing=(basis claims claims_snippet compare concepts conjectures errata formulas help
+    manual narrow_product refute reproduce rules solve solve_figures solve_rules verdicts)
   computing=("${computing[@]/#/--ignore=tests/cli/test_}")
   build_preset sanitize --target truestep_up_to_solve truestep_tests probe_tests fast_tests \
     check_a_kernel

@@ -13,7 +13,9 @@ Example:
     [0.5, 0.5]
 """
 
-from truestep.optim._classes import SGD, Adagrad, AdagradScalar, Adam, Adamix, AdamW, Lion, RMSprop
+from truestep.optim._adagrad import Adagrad, AdagradScalar, RMSprop
+from truestep.optim._adam import Adam, Adamix, AdamW
+from truestep.optim._momentum import SGD, Lion
 from truestep.optim._optimizer import Optimizer
 
 __all__ = [

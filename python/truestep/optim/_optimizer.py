@@ -30,6 +30,10 @@ def _stays_on_device(group: Group) -> bool:
     return bool(group.get("fused") or group.get("capturable"))
 
 
+Params = Iterable[Any]
+"""Tensors, named tensors or groups."""
+
+
 class Optimizer(torch.optim.Optimizer):  # type: ignore[misc, unused-ignore]
     """The base of truestep's optimizers, and a `torch.optim.Optimizer`.
 
