@@ -217,12 +217,21 @@ void add_coarse_arithmetic(RuleDiff& found) {
       "at every step: the iterations magnify each rounding");
 }
 
+bool is_at_its_defaults(const Rule& rule) {
+  if (rule.is_typed()) return false;
+  const Rule usual = parse_rule(rule.dialect);
+  return rule.options == usual.options && std::ranges::all_of(kSettings, [&](Setting setting) {
+           return setting == Setting::lr || !accepts(rule, setting) ||
+                  rule[setting] == usual[setting];
+         });
+}
+
 /// A conversion that is not exact may be worse than what the user wrote. Then the second rule takes
 /// only those converted settings that bring it no further from the first. It always takes lr, since
 /// a rule that hardly moves is never much more than 100% off.
 void prefer_what_is_closer(RuleDiff& found) {
   Translation& translation = found.translation;
-  if (translation.agreement == Agreement::exact) return;
+  if (translation.agreement == Agreement::exact || is_at_its_defaults(found.second)) return;
   const auto distance = [&](const Rule& rule) {
     const std::optional<Gap> gap = gap_between(found.first, rule);
     return gap ? gap->own_lr : std::numeric_limits<double>::infinity();
@@ -314,18 +323,23 @@ RuleDiff diff_of_named_rules(const Rule& first, const Rule& second) {
   return found;
 }
 
-/// Another optimizer of the second's library that is exact where the second is not.
+/// Another optimizer of the second's library that can come close where the second cannot.
 std::string better_choice(const RuleDiff& found) {
   const Rule first = taken_apart(found.first).inner, second = taken_apart(found.second).inner;
   if (found.translation.agreement != Agreement::impossible || first.formula || second.formula)
     return "";
-  std::vector<std::string> exact;
+  std::vector<Translation> possible;
   for (const Dialect& other : axes_dialects()) {
-    if (other.source() == dialect_of(second).source() &&
-        translate(first, std::string(other.name)).agreement == Agreement::exact)
-      exact.emplace_back(other.name);
+    if (other.source() != dialect_of(second).source()) continue;
+    Translation one = translate(first, std::string(other.name));
+    if (one.agreement != Agreement::impossible) possible.push_back(std::move(one));
   }
-  return exact.empty() || std::ranges::count(exact, second.dialect) > 0 ? "" : exact.front();
+  const auto is_the_second = [&](const Translation& one) {
+    return one.rule.dialect == second.dialect;
+  };
+  if (possible.empty() || std::ranges::any_of(possible, is_the_second)) return "";
+  return std::ranges::min(possible, {}, [](const Translation& one) { return one.remaining.size(); })
+      .rule.dialect;
 }
 
 RuleDiff exact_diff(const Rule& first, const Rule& second) {

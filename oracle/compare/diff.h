@@ -37,7 +37,8 @@ struct RuleDiff {
   /// formulas were compared.
   std::optional<bool> is_one_spelling;
   bool is_fitted = false;
-  /// If the translation is impossible: a rule of the same library that has the first's equations.
+  /// If the translation is impossible: a rule of the same library that has the first's equations,
+  /// or nearly.
   std::string better_choice;
   Code code;  ///< that builds the translation
 };

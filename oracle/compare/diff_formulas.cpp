@@ -80,10 +80,14 @@ class FormulaComparison {
     }
     for (const Setting setting : kSettings) {
       const std::string name = nearest.name_of(setting);
-      if (accepts(nearest, setting) && !dialect_of(found_.first).takes(name) &&
-          nearest[setting] != 0 && nearest[setting] != 1 &&
-          is_in_range(nearest.kind_of(setting), 1))
+      if (!accepts(nearest, setting) || dialect_of(found_.first).takes(name) ||
+          nearest[setting] == 0)
+        continue;
+      if (nearest[setting] != 1 && is_in_range(nearest.kind_of(setting), 1))
         trials.emplace_back(nearest).settings[setting] = Number::decimal("1");
+      if (nearest.kind_of(setting) == Kind::rate && setting != Setting::lr &&
+          setting != Setting::weight_decay)
+        trials.emplace_back(nearest).settings[setting] = Number::decimal("0");
     }
     for (const Rule& start : std::vector(trials)) {
       for (const auto& [option, on] : start.options) {

@@ -28,12 +28,13 @@ bool has_a_longer_schedule_than_the_sample(const Rule& rule) {
 }
 
 std::string gap_text(const Gap& gap, const Rule& first) {
-  return fmt::format(
-      "the updates {} in a sample run of A's first {} steps{}",
-      gap.own_lr == 0 ? "do not differ" : "differ by up to " + as_a_percentage(gap.own_lr),
-      kSampleSteps,
-      has_a_longer_schedule_than_the_sample(first) ? ", which are only the start of its schedule"
-                                                   : "");
+  const std::string run = fmt::format("a sample run of A's first {} steps{}", kSampleSteps,
+                                      has_a_longer_schedule_than_the_sample(first)
+                                          ? ", which are only the start of its schedule"
+                                          : "");
+  if (gap.own_lr < info(Format::float32).unit_roundoff)
+    return "the difference is too rare, late or small to show in " + run;
+  return fmt::format("the updates differ by up to {} in {}", as_a_percentage(gap.own_lr), run);
 }
 
 nlohmann::ordered_json gap_json(const std::optional<Gap>& gap) {

@@ -50,7 +50,8 @@ class Translator {
       const bool is_read = uses(active_axes(from_), setting);
       if (accepts(rule, setting) && is_read) {
         rule.settings[setting] = from_.settings[setting];
-      } else if (accepts(rule, setting) && setting != Setting::beta2) {
+      } else if (accepts(rule, setting) && setting != Setting::beta2 &&
+                 setting != Setting::min_scale) {
         set(setting, effective_value(from_, setting));
       } else if (is_read && uses(wanted_, setting) && uses(active_axes(rule), setting) &&
                  from_[setting] != rule[setting]) {
@@ -116,6 +117,13 @@ class Translator {
       return "one takes the parameter's size after decay, which shortens the step by a share lr "
              "weight_decay";
     }
+    if (axis == "parameter_scale" && wanted_.parameter_scale == ParameterScale::off) {
+      set(Setting::min_scale, 1);
+      return "B scales a tensor's step by its weights' RMS if that is above 1, and A never does";
+    }
+    if (axis == "step_size" && wanted_.step_size == StepSize::lr &&
+        reached.step_size == StepSize::capped)
+      return "B's rate is at most 1 / sqrt t, so they agree only for the first 1 / lr^2 steps";
     return "";
   }
 

@@ -66,6 +66,10 @@ std::optional<Hypothesis> told_widening(JudgedTraces traces) {
           traces, [&](const JudgedTrace* one) { return !one->fails() || has_right_state(one); }))
     return std::nullopt;
   const std::vector<Hypothesis> fitting = wider_profiles_that_fit(traces);
+  // In 16 bits, any slight error shows only as a rare wrong rounding, and all of them look alike.
+  if (!fitting.empty() && fitting.front().id == "arithmetic/approximate" &&
+      info(traces.front()->trace->tensors.front().param.format()).bytes == 2)
+    return std::nullopt;
   return fitting.size() == 1 ? std::optional(fitting.front()) : std::nullopt;
 }
 

@@ -143,11 +143,21 @@ class FamilyRunner {
 
   [[nodiscard]] bool has_broken() const { return std::ranges::any_of(runs, &ProbeRun::broke); }
 
+  /// Further cases could then end the probe before its report.
+  [[nodiscard]] bool could_damage_this_process() const {
+    return !context_.can.has(Ability::processes) &&
+           std::ranges::any_of(runs, [](const ProbeRun& run) {
+             return run.script.family == "formula" && run.outcome.fault &&
+                    run.outcome.fault->id == "memory/out-of-bounds";
+           });
+  }
+
   const ProbeRun& add(Script script) {
     if ((script.needs_no_failure || (script.is_slow && options_.allow.empty())) &&
         std::ranges::any_of(runs, &ProbeRun::fails))
       script.not_run = "an earlier case has failed";
     if (options_.set_aside.contains(script.id())) script.not_run = "its failure is allowed";
+    if (could_damage_this_process()) script.not_run = "it has written out of bounds";
     if (has_broken()) script.not_run = "the subject had broken down";
     ProbeRun& run = runs.emplace_back(run_of(subject_, std::move(script)));
     if (run.script.hazard && run.fails()) turn_into_a_hazard(run);
@@ -175,7 +185,8 @@ class FamilyRunner {
   // A fault that shows without the options is left to the case that has found it.
   void run_with_all_options() {
     const bool is_alone = options_.only.starts_with("all-options");
-    if (has_broken() || (!options_.only.empty() && !is_alone)) return;
+    if (has_broken() || could_damage_this_process() || (!options_.only.empty() && !is_alone))
+      return;
     context_.followed = is_alone ? followed_options(context_, unreported_options())
                                  : followed_options(context_, runs);
     Scripts scripts = all_options_family(context_);

@@ -33,6 +33,7 @@ std::vector<std::string> new_lines_of(const Slip& slip) {
   std::vector<std::string> lines;
   for (const auto& entry : slip.statements)
     std::ranges::copy(split(entry.second, '\n'), std::back_inserter(lines));
+  if (lines.size() > 1) std::erase(lines, "g = g");  // what is left where a decay has moved from
   return lines;
 }
 

@@ -97,15 +97,16 @@ class PythonSubject final : public oracle::ExternalSubject {
       tensors_[j].param.array->write(params.at(j).values);
       tensors_[j].grad.array->write(grads.at(j).values);
     }
+    std::string damage;
     in_python([&] {
       nb::list turns;
       for (const Turn& turn : request.turns)
         turns.append(
             nb::make_tuple(turn.t, told_settings(rule_, turn.settings), turn.has_gradient));
-      object_.attr("answer")(turns, request.grad_scale, request.overflow, request.narrow_default);
+      damage = nb::cast<std::string>(object_.attr("answer")(
+          turns, request.grad_scale, request.overflow, request.narrow_default));
       read_capabilities();
     });
-    std::string damage;
     for (std::size_t j = 0; j < tensors_.size(); ++j) {
       params[j] = tensors_[j].param.array->read();
       grads[j] = tensors_[j].grad.array->read();

@@ -126,7 +126,7 @@ def _with_limits(report: core.Report, subject: Subject) -> core.Report:
 
 
 def _probe_live(
-    subject: Subject, run: Callable[[Subject], core.Report], state: bool | None, is_whole: bool
+    subject: Subject, run: Callable[..., core.Report], state: bool | None, is_whole: bool
 ) -> core.Report:
     """Leaves a failure open if the constructor's names or the state's meaning may explain it."""
     if state is False:
@@ -144,7 +144,9 @@ def _probe_live(
         return report
     # State that has the rule's name need not have its meaning: it may be stored corrected, say.
     # That shows in the first two families, so state that has passed those is the rule's.
-    if is_whole and not found["first_failure"].startswith(("formula/", "options/")):
+    if not found["first_failure"].startswith(("formula/", "options/")) and (
+        is_whole or not json.loads(run(subject, only="formula").json)["outside"]
+    ):
         return report
     subject.abilities.discard("shows_state")
     unseen = run(subject)

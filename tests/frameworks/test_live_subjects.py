@@ -1,5 +1,6 @@
 """probe, identify and claims on the real libraries, however the user hands them over."""
 
+import ctypes
 import functools
 import itertools
 
@@ -364,3 +365,17 @@ def test_undeclared_16_bit_rounding_is_not_blamed_beside_a_fault():
     report = ts.probe(AlwaysDescending, rule, dtypes=["bfloat16"], only="options")
     assert report.verdict == "fail"
     assert report.data["first_failure"] == "options/maximize", report
+
+
+def test_a_write_past_the_optimizers_own_state_is_found_before_it_does_harm():
+    class Overruns(torch.optim.Adagrad):
+        def step(self):
+            super().step()
+            for state in self.state.values():
+                end = state["sum"].data_ptr() + state["sum"].nbytes
+                ctypes.memset(end, 0, 4)
+
+    report = ts.probe(Overruns, "torch.adagrad")
+    assert causes(report) == ["memory/out-of-bounds"], report
+    assert "past the end of its state sum" in report.diagnosis
+    assert [case["id"] for case in report.data["cases"] if case["checked"]] == ["formula/given"]

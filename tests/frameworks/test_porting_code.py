@@ -22,6 +22,7 @@ RULES = rules_of(
     "torch", "optax", "keras", "timm", "optimi", "schedulefree", "transformers", "sklearn"
 )
 ADAMS = ["torch.adamw", "optax.adamw", "keras.adamw"]
+T5 = "transformers.adafactor lr=0.02 relative_step=false scale_parameter=false"
 IN_CI = ["torch.sgd", "optax.adagrad"]
 
 
@@ -70,6 +71,9 @@ def test_what_surrounds_a_rule_comes_through(name, words):
         ("optax.adamax lr=0.01", "optax.adamaxw", "exact"),
         ("torch.adam weight_decay=0.1", "optax.adamw", "exact"),
         ("torch.adamw", "optax.adam", "impossible"),
+        ("optax.lamb lr=0.02 weight_decay=0.2", "timm.lamb", "exact"),
+        (T5, "keras.adafactor", "approximate"),
+        (T5, "optax.adafactor", "impossible"),
     ],
 )
 def test_a_port_between_libraries(first, second, agreement):

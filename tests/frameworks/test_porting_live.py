@@ -110,7 +110,25 @@ def test_a_schedule_without_words_is_refused_and_not_dropped(schedule):
     scheduler = schedule(adamw({}))
     with pytest.raises(ts.Unsupported):
         ts.diff(scheduler, "optax.adamw")
-    assert ts.diff(scheduler, "optax.adamw", scheduler=False).code
+    found = ts.diff(scheduler, "optax.adamw", scheduler=False)
+    peak = 0.1 if type(scheduler) is schedulers.OneCycleLR else 3e-4
+    assert f"learning_rate={peak}" in found.code
+    assert "its schedule is left out" in str(found)
+
+
+def test_a_warm_up_that_is_left_out_leaves_its_peak():
+    rise = optax.linear_schedule(0, 0.003, 100)
+    also = keras.optimizers.schedules.PolynomialDecay(0.0, 100, 0.003)
+    for live in (optax.adam(rise), keras.optimizers.Adam(also)):
+        assert "lr=0.003" in ts.diff(live, "torch.adam", scheduler=False).code
+
+
+def test_a_mask_that_looks_at_names_too_is_refused():
+    def mask(xs):
+        return jax.tree.map_with_path(lambda path, x: x.ndim > 1 and "pos" not in str(path), xs)
+
+    with pytest.raises(ts.Unsupported, match="does not go only by"):
+        ts.diff(optax.adamw(0.1, mask=mask), "torch.adamw")
 
 
 @pytest.mark.parametrize("shapes", [((6, 5), (7,)), ((7,), (7,))], ids=["by rank", "by number"])

@@ -296,6 +296,20 @@ def test_a_plain_loops_scheduler(is_loaded, is_shown):
     assert ("scheduler=" in str(report)) == (not is_shown)
 
 
+@pytest.mark.parametrize("is_left_behind", [True, False])
+def test_a_scheduler_that_is_left_on_a_replaced_optimizer(is_left_behind):
+    (state, info), model = saved(torch.optim.AdamW, 4), network()
+    optimizer = adamw(model)
+    driven = adamw(model) if is_left_behind else optimizer
+    scheduler = torch.optim.lr_scheduler.ConstantLR(driven, 1)
+    restore(state, model, optimizer)
+    scheduler.last_epoch = 4
+    with watch(model, scheduler=scheduler, resumed_at=info) as w:
+        train(model, optimizer, 3)
+    stray = "inconclusive", "setting/schedule-not-loaded"
+    assert found_in(w.report()) == [stray] * is_left_behind
+
+
 def test_a_compiled_model_has_the_same_tensors():
     state, info = saved(torch.optim.AdamW, 3)
     model = network()

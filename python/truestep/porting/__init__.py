@@ -30,7 +30,7 @@ def diff(
         first: A, the configuration that you have.
         second: B. A bare name, such as "optax.adamw", ports A to that optimizer.
         scheduler: The LR scheduler of a PyTorch A. By default the one that was built on it is
-            found. False ignores any schedule of A's, and takes its present lr.
+            found. False ignores any schedule of A's, and takes its base or peak lr.
         scheduler_interval: How many optimizer steps lie between two calls of `scheduler.step()`:
             1, or the steps in an epoch.
         around: Words for what your loop does around A, such as "clip_global_norm=1".

@@ -5,7 +5,7 @@ from typing import Any
 
 from truestep.errors import InputError, Unsupported
 from truestep.porting.configuration import Configuration, Group, simplest, without_decay
-from truestep.porting.schedules import fit, shortest
+from truestep.porting.schedules import fit, shortest, without_its_schedule
 
 _FLOAT32_UNIT = 2.0**-24
 
@@ -48,11 +48,12 @@ def read_keras(optimizer: Any, reads_the_schedule: bool) -> Configuration:
             f"tests it against a rule, and truestep.identify({name}) may find one"
         )
     schedule, words, notes = optimizer._learning_rate, "", []
-    if callable(schedule) and reads_the_schedule:
-        if not hasattr(schedule, "get_config"):
-            raise Unsupported("its lr is a function without a step. Give scheduler=False")
-        lr, words, note = fit(schedule, schedule, _FLOAT32_UNIT)
+    if hasattr(schedule, "get_config"):
+        read = fit if reads_the_schedule else without_its_schedule
+        lr, words, note = read(schedule, schedule, _FLOAT32_UNIT)
         notes.append(note)
+    elif callable(schedule) and reads_the_schedule:
+        raise Unsupported("its lr is a function without a step. Give scheduler=False")
     else:
         lr = float(optimizer.learning_rate)
         lr = shortest(lr, _FLOAT32_UNIT * lr)

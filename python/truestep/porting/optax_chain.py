@@ -9,6 +9,7 @@ import itertools
 import numbers
 import operator
 from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from _truestep import core
 from truestep.closures import variables_of
 from truestep.errors import Unsupported
 from truestep.porting.configuration import Configuration, Group
-from truestep.porting.schedules import fit
+from truestep.porting.schedules import fit, without_its_schedule
 
 Link = tuple[str, dict[str, Any]]  # a function's name, and the variables of its closure
 _CLIPPING = {
@@ -87,17 +88,32 @@ def _arguments_for(links: list[Link], maker: Callable[..., Any]) -> dict[str, An
     return None
 
 
+def _has_text(held: Any, depth: int = 6) -> bool:
+    """A mask that holds text most likely looks for it in the tensors' names."""
+    parts: list[Any] = []
+    if isinstance(held, FunctionType):
+        constants = [x for x in held.__code__.co_consts if x != held.__doc__]
+        named = [held.__globals__.get(name) for name in held.__code__.co_names]
+        own = [x for x in named if getattr(x, "__module__", held.__module__) == held.__module__]
+        parts = [*constants, *own, *variables_of(held).values()]
+    elif isinstance(held, CodeType):
+        parts = [*held.co_consts]
+    elif isinstance(held, tuple | list | set | frozenset):
+        parts = [*held]
+    return isinstance(held, str) or (depth > 0 and any(_has_text(x, depth - 1) for x in parts))
+
+
 def _mask_words(mask: Any) -> str:
     """What a mask that goes by names gives for unnamed tensors shows no threshold."""
     try:
         decayed = [*mask({f"x{n}": np.zeros((2,) * n) for n in _RANKS}).values()]
     except Exception:  # it is a tree, or a function that needs the real one
         decayed = []
-    if decayed != sorted(decayed) or len(set(decayed)) != 2:
+    if decayed != sorted(decayed) or len(set(decayed)) != 2 or _has_text(mask):
         raise Unsupported(
-            "its decay mask does not go by each tensor's number of axes, which is all that a rule "
-            "can say. Build it without the mask, and give around='decay_min_rank=2' if the mask "
-            "spares biases and norms"
+            "its decay mask does not go only by each tensor's number of axes, which is all that a "
+            "rule can say. Build it without the mask, and give around='decay_min_rank=2' if the "
+            "mask spares biases and norms"
         )
     return f" decay_min_rank={decayed.index(True)}"
 
@@ -130,10 +146,9 @@ def _read_closures(links: list[Link], reads_the_schedule: bool) -> Configuration
                 masks.add("" if mask in (None, True) else _mask_words(mask))
         if name == "scale_by_schedule":
             rate = held["step_size_fn"]
-            lr = -float(rate(0))
-            if reads_the_schedule:
-                lr, more, note = fit(lambda step, rate=rate: -rate(step), rate, 2.0**-24)  # type: ignore[misc]
-                words, notes = words + more, [*notes, note]
+            read = fit if reads_the_schedule else without_its_schedule
+            lr, more, note = read(lambda step, rate=rate: -rate(step), rate, 2.0**-24)  # type: ignore[misc]
+            words, notes = words + more, [*notes, note]
             links[k] = _links(optax.scale(-lr).update)[0]
     if len(masks) > 1:
         raise Unsupported("its two decays are of different tensors, and a rule has one mask")

@@ -19,6 +19,7 @@ _ROUNDINGS = 16
 _LAST_STEP = 2**24  # float32 counts exactly up to here
 _DEPTH = 6
 _SAMPLES = 32
+LEFT_OUT = "its schedule is left out, and lr is the {}. Give B the schedule yourself"
 
 
 class Fitted(NamedTuple):
@@ -68,6 +69,9 @@ class _Reading:
         self._counts = sorted({1, *(n + more for n in held for more in (0, -1))} - {0})
         self._steps = sorted({*self._counts, *(n + 1 for n in held), *(2**k for k in range(25))})
         self._factors = sorted(float(x) for x in numbers if 0 < x < 1)
+
+    def highest(self) -> float:
+        return max(map(self.rate, [0, *self._steps]))
 
     def curves(self) -> Iterator[Curve]:
         for warmup in [0, *self._counts]:
@@ -142,6 +146,14 @@ def _in_short_decimals(curve: Curve, unit: float) -> Curve:
 
     own = replace(curve, end=short(curve.end)) if isinstance(curve, Fall) else curve
     return replace(own, start=short(curve.start), peak=short(curve.peak))
+
+
+def without_its_schedule(schedule: Callable[[int], Any], holder: Any, unit: float) -> Fitted:
+    """At step 0 a warm-up's lr is 0, so the highest is taken."""
+    peak = _Reading(schedule, holder, unit).highest()
+    return Fitted(
+        shortest(peak, 4 * unit * peak), "", LEFT_OUT.format("highest value that was seen")
+    )
 
 
 def fit(schedule: Callable[[int], Any], holder: Any, unit: float, interval: int = 1) -> Fitted:

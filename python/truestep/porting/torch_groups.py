@@ -12,10 +12,10 @@ from torch.optim.lr_scheduler import LambdaLR, LinearLR, LRScheduler, Sequential
 from truestep.arguments import kind_of
 from truestep.errors import InputError, Unsupported
 from truestep.porting.configuration import Configuration, Group, simplest
-from truestep.porting.schedules import fit
+from truestep.porting.schedules import LEFT_OUT, fit
 from truestep.watching.spec import OptimizerSpec
 
-_WAY_OUT = "Give scheduler=False to port the rest at the present lr"
+_WAY_OUT = "Give scheduler=False to port the rest, at the schedule's base lr"
 _EVERY_STEP = ". It is taken to advance at each optimizer step; if not, give scheduler_interval"
 
 
@@ -85,6 +85,11 @@ def read_torch(optimizer: Any, scheduler: Any, interval: int | None) -> Configur
             lr, words, note = fit(rate, scheduler, 2.0**-53, _interval_of(scheduler, interval))
             group = group | {"lr": lr}
             notes.append(note + (_EVERY_STEP if interval is None else ""))
+        elif "initial_lr" in group:
+            group = group | {
+                "lr": group["max_lr" if "min_lr" in group else "initial_lr"]
+            }  # OneCycleLR
+            notes.append(LEFT_OUT.format("base that it scales"))
         rule = spec.rule_for(optimizer, group, torch.float32).text + words
         groups.append(Group(rule, sorted({x.ndim for x in group["params"]})))
     return Configuration(simplest(groups), list(dict.fromkeys(notes)))

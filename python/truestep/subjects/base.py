@@ -121,7 +121,8 @@ class Subject(ABC):
         scale: float,
         overflow: bool,
         narrow_default: bool,
-    ) -> None:
+    ) -> str:
+        """Returns what it damaged of memory that the core does not see, if anything."""
         if narrow_default:
             self._oddity = "a 16-bit default dtype"
         with self._running(), self._narrow_default() if narrow_default else nullcontext():
@@ -129,6 +130,7 @@ class Subject(ABC):
         self._has_worked = True
         self._steps += 1
         self._require_modelled_state()
+        return self._damage()
 
     def set_count(self, steps: int) -> None:
         with self._running():
@@ -212,6 +214,9 @@ class Subject(ABC):
     @abstractmethod
     def _state(self, j: int) -> list[tuple[str, Any]]:
         """Tensor j's state, under the optimizer's own names."""
+
+    def _damage(self) -> str:
+        return ""
 
     def _all_state(self) -> list[tuple[str, Any]]:
         return [entry for j in range(len(self._tensors)) for entry in self._state(j)]

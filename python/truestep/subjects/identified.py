@@ -22,16 +22,16 @@ class Identified:
         self._lr = rule.settings["lr"]
         self._subject.start(rule, tensors)
 
-    def answer(self, turns: Sequence[tuple[int, Told, bool]], *request: Any) -> None:
+    def answer(self, turns: Sequence[tuple[int, Told, bool]], *request: Any) -> str:
         t, told, _ = turns[0]
         if told["lr"] != self._lr and not self._subject.tells_settings:
             self._subject.scale_own_lr(told["lr"] / self._lr)
             self._lr = told["lr"]
         try:
-            self._subject.answer(turns, *request)
+            return self._subject.answer(turns, *request)
         except (InputError, SubjectFailure) as error:
             if getattr(self._subject, "unmodelled", "") and error.__cause__ is None:
-                return  # the step was taken, and leaving out its run would hide the quantisation
+                return ""  # the step was taken, and leaving out its run would hide the quantisation
             if t > 1:
                 raise
             self.first_error = self.first_error or error

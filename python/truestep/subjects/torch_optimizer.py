@@ -14,6 +14,7 @@ from torch.optim import SparseAdam
 from truestep.errors import InputError, Unsupported
 from truestep.subjects.base import Setup, Turn
 from truestep.subjects.constructed import Constructed
+from truestep.subjects.guarded_allocations import GuardedAllocations
 from truestep.subjects.spelling import keywords_of
 
 _ABILITIES = {"groups", "missing_gradients", "strides", "misaligned", "huge"}
@@ -112,8 +113,17 @@ class TorchOptimizer(Constructed):
         self._params = [torch.nn.Parameter(home.view()) for home in self._homes]
         self._optimizer: Any = None
         self._has_a_scaler = False
+        # Only in the first run, so that the others get tensors just as PyTorch makes them.
+        self._guarded = None if self._has_worked else GuardedAllocations()
 
     def _step(self, turns: list[Turn], scale: float, overflow: bool) -> None:
+        with self._guarded if self._guarded and self._optimizer is None else nullcontext():
+            self._step_in_place(turns, scale, overflow)
+
+    def _damage(self) -> str:
+        return self._guarded.overrun_among(self._all_state()) if self._guarded else ""
+
+    def _step_in_place(self, turns: list[Turn], scale: float, overflow: bool) -> None:
         for param, home, grad, turn in zip(
             self._params, self._homes, self._grads, turns, strict=True
         ):
@@ -306,9 +316,18 @@ class TorchOptimizer(Constructed):
         file = io.BytesIO()
         torch.save(self._optimizer.state_dict(), file)
         self._will_load = True
+        self._saved_dtypes: dict[str, set[Any]] = {}
+        for name, value in self._all_state():
+            if torch.is_tensor(value):
+                self._saved_dtypes.setdefault(name, set()).add(value.dtype)
         return file.getvalue(), list(self._told)
 
     def _load(self, checkpoint: Any) -> None:
         saved, told = checkpoint
         self._optimizer.load_state_dict(torch.load(io.BytesIO(saved), weights_only=False))
         self._told = list(told)
+        for name, value in self._all_state():
+            was = self._saved_dtypes.get(name, set())
+            if torch.is_tensor(value) and len(was) == 1 and value.dtype not in was:
+                note = f"load_state_dict() casts its state {name} from {min(was)} to {value.dtype}"
+                self.notes += [note] * (note not in self.notes)

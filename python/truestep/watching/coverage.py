@@ -21,8 +21,9 @@ _ZERO_GRADIENT = Doubt(
 )
 _NO_STEP = Doubt(
     "no optimizer stepped the watched tensors",
-    "Train while the watch is open. If the optimizer holds copies of the weights, such as master "
-    "weights, give optimizer=. After load_state_dict(assign=True), build the optimizer again.",
+    "If you trained while the watch was open, the optimizer holds other tensors than the model: "
+    "after load_state_dict(assign=True), build it again; for copies such as master weights, give "
+    "optimizer=.",
 )
 _FIND_GRADIENTS = "Check that the loss reaches the tensors that the optimizer holds."
 

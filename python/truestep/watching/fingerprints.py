@@ -145,11 +145,6 @@ def state_tensors(
     }
 
 
-def counter_key_of(group: dict[str, Any]) -> str:
-    """Where a group that counts its own steps does so. Schedule-free ones count in k."""
-    return "k" if "weight_sum" in group else "step"
-
-
 def snapshot_of(optimizer: Optimizer, tensors: list[Held], spec: OptimizerSpec | None) -> Snapshot:
     """Without a spec, of all the state."""
     batch = Batch()
@@ -160,7 +155,8 @@ def snapshot_of(optimizer: Optimizer, tensors: list[Held], spec: OptimizerSpec |
     used = None if spec is None else spec.uses({})
     has_a_codec = spec is not None and spec.has_a_codec
     for name, param, group in tensors:
-        counter, parts = group.get(counter_key_of(group)), []
+        usual = "k" if "weight_sum" in group else "step"  # schedule-free ones count in k
+        counter, parts = group.get(usual if spec is None else spec.group_counter), []
         state = state_of(optimizer, param, has_a_codec)
         coded = codes.scale_keys(state) if has_a_codec else {}
         if spec is not None and spec.may_rename:

@@ -66,6 +66,7 @@ def _not_covered(data: Data) -> str:
     gaps += ["state loading"] * data["has_an_unknown_past"]
     if parts := data["unchecked_in_the_resume"]:
         gaps.append(f"some of what was resumed ({', '.join(parts)})")
+    gaps += ["where the data resumed"] * bool(_total(data, "resumes"))
     return f"{', '.join(gaps)}; see {_DETAILS}"
 
 

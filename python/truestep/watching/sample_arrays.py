@@ -7,7 +7,7 @@ from torch.optim import Optimizer
 
 from truestep import codes
 from truestep.watching.copies import Batch, Part, local
-from truestep.watching.fingerprints import Held, counter_key_of
+from truestep.watching.fingerprints import Held
 from truestep.watching.live_rule import LiveRule
 from truestep.watching.opaque import DTYPES, opaque_kind
 from truestep.watching.pieces import Piece
@@ -27,7 +27,7 @@ def plain_numbers(
     """
     if rule.rule.is_on_axes:
         return {}
-    has_stepped = held.group.get(counter_key_of(held.group), 1)
+    has_stepped = held.group.get(spec.group_counter, 1)
     places = (held.group if has_stepped else {}) | optimizer.state.get(held.param, {})
     return {
         key: torch.tensor(value, dtype=torch.float64)

@@ -5,12 +5,25 @@ import inspect
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from torch.optim import Optimizer
+
 from truestep.closures import variables_of
 from truestep.watching.findings import SCHEDULE_NOT_LOADED, Mismatch
 from truestep.watching.resumed_settings import GroupSettings, changed_settings, numbers_in
 from truestep.watching.wording import counted
 
 Position = dict[str, Any]
+_OTHER_LR = (
+    "the scheduler is at its step, but lr is not what it had set. Building or replaying a "
+    "scheduler after optimizer.load_state_dict() does that, as does loading the state alone"
+)
+_STRAY = Mismatch(
+    "inconclusive",
+    SCHEDULE_NOT_LOADED,
+    "the scheduler sets the lr of another optimizer over the same tensors, and not of the one that "
+    "steps them",
+    next="Build the scheduler again whenever you build the optimizer again.",
+)
 
 
 class ScheduleComparison(NamedTuple):
@@ -63,10 +76,21 @@ def compare_schedules(
         return None
     pairs = zip(saved, found, strict=True)
     changes = changed_settings(*([one.get("shape", {}) for one in side] for side in (saved, found)))
-    return ScheduleComparison(
-        [_moved(was, now) for was, now in pairs if was["step"] != now["step"]],
-        [f"in the scheduler, {', '.join(changes)}"] if changes else [],
-    )
+    moved = [_moved(was, now) for was, now in pairs if was["step"] != now["step"]]
+    told = [f"in the scheduler, {', '.join(changes)}"] if changes else []
+    if not moved and any(was["lr"] != now["lr"] for was, now in zip(saved, found, strict=True)):
+        told.append(_OTHER_LR)
+    return ScheduleComparison(moved, told)
+
+
+def left_on_another_optimizer(schedulers: Sequence[Any], optimizer: Optimizer) -> list[Mismatch]:
+    """A scheduler writes to the groups that it was built on, whoever steps their tensors now."""
+    groups = optimizer.param_groups
+    held = {id(x) for group in groups for x in group["params"]}
+    firsts = [one.optimizer.param_groups[0] for one in schedulers]
+    on_its_tensors = [group for group in firsts if held & {*map(id, group["params"])}]
+    drives_it = any(first is group for first in on_its_tensors for group in groups)
+    return [_STRAY] if on_its_tensors and not drives_it else []
 
 
 def look_for_a_restart(step: int, schedulers: Sequence[Any]) -> ScheduleComparison | None:

@@ -84,6 +84,7 @@ class OptimizerSpec:
         # Its names mean what the rule says only if that was tested, and is the rule in use.
         is_tested = known is None or self._is_torch or (known.tested and declared is None)
         own_step |= not is_tested
+        self.group_counter = "k" if known and known.name.startswith("schedulefree.") else "step"
         self._declared = declared
         self._base = None if declared is None else declared.rule
         #: Its step is none that truestep was tested on, so its names may have other meanings.

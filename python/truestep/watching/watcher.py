@@ -23,7 +23,13 @@ from truestep.watching.ledger import Ledger
 from truestep.watching.options import Options
 from truestep.watching.report import WatchReport, report_of
 from truestep.watching.resume import Resume
-from truestep.watching.schedulers import compare_schedules, look_for_a_restart, positions_of
+from truestep.watching.schedulers import (
+    ScheduleComparison,
+    compare_schedules,
+    left_on_another_optimizer,
+    look_for_a_restart,
+    positions_of,
+)
 from truestep.watching.scope import Scope, innermost
 
 #: Steps whose copies may stay on an accelerator, so that it is seldom waited for.
@@ -214,6 +220,8 @@ class Watch:
         if schedulers is not None:
             found = compare_schedules(resume.entry.schedules, schedulers)
             resume.schedule = found or look_for_a_restart(resume.step, schedulers)
+            if stray := left_on_another_optimizer(schedulers, optimizer):
+                resume.schedule = ScheduleComparison(stray, [])
         is_scheduled = "initial_lr" in optimizer.param_groups[0]
         self._ledger.has_an_unseen_scheduler = is_scheduled and resume.schedule is None
 
