@@ -25,7 +25,7 @@ struct Translation {
   Agreement agreement = Agreement::exact;
   Rule rule;
   std::vector<std::string> remaining;  ///< why it is not exact
-  bool needs_a_constant_lr = false;
+  bool needs_a_constant_lr = false, clips_differently = false;
 };
 
 struct RuleDiff {

@@ -66,6 +66,8 @@ std::string prospect(const RuleDiff& found) {
     return with + " agrees with the fit, which may have missed something.";
   if (found.translation.needs_a_constant_lr && found.translation.remaining.size() == 1)
     return with + " takes A's steps, apart from rounding, as long as lr is constant.";
+  if (found.translation.clips_differently && found.translation.remaining.size() == 1)
+    return with + " takes A's steps, apart from rounding and a tiny term in PyTorch's clipping.";
   return with + " does not take exactly A's steps" + (gap.empty() ? "" : ": " + gap) + ".";
 }
 
@@ -100,8 +102,7 @@ void add_translation(Page& page, const RuleDiff& found) {
                    "may round differently");
   }
   for (const std::string& why : translation.remaining) page.add("  but", why);
-  if (found.translated && translation.needs_a_constant_lr &&
-      translation.agreement == Agreement::approximate) {
+  if (found.translated && translation.needs_a_constant_lr) {
     page.add(
         "  with a warm-up",
         fmt::format(

@@ -73,6 +73,7 @@ void surround(Translation& translation, const Rule& first, const RuleWords& word
     return;
   }
   if (clips_differently(first, inner, words)) {
+    translation.clips_differently = true;
     add_remark(translation, Agreement::approximate,
                "PyTorch's clipping adds 1e-6 to the norm, which shortens a clipped gradient by a "
                "share 1e-6 / norm");

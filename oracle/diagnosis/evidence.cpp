@@ -140,6 +140,9 @@ std::optional<std::string> only_where(JudgedTraces traces) {
   }
   const std::size_t more = conditions.size() - std::min(conditions.size(), shown);
   conditions.resize(conditions.size() - more);
+  if (more > shown)
+    return fmt::format("no plain run fails, but {} other kinds do, such as where {}", shown + more,
+                       conditions.front());
   return "it fails only where " + join(conditions, ", where ") +
          (more == 0 ? "" : ", and in " + counted(more, "more run"));
 }

@@ -47,7 +47,7 @@ bool rules_out(const JudgedTrace& judged, Rule sibling) {
                          }});
 }
 
-/// No data can rule out a mutant that divides by zero.
+/// No data can rule out a mutant that divides by zero, nor could it pass for the rule.
 bool is_defined_on(const JudgedTrace& judged, const Rule& sibling) {
   return !sibling.formula ||
          !mostly_unjudged(
@@ -200,9 +200,11 @@ class ProbeReport {
         if (!rival.rejected && std::ranges::count(sum_.rivals, rival.name, &Rival::name) == 0) {
           Standing::Meaning meaning = standing.of(sibling);
           if (meaning == Standing::Meaning::nothing) meaning = at_its_own_settings.of(sibling);
-          rival.required =
-              meaning == Standing::Meaning::plain_rival && is_defined_on(judged, sibling.rule);
-          if (meaning == Standing::Meaning::nothing && settled.insert(rival.name).second) continue;
+          rival.required = meaning == Standing::Meaning::plain_rival;
+          if (meaning == Standing::Meaning::nothing || !is_defined_on(judged, sibling.rule)) {
+            settled.insert(rival.name);
+            continue;
+          }
         }
         sum_.add_rival(rival);
       }

@@ -50,6 +50,7 @@ std::size_t count_differences(const Tensor& a, const Tensor& b) {
 }
 
 void note_bit_differences(const ProbeRuns& runs, std::vector<std::string>& notes) {
+  if (std::ranges::any_of(runs, &ProbeRun::fails)) return;  // the fault may well be why
   const Tensor* first = nullptr;
   for (const ProbeRun& run : runs) {
     if (run.script.family != "repeats" || !run.judged ||

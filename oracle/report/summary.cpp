@@ -100,15 +100,15 @@ std::string after_a_failure(const Report& report) {
                                 ? fmt::format("--only {} (only= in Python) runs that case alone",
                                               report.probe->first_failure)
                                 : "";
+  const std::string show = report.hidden_state.empty()
+                               ? ""
+                               : ", or let the probe judge " + join(report.hidden_state, " and ") +
+                                     ", which finds more causes";
   if (report.causes.empty() && report.probe && passes_the_plain_cases(report))
     return "the plain cases are right, so look at what the failing ones share (see the "
-           "evidence); " +
-           alone;
+           "evidence)" +
+           show + "; " + alone;
   if (report.causes.empty()) {
-    const std::string show = report.hidden_state.empty() ? ""
-                                                         : ", or let the probe judge " +
-                                                               join(report.hidden_state, " and ") +
-                                                               ", which finds more causes";
     return report.probe
                ? "compare your code with the equations on the inputs below" + show + "; " + alone
                : "make sure that the rule and its settings are the optimizer's, which "
@@ -210,9 +210,10 @@ std::string in_words(const ErrorSize& size) {
                     size.rounding > 0 ? "only " + as_a_share(size.rounding) : "none of it"));
   }
   if (size.of_a_whole_step && std::isfinite(*size.of_a_whole_step) && std::isnormal(size.typical)) {
-    clauses.back() += ", and a tensor's whole step by up to " + as_a_share(*size.of_a_whole_step);
-    if (size.typical > 2 * *size.of_a_whole_step)
-      clauses.back() += ", as the wrong updates are few or small";
+    const bool is_milder = size.typical > 2 * *size.of_a_whole_step;
+    clauses.back() += (is_milder ? ", but a tensor's whole step by at most "
+                                 : ", and a tensor's whole step by up to ") +
+                      as_a_share(*size.of_a_whole_step);
   }
   return join(clauses, "; ");
 }

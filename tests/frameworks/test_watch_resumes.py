@@ -310,6 +310,33 @@ def test_a_scheduler_that_is_left_on_a_replaced_optimizer(is_left_behind):
     assert found_in(w.report()) == [stray] * is_left_behind
 
 
+@pytest.mark.parametrize("mistake", [None, "built after the load"])
+@pytest.mark.parametrize("loads_first", [True, False])
+def test_a_loop_that_steps_its_scheduler_first(mistake, loads_first):
+    def schedule(optimizer):
+        return torch.optim.lr_scheduler.LinearLR(optimizer, 0.1, total_iters=9)
+
+    model = network()
+    scheduler = schedule(optimizer := adamw(model))
+    with watch(model, scheduler=scheduler) as w:
+        train(model, optimizer, 2)
+        scheduler.step()
+    state, position = checkpoint(model, optimizer), scheduler.state_dict()
+    info = w.resume_info(2, optimizer)
+
+    scheduler = schedule(optimizer := adamw(model := network()))
+    restore(state, model, optimizer)
+    scheduler = schedule(optimizer) if mistake else scheduler
+    if loads_first:
+        scheduler.load_state_dict(position)
+    with watch(model, scheduler=scheduler, resumed_at=info) as w:
+        scheduler.load_state_dict(position)
+        if not mistake:
+            scheduler.step()
+        train(model, optimizer, 3)
+    assert found_in(w.report()) == [("inconclusive", "setting/schedule-not-loaded")] * bool(mistake)
+
+
 def test_a_compiled_model_has_the_same_tensors():
     state, info = saved(torch.optim.AdamW, 3)
     model = network()

@@ -60,4 +60,9 @@ def read_keras(optimizer: Any, reads_the_schedule: bool) -> Configuration:
     given = optimizer.get_config() | {"learning_rate": lr, "name": None}
     arguments = ", ".join(f"{key}={value!r}" for key, value in given.items())
     rule = f"keras.optimizers.{name}({arguments}){words}"
-    return Configuration(_groups_by_decay(optimizer, rule), notes)
+    groups = _groups_by_decay(optimizer, rule)
+    if len(groups) > 1:
+        variables = optimizer._trainable_variables
+        spared = sorted({x.name for x in variables if not optimizer._use_weight_decay(x)})
+        notes.append(f"group 0 is decayed, and group 1 is not: variables named {', '.join(spared)}")
+    return Configuration(groups, notes)

@@ -26,7 +26,13 @@ def _scheduler_of(optimizer: Any) -> Any:
     found = [one for one in everything if getattr(one, "optimizer", None) is optimizer]
     inner = {id(part) for one in found for part in getattr(one, "_schedulers", ())}
     outer = [one for one in found if id(one) not in inner]
-    if len(outer) > 1 or (not outer and "initial_lr" in optimizer.param_groups[0]):
+    if not outer and "initial_lr" in optimizer.param_groups[0]:
+        raise InputError(
+            "the optimizer's lr is scheduled, but by none of PyTorch's schedulers, and others such "
+            f"as timm's cannot be read. {_WAY_OUT}, and say the schedule in words, as in "
+            "around='warmup_steps=100 total_steps=1000'"
+        )
+    if len(outer) > 1:
         raise InputError(
             f"the optimizer's lr is scheduled, and {len(outer)} of PyTorch's schedulers refer to "
             f"it: name the one with scheduler=. {_WAY_OUT}"

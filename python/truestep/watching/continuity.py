@@ -10,6 +10,7 @@ from truestep.watching.history import History
 from truestep.watching.ledger import Ledger, keep_first
 from truestep.watching.resume import ResumedState
 from truestep.watching.samples import StepSample
+from truestep.watching.schedulers import ScheduleComparison
 from truestep.watching.spec import OptimizerSpec
 from truestep.watching.wording import OTHER_MEANING, RULE_ASSUMED
 
@@ -138,10 +139,13 @@ class Continuity:
             return
         resume = resumed.resume
         weights = None if step.is_accepted else resumed.weights_mismatch()
-        mismatches, changes = resume.schedule or ([], [])
-        for one in filter(None, [*mismatches, weights]):
+        mismatches, changes, other_lr = resume.schedule or ([], [], None)
+        if resumed.saved and resumed.saved.steps != resumed.found.steps:
+            other_lr = None
+        for one in filter(None, [*mismatches, other_lr, weights]):
             self._ledger.add(replace(self._finding(one, step), resumed_at=resume.step))
-        mismatches.clear()  # or each optimizer would report them
+        if resume.schedule is not None:  # or each optimizer would report them
+            resume.schedule = ScheduleComparison([], [])
         for text in changes:
             keep_first(self._ledger.changed_at_the_resume, text, text)
         if resume.schedule is None:

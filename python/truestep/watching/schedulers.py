@@ -13,10 +13,7 @@ from truestep.watching.resumed_settings import GroupSettings, changed_settings, 
 from truestep.watching.wording import counted
 
 Position = dict[str, Any]
-_OTHER_LR = (
-    "the scheduler is at its step, but lr is not what it had set. Building or replaying a "
-    "scheduler after optimizer.load_state_dict() does that, as does loading the state alone"
-)
+_FLOAT32_UNIT = 2.0**-24
 _STRAY = Mismatch(
     "inconclusive",
     SCHEDULE_NOT_LOADED,
@@ -29,6 +26,8 @@ _STRAY = Mismatch(
 class ScheduleComparison(NamedTuple):
     mismatches: list[Mismatch]
     changes: list[str]  # that a job may mean
+    #: lr is loaded with the optimizer's state, so lost or stale state explains this.
+    other_lr: Mismatch | None = None
 
 
 def _shape(scheduler: Any) -> GroupSettings:
@@ -55,12 +54,22 @@ def positions_of(schedulers: Sequence[Any]) -> list[Position] | None:
     return list(map(_position, schedulers)) if counts else None
 
 
-def _moved(was: Position, now: Position) -> Mismatch:
-    text = f"the scheduler was saved at its step {was['step']:,}, and is at {now['step']:,}"
+def _mismatch(was: Position, now: Position) -> Mismatch | None:
+    lrs = [(a, b) for a, b in zip(was["lr"], now["lr"], strict=False) if a != b]
     how_much = "lr is right at this step, but later ones may not be"
-    if changes := [(a, b) for a, b in zip(was["lr"], now["lr"], strict=False) if a != b]:
-        how_much = "lr was {:g} at the checkpoint, and is {:g}".format(*changes[0])
-    return Mismatch("fail", SCHEDULE_NOT_LOADED, text, how_much=how_much)
+    if lrs:
+        how_much = "lr was {:g} at the checkpoint, and is {:g}".format(*lrs[0])
+    if was["step"] != now["step"]:
+        text = f"the scheduler was saved at its step {was['step']:,}, and is at {now['step']:,}"
+        return Mismatch("fail", SCHEDULE_NOT_LOADED, text, how_much=how_much)
+    if not any(abs(a - b) > _FLOAT32_UNIT * abs(a) for a, b in lrs):  # a tensor may hold it
+        return None
+    advice = (
+        "Unless you meant that, build the scheduler first, and then load both its state_dict and "
+        "the optimizer's."
+    )
+    text = f"the scheduler is at its step, but {how_much}"
+    return Mismatch("inconclusive", SCHEDULE_NOT_LOADED, text, next=advice)
 
 
 def compare_schedules(
@@ -76,11 +85,16 @@ def compare_schedules(
         return None
     pairs = zip(saved, found, strict=True)
     changes = changed_settings(*([one.get("shape", {}) for one in side] for side in (saved, found)))
-    moved = [_moved(was, now) for was, now in pairs if was["step"] != now["step"]]
     told = [f"in the scheduler, {', '.join(changes)}"] if changes else []
-    if not moved and any(was["lr"] != now["lr"] for was, now in zip(saved, found, strict=True)):
-        told.append(_OTHER_LR)
-    return ScheduleComparison(moved, told)
+    mismatches = [*filter(None, (_mismatch(*pair) for pair in pairs))]
+    moved = [one for one in mismatches if one.severity == "fail"]
+    return ScheduleComparison(moved, told, None if moved else next(iter(mismatches), None))
+
+
+def is_a_step_further(saved: list[Position] | None, schedulers: Sequence[Any]) -> bool:
+    """As in a loop that steps its scheduler at the top, before the optimizer."""
+    steps = [one["step"] + 1 for one in saved or ()]
+    return steps == [one.last_epoch for one in schedulers]
 
 
 def left_on_another_optimizer(schedulers: Sequence[Any], optimizer: Optimizer) -> list[Mismatch]:

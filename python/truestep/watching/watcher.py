@@ -26,6 +26,7 @@ from truestep.watching.resume import Resume
 from truestep.watching.schedulers import (
     ScheduleComparison,
     compare_schedules,
+    is_a_step_further,
     left_on_another_optimizer,
     look_for_a_restart,
     positions_of,
@@ -207,23 +208,30 @@ class Watch:
     def _take_over(self, resume: Resume) -> None:
         if past := resume.entry.findings_outside(self._ledger.allow):
             self._ledger.add(as_one_finding(past, resume.step))
+        if self._schedulers is not None:
+            found = compare_schedules(resume.entry.schedules, self._schedulers)
+            resume.schedule = None if found is None or found.mismatches or found.other_lr else found
         resume.never_compared |= self._scope.untrained_parts()
         if resume.entry.optimizers:
             with suppress(Exception), torch.no_grad():  # lazy or meta tensors have none yet
                 resume.first_weights = marks_of_weights(self._scope.trainable_tensors())
 
     def _look_at_the_schedulers(self, optimizer: Optimizer) -> None:
-        """At the first step, since they may be loaded after the watch has begun."""
+        """Again at the first step, since they may be loaded after the watch has begun."""
         resume, schedulers = self._resume, self._schedulers
         if resume is None or resume.is_a_trainers:
             return
         if schedulers is not None:
-            found = compare_schedules(resume.entry.schedules, schedulers)
-            resume.schedule = found or look_for_a_restart(resume.step, schedulers)
+            saved = resume.entry.schedules
+            if resume.schedule is None and not is_a_step_further(saved, schedulers):
+                found = compare_schedules(saved, schedulers)
+                resume.schedule = found or look_for_a_restart(resume.step, schedulers)
             if stray := left_on_another_optimizer(schedulers, optimizer):
                 resume.schedule = ScheduleComparison(stray, [])
         is_scheduled = "initial_lr" in optimizer.param_groups[0]
-        self._ledger.has_an_unseen_scheduler = is_scheduled and resume.schedule is None
+        self._ledger.has_an_unseen_scheduler = is_scheduled and (
+            schedulers is None or resume.entry.schedules is None
+        )
 
     def _handover(self) -> Handover:
         with self._harmless(None):
