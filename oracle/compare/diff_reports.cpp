@@ -27,13 +27,14 @@ bool has_a_longer_schedule_than_the_sample(const Rule& rule) {
   });
 }
 
+bool is_unseen(const Gap& gap) { return gap.own_lr < info(Format::float32).unit_roundoff; }
+
 std::string gap_text(const Gap& gap, const Rule& first) {
   const std::string run = fmt::format("a sample run of A's first {} steps{}", kSampleSteps,
                                       has_a_longer_schedule_than_the_sample(first)
                                           ? ", which are only the start of its schedule"
                                           : "");
-  if (gap.own_lr < info(Format::float32).unit_roundoff)
-    return "the difference is too rare, late or small to show in " + run;
+  if (is_unseen(gap)) return "the difference is too rare, late or small to show in " + run;
   return fmt::format("the updates differ by up to {} in {}", as_a_percentage(gap.own_lr), run);
 }
 
@@ -58,8 +59,13 @@ std::string prospect(const RuleDiff& found) {
   if (agreement == Agreement::exact) return with + " takes exactly A's steps, apart from rounding.";
   const std::string gap = found.translated ? gap_text(*found.translated, found.first) : "";
   if (agreement == Agreement::impossible) {
+    const bool parts_later =
+        found.translation.needs_a_constant_lr && found.translated && is_unseen(*found.translated);
     return "No arguments were found that make " + name + " take A's steps." +
-           (gap.empty() ? "" : " With the nearest, " + gap + ".") +
+           (parts_later
+                ? " The nearest agrees in a short sample run, and may be far off once lr changes."
+            : gap.empty() ? ""
+                          : " With the nearest, " + gap + ".") +
            (found.better_choice.empty() ? "" : " Try " + found.better_choice + " as B.");
   }
   if (found.is_fitted && found.translation.remaining.size() == 1)

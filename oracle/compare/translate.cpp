@@ -102,7 +102,9 @@ class Translator {
     if (axis == "correction") return "their bias corrections differ; they agree as t grows";
     if (axis == "lr") {
       result.needs_a_constant_lr = true;
-      return "only one accumulates lr into its buffer, so they agree only while lr is constant";
+      return "only one accumulates lr into its buffer, so they agree only while lr is constant, "
+             "unless you rescale B's buffer at each change (see \"Port a configuration\" in the "
+             "manual)";
     }
     if (axis == "first_step") return "only one dampens its first step; momentum forgets that";
     if (axis == "sign_of_zero") return "they differ where the sign's argument is exactly 0";

@@ -175,8 +175,8 @@ std::optional<Cause> observed_cause(JudgedTraces traces) {
   if (!is_still) return std::nullopt;
   return Cause{"formula/skipped-update",
                "updates are skipped: wherever a value is wrong, it did not move at all. Look for a "
-               "factor of the step that is 0, a cancelled launch, a size that overflows, a cached "
-               "no-op, a shortcut for zero "
+               "grid or a loop that ends early, a factor of the step that is 0, a cancelled "
+               "launch, a size that overflows, a cached no-op, a shortcut for zero "
                "gradients, or a parameter that was recorded without a copy"};
 }
 

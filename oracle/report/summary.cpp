@@ -103,7 +103,7 @@ std::string after_a_failure(const Report& report) {
   const std::string show = report.hidden_state.empty()
                                ? ""
                                : ", or let the probe judge " + join(report.hidden_state, " and ") +
-                                     ", which finds more causes";
+                                     " (state=True in Python), which finds more causes";
   if (report.causes.empty() && report.probe && passes_the_plain_cases(report))
     return "the plain cases are right, so look at what the failing ones share (see the "
            "evidence)" +

@@ -80,6 +80,22 @@ def test_a_port_between_libraries(first, second, agreement):
     assert assert_ports(first, second)[0].agreement == agreement
 
 
+@pytest.mark.parametrize("rescales", [True, False])
+def test_keras_follows_pytorchs_schedule_if_its_momentum_is_rescaled(rescales):
+    rule = "torch.sgd lr=0.5 momentum=0.9 nesterov=true lr_factor=0.25 milestones=4"
+    found = ts.diff(rule, "keras.sgd")
+    assert found.agreement == "impossible"
+    rescaling = """
+def apply(grads, params, plain=optimizer.apply):
+    for momentum in optimizer.momentums if int(optimizer.iterations) == 4 else ():
+        momentum.assign(momentum * 0.25)
+    plain(grads, params)
+optimizer.apply = apply
+"""
+    trace = trace_of(found.setup + rescaling * rescales, "keras.sgd")
+    assert judged(trace, rule).verdict == ("pass" if rescales else "fail")
+
+
 def test_the_judge_sees_an_argument_that_is_left_out():
     found = ts.diff("torch.adamw lr=0.02", "optax.adamw")
     assert found.setup.count(found.code) == 1

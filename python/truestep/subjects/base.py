@@ -172,6 +172,8 @@ class Subject(ABC):
             elif "float" in str(getattr(value, "dtype", "")):
                 yield Shown(_values_of(arrays.raw(slot, value), tensor.param))
             else:
+                note = f"its state {name} is a Python number, and only arrays are read"
+                self.notes += [note] * (isinstance(value, float) and note not in self.notes)
                 yield None
 
     def _require_modelled_state(self) -> None:
