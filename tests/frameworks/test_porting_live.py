@@ -90,6 +90,11 @@ def test_written_factors_are_read_back_live_and_pasted(name, words):
     assert_reads_as(found.code, rule)
 
 
+def test_a_scheduled_group_may_have_no_lr():
+    scheduler = schedulers.LambdaLR(adamw({"lr": 0}), lambda step: min(1, step / 3))
+    assert ts.diff(scheduler, "torch.adamw").agreement == "exact"
+
+
 def test_epochs_are_not_taken_for_steps():
     scheduler = schedulers.CosineAnnealingLR(adamw({}), 200)
     with pytest.raises(ts.InputError, match="may count epochs"):

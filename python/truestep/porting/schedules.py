@@ -77,8 +77,10 @@ class _Reading:
         for warmup in [0, *self._counts]:
             rise = (self.rate(0), self.rate(warmup), warmup)
             rises = rise[0] < rise[1] and self.error(Curve(*rise), warmup) < math.inf
-            if rise[1] > 0 and (not warmup or rises):
-                yield Curve(*rise)
+            if warmup and not rises:
+                continue
+            yield Curve(*rise)
+            if rise[1] > 0:
                 yield from self._milestones(*rise)
                 yield from self._falls(*rise)
                 yield from self._periods(*rise)

@@ -92,9 +92,8 @@ def read_torch(optimizer: Any, scheduler: Any, interval: int | None) -> Configur
             group = group | {"lr": lr}
             notes.append(note + (_EVERY_STEP if interval is None else ""))
         elif "initial_lr" in group:
-            group = group | {
-                "lr": group["max_lr" if "min_lr" in group else "initial_lr"]
-            }  # OneCycleLR
+            is_one_cycle = "min_lr" in group
+            group = group | {"lr": group["max_lr" if is_one_cycle else "initial_lr"]}
             notes.append(LEFT_OUT.format("base that it scales"))
         rule = spec.rule_for(optimizer, group, torch.float32).text + words
         groups.append(Group(rule, sorted({x.ndim for x in group["params"]})))
