@@ -140,7 +140,7 @@ class Continuity:
         resume = resumed.resume
         weights = None if step.is_accepted else resumed.weights_mismatch()
         mismatches, changes, other_lr = resume.schedule or ([], [], None)
-        if resumed.saved and resumed.saved.steps != resumed.found.steps:
+        if resumed.has_other_state:
             other_lr = None
         for one in filter(None, [*mismatches, other_lr, weights]):
             self._ledger.add(replace(self._finding(one, step), resumed_at=resume.step))

@@ -123,6 +123,13 @@ class ResumedState(NamedTuple):
         return self.compares_values and bool(self.saved and self.saved.names == self.found.names)
 
     @property
+    def has_other_state(self) -> bool:
+        saved, found = self.saved, self.found
+        return saved is not None and (
+            saved.steps != found.steps or (self.compares_values and saved.values != found.values)
+        )
+
+    @property
     def can_be_dated(self) -> bool:
         """Whether anything shows which step the state is from."""
         return self.found.is_blank or self.found.steps is not None or self.compares_values
