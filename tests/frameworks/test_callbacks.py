@@ -162,6 +162,17 @@ def test_lightning_stops_on_request(saved, tmp_path):
     assert totals(watch.report())["steps"] == 1
 
 
+def test_a_scheduler_that_the_module_rebuilds_after_the_load(saved, tmp_path):
+    class Rebuilding(Module):
+        def on_train_start(self):
+            config = self.trainer.lr_scheduler_configs[0]
+            config.scheduler = torch.optim.lr_scheduler.LinearLR(config.scheduler.optimizer)
+
+    trainer = lightning_trainer(tmp_path, [watch := LightningWatch()], STEPS)
+    trainer.fit(Rebuilding(), loader(), ckpt_path=saved / f"lightning-{SAVED}.ckpt")
+    assert found_in(watch.report()) == [("fail", SCHEDULE)]
+
+
 def test_the_epoch_that_lightning_keeps_from_a_plateau_is_told(tmp_path):
     class OnAPlateau(Module):
         def on_train_epoch_end(self):

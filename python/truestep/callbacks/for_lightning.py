@@ -10,7 +10,7 @@ from truestep.callbacks.base import WatchCallback
 from truestep.callbacks.job import KEY, Job
 from truestep.watching.entry import Entry
 from truestep.watching.resume import Resume
-from truestep.watching.schedulers import ScheduleComparison
+from truestep.watching.schedulers import ScheduleComparison, compare_schedules, has_gone_back
 from truestep.watching.wording import counted
 
 _SECOND_FIT = "each fit() builds new optimizers, and this one was given no ckpt_path"
@@ -76,6 +76,7 @@ class LightningWatch(WatchCallback, _Callback):
 
     _loaded: object = None  # from the checkpoint of the coming run
     _has_begun = False
+    _before_its_first_batch: Resume | None = None
 
     def on_load_checkpoint(self, trainer: Any, pl_module: Any, checkpoint: dict[str, Any]) -> None:
         self._loaded = checkpoint.get(KEY)
@@ -84,7 +85,7 @@ class LightningWatch(WatchCallback, _Callback):
         checkpoint[KEY] = self._entry(_job(trainer, pl_module))
 
     def on_fit_start(self, trainer: Any, pl_module: Any) -> None:
-        self._has_begun = False
+        self._has_begun, self._before_its_first_batch = False, None
 
     def on_train_start(self, trainer: Any, pl_module: Any) -> None:
         job = _job(trainer, pl_module)
@@ -99,8 +100,17 @@ class LightningWatch(WatchCallback, _Callback):
             if resume.schedule is not None:
                 resume.schedule.changes.extend(_epochs_that_plateaus_missed(trainer))
             self._begin(job, resume)
+            self._before_its_first_batch = None if _brings_a_scheduler_later(trainer) else resume
         self._loaded, self._has_begun = None, True
         self._stop_if_failed()
+
+    def on_train_batch_start(self, trainer: Any, pl_module: Any, *_: Any, **__: Any) -> None:
+        """The module's on_train_start runs after the callbacks', and may rebuild a scheduler."""
+        resume, self._before_its_first_batch = self._before_its_first_batch, None
+        if resume is not None:
+            saved, schedulers = resume.entry.schedules, _job(trainer, pl_module).schedulers
+            if has_gone_back(saved, schedulers):
+                resume.schedule = compare_schedules(saved, schedulers)
 
     def on_train_batch_end(self, *_: Any, **__: Any) -> None:
         self._stop_if_failed()

@@ -97,6 +97,11 @@ def is_a_step_further(saved: list[Position] | None, schedulers: Sequence[Any]) -
     return steps == [one.last_epoch for one in schedulers]
 
 
+def has_gone_back(saved: list[Position] | None, schedulers: Sequence[Any]) -> bool:
+    pairs = zip(saved or (), schedulers, strict=False)
+    return any(getattr(one, "last_epoch", was["step"]) < was["step"] for was, one in pairs)
+
+
 def left_on_another_optimizer(schedulers: Sequence[Any], optimizer: Optimizer) -> list[Mismatch]:
     """A scheduler writes to the groups that it was built on, whoever steps their tensors now."""
     groups = optimizer.param_groups
