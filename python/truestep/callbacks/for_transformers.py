@@ -10,6 +10,7 @@ from transformers import TrainerCallback
 from truestep.callbacks.base import WatchCallback
 from truestep.callbacks.job import KEY, Job
 from truestep.watching import hooks
+from truestep.watching.schedulers import unwrapped
 from truestep.watching.scope import innermost
 
 _NOT_SAVED = (
@@ -20,7 +21,7 @@ _NOT_SAVED = (
 
 def _job(state: Any, model: Any, optimizer: Any, lr_scheduler: Any, **_: Any) -> Job:
     inner = innermost(optimizer)
-    scheduler = getattr(lr_scheduler, "scheduler", lr_scheduler)  # Accelerate's wrapper
+    scheduler = unwrapped(lr_scheduler)
     follows_steps = isinstance(scheduler, LRScheduler) and not isinstance(
         scheduler, ReduceLROnPlateau
     )

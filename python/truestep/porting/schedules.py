@@ -163,8 +163,8 @@ def fit(schedule: Callable[[int], Any], holder: Any, unit: float, interval: int 
     error of one rounding in the schedule's arithmetic. It advances once in `interval` steps."""
     reading = _Reading(schedule, holder, unit)
     curves = list(reading.curves())
-    fitting = [x for x in curves if reading.error(x) < math.inf]
-    found = min(fitting, key=lambda x: (type(x) is not Curve, reading.error(x)), default=None)
+    errors = {x: error for x in curves if (error := reading.error(x)) < math.inf}
+    found = min(errors, key=lambda x: (type(x) is not Curve, errors[x]), default=None)
     note = ""
     if found is None:
         found = next(filter(reading.rises_again, curves), None)

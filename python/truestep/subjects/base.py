@@ -172,9 +172,13 @@ class Subject(ABC):
             elif "float" in str(getattr(value, "dtype", "")):
                 yield Shown(_values_of(arrays.raw(slot, value), tensor.param))
             else:
-                note = f"its state {name} is a Python number, and only arrays are read"
-                self.notes += [note] * (isinstance(value, float) and note not in self.notes)
+                if isinstance(value, float):
+                    self._note(f"its state {name} is a Python number, and only arrays are read")
                 yield None
+
+    def _note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def _require_modelled_state(self) -> None:
         """Libraries quantise only tensors above some size, so every run is looked at."""

@@ -162,8 +162,7 @@ class TorchOptimizer(Constructed):
         )
         if not is_torchaos or self._setup.has_few_shapes:
             return nullcontext()
-        if _UNCOMPILED not in self.notes:
-            self.notes.append(_UNCOMPILED)
+        self._note(_UNCOMPILED)
         stance: AbstractContextManager[Any] = torch.compiler.set_stance("force_eager")
         return stance
 
@@ -329,5 +328,6 @@ class TorchOptimizer(Constructed):
         for name, value in self._all_state():
             was = self._saved_dtypes.get(name, set())
             if torch.is_tensor(value) and len(was) == 1 and value.dtype not in was:
-                note = f"load_state_dict() casts its state {name} from {min(was)} to {value.dtype}"
-                self.notes += [note] * (note not in self.notes)
+                self._note(
+                    f"load_state_dict() casts its state {name} from {min(was)} to {value.dtype}"
+                )

@@ -10,7 +10,7 @@ from truestep.errors import InputError
 from truestep.watching.entry import Entry
 from truestep.watching.options import options_from
 from truestep.watching.resume import Resume
-from truestep.watching.schedulers import positions_of
+from truestep.watching.schedulers import positions_of, unwrapped
 from truestep.watching.scope import Scope, innermost
 from truestep.watching.watcher import Watch
 
@@ -19,7 +19,7 @@ def _schedulers_in(given: Any) -> list[Any] | None:
     if given is None:
         return None
     listed = given if isinstance(given, list | tuple) else [given]
-    schedulers = [getattr(one, "scheduler", one) for one in listed]  # Accelerate's wrapper
+    schedulers = list(map(unwrapped, listed))
     if positions_of(schedulers) is None:
         raise InputError("scheduler must count its steps in last_epoch, as PyTorch's own do")
     return schedulers

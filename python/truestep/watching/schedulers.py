@@ -30,6 +30,11 @@ class ScheduleComparison(NamedTuple):
     other_lr: Mismatch | None = None
 
 
+def unwrapped(scheduler: Any) -> Any:
+    """Accelerate wraps a scheduler in one of its own."""
+    return getattr(scheduler, "scheduler", scheduler)
+
+
 def _shape(scheduler: Any) -> GroupSettings:
     """What state_dict() leaves out of a LambdaLR: its function. That is read, and never called."""
     function: Any = next(iter(getattr(scheduler, "lr_lambdas", ())), None)

@@ -122,12 +122,13 @@ class Watch:
             >>> optimizer.step()
             >>> w.raise_on_failure()
         """
-        if (seen := (len(self._ledger.logged), or_doubt)) != self._findings_passed and seen[0]:
+        logged = self._ledger.logged
+        if logged and (len(logged), or_doubt) != self._findings_passed:
             report = self.report(merge=False)
             is_in_doubt = not all(one["allowed"] for one in report.data["findings"])
             if report.has_a_new_failure or (or_doubt and is_in_doubt):
                 report.assert_ok()
-            self._findings_passed = len(self._ledger.logged), or_doubt
+            self._findings_passed = len(logged), or_doubt
 
     def report(self, *, merge: bool = True, timeout: float = 60) -> WatchReport:
         """Everything found so far. The watch goes on.
